@@ -1,0 +1,1 @@
+"""SciFact (Wadden et al., 2020): scientific claims, checked against abstracts."""
