@@ -1,0 +1,74 @@
+"""What every retriever takes and gives."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from factmorph.errors import BrokenRun, InvalidInput
+
+MAX_HITS = 10_000
+"""Search servers give no more than this for one query."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    id: str
+    title: str
+    text: str
+    sentences: tuple[str, ...] = ()
+    """The text as its corpus divides it. Empty if the corpus does not."""
+
+
+@dataclass(frozen=True)
+class Hit(Passage):
+    score: float = 0.0
+    """Higher is better. It compares only with other hits of the same query and index."""
+
+
+class SearchFailed(BrokenRun):
+    """The retriever gave no answer, or part of one. That is not the same as finding nothing."""
+
+
+class Retriever(ABC):
+    identity: str
+    """Changes when the corpus does, so that stored scores can refuse another index."""
+
+    @abstractmethod
+    def search(self, queries: Sequence[str], k: int) -> list[list[Hit]]:
+        """For each query its best `k` passages, best first. A failure raises."""
+
+    def close(self) -> None:  # noqa: B027
+        """Release files and connections."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def check_search(queries: Sequence[str], k: int) -> None:
+    if isinstance(queries, str):
+        raise InvalidInput("search takes a list of queries. Put a single one in [ ].")
+    if not 1 <= k <= MAX_HITS:
+        raise InvalidInput(f"k must be between 1 and {MAX_HITS:,}, not {k}.")
+
+
+class Tally:
+    """The number of passages that an index was given, and a hash of them."""
+
+    def __init__(self) -> None:
+        self.passages = 0
+        self._hash = hashlib.sha256()
+
+    def add(self, passage: Passage) -> None:
+        self.passages += 1
+        fields = (passage.id, passage.title, passage.text, passage.sentences)
+        self._hash.update(json.dumps(fields).encode())
+
+    @property
+    def digest(self) -> str:
+        return self._hash.hexdigest()

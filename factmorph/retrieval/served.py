@@ -1,0 +1,129 @@
+"""Searching an index on a server, whether `factmorph index` made it or not."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from factmorph.errors import InvalidInput
+from factmorph.records.base import short_hash
+from factmorph.retrieval.analysis import searchable
+from factmorph.retrieval.protocol import MAX_HITS, Hit, Retriever, check_search
+from factmorph.retrieval.server import Server
+
+FORMAT = 1
+TEXT_FIELDS = ("txt", "text", "contents", "body", "content")
+"""The first that an index has holds its passages. UniFact's, BEIR's and ours have `txt`."""
+
+_QUERIES_AT_ONCE = 32
+
+
+def own_mark(description: dict[str, Any]) -> dict[str, Any] | None:
+    """What `factmorph index` wrote into an index's mapping. None if it is someone else's."""
+    mark: dict[str, Any] | None = description["mappings"].get("_meta", {}).get("factmorph")
+    return mark
+
+
+@contextmanager
+def understanding(server: Server) -> Iterator[None]:
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise server.failure("sent a reply that is no search server's", repr(error)) from None
+
+
+class ServedIndex(Retriever):
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        try:
+            with understanding(server):
+                found = server.ask("GET", f"/{server.index}")
+                self._text = self._text_field(found)
+                self.identity = f"{server.kind}:{short_hash(self._origins(found), self._state())}"
+        except BaseException:
+            server.close()
+            raise
+
+    def _text_field(self, found: dict[str, Any]) -> str:
+        mappings = [each["mappings"].get("properties", {}) for each in found.values()]
+        for name in TEXT_FIELDS:
+            # A keyword field would match nothing but a whole passage.
+            if mappings and all("text" in m.get(name, {}).get("type", "") for m in mappings):
+                return name
+        raise InvalidInput(
+            f"{self._server.name} has no text field named {', '.join(TEXT_FIELDS)}. "
+            "Index its passages with `factmorph index`."
+        )
+
+    def _origins(self, found: dict[str, Any]) -> list[object]:
+        marks = {name: own_mark(each) for name, each in sorted(found.items())}
+        if any(mark and mark["format"] > FORMAT for mark in marks.values()):
+            raise InvalidInput(f"{self._server.name} was made by a newer factmorph. Upgrade.")
+        if any(mark and "digest" not in mark for mark in marks.values()):
+            raise InvalidInput(f"{self._server.name} is not a finished index. Build it again.")
+        return [mark or found[name]["settings"]["index"]["uuid"] for name, mark in marks.items()]
+
+    def _state(self) -> tuple[int, float]:
+        """Each write takes a new sequence number, so their sum moves with any edit."""
+        writes = {"writes": {"sum": {"field": "_seq_no"}}}
+        [reply] = self._answers([{"size": 0, "track_total_hits": True, "aggs": writes}])
+        count = reply["hits"]["total"]["value"]
+        if not count:
+            raise InvalidInput(f"{self._server.name} is empty. Fill it with `factmorph index`.")
+        return count, reply["aggregations"]["writes"]["value"]
+
+    def search(self, queries: Sequence[str], k: int) -> list[list[Hit]]:
+        check_search(queries, k)
+        step = min(_QUERIES_AT_ONCE, MAX_HITS // k)
+        with understanding(self._server):
+            return [
+                [self._hit(found) for found in reply["hits"]["hits"]]
+                for start in range(0, len(queries), step)
+                for reply in self._answers(
+                    [self._request(q, k) for q in queries[start : start + step]]
+                )
+            ]
+
+    def _request(self, query: str, k: int) -> dict[str, Any]:
+        # multi_match analyses its text and parses none of it. The weighing is BEIR's and UniFact's.
+        fields = ["title", self._text]
+        match = {"query": searchable(query), "fields": fields, "tie_breaker": 0.5}
+        return {
+            "query": {"multi_match": match},
+            "size": k,
+            "track_total_hits": False,
+            "_source": [*fields, "sentences"],
+        }
+
+    def _answers(self, requests: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        # Without dfs, each shard would score by its own word counts.
+        head = {"search_type": "dfs_query_then_fetch"}
+        lines = [line for request in requests for line in (head, request)]
+        server = self._server
+        replies: list[Any] = server.ask("POST", f"/{server.index}/_msearch", lines)["responses"]
+        # The server reports all of these under HTTP 200.
+        for _, reply in zip(requests, replies, strict=True):
+            if "error" in reply:
+                raise server.failure("failed to search", reply)
+            shards = reply["_shards"]
+            if reply["timed_out"] or shards["successful"] < shards["total"]:
+                cause = "it timed out" if reply["timed_out"] else "a shard did not answer"
+                raise server.failure("searched only part of the index", cause)
+        return replies
+
+    def _hit(self, found: dict[str, Any]) -> Hit:
+        source = found.get("_source", {})
+        title, text = (_joined(source.get(field)) for field in ("title", self._text))
+        if not text and not title:
+            raise InvalidInput(f"{self._server.name} does not store its texts. Enable _source.")
+        listed = source.get("sentences")
+        sentences = tuple(map(str, listed)) if isinstance(listed, list) else ()
+        return Hit(found["_id"], title, text, sentences, float(found["_score"]))
+
+    def close(self) -> None:
+        self._server.close()
+
+
+def _joined(value: object) -> str:
+    """Any field may hold a list of values."""
+    parts = value if isinstance(value, list) else [value]
+    return " ".join(str(part) for part in parts if part is not None)
