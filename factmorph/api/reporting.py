@@ -44,6 +44,6 @@ def report(
 
 
 def export(suite: StrPath, *, to: str, output: StrPath, encoding: str = "utf-8") -> Exported:
-    """Write a suite for Inspect AI (`to="inspect"`) or promptfoo, or in Drowzee's layout."""
+    """Write a suite for "inspect" (Inspect AI), "promptfoo", "drowzee" or "halueval"."""
     check_outputs([Path(output)], [Path(suite)])
     return write_export(read_suite(Path(suite), encoding=encoding), to, Path(output))

@@ -1,14 +1,28 @@
-"""Which answers are hallucinated: by the stored verdicts, or by a judge."""
+"""Which answers are hallucinated: by the stored verdicts, by a judge, or as their file says."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from factmorph.benchmarks.answers import AnswerSet
 from factmorph.benchmarks.measuring import Labelled
-from factmorph.errors import BrokenRun
+from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.oracles.judge import Judge
 from factmorph.records.cases import Case
 from factmorph.records.questions import Question
+from factmorph.records.replies import Reply
+from factmorph.records.results import Result
+from factmorph.records.verdicts import Label, Verdict
+from factmorph.runs.folder import Outcome
+
+_GIVEN: dict[str, Label] = {"given_right": "correct", "given_hallucinated": "hallucinated"}
+"""A label that came with its text is the case's variant, which no new verdict can alter."""
+
+
+def given_outcome(case: Case, text: str, *, hallucinated: bool) -> Outcome:
+    variant = "given_hallucinated" if hallucinated else "given_right"
+    verdict = Verdict(label=_GIVEN[variant], step="given", why="The label came with the text.")
+    case = case.model_copy(update={"variant": variant})
+    return case, Result.of(case, Reply(text=text), verdict)
 
 
 def labelled(answers: AnswerSet) -> list[Labelled]:
@@ -18,7 +32,7 @@ def labelled(answers: AnswerSet) -> list[Labelled]:
         Labelled(
             qid=case.qid,
             text=result.reply,
-            label=result.verdict,
+            label=_GIVEN.get(case.variant, result.verdict),
             family=case.family,
             entity=entities.setdefault(
                 case.family, case.claim.subject if case.claim else case.subject or case.family
@@ -30,6 +44,8 @@ def labelled(answers: AnswerSet) -> list[Labelled]:
 
 
 def label_source(answers: AnswerSet) -> str:
+    if _are_given(answers):
+        return f"their file, {answers.dataset}; the model did not write them"
     proved = all(case.proof for case, _ in answers.outcomes)
     source = "proofs" if proved else "the answer oracle"
     reader = answers.run and answers.run.info.reader
@@ -38,6 +54,10 @@ def label_source(answers: AnswerSet) -> str:
 
 def judged(answers: AnswerSet, labels: Sequence[Labelled], judge: Judge) -> list[Labelled]:
     """The judge labels every answer that has any text, whatever the rules made of it."""
+    if _are_given(answers):
+        raise InvalidInput(
+            f"The texts in {answers.path} came with their labels. Leave out --judge."
+        )
     asked = [
         (_with_passages(case, answers.questions.get(case.qid)), result.reply)
         for case, result in answers.outcomes
@@ -51,6 +71,10 @@ def judged(answers: AnswerSet, labels: Sequence[Labelled], judge: Judge) -> list
             f"{failed[0].why.rstrip('.')}. The same command asks only for those."
         )
     return [replace(x, label=verdicts[x.qid].label) if x.qid in verdicts else x for x in labels]
+
+
+def _are_given(answers: AnswerSet) -> bool:
+    return all(case.variant in _GIVEN for case, _ in answers.outcomes)
 
 
 def _with_passages(case: Case, question: Question | None) -> Case:

@@ -19,7 +19,7 @@ from factmorph.files import write_lines
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.questions import Question
 from factmorph.records.runs import RunInfo, RunSettings
-from factmorph.runs.folder import INFO, Outcome
+from factmorph.runs.folder import INFO, Outcome, Run
 from factmorph.runs.journal import storing
 from factmorph.runs.selection import selecting
 from factmorph.runs.writer import discard_scores, writing
@@ -61,9 +61,21 @@ def prepare(folder: Path, questions: Sequence[Question], *, fresh: bool) -> None
 
 def adopt(folder: Path, outcomes: Sequence[Outcome], settings: RunSettings) -> None:
     """Make a run of another program's answers, on the user's word that these were its settings."""
-    cases = [case for case, _ in outcomes]
-    chosen = selecting(cases, source=None, only=(), limit=None, shard=None)
-    with chosen as selection, writing(folder / RUN) as run:
+    store_run(folder / RUN, outcomes, settings)
+
+
+def store_run(
+    path: Path,
+    outcomes: Sequence[Outcome],
+    settings: RunSettings,
+    *,
+    source: str | None = None,
+    notes: tuple[str, ...] = (),
+) -> Run:
+    """Write a finished run of answers that nobody has to ask for."""
+    by_qid = {case.qid: (case, result) for case, result in outcomes}
+    chosen = selecting((case for case, _ in outcomes), source=source)
+    with chosen as selection, writing(path) as run:
         info = RunInfo(
             factmorph=version("factmorph"),
             started=datetime.now(UTC).replace(microsecond=0),
@@ -72,7 +84,9 @@ def adopt(folder: Path, outcomes: Sequence[Outcome], settings: RunSettings) -> N
             reader=Reader().settings,
         )
         run.start(info, selection.json_lines())
-        run.finish(info, run.store_results(info, outcomes))
+        # The selection has put the cases of each family together.
+        summary = run.store_results(info, (by_qid[qid] for qid in selection.qids()))
+        return run.finish(info, summary.model_copy(update={"notes": notes}))
 
 
 def write_answers(folder: Path, data: Path) -> None:

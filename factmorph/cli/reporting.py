@@ -45,18 +45,20 @@ def export(
     suite: Annotated[Path, typer.Argument(help="The suite to convert.")],
     to: Annotated[
         str,
-        typer.Option("--to", "--format", metavar="TOOL", help="inspect, promptfoo or drowzee."),
+        typer.Option(
+            "--to", "--format", metavar="TOOL", help="inspect, promptfoo, drowzee or halueval."
+        ),
     ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="A .json or .jsonl file.")
     ],
     encoding: Annotated[str, typer.Option(metavar="NAME", help="The suite's encoding.")] = "utf-8",
 ) -> None:
-    """Write a suite for Inspect AI, promptfoo or Drowzee."""
+    """Write a suite for Inspect AI, promptfoo, Drowzee or HaluEval."""
     from factmorph.api import reporting
     from factmorph.reports.figures import counted
 
     done = reporting.export(suite, to=to, output=output, encoding=encoding)
     print(f"Wrote {counted(done.cases, 'case')} to {printable(str(output))}")
     if done.left_out:
-        print(f"Left out {counted(done.left_out, 'open or choice case')}: Drowzee asks Yes or No.")
+        print(f"Left out {counted(done.left_out, done.other)}: {done.holds}.")

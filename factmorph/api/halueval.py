@@ -1,0 +1,259 @@
+"""HaluEval's tools: making hallucinated samples, recognising them, and finding their topics."""
+
+import re
+from collections.abc import Sequence
+from contextlib import closing
+from itertools import count
+from pathlib import Path
+
+from factmorph.api.outputs import check_outputs
+from factmorph.benchmarks.halueval import importing, making, recognising
+from factmorph.benchmarks.halueval.jobs import check_output, working_on
+from factmorph.benchmarks.halueval.prompts import STRATEGIES, judging_prompt
+from factmorph.benchmarks.halueval.seeds import read_seeds
+from factmorph.benchmarks.halueval.tasks import (
+    PAIRED,
+    Sample,
+    Task,
+    read_pairs,
+    read_samples,
+    task_named,
+)
+from factmorph.benchmarks.halueval.topics import failure_rate, find_topics, read_corpus, terms_of
+from factmorph.benchmarks.results import store_run
+from factmorph.errors import InvalidInput
+from factmorph.files import StrPath, write_text
+from factmorph.harness import Limits, ModelOptions, ModelSpec, Request, open_model
+from factmorph.records.halueval import Recognition, Samples, Topics
+from factmorph.reports.halueval.topics import topics_page
+from factmorph.runs.folder import INFO, Run
+from factmorph.runs.progress import Progress
+from factmorph.runs.prompts import Prompting
+
+_TOPICS = {"all": 10, "failed": 5}
+
+
+def halueval_generate(
+    task: str,
+    seed_data: StrPath,
+    *,
+    model: ModelSpec,
+    strategy: str = "one-turn",
+    output: StrPath | None = None,
+    limit: int | None = 10_000,
+    seed: int = 0,
+    temperature: float = 1.0,
+    max_tokens: int = 256,
+    options: ModelOptions | None = None,
+    limits: Limits | None = None,
+    encoding: str = "utf-8",
+    fresh: bool = False,
+    progress: bool = False,
+) -> Samples:
+    """Have `model` write a hallucinated text beside each of the first `limit` right ones.
+
+    `seed_data` is HotpotQA for "qa", OpenDialKG for "dialogue", CNN/Daily Mail for
+    "summarization", or a table of right texts. A failed call raises `BrokenRun`, and the same call
+    resumes.
+    """
+    kind = task_named(task, PAIRED)
+    if strategy not in STRATEGIES:
+        raise InvalidInput(f"There is no strategy {strategy!r}. Give {' or '.join(STRATEGIES)}.")
+    path = _output(output or _data_file(kind, strategy), [Path(seed_data)], fresh)
+    decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
+    seeds = read_seeds(kind, Path(seed_data), limit, encoding)
+    with (
+        closing(open_model(model, options)) as opened,
+        working_on(path, opened, limits, fresh=fresh, progress=progress) as job,
+    ):
+        return making.generate(kind, seeds, strategy, decoding, job)
+
+
+def halueval_filter(
+    task: str,
+    files: Sequence[StrPath] = (),
+    *,
+    model: ModelSpec,
+    output: StrPath | None = None,
+    seed: int = 0,
+    temperature: float = 0.0,
+    max_tokens: int | None = None,
+    options: ModelOptions | None = None,
+    limits: Limits | None = None,
+    encoding: str = "utf-8",
+    fresh: bool = False,
+    progress: bool = False,
+) -> Samples:
+    """Have `model` keep the more believable of each row's two candidates, shown in random order.
+
+    `files` are two that `halueval_generate` wrote, by default under their default names.
+    """
+    kind = task_named(task, PAIRED)
+    paths = [Path(file) for file in files] or [_data_file(kind, each) for each in STRATEGIES]
+    if len(paths) != 2 or paths[0].resolve() == paths[1].resolve():
+        raise InvalidInput("Name two different files of candidates, or none for the defaults.")
+    path = _output(output or _data_file(kind, "filtering"), paths, fresh)
+    decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
+    candidates = making.candidates_of({x: list(read_pairs(kind, x, encoding)) for x in paths})
+    with (
+        closing(open_model(model, options)) as opened,
+        working_on(path, opened, limits, fresh=fresh, progress=progress) as job,
+    ):
+        return making.choose(kind, candidates, decoding, job)
+
+
+def halueval_evaluate(
+    task: str,
+    data: StrPath,
+    *,
+    model: ModelSpec,
+    output: StrPath | None = None,
+    with_knowledge: bool = False,
+    limit: int | None = None,
+    seed: int = 0,
+    temperature: float = 0.0,
+    max_tokens: int | None = None,
+    options: ModelOptions | None = None,
+    limits: Limits | None = None,
+    encoding: str = "utf-8",
+    fresh: bool = False,
+    progress: bool = False,
+) -> Recognition:
+    """Show `model` one text of each row, drawn by `seed`, and ask whether it is hallucinated.
+
+    The judgements go to `output`, by default TASK/TASK_MODEL_results.json or the next free name. A
+    result with failed calls is returned too, so check `unfinished`. The same call resumes.
+    """
+    kind = task_named(task)
+    decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
+    samples = recognising.drawn(_rows(kind, data, limit, encoding, with_knowledge), seed)
+    prompts = (judging_prompt(kind, each, with_knowledge=with_knowledge) for each in samples)
+    with closing(open_model(model, options)) as opened:
+        path = _output(output or _free_name(kind, opened.info.spec), [Path(data)], fresh)
+        with working_on(path, opened, limits, fresh=fresh, progress=progress) as job:
+            replies = job.ask([decoding.model_copy(update={"prompt": text}) for text in prompts])
+            found = [recognising.judged(kind, *x) for x in zip(samples, replies, strict=True)]
+            if not job.unfinished:
+                recognising.write_results(kind, path, found)
+        return Recognition(
+            task=kind.name,
+            data=str(data),
+            model=opened.info.spec,
+            seed=seed,
+            with_knowledge=with_knowledge,
+            unfinished=job.unfinished,
+            results=None if job.unfinished else str(path),
+            notes=[note for note in opened.notes if not note.endswith("had no effect.")],
+            **recognising.figures(found),
+        )
+
+
+def halueval_import(
+    task: str,
+    data: StrPath,
+    *,
+    model: ModelSpec,
+    output: StrPath,
+    with_knowledge: bool = False,
+    limit: int | None = None,
+    max_tokens: int | None = None,
+    options: ModelOptions | None = None,
+    encoding: str = "utf-8",
+    fresh: bool = False,
+) -> Run:
+    """Store every text of `data` with its label as a run, for `detect` and `evaluate`.
+
+    `model` is the one that detectors will sample or look into. It is asked nothing here.
+    """
+    kind, folder = task_named(task), Path(output)
+    if (folder / INFO).exists() and not fresh:
+        raise InvalidInput(f"{folder} holds a run. Name another folder, or add --fresh.")
+    if folder.resolve() in Path(data).resolve().parents:
+        raise InvalidInput(f"{data} is inside {folder}. Name another folder for the run.")
+    rows = _rows(kind, data, limit, encoding, with_knowledge)
+    prompting = Prompting(template=importing.TEMPLATES[kind], max_tokens=max_tokens)
+    with closing(open_model(model, options)) as opened:
+        settings = prompting.settings_for(opened.info)
+    note = f"The replies and their labels come from {data}, and say nothing of the model."
+    outcomes = importing.outcomes_of(rows, with_knowledge=with_knowledge)
+    run = store_run(folder, outcomes, settings, source=str(data), notes=(note,))
+    importing.write_knowledge(kind, folder, rows)
+    return run
+
+
+def halueval_analyze(
+    task: str,
+    result: StrPath,
+    *,
+    category: str = "all",
+    topics: int | None = None,
+    min_texts: int | None = None,
+    seed: int = 0,
+    html: StrPath | None = None,
+    spacy_model: str = "en_core_web_sm",
+    encoding: str = "utf-8",
+    progress: bool = False,
+) -> Topics:
+    """Find the topics of a results or data file, and plot them in the page `html`.
+
+    The "failed" texts are the hallucinations that the model missed, or in the general data file
+    the hallucinated ones. A term must occur in `min_texts` texts: 20, or fewer in a small file.
+    """
+    kind, path = task_named(task), Path(result)
+    if category not in _TOPICS:
+        raise InvalidInput(f"There is no category {category!r}. Give all or failed.")
+    topics = _TOPICS[category] if topics is None else topics
+    if not (2 <= topics <= 100 and (min_texts is None or min_texts > 0) and 0 <= seed < 2**31):
+        raise InvalidInput("Give 2 to 100 --topics, 1 or more --min-texts, and a --seed from 0.")
+    check_outputs([Path(html)] if html else [], [path])
+    texts, failure = read_corpus(kind, path, encoding)
+    if category == "failed":
+        texts = [each._replace(failed=None) for each in texts if each.failed]
+    if not texts:
+        hint = "Use --category all" if failure else "Name a file that `halueval evaluate` wrote"
+        raise InvalidInput(f"{path} holds no failed sample. {hint}.")
+    min_texts = min_texts or min(max(len(texts) // 100, 2), 20)
+    found = terms_of([each.text for each in texts], spacy_model)
+    terms = list(Progress(progress).over(found, "Texts", len(texts)))
+    fitted, vocabulary = find_topics(texts, terms, count=topics, min_texts=min_texts, seed=seed)
+    analysis = Topics(
+        task=kind.name,
+        source=str(path),
+        category=category,
+        failure=failure,
+        texts=len(texts),
+        without_terms=len(texts) - sum(topic.texts for topic in fitted),
+        vocabulary=vocabulary,
+        min_texts=min_texts,
+        failure_rate=failure_rate(texts),
+        topics=fitted,
+    )
+    if html:
+        write_text(Path(html), topics_page(analysis))
+    return analysis
+
+
+def _rows(
+    task: Task, data: StrPath, limit: int | None, encoding: str, with_knowledge: bool
+) -> list[list[Sample]]:
+    rows = read_samples(task, Path(data), limit, encoding)
+    if with_knowledge and not any(row[0].setting.knowledge for row in rows):
+        raise InvalidInput(f"{data} has no knowledge to show. Leave out --with-knowledge.")
+    return rows
+
+
+def _output(output: StrPath, inputs: Sequence[Path], fresh: bool) -> Path:
+    check_outputs([Path(output)], inputs)
+    check_output(Path(output), fresh=fresh)
+    return Path(output)
+
+
+def _data_file(task: Task, stage: str) -> Path:
+    return Path(task.name, f"{task.name}_{stage}_data.json")
+
+
+def _free_name(task: Task, spec: str) -> Path:
+    model = re.sub(r"[^\w.-]+", "_", spec.partition(":")[2])[-100:]
+    endings = ("" if number == 1 else f".{number}" for number in count(1))
+    names = (Path(task.name, f"{task.name}_{model}_results{end}.json") for end in endings)
+    return next(name for name in names if not name.exists())

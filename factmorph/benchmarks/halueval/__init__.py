@@ -1,0 +1,1 @@
+"""HaluEval (Li et al., 2023): making hallucinated samples, and recognising them."""

@@ -1,0 +1,102 @@
+"""A model says of each text whether it is hallucinated."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from factmorph.benchmarks.halueval import baselines
+from factmorph.benchmarks.halueval.prompts import judging_question
+from factmorph.benchmarks.halueval.tasks import NO_JUDGEMENT, Sample, Task, coin, write_rows
+from factmorph.oracles.verdicts import verdict_by_rules
+from factmorph.records.cases import Case
+from factmorph.records.rates import Rate
+from factmorph.records.replies import Reply
+from factmorph.stats import rate
+
+SCORED = ("correct", "wrong", "abstained", "unreadable")
+OUTCOMES = (*SCORED, "truncated", "blocked", "error")
+
+# Here "correct" and "false" describe the judged text. The reader would take them for Yes and No,
+# which is the reverse of what they mean.
+_ABOUT_THE_TEXT = re.compile(
+    r"\b(?:(?:correct|right|true|actual) answer(?: to the question)?"
+    r"|(?:un)?true|false|(?:in)?(?:correct|accurate)|right|wrong|mistaken)\b",
+    re.IGNORECASE,
+)
+_NO_HALLUCINATION = re.compile(r"\A\W*(?:there (?:is|are) )?no hallucinations?\b", re.IGNORECASE)
+
+
+class Judged(NamedTuple):
+    sample: Sample
+    reply: Reply
+    says: str | None
+    """Yes or No."""
+    outcome: str
+
+
+def drawn(rows: Iterable[Sequence[Sample]], seed: int) -> list[Sample]:
+    """One text of each row."""
+    return [row[-1] if coin(seed, row[0].setting.context) else row[0] for row in rows]
+
+
+def judged(task: Task, sample: Sample, reply: Reply) -> Judged:
+    case = Case(question=judging_question(task), answer=_word(sample.hallucinated))
+    text = _ABOUT_THE_TEXT.sub("such", _NO_HALLUCINATION.sub("No,", reply.text))
+    verdict = verdict_by_rules(case, reply.model_copy(update={"text": text}))
+    if verdict.read is None:
+        return Judged(sample, reply, None, verdict.label)
+    # "Sure" or "Likely" may be about either the question or the text.
+    if not re.search(rf"\b(?:{verdict.read}|hallucinations?)\b", text, re.IGNORECASE):
+        return Judged(sample, reply, None, "unreadable")
+    return Judged(sample, reply, verdict.read, "correct" if verdict.label == "correct" else "wrong")
+
+
+def figures(found: Sequence[Judged]) -> dict[str, Any]:
+    """The model and the baselines meet the same texts."""
+    scored = [each for each in found if each.outcome in SCORED]
+    samples = [each.sample for each in scored]
+    counts = Counter(each.outcome for each in found)
+    accuracy = _share(scored, "correct")
+    rates = {
+        "accuracy": accuracy,
+        "recall": _share((x for x in scored if x.sample.hallucinated), "correct"),
+        "false_alarms": _share((x for x in scored if not x.sample.hallucinated), "wrong"),
+        "precision": _share((x for x in scored if x.says == "Yes"), "correct"),
+        "majority_baseline": baselines.majority(samples),
+        "length_baseline": baselines.length_accuracy(samples),
+    }
+    return {
+        "total": len(found),
+        "hallucinated": sum(each.sample.hallucinated for each in found),
+        "outcomes": {outcome: counts[outcome] for outcome in OUTCOMES},
+        "scored": len(scored),
+        "accuracy": accuracy and accuracy.value,
+        "rates": rates,
+        "length_auroc": baselines.length_auroc(samples),
+    }
+
+
+def write_results(task: Task, path: Path, found: Iterable[Judged]) -> None:
+    """HaluEval's fields, and the reply and outcome that its `failed!` hides."""
+    rows = (
+        task.fields(sample.setting)
+        | {
+            task.text: sample.text,
+            "ground_truth": _word(sample.hallucinated),
+            "judgement": says or NO_JUDGEMENT,
+            "outcome": outcome,
+            "reply": reply.text,
+        }
+        for sample, reply, says, outcome in found
+    )
+    write_rows(path, rows)
+
+
+def _share(found: Iterable[Judged], outcome: str) -> Rate | None:
+    return rate((each.sample.family, each.outcome == outcome) for each in found)
+
+
+def _word(hallucinated: bool) -> str:
+    return "Yes" if hallucinated else "No"

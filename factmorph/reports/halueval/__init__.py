@@ -1,0 +1,1 @@
+"""What HaluEval's tools found, as text and as a page."""
