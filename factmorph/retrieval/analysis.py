@@ -9,18 +9,19 @@ from itertools import islice
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
+MAX_WORD_LENGTH = 100
 MAX_QUERY_WORDS = 500
 """Servers refuse over 1,024 clauses, and a word makes one for the title and one for the text."""
 
 # Servers take each ideograph and emoji for a word.
-_WORD = re.compile("[^\\W\u2190-\U0010ffff]+|[\u2190-\U0010ffff]")
+_WORD = re.compile("[^\\W_\u2190-\U0010ffff]+|[\u2190-\U0010ffff]")
 _K1, _B = 1.2, 0.75
 
 
 def new_analyzer() -> TextAnalyzer:
     return (
         TextAnalyzerBuilder(Tokenizer.simple())
-        .filter(Filter.remove_long(100))
+        .filter(Filter.remove_long(MAX_WORD_LENGTH))
         .filter(Filter.lowercase())
         .filter(Filter.ascii_fold())
         .filter(Filter.stopword("english"))

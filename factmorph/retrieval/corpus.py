@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from factmorph.errors import InvalidInput
-from factmorph.files import StrPath, reading_bytes
+from factmorph.files import StrPath, content_suffix, reading_bytes
 from factmorph.retrieval.documents import is_document, read_documents
 from factmorph.retrieval.passage_tables import has_header, read_passage_table
 from factmorph.retrieval.protocol import Passage
 from factmorph.retrieval.splitting import PASSAGE_WORDS
 
 _SQLITE = b"SQLite format 3\0"
+_UNREAD = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".htm", ".html")
 
 
 def read_corpus(
@@ -30,6 +31,8 @@ def read_corpus(
     path = Path(path)
     if path.is_dir() or (is_document(path) and not has_header(path, encoding)):
         passages = read_documents(path, encoding, words)
+    elif content_suffix(path) in _UNREAD:
+        raise InvalidInput(f"{path} cannot be read. Save it as text or Markdown.")
     elif _is_database(path):
         from factmorph.retrieval.fact_passages import read_fact_passages
 

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from factmorph.errors import InvalidInput
 from factmorph.files import MAX_RECORD, content_suffix, reading, too_large
-from factmorph.retrieval.folder import is_data_folder
+from factmorph.retrieval.folder import is_part_of_an_index
 from factmorph.retrieval.paragraphs import markdown_paragraphs, plain_paragraphs
 from factmorph.retrieval.protocol import Passage
 from factmorph.retrieval.splitting import from_sentences, packed, split_sentences
@@ -54,7 +54,8 @@ def _files(folder: Path) -> Iterator[Path]:
         raise InvalidInput(f"{error.filename} cannot be read: {error.strerror}")
 
     def is_content(name: str) -> bool:
-        return not (name.startswith((".", "~$")) or name in _NOT_CONTENT or is_data_folder(name))
+        hidden = name.startswith((".", "~$")) or name in _NOT_CONTENT
+        return not hidden and not is_part_of_an_index(name)
 
     for parent, folders, files in os.walk(folder, onerror=refuse):
         folders[:] = sorted(filter(is_content, folders))

@@ -34,6 +34,10 @@ def is_data_folder(name: str) -> bool:
     return re.match(_DATA, name) is not None
 
 
+def is_part_of_an_index(name: str) -> bool:
+    return name in (MANIFEST, _LOCK) or is_data_folder(name)
+
+
 def damaged(folder: Path) -> InvalidInput:
     return InvalidInput(f"The index {folder} is damaged. Build it again with `factmorph index`.")
 
@@ -82,7 +86,7 @@ def _refuse_foreign(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise InvalidInput(f"{folder} is a file. Name a folder for the index with -o.")
-    if any(entry.name != _LOCK and not is_data_folder(entry.name) for entry in folder.iterdir()):
+    if not all(is_part_of_an_index(entry.name) for entry in folder.iterdir()):
         raise InvalidInput(f"{folder} holds other files than an index. Name a new folder with -o.")
 
 

@@ -18,7 +18,7 @@ _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
 _LINK_TARGET = re.compile(r" {0,3}\[[^\]^]+\]:\s+\S+(\s+\".*\")?")
 _QUOTE = re.compile(r"^(\s*>)+ ?")
 _INLINE = re.compile(
-    r"`+(?P<code>[^`]{1,500})`+"
+    r"(?<!`)`++(?P<code>[^`]{1,500})`+"
     r"|!?\[(?P<link>[^\[\]]{0,500})\]\((?:[^()]|\([^()]{0,200}\)){0,1000}\)"
     r"|(?<![\w*])(?P<mark>\*{1,3}|_{1,3})(?=\S)(?P<stressed>[^*]{1,500}?)(?<=\S)(?P=mark)(?!\w)"
     r"|</?(?:a|b|br|code|details|div|em|i|img|kbd|p|span|strong|sub|summary|sup)\b[^<>]{0,500}>"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from factmorph.errors import InvalidInput
 from factmorph.files import reading
 from factmorph.retrieval.protocol import Passage
 from factmorph.retrieval.splitting import from_sentences
@@ -27,7 +28,8 @@ _TEXT = Layout(
 _SENTENCES = Layout("passages", ("sentences",), ("id", "title"), _IDS)
 _CONTENTS = Layout("passages", ("contents",), ("id", "title"), _IDS)
 _CONTEXTS = Layout("passages", ("context",))
-_LAYOUTS = (_TEXT, _SENTENCES, _CONTENTS, _CONTEXTS)
+_FACTS = Layout("passages", ("subject", "relation", "object"))
+_LAYOUTS = (_TEXT, _SENTENCES, _CONTENTS, _CONTEXTS, _FACTS)
 
 # Pyserini puts the title first: in quotes on a line of its own, or before a tab.
 _TITLED = re.compile(r'(?:"([^\n]{1,300})"\n|([^\t\n]{1,300})\t)(.+)', re.DOTALL)
@@ -44,6 +46,11 @@ def read_passage_table(path: Path, encoding: str) -> Iterator[Passage]:
     empty = 0
     with closing(FirstSeen()) as seen:
         for count, row in enumerate(read_table(path, _LAYOUTS, encoding=encoding), 1):
+            if row.header.layout is _FACTS:
+                raise InvalidInput(
+                    f"{path} is a table of facts. "
+                    "Run `factmorph facts import FILE -o DB`, then index that fact base."
+                )
             if _is_empty(row):
                 empty += 1
                 continue

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from abc import ABC, abstractmethod
+from base64 import b64encode
 from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import urlsplit
@@ -37,11 +38,17 @@ class Server(ABC):
     kind: ClassVar[str]
 
     def __init__(self, name: str) -> None:
+        self._prefix = self.kind.upper()
+        self._how_to_log_in = (
+            f"Set {self._prefix}_USERNAME and {self._prefix}_PASSWORD, "
+            f"or else {self._prefix}_API_KEY."
+        )
         self.url, self.index = self._address(name)
         self.name = f"{self.kind}:{self.url}/{self.index}"
-        self._prefix = self.kind.upper()
         access = self._access()
-        secrets = (access.api_key, access.login and access.login[1])
+        secrets = [access.api_key]
+        if access.login:
+            secrets += [access.login[1], b64encode(":".join(access.login).encode()).decode()]
         self._redact = Redactor(even_if_short=filter(None, secrets))
         self._connect(access)
 
@@ -75,8 +82,7 @@ class Server(ABC):
         status, told = refusal.status, self._told(refusal.detail)
         if status in (401, 403):
             return InvalidInput(
-                f"{self.name} refused access (HTTP {status}: {told}). Set {self._prefix}_USERNAME "
-                f"and {self._prefix}_PASSWORD, or {self._prefix}_API_KEY."
+                f"{self.name} refused access (HTTP {status}: {told}). {self._how_to_log_in}"
             )
         if status == 404:
             return MissingIndex(
@@ -102,10 +108,9 @@ class Server(ABC):
     def _address(self, name: str) -> tuple[str, str]:
         # No message repeats the address: it may hold a password.
         if "@" in name or "?" in name:
-            prefix = self.kind.upper()
             raise InvalidInput(
-                f"An index's address is stored and shown, so it takes no password or options. "
-                f"Set {prefix}_USERNAME and {prefix}_PASSWORD, or {prefix}_API_KEY."
+                "An index's address is stored and shown, so it takes no password or options. "
+                + self._how_to_log_in
             )
         url, _, index = name.rstrip("/").rpartition("/")
         try:
@@ -129,10 +134,7 @@ class Server(ABC):
             for name in ("USERNAME", "PASSWORD", "API_KEY", "CA_CERTS")
         )
         if bool(user) != bool(password) or (user and key):
-            raise InvalidInput(
-                f"Set both {self._prefix}_USERNAME and {self._prefix}_PASSWORD, "
-                f"or only {self._prefix}_API_KEY."
-            )
+            raise InvalidInput(f"The environment has half a login, or two. {self._how_to_log_in}")
         if key and not re.fullmatch(r"[!-~]+", key):
             raise InvalidInput(
                 f"{self._prefix}_API_KEY holds a space or is not ASCII. Copy it again."

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 from factmorph.errors import FactmorphError, InvalidInput
+from factmorph.retrieval.analysis import MAX_WORD_LENGTH
 from factmorph.retrieval.protocol import Passage, Tally
 from factmorph.retrieval.served import FORMAT, own_mark, understanding
 from factmorph.retrieval.server import MissingIndex, Server
@@ -17,13 +18,17 @@ _MAX_ID_BYTES = 512
 _BUSY = 429
 _PAUSES = (0, 1, 4, 16, 64)
 
-# The servers' own `english`, but "Zurich" also finds "Zürich", as in an index folder.
+# The same terms as in an index folder. The servers' `english` keeps "end.Next" as one word.
 _ANALYSIS = {
-    "filter": {"possessive": {"type": "stemmer", "language": "possessive_english"}},
+    "tokenizer": {"letters_and_digits": {"type": "pattern", "pattern": r"[^\p{L}\p{N}]+"}},
+    "filter": {
+        "short": {"type": "length", "max": MAX_WORD_LENGTH},
+        "stems": {"type": "stemmer", "language": "porter2"},
+    },
     "analyzer": {
         "words": {
-            "tokenizer": "standard",
-            "filter": ["possessive", "lowercase", "asciifolding", "stop", "porter_stem"],
+            "tokenizer": "letters_and_digits",
+            "filter": ["short", "lowercase", "asciifolding", "stop", "stems"],
         }
     },
 }
