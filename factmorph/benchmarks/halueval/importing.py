@@ -42,6 +42,8 @@ def write_knowledge(task: Task, folder: Path, rows: Iterable[Sequence[Sample]]) 
     texts = (each.context if task == SUMMARIZATION else each.knowledge for each in settings)
     if passages := [{"id": short_hash(x), "text": x} for x in dict.fromkeys(texts) if x]:
         write_rows(folder / KNOWLEDGE, passages)
+    else:
+        (folder / KNOWLEDGE).unlink(missing_ok=True)
 
 
 def _outcomes(row: Sequence[Sample], with_knowledge: bool) -> Iterator[Outcome]:

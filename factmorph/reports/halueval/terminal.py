@@ -38,7 +38,8 @@ def recognition_text(found: Recognition) -> str:
     blocks = [
         f"{title}\n{basis}",
         columns([("", "rate", "95% interval", ""), *rows], align="lrrl"),
-        f"Replies: {scored}\nLeft out of every figure: {unscored}\n{_length_text(found.length_auroc)}",
+        f"Replies: {scored}\nLeft out of every figure: {unscored}",
+        _length_text(found.length_auroc),
         "\n".join(wrapped(note, "note: ") for note in found.notes),
     ]
     return "\n\n".join(filter(None, blocks))

@@ -1,0 +1,10 @@
+import pytest
+
+from tests.runs.conftest import command
+
+__all__ = ["command"]
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
