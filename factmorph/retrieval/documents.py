@@ -16,6 +16,7 @@ from factmorph.retrieval.folder import is_part_of_an_index
 from factmorph.retrieval.paragraphs import markdown_paragraphs, plain_paragraphs
 from factmorph.retrieval.protocol import Passage
 from factmorph.retrieval.splitting import from_sentences, packed, split_sentences
+from factmorph.terminal import one_line
 
 _log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ def read_documents(path: Path, encoding: str, words: int) -> Iterator[Passage]:
         raise InvalidInput(f"{path} holds no .txt or .md files. To index a table, name its file.")
     if others:
         kinds = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(8))
-        _log.warning("%s: left out files that are not text or Markdown: %r", path, kinds)
+        _log.warning("%s: left out files that are not text or Markdown: %s.", path, one_line(kinds))
 
 
 def _files(folder: Path) -> Iterator[Path]:

@@ -2,6 +2,7 @@
 
 import calendar
 import logging
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -12,7 +13,7 @@ from typing import Any
 
 from factmorph.dates import year_in_words, year_of
 from factmorph.facts.base import FactBase, open_fact_base
-from factmorph.facts.catalogue import COMPLETE, Catalogue, load_catalogue
+from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF, Catalogue, load_catalogue
 from factmorph.facts.catalogue.schema import Relation
 from factmorph.facts.catalogue.wording import Wording, fill
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID
@@ -27,7 +28,7 @@ CREATE TABLE facts (subject TEXT, relation TEXT, object TEXT, start, "end");
 """
 _BY_SUBJECT = """
 SELECT f.*, s.label, s.phrase, s.description, s.aliases, r.label AS relation_label,
-    coalesce(nullif(o.phrase, ''), o.label) AS object_phrase
+    o.label AS object_label, o.phrase AS object_phrase
 FROM facts AS f
 LEFT JOIN names AS s ON s.id = f.subject
 LEFT JOIN names AS r ON r.id = f.relation
@@ -35,6 +36,7 @@ LEFT JOIN names AS o ON o.id = f.object
 ORDER BY f.subject, f.rowid
 """
 _PAST = {"is": "was", "are": "were", "has": "had", "have": "had", "can": "could"}
+_VOWEL_SOUND = re.compile(r"[aio]|e(?!u)|u(?!ni|s|\.)", re.IGNORECASE)
 _MAX_ALIASES = 5
 
 
@@ -83,15 +85,19 @@ def _introduction(title: str, row: Any) -> Iterator[str]:
 
 def _statement(row: Any, catalogue: Catalogue) -> str:
     subject = _name(row["subject"], row["phrase"] or row["label"])
-    object_ = _name(row["object"], row["object_phrase"])
+    object_ = _name(row["object"], row["object_phrase"] or row["object_label"])
     name = _name(row["relation"], row["relation_label"])
     # A Wikidata property means what Wikidata says, even if its label is one of our names.
     id_ = catalogue.resolve(row["relation"] if WIKIDATA_ID.fullmatch(row["relation"]) else name)
     relation = catalogue.relations.get(id_ or "")
-    if not (subject and object_ and (relation or name)):
+    if not (subject and object_ and (relation or name or id_ == INSTANCE_OF)):
         return ""
     if relation:
         clause = _clause(relation, subject, object_, ended=bool(row["end"]))
+    elif id_ == INSTANCE_OF:
+        kind = row["object_label"] or row["object"]
+        article = "an" if _VOWEL_SOUND.match(kind) else "a"
+        clause = f"{subject} {'was' if row['end'] else 'is'} {article} {kind}"
     else:
         clause = f"{subject}, {name.replace('_', ' ')}: {object_}"
     return _sentence(_period(row["start"], row["end"]) + clause)

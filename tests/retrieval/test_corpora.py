@@ -156,6 +156,7 @@ def test_a_fact_base_is_put_into_words(tmp_path, caplog):
         *(Fact("Q1", "motto", "Onward"), Fact("Q1", "P47", "Q999"), Fact("Q1", "P47", "?")),
         *(Fact("Q1", "complete", "P47"), Fact("Q2", "P131", "Old March", "", "?")),
         *(Fact("Ann", "P569", "-0044-03-15"), Fact("Ann", "mentor", "{subject}")),
+        Fact("Q2", "P31", "old town"),
     ]
     write_fact_base(tmp_path / "facts.db", records)
     own = tmp_path / "relations.toml"
@@ -169,7 +170,7 @@ def test_a_fact_base_is_put_into_words(tmp_path, caplog):
             "From March 1701 until 1850, Ruritania used to have Zenda as its capital.",
             "Ruritania, motto: Onward.",
         ),
-        "Q2#1": ("Formerly, Strelsau was in Old March.",),
+        "Q2#1": ("Formerly, Strelsau was in Old March.", "Strelsau is an old town."),
     }
     assert "left out 1 facts" in caplog.text
 
