@@ -1,0 +1,171 @@
+"""Checking answers claim by claim, and measuring that on SciFact."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from factmorph.api.outputs import write_reports
+from factmorph.benchmarks.scifact import experiment
+from factmorph.benchmarks.scifact.data import find_file, read_abstracts
+from factmorph.benchmarks.scifact.levels import GATE, LEVELS
+from factmorph.benchmarks.scifact.models import Models
+from factmorph.benchmarks.scifact.planning import Sampling, plan
+from factmorph.benchmarks.scifact.signals import Sources
+from factmorph.benchmarks.scifact.store import Store, holding
+from factmorph.detectors.claims import Checker, ToCheck
+from factmorph.detectors.claims.inputs import check_answers, read_answers, read_evidence
+from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.files import StrPath, write_text
+from factmorph.harness import Limits, ModelOptions, ModelSpec
+from factmorph.records.base import short_hash
+from factmorph.records.claims import CheckedAnswer, SciFactResult, SciFactSettings
+from factmorph.reports import claims as reports
+from factmorph.retrieval import Passage, open_retriever
+from factmorph.retrieval.protocol import check_search
+from factmorph.runs.folder import read_record
+from factmorph.runs.progress import Progress
+
+_ANSWERS_AT_ONCE = 64
+
+
+def check_claims(
+    answers: str | Path | Sequence[str],
+    *,
+    question: str = "",
+    evidence: str | Path | Sequence[str | Path | Passage] = (),
+    index: StrPath | None = None,
+    hits: int = 3,
+    sentences: int | None = None,
+    nli_model: str | None = None,
+    fast: bool = False,
+    judge: ModelSpec | None = None,
+    judge_options: ModelOptions | None = None,
+    max_tokens: int | None = None,
+    limits: Limits | None = None,
+    output: StrPath | None = None,
+    rerun: bool = False,
+    encoding: str = "utf-8",
+    progress: bool = False,
+) -> list[CheckedAnswer]:
+    """Split each answer into claims, and label each SUPPORT, CONTRADICT or NEI.
+
+    A string is an answer, or evidence, as it stands; a `Path` is read. The `judge` splits and
+    labels, unless `nli_model` is given to label. With no judge, a claim is a sentence. The folder
+    `output` keeps every reply, so that a check can resume. A failed call raises `BrokenRun`.
+    """
+    check_search([], hits)
+    if sentences is not None and sentences < 0:
+        raise InvalidInput("--sentences is 1 or more, or 0 for all the evidence.")
+    models = Models(judge, judge_options, limits, max_tokens, nli_model, fast)
+    shared = read_evidence([evidence] if isinstance(evidence, str | Path) else evidence, encoding)
+    if isinstance(answers, Path):
+        given = read_answers(answers, encoding)
+    else:
+        given = list(map(ToCheck, [answers] if isinstance(answers, str) else answers))
+    todo = [
+        each._replace(question=each.question or question, evidence=[*each.evidence, *shared])
+        for each in given
+    ]
+    check_answers(todo, has_index=index is not None)
+    checked: list[CheckedAnswer] = []
+    with (
+        nullcontext() if index is None else open_retriever(index) as retriever,
+        _store(output, rerun) as store,
+        models.opened(store, Progress(progress and len(todo) <= _ANSWERS_AT_ONCE)) as (ask, nli),
+        Progress(progress and len(todo) > _ANSWERS_AT_ONCE).counting("Answers", len(todo)) as step,
+    ):
+        checker = Checker(nli, ask, retriever, hits, sentences, max_tokens)
+        for start in range(0, len(todo), _ANSWERS_AT_ONCE):
+            for answer in checker.check(todo[start : start + _ANSWERS_AT_ONCE]):
+                checked.append(answer)
+                step()
+    if errors := [answer.error for answer in checked if answer.error]:
+        kept = "The same command without --rerun resumes." if output else "With -o DIR, it resumes."
+        raise BrokenRun(
+            f"The judge failed on {len(errors):,} of {len(checked):,} answers: {errors[0]} {kept}"
+        )
+    return checked
+
+
+def claims_report(
+    answers: Sequence[CheckedAnswer], *, html: StrPath | None = None, as_json: bool = False
+) -> str:
+    """Text, or a line of JSON for each answer. `html` names a page to write, or is "-"."""
+    shown = reports.json_lines if as_json else reports.text_report
+    return write_reports([(html, lambda: reports.html_report(answers))], lambda: shown(answers), ())
+
+
+def scifact(
+    data: StrPath,
+    *,
+    split: str = "dev",
+    claims: int | None = None,
+    training_claims: int | None = None,
+    seed: int = 0,
+    levels: Iterable[int] = (1, 2, 3),
+    gate: float = GATE,
+    index: StrPath | None = None,
+    hits: int = 3,
+    nli_model: str | None = None,
+    fast: bool = False,
+    judge: ModelSpec | None = None,
+    judge_options: ModelOptions | None = None,
+    max_tokens: int | None = None,
+    limits: Limits | None = None,
+    output: StrPath | None = None,
+    rerun: bool = False,
+    progress: bool = False,
+) -> SciFactResult:
+    """Label SciFact's claims at each level, from the cited abstracts or those found in `index`.
+
+    `claims` draws a balanced sample. Only the train split teaches the forest. A result saved in
+    `output` is returned with no call, unless `rerun`. A failed call raises `BrokenRun`.
+    """
+    chosen = tuple(sorted(set(levels)))
+    if not chosen or not set(chosen) <= set(LEVELS):
+        raise InvalidInput("--levels takes 1, 2 or 3, or several, as in 1,3.")
+    if not (0 <= gate < 1e6 and 0 <= seed < 2**31):
+        raise InvalidInput(f"--gate is a score of 0 or more, and --seed is from 0 to {2**31 - 1}.")
+    models = Models(judge, judge_options, limits, max_tokens, nli_model, fast)
+    abstracts = read_abstracts(find_file(Path(data), "corpus"))
+    sampling = Sampling(split, claims, training_claims, seed)
+    planned = plan(Path(data), abstracts, sampling, models.tuned_on(), with_forest=3 in chosen)
+    with nullcontext() if index is None else open_retriever(index) as retriever:
+        tested, training = (
+            experiment.with_retrieved(group, retriever, hits)
+            if retriever
+            else experiment.with_cited(group, abstracts)
+            for group in (planned.tested, planned.training)
+        )
+    settings = SciFactSettings(
+        split=split,
+        claims=len(tested),
+        training_claims=len(training),
+        seed=seed,
+        levels=chosen,
+        gate=gate,
+        judge=models.judge_name,
+        nli_model=models.nli_name,
+        hits=None if index is None else hits,
+        digest=short_hash(repr((tested, training)), models.identity(), version("factmorph")),
+    )
+    with _store(output, rerun) as store:
+        path = store.path / f"{split}-{short_hash(settings.model_dump())}.json"
+        if path.exists() and not rerun:
+            return read_record(path, SciFactResult).model_copy(update={"saved": True})
+        store.discard(path)
+        with models.opened(store, Progress(progress)) as (ask, nli):
+            learnt = tested if planned.training is planned.tested else training
+            sources = Sources(ask, nli, seed, max_tokens)
+            result = experiment.run_levels(tested, learnt, sources, settings, planned.notes)
+        write_text(path, result.model_dump_json(indent=1) + "\n")
+    return result
+
+
+@contextmanager
+def _store(output: StrPath | None, rerun: bool) -> Iterator[Store]:
+    with ExitStack() as stack:
+        folder = stack.enter_context(TemporaryDirectory()) if output is None else output
+        yield stack.enter_context(holding(Path(folder), afresh=rerun))

@@ -1,0 +1,128 @@
+"""A folder that keeps every reply and NLI result, so that none is paid for twice."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+
+from factmorph.errors import InvalidInput, require_extra
+from factmorph.files import write_text
+from factmorph.harness import Model
+from factmorph.harness.checkpoints import find_checkpoint
+from factmorph.nlp.entailment import Entailment, EntailmentModel, Pair
+from factmorph.records.base import Record, short_hash
+from factmorph.records.claims import CLAIMS_FORMAT
+from factmorph.records.runs import FollowUp
+from factmorph.runs.calls import Calls, FollowUps
+from factmorph.runs.folder import read_record
+from factmorph.runs.journal import Journal, storing
+from factmorph.runs.progress import Progress
+
+_MARK = "factmorph-claims.json"
+_LOCK = ".lock"
+_PAIRS_BETWEEN_SAVES = 32
+
+
+class _Mark(Record):
+    format: int = CLAIMS_FORMAT
+
+
+class _Classified(Record):
+    key: str
+    found: Entailment
+
+
+@dataclass
+class _Replies:
+    follow_ups: Journal[str, FollowUp]
+
+
+_Keyed = TypeVar("_Keyed", _Classified, FollowUp)
+
+
+def nli_identity(name: str, fast: bool) -> str:
+    """Changes when a folder is tuned again, or the hub has a new commit."""
+    require_extra("local", "torch", "transformers", needed_for="NLI")
+    return short_hash(find_checkpoint(name).version, fast)
+
+
+class StoredNli:
+    """An NLI model that computes only the pairs that its journal lacks."""
+
+    def __init__(
+        self, name: str, fast: bool, journal: Journal[str, _Classified], progress: Progress
+    ) -> None:
+        self._model = EntailmentModel(name, fast=fast)
+        self._journal, self._progress = journal, progress
+        self.max_tokens = self._model.max_tokens
+        self.count_tokens = self._model.count_tokens
+
+    def probabilities(self, pairs: Sequence[Pair]) -> list[Entailment]:
+        known = {pair: x.found for pair in pairs if (x := self._journal.get(short_hash(*pair)))}
+        # Pairs of one length need no padding.
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in known]
+        new.sort(key=lambda pair: sum(map(self.count_tokens, pair)))
+        with self._progress.counting("NLI", len(new)) as advance:
+            for start in range(0, len(new), _PAIRS_BETWEEN_SAVES):
+                batch = new[start : start + _PAIRS_BETWEEN_SAVES]
+                for pair, found in zip(batch, self._model.probabilities(batch), strict=True):
+                    known[pair] = found
+                    self._journal.add(_Classified(key=short_hash(*pair), found=found))
+                    advance()
+        return [known[pair] for pair in pairs]
+
+
+@dataclass
+class Store:
+    """With `afresh`, the models that are used start with nothing stored. Others keep theirs."""
+
+    path: Path
+    afresh: bool
+    _open: ExitStack
+
+    def nli(self, name: str, fast: bool, progress: Progress) -> StoredNli:
+        journal = self._journal(f"nli-{nli_identity(name, fast)}", _Classified)
+        return StoredNli(name, fast, journal, progress)
+
+    def judge(self, model: Model, calls: Calls) -> FollowUps:
+        journal = self._journal(f"replies-{short_hash(model.info.model_dump())}", FollowUp)
+        return FollowUps(model, calls, _Replies(journal))
+
+    def discard(self, path: Path) -> None:
+        with storing(path):
+            path.unlink(missing_ok=True)
+
+    def _journal(self, name: str, kind: type[_Keyed]) -> Journal[str, _Keyed]:
+        path = self.path / f"{name}.jsonl"
+        if self.afresh:
+            self.discard(path)
+        return self._open.enter_context(closing(Journal(path, kind, lambda record: record.key)))
+
+
+@contextmanager
+def holding(path: Path, *, afresh: bool) -> Iterator[Store]:
+    """One process at a time. A folder with other files in it is refused."""
+    with ExitStack() as stack:
+        try:
+            _refuse_foreign(path)
+            path.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(path / _LOCK, blocking=False))
+        except Timeout:
+            raise InvalidInput(f"Another process is using {path}. Wait for it to end.") from None
+        except OSError as error:
+            raise InvalidInput(f"{path} cannot be written: {error.strerror or error}") from None
+        write_text(path / _MARK, _Mark().model_dump_json() + "\n")
+        yield Store(path, afresh, stack)
+
+
+def _refuse_foreign(path: Path) -> None:
+    if (path / _MARK).is_file():
+        if read_record(path / _MARK, _Mark).format > CLAIMS_FORMAT:
+            raise InvalidInput(f"{path} was written by a newer factmorph. Upgrade to read it.")
+    elif path.is_file():
+        raise InvalidInput(f"{path} is a file. Name a folder with -o.")
+    elif path.exists() and any(not entry.name.startswith(".") for entry in path.iterdir()):
+        raise InvalidInput(f"{path} holds other files, and is left as it is. Name a new folder.")

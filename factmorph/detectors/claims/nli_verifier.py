@@ -1,0 +1,124 @@
+"""Labelling claims with an NLI model."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from factmorph.detectors.claims.evidence import Inquiry, Sentence
+from factmorph.nlp.entailment import Entailment, Pair
+from factmorph.nlp.windows import ClaimTooLong, windows
+from factmorph.records.claims import LABELS, Finding, Label
+
+READ_ALONE = 3
+"""So many of the best sentences are also read one at a time."""
+
+_LIKELY = 0.5
+_SAME_TOPIC = 0.5
+"""NLI models call a text about something else a contradiction. One counts only if the text has
+this share of the claim's terms."""
+
+
+class Nli(Protocol):
+    @property
+    def max_tokens(self) -> int: ...
+
+    def count_tokens(self, text: str) -> int: ...
+
+    def probabilities(self, pairs: Sequence[Pair]) -> list[Entailment]: ...
+
+
+class Premise(NamedTuple):
+    text: str
+    sentences: Sequence[Sentence]
+
+
+class Reading(NamedTuple):
+    """What the model made of one premise."""
+
+    premise: Premise
+    found: Entailment
+    coverage: float
+
+    @property
+    def contradiction(self) -> float:
+        return self.found.contradiction if self.coverage >= _SAME_TOPIC else 0.0
+
+    @property
+    def label(self) -> Label:
+        """The model's likeliest class, whatever the topic."""
+        chances = (self.found.entailment, self.found.contradiction, self.found.neutral)
+        return LABELS[chances.index(max(chances))]
+
+
+class Readings(NamedTuple):
+    alone: list[Reading]
+    """Of the best sentences, best first."""
+    together: list[Reading]
+    """Of the excerpt's windows."""
+    problem: str = ""
+
+    def finding(self, inquiry: Inquiry) -> Finding:
+        if self.problem:
+            return Finding(label=None, problem=self.problem)
+        every = [*self.alone, *self.together]
+        if not every:
+            return Finding(label="NEI", support=0, contradiction=0)
+        support = max(reading.found.entailment for reading in every)
+        contradiction = max(reading.contradiction for reading in every)
+        label: Label = "NEI"
+        behind = every[0]
+        if support > _LIKELY:
+            label, behind = "SUPPORT", _first([(x.found.entailment, x) for x in every])
+        elif contradiction > _LIKELY:
+            label, behind = "CONTRADICT", _first([(x.contradiction, x) for x in every])
+        sentence = max(behind.premise.sentences, key=lambda each: inquiry.coverage(each.text))
+        return Finding(
+            label=label, evidence=sentence.quote, support=support, contradiction=contradiction
+        )
+
+
+class NliVerifier:
+    """Reads the best `sentences` together, or with 0 all the evidence, in windows."""
+
+    def __init__(self, nli: Nli, sentences: int = 3) -> None:
+        self._nli, self._sentences = nli, sentences
+
+    def findings(self, inquiries: Sequence[Inquiry]) -> list[Finding]:
+        return list(map(Readings.finding, self.readings(inquiries), inquiries))
+
+    def readings(self, inquiries: Sequence[Inquiry]) -> list[Readings]:
+        plans = [self._premises(inquiry) for inquiry in inquiries]
+        pairs = [
+            (premise.text, inquiry.claim)
+            for inquiry, (alone, together, _) in zip(inquiries, plans, strict=True)
+            for premise in (*alone, *together)
+        ]
+        found = dict(zip(pairs, self._nli.probabilities(pairs), strict=True))
+
+        def read(inquiry: Inquiry, premises: list[Premise]) -> list[Reading]:
+            claim = inquiry.claim
+            return [Reading(x, found[x.text, claim], inquiry.coverage(x.text)) for x in premises]
+
+        return [
+            Readings(read(inquiry, alone), read(inquiry, together), problem)
+            for inquiry, (alone, together, problem) in zip(inquiries, plans, strict=True)
+        ]
+
+    def _premises(self, inquiry: Inquiry) -> tuple[list[Premise], list[Premise], str]:
+        best = inquiry.best(min(self._sentences or READ_ALONE, READ_ALONE))
+        try:
+            alone = [part for each in best for part in self._windows([each], inquiry.claim)]
+            return alone, self._windows(inquiry.excerpt(self._sentences), inquiry.claim), ""
+        except ClaimTooLong as error:
+            return [], [], str(error)
+
+    def _windows(self, sentences: Sequence[Sentence], claim: str) -> list[Premise]:
+        texts = [sentence.alone for sentence in sentences]
+        return [
+            Premise(window.text, [sentences[at] for at in window.sentences])
+            for window in windows(texts, claim, self._nli.count_tokens, self._nli.max_tokens)
+        ]
+
+
+def _first(rated: Sequence[tuple[float, Reading]]) -> Reading:
+    """The most relevant sentence that gives the label alone, or else a window that does."""
+    return next(reading for chance, reading in rated if chance > _LIKELY)

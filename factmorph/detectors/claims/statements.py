@@ -1,0 +1,129 @@
+"""The sentences of an answer that assert something, each made to stand alone. No model is used."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from factmorph.detectors.claims.pronouns import with_names
+from factmorph.nlp.reading.declining import DECLINE
+from factmorph.nlp.reading.markup import typed
+from factmorph.retrieval import split_sentences
+from factmorph.retrieval.paragraphs import markdown_paragraphs
+
+_UNASSERTED = re.compile(
+    r"^[ ]{0,3}```.*?(?:^[ ]{0,3}```|\Z)|<(think|thinking)>.*?(?:</\1>|\Z)"
+    r"|^[ ]{0,3}(?:\#{1,6}[ ][^\n]*|\*\*[^*\n.]{1,80}\*\*[ \r]*(?=\n\s*+\S))$",
+    re.MULTILINE | re.DOTALL,
+)
+_LINE = re.compile(r"^[ \t>]*+(?P<item>(?:[-*+•]|\d{1,3}[.)])[ \t]+)?(?P<text>[^\r\n]*)", re.M)
+_EMPHASIS_AND_NOTES = re.compile(r"\*\*|\[\^?\d{1,3}\]")
+_CLAUSE_END = re.compile(r";\s+(?![^()]{0,200}\))")
+_COURTESY = re.compile(
+    r"(?:sure|certainly|of course|okay|ok|great question|good question|thanks|thank you)\W*$"
+    r"|(?:i hope (?:this|that)|hope (?:this|that) helps|(?:please )?let me know|feel free to)\b"
+    r"|(?:(?:sure|certainly|of course), )?here(?:['’]s| is| are) .*:$",
+    re.IGNORECASE,
+)
+_AFTER_DECLINING = re.compile(r", (?:but|though|although|however,) (.+)")
+_FRAGMENT_WORDS = 5
+_SHORTEST_WRAPPED_LINE = 40
+
+
+class Statement(NamedTuple):
+    text: str
+    span: tuple[int, int]
+    """Where it stands in the answer."""
+
+
+class _Block(NamedTuple):
+    start: int
+    end: int
+    listed: bool
+
+
+def statements(answer: str, question: str = "") -> list[Statement]:
+    """Headings, code, questions, courtesies and refusals are left out.
+
+    An opening of a few words, such as "Paris." or "No.", asserts nothing without the question, so
+    it gets the question before it. A short item in a list gets the list's lead-in.
+    """
+    found: list[Statement] = []
+    lead_in = ""
+    parts = list(_parts(answer))
+    for at, (text, span, listed) in enumerate(parts):
+        if text.endswith(":") and parts[at + 1 : at + 2] and parts[at + 1][2]:
+            lead_in = "" if _COURTESY.match(text) else text
+            continue
+        lead_in = lead_in if listed else ""
+        if text := _asserted(text):
+            context = lead_in or ("" if found and not listed else " ".join(question.split()))
+            short = len(text.split()) <= _FRAGMENT_WORDS
+            found.append(Statement(f"{context} {text}".strip() if short else text, span))
+    named = with_names([statement.text for statement in found])
+    return [each._replace(text=text) for each, text in zip(found, named, strict=True)]
+
+
+def _parts(answer: str) -> Iterator[tuple[str, tuple[int, int], bool]]:
+    # Blanking keeps every character in its place.
+    shown = _UNASSERTED.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), answer)
+    bare = _EMPHASIS_AND_NOTES.sub(lambda match: " " * len(match[0]), shown)
+    for start, end, listed in _blocks(shown):
+        if shown[start] == "|":
+            yield from _table_rows(shown, start, end)
+            continue
+        for sentence in split_sentences(bare[start:end]):
+            for clause in _clauses(sentence):
+                start = bare.index(clause, start)
+                stop = start + len(clause)
+                opened, closed = shown.endswith("**", 0, start), shown.startswith("**", stop)
+                span = start - 2 * opened, stop + 2 * closed
+                start = stop
+                yield _plain(shown[slice(*span)]), span, listed
+
+
+def _blocks(text: str) -> list[_Block]:
+    """Paragraphs, list items and tables. A short line ends a block; a long one was only wrapped."""
+    blocks: list[_Block] = []
+    previous = ""
+    for line in _LINE.finditer(text):
+        said = line["text"].rstrip()
+        start, end = line.start("text"), line.start("text") + len(said)
+        if "|" in (said[:1], previous[:1]):
+            goes_on = said[:1] == previous[:1]
+        else:
+            goes_on = len(previous) >= _SHORTEST_WRAPPED_LINE or said[:1].islower()
+        if said and previous and goes_on and not line["item"]:
+            blocks[-1] = blocks[-1]._replace(end=end)
+        elif said:
+            blocks.append(_Block(start, end, bool(line["item"])))
+        previous = said
+    return blocks
+
+
+def _table_rows(text: str, start: int, end: int) -> Iterator[tuple[str, tuple[int, int], bool]]:
+    lines = list(re.compile(r"\|[^\r\n]*").finditer(text, start, end))
+    head = [line[0] for line in lines[:2]] if lines[2:] and "--" in lines[1][0] else []
+    for line in lines[len(head) :]:
+        for _, row in markdown_paragraphs([*head, line[0]], ""):
+            yield row, line.span(), False
+
+
+def _clauses(sentence: str) -> list[str]:
+    clauses = _CLAUSE_END.split(sentence)
+    return clauses if min(len(each.split()) for each in clauses) > _FRAGMENT_WORDS else [sentence]
+
+
+def _plain(text: str) -> str:
+    line = " ".join(_EMPHASIS_AND_NOTES.sub("", text).split())
+    # With a word before it, the line cannot be taken for a list item or a heading.
+    [(_, shown)] = markdown_paragraphs([f"x {line}"], "")
+    return re.sub(r" (?=[.,]$)", "", shown[1:].strip())
+
+
+def _asserted(text: str) -> str:
+    if text.rstrip("\"'”)").endswith("?") or _COURTESY.match(text):
+        return ""
+    if DECLINE.search(typed(text)):
+        rest = _AFTER_DECLINING.search(text)
+        return _asserted(rest[1][0].upper() + rest[1][1:]) if rest else ""
+    return text if any(map(str.isalnum, text)) else ""
