@@ -19,7 +19,7 @@ from factmorph.benchmarks.halueval.tasks import (
     read_samples,
     task_named,
 )
-from factmorph.benchmarks.halueval.topics import failure_rate, find_topics, read_corpus, terms_of
+from factmorph.benchmarks.halueval.topics import Modelling, analyse
 from factmorph.benchmarks.results import store_run
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, write_text
@@ -29,8 +29,6 @@ from factmorph.reports.halueval.topics import topics_page
 from factmorph.runs.folder import INFO, Run
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import Prompting
-
-_TOPICS = {"all": 10, "failed": 5}
 
 
 def halueval_generate(
@@ -199,35 +197,11 @@ def halueval_analyze(
     The "failed" texts are the hallucinations that the model missed, or in the general data file
     the hallucinated ones. A term must occur in `min_texts` texts: 20, or fewer in a small file.
     """
-    kind, path = task_named(task), Path(result)
-    if category not in _TOPICS:
-        raise InvalidInput(f"There is no category {category!r}. Give all or failed.")
-    topics = _TOPICS[category] if topics is None else topics
-    if not (2 <= topics <= 100 and (min_texts is None or min_texts > 0) and 0 <= seed < 2**31):
-        raise InvalidInput("Give 2 to 100 --topics, 1 or more --min-texts, and a --seed from 0.")
-    check_outputs([Path(html)] if html else [], [path])
-    texts, failure = read_corpus(kind, path, encoding)
-    if category == "failed":
-        texts = [each._replace(failed=None) for each in texts if each.failed]
-    if not texts:
-        hint = "Use --category all" if failure else "Name a file that `halueval evaluate` wrote"
-        raise InvalidInput(f"{path} holds no failed sample. {hint}.")
-    min_texts = min_texts or min(max(len(texts) // 100, 2), 20)
-    found = terms_of([each.text for each in texts], spacy_model)
-    terms = list(Progress(progress).over(found, "Texts", len(texts)))
-    fitted, vocabulary = find_topics(texts, terms, count=topics, min_texts=min_texts, seed=seed)
-    analysis = Topics(
-        task=kind.name,
-        source=str(path),
-        category=category,
-        failure=failure,
-        texts=len(texts),
-        without_terms=len(texts) - sum(topic.texts for topic in fitted),
-        vocabulary=vocabulary,
-        min_texts=min_texts,
-        failure_rate=failure_rate(texts),
-        topics=fitted,
+    check_outputs([Path(html)] if html else [], [Path(result)])
+    modelling = Modelling(
+        category=category, topics=topics, min_texts=min_texts, seed=seed, spacy_model=spacy_model
     )
+    analysis = analyse(task_named(task), Path(result), modelling, encoding, Progress(progress))
     if html:
         write_text(Path(html), topics_page(analysis))
     return analysis

@@ -210,7 +210,7 @@ def analyze(
         print(printable(f"Wrote {html}"), file=sys.stderr)
 
 
-def _arguments(context: typer.Context, **settled: object) -> dict[str, Any]:
+def _arguments(context: typer.Context, **settled: Any) -> dict[str, Any]:
     """Each flag is the function's parameter of the same name, or part of its options or limits."""
     from factmorph.harness import Limits, ModelOptions
 

@@ -57,7 +57,7 @@ def _seed(task: Task, row: Row) -> Pair | None:
         return Pair(Setting(row.text("question"), _supporting_sentences(row)), row.text("answer"))
     if row.header.layout == _OPENDIALKG:
         try:
-            return _dialogue(_structure(row, "Messages"))
+            return _dialogue(row)
         except (TypeError, LookupError, AttributeError):
             raise row.problem(
                 "Messages must list actions, each with a sender (user or assistant) and a message "
@@ -77,7 +77,7 @@ def _supporting_sentences(row: Row) -> str:
             for title, at in _in_rows(_structure(row, "supporting_facts"), "sent_id")
             for sentence in paragraphs.get(title, [])[at : at + 1]
         )
-        return row._replace(cells={"knowledge": " ".join(sentences)}).text("knowledge")
+        return _as_cell(row, "knowledge", " ".join(sentences))
     except (TypeError, ValueError, KeyError, AttributeError):
         raise row.problem(
             "context must list [title, sentences] and supporting_facts [title, number]."
@@ -90,6 +90,11 @@ def _in_rows(value: Any, beside_title: str) -> Any:
     return zip(value["title"], value[beside_title], strict=True) if in_columns else value
 
 
+def _as_cell(row: Row, name: str, value: Any) -> str:
+    """A text from inside a cell is checked and normalised as a whole cell is."""
+    return row._replace(cells={name: value}).text(name)
+
+
 def _structure(row: Row, column: str) -> Any:
     value = row.cells.get(column)
     try:
@@ -98,18 +103,18 @@ def _structure(row: Row, column: str) -> Any:
         raise row.problem(f"{column} is not JSON. Use the file as it was published.") from None
 
 
-def _dialogue(actions: Any) -> Pair | None:
+def _dialogue(row: Row) -> Pair | None:
     """The response is the assistant's first turn after two paths or four turns, as in HaluEval."""
     turns: list[str] = []
     paths: list[str] = []
-    for action in actions:
-        if said := (action.get("message") or "").strip():
+    for action in _structure(row, "Messages"):
+        if said := _as_cell(row, "message", action.get("message")):
             if action["sender"] == "assistant" and (len(paths) > 1 or len(turns) > 3):
                 setting = Setting(" ".join(turns), " ".join(paths))
                 return Pair(setting, said) if paths and turns else None
             turns.append(f"{_SPEAKERS[action['sender']]}: {said}")
         elif path := (action.get("metadata") or {}).get("path"):
-            paths.append(path[2].strip().removesuffix(".") + ".")
+            paths.append(_as_cell(row, "path", path[2]).removesuffix(".") + ".")
     return None
 
 

@@ -3,24 +3,36 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from factmorph.benchmarks.halueval import tasks
 from factmorph.benchmarks.halueval.tasks import GENERAL, SUMMARIZATION, Task, says_yes
 from factmorph.errors import InvalidInput, MissingDependency, require_extra
+from factmorph.harness.settings import Settings
 from factmorph.records.evaluations import Point
-from factmorph.records.halueval import Topic
+from factmorph.records.halueval import Topic, Topics
 from factmorph.records.rates import Rate
+from factmorph.runs.progress import Progress
 from factmorph.stats import rate
 from factmorph.tables import read_table
 from factmorph.tables.rows import Layout, Row
 from factmorph.terminal import clipped, one_line
 
+_TOPICS = {"all": 10, "failed": 5}
 _TERMS = 10
 _PASSES = 20
 _LONGEST_TEXT = 50_000
+
+
+class Modelling(Settings):
+    category: Literal["all", "failed"]
+    topics: int | None = Field(ge=2, le=100)
+    min_texts: int | None = Field(ge=1)
+    seed: int = Field(ge=0, lt=2**31)
+    spacy_model: str
 
 
 class Text(NamedTuple):
@@ -33,6 +45,32 @@ class Corpus(NamedTuple):
     texts: list[Text]
     failure: str
     """"missed" in a results file, "hallucinated" in the general data, and otherwise empty."""
+
+
+def analyse(task: Task, path: Path, how: Modelling, encoding: str, progress: Progress) -> Topics:
+    texts, failure = read_corpus(task, path, encoding)
+    if how.category == "failed":
+        texts = [each._replace(failed=None) for each in texts if each.failed]
+    if not texts:
+        hint = "Use --category all" if failure else "Name a file that `halueval evaluate` wrote"
+        raise InvalidInput(f"{path} holds no failed sample. {hint}.")
+    # HaluEval's 20 suits its 10,000 rows, and would leave a small file no terms.
+    min_texts = how.min_texts or min(max(len(texts) // 100, 2), 20)
+    terms = list(progress.over(_terms_of(texts, how.spacy_model), "Texts", len(texts)))
+    count = how.topics or _TOPICS[how.category]
+    topics, vocabulary = find_topics(texts, terms, count=count, min_texts=min_texts, seed=how.seed)
+    return Topics(
+        task=task.name,
+        source=str(path),
+        category=how.category,
+        failure=failure,
+        texts=len(texts),
+        without_terms=len(texts) - sum(topic.texts for topic in topics),
+        vocabulary=vocabulary,
+        min_texts=min_texts,
+        failure_rate=_failure_rate(texts),
+        topics=topics,
+    )
 
 
 def read_corpus(task: Task, path: Path, encoding: str) -> Corpus:
@@ -55,7 +93,7 @@ def read_corpus(task: Task, path: Path, encoding: str) -> Corpus:
     return Corpus([Text(_text(task, row), None) for row in rows], "")
 
 
-def terms_of(texts: Sequence[str], spacy_model: str) -> Iterator[list[str]]:
+def _terms_of(texts: Sequence[Text], spacy_model: str) -> Iterator[list[str]]:
     """The lemmas of nouns and adjectives, and each pair of them that stands together."""
     require_extra("spacy", "spacy", needed_for="Finding topics")
     import spacy
@@ -66,7 +104,7 @@ def terms_of(texts: Sequence[str], spacy_model: str) -> Iterator[list[str]]:
         raise MissingDependency(
             f"spaCy has no model {spacy_model}. Run: python -m spacy download {spacy_model}"
         ) from None
-    for words in pipeline.pipe((text[:_LONGEST_TEXT] for text in texts), batch_size=64):
+    for words in pipeline.pipe((x.text[:_LONGEST_TEXT] for x in texts), batch_size=64):
         lemmas = [word.lemma_.lower() if _tells_a_topic(word) else "" for word in words]
         yield [*filter(None, lemmas), *(f"{a} {b}" for a, b in pairwise(lemmas) if a and b)]
 
@@ -101,13 +139,13 @@ def find_topics(
             texts=len(own),
             example=clipped(one_line(texts[with_terms[shares[:, number].argmax()]].text), 200),
             place=place,
-            failure_rate=failure_rate(own),
+            failure_rate=_failure_rate(own),
         )
         topics.append(topic)
     return sorted(topics, key=lambda topic: -topic.texts), len(names)
 
 
-def failure_rate(texts: Sequence[Text]) -> Rate | None:
+def _failure_rate(texts: Sequence[Text]) -> Rate | None:
     return rate((each.text, each.failed) for each in texts if each.failed is not None)
 
 
@@ -132,8 +170,9 @@ def _tells_a_topic(word: Any) -> bool:
 
 
 def _places(weights: Any) -> list[Point]:
-    """Principal components of the square roots, among which distances are Hellinger's."""
-    from sklearn.decomposition import PCA
+    """Hellinger distances, scaled to a plane. Principal components would stack unlike topics."""
+    from sklearn.manifold import smacof
+    from sklearn.metrics import euclidean_distances
 
-    places = PCA(2, svd_solver="full").fit_transform(np.sqrt(weights / 2))
+    places, _ = smacof(euclidean_distances(np.sqrt(weights / 2)), n_init=4, random_state=0)
     return [(x, y) for x, y in places.round(4).tolist()]
