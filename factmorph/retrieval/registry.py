@@ -2,7 +2,8 @@
 
 import os
 import re
-from importlib.metadata import entry_points
+from functools import cache
+from importlib.metadata import EntryPoints, entry_points
 from pathlib import Path
 
 from factmorph.errors import InvalidInput
@@ -18,12 +19,12 @@ _KIND = re.compile(r"([A-Za-z][\w-]+):(.*)", re.DOTALL)
 def open_retriever(spec: StrPath) -> Retriever:
     """Open an index folder, or `KIND:NAME`. An index that cannot be searched raises here."""
     kind, name = parse_spec(spec)
-    retriever: Retriever = entry_points(group="factmorph.retrievers")[kind].load()(name)
+    retriever: Retriever = _kinds()[kind].load()(name)
     return retriever
 
 
 def parse_spec(spec: StrPath) -> tuple[str, str]:
-    kinds = entry_points(group="factmorph.retrievers").names
+    kinds = _kinds().names
     text = os.fspath(spec)
     named = _KIND.fullmatch(text.strip())
     if named and named[1] in kinds and named[2]:
@@ -36,3 +37,8 @@ def parse_spec(spec: StrPath) -> tuple[str, str]:
         f"{start} names no index. Name a folder, or write KIND:NAME, where KIND is one of "
         f"{', '.join(sorted(kinds))}. For example: opensearch:http://localhost:9200/wiki"
     )
+
+
+@cache
+def _kinds() -> EntryPoints:
+    return entry_points(group="factmorph.retrievers")
