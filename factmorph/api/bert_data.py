@@ -1,0 +1,155 @@
+"""Making BERT-FV's training data: answers, their labels, and passages for each."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from factmorph.api import running
+from factmorph.api.outputs import check_outputs
+from factmorph.api.tuning import Paths, paths_of
+from factmorph.benchmarks import results
+from factmorph.benchmarks.answers import (
+    RUN,
+    AnswerSet,
+    answer_folders,
+    open_answers,
+    results_folder,
+)
+from factmorph.benchmarks.asking import UNIFACT_PROMPTING, chosen_questions
+from factmorph.benchmarks.datasets import DATASETS, TOTAL
+from factmorph.benchmarks.details import holding
+from factmorph.benchmarks.labels import judged, labelled
+from factmorph.benchmarks.measuring import Labelled
+from factmorph.benchmarks.score_files import write_json
+from factmorph.benchmarks.verifier_data import PASSAGES, training_rows
+from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.files import StrPath
+from factmorph.harness import Limits, Model, ModelOptions, ModelSpec, open_model
+from factmorph.oracles.judge import Judge
+from factmorph.records.tuning import VerifierData
+from factmorph.retrieval import open_retriever
+from factmorph.runs.calls import Calls, FollowUps
+from factmorph.runs.progress import Progress
+from factmorph.runs.prompts import Prompting
+
+UNIFACT_SETS = (
+    "2wikimultihopqa:bridge_comparison,comparison",
+    "hotpotqa:comparison",
+    "popqa",
+    "triviaqa",
+    "nq",
+)
+TRAINING_PROMPTING = UNIFACT_PROMPTING.model_copy(update={"temperature": 0.7, "max_tokens": 50})
+
+
+@dataclass(frozen=True)
+class Asking:
+    """New answers for `make_bert_data`, to questions `start` up to `end` of each data set."""
+
+    model: ModelSpec
+    datasets: Sequence[str] = UNIFACT_SETS
+    """Each is NAME or NAME:TYPE,TYPE."""
+    start: int = 1000
+    end: int = 1300
+    prompting: Prompting = TRAINING_PROMPTING
+    options: ModelOptions | None = None
+    answers_dir: StrPath = "cache"
+    """The answers are kept here, and used again unless `fresh`."""
+    fresh: bool = False
+
+
+def make_bert_data(
+    answers: Paths | Asking,
+    *,
+    index: StrPath,
+    output: StrPath,
+    k: int = 3,
+    judge: ModelSpec | None = None,
+    judge_options: ModelOptions | None = None,
+    data_dir: StrPath = "data",
+    limits: Limits | None = None,
+    progress: bool = False,
+) -> VerifierData:
+    """Write each right or hallucinated answer with its best `k` passages, for both modes.
+
+    `answers` are folders, as for `evaluate`, though they need no scores. Labels are the stored
+    verdicts, or the `judge`'s.
+    """
+    if k < 1:
+        raise InvalidInput("-k must be 1 or more.")
+    if Path(output).suffix.lower() != ".json":
+        raise InvalidInput(f"{output} would hold JSON. End its name with .json.")
+    data, shown, left_out = Path(data_dir), Progress(progress), Counter[str]()
+    question_files = (file for name in DATASETS for file in (data / name).rglob("*.json"))
+    check_outputs([Path(output)], [data, *question_files])
+    with ExitStack() as stack:
+        retriever = stack.enter_context(open_retriever(index))
+        named = (
+            _ask(answers, data, limits, progress)
+            if isinstance(answers, Asking)
+            else paths_of(answers)
+        )
+        paths = {path.resolve(): path for given in named for path in answer_folders(given)}
+        sets = [open_answers(path, data) for path in paths.values()]
+        check_outputs([Path(output)], (file for path in paths for file in path.rglob("*.json")))
+        asked = stack.enter_context(closing(open_model(judge, judge_options))) if judge else None
+        calls, rows = Calls(limits or Limits()), []
+        for each in sets:
+            labels = _by_judge(each, asked, calls, shown) if asked else labelled(each)
+            rows += training_rows(each, labels, retriever, k, left_out)
+    return _write(Path(output), rows, left_out)
+
+
+def _ask(asking: Asking, data: Path, limits: Limits | None, progress: bool) -> Iterator[Path]:
+    chosen = {
+        (name, kind): chosen_questions(name, data, kind, asking.start, asking.end)
+        for name, kind in _parts(asking.datasets)
+    }
+    with closing(open_model(asking.model, asking.options)) as opened:
+        spec = opened.info.spec
+    for (name, kind), questions in chosen.items():
+        folder = results_folder(Path(asking.answers_dir), spec, name, kind)
+        if any(folder.glob("*.json")):
+            raise InvalidInput(f"{folder} holds answers to evaluate. Name another --answers-dir.")
+        results.prepare(folder, questions, fresh=asking.fresh)
+        stored = running.run(
+            [question.as_case() for question in questions],
+            model=asking.model,
+            output=folder / RUN,
+            options=asking.options,
+            prompting=asking.prompting,
+            limits=limits,
+            fresh=asking.fresh,
+            reuse=not asking.fresh,
+            progress=progress,
+        )
+        if not stored.summary.complete:
+            errors = (result.why for result in stored.results() if result.verdict == "error")
+            cause = (stored.summary.stopped or next(errors)).rstrip(".")
+            raise BrokenRun(f"Answers are missing. {cause}. Without --fresh, this resumes.")
+        yield folder
+
+
+def _parts(datasets: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for spec in [datasets] if isinstance(datasets, str) else datasets:
+        name, _, kinds = spec.partition(":")
+        yield from ((name.strip(), kind.strip() or TOTAL) for kind in kinds.split(","))
+
+
+def _by_judge(answers: AnswerSet, judge: Model, calls: Calls, shown: Progress) -> list[Labelled]:
+    shown.say(f"Asking {judge.info.spec} to label the answers in {answers.path}.")
+    with holding(answers.scores) as folder:
+        asking = Judge(name=judge.info.spec, ask=FollowUps(judge, calls, folder).ask)
+        return judged(answers, labelled(answers), asking)
+
+
+def _write(output: Path, rows: list[dict[str, object]], left_out: Counter[str]) -> VerifierData:
+    if not rows:
+        raise InvalidInput("No answer is labelled right or hallucinated. Give more, or a --judge.")
+    if not any(row[column] for row in rows for column in PASSAGES.values()):
+        raise InvalidInput("The index has no passage for any of the questions. Name another.")
+    write_json(output, rows)
+    wrong = sum(row["label"] == 1 for row in rows)
+    return VerifierData(correct=len(rows) - wrong, hallucinated=wrong, left_out=left_out)

@@ -1,0 +1,149 @@
+"""Fine-tuning verifiers: an NLI model, and BERT-FV's classifier."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from factmorph.benchmarks.nli_pairs import PairReader
+from factmorph.benchmarks.verifier_data import PASSAGES, read_training_data
+from factmorph.errors import InvalidInput, require_extra
+from factmorph.files import StrPath
+from factmorph.harness.settings import Settings
+from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
+from factmorph.nlp.tuning.examples import Example, Split, drawn, hold_out
+from factmorph.nlp.tuning.folders import creating
+from factmorph.records.tuning import Mode, Plan, Tuned, fingerprint
+from factmorph.runs.progress import Progress
+from factmorph.terminal import printable
+
+Paths = StrPath | Iterable[StrPath]
+
+DEFAULT_ENCODER = "google-bert/bert-base-uncased"
+
+_UNIFACT = {"epochs": 5, "learning_rate": 2e-5, "rank": 0, "dropout": 0.2, "seed": 42}
+_LONGEST_PAIR = 512
+"""All that `EntailmentModel` reads."""
+
+
+class Tuning(Settings, Plan):
+    """How a verifier is trained. In `tune_bert`, what is not given takes UniFact's value."""
+
+
+def tune_nli(
+    data: Paths,
+    *,
+    output: StrPath,
+    base: str = DEFAULT_NLI_MODEL,
+    tuning: Tuning | None = None,
+    validation: StrPath | None = None,
+    test: StrPath | None = None,
+    limit: int | None = None,
+    corpus: StrPath | None = None,
+    sentences: int = 3,
+    label_order: Sequence[str] = (),
+    device: str | None = None,
+    encoding: str = "utf-8",
+    progress: bool = False,
+) -> Tuned:
+    """Fine-tune a cross-encoder or a causal model into the folder `output`, as an NLI model.
+
+    A file holds MultiNLI, SciFact's claims, or a table of premise, hypothesis and label. SciFact's
+    premises are the best `sentences` of each abstract. The epoch is chosen on `validation`, or else
+    on a share of `data`, and `test` is only measured. `limit` draws from each of the three.
+    """
+    paths, plan = paths_of(data, limit), tuning or Tuning()
+    if plan.max_length > _LONGEST_PAIR:
+        raise InvalidInput(f"NLI models read at most {_LONGEST_PAIR} tokens. Lower --max-length.")
+    with creating(Path(output)) as folder:
+        reader = PairReader(Path(corpus) if corpus else None, sentences, label_order, encoding)
+        given = [pair for path in paths for pair in reader.read(path)]
+        validating, testing = (
+            drawn(reader.read(Path(path)), limit, plan.seed) if path else ()
+            for path in (validation, test)
+        )
+        left_out = reader.left_out
+        validating = _apart(validating, testing, left_out)
+        apart = drawn(_apart(given, [*validating, *testing], left_out), limit, plan.seed)
+        split = Split(apart, validating) if validation else _hold_out(apart, plan)
+        split = split._replace(test=testing)
+        return _tune(base, None, plan, split, paths, left_out, device, progress, folder)
+
+
+def tune_bert(
+    data: Paths,
+    *,
+    output: StrPath,
+    mode: Mode = "question_only",
+    base: str = DEFAULT_ENCODER,
+    tuning: Tuning | None = None,
+    limit: int | None = None,
+    device: str | None = None,
+    encoding: str = "utf-8",
+    progress: bool = False,
+) -> Tuned:
+    """Train BERT-FV's classifier into the folder `output`, on what `make_bert_data` wrote."""
+    if mode not in PASSAGES:
+        raise InvalidInput(f"{mode!r} is no retrieval mode. Give {' or '.join(PASSAGES)}.")
+    paths, left_out = paths_of(data, limit), Counter[str]()
+    plan = Tuning(**_UNIFACT | (tuning or Tuning()).model_dump(exclude_unset=True))
+    with creating(Path(output)) as folder:
+        given = [x for path in paths for x in read_training_data(path, mode, encoding, left_out)]
+        split = _hold_out(drawn(given, limit, plan.seed), plan)
+        return _tune(base, mode, plan, split, paths, left_out, device, progress, folder)
+
+
+def paths_of(given: Paths, limit: int | None = None) -> list[Path]:
+    paths = [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
+    if not paths:
+        raise InvalidInput("There is nothing to read. Name at least one file or folder.")
+    if limit is not None and limit < 1:
+        raise InvalidInput("--limit must be 1 or more.")
+    return paths
+
+
+def _apart(
+    pairs: Sequence[Example], held: Sequence[Example], left_out: Counter[str]
+) -> Sequence[Example]:
+    def key(pair: Example) -> tuple[str, str]:
+        return fingerprint(" ".join(pair.evidence)), fingerprint(pair.claim)
+
+    taken = set(map(key, held))
+    kept = [pair for pair in pairs if key(pair) not in taken] if taken else pairs
+    if pairs and not kept:
+        raise InvalidInput("Every pair is also in a held-out file. Name files that differ.")
+    left_out["it is also in a held-out file"] += len(pairs) - len(kept)
+    return kept
+
+
+def _hold_out(examples: Sequence[Example], plan: Plan) -> Split:
+    return hold_out(examples, plan.validation_share, plan.seed)
+
+
+def _tune(
+    base: str,
+    mode: Mode | None,
+    plan: Plan,
+    split: Split,
+    paths: Sequence[Path],
+    left_out: Counter[str],
+    device: str | None,
+    progress: bool,
+    folder: Path,
+) -> Tuned:
+    require_extra("local", "torch", "transformers", "peft", needed_for="Fine-tuning")
+    from factmorph.harness.hf.hardware import choose_hardware
+    from factmorph.nlp.tuning.job import Job
+
+    hardware = choose_hardware(device, None)
+    job = Job(
+        base=base.removeprefix("hf:"),
+        mode=mode,
+        plan=plan,
+        device=hardware.device,
+        dtype=hardware.dtype,
+        sources=[printable(path.name) for path in paths],
+        progress=Progress(progress),
+        left_out=left_out,
+    )
+    return job.run(split, folder)

@@ -1,0 +1,1 @@
+"""Fine-tuning a classifier of text pairs. Only `examples` and `folders` import without torch."""
