@@ -31,7 +31,7 @@ _ANSWERS_AT_ONCE = 64
 
 
 def check_claims(
-    answers: str | Path | Sequence[str],
+    answers: str | Path | Sequence[str | ToCheck],
     *,
     question: str = "",
     evidence: str | Path | Sequence[str | Path | Passage] = (),
@@ -63,7 +63,8 @@ def check_claims(
     if isinstance(answers, Path):
         given = read_answers(answers, encoding)
     else:
-        given = list(map(ToCheck, [answers] if isinstance(answers, str) else answers))
+        listed = [answers] if isinstance(answers, str) else answers
+        given = [ToCheck(each) if isinstance(each, str) else each for each in listed]
     todo = [
         each._replace(question=each.question or question, evidence=[*each.evidence, *shared])
         for each in given

@@ -4,11 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
-from sklearn.pipeline import make_pipeline
-
 from factmorph.benchmarks.scifact.data import SciFactClaim
 from factmorph.benchmarks.scifact.features import Features
 from factmorph.records.claims import LABELS, Label
@@ -30,6 +25,8 @@ def held_out_labels(
 
     Most claims have a negated twin, with nearly the same features and the opposite label.
     """
+    from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
+
     folds = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
     labels = [claim.label for claim in claims]
     found = cross_val_predict(_forest(seed), rows, labels, groups=_sources(claims), cv=folds)
@@ -48,6 +45,11 @@ def _sources(claims: Sequence[SciFactClaim]) -> list[str]:
 
 
 def _forest(seed: int) -> Any:
+    # Checking an answer imports this module too, and should not wait for scikit-learn.
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.feature_extraction import DictVectorizer
+    from sklearn.pipeline import make_pipeline
+
     trees = RandomForestClassifier(
         _TREES, max_depth=_DEPTH, class_weight="balanced", random_state=seed
     )

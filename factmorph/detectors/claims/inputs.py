@@ -1,5 +1,6 @@
 """Users' answers and evidence, read from files."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -34,11 +35,13 @@ def read_answers(path: Path, encoding: str) -> list[ToCheck]:
         return [_answer(row) for row in read_table(path, _LAYOUTS, encoding=encoding)]
     with reading(path, encoding=encoding) as stream:
         text = stream.read(MAX_ANSWER + 1)
+    if len(text) > MAX_ANSWER:
+        raise InvalidInput(f"{path} is past the limit of {MAX_ANSWER:,} characters. Split it.")
     if "\0" in text:
         raise InvalidInput(f"{path} is not text. If it is UTF-16, pass --encoding utf-16-le.")
     if not text.strip():
         raise InvalidInput(f"{path} is empty. Put the answer in it.")
-    return [ToCheck(text.replace("\r\n", "\n").replace("\r", "\n").strip())]
+    return [ToCheck(unicodedata.normalize("NFC", "\n".join(text.strip().splitlines())))]
 
 
 def read_evidence(sources: Iterable[Path | Passage | str], encoding: str) -> list[Passage | str]:

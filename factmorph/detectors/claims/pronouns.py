@@ -8,7 +8,7 @@ _WORD = r"[A-ZÀ-Þ][\w.'’-]*+(?<!['’]s)"
 _SUBJECT = re.compile(
     rf"(?!(?:They|We|I|You|Th(?:is|at|ere)|In|On|At|After|When|While)\b)"
     rf"(?P<name>{_WORD}(?: (?:(?:de|da|van|von|der|of) )?{_WORD}){{0,5}})"
-    r"(?P<defined>(?:, [^,()]{1,80},?)?(?: \([^()]{0,200}\))? (?:is|was) (?:an?|the|born|in)\b)?"
+    r"(?P<defined>(?:, [^,()]{1,80})?,?(?: \([^()]{0,200}\))? (?:is|was) (?:an?|the|born|in)\b)?"
 )
 _PRONOUN = re.compile(
     r"(he|she|his|her|its|it(?! (?:is|was|seems|should be) (?:\w+ ){0,2}(?:to|that|noting)\b)) ",
