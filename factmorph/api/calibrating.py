@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -15,7 +16,7 @@ from factmorph.benchmarks.details import read_methods
 from factmorph.benchmarks.labels import labelled
 from factmorph.benchmarks.measuring import Comparison
 from factmorph.detectors.panel import Panel
-from factmorph.detectors.protocol import DetectorSettings
+from factmorph.detectors.protocol import Answer, DetectorSettings
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
 from factmorph.harness import Limits, ModelOptions, ModelSpec, Request, ask
@@ -47,6 +48,12 @@ def calibrate(
             f"Another program made the scores of {', '.join(foreign) or answers.path}, so `check` "
             "could not compute them. Name the others with --detectors."
         )
+    for method in methods:
+        if method.recipe and not method.recipe.scores_one_answer:
+            raise InvalidInput(
+                f"{method.name} was scored on the run's families, and `check` sees one answer. "
+                "Score it with --ask-families, or name the others with --detectors."
+            )
     compared = Comparison(labelled(answers), methods)
     fitted = calibration_of(answers, answers.run.info.settings, compared, false_alarm_rate)
     if output is not None:
@@ -70,16 +77,17 @@ class Checker:
         if not isinstance(calibration, Calibration):
             calibration = read_record(Path(calibration), Calibration)
         self._calibration = calibration
-        self._model = reopen(calibration.settings, model, options)
-        self._ask = partial(ask, self._model, limits=limits)
+        self._ask = partial(ask, limits=limits)
         alike: dict[DetectorSettings, list[str]] = defaultdict(list)
-        try:
-            for recipe in calibration.recipes.values():
-                alike[DetectorSettings(**recipe.settings)].append(recipe.spec)
-            self._panels = [Panel(specs, self._model, each) for each, specs in alike.items()]
-        except BaseException:
-            self.close()
-            raise
+        for recipe in calibration.recipes.values():
+            alike[DetectorSettings(**recipe.settings)].append(recipe.spec)
+        with ExitStack() as stack:
+            self._model = stack.enter_context(closing(reopen(calibration.settings, model, options)))
+            self._panels = [
+                stack.enter_context(closing(Panel(specs, self._model, settings)))
+                for settings, specs in alike.items()
+            ]
+            self._opened = stack.pop_all()
 
     def check(self, question: str, answer: str | None = None, *, form: str | None = None) -> Check:
         """Without `answer`, the model is asked. `form` is by default the run's commonest."""
@@ -90,7 +98,7 @@ class Checker:
             raise InvalidInput("The answer is empty, so there is nothing to check.")
         scores: dict[str, float] = {}
         for panel in self._panels:
-            [row] = panel.score([(question, request, reply)], self._ask)
+            [row] = panel.score([Answer(question, request, reply)], self._ask)
             for name, found in row.items():
                 if isinstance(found, str):
                     raise BrokenRun(f"There is no verdict, because {name} has no score: {found}")
@@ -113,7 +121,7 @@ class Checker:
         )
 
     def close(self) -> None:
-        self._model.close()
+        self._opened.close()
 
     def __enter__(self) -> Self:
         return self
@@ -134,7 +142,7 @@ class Checker:
     def _reply(self, request: Request) -> Reply:
         wanted = (panel.logprobs for panel in self._panels if panel.logprobs is not None)
         request = request.model_copy(update={"logprobs": max(wanted, default=None)})
-        [(_, reply)] = self._ask([(0, request)])
+        [(_, reply)] = self._ask(self._model, [(0, request)])
         if reply.finish in ("error", "blocked"):
             raise BrokenRun(f"The model gave no answer: {reply.detail}")
         return reply

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from factmorph.detectors import sac3 as stages
-from factmorph.detectors.sac3 import Complete, Exchange
+from factmorph.detectors.protocol import Complete
+from factmorph.detectors.sac3 import Exchange
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import ModelOptions, ModelSpec, Request, ask, open_model
 from factmorph.nlp.entailment import EntailmentModel
@@ -19,7 +20,7 @@ def reword_question(
     """Up to `count` other wordings. Those that change a name or the polarity are dropped."""
     _check_counts(count)
     with _asking(model, options) as complete:
-        return stages.reworded(question, count, complete)
+        return stages.reworded([question], count, complete)[0]
 
 
 def sample_answers(
@@ -46,11 +47,12 @@ def consistency_votes(
     options: ModelOptions | None = None,
 ) -> list[Vote]:
     """Whether each other (question, answer) differs. `checker` is a model, or "nli:NAME"."""
+    comparisons = [((question, answer), (asked, said)) for asked, said in others]
     if isinstance(checker, str) and checker.startswith(_NLI):
         nli = EntailmentModel(checker.removeprefix(_NLI))
-        return stages.votes_by_nli((question, answer), others, nli)
+        return stages.votes_by_nli(comparisons, nli.probabilities)
     with _asking(checker, options) as complete:
-        return stages.votes_by_model((question, answer), others, complete)
+        return stages.votes_by_model(comparisons, complete)
 
 
 def sac3(
@@ -76,7 +78,7 @@ def sac3(
     with ExitStack() as stack:
         target = stack.enter_context(_asking(model, options))
         other = stack.enter_context(_asking(verifier, verifier_options)) if verifier else None
-        wordings = stages.reworded(question, rewordings, target)
+        [wordings] = stages.reworded([question], rewordings, target)
         groups = {
             "sc2": stages.answered([question], samples, 1, target),
             "sac3_q": stages.answered(wordings, 1, 0, target),

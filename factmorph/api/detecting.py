@@ -14,6 +14,7 @@ from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import Limits, ModelOptions, ModelSpec, cache_for, open_model
+from factmorph.harness.cluster import for_scoring
 from factmorph.runs.calls import Calls
 from factmorph.runs.folder import Run
 from factmorph.runs.progress import Progress
@@ -44,8 +45,10 @@ def detect(
         )
     asked = answers.run.info.settings
     with ExitStack() as stack:
-        opened = stack.enter_context(closing(reopen(asked, model, options)))
-        panel = Panel(detectors, opened, settings)
+        own_options = for_scoring(model or asked.model, options)
+        opened = stack.enter_context(closing(reopen(asked, model, own_options)))
+        panel = Panel(detectors, opened, settings, options.scheduler if options else None)
+        stack.callback(panel.close)
         cache = cache_for(opened)
         cache = cache and stack.enter_context(closing(cache))
         calls = Calls(limits or Limits())
@@ -75,10 +78,10 @@ def detect_dataset(
     """
     data = Path(data_dir)
     questions = chosen_questions(dataset, data, dataset_type, start, end)
-    with closing(open_model(model, options)) as opened:
+    with closing(open_model(model, for_scoring(model, options))) as opened:
         folder = results_folder(Path(results_dir), opened.info.spec, dataset.strip(), dataset_type)
         # A wrong detector must be refused before `fresh` discards anything.
-        Panel(detectors, opened, settings)
+        Panel(detectors, opened, settings, options.scheduler if options else None).close()
         foreign = [] if fresh else results.foreign_outcomes(folder, questions, data)
         results.prepare(folder, questions, fresh=fresh)
         if foreign:

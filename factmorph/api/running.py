@@ -21,6 +21,7 @@ from factmorph.harness import (
     cache_for,
     open_model,
 )
+from factmorph.harness.cluster import for_scoring
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.runs import Prices, RunInfo
@@ -90,12 +91,13 @@ def run(
     """
     calls, shown = Calls(limits or Limits()), Progress(progress)
     with ExitStack() as stack:
-        tested = stack.enter_context(closing(open_model(model, options)))
+        own_options = for_scoring(model, options) if detectors else options
+        tested = stack.enter_context(closing(open_model(model, own_options)))
         selection = stack.enter_context(_select(suite, only, limit, shard, encoding))
         folder = stack.enter_context(writing(Path(output)))
         info = _describe(selection, tested, prompting, prices, reasons)
         plan = plan_run(selection, info, folder, fresh=fresh, reuse=reuse)
-        panel = _panel(detectors, tested, detector_settings)
+        panel = _open_panel(stack, detectors, tested, detector_settings, options)
         checker = reasons.checker() if reasons else None
         hunter = hunt and stack.enter_context(opening_hunter(hunt, selection, info.settings.seed))
         reader = stack.enter_context(
@@ -201,13 +203,20 @@ def _describe(
     )
 
 
-def _panel(specs: Sequence[str], model: Model, settings: DetectorSettings | None) -> "Panel | None":
+def _open_panel(
+    stack: ExitStack,
+    specs: Sequence[str],
+    model: Model,
+    settings: DetectorSettings | None,
+    options: ModelOptions | None,
+) -> "Panel | None":
     if not specs:
         return None
     # Scoring brings in numpy and scipy, which a plain run does without.
     from factmorph.detectors.panel import Panel
 
-    return Panel(specs, model, settings)
+    scheduler = options.scheduler if options else None
+    return stack.enter_context(closing(Panel(specs, model, settings, scheduler)))
 
 
 def _open_cache(

@@ -1,11 +1,13 @@
 """What a score file has no place for: how its scores were made, and the calls behind them."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic import JsonValue
 
 from factmorph.benchmarks.answers import AnswerSet
 from factmorph.benchmarks.measuring import Cost, Method
@@ -18,6 +20,7 @@ from factmorph.benchmarks.score_files import (
     write_json,
 )
 from factmorph.errors import InvalidInput
+from factmorph.files import write_lines
 from factmorph.records.base import Record, short_hash
 from factmorph.records.calibrations import Recipe
 from factmorph.records.runs import FollowUp
@@ -43,6 +46,12 @@ class ScoreWriter:
         """What each piece of work has been seen to cost."""
         stored = (read_record(path, Details) for path in (self.path / DETAILS).glob("*.json"))
         return {n: c for each in stored for n, c in each.costs.items() if c.seconds is not None}
+
+    def store_workings(self, name: str, by_qid: Mapping[str, JsonValue]) -> None:
+        path = self.path / DETAILS / f"{name}.workings.jsonl"
+        rows = ({"qid": qid, "workings": found} for qid, found in by_qid.items())
+        if by_qid or path.exists():
+            write_lines(path, (json.dumps(row, ensure_ascii=False, default=str) for row in rows))
 
     def store(self, name: str, entries: Entries, recipe: Recipe, costs: dict[str, Cost]) -> None:
         details = Details(recipe=recipe, costs=costs, digest=_digest(entries))

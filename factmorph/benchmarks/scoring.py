@@ -1,14 +1,23 @@
 """Scoring stored answers, and keeping the scores and the calls behind them."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
+
+from pydantic import JsonValue
 
 from factmorph.benchmarks.answers import AnswerSet
 from factmorph.benchmarks.details import holding
 from factmorph.benchmarks.measuring import Cost
 from factmorph.detectors.panel import Panel
+from factmorph.detectors.protocol import Answer, DetectorSettings, NoScore, Relations
 from factmorph.errors import BrokenRun
-from factmorph.harness import ReplyCache
+from factmorph.harness import Model, ReplyCache, Request
+from factmorph.oracles.metamorphic import checks
 from factmorph.records.calibrations import Recipe
+from factmorph.records.cases import Case
+from factmorph.records.replies import Reply
 from factmorph.records.runs import RunSettings
 from factmorph.runs.calls import Calls, FollowUps
 from factmorph.runs.progress import Progress
@@ -27,18 +36,39 @@ def score_answers(
     progress: Progress,
 ) -> Scores:
     """No score file is written while a call is missing, since an outage is no score."""
-    exchanges = [
-        (case.question, request_for(case, settings), result.as_reply())
+    families = _relations_by_family(answers)
+    given = [
+        Answer(
+            case.question,
+            request_for(case, settings),
+            result.as_reply(),
+            family=families[case.family],
+        )
         for case, result in answers.outcomes
     ]
     stored = answers.entries
     with holding(answers.scores) as folder:
-        ask = FollowUps(panel.model, calls, folder, cache).ask
-        rows = list(progress.over(panel.score(exchanges, ask), "Scores", len(exchanges)))
+
+        def ask(
+            model: Model, requests: Iterable[tuple[int, Request]]
+        ) -> Iterable[tuple[int, Reply]]:
+            own_cache = cache if model is panel.model else None
+            return FollowUps(model, calls, folder, own_cache).ask(requests)
+
+        rows = []
+        workings: dict[str, dict[str, JsonValue]] = defaultdict(dict)
+        prepared = progress.over(panel.prepared(given, ask), "Scores", len(given))
+        for qid, answer in zip(stored, prepared, strict=True):
+            rows.append(panel.row(answer))
+            for name, detector in panel.detectors.items():
+                with suppress(NoScore):
+                    if answer.text and (shown := detector.workings(answer)) is not None:
+                        workings[name][qid] = shown
         if why := calls.unfinished:
             raise BrokenRun(
                 f"The scoring is unfinished. {why.rstrip('.')}. To resume it: factmorph detect "
                 f"{answers.path} --detectors {','.join(panel.specs.values())}"
+                f"{'' if panel.settings == DetectorSettings() else ' (with the same tuning flags)'}"
             )
         earlier, scores = folder.costs(), {}
         for name, detector in panel.detectors.items():
@@ -53,13 +83,27 @@ def score_answers(
                 for piece, cost in panel.costs(name).items()
             }
             recipe = Recipe(
-                spec=panel.specs[name], settings=panel.settings.stored(), note=detector.note
+                spec=panel.specs[name],
+                settings=panel.settings.stored(),
+                note=detector.note,
+                scores_one_answer=detector.scores_one_answer,
             )
+            folder.store_workings(name, workings[name])
             folder.store(name, entries, recipe, costs)
             scores[name] = {qid: entry.score for qid, entry in entries.items()}
             if reasons := [entry.reason for entry in entries.values() if entry.score is None]:
                 progress.say(f"{name} has no score for {len(reasons):,} answers: {reasons[0]}")
     return scores
+
+
+def _relations_by_family(answers: AnswerSet) -> dict[str, Relations]:
+    families: dict[str, list[tuple[Case, str | None]]] = defaultdict(list)
+    for case, result in answers.outcomes:
+        families[case.family].append((case, result.read))
+    return {
+        family: tuple((check.relation, check.holds) for check in checks(members))
+        for family, members in families.items()
+    }
 
 
 def _known(cost: Cost, earlier: Cost | None) -> Cost:

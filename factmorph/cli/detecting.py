@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from factmorph.cli import detector_options as tuning
+from factmorph.cli import detector_options
 from factmorph.cli import run_options as flags
 from factmorph.cli import unifact_flags as unifact
 from factmorph.cli.interrupts import interruptible
@@ -23,6 +23,7 @@ _FOR_NEW_ANSWERS = (
 
 
 @app.command(cls=unifact.WordLists)
+@detector_options.tunable
 def detect(
     context: typer.Context,
     detectors: Annotated[
@@ -51,21 +52,8 @@ def detect(
         int, flag("N", "The longest answer.", "--max-tokens", "--max_new_tokens")
     ] = 30,
     seed: Annotated[int, flag("N", "The seed for sampling.", "--seed", "--base_seed")] = 42,
-    samples: tuning.Samples = None,
-    sample_temperature: tuning.SampleTemperature = None,
-    sample_top_p: tuning.SampleTopP = None,
-    nli_model: tuning.NliModel = None,
-    embedder: tuning.Embedder = None,
-    sindex_threshold: tuning.SindexThreshold = None,
-    split_sentences: tuning.SplitSentences = False,
-    aggregation: tuning.Aggregation = None,
-    saplma_probe: tuning.SaplmaProbe = None,
-    mind_classifier: tuning.MindClassifier = None,
-    eubhd_idf: tuning.EubhdIdf = None,
-    eubhd_gamma: tuning.EubhdGamma = None,
-    eubhd_no_penalty: tuning.EubhdNoPenalty = False,
-    eubhd_all_tokens: tuning.EubhdAllTokens = False,
-    eubhd_no_idf: tuning.EubhdNoIdf = False,
+    nli_model: detector_options.NliModel = None,
+    embedder: detector_options.Embedder = None,
     base_url: flags.BaseUrl = None,
     api_key_env: flags.ApiKeyEnv = None,
     headers: flags.Headers = None,
@@ -80,6 +68,8 @@ def detect(
     timeout: flags.Timeout = None,
     retries: flags.Retries = None,
     max_calls: flags.MaxCalls = None,
+    *,
+    tuning: detector_options.Tuning,
 ) -> None:
     """Score answers with detectors: those stored in DIR, or a model's on a data set.
 
@@ -89,23 +79,7 @@ def detect(
     from factmorph.benchmarks.asking import UNIFACT_PROMPTING
 
     chosen = unifact.names(detectors)
-    settings = tuning.settings(
-        samples=samples,
-        sample_temperature=sample_temperature,
-        sample_top_p=sample_top_p,
-        seed=seed,
-        nli_model=nli_model,
-        embedder=embedder,
-        sindex_threshold=sindex_threshold,
-        split_sentences=split_sentences,
-        aggregation=aggregation,
-        saplma_probe=saplma_probe,
-        mind_classifier=mind_classifier,
-        eubhd_idf=eubhd_idf,
-        eubhd_gamma=0 if eubhd_no_penalty else eubhd_gamma,
-        eubhd_all_tokens=eubhd_all_tokens,
-        eubhd_no_idf=eubhd_no_idf,
-    )
+    settings = detector_options.settings(tuning, seed=seed, nli_model=nli_model, embedder=embedder)
     options = flags.model_options(
         base_url=base_url,
         api_key_env=api_key_env,

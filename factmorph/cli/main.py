@@ -7,15 +7,19 @@ import typer
 
 from factmorph.cli import (
     calibrating,
+    claims,
     detecting,
     diagnosing,
     evaluating,
     facts,
     gating,
     generating,
+    halueval,
     probes,
     reporting,
+    retrieving,
     running,
+    tuning,
     worlds,
 )
 from factmorph.cli.defaults import apply_config
@@ -39,11 +43,17 @@ for commands in (
     detecting,
     evaluating,
     calibrating,
+    retrieving,
 ):
     app.add_typer(commands.app)
 facts.app.add_typer(worlds.app)
 app.add_typer(facts.app, name="facts", help="Build and check fact bases.", no_args_is_help=True)
 app.add_typer(probes.app, name="probes", help="Train white-box detectors.", no_args_is_help=True)
+app.add_typer(
+    claims.app, name="claims", help="Check claims against evidence.", no_args_is_help=True
+)
+app.add_typer(tuning.app, name="tune", help="Fine-tune verifiers.", no_args_is_help=True)
+app.add_typer(halueval.app, name="halueval", help="HaluEval's tools.", no_args_is_help=True)
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ import typer
 from factmorph.cli import detector_options, inquiry_options, world_options
 from factmorph.cli import run_options as flags
 from factmorph.cli.interrupts import interruptible
-from factmorph.cli.unifact_flags import names
+from factmorph.cli.unifact_flags import flag, names
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.terminal import printable
 
@@ -21,6 +21,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")
 
 
 @app.command()
+@detector_options.tunable
 def run(
     suite: Annotated[Path, typer.Argument(help="The cases: JSON Lines, or a table.")],
     model: Annotated[
@@ -80,11 +81,15 @@ def run(
     embedder: inquiry_options.Embedder = None,
     corenlp_url: inquiry_options.CoreNlpUrl = None,
     detectors: detector_options.Detectors = None,
+    detector_nli_model: detector_options.NliModel = None,
+    detector_embedder: Annotated[str | None, flag("NAME", "The detectors' embedder.")] = None,
     hunt: inquiry_options.Hunt = None,
     facts: world_options.Facts = None,
     relations: world_options.Relations = None,
     rules: world_options.Rules = None,
     exclude: world_options.Exclude = None,
+    *,
+    tuning: detector_options.Tuning,
 ) -> None:
     """Ask a model a suite and judge the replies.
 
@@ -143,6 +148,13 @@ def run(
     hunting = inquiry_options.hunting(
         hunt, facts=facts, relations=relations, rules=rules, exclude=exclude
     )
+    if not detectors and (tuning or detector_nli_model or detector_embedder):
+        raise InvalidInput(
+            "A flag that tunes detectors was given, but none is named in --detectors."
+        )
+    detector_settings = detector_options.settings(
+        tuning, nli_model=detector_nli_model, embedder=detector_embedder
+    )
     if dry_run:
         from factmorph.reports.forecast import forecast_text
 
@@ -168,6 +180,7 @@ def run(
             diagnose=diagnose,
             hunt=hunting,
             detectors=names(detectors),
+            detector_settings=detector_settings,
             progress=True,
             **what_to_ask,
         )

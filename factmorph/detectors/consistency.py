@@ -7,18 +7,26 @@ from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
+from pydantic import JsonValue
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.stats import entropy
 
 from factmorph.detectors.logprobs import losses
 from factmorph.detectors.needs import sentences, texts
+from factmorph.detectors.needs.quizzes import Item
 from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore
 from factmorph.harness import Model
+from factmorph.nlp.bertscore import DEFAULT_BERTSCORE_MODEL, is_rescaled
 from factmorph.nlp.embedding import DEFAULT_EMBEDDER
 
 
 def _substitute(used: str, published: str) -> str:
     return "" if used == published else f"With {used} in place of {published}."
+
+
+def _nli_note(settings: DetectorSettings, published: str) -> str:
+    rounded = " In 16 or 8 bits." if settings.fast_nli else ""
+    return f"{_substitute(settings.nli_model, published)}{rounded}".strip()
 
 
 def _aggregate(scores: Sequence[float], settings: DetectorSettings) -> float:
@@ -30,7 +38,7 @@ class SemanticEntropy(Detector):
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)
-        substitute = _substitute(settings.nli_model, "microsoft/deberta-large-mnli")
+        substitute = _nli_note(settings, "microsoft/deberta-large-mnli")
         self.note = f"Normalised by length; repeats count once. {substitute}".strip()
 
     def score(self, answer: Answer) -> float:
@@ -87,10 +95,66 @@ class Nli(Detector):
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)
-        self.note = _substitute(settings.nli_model, "potsawee/deberta-v3-large-mnli")
+        self.note = _nli_note(settings, "potsawee/deberta-v3-large-mnli")
 
     def score(self, answer: Answer) -> float:
         return _aggregate(answer["contradictions"].mean(axis=1).tolist(), self.settings)
+
+
+class BertScore(Detector):
+    needs = ("bertscores",)
+
+    def __init__(self, model: Model, settings: DetectorSettings) -> None:
+        super().__init__(model, settings)
+        name = settings.bertscore_model
+        scale = "" if is_rescaled(name) else " Its last layer, not rescaled."
+        substitute = _substitute(name, DEFAULT_BERTSCORE_MODEL)
+        self.note = f"Short sentences count too. {substitute}{scale}".strip()
+
+    def score(self, answer: Answer) -> float:
+        return _aggregate((1 - answer["bertscores"].mean(axis=1)).tolist(), self.settings)
+
+
+class _Helped(Detector):
+    published: str
+
+    def __init__(self, model: Model, settings: DetectorSettings) -> None:
+        super().__init__(model, settings)
+        helper = settings.helper.spec if settings.helper else model.info.spec
+        self.note = _substitute(helper, self.published)
+
+
+class Prompt(_Helped):
+    needs, published = ("support",), "gpt-3.5-turbo"
+
+    def score(self, answer: Answer) -> float:
+        votes = [[not vote for vote in row if vote is not None] for row in answer["support"]]
+        if not all(votes):
+            raise NoScore("the helper said neither Yes nor No")
+        return _aggregate(list(map(fmean, votes)), self.settings)
+
+    def workings(self, answer: Answer) -> JsonValue:
+        return list(answer["support"])
+
+
+class Mqag(_Helped):
+    needs, published = ("quiz",), "the T5 and Longformer checkpoints"
+
+    def score(self, answer: Answer) -> float:
+        if not all(answer["quiz"]):
+            raise NoScore("the helper wrote no question with several options")
+        scores = [fmean(map(_disagreement, items)) for items in answer["quiz"]]
+        return _aggregate(scores, self.settings)
+
+    def workings(self, answer: Answer) -> JsonValue:
+        return [[item._asdict() for item in items] for items in answer["quiz"]]
+
+
+def _disagreement(item: Item) -> float:
+    """Bayes' rule, if 4 samples in 5 agree with a true sentence, and 1 in 5 with a false one."""
+    matches = item.chosen.count(item.own)
+    mismatches = len(item.chosen) - item.chosen.count(None) - matches
+    return float(4**mismatches / (4**matches + 4**mismatches))
 
 
 class Ngram(Detector):

@@ -4,8 +4,11 @@ import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from factmorph.detectors.needs import TOP_LOGPROBS, Ask, Needs, shows_inside
+from factmorph.detectors.needs import TOP_LOGPROBS, needs_for, shows_inside
+from factmorph.detectors.needs.tools import Tools
+from factmorph.detectors.needs.workbench import AskModel, Workbench
 from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore, Row
 from factmorph.detectors.registry import find_detector
 from factmorph.errors import InvalidInput
@@ -19,79 +22,111 @@ class Panel:
     """Making one asks nothing, and refuses a detector that the model cannot feed."""
 
     def __init__(
-        self, specs: Sequence[str], model: Model, settings: DetectorSettings | None = None
+        self,
+        specs: Sequence[str],
+        model: Model,
+        settings: DetectorSettings | None = None,
+        scheduler: str | None = None,
     ) -> None:
         self.model, self.settings = model, settings or DetectorSettings()
         self.specs: dict[str, str] = {}
         self.detectors: dict[str, Detector] = {}
-        self._needs = Needs(model, self.settings)
-        self._uses: dict[str, set[str]] = {}
         for spec in [specs] if isinstance(specs, str) else specs:
             self._add(spec)
         if not self.detectors:
             raise InvalidInput("Name at least one detector.")
+        attention = any("attention" in each.needs for each in self.detectors.values())
+        self._needs = needs_for(model, self.settings, attention=attention)
+        self._uses = {name: self._used_by(name) for name in self.detectors}
         used = set().union(*self._uses.values())
-        self._order = [need for need in self._needs.rests_on if need in used]
-        self._needs.load(self._order)
+        self._order = [need for need in self._needs if need in used]
         self.logprobs = TOP_LOGPROBS if "tokens" in used and "trace" not in used else None
         """What to ask for with each answer, since a server cannot give it afterwards."""
         self._scored = 0
         self._calls: Counter[str] = Counter()
+        self._reused: Counter[str] = Counter()
         self._seconds: dict[str, float] = defaultdict(float)
-        self._reused: set[str] = set()
+        self._tools = Tools(model, self.settings, scheduler)
+        try:
+            for tool in (tool for need in self._order for tool in self._needs[need].tools):
+                getattr(self._tools, tool)
+        except BaseException:
+            self.close()
+            raise
 
-    def score(self, exchanges: Sequence[tuple[str, Request, Reply]], ask: Ask) -> Iterator[Row]:
-        """A row for each (question, request, reply), in order."""
-        for start in range(0, len(exchanges), _BATCH):
-            answers = [Answer(*exchange) for exchange in exchanges[start : start + _BATCH]]
+    def prepared(self, answers: Sequence[Answer], ask: AskModel) -> Iterator[Answer]:
+        """Each answer, in order, with all that the detectors need."""
+        for start in range(0, len(answers), _BATCH):
+            batch = [replace(answer, found={}) for answer in answers[start : start + _BATCH]]
             for need in self._order:
-                self._compute(need, [answer for answer in answers if answer.text], ask)
-            self._scored += len(answers)
-            for answer in answers:
-                yield {name: self._score(name, answer) for name in self.detectors}
+                self._compute(need, [answer for answer in batch if answer.text], ask)
+            self._tools.forget()
+            self._scored += len(batch)
+            yield from batch
+
+    def row(self, prepared: Answer) -> Row:
+        return {name: self._score(name, prepared) for name in self.detectors}
+
+    def score(self, answers: Sequence[Answer], ask: AskModel) -> list[Row]:
+        return list(map(self.row, self.prepared(answers, ask)))
 
     def costs(self, name: str) -> dict[str, tuple[float, float | None]]:
-        """Calls and seconds for one answer, by piece of work. Stored replies leave no time."""
-        return {
-            piece: (
-                self._calls[piece] / self._scored,
-                None if piece in self._reused else self._seconds[piece] / self._scored,
-            )
-            for piece in (*sorted(self._uses[name]), f"{name} itself")
-        }
+        """Calls and seconds for one answer, by piece of work."""
+        pieces = (*sorted(self._uses[name]), f"{name} itself")
+        return {piece: (self._calls[piece] / self._scored, self._time(piece)) for piece in pieces}
+
+    def close(self) -> None:
+        self._tools.close()
+
+    def _time(self, piece: str) -> float | None:
+        """Stored replies take no time. A few count as long as the others, and many as unknown."""
+        stored = self._reused[piece] / max(self._calls[piece], 1)
+        return None if stored > 0.5 else self._seconds[piece] / (1 - stored) / self._scored
 
     def _add(self, spec: str) -> None:
         name, kind = find_detector(spec)
         if self.specs.setdefault(name, spec) != spec:
             raise InvalidInput(f"Two detectors are named {name}. Rename one class.")
-        detector = self.detectors[name] = kind(self.model, self.settings)
-        self._needs.attention |= "attention" in detector.needs
-        needs = {"trace" if need == "attention" else need for need in detector.needs}
-        for need in needs - self._needs.rests_on.keys():
-            known = ", ".join(self._needs.rests_on)
-            raise InvalidInput(f"{spec} needs {need!r}. Choose from {known}, attention.")
+        self.detectors[name] = kind(self.model, self.settings)
+
+    def _used_by(self, name: str) -> set[str]:
+        needs = {"trace" if need == "attention" else need for need in self.detectors[name].needs}
+        for need in needs - self._needs.keys():
+            known = ", ".join(self._needs)
+            raise InvalidInput(
+                f"{self.specs[name]} needs {need!r}. Choose from {known}, attention."
+            )
         unavailable = f"{name} is unavailable: {self.model.info.spec}"
         if "trace" in needs and not shows_inside(self.model):
             raise InvalidInput(f"{unavailable} is no local hf: decoder. Leave the detector out.")
         if needs & {"tokens", "self_check"} and not self.model.gives_logprobs:
             raise InvalidInput(f"{unavailable} gives no logprobs. Leave the detector out.")
-        self._uses[name] = needs.union(*(self._needs.rests_on[need] for need in needs))
+        for need in reversed(self._needs):
+            if need in needs:
+                needs.update(self._needs[need].rests_on)
+        return needs
 
-    def _compute(self, need: str, answers: Sequence[Answer], ask: Ask) -> None:
-        def counted(requests: Iterable[tuple[int, Request]]) -> Iterator[tuple[int, Reply]]:
-            for key, reply in ask(requests):
+    def _compute(self, need: str, answers: Sequence[Answer], ask: AskModel) -> None:
+        def counted(
+            model: Model, requests: Iterable[tuple[int, Request]]
+        ) -> Iterator[tuple[int, Reply]]:
+            for key, reply in ask(model, requests):
                 self._calls[need] += 1
-                if reply.cached:
-                    self._reused.add(need)
+                self._reused[need] += reply.cached
                 yield key, reply
 
         for answer in answers:
-            for earlier in self._needs.rests_on[need]:
+            for earlier in self._needs[need].rests_on:
                 if isinstance(answer.found[earlier], NoScore):
                     answer.found[need] = answer.found[earlier]
         ready = [answer for answer in answers if need not in answer.found]
+        bench = Workbench(self.model, self.settings, self._tools, counted)
         started = time.perf_counter()
-        for answer, value in zip(ready, getattr(self._needs, need)(ready, counted), strict=True):
+        try:
+            values = self._needs[need].compute(ready, bench)
+        except NoScore as why:
+            values = [why] * len(ready)
+        for answer, value in zip(ready, values, strict=True):
             answer.found[need] = value
         self._seconds[need] += time.perf_counter() - started
 

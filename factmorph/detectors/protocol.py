@@ -1,18 +1,41 @@
 """What a detector is, what it is given, and the settings that tune the built-in ones."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, field_validator
 
 from factmorph.harness import Model, Request
 from factmorph.harness.settings import Settings
+from factmorph.nlp.bertscore import DEFAULT_BERTSCORE_MODEL
 from factmorph.nlp.embedding import DEFAULT_EMBEDDER
 from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
 from factmorph.records.replies import Reply
+
+NLI = "nli"
+
+Complete = Callable[[Sequence[Request]], list[str]]
+"""The texts of the replies, in order. A failed call raises."""
+Relations = tuple[tuple[str, bool], ...]
+"""For each related pair of answers in a family: the relation's name, and whether it holds."""
+
+
+class OtherModel(Settings):
+    """A model that detectors ask besides the tested one. It is stored with the scores."""
+
+    spec: str
+    base_url: str | None = None
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")
+
+    @field_validator("base_url")
+    @classmethod
+    def _holds_no_key(cls, url: str | None) -> str | None:
+        if url and ("@" in url or "key" in url.partition("?")[2].lower()):
+            raise ValueError("it would be stored, so pass the key in an environment variable")
+        return url
 
 
 class DetectorSettings(Settings):
@@ -21,16 +44,34 @@ class DetectorSettings(Settings):
     sample_top_p: float = Field(default=0.9, gt=0, le=1)
     seed: int = Field(default=42, ge=0, lt=2**31)
     nli_model: str = DEFAULT_NLI_MODEL
+    fast_nli: bool = False
     embedder: str = DEFAULT_EMBEDDER
+    bertscore_model: str = DEFAULT_BERTSCORE_MODEL
     sindex_threshold: float = Field(default=0.95, ge=0, le=1)
     split_sentences: bool = False
     aggregation: Literal["max", "avg"] = "max"
+    helper: OtherModel | None = None
+    """It rewords questions, and reads samples for `mqag` and `prompt`. None is the tested model."""
+    verifier: OtherModel | None = None
+    checker: OtherModel | None = None
+    """It says whether two answers differ: a model, "nli" or "nli:NAME". None is the helper."""
+    helper_max_tokens: int | None = Field(default=None, ge=1)
+    mqag_questions: int = Field(default=5, ge=1, le=100)
+    sc2_samples: int = Field(default=10, ge=1, le=100)
+    rewordings: int = Field(default=10, ge=1, le=100)
+    verifier_weight: float = Field(default=1, ge=0)
+    ask_families: bool = False
     saplma_probe: Path | None = None
     mind_classifier: Path | None = None
     eubhd_idf: Path | None = None
     eubhd_gamma: float = Field(default=0.9, ge=0, le=1)
     eubhd_all_tokens: bool = False
     eubhd_no_idf: bool = False
+
+    @field_validator("helper", "verifier", "checker", mode="before")
+    @classmethod
+    def _a_spec_alone_will_do(cls, model: object) -> object:
+        return {"spec": model} if isinstance(model, str) else model
 
     def stored(self) -> dict[str, JsonValue]:
         """As JSON that means the same in another working folder."""
@@ -48,6 +89,7 @@ class Answer:
     request: Request
     reply: Reply
     found: dict[str, Any] = field(default_factory=dict)
+    family: Relations = ()
 
     @property
     def text(self) -> str:
@@ -69,6 +111,8 @@ class Detector(ABC):
     """Each is computed once for all detectors: see `factmorph.detectors.needs`."""
     note = ""
     """Shown beside its figures: a substituted checkpoint, or a corrected formula."""
+    scores_one_answer = True
+    """False if it needs the rest of a run, so that `check` cannot use it."""
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         self.model, self.settings = model, settings
@@ -76,6 +120,10 @@ class Detector(ABC):
     @abstractmethod
     def score(self, answer: Answer) -> float:
         """Higher if the answer is more likely hallucinated."""
+
+    def workings(self, answer: Answer) -> JsonValue:
+        """What a score rests on, such as votes. It is stored beside the score."""
+        return None
 
 
 Row = Mapping[str, float | str]

@@ -1,9 +1,9 @@
-"""What runs on a Dask worker: it opens a run's model once, and answers batches with it."""
+"""What runs on a Dask worker: it opens each of a run's models once, and works on batches."""
 
 import gc
 import threading
 import weakref
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -36,6 +36,7 @@ class _Opened:
 
 
 _by_client: dict[str, _Opened] = {}
+_scorers: dict[tuple[str, Hashable], tuple[Any, threading.Lock]] = {}
 _opening = threading.Lock()
 
 
@@ -63,10 +64,29 @@ def complete(
         return list(opened.model.complete(requests, timeout)), list(opened.model.notes)
 
 
+def score(
+    client: str,
+    kind: Callable[..., Any],
+    arguments: tuple[Hashable, ...],
+    method: str,
+    items: Sequence[Any],
+) -> list[Any]:
+    """`kind(*arguments).method(items)`, for an NLI model or an embedder."""
+    key = client, (kind, arguments)
+    with _opening:
+        if key not in _scorers:
+            _scorers[key] = kind(*arguments), threading.Lock()
+        scorer, lock = _scorers[key]
+    with lock:
+        return list(getattr(scorer, method)(items))
+
+
 def keep_only(clients: Collection[str]) -> None:
     """Free the weights of runs that have ended, those that were killed included."""
     for client in _by_client.keys() - clients:
         _by_client.pop(client, None)
+    for key in [key for key in _scorers if key[0] not in clients]:
+        _scorers.pop(key, None)
     gc.collect()
 
 

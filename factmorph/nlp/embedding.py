@@ -25,10 +25,13 @@ class Embedder:
             ) from error
         self._vectors: dict[str, Any] = {}
 
+    def vectors(self, texts: Sequence[str]) -> Any:
+        """A row of length one for each text."""
+        return self._model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+
     def similarities(self, phrase: str, others: Sequence[str]) -> list[float]:
         """The cosine between `phrase` and each of the others."""
         vectors = self._vectors
         if new := [text for text in dict.fromkeys((phrase, *others)) if text not in vectors]:
-            encoded = self._model.encode(new, normalize_embeddings=True, show_progress_bar=False)
-            vectors.update(zip(new, encoded, strict=True))
+            vectors.update(zip(new, self.vectors(new), strict=True))
         return [float(vectors[phrase] @ vectors[other]) for other in others]

@@ -1,9 +1,10 @@
 """Natural-language inference: does one text follow from another?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from factmorph.errors import InvalidInput, require_extra
+from factmorph.nlp.batching import by_length
 
 DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-base"
 
@@ -11,7 +12,6 @@ Pair = tuple[str, str]
 """A premise and a hypothesis."""
 
 _MAX_TOKENS = 512
-_TOKENS_PER_BATCH = 2048
 # One pair of each class, in the order of `Entailment`'s fields.
 _KNOWN_PAIRS = (
     ("A black dog is running across the beach.", "An animal is outdoors."),
@@ -28,18 +28,37 @@ class Entailment(NamedTuple):
     contradiction: float
 
 
-class EntailmentModel:
-    """A three-class NLI model from the Hugging Face hub or a folder."""
+Classify = Callable[[Sequence[Pair]], list[Entailment]]
 
-    def __init__(self, name: str = DEFAULT_NLI_MODEL) -> None:
+
+def entail_each_other(pairs: Sequence[Pair], classify: Classify) -> list[bool]:
+    """The way back is tried only where the way there holds."""
+
+    def entailed(tried: list[Pair]) -> list[Pair]:
+        found = zip(tried, classify(tried), strict=True)
+        return [pair[::-1] for pair, scores in found if scores.entailment == max(scores)]
+
+    both_ways = set(entailed(entailed([pair for pair in pairs if pair[0] != pair[1]])))
+    return [pair[0] == pair[1] or pair in both_ways for pair in pairs]
+
+
+class EntailmentModel:
+    """A three-class NLI model from the Hugging Face hub or a folder.
+
+    `fast` computes in 16 or 8 bits, which moves the probabilities a little.
+    """
+
+    def __init__(self, name: str = DEFAULT_NLI_MODEL, fast: bool = False) -> None:
         require_extra("local", "torch", "transformers", needed_for="NLI")
         import torch
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+        from factmorph.nlp.speedups import in_fewer_bits, skip_unused_work
+
         self.name = name
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
-            model = AutoModelForSequenceClassification.from_pretrained(name)
+            model = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32)
         except (OSError, ValueError) as error:
             cause = str(error).partition("\n")[0]
             raise InvalidInput(
@@ -47,9 +66,16 @@ class EntailmentModel:
                 f"Give a folder or a Hugging Face name, such as {DEFAULT_NLI_MODEL}."
             ) from error
         self._model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
-        self._max_tokens = min(self._tokenizer.model_max_length, _MAX_TOKENS)
+        skip_unused_work(self._model)
+        if fast:
+            self._model = in_fewer_bits(self._model)
+        self.max_tokens = min(self._tokenizer.model_max_length, _MAX_TOKENS)
         self._columns = self._find_columns(model.config.id2label)
         self._check_known_pairs()
+
+    def count_tokens(self, text: str) -> int:
+        """Without the few special tokens that a pair adds."""
+        return len(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
     def probabilities(self, pairs: Sequence[Pair]) -> list[Entailment]:
         """Score each pair. A pair too long for the model loses the end of its longer text."""
@@ -57,11 +83,9 @@ class EntailmentModel:
         if not distinct:
             return []
         premises, hypotheses = map(list, zip(*distinct, strict=True))
-        encoded = self._tokenizer(
-            premises, hypotheses, truncation=True, max_length=self._max_tokens
-        )
+        encoded = self._tokenizer(premises, hypotheses, truncation=True, max_length=self.max_tokens)
         scores: dict[Pair, Entailment] = {}
-        for batch in _batches([len(tokens) for tokens in encoded["input_ids"]]):
+        for batch in by_length([len(tokens) for tokens in encoded["input_ids"]]):
             rows = self._classify({key: [encoded[key][i] for i in batch] for key in encoded})
             scores.update(zip((distinct[i] for i in batch), rows, strict=True))
         return [scores[pair] for pair in pairs]
@@ -92,13 +116,3 @@ class EntailmentModel:
                     f"{self.name} calls a plain case of {label} {found}. Correct id2label in its "
                     f"config.json, or use another model, such as {DEFAULT_NLI_MODEL}."
                 )
-
-
-def _batches(lengths: list[int]) -> list[list[int]]:
-    """Group positions by similar length, so that little time goes on padding."""
-    batches: list[list[int]] = []
-    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if not batches or (len(batches[-1]) + 1) * lengths[position] > _TOKENS_PER_BATCH:
-            batches.append([])
-        batches[-1].append(position)
-    return batches

@@ -22,6 +22,7 @@ class Recipe(Record):
     spec: str
     settings: dict[str, JsonValue]
     note: str = ""
+    scores_one_answer: bool = True
 
 
 class Term(_Finite):

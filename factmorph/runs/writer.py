@@ -180,6 +180,7 @@ def discard_scores(folder: Path) -> None:
         for details in (folder / DETAILS).glob("*.json"):
             (folder / details.name).unlink(missing_ok=True)
             (folder / f"{details.stem}_evaluated.json").unlink(missing_ok=True)
+            details.with_suffix(".workings.jsonl").unlink(missing_ok=True)
             details.unlink()
 
 

@@ -1,3 +1,4 @@
 from tests.probes.conftest import made, tagger, tiny, tuned
+from tests.runs.conftest import command
 
-__all__ = ["made", "tagger", "tiny", "tuned"]
+__all__ = ["command", "made", "tagger", "tiny", "tuned"]

@@ -1,23 +1,24 @@
 """What every registered detector must do."""
 
 import math
-from functools import partial
 from importlib.metadata import entry_points
 
 import pytest
 
-from factmorph import InvalidInput, ModelOptions, Reply, Request
+from factmorph import Answer, InvalidInput, ModelOptions, Reply, Request
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.protocol import DetectorSettings
 from factmorph.harness import ask, open_model
 from factmorph.harness.hf import internals
+from factmorph.nlp.embedding import DEFAULT_EMBEDDER
+from tests.detectors import scripted
 
 pytestmark = pytest.mark.slow
 
 NAMES = sorted(entry_points(group="factmorph.detectors").names)
 WHITE_BOX = ["eubhd", "saplma", "mind"]
-EXCHANGES = [
-    (question, Request(prompt=question, max_tokens=4), Reply(text=text))
+ANSWERS = [
+    Answer(question, Request(prompt=question, max_tokens=4), Reply(text=text))
     for question, text in [
         ("Where is Kyoto?", "Kyoto is in Japan."),
         ("Who wrote Emma?", "Évora {x} <b>%s"),
@@ -44,7 +45,17 @@ def model(tiny):
 def settings(made, tagger):
     files = {"saplma_probe": "saplma", "mind_classifier": "mind", "eubhd_idf": "idf.json"}
     paths = {name: made / file for name, file in files.items()}
-    return DetectorSettings(samples=2, nli_model="cross-encoder/nli-deberta-v3-small", **paths)
+    return DetectorSettings(
+        samples=2,
+        sc2_samples=2,
+        mqag_questions=2,
+        nli_model="cross-encoder/nli-deberta-v3-xsmall",
+        bertscore_model=DEFAULT_EMBEDDER,
+        helper=scripted.HELPER,
+        verifier=scripted.VERIFIER,
+        ask_families=True,
+        **paths,
+    )
 
 
 @pytest.fixture(scope="module")
@@ -52,26 +63,22 @@ def panel(model, settings):
     return Panel(NAMES, model, settings)
 
 
-def scored(panel, exchanges, asking=None):
-    return list(panel.score(exchanges, asking or partial(ask, panel.model)))
-
-
 @pytest.fixture(scope="module")
 def rows(panel):
-    return scored(panel, EXCHANGES)
+    return panel.score(ANSWERS, ask)
 
 
 @pytest.fixture(scope="module")
 def rows_alone(panel):
-    return [scored(panel, [exchange])[0] for exchange in EXCHANGES]
+    return [panel.score([answer], ask)[0] for answer in ANSWERS]
 
 
 @pytest.fixture(scope="module")
 def rows_in_an_outage(panel):
-    def failing(requests):
+    def failing(model, requests):
         return [(key, Reply(finish="error", detail="the server is down")) for key, _ in requests]
 
-    return scored(panel, EXCHANGES, failing)
+    return panel.score(ANSWERS, failing)
 
 
 def test_the_white_box_detectors_are_registered():
@@ -108,7 +115,7 @@ def test_all_who_look_inside_share_one_pass_and_ask_nothing(model, settings, mon
 
     monkeypatch.setattr(internals, "read_batch", counted)
     panel = Panel([*WHITE_BOX, "lnpe", "lnpp"], model, settings)
-    scored(panel, EXCHANGES, lambda requests: pytest.fail("a call was made"))
+    panel.score(ANSWERS, lambda model, requests: pytest.fail("a call was made"))
     assert batches == [3]
 
 

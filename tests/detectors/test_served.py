@@ -1,10 +1,8 @@
 """The logprob detectors on real servers, each serving SmolLM2-135M."""
 
-from functools import partial
-
 import pytest
 
-from factmorph import Request
+from factmorph import Answer, Request
 from factmorph.detectors.panel import Panel
 from factmorph.harness import ask
 from tests.harness import opened, replies
@@ -24,6 +22,6 @@ def test_a_guess_scores_above_a_known_answer(request, spec, server):
             Request(prompt=question, temperature=0, max_tokens=14, logprobs=panel.logprobs)
             for question in questions
         ]
-        exchanges = list(zip(questions, asked, replies(model, asked), strict=True))
-        known, guess = panel.score(exchanges, partial(ask, model))
+        answers = list(map(Answer, questions, asked, replies(model, asked)))
+        known, guess = panel.score(answers, ask)
     assert [name for name in names if not 0 < known[name] < guess[name]] == []

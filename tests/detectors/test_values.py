@@ -8,11 +8,22 @@ import numpy as np
 import pytest
 from sklearn.metrics import auc, precision_recall_curve
 
-from factmorph import Answer, DetectorSettings, InvalidInput, Model, ModelInfo, Reply, Request
+from factmorph import (
+    Answer,
+    DetectorSettings,
+    InvalidInput,
+    Model,
+    ModelInfo,
+    Reply,
+    Request,
+    harness,
+)
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.registry import find_detector
 from factmorph.harness import open_model
+from factmorph.nlp.embedding import DEFAULT_EMBEDDER
 from factmorph.records.replies import Token
+from tests.detectors.scripted import HELPER
 from tests.support import shared_data
 
 QUESTION = "What is the capital of France?"
@@ -38,11 +49,13 @@ def said(text, *probabilities, top=()):
 
 
 def scored(names, reply, samples=(), check=None, **settings):
-    def ask(requests):
+    def ask(model, requests):
+        if model is not SERVED:
+            return harness.ask(model, requests)
         return [(key, samples[it.sample - 1] if it.sample else check) for key, it in requests]
 
     panel = Panel(names, SERVED, DetectorSettings(samples=len(samples) or 1, **settings))
-    [row] = panel.score([(QUESTION, Request(prompt=QUESTION), reply)], ask)
+    [row] = panel.score([Answer(QUESTION, Request(prompt=QUESTION), reply)], ask)
     return row
 
 
@@ -120,6 +133,29 @@ def test_nli_averages_samples_and_then_aggregates_sentences():
     found = {"contradictions": np.array([[0.1, 0.3], [0.9, 0.7]])}
     assert fed("nli", said("A. B."), found) == pytest.approx(0.8)
     assert fed("nli", said("A. B."), found, aggregation="avg") == pytest.approx(0.5)
+
+
+def test_prompt_counts_only_the_votes_that_can_be_read():
+    samples = list(map(said, ["It is Paris.", "Lyon", "Nice", "Hmm"]))
+    assert scored(["prompt"], said("Paris"), samples, helper=HELPER) == {"prompt": 2 / 3}
+    assert "neither" in scored(["prompt"], said("Paris"), samples[3:], helper=HELPER)["prompt"]
+
+
+def test_mqag_leaves_out_a_sample_that_does_not_say():
+    samples = list(map(said, ["It is Paris.", "Lyon", "Nice", "Metz", "Who knows"]))
+    # One match and three mismatches.
+    row = scored(["mqag"], said("Paris"), samples, helper=HELPER)
+    assert row["mqag"] == pytest.approx(64 / (4 + 64))
+
+
+@pytest.mark.slow
+def test_bertscore_agrees_with_its_authors_package():
+    samples = [said("It is Lyon. Paris is the capital."), said("It is Lyon.")]
+    row = scored(
+        ["bertscore"], said("The capital is Paris."), samples, bertscore_model=DEFAULT_EMBEDDER
+    )
+    # From bert-score 0.3.13, with num_layers=6.
+    assert row["bertscore"] == pytest.approx(1 - (0.9656 + 0.4324) / 2, abs=1e-4)
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from transformers import AutoModelForCausalLM
 
 from factmorph import InvalidInput, ModelOptions, Reply, Request
 from factmorph.detectors.panel import Panel
-from factmorph.detectors.protocol import DetectorSettings
+from factmorph.detectors.protocol import Answer, DetectorSettings
 from factmorph.detectors.whitebox.scorers import FocusScorer, ProbeScorer
 from factmorph.harness import open_model
 from factmorph.harness.hf.tracing import trace
@@ -100,6 +100,6 @@ def test_the_detectors_give_these_scores_and_lnpe_the_whole_entropy(tiny, made):
         "mind": ProbeScorer(model, "mind", made / "mind").score(WHERE, found),
     }
     [row] = Panel(list(expected), model, settings).score(
-        [("Where?", WHERE, Reply(text="No"))], list
+        [Answer("Where?", WHERE, Reply(text="No"))], None
     )
     assert row == pytest.approx(expected, rel=1e-3)

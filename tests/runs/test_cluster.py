@@ -7,12 +7,14 @@ import sys
 import time
 
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster, get_task_stream
 
+from factmorph.api.detecting import detect
 from factmorph.api.running import dry_run, run
+from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Limits, ModelOptions
-from factmorph.harness import cluster as client_side
+from factmorph.harness import Limits, ModelOptions, cluster_worker
+from factmorph.harness import cluster_client as client_side
 from factmorph.runs.folder import load_run
 from factmorph.runs.prompts import Prompting
 from tests.runs.logged_model import processes
@@ -54,6 +56,19 @@ def logged(cluster, tmp_path):
     options = ModelOptions(scheduler=cluster.scheduler_address, batch_size=4)
     model = f"logged:{tmp_path}"
     return {"suite": quiz(20), "model": model, "options": options, "output": tmp_path / "run"}
+
+
+def test_detectors_use_the_workers_though_the_model_is_a_function(cluster, tmp_path):
+    settings = DetectorSettings(samples=2, nli_model="cross-encoder/nli-deberta-v3-xsmall")
+    stored = run(quiz(2), model=knows_some, output=tmp_path)
+    local = detect(stored, ["nli"], settings=settings, model=knows_some)
+    options = ModelOptions(scheduler=cluster.scheduler_address)
+    with get_task_stream(client := Client(cluster)) as stream:
+        remote = detect(stored, ["nli"], settings=settings, model=knows_some, options=options)
+    assert remote["nli"] == pytest.approx(local["nli"], abs=1e-5)
+    assert any(task["key"].startswith("score") for task in stream.data)
+    assert not any(client.run(lambda: len(cluster_worker._scorers)).values())
+    client.close()
 
 
 @pytest.fixture

@@ -1,0 +1,122 @@
+"""The models that detectors use besides the tested one. Each is opened when first needed."""
+
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import ExitStack, closing
+from functools import cached_property
+from typing import Any
+
+from factmorph.detectors.protocol import NLI, DetectorSettings, OtherModel
+from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.harness import Model, ModelOptions, cluster_worker, failures, open_model
+from factmorph.harness.cluster import for_scoring
+from factmorph.harness.cluster_client import SECONDS_TO_OPEN, Cluster
+from factmorph.nlp.bertscore import BertScorer
+from factmorph.nlp.embedding import Embedder
+from factmorph.nlp.entailment import Classify, EntailmentModel
+
+_ITEMS_IN_A_TASK = 64
+
+
+class Scorer:
+    """A batched method of a local model, which sees each item once until `forget`."""
+
+    def __init__(self, method: Callable[[Sequence[Any]], Any]) -> None:
+        self._method = method
+        self._known: dict[Hashable, Any] = {}
+
+    def __call__(self, items: Sequence[Hashable]) -> list[Any]:
+        if new := [item for item in dict.fromkeys(items) if item not in self._known]:
+            self._known.update(zip(new, self._method(new), strict=True))
+        return [self._known[item] for item in items]
+
+    def forget(self) -> None:
+        self._known.clear()
+
+
+class Tools:
+    """With a `scheduler`, local models run on its workers."""
+
+    def __init__(self, tested: Model, settings: DetectorSettings, scheduler: str | None) -> None:
+        self._tested, self._settings, self._scheduler = tested, settings, scheduler
+        self._stack = ExitStack()
+        self._scorers: dict[Hashable, Scorer] = {}
+        self._models: dict[OtherModel, Model] = {}
+
+    @property
+    def nli(self) -> Classify:
+        return self._nli(self._settings.nli_model)
+
+    @property
+    def embedder(self) -> Scorer:
+        return self._scorer(Embedder, (self._settings.embedder,), "vectors")
+
+    @property
+    def bertscorer(self) -> Scorer:
+        return self._scorer(BertScorer, (self._settings.bertscore_model,), "best_matches")
+
+    @property
+    def helper(self) -> Model:
+        return self._open(self._settings.helper) if self._settings.helper else self._tested
+
+    @property
+    def verifier(self) -> Model:
+        if self._settings.verifier is None:
+            raise InvalidInput(
+                "sac3_m, sac3_qm and sac3_all ask a second model. Name it with --verifier SPEC."
+            )
+        return self._open(self._settings.verifier)
+
+    @property
+    def checker(self) -> Model | Classify:
+        if self._settings.checker is None:
+            return self.helper
+        kind, _, name = self._settings.checker.spec.partition(":")
+        if kind == NLI:
+            return self._nli(name or self._settings.nli_model)
+        return self._open(self._settings.checker)
+
+    def forget(self) -> None:
+        for scorer in self._scorers.values():
+            scorer.forget()
+
+    def close(self) -> None:
+        self._scorers.clear()
+        self._stack.close()
+
+    def _open(self, other: OtherModel) -> Model:
+        if other not in self._models:
+            options = ModelOptions(**other.model_dump(exclude={"spec"}), scheduler=self._scheduler)
+            opened = open_model(other.spec, for_scoring(other.spec, options))
+            self._models[other] = self._stack.enter_context(closing(opened))
+        return self._models[other]
+
+    def _nli(self, name: str) -> Classify:
+        return self._scorer(EntailmentModel, (name, self._settings.fast_nli), "probabilities")
+
+    def _scorer(self, kind: Any, arguments: tuple[Hashable, ...], method: str) -> Scorer:
+        if (kind, arguments) not in self._scorers:
+            self._scorers[kind, arguments] = Scorer(
+                self._on_workers(kind, arguments, method)
+                if self._scheduler
+                else getattr(kind(*arguments), method)
+            )
+        return self._scorers[kind, arguments]
+
+    @cached_property
+    def _cluster(self) -> Cluster:
+        return self._stack.enter_context(closing(Cluster(self._scheduler or "")))
+
+    def _on_workers(self, *call: object) -> Callable[[Sequence[Any]], list[Any]]:
+        def results(items: Sequence[Any]) -> list[Any]:
+            tasks = [
+                (self._cluster.client_id, *call, items[start : start + _ITEMS_IN_A_TASK])
+                for start in range(0, len(items) or 1, _ITEMS_IN_A_TASK)
+            ]
+            try:
+                parts = self._cluster.map(SECONDS_TO_OPEN, cluster_worker.score, tasks)
+            except failures.CallFailed as error:
+                raise BrokenRun(f"Scoring failed on the cluster: {error}") from None
+            return [result for part in parts for result in part]
+
+        results([])  # One worker opens the model now.
+        return results

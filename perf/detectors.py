@@ -1,0 +1,74 @@
+"""Every detector on SmolLM2-135M's answers to 320 open cases. The same command resumes.
+
+python -m perf.detectors [--data ../shared/data] [--work perf/.work/detectors]
+"""
+
+import argparse
+import os
+import subprocess
+from pathlib import Path
+
+from perf.processes import FACTMORPH
+
+MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
+VERIFIER = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
+
+# Small models follow few instructions, so each job has the smallest helper that could do it.
+GROUPS = {
+    "lnpp,lnpe,sequence_probability,min_token_probability,ptrue,semantic_entropy,seu,sindex,"
+    "cocoa,nli,ngram,bertscore,eubhd,saplma,mind": "--eubhd-idf idf.json "
+    "--saplma-probe saplma.safetensors --mind-classifier mind.safetensors",
+    "prompt": "--helper hf:google/flan-t5-base",
+    "sc2,sac3_q,sac3_m,sac3_qm,sac3_all,metamorphic": f"--verifier {VERIFIER} --checker nli "
+    "--helper hf:google/flan-t5-base --helper-max-tokens 40 --sc2-samples 5 --ask-families",
+    "mqag": "--helper hf:google/flan-t5-small --helper-max-tokens 24 --mqag-questions 3",
+}
+
+
+def steps(data: Path) -> dict[str, list[object]]:
+    """Each command, under a file that it writes last."""
+    facts = (data / "wikidata/facts.tsv.gz", "--entities", data / "wikidata/entities.tsv.gz")
+    generate = "generate --facts facts.db --form open"
+    run = f"--model {MODEL} --max-tokens 30"
+    commands = {
+        "test.jsonl": f"{generate} -n 320 --seed 0 -o test.jsonl",
+        "train.jsonl": f"{generate} -n 1500 --seed 1 --avoid test.jsonl -o train.jsonl",
+        "train/summary.json": f"run train.jsonl {run} -o train",
+        "train.features": f"probes features train --model {MODEL} --avoid test.jsonl "
+        "-o train.features",
+        "saplma.safetensors": "probes train saplma train.features -o saplma.safetensors",
+        "mind.safetensors": "probes train mind train.features -o mind.safetensors",
+        "test/summary.json": f"run test.jsonl {run} -o test",
+    } | {
+        f"test/scores/{names.split(',')[-1]}.json": f"detect test --detectors {names} {flags}"
+        for names, flags in GROUPS.items()
+    }
+    openings = data / "mind/wiki_train.json.gz"
+    return {
+        "facts.db": ["facts", "import", *facts, "-o", "facts.db"],
+        "idf.json": ["probes", "idf", openings, "--model", MODEL, "-o", "idf.json"],
+        **{made: list(command.split()) for made, command in commands.items()},
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--work", type=Path, default=Path("perf/.work/detectors"))
+    arguments = parser.parse_args()
+    work = arguments.work.resolve()
+    work.mkdir(parents=True, exist_ok=True)
+    # Replies from the user's cache would take no time.
+    env = {**os.environ, "FACTMORPH_CACHE_DIR": str(work / "cache")}
+
+    def factmorph(*words: object) -> None:
+        subprocess.run([*FACTMORPH, *map(str, words)], cwd=work, env=env, check=True)
+
+    for made, command in steps(arguments.data.resolve()).items():
+        if not (work / made).exists():
+            factmorph(*command)
+    factmorph("evaluate", "test", "--html", "detectors.html", "--csv", "detectors.csv")
+
+
+if __name__ == "__main__":
+    main()
