@@ -67,7 +67,8 @@ def candidates_of(files: dict[Path, list[Pair]]) -> dict[Pair, list[str]]:
     if not seeds[0] & seeds[1]:
         first, second = files
         raise InvalidInput(
-            f"{first} and {second} have no row in common. Generate both from the same --seed-data."
+            f"{first} and {second} have no row in common, so there is nothing to choose between. "
+            "Generate both from the same --seed-data, with enough rows."
         )
     return found
 
