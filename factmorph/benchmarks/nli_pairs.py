@@ -19,7 +19,7 @@ from factmorph.nlp.entailment import Entailment
 from factmorph.nlp.tuning.examples import Example
 from factmorph.records.tuning import fingerprint
 from factmorph.retrieval import Passage
-from factmorph.tables import read_table
+from factmorph.tables import is_json, read_table
 from factmorph.tables.rows import Layout, Row, find_header
 from factmorph.terminal import clipped
 
@@ -63,6 +63,10 @@ class PairReader:
                 self.left_out["its annotators agreed on no label"] += 1
                 continue
             premise, claim, label = row.text("premise"), row.text("hypothesis"), self._label(row)
+            if any("\t" in text and "\n" in text for text in (premise, claim)) and not is_json(
+                path
+            ):
+                raise row.problem("a quote seems to run on into the next rows. Use JSON Lines.")
             pairs.append(Example(label, claim, (premise,), sources=(fingerprint(premise),)))
         if not pairs:
             raise InvalidInput(f"{path} holds no labelled pair. Name another file.")

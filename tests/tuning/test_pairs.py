@@ -41,6 +41,12 @@ def test_multinli_is_read_with_its_open_quotes(name, layout, tmp_path):
     assert reader.left_out == {"its annotators agreed on no label": 1}
 
 
+def test_open_quotes_in_another_table_do_not_join_rows(tmp_path):
+    table = as_tsv(ROWS).replace("sentence1_binary_parse", "note")
+    with pytest.raises(InvalidInput, match="row 2: a quote seems to run on"):
+        PairReader().read(write(tmp_path / "pairs.tsv", table))
+
+
 def test_numbers_are_never_guessed(tmp_path):
     path = write(tmp_path / "pairs.csv", "Premise;Hypothesis;Label\nA;B;0\nA;C;-1\nA;D;REFUTES\n")
     with pytest.raises(InvalidInput, match=r"row 2: .*--label-order"):
