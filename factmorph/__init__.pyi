@@ -22,6 +22,11 @@ from .api.gating import save_baseline as save_baseline
 from .api.generating import generate as generate
 from .api.generating import paraphrase as paraphrase
 from .api.generating import verify as verify
+from .api.halueval import halueval_analyze as halueval_analyze
+from .api.halueval import halueval_evaluate as halueval_evaluate
+from .api.halueval import halueval_filter as halueval_filter
+from .api.halueval import halueval_generate as halueval_generate
+from .api.halueval import halueval_import as halueval_import
 from .api.probes import count_tokens as count_tokens
 from .api.probes import extract_features as extract_features
 from .api.probes import make_mind_data as make_mind_data
@@ -37,6 +42,7 @@ from .detectors.protocol import Answer as Answer
 from .detectors.protocol import Detector as Detector
 from .detectors.protocol import DetectorSettings as DetectorSettings
 from .detectors.protocol import NoScore as NoScore
+from .detectors.protocol import OtherModel as OtherModel
 from .detectors.whitebox.splicing import Splicing as Splicing
 from .detectors.whitebox.training import Training as Training
 from .errors import BrokenRun as BrokenRun

@@ -27,7 +27,14 @@ _FOR_NEW_ANSWERS = (
 def detect(
     context: typer.Context,
     detectors: Annotated[
-        list[str], flag("A,B", "Names, or python:MODULE:CLASS.", "--detectors", "--detect_methods")
+        list[str],
+        flag(
+            "A,B",
+            "Names, or python:MODULE:CLASS.",
+            "--detectors",
+            "--detect_methods",
+            "--fv_methods",
+        ),
     ],
     folder: Annotated[
         Path | None, typer.Argument(metavar="[DIR]", help="A run or results folder to add to.")

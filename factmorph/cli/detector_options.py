@@ -6,7 +6,7 @@ from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from factmorph.cli.unifact_flags import flag
+from factmorph.cli.unifact_flags import flag, spec
 from factmorph.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -56,7 +56,12 @@ EubhdAllTokens = Annotated[
 EubhdNoIdf = Annotated[bool, flag("", "No token counts.", "--eubhd-no-idf", "--eubhd_no_idf")]
 FastNli = Annotated[bool, flag("", "NLI in 16 or 8 bits.", "--fast-nli")]
 BertscoreModel = Annotated[str | None, flag("NAME", "The encoder of bertscore.")]
-Helper = Annotated[str | None, flag("SPEC", "Rewords, and reads samples. Default: the model.")]
+Helper = Annotated[
+    str | None,
+    flag(
+        "SPEC", "Rewords, reads and rates. Default: the model.", "--helper", "--fv_llm_model_name"
+    ),
+]
 Verifier = Annotated[str | None, flag("SPEC", "SAC3's second model.")]
 Checker = Annotated[
     str | None, flag("SPEC|nli", "Says whether two answers differ. Default: the helper.")
@@ -71,6 +76,14 @@ VerifierWeight = Annotated[float | None, flag("X", "The verifier's share in sac3
 AskFamilies = Annotated[
     bool, flag("", "metamorphic asks a family made from each answer.", "--ask-families")
 ]
+Index = Annotated[str | None, flag("DIR", "The verifiers' evidence, from index.")]
+Hits = Annotated[int | None, flag("N", "Passages for a query.", "--hits", "--retrieval_topk")]
+BertQ = Annotated[Path | None, flag("DIR", "From tune bert.", "--bert-q", "--bert_fv_q_model_dir")]
+BertQa = Annotated[
+    Path | None, flag("DIR", "From tune bert.", "--bert-qa", "--bert_fv_qa_model_dir")
+]
+HybridPart = Annotated[str | None, flag("NAME", "That part of fusion and evidence_first.")]
+FusionWeight = Annotated[float | None, flag("X", "The verifier's share in fusion.")]
 
 Tuning = dict[str, Any]
 """The tuning flags that were given."""
@@ -99,6 +112,13 @@ _FLAGS = {
     "checker_base_url": ItsServer,
     "checker_api_key_env": ItsKey,
     "ask_families": AskFamilies,
+    "index": Index,
+    "hits": Hits,
+    "bert_q": BertQ,
+    "bert_qa": BertQa,
+    "hybrid_verifier": HybridPart,
+    "hybrid_detector": HybridPart,
+    "fusion_weight": FusionWeight,
     "saplma_probe": SaplmaProbe,
     "mind_classifier": MindClassifier,
     "eubhd_idf": EubhdIdf,
@@ -127,7 +147,7 @@ def tunable(command: Callable[..., None]) -> Callable[..., None]:
     return with_flags
 
 
-def settings(tuning: Tuning, **others: object) -> "DetectorSettings":
+def settings(tuning: Tuning, **others: Any) -> "DetectorSettings":
     from factmorph.detectors.protocol import DetectorSettings
 
     values = tuning | {name: value for name, value in others.items() if value is not None}
@@ -136,7 +156,10 @@ def settings(tuning: Tuning, **others: object) -> "DetectorSettings":
     for role in ("helper", "verifier", "checker"):
         server = {part: values.pop(f"{role}_{part}", None) for part in ("base_url", "api_key_env")}
         if role in values:
-            values[role] = {"spec": values[role], **server}
+            values[role] = {
+                "spec": spec(values[role]) if values[role] != "nli" else "nli",
+                **server,
+            }
         elif any(server.values()):
             raise InvalidInput(f"The {role}'s server and key need a {role}. Add --{role} SPEC.")
     return DetectorSettings(**values)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 from typer.core import TyperCommand
 
-_LISTS = ("--detect_methods", "--detection_methods")
+_LISTS = ("--detect_methods", "--detection_methods", "--fv_methods")
 
 
 def flag(metavar: str, text: str, *names: str) -> Any:
@@ -15,7 +15,13 @@ def flag(metavar: str, text: str, *names: str) -> Any:
 
 Model = Annotated[
     str | None,
-    flag("SPEC", "The model. A bare name means hf:NAME.", "--model", "--model_name_or_path"),
+    flag(
+        "SPEC",
+        "The model. A bare name means hf:NAME.",
+        "--model",
+        "--model_name_or_path",
+        "--target_llm_name",
+    ),
 ]
 Dataset = Annotated[
     str | None,

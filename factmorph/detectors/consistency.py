@@ -60,7 +60,7 @@ class _Embedding(Detector):
 
 
 class Seu(_Embedding):
-    needs = ("similarities",)
+    needs, is_share = ("similarities",), True
 
     def score(self, answer: Answer) -> float:
         cosines = answer["similarities"]
@@ -91,7 +91,7 @@ class Cocoa(Detector):
 
 
 class Nli(Detector):
-    needs = ("contradictions",)
+    needs, is_share = ("contradictions",), True
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)
@@ -117,6 +117,7 @@ class BertScore(Detector):
 
 class _Helped(Detector):
     published: str
+    is_share = True
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)

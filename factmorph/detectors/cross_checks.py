@@ -16,6 +16,8 @@ def _checked_by(model: Model, settings: DetectorSettings) -> str:
 
 
 class _Sac3(Detector):
+    is_share = True
+
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)
         helper = settings.helper.spec if settings.helper else model.info.spec
@@ -57,7 +59,7 @@ class Sac3Qm(_Sac3):
 
 
 class Sac3All(_Sac3):
-    needs = ("q_votes", "m_votes", "qm_votes")
+    needs, is_share = ("q_votes", "m_votes", "qm_votes"), False
 
     def score(self, answer: Answer) -> float:
         q, m, qm = (self._share(answer, need) for need in self.needs)
@@ -65,7 +67,7 @@ class Sac3All(_Sac3):
 
 
 class Metamorphic(Detector):
-    needs = ("family",)
+    needs, is_share = ("family",), True
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)

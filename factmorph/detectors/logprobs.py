@@ -29,7 +29,7 @@ class SequenceProbability(Detector):
 
 
 class MinTokenProbability(Detector):
-    needs = ("tokens",)
+    needs, is_share = ("tokens",), True
 
     def score(self, answer: Answer) -> float:
         return -math.expm1(-max(losses(answer)))
@@ -51,7 +51,7 @@ class Lnpe(Detector):
 
 
 class PTrue(Detector):
-    needs = ("self_check",)
+    needs, is_share = ("self_check",), True
     note = f"Read at the start of the reply, among the top {TOP_LOGPROBS} tokens."
 
     def score(self, answer: Answer) -> float:

@@ -48,8 +48,8 @@ class Panel:
         self._seconds: dict[str, float] = defaultdict(float)
         self._tools = Tools(model, self.settings, scheduler)
         try:
-            for tool in (tool for need in self._order for tool in self._needs[need].tools):
-                getattr(self._tools, tool)
+            for need in self._order:
+                self._needs[need].opens(self._tools)
         except BaseException:
             self.close()
             raise
@@ -85,6 +85,7 @@ class Panel:
 
     def _add(self, spec: str) -> None:
         name, kind = find_detector(spec)
+        spec = spec if spec.startswith("python:") else name
         if self.specs.setdefault(name, spec) != spec:
             raise InvalidInput(f"Two detectors are named {name}. Rename one class.")
         self.detectors[name] = kind(self.model, self.settings)

@@ -61,6 +61,14 @@ class DetectorSettings(Settings):
     rewordings: int = Field(default=10, ge=1, le=100)
     verifier_weight: float = Field(default=1, ge=0)
     ask_families: bool = False
+    index: str | None = None
+    """Where verifiers find evidence: a folder of `factmorph index`, or a server's spec."""
+    hits: int = Field(default=3, ge=1, le=100)
+    bert_q: Path | None = None
+    bert_qa: Path | None = None
+    hybrid_verifier: str = "fv_NLI_QA"
+    hybrid_detector: str = "lnpp"
+    fusion_weight: float = Field(default=0.5, ge=0, le=1)
     saplma_probe: Path | None = None
     mind_classifier: Path | None = None
     eubhd_idf: Path | None = None
@@ -73,9 +81,26 @@ class DetectorSettings(Settings):
     def _a_spec_alone_will_do(cls, model: object) -> object:
         return {"spec": model} if isinstance(model, str) else model
 
+    @field_validator("index", mode="before")
+    @classmethod
+    def _a_path_will_do(cls, index: object) -> object:
+        return str(index) if isinstance(index, Path) else index
+
+    def helper_request(self, prompt: str, draw: int = 0) -> Request:
+        """Draw 0 is greedy, and the others are sampled."""
+        return Request(
+            prompt=prompt,
+            temperature=0.7 if draw else 0,
+            seed=self.seed if draw else None,
+            sample=draw,
+            max_tokens=self.helper_max_tokens,
+        )
+
     def stored(self) -> dict[str, JsonValue]:
         """As JSON that means the same in another working folder."""
         paths = {name: str(value.resolve()) for name, value in self if isinstance(value, Path)}
+        if self.index and Path(self.index).is_dir():
+            paths["index"] = str(Path(self.index).resolve())
         return self.model_dump(mode="json") | paths
 
 
@@ -111,6 +136,8 @@ class Detector(ABC):
     """Each is computed once for all detectors: see `factmorph.detectors.needs`."""
     note = ""
     """Shown beside its figures: a substituted checkpoint, or a corrected formula."""
+    is_share = False
+    """Whether its scores lie between 0 and 1, so that a hybrid need not scale them."""
     scores_one_answer = True
     """False if it needs the rest of a run, so that `check` cannot use it."""
 

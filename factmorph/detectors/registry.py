@@ -11,6 +11,8 @@ def find_detector(spec: str) -> tuple[str, type[Detector]]:
     """The detector's name and class. `python:MODULE:CLASS` is named after its class."""
     known = entry_points(group="factmorph.detectors")
     kind: object
+    if "+" in spec and not spec.startswith("python:"):
+        spec = f"fv_{spec.replace('+', '_')}"  # UniFact's LLM+Q writes fv_LLM_Q.json.
     if spec.startswith("python:"):
         name, kind = spec.rpartition(":")[2].lower(), import_named(spec.removeprefix("python:"))
     elif spec in known.names:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from factmorph.errors import InvalidInput, require_extra
+from factmorph.errors import require_extra
 from factmorph.nlp.batching import by_length
+from factmorph.nlp.loading import loading
 
 DEFAULT_BERTSCORE_MODEL = "FacebookAI/roberta-large"
 
@@ -26,23 +27,12 @@ class BertScorer:
     def __init__(self, name: str = DEFAULT_BERTSCORE_MODEL) -> None:
         require_extra("local", "torch", "transformers", needed_for="bertscore")
         import torch
-        from transformers import AutoModel, AutoTokenizer, logging
+        from transformers import AutoModel, AutoTokenizer
 
         layers, self._baseline = _PUBLISHED.get(name.removeprefix("FacebookAI/"), (0, 0.0))
-        # It would warn of the pooler and the language-model head, neither of which is used.
-        verbosity = logging.get_verbosity()
-        logging.set_verbosity_error()
-        try:
+        with loading("BERTScore model", name, DEFAULT_BERTSCORE_MODEL):
             self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
             model = AutoModel.from_pretrained(name, dtype=torch.float32)
-        except (OSError, ValueError) as error:
-            cause = str(error).partition("\n")[0]
-            raise InvalidInput(
-                f"Cannot load the BERTScore model {name!r}: {cause} "
-                f"Give a folder or a Hugging Face name, such as {DEFAULT_BERTSCORE_MODEL}."
-            ) from error
-        finally:
-            logging.set_verbosity(verbosity)
         if layers:
             model.encoder.layer = model.encoder.layer[:layers]
         self._model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()

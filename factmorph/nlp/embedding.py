@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from factmorph.errors import InvalidInput, require_extra
+from factmorph.errors import require_extra
+from factmorph.nlp.loading import loading
 
 DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -15,14 +16,8 @@ class Embedder:
         require_extra("local", "sentence_transformers", needed_for="The embedder")
         from sentence_transformers import SentenceTransformer
 
-        try:
+        with loading("embedder", name, DEFAULT_EMBEDDER):
             self._model = SentenceTransformer(name)
-        except (OSError, ValueError) as error:
-            cause = str(error).partition("\n")[0]
-            raise InvalidInput(
-                f"Cannot load the embedder {name!r}: {cause} "
-                f"Give a folder or a Hugging Face name, such as {DEFAULT_EMBEDDER}."
-            ) from error
         self._vectors: dict[str, Any] = {}
 
     def vectors(self, texts: Sequence[str]) -> Any:

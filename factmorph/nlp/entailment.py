@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.nlp.batching import by_length
+from factmorph.nlp.loading import loading
 
 DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-base"
 
@@ -42,7 +43,23 @@ def entail_each_other(pairs: Sequence[Pair], classify: Classify) -> list[bool]:
     return [pair[0] == pair[1] or pair in both_ways for pair in pairs]
 
 
-class EntailmentModel:
+class PairTokenizer:
+    """How much text an NLI model reads at once."""
+
+    def __init__(self, name: str) -> None:
+        require_extra("local", "transformers", needed_for="NLI")
+        from transformers import AutoTokenizer
+
+        with loading("NLI model", name, DEFAULT_NLI_MODEL):
+            self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
+        self.max_tokens: int = min(self._tokenizer.model_max_length, _MAX_TOKENS)
+
+    def count_tokens(self, text: str) -> int:
+        """Without the few special tokens that a pair adds."""
+        return len(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
+
+class EntailmentModel(PairTokenizer):
     """A three-class NLI model from the Hugging Face hub or a folder.
 
     `fast` computes in 16 or 8 bits, which moves the probabilities a little.
@@ -51,31 +68,20 @@ class EntailmentModel:
     def __init__(self, name: str = DEFAULT_NLI_MODEL, fast: bool = False) -> None:
         require_extra("local", "torch", "transformers", needed_for="NLI")
         import torch
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+        from transformers import AutoModelForSequenceClassification
 
         from factmorph.nlp.speedups import in_fewer_bits, skip_unused_work
 
+        super().__init__(name)
         self.name = name
-        try:
-            self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
+        with loading("NLI model", name, DEFAULT_NLI_MODEL):
             model = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32)
-        except (OSError, ValueError) as error:
-            cause = str(error).partition("\n")[0]
-            raise InvalidInput(
-                f"Cannot load the NLI model {name!r}: {cause} "
-                f"Give a folder or a Hugging Face name, such as {DEFAULT_NLI_MODEL}."
-            ) from error
         self._model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
         skip_unused_work(self._model)
         if fast:
             self._model = in_fewer_bits(self._model)
-        self.max_tokens = min(self._tokenizer.model_max_length, _MAX_TOKENS)
         self._columns = self._find_columns(model.config.id2label)
         self._check_known_pairs()
-
-    def count_tokens(self, text: str) -> int:
-        """Without the few special tokens that a pair adds."""
-        return len(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
     def probabilities(self, pairs: Sequence[Pair]) -> list[Entailment]:
         """Score each pair. A pair too long for the model loses the end of its longer text."""

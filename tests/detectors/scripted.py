@@ -18,6 +18,9 @@ def helper(prompt):
     if "same thing" in prompt:
         one, other = re.findall(r'"answer": "(.*)"', prompt)
         return "Yes." if one == other else "No, they differ."
+    if "Evidence:" in prompt:
+        evidence, answer = re.search(r"Evidence: (.*)(?s:.*)Proposed answer: (.*)", prompt).groups()
+        return "Hard to tell." if "Hmm" in answer else "0.9" if answer in evidence else "0.3"
     if "Make up" in prompt:
         _asked[prompt] += 1
         return ("Lyon", "Nice", "Metz")[_asked[prompt] % 3]

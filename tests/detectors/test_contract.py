@@ -42,7 +42,7 @@ def model(tiny):
 
 
 @pytest.fixture(scope="module")
-def settings(made, tagger):
+def settings(made, tagger, index, classifiers):
     files = {"saplma_probe": "saplma", "mind_classifier": "mind", "eubhd_idf": "idf.json"}
     paths = {name: made / file for name, file in files.items()}
     return DetectorSettings(
@@ -54,6 +54,8 @@ def settings(made, tagger):
         helper=scripted.HELPER,
         verifier=scripted.VERIFIER,
         ask_families=True,
+        index=index,
+        **classifiers,
         **paths,
     )
 

@@ -55,7 +55,7 @@ def test_no_rewording_and_no_vote_give_no_score(run, tmp_path):
     ("flags", "message"),
     [
         (["--detectors", "sac3_m"], "Name it with --verifier"),
-        (["--detectors", "sc2", "--checker", "gpt"], "not a model spec"),
+        (["--detectors", "sc2", "--checker", "gpt:4"], "not a model spec"),
         (["--detectors", "sc2", "--helper-base-url", "http://127.0.0.1:1"], "Add --helper"),
         (["--samples", 3], "none is named in --detectors"),
     ],

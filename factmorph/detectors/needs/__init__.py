@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import attrgetter, methodcaller
 from typing import Any, NamedTuple
 
-from factmorph.detectors.needs import comparisons, families, probabilities, quizzes, votes
+from factmorph.detectors.needs import comparisons, evidence, families, probabilities, quizzes, votes
 from factmorph.detectors.needs.probabilities import TOP_LOGPROBS, shows_inside
 from factmorph.detectors.needs.samples import samples, sentences, texts
+from factmorph.detectors.needs.tools import Tools
 from factmorph.detectors.needs.workbench import Ask, Workbench
 from factmorph.detectors.protocol import Answer, DetectorSettings
 from factmorph.harness import Model
+from factmorph.records.tuning import Mode
 
 __all__ = ["TOP_LOGPROBS", "Ask", "Need", "needs_for", "sentences", "shows_inside", "texts"]
 
@@ -18,8 +21,8 @@ class Need(NamedTuple):
     compute: Callable[[Sequence[Answer], Workbench], Sequence[Any]]
     """A value or a `NoScore` for each answer. Raising `NoScore` fails them all."""
     rests_on: tuple[str, ...] = ()
-    tools: tuple[str, ...] = ()
-    """The `Tools` to open first, so that a wrong name fails before any call."""
+    opens: Callable[[Tools], object] = lambda tools: None
+    """Called first, so that a wrong name fails before any call."""
 
 
 def needs_for(model: Model, settings: DetectorSettings, *, attention: bool) -> dict[str, Need]:
@@ -32,19 +35,37 @@ def needs_for(model: Model, settings: DetectorSettings, *, attention: bool) -> d
         else Need(probabilities.asked_tokens),
         "samples": Need(samples),
         "self_check": Need(probabilities.self_check, sampled),
-        "meanings": Need(comparisons.meanings, sampled, ("nli",)),
-        "contradictions": Need(comparisons.contradictions, sampled, ("nli",)),
-        "similarities": Need(comparisons.similarities, sampled, ("embedder",)),
-        "similarities_in_context": Need(comparisons.in_context, sampled, ("embedder",)),
-        "bertscores": Need(comparisons.bertscores, sampled, ("bertscorer",)),
-        "support": Need(quizzes.support, sampled, ("helper",)),
-        "quiz": Need(quizzes.quiz, sampled, ("helper",)),
-        "rewordings": Need(votes.rewordings, (), ("helper",)),
-        "sc2_votes": Need(votes.of_samples, (), ("checker",)),
-        "q_votes": Need(votes.of_rewordings, reworded, ("checker",)),
-        "m_votes": Need(votes.of_verifier, (), ("verifier", "checker")),
-        "qm_votes": Need(votes.of_verifier_on_rewordings, reworded, ("verifier", "checker")),
-        "family": Need(families.asked, (), ("checker",))
+        "meanings": Need(comparisons.meanings, sampled, attrgetter("nli")),
+        "contradictions": Need(comparisons.contradictions, sampled, attrgetter("nli")),
+        "similarities": Need(comparisons.similarities, sampled, attrgetter("embedder")),
+        "similarities_in_context": Need(comparisons.in_context, sampled, attrgetter("embedder")),
+        "bertscores": Need(comparisons.bertscores, sampled, attrgetter("bertscorer")),
+        "support": Need(quizzes.support, sampled, attrgetter("helper")),
+        "quiz": Need(quizzes.quiz, sampled, attrgetter("helper")),
+        "rewordings": Need(votes.rewordings, (), attrgetter("helper")),
+        "sc2_votes": Need(votes.of_samples, (), attrgetter("checker")),
+        "q_votes": Need(votes.of_rewordings, reworded, attrgetter("checker")),
+        "m_votes": Need(votes.of_verifier, (), attrgetter("verifier", "checker")),
+        "qm_votes": Need(
+            votes.of_verifier_on_rewordings, reworded, attrgetter("verifier", "checker")
+        ),
+        "family": Need(families.asked, (), attrgetter("checker"))
         if settings.ask_families
         else Need(families.stored),
+        **_of_evidence("q", "question_only"),
+        **_of_evidence("qa", "question_answer"),
+        "claims": Need(evidence.claims, (), attrgetter("retriever", "helper", "claim_labeller")),
+    }
+
+
+def _of_evidence(suffix: str, mode: Mode) -> dict[str, Need]:
+    found = evidence.PASSAGES[mode]
+    readers: dict[str, tuple[Callable[..., Sequence[Any]], Callable[[Tools], object]]] = {
+        "llm_rating": (evidence.llm_ratings, attrgetter("helper")),
+        "bert_rating": (evidence.bert_ratings, methodcaller("classifier", mode)),
+        "nli_finding": (evidence.nli_findings, attrgetter("nli_reader")),
+    }
+    return {found: Need(partial(evidence.passages, mode=mode), (), attrgetter("retriever"))} | {
+        f"{name}_{suffix}": Need(partial(compute, mode=mode), (found,), opens)
+        for name, (compute, opens) in readers.items()
     }

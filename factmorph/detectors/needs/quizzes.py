@@ -43,8 +43,9 @@ class Item(NamedTuple):
 def support(answers: Sequence[Answer], bench: Workbench) -> list[list[list[bool | None]]]:
     """For each sentence and sample, whether the sample supports it. None if that is unreadable."""
     parts = [sentences(answer.text, bench.settings) for answer in answers]
+    request = bench.settings.helper_request
     requests = (
-        [_request(_SUPPORT.format(sample=x, sentence=part), bench.settings) for x in texts(a)[1:]]
+        [request(_SUPPORT.format(sample=x, sentence=part)) for x in texts(a)[1:]]
         for a, own in zip(answers, parts, strict=True)
         for part in own
     )
@@ -73,7 +74,7 @@ def _write(parts: list[str], settings: DetectorSettings, complete: Complete) -> 
 
     def lines(prompts: list[str], draws: int = 0) -> list[list[str]]:
         requests = (
-            [_request(prompt, settings, draw) for draw in range(1, draws + 1) or [0]]
+            [settings.helper_request(prompt, draw) for draw in range(1, draws + 1) or [0]]
             for prompt in prompts
         )
         found = in_one_batch(complete, requests)
@@ -96,7 +97,9 @@ def _write(parts: list[str], settings: DetectorSettings, complete: Complete) -> 
 def _choosing(text: str, item: Item, settings: DetectorSettings) -> Request:
     lettered = zip("ABCDE", (*item.options, _SILENT), strict=False)
     options = "\n".join(f"{letter}. {option}" for letter, option in lettered)
-    return _request(_CHOOSE.format(text=text, question=item.question, options=options), settings)
+    return settings.helper_request(
+        _CHOOSE.format(text=text, question=item.question, options=options)
+    )
 
 
 def _taken(item: Item, replies: list[str]) -> Item:
@@ -106,13 +109,3 @@ def _taken(item: Item, replies: list[str]) -> Item:
     by_letter: dict[str | None, str] = dict(zip("ABCD", item.options, strict=False))
     own, *chosen = (by_letter.get(read(case, reply).answer) for reply in replies)
     return item._replace(own=own or item.own, chosen=tuple(chosen))
-
-
-def _request(prompt: str, settings: DetectorSettings, draw: int = 0) -> Request:
-    return Request(
-        prompt=prompt,
-        temperature=0.7 if draw else 0,
-        seed=settings.seed if draw else None,
-        sample=draw,
-        max_tokens=settings.helper_max_tokens,
-    )

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from factmorph.detectors.needs.bert_verifier import BertVerifier
 from factmorph.detectors.protocol import NLI, DetectorSettings, OtherModel
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import Model, ModelOptions, cluster_worker, failures, open_model
@@ -12,7 +13,9 @@ from factmorph.harness.cluster import for_scoring
 from factmorph.harness.cluster_client import SECONDS_TO_OPEN, Cluster
 from factmorph.nlp.bertscore import BertScorer
 from factmorph.nlp.embedding import Embedder
-from factmorph.nlp.entailment import Classify, EntailmentModel
+from factmorph.nlp.entailment import Classify, EntailmentModel, PairTokenizer
+from factmorph.records.tuning import Mode
+from factmorph.retrieval import Retriever, open_retriever
 
 _ITEMS_IN_A_TASK = 64
 
@@ -31,6 +34,14 @@ class Scorer:
 
     def forget(self) -> None:
         self._known.clear()
+
+
+class NliReader(NamedTuple):
+    """An NLI model that may run elsewhere, with the tokenizer that windows are measured by."""
+
+    probabilities: Classify
+    count_tokens: Callable[[str], int]
+    max_tokens: int
 
 
 class Tools:
@@ -75,6 +86,39 @@ class Tools:
             return self._nli(name or self._settings.nli_model)
         return self._open(self._settings.checker)
 
+    @cached_property
+    def retriever(self) -> Retriever:
+        if self._settings.index is None:
+            raise InvalidInput(
+                "Verifiers need evidence. Give --index a folder from `factmorph index`."
+            )
+        return self._stack.enter_context(open_retriever(self._settings.index))
+
+    @cached_property
+    def nli_reader(self) -> NliReader:
+        return self._reader(self._settings.nli_model)
+
+    @cached_property
+    def claim_labeller(self) -> Model | NliReader:
+        """NLI, unless a checker is named."""
+        checker = self._settings.checker
+        kind, _, name = (checker.spec if checker else NLI).partition(":")
+        if checker and kind != NLI:
+            return self._open(checker)
+        return self._reader(name or self._settings.nli_model)
+
+    def classifier(self, mode: Mode) -> Scorer:
+        settings = self._settings
+        part, folder = (
+            ("q", settings.bert_q) if mode == "question_only" else ("qa", settings.bert_qa)
+        )
+        if folder is None:
+            raise InvalidInput(
+                f"fv_BERT_{part.upper()} must be trained first. Give --bert-{part} a folder from "
+                "`factmorph tune bert`."
+            )
+        return self._scorer(BertVerifier, (folder, mode), "scores")
+
     def forget(self) -> None:
         for scorer in self._scorers.values():
             scorer.forget()
@@ -92,6 +136,10 @@ class Tools:
 
     def _nli(self, name: str) -> Classify:
         return self._scorer(EntailmentModel, (name, self._settings.fast_nli), "probabilities")
+
+    def _reader(self, name: str) -> NliReader:
+        classify, tokenizer = self._nli(name), PairTokenizer(name)
+        return NliReader(classify, tokenizer.count_tokens, tokenizer.max_tokens)
 
     def _scorer(self, kind: Any, arguments: tuple[Hashable, ...], method: str) -> Scorer:
         if (kind, arguments) not in self._scorers:

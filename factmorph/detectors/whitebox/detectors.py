@@ -37,7 +37,7 @@ class Eubhd(Detector):
 
 
 class _Probing(Detector):
-    needs = ("trace",)
+    needs, is_share = ("trace",), True
 
     def _load(self, method: ProbeMethod, path: Path | None, flag: str) -> None:
         _require_view(self.model, method)

@@ -5,6 +5,24 @@ from factmorph.nlp.reading.sentences import BLANK
 from factmorph.nlp.reading.spans import names_in
 from factmorph.nlp.reading.vocabulary import AUXILIARIES
 
+_FRAGMENT_WORDS = 5
+_STANCES = {"yes": 0, "true": 0, "no": 1, "false": 1}
+
+
+def as_claim(question: str, answer: str) -> str:
+    """What a reply asserts, for checking against evidence.
+
+    Given "What is the capital of France? Paris", NLI models often see a contradiction of
+    "The capital of France is Paris."
+    """
+    question, said = " ".join(question.split()), " ".join(answer.split())
+    if not question or len(said.split()) > _FRAGMENT_WORDS:
+        return f"{question} {said}".strip()
+    said = said.rstrip(".!")
+    if said.lower() in _STANCES and (both := claim_and_denial(Question(question))):
+        return both[_STANCES[said.lower()]]
+    return f'The answer to "{question}" is {said}.'
+
 
 def answered(question: Question, answer: str) -> str:
     if BLANK in question.text:

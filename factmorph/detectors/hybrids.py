@@ -1,0 +1,52 @@
+"""UniFact's two ways of joining a verifier and a detector."""
+
+import math
+
+from factmorph.detectors.protocol import Answer, Detector, DetectorSettings
+from factmorph.detectors.registry import find_detector
+from factmorph.errors import InvalidInput
+from factmorph.harness import Model
+
+_UNDECIDED = 0.25
+"""A verifier within this of 0.5 has found neither support nor contradiction."""
+
+
+class _Hybrid(Detector):
+    is_share = True
+
+    def __init__(self, model: Model, settings: DetectorSettings) -> None:
+        super().__init__(model, settings)
+        self._verifier = self._part(settings.hybrid_verifier)
+        self._detector = self._part(settings.hybrid_detector)
+        if not self._verifier.is_share:
+            raise InvalidInput(
+                f"{settings.hybrid_verifier} gives no score from 0 to 1. "
+                "Name a verifier for --hybrid-verifier, such as fv_NLI_QA."
+            )
+        self.needs = (*self._verifier.needs, *self._detector.needs)
+        self.scores_one_answer = all(x.scores_one_answer for x in (self._verifier, self._detector))
+        scaled = "" if self._detector.is_share else ", whose score s counts as 1 − e^−s"
+        self.note = f"{settings.hybrid_verifier} with {settings.hybrid_detector}{scaled}."
+
+    def _part(self, spec: str) -> Detector:
+        _, kind = find_detector(spec)
+        if issubclass(kind, _Hybrid):
+            raise InvalidInput(f"{spec} is a hybrid, and cannot be a part of one. Name another.")
+        return kind(self.model, self.settings)
+
+    def _doubt(self, answer: Answer) -> float:
+        """A fixed scale, since one taken from the run would not serve for a single answer."""
+        score = self._detector.score(answer)
+        return score if self._detector.is_share else -math.expm1(-score)
+
+
+class Fusion(_Hybrid):
+    def score(self, answer: Answer) -> float:
+        weight = self.settings.fusion_weight
+        return weight * self._verifier.score(answer) + (1 - weight) * self._doubt(answer)
+
+
+class EvidenceFirst(_Hybrid):
+    def score(self, answer: Answer) -> float:
+        found = self._verifier.score(answer)
+        return found if abs(found - 0.5) > _UNDECIDED else self._doubt(answer)
