@@ -27,7 +27,7 @@ def test_a_real_nli_model():
     ]
     answer = "Marie Curie was born in Madrid. She won a Nobel Prize. She kept a pet tortoise."
     [found] = check_claims(
-        answer, evidence=evidence, nli_model="cross-encoder/nli-deberta-v3-small"
+        answer, evidence=evidence, nli_model="cross-encoder/nli-deberta-v3-xsmall"
     )
     assert [claim.label for claim in found.claims] == ["CONTRADICT", "SUPPORT", "NEI"]
     assert found.claims[0].evidence.sentence == "Marie Curie was born in Warsaw in 1867."
@@ -91,7 +91,7 @@ def test_an_outage_raises_and_the_folder_resumes(tmp_path):
         ("answer.txt --evidence oslo.md --html oslo.md", "would destroy an input"),
         ("answer.txt --evidence oslo.md -o .", "holds other files"),
         ("answer.txt --evidence oslo.md --sentences -1", "--sentences is"),
-        ("answer.txt --evidence oslo.md --judge-base-url http://127.0.0.1:9", "need a judge"),
+        ("answer.txt --evidence oslo.md --judge-api-key-env KEY", "need a judge"),
         ("answer.txt --index nowhere", "does not exist"),
         ("long.txt --evidence oslo.md", "past the limit"),
     ],

@@ -57,6 +57,21 @@ def test_a_text_on_another_topic_contradicts_nothing():
     assert labels(found) == ["NEI"]
 
 
+@pytest.mark.parametrize(
+    ("claim", "label"),
+    [
+        ("It opened on 28 May 1889.", "NEI"),
+        ("It opened on 31 March 1889, with 1665 steps and 3 floors.", "SUPPORT"),
+        ("It opened in the 1880s, before 1900, with more than 1,000 steps.", "SUPPORT"),
+    ],
+)
+def test_a_number_that_the_evidence_lacks_is_not_supported(claim, label):
+    nli = WordNli()
+    nli.probabilities = lambda pairs: [Entailment(1, 0, 0)] * len(pairs)
+    evidence = "It opened on 31 March 1889, with 1,665 steps and three floors."
+    assert labels(*Checker(nli).check([ToCheck(claim, [evidence])])) == [label]
+
+
 @pytest.mark.parametrize("sentences", [None, 0])
 def test_the_end_of_long_evidence_is_read_and_the_claim_is_never_cut(sentences):
     nli, claim = WordNli(), "Oslo has trams."

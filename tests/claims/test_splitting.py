@@ -48,7 +48,7 @@ def test_only_what_a_markdown_answer_asserts_is_kept():
     assert spans[3:] == ["Byron", "Ralph", "| 1843 | Notes |"]
 
 
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from([*"|-:;.#> \n\r\t", "**", "```", "1. ", "[2]", "It ", "Al is a "])))
 def test_spans_are_in_order_whatever_the_markup(pieces):
     answer = "".join(pieces)

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from factmorph.benchmarks.scifact.signals import Opinion, Signals
 from factmorph.records.claims import Finding, Label
 
-GATE = 3.0
-"""Chosen on SciFact's training claims. At 0.5 the gate hardly ever closes."""
+GATE = 0.5
 
 _SUPPORTED, _CONTRADICTED, _TOO_UNDECIDED = 0.6, 0.4, 0.6
 _FULL_RELEVANCE = 10

@@ -1,5 +1,6 @@
 """Labelling claims with an NLI model."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -15,6 +16,14 @@ _LIKELY = 0.5
 _SAME_TOPIC = 0.5
 """NLI models call a text about something else a contradiction. One counts only if the text has
 this share of the claim's terms."""
+_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_FIGURE = re.compile(
+    r"(?P<loosely>\b(?:than|least|most|over|under|about|around|nearly|almost|approximately|roughly"
+    r"|some|up to|before|after|by|between .{1,20} and) \W?)?"
+    rf"(?<![\w.-])(?P<number>{_NUMBER.pattern})(?![\w,.]*\w| (?:thousand|million|billion))",
+    re.IGNORECASE,
+)
+_OFTEN_SPELT = 20
 
 
 class Nli(Protocol):
@@ -37,6 +46,12 @@ class Reading(NamedTuple):
     premise: Premise
     found: Entailment
     coverage: float
+    has_numbers: bool
+    """Whether it has the claim's exact numbers. Models overlook a wrong one in a long claim."""
+
+    @property
+    def support(self) -> float:
+        return self.found.entailment if self.has_numbers else 0.0
 
     @property
     def contradiction(self) -> float:
@@ -62,12 +77,12 @@ class Readings(NamedTuple):
         every = [*self.alone, *self.together]
         if not every:
             return Finding(label="NEI", support=0, contradiction=0)
-        support = max(reading.found.entailment for reading in every)
+        support = max(reading.support for reading in every)
         contradiction = max(reading.contradiction for reading in every)
         label: Label = "NEI"
         behind = every[0]
         if support > _LIKELY:
-            label, behind = "SUPPORT", _first([(x.found.entailment, x) for x in every])
+            label, behind = "SUPPORT", _first([(x.support, x) for x in every])
         elif contradiction > _LIKELY:
             label, behind = "CONTRADICT", _first([(x.contradiction, x) for x in every])
         sentence = max(behind.premise.sentences, key=lambda each: inquiry.coverage(each.text))
@@ -96,7 +111,12 @@ class NliVerifier:
 
         def read(inquiry: Inquiry, premises: list[Premise]) -> list[Reading]:
             claim = inquiry.claim
-            return [Reading(x, found[x.text, claim], inquiry.coverage(x.text)) for x in premises]
+            return [
+                Reading(
+                    x, found[x.text, claim], inquiry.coverage(x.text), _has_numbers(x.text, claim)
+                )
+                for x in premises
+            ]
 
         return [
             Readings(read(inquiry, alone), read(inquiry, together), problem)
@@ -117,6 +137,14 @@ class NliVerifier:
             Premise(window.text, [sentences[at] for at in window.sentences])
             for window in windows(texts, claim, self._nli.count_tokens, self._nli.max_tokens)
         ]
+
+
+def _has_numbers(premise: str, claim: str) -> bool:
+    def value(number: str) -> float:
+        return float(number.replace(",", ""))
+
+    exact = {value(x["number"]) for x in _FIGURE.finditer(claim) if not x["loosely"]}
+    return all(n <= _OFTEN_SPELT for n in exact - set(map(value, _NUMBER.findall(premise))))
 
 
 def _first(rated: Sequence[tuple[float, Reading]]) -> Reading:

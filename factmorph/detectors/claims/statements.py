@@ -73,11 +73,11 @@ def _parts(answer: str) -> Iterator[tuple[str, tuple[int, int], bool]]:
             continue
         for sentence in split_sentences(bare[start:end]):
             for clause in _clauses(sentence):
-                start = bare.index(clause, start)
-                stop = start + len(clause)
-                opened, closed = shown.endswith("**", 0, start), shown.startswith("**", stop)
-                span = start - 2 * opened, stop + 2 * closed
-                start = stop
+                first = bare.index(clause, start)
+                last = first + len(clause)
+                opened, closed = shown.endswith("**", start, first), shown.startswith("**", last)
+                span = first - 2 * opened, last + 2 * closed
+                start = span[1]
                 yield _plain(shown[slice(*span)]), span, listed
 
 
