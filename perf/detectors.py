@@ -3,12 +3,9 @@
 python -m perf.detectors [--data ../shared/data] [--work perf/.work/detectors]
 """
 
-import argparse
-import os
-import subprocess
 from pathlib import Path
 
-from perf.processes import FACTMORPH
+from perf.steps import Steps, folders, take_steps
 
 MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
 VERIFIER = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -25,8 +22,7 @@ GROUPS = {
 }
 
 
-def steps(data: Path) -> dict[str, list[object]]:
-    """Each command, under a file that it writes last."""
+def steps(data: Path) -> Steps:
     facts = (data / "wikidata/facts.tsv.gz", "--entities", data / "wikidata/entities.tsv.gz")
     generate = "generate --facts facts.db --form open"
     run = f"--model {MODEL} --max-tokens 30"
@@ -47,28 +43,10 @@ def steps(data: Path) -> dict[str, list[object]]:
     return {
         "facts.db": ["facts", "import", *facts, "-o", "facts.db"],
         "idf.json": ["probes", "idf", openings, "--model", MODEL, "-o", "idf.json"],
-        **{made: list(command.split()) for made, command in commands.items()},
+        **commands,
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--work", type=Path, default=Path("perf/.work/detectors"))
-    arguments = parser.parse_args()
-    work = arguments.work.resolve()
-    work.mkdir(parents=True, exist_ok=True)
-    # Replies from the user's cache would take no time.
-    env = {**os.environ, "FACTMORPH_CACHE_DIR": str(work / "cache")}
-
-    def factmorph(*words: object) -> None:
-        subprocess.run([*FACTMORPH, *map(str, words)], cwd=work, env=env, check=True)
-
-    for made, command in steps(arguments.data.resolve()).items():
-        if not (work / made).exists():
-            factmorph(*command)
-    factmorph("evaluate", "test", "--html", "detectors.html", "--csv", "detectors.csv")
-
-
 if __name__ == "__main__":
-    main()
+    data, work = folders(__doc__, "detectors")
+    take_steps(steps(data), work, then="evaluate test --html detectors.html --csv detectors.csv")

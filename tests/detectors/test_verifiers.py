@@ -105,7 +105,7 @@ def test_factscore_leaves_out_a_claim_with_no_label():
 @pytest.mark.slow
 def test_a_real_nli_model_reads_the_index(index):
     names = ["fv_NLI_QA", "factscore"]
-    texts = ("The capital of France is Paris.", "Nice", "I do not know.")
+    texts = ("The capital of France is Paris.", "The capital of France is Nice.", "I do not know.")
     nli = "cross-encoder/nli-deberta-v3-small"
     right, wrong, declined = scored(names, *map(said, texts), index=index, nli_model=nli)
     assert right["fv_NLI_QA"] < 0.25 < 0.75 < wrong["fv_NLI_QA"]
