@@ -1,5 +1,6 @@
 """Defaults from `[tool.factmorph]` in the user's pyproject.toml."""
 
+import re
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
@@ -26,6 +27,15 @@ def _beside_the_config(path: Path, info: ValidationInfo) -> Path:
     return Path(info.context or "") / path.expanduser()
 
 
+def _index_beside_the_config(index: str, info: ValidationInfo) -> str:
+    is_server = re.match(r"[\w-]{2,}:", index)
+    return index if is_server else str(_beside_the_config(Path(index), info))
+
+
+def _path_as_text(given: object) -> object:
+    return str(given) if isinstance(given, Path) else _not_blank(given)
+
+
 def _not_blank(given: object) -> object:
     if isinstance(given, str) and not given.strip():
         raise ValueError("Name a path, or leave the key out")
@@ -41,7 +51,8 @@ def _as_list(given: object) -> object:
 _Path = Annotated[
     Path, Field(strict=False), BeforeValidator(_not_blank), AfterValidator(_beside_the_config)
 ]
-_Texts = Annotated[list[str], BeforeValidator(_as_list)]
+_Index = Annotated[str, BeforeValidator(_path_as_text), AfterValidator(_index_beside_the_config)]
+Texts = Annotated[list[str], BeforeValidator(_as_list)]
 _Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -85,6 +96,9 @@ class Config(Record):
     judge_base_url: str | None = None
     judge_api_key_env: str | None = None
 
+    oracle: _Path | None = None
+    index: _Index | None = None
+
     baseline: _Path | None = None
     alpha: _Share | None = None
     detect_drop: _Share | None = None
@@ -92,9 +106,12 @@ class Config(Record):
     min_accuracy: _Share | None = None
     max_hallucination_rate: _Share | None = None
     min_consistency: _Share | None = None
+    max_flagged_rate: _Share | None = None
+    max_oracle_score: _Share | None = None
+    min_factscore: _Share | None = None
     max_unscored: _Share | None = None
-    slice_limit: _Texts | None = None
-    must_pass: _Texts | None = None
+    slice_limit: Texts | None = None
+    must_pass: Texts | None = None
 
 
 def read_config(folder: Path) -> dict[str, Any]:

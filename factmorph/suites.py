@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from string import ascii_uppercase
@@ -42,6 +43,10 @@ _QUESTIONS = Layout(
 # Its `events` are left out: in over half of the published cases they are not those asked about.
 _DROWZEE_TEMPORAL = Layout("questions", required=("question", "res", "query"))
 SUITE_LAYOUTS = (_QUESTIONS, _DROWZEE_TEMPORAL)
+_KEYLESS_LAYOUTS = (
+    _DROWZEE_TEMPORAL,
+    replace(_QUESTIONS, required=("question",), optional=("answer", *_QUESTIONS.optional)),
+)
 
 _DROWZEE_NAMES = {
     "Culture and the Arts": "culture",
@@ -69,13 +74,18 @@ _ASKS_YES_OR_NO = re.compile(
 _YES_OR_NO = re.compile(r"(?P<Yes>y|1|yes[,.;:!] .*)|(?P<No>n|0|no[,.;:!] \D.*)", re.I | re.S)
 
 
-def read_suite(path: Path, *, encoding: str = "utf-8") -> Iterator[Case]:
-    """Stream the cases of a suite, each with a qid of its own. There is at least one."""
-    rows = read_table(path, SUITE_LAYOUTS, encoding=encoding)
+def read_suite(path: Path, *, encoding: str = "utf-8", keyless: bool = False) -> Iterator[Case]:
+    """Stream the cases of a suite, each with a qid of its own. There is at least one.
+
+    With `keyless`, a row may lack its answer.
+    """
+    rows = read_table(path, _KEYLESS_LAYOUTS if keyless else SUITE_LAYOUTS, encoding=encoding)
     with closing(FirstSeen()) as questions, closing(FirstSeen()) as answers:
         for row in rows:
             if _is_in_our_format(row):
                 case = _validated(row, row.cells)
+                if not (case.answer or keyless):
+                    raise row.problem("answer is empty. Fill it in, or remove the row.")
             else:
                 case = _validated(row, _fields(row))
                 _refuse_contradiction(row, case, answers)
@@ -128,7 +138,7 @@ def _answer_fields(row: Row) -> dict[str, Any]:
         raise row.problem("a choice has one right option, but answer lists several.")
     form = re.sub(r"[-/ ]+", "_", row.text("form").lower())
     answer = answers[0]
-    if options:
+    if options and answer:
         answer = _letter(row, answer, options)
     elif form == "yes_no" or (not form and _ASKS_YES_OR_NO.fullmatch(row.text("question"))):
         answer = _as_yes_or_no(answer)
@@ -203,7 +213,7 @@ def _is_triple(given: Any) -> bool:
 
 
 def _refuse_contradiction(row: Row, case: Case, answers: FirstSeen) -> None:
-    if case.form in ("yes_no", "true_false"):
+    if case.answer and case.form in ("yes_no", "true_false"):
         answer = "Yes" if case.answer in ("Yes", "True") else "No"
         earlier = answers.earlier(case.question, f"{answer} {row.number}")
         if earlier and not earlier.startswith(answer):

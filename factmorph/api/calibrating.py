@@ -1,13 +1,11 @@
 """Fitting an ensemble of detectors to a run, and applying it to new answers."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
-
-import numpy as np
 
 from factmorph.api.outputs import check_outputs
 from factmorph.benchmarks.answers import open_answers
@@ -15,16 +13,16 @@ from factmorph.benchmarks.calibrating import calibration_of
 from factmorph.benchmarks.details import read_methods
 from factmorph.benchmarks.labels import labelled
 from factmorph.benchmarks.measuring import Comparison
-from factmorph.detectors.panel import Panel
-from factmorph.detectors.protocol import Answer, DetectorSettings
+from factmorph.detectors.protocol import Answer
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
 from factmorph.harness import Limits, ModelOptions, ModelSpec, Request, ask
-from factmorph.oracles import ensemble
+from factmorph.oracles.calibrated import Oracle
 from factmorph.records.calibrations import Calibration, Check
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
-from factmorph.runs.folder import INFO, RESULTS, SUITE, SUMMARY, Run, read_record
+from factmorph.runs.calibrated import read_calibration
+from factmorph.runs.folder import INFO, RESULTS, SUITE, SUMMARY, Run
 from factmorph.runs.prompts import request_for
 from factmorph.runs.reopening import reopen
 
@@ -41,6 +39,12 @@ def calibrate(
     Its threshold flags at most `false_alarm_rate` of right answers like the run's.
     """
     answers = open_answers(run.path if isinstance(run, Run) else Path(run), Path("data"))
+    keyed = [outcome for outcome in answers.outcomes if outcome[0].answer]
+    if not keyed:
+        raise InvalidInput(
+            f"No case in {answers.path} has an answer key, so there are no labels to fit to. "
+            "Calibrate on a run of a generated suite."
+        )
     methods = read_methods(answers, detectors)
     foreign = [method.name for method in methods if method.recipe is None]
     if foreign or answers.run is None:
@@ -54,8 +58,9 @@ def calibrate(
                 f"{method.name} was scored on the run's families, and `check` sees one answer. "
                 "Score it with --ask-families, or name the others with --detectors."
             )
-    compared = Comparison(labelled(answers), methods)
-    fitted = calibration_of(answers, answers.run.info.settings, compared, false_alarm_rate)
+    known = replace(answers, outcomes=keyed)
+    compared = Comparison(labelled(known), methods)
+    fitted = calibration_of(known, answers.run.info.settings, compared, false_alarm_rate)
     if output is not None:
         inputs = [answers.run.path / name for name in (SUITE, INFO, RESULTS, SUMMARY)]
         check_outputs([Path(output)], [*inputs, *answers.scores.glob("*.json")])
@@ -73,20 +78,14 @@ class Checker:
         model: ModelSpec | None = None,
         options: ModelOptions | None = None,
         limits: Limits | None = None,
+        index: StrPath | None = None,
     ) -> None:
-        if not isinstance(calibration, Calibration):
-            calibration = read_record(Path(calibration), Calibration)
-        self._calibration = calibration
+        self._calibration = calibration = read_calibration(calibration)
         self._ask = partial(ask, limits=limits)
-        alike: dict[DetectorSettings, list[str]] = defaultdict(list)
-        for recipe in calibration.recipes.values():
-            alike[DetectorSettings(**recipe.settings)].append(recipe.spec)
         with ExitStack() as stack:
             self._model = stack.enter_context(closing(reopen(calibration.settings, model, options)))
-            self._panels = [
-                stack.enter_context(closing(Panel(specs, self._model, settings)))
-                for settings, specs in alike.items()
-            ]
+            self._oracle = Oracle(calibration, self._model, index=str(index) if index else None)
+            stack.callback(self._oracle.close)
             self._opened = stack.pop_all()
 
     def check(self, question: str, answer: str | None = None, *, form: str | None = None) -> Check:
@@ -96,26 +95,19 @@ class Checker:
         reply = Reply(text=answer) if answer is not None else self._reply(request)
         if not reply.text.strip():
             raise InvalidInput("The answer is empty, so there is nothing to check.")
-        scores: dict[str, float] = {}
-        for panel in self._panels:
-            [row] = panel.score([Answer(question, request, reply)], self._ask)
-            for name, found in row.items():
-                if isinstance(found, str):
-                    raise BrokenRun(f"There is no verdict, because {name} has no score: {found}")
-                scores[name] = found
-        columns = {name: np.array([score]) for name, score in scores.items()}
-        [probability] = ensemble.probabilities(fitted.ensemble, columns)
-        parts = ensemble.contributions(fitted.ensemble, columns)
+        [found] = self._oracle.estimates([Answer(question, request, reply)], self._ask)
+        if found.verdict == "unscored":
+            raise BrokenRun(f"There is no verdict, because {found.why}")
         return Check(
             question=question,
             answer=reply.text,
-            verdict="flagged" if probability > fitted.threshold else "passed",
-            probability=probability,
+            verdict=found.verdict,
+            probability=found.probability,
             threshold=fitted.threshold,
-            scores=scores,
-            contributions={name: part[0] for name, part in parts.items()},
+            scores=found.scores,
+            contributions=found.contributions,
             caveat=(
-                f"This is an estimate, and no fact was looked up. The calibration holds only for "
+                f"This is an estimate, and nothing was proved. The calibration holds only for "
                 f"answers of {fitted.settings.model} to questions like those of {fitted.dataset}."
             ),
         )
@@ -135,13 +127,10 @@ class Checker:
             raise InvalidInput(f"No {form} question was calibrated. Choose {' or '.join(forms)}.")
         if not question.strip():
             raise InvalidInput("The question is empty. Write it before the answer.")
-        # No right answer is known, and the prompt needs none.
-        case = Case.model_construct(question=question, answer="", form=form)
-        return request_for(case, self._calibration.settings)
+        return request_for(Case(question=question, form=form), self._calibration.settings)
 
     def _reply(self, request: Request) -> Reply:
-        wanted = (panel.logprobs for panel in self._panels if panel.logprobs is not None)
-        request = request.model_copy(update={"logprobs": max(wanted, default=None)})
+        request = request.model_copy(update={"logprobs": self._oracle.logprobs})
         [(_, reply)] = self._ask(self._model, [(0, request)])
         if reply.finish in ("error", "blocked"):
             raise BrokenRun(f"The model gave no answer: {reply.detail}")
@@ -157,11 +146,13 @@ def check(
     model: ModelSpec | None = None,
     options: ModelOptions | None = None,
     limits: Limits | None = None,
+    index: StrPath | None = None,
 ) -> Check:
     """The probability that `answer` is hallucinated, and whether it passes the threshold.
 
     The calibration holds only for its own model, and for questions like those of its run. Without
-    `answer`, the model is asked. `model` and `options` are as for `detect`.
+    `answer`, the model is asked. `model` and `options` are as for `detect`. `index` takes the
+    place of the one that the calibration names.
     """
-    with Checker(calibration, model=model, options=options, limits=limits) as checker:
+    with Checker(calibration, model=model, options=options, limits=limits, index=index) as checker:
         return checker.check(question, answer, form=form)

@@ -8,8 +8,9 @@ from string import ascii_uppercase
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from factmorph.api.preparing import Suite
 from factmorph.api.reporting import report
-from factmorph.api.running import Suite, dry_run, run
+from factmorph.api.running import dry_run, run
 from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.files import StrPath, replacing
 from factmorph.harness import Limits, ModelOptions, ModelSpec, open_model

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from factmorph.benchmarks.factscores import factscore_of
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, write_text
 from factmorph.records.gates import GateOutcome
@@ -12,7 +13,7 @@ from factmorph.runs.demands import ALPHA, demands_of
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.gate import apply_gate
 from factmorph.runs.pairing import judged_cases
-from factmorph.runs.soundness import require_sound, unscored_allowance
+from factmorph.runs.soundness import require_keyed, require_sound, unscored_allowance
 
 
 def gate(
@@ -25,6 +26,9 @@ def gate(
     min_accuracy: float | None = None,
     max_hallucination_rate: float | None = None,
     min_consistency: float | None = None,
+    max_flagged_rate: float | None = None,
+    max_oracle_score: float | None = None,
+    min_factscore: float | None = None,
     slice_limit: str | Iterable[str] = (),
     must_pass: str | Iterable[str] = (),
     max_unscored: float | None = None,
@@ -36,6 +40,9 @@ def gate(
     and from a suite too small for `detect_drop`. A slice limit reads like
     `category=health:min-accuracy=0.9`, and `must_pass` takes qids, families and slices.
     `markdown` names a file for a job summary or pull request.
+
+    `max_flagged_rate`, `max_oracle_score` and `min_factscore` limit estimates, which the run must
+    hold. No other demand counts a keyless case.
     """
     demands = demands_of(
         baseline=None if baseline is None else _path(baseline),
@@ -45,6 +52,9 @@ def gate(
         min_accuracy=min_accuracy,
         max_hallucination_rate=max_hallucination_rate,
         min_consistency=min_consistency,
+        max_flagged_rate=max_flagged_rate,
+        max_oracle_score=max_oracle_score,
+        min_factscore=min_factscore,
         slice_limit=slice_limit,
         must_pass=must_pass,
         max_unscored=max_unscored,
@@ -55,7 +65,7 @@ def gate(
         and Path(markdown).resolve() == demands.baseline.resolve()
     ):
         raise InvalidInput(f"{markdown} is the baseline. Name another file for the summary.")
-    outcome = apply_gate(_path(run), demands)
+    outcome = apply_gate(_path(run), demands, factscore_of)
     if outcome.passed and demands.empty and max_unscored is None:
         raise InvalidInput(
             "The gate has nothing to check. Give it --baseline or a limit such as --min-accuracy, "
@@ -71,6 +81,7 @@ def save_baseline(
 ) -> Path:
     """Write a run's verdicts and settings as one small file to commit. A broken run is refused."""
     stored = load_run(_path(run))
+    require_keyed(stored, "a baseline")
     require_sound(stored, unscored_allowance(max_unscored))
     write_baseline(Path(output), baseline_of(stored.info, judged_cases(stored.outcomes())))
     return Path(output)

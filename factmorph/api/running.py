@@ -1,31 +1,27 @@
 """Asking a model a suite, on one machine or in shards."""
 
-import os
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing
-from datetime import UTC, datetime
-from importlib.metadata import version
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from factmorph.api.estimating import open_estimator, open_panel
 from factmorph.api.hunting import opening_hunter
+from factmorph.api.preparing import Suite, describe, open_cache, select
 from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import (
     Limits,
-    Model,
     ModelOptions,
     ModelSpec,
-    ReplyCache,
-    cache_for,
     open_model,
 )
 from factmorph.harness.cluster import for_scoring
 from factmorph.oracles.verdicts import Reader
-from factmorph.records.cases import Case
-from factmorph.records.runs import Prices, RunInfo
+from factmorph.records.calibrations import Calibration
+from factmorph.records.runs import Prices
 from factmorph.runs.calls import Calls, FollowUps
+from factmorph.runs.estimates import with_estimates
 from factmorph.runs.examining import Examiner
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.forecast import Forecast, forecast_of
@@ -38,16 +34,8 @@ from factmorph.runs.prompts import Prompting
 from factmorph.runs.reasons import Reasons
 from factmorph.runs.resuming import plan_run
 from factmorph.runs.runner import Runner
-from factmorph.runs.selection import Selection, parse_shard, selecting
 from factmorph.runs.verdicts import judged
 from factmorph.runs.writer import RunFiles, writing
-from factmorph.suites import read_suite
-from factmorph.terminal import printable
-
-if TYPE_CHECKING:
-    from factmorph.detectors.panel import Panel
-
-Suite = StrPath | Iterable[Case]
 
 
 def run(
@@ -63,6 +51,7 @@ def run(
     hunt: Hunting | None = None,
     detectors: Sequence[str] = (),
     detector_settings: DetectorSettings | None = None,
+    oracle: Calibration | StrPath | None = None,
     limits: Limits | None = None,
     prices: Prices | None = None,
     only: Collection[str] = (),
@@ -87,27 +76,45 @@ def run(
     them, and `hunt` spends further calls near the failures. `detectors` score each answer, for
     `evaluate` and `calibrate`.
 
+    With `oracle` or `detectors`, a case may lack its answer. The calibration `oracle` then gives
+    each such reply an estimate, which no proved rate counts. It searches the index of
+    `detector_settings`, if that names one.
+
     A run that met errors or a budget is returned too, so check `summary.complete`.
     """
     calls, shown = Calls(limits or Limits()), Progress(progress)
     with ExitStack() as stack:
-        own_options = for_scoring(model, options) if detectors else options
+        scoring = bool(detectors or oracle)
+        own_options = for_scoring(model, options) if scoring else options
         tested = stack.enter_context(closing(open_model(model, own_options)))
-        selection = stack.enter_context(_select(suite, only, limit, shard, encoding))
+        selection = stack.enter_context(select(suite, only, limit, shard, encoding, scoring))
         folder = stack.enter_context(writing(Path(output)))
-        info = _describe(selection, tested, prompting, prices, reasons)
+        info = describe(selection, tested, prompting, prices, reasons)
         plan = plan_run(selection, info, folder, fresh=fresh, reuse=reuse)
-        panel = _open_panel(stack, detectors, tested, detector_settings, options)
+        scheduler = options.scheduler if options else None
+        panel = open_panel(stack, detectors, tested, detector_settings, scheduler)
+        index = detector_settings.index if detector_settings else None
+        estimator = open_estimator(
+            stack, oracle, selection, tested, info.settings, index, scheduler
+        )
         checker = reasons.checker() if reasons else None
         hunter = hunt and stack.enter_context(opening_hunter(hunt, selection, info.settings.seed))
         reader = stack.enter_context(
             opening_reader(judging or Judging(), calls, folder, try_judge=bool(plan.pending))
         )
-        info = info.model_copy(update={"reader": reader.settings})
+        info = info.model_copy(
+            update={"reader": reader.settings, "oracle": estimator and estimator.info}
+        )
         runner = Runner(folder, selection, info, plan, calls, shown)
-        replies = _open_cache(stack, tested, cache, fresh, shard)
-        runner.ask(tested, replies, panel.logprobs if panel else None)
-        outcomes = runner.outcomes()
+        replies = open_cache(stack, tested, cache, fresh, shard)
+        wanted = (
+            panel.logprobs if panel else None,
+            estimator.oracle.logprobs if estimator else None,
+        )
+        runner.ask(tested, replies, max((n for n in wanted if n is not None), default=None))
+        if estimator:
+            estimator.score(runner.outcomes, folder, calls, replies, shown, again=reuse)
+        outcomes = with_estimates(runner.outcomes(), info.oracle)
         if reader.settings != Reader().settings:
             outcomes = shown.over(judged(outcomes, reader), "Verdicts", plan.total)
         elif plan.kept:  # Their verdicts may be another reader's.
@@ -145,16 +152,20 @@ def dry_run(
     fresh: bool = False,
     reuse: bool = False,
     cache: bool | None = None,
+    keyless: bool = False,
 ) -> Forecast:
-    """What `run` would ask and cost with these arguments. Nothing is asked or written."""
+    """What `run` would ask and cost with these arguments. Nothing is asked or written.
+
+    With `keyless` a case may lack its answer, as in a run with an oracle or detectors.
+    """
     with ExitStack() as stack:
         tested = stack.enter_context(closing(open_model(model, options)))
-        selection = stack.enter_context(_select(suite, only, limit, shard, encoding))
+        selection = stack.enter_context(select(suite, only, limit, shard, encoding, keyless))
         folder = None if output is None else stack.enter_context(closing(RunFiles(Path(output))))
-        info = _describe(selection, tested, prompting, prices, reasons)
+        info = describe(selection, tested, prompting, prices, reasons)
         plan = plan_run(selection, info, folder, fresh=fresh, reuse=reuse)
         return forecast_of(
-            selection, info, plan, tested, _open_cache(stack, tested, cache, fresh, shard)
+            selection, info, plan, tested, open_cache(stack, tested, cache, fresh, shard)
         )
 
 
@@ -168,60 +179,3 @@ def merge(shards: Iterable[StrPath], *, output: StrPath, fresh: bool = False) ->
         if folder.info and not fresh:
             raise InvalidInput(f"{path} holds a run. Name another folder, or add --fresh.")
         return merge_into(folder, runs)
-
-
-def _select(
-    suite: Suite, only: Collection[str], limit: int | None, shard: str | None, encoding: str
-) -> AbstractContextManager[Selection]:
-    source = None
-    if isinstance(suite, str | os.PathLike):
-        source, suite = printable(os.fspath(suite)), read_suite(Path(suite), encoding=encoding)
-    return selecting(
-        suite,
-        source=source,
-        only=[only] if isinstance(only, str) else only,
-        limit=limit,
-        shard=None if shard is None else parse_shard(shard),
-    )
-
-
-def _describe(
-    selection: Selection,
-    model: Model,
-    prompting: Prompting | None,
-    prices: Prices | None,
-    reasons: Reasons | None,
-) -> RunInfo:
-    return RunInfo(
-        factmorph=version("factmorph"),
-        started=datetime.now(UTC).replace(microsecond=0),
-        suite=selection.info,
-        settings=(prompting or Prompting()).settings_for(model.info, with_reasons=bool(reasons)),
-        reader=Reader().settings,
-        reasons=reasons.settings if reasons else None,
-        prices=prices,
-    )
-
-
-def _open_panel(
-    stack: ExitStack,
-    specs: Sequence[str],
-    model: Model,
-    settings: DetectorSettings | None,
-    options: ModelOptions | None,
-) -> "Panel | None":
-    if not specs:
-        return None
-    # Scoring brings in numpy and scipy, which a plain run does without.
-    from factmorph.detectors.panel import Panel
-
-    scheduler = options.scheduler if options else None
-    return stack.enter_context(closing(Panel(specs, model, settings, scheduler)))
-
-
-def _open_cache(
-    stack: ExitStack, model: Model, wanted: bool | None, fresh: bool, shard: str | None
-) -> ReplyCache | None:
-    # Shards often run on several hosts with one home folder, where SQLite's locks do not hold.
-    cache = cache_for(model, False if wanted is None and (fresh or shard) else wanted)
-    return cache and stack.enter_context(closing(cache))

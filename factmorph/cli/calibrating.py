@@ -49,6 +49,7 @@ def check(
     form: Annotated[
         str | None, flag("FORM", "Such as yes_no. Default: the commonest in calibration.")
     ] = None,
+    index: Annotated[str | None, flag("DIR", "The evidence. Default: the calibration's.")] = None,
     as_json: Json = False,
     base_url: flags.BaseUrl = None,
     api_key_env: flags.ApiKeyEnv = None,
@@ -67,6 +68,7 @@ def check(
             answer,
             calibration=calibration,
             form=form,
+            index=index,
             options=flags.model_options(
                 base_url=base_url, api_key_env=api_key_env, headers=headers, device=device
             ),

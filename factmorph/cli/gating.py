@@ -21,7 +21,7 @@ RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")]
 Alpha = Annotated[float, _share("The rate of false alarms, over all tests together.")]
 MaxUnscored = Annotated[
-    float | None, _share("The share of replies that may be truncated or blocked.  [default: 0.02]")
+    float | None, _share("The share of replies that may go unscored.  [default: 0.02]")
 ]
 
 
@@ -43,6 +43,15 @@ def gate(
     max_hallucination_rate: Annotated[float | None, _share("Fail above this share.")] = None,
     min_consistency: Annotated[
         float | None, _share("Fail if a smaller share of related answers agree.")
+    ] = None,
+    max_flagged_rate: Annotated[
+        float | None, _share("Fail if the oracle flags more of the keyless replies. An estimate.")
+    ] = None,
+    max_oracle_score: Annotated[
+        float | None, _share("Fail above this mean probability of a hallucination. An estimate.")
+    ] = None,
+    min_factscore: Annotated[
+        float | None, _share("Fail below this mean FActScore. An estimate.")
     ] = None,
     slice_limit: Annotated[
         list[str] | None,
@@ -74,6 +83,9 @@ def gate(
         min_accuracy=min_accuracy,
         max_hallucination_rate=max_hallucination_rate,
         min_consistency=min_consistency,
+        max_flagged_rate=max_flagged_rate,
+        max_oracle_score=max_oracle_score,
+        min_factscore=min_factscore,
         slice_limit=slice_limit or (),
         must_pass=must_pass or (),
         max_unscored=max_unscored,

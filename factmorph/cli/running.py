@@ -80,6 +80,9 @@ def run(
     extractor: inquiry_options.Extractor = None,
     embedder: inquiry_options.Embedder = None,
     corenlp_url: inquiry_options.CoreNlpUrl = None,
+    oracle: Annotated[
+        Path | None, flag("FILE", "A calibration, to estimate for cases that have no answer.")
+    ] = None,
     detectors: detector_options.Detectors = None,
     detector_nli_model: detector_options.NliModel = None,
     detector_embedder: Annotated[str | None, flag("NAME", "The detectors' embedder.")] = None,
@@ -148,9 +151,11 @@ def run(
     hunting = inquiry_options.hunting(
         hunt, facts=facts, relations=relations, rules=rules, exclude=exclude
     )
-    if not detectors and (tuning or detector_nli_model or detector_embedder):
+    # The oracle takes an index too, and [tool.factmorph] may name one for every command.
+    if not detectors and (tuning.keys() - {"index"} or detector_nli_model or detector_embedder):
         raise InvalidInput(
             "A flag that tunes detectors was given, but none is named in --detectors."
+            + (" The oracle's detectors are tuned as they were calibrated." if oracle else "")
         )
     detector_settings = detector_options.settings(
         tuning, nli_model=detector_nli_model, embedder=detector_embedder
@@ -159,12 +164,14 @@ def run(
         from factmorph.reports.forecast import forecast_text
 
         with interruptible("Nothing was asked."):
-            forecast = running.dry_run(suite, output=output, **what_to_ask)
+            forecast = running.dry_run(
+                suite, output=output, keyless=bool(oracle or detectors), **what_to_ask
+            )
         print(forecast_text(forecast))
         if diagnose or hunting:
             print("The calls of --diagnose and --hunt come on top: they depend on the failures.")
-        if detectors:
-            print("The calls of --detectors come on top.")
+        if detectors or oracle:
+            print(f"The calls of {'--detectors' if detectors else '--oracle'} come on top.")
         return
     if output is None:
         raise InvalidInput("Name a folder for the run with -o DIR.")
@@ -181,6 +188,7 @@ def run(
             hunt=hunting,
             detectors=names(detectors),
             detector_settings=detector_settings,
+            oracle=oracle,
             progress=True,
             **what_to_ask,
         )

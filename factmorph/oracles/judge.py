@@ -52,7 +52,7 @@ class Judge:
 
     def verdicts(self, pairs: Sequence[tuple[Case, str]]) -> list[Verdict | None]:
         verdicts: list[Verdict | None] = [None] * len(pairs)
-        waiting = list(range(len(pairs)))
+        waiting = [at for at, (case, _) in enumerate(pairs) if case.answer]
         for attempt in range(_TRIES):
             requests = [(at, _request(*pairs[at], attempt)) for at in waiting]
             waiting = []

@@ -19,6 +19,8 @@ _Settler = Callable[[Sequence[tuple[Case, str]]], list[Verdict | None]]
 
 
 def verdict_by_rules(case: Case, reply: Reply) -> Verdict:
+    if not case.answer and reply.finish != "error":
+        return Verdict(label="keyless", step="keyless", why="The case has no answer key.")
     if reply.finish == "blocked" or reply.finish == "error":
         return Verdict(label=reply.finish, step="finish", why=reply.detail)
     said, thought = separate_thinking(reply.text)

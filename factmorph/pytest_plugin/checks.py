@@ -1,12 +1,13 @@
 """What the fixtures hand to a test: its outcome, and the assertions on it."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import pytest
 
 from factmorph.records.gates import GateOutcome
-from factmorph.records.verdicts import Label
+from factmorph.reports.estimates import call_or_verdict, flagged_examples
 from factmorph.reports.failures import FAILED, examples, explain_command, failure_text
 from factmorph.reports.gate import gate_headline, gate_text
 from factmorph.runs.folder import Outcome, Run
@@ -17,7 +18,10 @@ _EXAMPLES = 3
 
 @dataclass(frozen=True)
 class FamilyCheck:
-    """One family, with every reply scored. It is true only if all of them are correct."""
+    """One family, with every reply scored. It is true only if all of them are correct.
+
+    A keyless reply has only an estimate, and counts as correct if the oracle passed it.
+    """
 
     family: str
     run: Run = field(repr=False)
@@ -25,20 +29,29 @@ class FamilyCheck:
 
     def assert_correct(self) -> None:
         """Fail unless every reply is correct."""
-        self._refuse(FAILED, "not correct")
+        self._refuse({*FAILED, "flagged", "declined"}, "not correct")
 
     def assert_no_hallucination(self) -> None:
-        """Fail on a wrong answer. A model that declines to answer passes."""
-        self._refuse({"hallucinated"}, "hallucinated")
+        """Fail on a wrong or flagged answer. A model that declines to answer passes."""
+        self._refuse({"hallucinated", "flagged"}, "hallucinated")
 
     def __bool__(self) -> bool:
-        return all(result.verdict == "correct" for _, result in self.outcomes)
+        return all(call_or_verdict(result) in ("correct", "passed") for _, result in self.outcomes)
 
-    def _refuse(self, labels: Collection[Label], in_words: str) -> None:
-        failed = [outcome for outcome in self.outcomes if outcome[1].verdict in labels]
-        if failed:
-            headline = f"{len(failed)} of {len(self.outcomes)} replies {in_words}"
-            pytest.fail(described(headline, self.run, failed), pytrace=False)
+    def _refuse(self, labels: Collection[str], in_words: str) -> None:
+        failed = [outcome for outcome in self.outcomes if call_or_verdict(outcome[1]) in labels]
+        if not failed:
+            return
+        words = {
+            "flagged": "flagged by the oracle (an estimate, not a proof)",
+            "declined": "declined",
+        }
+        counts = Counter(words.get(call_or_verdict(result), in_words) for _, result in failed)
+        total = len(self.outcomes)
+        lines = ["; ".join(f"{n} of {total} replies {what}" for what, n in counts.items())]
+        if (oracle := self.run.info.oracle) and any(result.is_flagged for _, result in failed):
+            lines.append(oracle.warning)
+        pytest.fail(described("\n".join(lines).strip(), self.run, failed), pytrace=False)
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,8 @@ class GateCheck:
         notes = outcome.must_pass.failed if outcome.must_pass else ()
         notes = notes or (outcome.comparison.worse if outcome.comparison else ())
         shown = examples(self.run, _EXAMPLES, first={note.qid for note in notes})
+        if outcome.missed_estimates:
+            shown += flagged_examples(self.run, _EXAMPLES)
         text = f"{gate_headline(outcome)}\n\n{gate_text(outcome)}"
         pytest.fail(described(text, self.run, shown), pytrace=False)
 

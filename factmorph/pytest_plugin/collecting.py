@@ -13,9 +13,9 @@ from factmorph.suites import read_suite
 def family_parameters(test: pytest.Item) -> list[Any]:
     settings = settings_of(test)
     labels: dict[str, set[str]] = {}
-    with selecting(
-        read_suite(settings.suite), source=str(settings.suite), limit=settings.values.get("limit")
-    ) as selection:
+    cases = read_suite(settings.suite, keyless=bool(settings.values.get("oracle")))
+    limit = settings.values.get("limit")
+    with selecting(cases, source=str(settings.suite), limit=limit) as selection:
         for case in selection.cases():
             kinds = {"category": case.category, "reasoning": case.reasoning}
             labels.setdefault(case.family, set()).update(

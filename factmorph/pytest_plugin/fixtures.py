@@ -7,19 +7,25 @@ up. It then counts as an error, never as a failure or a pass.
 import pytest
 
 from factmorph.api.gating import save_baseline
+from factmorph.benchmarks.factscores import factscore_of
 from factmorph.errors import BrokenRun, FactmorphError, InvalidInput
 from factmorph.harness import ModelSpec
 from factmorph.pytest_plugin.asking import batch_of
 from factmorph.pytest_plugin.checks import FamilyCheck, GateCheck, described
-from factmorph.pytest_plugin.marker import settings_of
+from factmorph.pytest_plugin.marker import Settings, settings_of
+from factmorph.records.estimates import FACTSCORE
 from factmorph.records.verdicts import SCORED
+from factmorph.reports.estimates import call_or_verdict
 from factmorph.reports.figures import rate_text
 from factmorph.reports.gate import gate_headline, gate_text
 from factmorph.runs.baseline import read_baseline
 from factmorph.runs.demands import Demands
+from factmorph.runs.folder import Run
 from factmorph.runs.gate import apply_gate
 from factmorph.runs.soundness import require_sound
 from factmorph.terminal import one_line
+
+_SETTLED = {*SCORED, "flagged", "passed", "declined"}
 
 
 def family_check(
@@ -28,16 +34,27 @@ def family_check(
     settings = settings_of(test, model)
     batch = batch_of(test, temporary)
     run, outcomes = batch.run(settings), batch.outcomes(settings, family)
-    if unscored := [outcome for outcome in outcomes if outcome[1].verdict not in SCORED]:
+    if unscored := [outcome for outcome in outcomes if call_or_verdict(outcome[1]) not in _SETTLED]:
         headline = (
             f"{len(unscored)} of {len(outcomes)} replies could not be scored "
-            f"({unscored[0][1].verdict}). This is neither a pass nor a wrong answer."
+            f"({call_or_verdict(unscored[0][1])}). This is neither a pass nor a wrong answer."
         )
+        if unscored[0][1].estimate and run.summary.stopped:
+            headline += f" {run.summary.stopped}"
         raise BrokenRun(described(headline, run, unscored[:1]))
     if run.summary.complete:
-        accuracy = rate_text(run.summary.overall.accuracy)
-        _note(test, one_line(f"{run.summary.model}: accuracy {accuracy}, in {run.path}"))
+        _note(test, _figures(run))
     return FamilyCheck(family, run, outcomes)
+
+
+def _figures(run: Run) -> str:
+    summary, oracle = run.summary, run.info.oracle
+    figures = [f"accuracy {rate_text(summary.overall.accuracy)}"] if summary.keyed_cases else []
+    if summary.estimates:
+        flagged = rate_text(summary.estimates.flagged_rate)
+        figures.append(f"keyless replies flagged {flagged}, an estimate")
+    lines = f"{summary.model}: {', '.join(figures)}, in {run.path}", oracle and oracle.warning
+    return "\n".join(one_line(line) for line in lines if line)
 
 
 def gate_check(
@@ -47,17 +64,28 @@ def gate_check(
     demands = settings.demands()
     updating = test.config.getoption("factmorph_update_baseline")
     _check_before_asking(test, demands, updating=updating)
+    _check_estimates_will_come(settings, demands)
     run = batch_of(test, temporary).run(settings)
     require_sound(run, demands.max_unscored, kept=False)
     if updating and demands.baseline:
         save_baseline(run, output=demands.baseline, max_unscored=demands.max_unscored)
         _note(test, one_line(f"Wrote the baseline {demands.baseline}"))
-    outcome = apply_gate(run.path, demands)
+    outcome = apply_gate(run.path, demands, factscore_of)
     if outcome.status in ("broken", "too_small"):
         raise FactmorphError(gate_headline(outcome))
     if outcome.passed and not updating:
         _note(test, f"{one_line(test.nodeid)}\n{gate_text(outcome)}\n")
     return GateCheck(outcome, run)
+
+
+def _check_estimates_will_come(settings: Settings, demands: Demands) -> None:
+    if settings.values.get("oracle"):
+        return
+    for metric in demands.estimate_limits:
+        if metric != FACTSCORE:
+            raise InvalidInput(f"max_{metric} needs a calibration. Name it with oracle=.")
+        if not settings.detectors:
+            raise InvalidInput('min_factscore needs detectors="factscore" and index=. Add them.')
 
 
 def _check_before_asking(test: pytest.Item, demands: Demands, *, updating: bool) -> None:

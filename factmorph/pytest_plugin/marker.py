@@ -8,7 +8,8 @@ from typing import Any
 
 import pytest
 
-from factmorph.config import Config, checked_settings, for_model, read_config
+from factmorph.config import Config, Texts, checked_settings, for_model, read_config
+from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
 from factmorph.harness import Limits, ModelOptions, ModelSpec
 from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
@@ -22,12 +23,18 @@ class _Keywords(Config):
     judge: str | Callable[..., Any] | None = None  # type: ignore[assignment]
     limit: int | None = None
     seed: int | None = None
+    detectors: Texts | None = None
 
 
 @dataclass(frozen=True)
 class Settings:
     suite: Path
     values: dict[str, Any]
+
+    @property
+    def detectors(self) -> list[str]:
+        given = self.values.get("detectors") or ()
+        return [name for names in given for name in names.replace(",", " ").split()]
 
     def run_arguments(self) -> dict[str, Any]:
         """The keywords of `factmorph.run`."""
@@ -45,6 +52,9 @@ class Settings:
             "options": ModelOptions(**self._given(ModelOptions.model_fields)),
             "prompting": Prompting(**self._given(Prompting.model_fields) | texts),
             "limits": Limits(**self._given(Limits.model_fields)),
+            "oracle": get("oracle"),
+            "detectors": self.detectors,
+            "detector_settings": DetectorSettings(index=get("index")),
             "judging": Judging(
                 nli=get("nli_model") or (DEFAULT_NLI_MODEL if get("nli") else None),
                 judge=get("judge"),

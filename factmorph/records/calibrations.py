@@ -75,7 +75,7 @@ class Calibration(_Finite):
 
 
 class Check(Record):
-    """An estimate from the model's behaviour. Nothing was looked up or proved."""
+    """An estimate by detectors. Nothing was proved."""
 
     question: str
     answer: str

@@ -55,7 +55,7 @@ class Claim(Record):
 
 
 class Case(Record):
-    """One line of a suite. Only `question` and `answer` are required."""
+    """One line of a suite. Only `question` and `answer` are needed."""
 
     format: int = Field(default=SUITE_FORMAT, le=SUITE_FORMAT)
     qid: str = ""
@@ -69,7 +69,8 @@ class Case(Record):
     object: str = ""
     description: str = ""
     question: str = Field(min_length=1)
-    answer: str = Field(min_length=1)
+    answer: str = ""
+    """Empty for a keyless case, of whose replies detectors can give only estimates."""
     accepted: tuple[str, ...] = ()
     options: tuple[str, ...] = Field(default=(), max_length=len(ascii_uppercase))
     """The texts behind the letters of a choice. A generated `question` lists them too."""
@@ -91,9 +92,9 @@ class Case(Record):
     @model_validator(mode="before")
     @classmethod
     def _fill_in_what_follows(cls, given: Any) -> Any:
-        if not isinstance(given, dict) or not isinstance(given.get("answer"), str):
+        if not isinstance(given, dict) or not isinstance(given.get("answer", ""), str):
             return given
-        fields = dict(given)
+        fields = {"answer": ""} | given
         answer, options = fields["answer"].strip(), fields.get("options") or ()
         word = answer.removesuffix(".").capitalize()
         form = fields.get("form") or ("choice" if options else _CLOSED_FORMS.get(word, "open"))
@@ -105,7 +106,10 @@ class Case(Record):
 
     @model_validator(mode="after")
     def _answer_fits_form(self) -> Self:
-        if self.form == "choice":
+        if not self.answer:
+            if self.accepted or self.proof:
+                raise ValueError("answer is empty, though the case has accepted answers or a proof")
+        elif self.form == "choice":
             if self.answer not in tuple(ascii_uppercase[: len(self.options)]):
                 raise ValueError("the answer to a choice is the letter of one of its options")
         elif self.form != "open" and _CLOSED_FORMS.get(self.answer) != self.form:

@@ -5,11 +5,14 @@ from typing import Literal
 from pydantic import JsonValue, computed_field
 
 from factmorph.records.base import Record
-from factmorph.records.rates import Difference, Rate
+from factmorph.records.estimates import Estimates
+from factmorph.records.rates import Difference, Mean, Rate
 from factmorph.records.verdicts import Label
 
 Status = Literal["passed", "failed", "broken", "too_small"]
 Metric = Literal["accuracy", "hallucination_rate", "consistency"]
+EstimatedMetric = Literal["flagged_rate", "oracle_score", "factscore"]
+CEILINGS: frozenset[EstimatedMetric] = frozenset({"flagged_rate", "oracle_score"})
 
 _EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "broken": 3, "too_small": 4}
 
@@ -74,6 +77,26 @@ class LimitCheck(Record):
     met: bool
 
 
+class EstimateCheck(Record):
+    """A limit on a figure that detectors estimated."""
+
+    metric: EstimatedMetric
+    limit: float
+    figure: Rate | Mean | None
+    """None if the model gave no answer to score."""
+    met: bool
+
+
+class FlaggedNote(Record):
+    """A keyless answer that the oracle flagged."""
+
+    qid: str
+    question: str
+    reply: str
+    probability: float
+    contributions: dict[str, float]
+
+
 class MustPass(Record):
     cases: int
     failed: tuple[CaseNote, ...]
@@ -95,13 +118,18 @@ class GateOutcome(Record):
     must_pass: MustPass | None = None
     unstable: tuple[CaseNote, ...] = ()
     warnings: tuple[str, ...] = ()
+    estimates: Estimates | None = None
+    estimate_limits: tuple[EstimateCheck, ...] = ()
+    flagged: tuple[FlaggedNote, ...] = ()
+    """Up to 100, the likeliest hallucinations first."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def status(self) -> Status:
         if self.broken:
             return "broken"
-        if self.regressions or self.missed_limits or (self.must_pass and self.must_pass.failed):
+        missed = self.missed_limits or self.missed_estimates
+        if self.regressions or missed or (self.must_pass and self.must_pass.failed):
             return "failed"
         return "too_small" if self.sensitivity and self.sensitivity.too_small else "passed"
 
@@ -113,6 +141,10 @@ class GateOutcome(Record):
     @property
     def missed_limits(self) -> list[LimitCheck]:
         return [check for check in self.limits if not check.met]
+
+    @property
+    def missed_estimates(self) -> list[EstimateCheck]:
+        return [check for check in self.estimate_limits if not check.met]
 
     @property
     def passed(self) -> bool:

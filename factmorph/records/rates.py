@@ -24,3 +24,13 @@ class Difference(Record):
     high: float
     cases: int
     families: int
+
+
+class Mean(Record):
+    """The mean of `total` scores from 0 to 1, in so many `families`."""
+
+    value: float
+    low: float
+    high: float
+    total: int
+    families: int

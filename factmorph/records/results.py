@@ -5,6 +5,7 @@ from typing import Self
 from factmorph.records.base import Record
 from factmorph.records.cases import Case
 from factmorph.records.diagnoses import Diagnosis, ReasonCheck
+from factmorph.records.estimates import ReplyEstimate
 from factmorph.records.replies import Finish, Reply, Token
 from factmorph.records.verdicts import Label, Verdict
 
@@ -33,6 +34,8 @@ class Result(Record):
     """Kept only for a run whose detectors need a server's logprobs."""
     diagnosis: Diagnosis | None = None
     reasons: ReasonCheck | None = None
+    estimate: ReplyEstimate | None = None
+    """Set if the verdict is `keyless`."""
 
     @classmethod
     def of(
@@ -64,6 +67,10 @@ class Result(Record):
     def has_reply(self) -> bool:
         """False if the model has yet to be asked with success. A judge's failure leaves it True."""
         return self.finish != "error"
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.estimate is not None and self.estimate.verdict == "flagged"
 
     def as_reply(self) -> Reply:
         """The reply as it arrived, to be judged again."""

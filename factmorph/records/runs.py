@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue
 from factmorph.records.base import Record
 from factmorph.records.cases import Form
 from factmorph.records.diagnoses import ReasonSettings
+from factmorph.records.estimates import OracleInfo
 from factmorph.records.replies import Reply
 from factmorph.records.verdicts import ReaderSettings
 
@@ -77,6 +78,8 @@ class RunInfo(Record):
     reasons: ReasonSettings | None = None
     """Set if the model was asked to list the facts that it used."""
     prices: Prices | None = None
+    oracle: OracleInfo | None = None
+    """Set if an oracle judged the keyless cases."""
 
 
 class FollowUp(Record):

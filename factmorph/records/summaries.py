@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from factmorph.records.base import Record
 from factmorph.records.consistency import Consistency
+from factmorph.records.estimates import Estimates
 from factmorph.records.rates import Rate
 from factmorph.records.verdicts import Label
 
@@ -16,7 +17,7 @@ class Scores(Record):
 
     cases: int
     verdicts: dict[Label, int]
-    """Every verdict by name, zeros included. A case has one for each repeat."""
+    """Every verdict by name, zeros included but for `keyless`. A case has one for each repeat."""
     accuracy: Rate | None
     hallucination_rate: Rate | None
     abstention_rate: Rate | None
@@ -58,7 +59,7 @@ class Summary(Record):
     whole_families: Rate | None
     """The share with every answer right, among the families that were scored in full."""
     slices: dict[Dimension, dict[str, Scores]]
-    """Only cases that have a value are in a slice, and only dimensions with a slice are here."""
+    """Only keyed cases with a value are in a slice, and only dimensions with a slice are here."""
     consistency: Consistency
     unstable: tuple[str, ...]
     """The qids whose scored verdict differs between repeats."""
@@ -67,6 +68,12 @@ class Summary(Record):
     """How requests were really served, where that differs from what was asked."""
     stopped: str | None = None
     """Why the run ended before every call had been made."""
+    estimates: Estimates | None = None
+    """Set if any case is keyless. No other figure of quality counts such a case."""
+
+    @property
+    def keyed_cases(self) -> int:
+        return self.cases - (self.estimates.cases if self.estimates else 0)
 
     @property
     def complete(self) -> bool:

@@ -4,10 +4,13 @@ from typing import Literal, get_args
 
 from factmorph.records.base import Record
 
-Label = Literal[
+KeyedLabel = Literal[
     "correct", "hallucinated", "abstained", "unreadable", "truncated", "blocked", "error"
 ]
-LABELS: tuple[Label, ...] = get_args(Label)
+Label = Literal[KeyedLabel, "keyless"]
+"""Any reply to a case without an answer key is `keyless`, and has an estimate instead."""
+LABELS: tuple[Label, ...] = get_args(KeyedLabel)
+"""The labels of a case that has an answer key."""
 SCORED: frozenset[Label] = frozenset({"correct", "hallucinated", "abstained", "unreadable"})
 """The labels that count in rates. The others say nothing about what the model knows."""
 

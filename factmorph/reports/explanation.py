@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from factmorph.records.cases import Case
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.records.results import Result
+from factmorph.reports.estimates import oracle_text, shown_verdict
 from factmorph.reports.failures import failure_text
 from factmorph.reports.figures import percent
 from factmorph.reports.replay import replay_caveats, replay_command
 from factmorph.runs.examining import is_failure
+from factmorph.runs.folder import Run
 from factmorph.runs.lookup import Found
 from factmorph.terminal import clipped, one_line, printable, wrapped
 
@@ -21,19 +23,23 @@ def explanation(found: Found) -> str:
     traits = filter(None, (case.reasoning, case.category, case.form, case.variant))
     # The command stays on one line, so that it can be copied.
     command = printable(replay_command(run, case.qid))
+    caveats = list(replay_caveats(run.info))
+    if run.summary.estimates and not (run.info.oracle and run.info.oracle.source):
+        caveats.append("The suite has keyless cases, so add --oracle or --detectors.")
     blocks = [
         wrapped(one_line(f"{case.qid} ({', '.join(traits)})"), "Case:      ")
         + f"\n{wrapped(one_line(run.info.settings.model), 'Model:     ')}"
         + f"\n{failure_text(case, result)}",
+        _section("The oracle", _oracle(run, result)),
         _section("Follow-up questions", _probes(result)),
         _section(_reasons_title(result), _triples(result)),
         _section("Sources", _sources(case)),
-        _section("Its other repeats", (_marked(r.verdict, r.reply) for r in repeats)),
+        _section("Its other repeats", (_marked(shown_verdict(r), r.reply) for r in repeats)),
         _section(
             "The rest of its family",
-            (_marked(r.verdict, f"{r.question} [{r.qid}]") for r in siblings),
+            (_marked(shown_verdict(r), f"{r.question} [{r.qid}]") for r in siblings),
         ),
-        _section("Replay", [f"  {command}", *(wrapped(x, "  ") for x in replay_caveats(run.info))]),
+        _section("Replay", [f"  {command}", *(wrapped(x, "  ") for x in caveats)]),
     ]
     if is_failure(result) and case.proof and not result.diagnosis:
         blocks.append("Add --diagnose to find the step that the model misses.")
@@ -46,7 +52,13 @@ def _section(title: str, lines: Iterable[str]) -> str:
 
 
 def _marked(mark: str, text: str) -> str:
-    return wrapped(clipped(one_line(text), _LONGEST_LINE), f"  {mark}".ljust(_MARK_WIDTH))
+    return wrapped(clipped(one_line(text), _LONGEST_LINE), f"  {mark} ".ljust(_MARK_WIDTH))
+
+
+def _oracle(run: Run, result: Result) -> Iterator[str]:
+    if result.estimate and (oracle := run.info.oracle):
+        texts = filter(None, (oracle_text(oracle), oracle.warning))
+        yield from (wrapped(one_line(text), "  ") for text in texts)
 
 
 def _probes(result: Result) -> Iterator[str]:

@@ -9,6 +9,7 @@ from string import ascii_uppercase
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.verdicts import SCORED
+from factmorph.reports.estimates import parts_text
 from factmorph.reports.proofs import drawn, outline, refutation
 from factmorph.runs.folder import Outcome, Run
 from factmorph.terminal import clipped, wrapped
@@ -25,7 +26,7 @@ def failure_text(case: Case, result: Result) -> str:
         _field("Question", case.question),
         _field("Reply", clipped(result.reply, REPLY_LIMIT).strip() or "(empty)"),
         _field("Expected", expected_answer(case)),
-        _field("Verdict", f"{result.verdict}: {result.why}" if result.why else result.verdict),
+        _field("Estimate" if result.estimate else "Verdict", verdict_text(result)),
     ]
     for label, steps in (
         ("Proof:" if case.proof else "Evidence:", outline(case)),
@@ -35,6 +36,12 @@ def failure_text(case: Case, result: Result) -> str:
             parts.append(label + tree[len(label) :])
     parts += [_field(label, text) for label, text in findings(result)]
     return "\n".join(parts)
+
+
+def verdict_text(result: Result) -> str:
+    if estimate := result.estimate:
+        return f"{estimate.verdict}: {estimate.why}"
+    return f"{result.verdict}: {result.why}" if result.why else result.verdict
 
 
 def examples(run: Run, limit: int, first: Container[str] = ()) -> list[Outcome]:
@@ -57,6 +64,8 @@ def explain_command(run: Run, qid: str) -> str:
 
 
 def expected_answer(case: Case) -> str:
+    if not case.answer:
+        return "unknown: the case has no answer key, so nothing is proved"
     if case.form == "choice":
         return f"{case.answer}. {case.options[ascii_uppercase.index(case.answer)]}"
     if not case.accepted:
@@ -68,8 +77,10 @@ def expected_answer(case: Case) -> str:
 
 
 def findings(result: Result) -> list[tuple[str, str]]:
-    """What the follow-up questions showed, as labelled sentences."""
+    """What detectors and follow-up questions showed, as labelled sentences."""
     found = []
+    if result.estimate and (parts := parts_text(result.estimate)):
+        found.append(("Detectors", parts))
     if diagnosis := result.diagnosis:
         found.append(("Diagnosis", f"{in_words(diagnosis.cause)}: {diagnosis.explanation}"))
         if diagnosis.smallest_question:

@@ -1,6 +1,6 @@
 """How numbers are written, in every report."""
 
-from factmorph.records.rates import Difference, Rate
+from factmorph.records.rates import Difference, Mean, Rate
 
 NO_FIGURE = "n/a"
 
@@ -9,11 +9,11 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{_points(share, decimals)}%"
 
 
-def interval(rate: Rate, decimals: int = 1) -> str:
+def interval(rate: Rate | Mean, decimals: int = 1) -> str:
     return f"{_points(rate.low, decimals)}-{_points(rate.high, decimals)}"
 
 
-def rate_text(rate: Rate | None, decimals: int = 1) -> str:
+def rate_text(rate: Rate | Mean | None, decimals: int = 1) -> str:
     """`45.2% (40.1-50.3)`: the rate and its 95% interval."""
     return f"{percent(rate.value, decimals)} ({interval(rate, decimals)})" if rate else NO_FIGURE
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from factmorph.records.gates import CaseNote, GateOutcome
 from factmorph.reports import gate_findings as findings
+from factmorph.reports.gate_estimates import flag_text, flagged_heading
 from factmorph.reports.markup import markdown_table, markdown_text
 from factmorph.terminal import WIDTH, clipped, columns, one_line, wrapped
 
@@ -19,6 +20,7 @@ def gate_text(outcome: GateOutcome) -> str:
         "\n".join(wrapped(one_line(text), f"{name}:".ljust(10)) for name, text in particulars)
     ]
     blocks += [_case_lines(title, notes) for title, notes in findings.case_lists(outcome)]
+    blocks.append(_flagged_lines(outcome))
     for table in findings.tables(outcome):
         blocks += [columns([table.header, *table.rows], align=table.align), wrapped(table.footnote)]
     blocks.append(wrapped(findings.sensitivity_text(outcome)))
@@ -42,7 +44,33 @@ def gate_markdown(outcome: GateOutcome) -> str:
     particulars = findings.particulars(outcome)
     blocks.append("\n".join(f"- **{name}:** {markdown_text(text)}" for name, text in particulars))
     blocks += [_case_table(title, notes) for title, notes in findings.case_lists(outcome)]
+    blocks.append(_flagged_table(outcome))
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _flagged_lines(outcome: GateOutcome) -> str:
+    lines = [f"{flagged_heading(outcome, _CASES_IN_TERMINAL)}:"]
+    for note in outcome.flagged[:_CASES_IN_TERMINAL]:
+        lines += [
+            wrapped(one_line(f"{note.qid} {flag_text(note)}"), "  ", "    "),
+            wrapped(_cell(note.question), "    "),
+            clipped(f"    replied {_cell(note.reply)}", WIDTH),
+        ]
+    return "\n".join(lines) if outcome.flagged else ""
+
+
+def _flagged_table(outcome: GateOutcome) -> str:
+    rows = [
+        (_cell(note.question), _cell(note.reply), flag_text(note), _cell(note.qid))
+        for note in outcome.flagged[:_CASES_IN_MARKDOWN]
+    ]
+    header = ("Question", "Reply", "Probability (log-odds by detector)", "qid")
+    table = markdown_table(header, rows, align="llll")
+    return _folded(flagged_heading(outcome, _CASES_IN_MARKDOWN), table) if rows else ""
+
+
+def _folded(heading: str, table: str) -> str:
+    return f"<details><summary>{heading}</summary>\n\n{table}\n\n</details>"
 
 
 def _case_lines(title: str, notes: Sequence[CaseNote]) -> str:
@@ -62,8 +90,7 @@ def _case_table(title: str, notes: Sequence[CaseNote]) -> str:
         for n in notes[:_CASES_IN_MARKDOWN]
     ]
     table = markdown_table(("Question", "Expected", "Reply", "Verdict", "qid"), rows, align="lllll")
-    heading = _heading(title, notes, _CASES_IN_MARKDOWN)
-    return f"<details><summary>{heading}</summary>\n\n{table}\n\n</details>"
+    return _folded(_heading(title, notes, _CASES_IN_MARKDOWN), table)
 
 
 def _heading(title: str, notes: Sequence[CaseNote], shown: int) -> str:

@@ -15,6 +15,7 @@ from factmorph.records.gates import (
     Status,
 )
 from factmorph.records.verdicts import Label
+from factmorph.reports import gate_estimates
 from factmorph.reports.figures import counted, difference_text, percent, rate_text
 from factmorph.reports.settings import setting_text
 
@@ -40,15 +41,18 @@ def conclusion(outcome: GateOutcome) -> str:
     if outcome.broken:
         return f"{outcome.broken} This is neither a pass nor a regression."
     if outcome.status == "failed":
-        return " ".join(_failures(outcome))
+        failures = (*_failures(outcome), *gate_estimates.misses(outcome))
+        return " ".join(failures) + gate_estimates.caution(outcome)
     if outcome.sensitivity and outcome.sensitivity.too_small:
-        return _shortfall(outcome.sensitivity, outcome.cases)
+        return _shortfall(outcome.sensitivity, outcome)
     held = ["No drop from the baseline beyond noise."] if outcome.comparison else []
     if outcome.limits:
         held.append(f"{counted(len(outcome.limits), 'limit')} met.")
     if outcome.must_pass:
         held.append(f"{counted(outcome.must_pass.cases, 'must-pass case')} correct.")
-    return " ".join(held) or "The run is complete."
+    if checks := outcome.estimate_limits:
+        held.append(f"{counted(len(checks), 'limit')} on estimates met, which proves no answer.")
+    return (" ".join(held) or "The run is complete.") + gate_estimates.caution(outcome)
 
 
 def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
@@ -61,15 +65,20 @@ def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
         lines.append(("Baseline", comparison.baseline))
         differences = map(setting_text, comparison.settings)
         lines += [("Changed", text) for text in differences] or [("Changed", "no recorded setting")]
-    else:
+    elif outcome.accuracy:
         rates = rate_text(outcome.accuracy), rate_text(outcome.hallucination_rate)
         lines.append(("Rates", "accuracy {}, hallucination rate {}".format(*rates)))
+    lines += gate_estimates.oracle_lines(outcome)
     return lines + [("Warning", warning) for warning in outcome.warnings]
 
 
 def tables(outcome: GateOutcome) -> list[Table]:
     found = [_change_table(outcome.comparison)] if outcome.comparison else []
-    return [*found, _limit_table(outcome.limits)] if outcome.limits else found
+    if outcome.limits:
+        found.append(_limit_table(outcome.limits))
+    if rows := gate_estimates.limit_rows(outcome.estimate_limits):
+        found.append(Table(gate_estimates.LIMITS_HEADER, rows, "lrrl"))
+    return found
 
 
 def sensitivity_text(outcome: GateOutcome) -> str:
@@ -89,7 +98,7 @@ def sensitivity_text(outcome: GateOutcome) -> str:
             f"(caught {found.power:.0%} of the time if whole families go wrong and {noise})."
         )
     if found.too_small and outcome.status != "too_small":
-        text += f" {_shortfall(found, outcome.cases)}"
+        text += f" {_shortfall(found, outcome)}"
     return text
 
 
@@ -139,7 +148,8 @@ def _failures(outcome: GateOutcome) -> Iterator[str]:
         yield f"{failed:,} of {counted(outcome.must_pass.cases, 'must-pass case')} failed."
 
 
-def _shortfall(found: Sensitivity, cases: int) -> str:
+def _shortfall(found: Sensitivity, outcome: GateOutcome) -> str:
+    cases = outcome.cases - (outcome.estimates.cases if outcome.estimates else 0)
     wanted = _points(found.wanted_drop or 0)
     if found.cases_needed is None:
         return f"Accuracy is too low to drop by {wanted}, so no suite like this one could show it."

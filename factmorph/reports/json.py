@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
+from factmorph.benchmarks.factscores import factscore_of
 from factmorph.records.verdicts import SCORED
 from factmorph.reports import overview
 from factmorph.reports.inquiries import inquiries
@@ -26,7 +27,8 @@ def json_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
 
 def _run(run: Run) -> dict[str, object]:
     alert = overview.alert(run)
-    missed = [result for result in run.results() if result.verdict != "correct"]
+    others = [result for result in run.results() if result.verdict != "correct"]
+    missed = [result for result in others if not result.estimate]
     return {
         "format": REPORT_FORMAT,
         "path": str(run.path),
@@ -37,6 +39,9 @@ def _run(run: Run) -> dict[str, object]:
         **inquiries(run)._asdict(),
         "failures": [result for result in missed if result.verdict in SCORED],
         "left_out": [result for result in missed if result.verdict not in SCORED],
+        "factscore": factscore_of(run),
+        "flagged": [result for result in others if result.is_flagged],
+        "not_estimated": [r for r in others if r.estimate and r.estimate.verdict == "unscored"],
     }
 
 

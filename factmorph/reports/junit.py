@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
-from factmorph.records.verdicts import Label
 from factmorph.reports import overview
+from factmorph.reports.estimates import call_or_verdict, estimate_view, shown_verdict
 from factmorph.reports.failures import FAILED, explain_command, failure_text
 from factmorph.reports.figures import rate_text
 from factmorph.runs.folder import Run
@@ -33,11 +33,15 @@ def _test_suite(run: Run, prefix: str) -> Element:
         time=f"{run.summary.usage.seconds:.3f}",
     )
     properties = SubElement(suite, "properties")
-    alert = overview.alert(run)
+    alert, view = overview.alert(run), estimate_view(run)
+    proved = overview.headline(run.summary) if run.summary.keyed_cases else []
+    estimated = view.figures if view else []
     for name, value in [
         *([(alert.title, alert.text)] if alert else []),
-        *((figure.name, rate_text(figure.rate)) for figure in overview.headline(run.summary)),
+        *((figure.name, rate_text(figure.rate)) for figure in proved),
         *overview.remarks(run.summary),
+        *((f"{name} (estimate)", rate_text(figure)) for name, figure, _ in estimated),
+        *(view.remarks if view else ()),
     ]:
         SubElement(properties, "property", name=name, value=one_line(value))
     suite.extend(_test(run, prefix, case, result) for case, result in run.outcomes())
@@ -47,25 +51,37 @@ def _test_suite(run: Run, prefix: str) -> Element:
 
 def _test(run: Run, prefix: str, case: Case, result: Result) -> Element:
     repeat = f", repeat {result.repeat + 1}" if result.repeat else ""
+    place = (prefix, "" if case.answer else "estimates", case.category, case.reasoning)
     test = Element(
         "testcase",
-        classname=one_line(".".join(filter(None, (prefix, case.category, case.reasoning)))),
+        classname=one_line(".".join(filter(None, place))),
         name=one_line(f"[{case.qid}{repeat}] {clipped(case.question, 160)}"),
         time=f"{result.seconds:.3f}",
     )
-    if result.verdict != "correct":
-        message = clipped(one_line(f"{result.verdict}: {result.why}"), 300)
-        outcome = SubElement(test, _tag(run, result.verdict), type=result.verdict, message=message)
+    if tag := _tag(run, result):
+        verdict, why = shown_verdict(result), (result.estimate or result).why
+        message = clipped(one_line(f"{verdict}: {why}"), 300)
+        outcome = SubElement(test, tag, type=verdict, message=message)
         command = one_line(explain_command(run, case.qid))
         outcome.text = f"{failure_text(case, result)}\nMore:      {command}"
     return test
 
 
-def _tag(run: Run, verdict: Label) -> str:
-    if verdict in FAILED:
+def _tag(run: Run, result: Result) -> str | None:
+    """None for a test that passed."""
+    verdict = call_or_verdict(result)
+    if verdict in ("correct", "passed"):
+        return None
+    if verdict in FAILED or verdict == "flagged":
         return "failure"
     # A run of nothing but skipped tests would show as green.
-    return "error" if verdict == "error" or run.summary.overall.accuracy is None else "skipped"
+    if verdict in ("declined", "unjudged"):
+        broken = verdict == "unjudged" and not run.summary.complete
+    elif estimates := verdict == "unscored" and run.summary.estimates:
+        broken = estimates.oracle_score is None
+    else:
+        broken = verdict == "error" or run.summary.overall.accuracy is None
+    return "error" if broken else "skipped"
 
 
 def _add_counts(parent: Element) -> None:

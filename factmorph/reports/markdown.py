@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from factmorph.records.consistency import RELATIONS
 from factmorph.records.summaries import Scores, Summary
 from factmorph.reports import overview, side_by_side
+from factmorph.reports.estimates import estimate_view, flagged_examples
 from factmorph.reports.failures import FAILED, examples, explain_command, failure_text
 from factmorph.reports.figures import NO_FIGURE, counted, interval, percent, rate_text
 from factmorph.reports.inquiries import inquiry_remarks
@@ -30,6 +31,7 @@ def markdown_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
     else:
         blocks, details = list(_one_run(run)), list(_slices(run.summary))
     details += [*_violations(run.summary), *_unstable(run), *_failures(run, contrasts)]
+    details += _flagged(run)
     room = LENGTH_LIMIT - sum(len(block) + 2 for block in blocks) - len(_CUT_NOTE)
     cut = False
     for block in details:
@@ -87,6 +89,13 @@ def _headline(run: Run) -> Iterator[str]:
         ]
         yield markdown_table(("", "rate", "95% interval", "count"), rows, align="lrrl")
     yield _bullets([*overview.remarks(summary), *inquiry_remarks(run)])
+    if view := estimate_view(run):
+        if view.table:
+            yield markdown_table(view.table[0], view.table[1:], align="lrrl")
+        if view.remarks:
+            yield _bullets(view.remarks)
+        if view.parts:
+            yield markdown_table(view.parts[0], view.parts[1:], align="lrr")
 
 
 def _bullets(lines: Sequence[tuple[str, str]]) -> str:
@@ -124,6 +133,18 @@ def _unstable(run: Run) -> Iterator[str]:
     if cases := overview.unstable_cases(run):
         title = f"{len(cases)} of {counted(len(run.summary.unstable), 'unstable case')}"
         yield _folded(title, markdown_table(("qid", "question and verdicts"), cases, align="ll"))
+
+
+def _flagged(run: Run) -> Iterator[str]:
+    texts = [
+        clipped(failure_text(case, result), _EXAMPLE_LIMIT)
+        + f"\nMore:      {explain_command(run, case.qid)}"
+        for case, result in flagged_examples(run, _EXAMPLES)
+    ]
+    if texts and run.summary.estimates:
+        flagged = counted(run.summary.estimates.verdicts["flagged"], "flagged answer")
+        title = f"{len(texts)} of {flagged} (estimates)"
+        yield _folded(title, "\n\n".join(map(markdown_block, texts)))
 
 
 def _failures(run: Run, contrasts: Sequence[Contrast]) -> Iterator[str]:

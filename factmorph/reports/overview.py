@@ -1,6 +1,7 @@
 """What every report says about a run, as plain words that each format lays out and escapes."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from factmorph.records.summaries import Dimension, Scores, Summary
 from factmorph.records.verdicts import LABELS, SCORED
 from factmorph.reports.figures import counted, duration, percent, rate_text
 from factmorph.runs.folder import Run
-from factmorph.runs.soundness import unscored_allowance
+from factmorph.runs.soundness import too_few_estimates, unscored_allowance
 from factmorph.terminal import clipped, one_line
 
 DIMENSION_TITLES: dict[Dimension, str] = {
@@ -76,10 +77,24 @@ def scope(run: Run) -> str:
 
 def alert(run: Run) -> Alert | None:
     """What a reader must know before looking at any figure of the run."""
-    summary = run.summary
-    expected = summary.cases * summary.repeats
-    if not summary.complete:
+    if not run.summary.complete:
         return Alert(broken=True, text=_why_unfinished(run))
+    found = [each for each in (_many_left_out(run.summary), *_estimate_alerts(run)) if each]
+    broken, text = any(each.broken for each in found), " ".join(each.text for each in found)
+    return Alert(broken, text) if found else None
+
+
+def _estimate_alerts(run: Run) -> Iterator[Alert]:
+    if (estimates := run.summary.estimates) is None:
+        return
+    if why := too_few_estimates(run, unscored_allowance(None)):
+        yield Alert(estimates.verdicts["unscored"] == sum(estimates.verdicts.values()), why)
+    if estimates.oracle and estimates.oracle.changes:
+        yield Alert(broken=False, text=estimates.oracle.warning)
+
+
+def _many_left_out(summary: Summary) -> Alert | None:
+    expected = summary.keyed_cases * summary.repeats
     if left_out(summary.overall) <= unscored_allowance(None) * expected:
         return None
     advice = " Raise --max-tokens." if summary.verdicts["truncated"] else ""
@@ -114,7 +129,7 @@ def remarks(summary: Summary) -> list[tuple[str, str]]:
     """Labelled sentences that qualify the headline figures."""
     scored = (f"{summary.verdicts[label]:,} {label}" for label in LABELS if label in SCORED)
     found = [("Scored", ", ".join(scored)), ("Left out", left_out_text(summary.overall))]
-    return [*found, *cautions(summary), ("Usage", usage(summary))]
+    return [*(found if summary.keyed_cases else ()), *cautions(summary), ("Usage", usage(summary))]
 
 
 def cautions(summary: Summary) -> list[tuple[str, str]]:
@@ -123,7 +138,7 @@ def cautions(summary: Summary) -> list[tuple[str, str]]:
         ("Bias", f"towards {word}; says {word} to {rate_text(share)}, where 50% is right")
         for word, share in summary.consistency.biases.items()
     ]
-    if summary.repeats > 1:
+    if summary.repeats > 1 and summary.keyed_cases:
         unstable = counted(len(summary.unstable), "case")
         found.append(("Unstable", f"{unstable} changed verdict between repeats"))
     return found + [("Note", note) for note in summary.notes]

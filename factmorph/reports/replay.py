@@ -52,6 +52,9 @@ def _flags(run: Run) -> Iterator[tuple[str, object]]:
     if extra_body := settings.options.get("extra_body"):
         yield "--extra-body", json.dumps(extra_body)
     yield "--nli-model", info.reader.nli
+    if oracle := info.oracle:
+        yield "--oracle", oracle.source
+        yield "--index", oracle.index
     if reasons := info.reasons:
         yield "--with-reasons", True
         yield "--extractor", None if reasons.extractor == "entities" else reasons.extractor

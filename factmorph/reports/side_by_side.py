@@ -122,11 +122,13 @@ def _contrast(letter: str, first: Run, before: list[JudgedCase], run: Run) -> Co
 
 def _warnings(letter: str, first: Run, run: Run, shared: int) -> list[str]:
     found = []
-    if shared < max(first.summary.cases, run.summary.cases):
+    if shared < max(first.summary.keyed_cases, run.summary.keyed_cases):
         found.append(
             f"A and {letter} are runs of different suites, so their rates are not comparable. "
             f"They share {counted(shared, 'case')}, and the changes cover only what they share."
         )
+    if first.summary.estimates or run.summary.estimates:
+        found.append(f"The rates and changes of A and {letter} leave out their keyless cases.")
     if first.info.reader != run.info.reader:
         found.append(
             f"A was read by {first.info.reader}, and {letter} by {run.info.reader}, so a change "

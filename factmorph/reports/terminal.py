@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from factmorph.records.rates import Rate
 from factmorph.records.summaries import DIMENSIONS, Dimension, Scores, Summary
 from factmorph.reports import overview, side_by_side
+from factmorph.reports.estimates import estimate_view, flagged_examples
 from factmorph.reports.failures import examples, explain_command, failure_text
 from factmorph.reports.figures import NO_FIGURE, interval, percent, rate_text
 from factmorph.reports.inquiries import inquiry_remarks
@@ -45,6 +46,18 @@ def _summary(run: Run, dimensions: Sequence[Dimension]) -> list[str]:
         _slice_table(slices) if scored else "",
         _unstable(run),
         _labelled(inquiry_remarks(run)),
+        *_estimates(run),
+    ]
+
+
+def _estimates(run: Run, letter: str = "") -> list[str]:
+    if not (view := estimate_view(run)):
+        return []
+    return [
+        f"Run {letter}:" if letter else "",
+        columns(view.table, align="lrrl"),
+        _labelled(view.remarks),
+        columns(view.parts, align="lrr"),
     ]
 
 
@@ -113,11 +126,16 @@ def _violations(summary: Summary) -> str:
 
 
 def _failures(run: Run) -> list[str]:
-    shown = examples(run, _EXAMPLES)
-    blocks = ["Some failures (--html lists them all):"] if shown else []
-    for case, result in shown:
-        command = one_line(explain_command(run, case.qid))
-        blocks.append(f"{failure_text(case, result)}\nMore:      {command}")
+    groups = {
+        "Some failures": examples(run, _EXAMPLES),
+        "Some answers that the oracle flagged": flagged_examples(run, _EXAMPLES),
+    }
+    blocks = []
+    for title, shown in groups.items():
+        blocks += [f"{title} (--html lists them all):"] if shown else []
+        for case, result in shown:
+            command = one_line(explain_command(run, case.qid))
+            blocks.append(f"{failure_text(case, result)}\nMore:      {command}")
     return blocks
 
 
@@ -132,6 +150,7 @@ def _side_by_side(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> list[st
         _labelled((f"{contrast.letter} vs A", contrast.differences) for contrast in contrasts),
         wrapped(CHANGES_NOTE),
         _accuracy_by_slice(runs),
+        *(block for letter, run in lettered for block in _estimates(run, letter)),
     ]
 
 
@@ -140,4 +159,4 @@ def _accuracy_by_slice(runs: Sequence[Run]) -> str:
     for heading, *body in side_by_side.slice_tables(runs):
         rows += [("",) * len(heading), tuple(heading)]
         rows += [(_slice_name(name), *rates) for name, *rates in body]
-    return "Accuracy by slice:\n" + columns(rows, align="l" + "r" * len(runs))
+    return "Accuracy by slice:\n" + columns(rows, align="l" + "r" * len(runs)) if rows else ""

@@ -1,11 +1,12 @@
 """What a user demands of a run, checked before any run is read or paid for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from factmorph.errors import InvalidInput
-from factmorph.records.gates import Metric
+from factmorph.records.gates import EstimatedMetric, Metric
+from factmorph.runs.estimated_limits import FLAGS
 from factmorph.runs.limits import Limit, check_share, parse_slice_limit
 from factmorph.runs.soundness import unscored_allowance
 
@@ -21,11 +22,16 @@ class Demands:
     limits: Sequence[Limit]
     must_pass: Sequence[str]
     max_unscored: float
+    estimate_limits: Mapping[EstimatedMetric, float]
+
+    @property
+    def need_keys(self) -> bool:
+        return bool(self.baseline or self.limits or self.must_pass or self.detect_drop)
 
     @property
     def empty(self) -> bool:
         """Whether any sound run would pass, however wrong its answers."""
-        return not (self.baseline or self.limits or self.must_pass or self.detect_drop)
+        return not (self.need_keys or self.estimate_limits)
 
 
 def demands_of(
@@ -37,6 +43,9 @@ def demands_of(
     min_accuracy: float | None = None,
     max_hallucination_rate: float | None = None,
     min_consistency: float | None = None,
+    max_flagged_rate: float | None = None,
+    max_oracle_score: float | None = None,
+    min_factscore: float | None = None,
     slice_limit: str | Iterable[str] = (),
     must_pass: str | Iterable[str] = (),
     max_unscored: float | None = None,
@@ -55,6 +64,7 @@ def demands_of(
         for flag, metric, value in overall
         if value is not None
     ]
+    estimated = zip(FLAGS, (max_flagged_rate, max_oracle_score, min_factscore), strict=True)
     return Demands(
         baseline=baseline,
         alpha=check_alpha(alpha),
@@ -63,6 +73,11 @@ def demands_of(
         limits=limits + [parse_slice_limit(text) for text in _listed(slice_limit)],
         must_pass=_listed(must_pass),
         max_unscored=unscored_allowance(max_unscored),
+        estimate_limits={
+            metric: check_share(FLAGS[metric], value)
+            for metric, value in estimated
+            if value is not None
+        },
     )
 
 

@@ -1,30 +1,40 @@
 """A run and the user's demands become a pass or a failure."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from factmorph.errors import BrokenRun
+from factmorph.records.estimates import FactScore
 from factmorph.records.gates import Comparison, GateOutcome, Sensitivity
 from factmorph.runs.demands import Demands
+from factmorph.runs.estimated_limits import check_estimates, estimate_warnings, most_flagged
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.limits import check_limits, check_must_pass
 from factmorph.runs.matching import Match, match_baseline
 from factmorph.runs.pairing import JudgedCase, flips, judged_cases, pair_up, scored_pairs
 from factmorph.runs.regression import changes, sensitivity
-from factmorph.runs.soundness import require_sound
+from factmorph.runs.soundness import require_keyed, require_sound
 
 _MANY_UNREADABLE = 0.2
 
+ReadFactScore = Callable[[Run], FactScore | None]
 
-def apply_gate(folder: Path, demands: Demands) -> GateOutcome:
+
+def apply_gate(folder: Path, demands: Demands, factscore_of: ReadFactScore) -> GateOutcome:
     """A broken run is an outcome too, so that a job's summary can say so."""
     try:
-        return _checked(load_run(folder), demands)
+        return _checked(load_run(folder), demands, factscore_of)
     except BrokenRun as error:
         return GateOutcome(run=str(folder), broken=str(error))
 
 
-def _checked(run: Run, demands: Demands) -> GateOutcome:
+def _checked(run: Run, demands: Demands, factscore_of: ReadFactScore) -> GateOutcome:
     require_sound(run, demands.max_unscored)
+    if demands.need_keys:
+        require_keyed(run, "a baseline, must-pass or a limit on a proved rate")
+    factscore = factscore_of(run) if "factscore" in demands.estimate_limits else None
+    estimates = run.summary.estimates
+    checks = tuple(check_estimates(run, demands.estimate_limits, factscore, demands.max_unscored))
     cases = list(judged_cases(run.outcomes()))
     match = None
     if demands.baseline:
@@ -43,11 +53,20 @@ def _checked(run: Run, demands: Demands) -> GateOutcome:
         accuracy=run.summary.overall.accuracy,
         hallucination_rate=run.summary.overall.hallucination_rate,
         limits=tuple(check_limits(run, demands.limits)),
-        must_pass=check_must_pass(cases, demands.must_pass) if demands.must_pass else None,
+        must_pass=check_must_pass(cases, demands.must_pass, keyless=estimates is not None)
+        if demands.must_pass
+        else None,
         comparison=_comparison(match, demands) if match else None,
         sensitivity=_sensitivity(match, cases, demands),
         unstable=tuple(case.note() for case in cases if case.unstable),
-        warnings=(*_left_out(run), *(match.warnings if match else ())),
+        warnings=(
+            *estimate_warnings(estimates, factscore),
+            *_left_out(run),
+            *(match.warnings if match else ()),
+        ),
+        estimates=estimates,
+        estimate_limits=checks,
+        flagged=tuple(most_flagged(run)),
     )
 
 
@@ -80,7 +99,8 @@ def _left_out(run: Run) -> list[str]:
     truncated, blocked = run.summary.verdicts["truncated"], run.summary.verdicts["blocked"]
     if truncated or blocked:
         warnings.append(f"Left out of the rates: {truncated:,} truncated, {blocked:,} blocked.")
-    unreadable, total = run.summary.verdicts["unreadable"], sum(run.summary.verdicts.values())
+    unreadable = run.summary.verdicts["unreadable"]
+    total = run.summary.keyed_cases * run.summary.repeats
     if unreadable > _MANY_UNREADABLE * total:
         warnings.append(
             f"{unreadable:,} of the {total:,} replies give no answer, which keeps the "

@@ -62,13 +62,16 @@ def check_limits(run: Run, limits: Iterable[Limit]) -> Iterator[LimitCheck]:
             yield LimitCheck(metric=limit.metric, slice=name, limit=limit.value, rate=rate, met=met)
 
 
-def check_must_pass(cases: Sequence[JudgedCase], selectors: Iterable[str]) -> MustPass:
+def check_must_pass(
+    cases: Sequence[JudgedCase], selectors: Iterable[str], *, keyless: bool = False
+) -> MustPass:
     """Each selector is a qid, a family or a slice. Its cases must be correct in every repeat."""
     wanted = {selector.strip() for selector in selectors}
     known = {name for case in cases for name in _names(case)}
     if unknown := sorted(wanted - known):
         raise InvalidInput(
             f"Must-pass {unknown[0]!r} is no qid, family or slice of this run."
+            + (" Keyless cases do not count." if keyless else "")
             + _did_you_mean(unknown[0], known)
         )
     chosen = [case for case in cases if not wanted.isdisjoint(_names(case))]
@@ -115,7 +118,8 @@ def _groups(run: Run, wanted: str | None) -> dict[str | None, Scores]:
     if not found:
         some = ", ".join(list(slices)[:_NAMES_SHOWN])
         hint = _did_you_mean(wanted, slices) or f" Its slices include {some}."
-        raise InvalidInput(f"This run has no case with {wanted}.{hint}")
+        kind = "keyed case" if run.summary.estimates else "case"
+        raise InvalidInput(f"This run has no {kind} with {wanted}.{hint}")
     return found
 
 

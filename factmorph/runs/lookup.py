@@ -41,7 +41,7 @@ def find_case(run: Run, id_: str) -> Found:
             f"{run.path} has no case or family {wanted!r}. `factmorph report` shows the qids of "
             f"some failures, and {run.path / RESULTS} has them all."
         )
-    place, chosen = max(exact or of_family or begun, key=lambda found: is_failure(found[1]))
+    place, chosen = max(exact or of_family or begun, key=lambda found: _stands_out(found[1]))
     family = [result for result in place.results() if result.family == chosen.family]
     return Found(
         place,
@@ -49,6 +49,10 @@ def find_case(run: Run, id_: str) -> Found:
         [chosen, *(r for r in family if r.qid == chosen.qid and r.repeat != chosen.repeat)],
         [r for r in family if r.qid != chosen.qid and r.repeat == 0],
     )
+
+
+def _stands_out(result: Result) -> bool:
+    return is_failure(result) or result.is_flagged
 
 
 def _places(run: Run) -> Iterator[Run]:

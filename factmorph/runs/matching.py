@@ -15,7 +15,7 @@ from factmorph.records.verdicts import ReaderSettings
 from factmorph.runs.baseline import baseline_of, read_baseline
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.pairing import JudgedCase, Pair, judged_cases, pair_up, scored_pairs
-from factmorph.runs.soundness import require_sound, require_sound_baseline
+from factmorph.runs.soundness import require_keyed, require_sound, require_sound_baseline
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ def match_baseline(
     """`source` is a baseline file or a run folder, and `cases` are those of `run`."""
     earlier = load_run(source) if source.is_dir() else None
     if earlier:
+        require_keyed(earlier, "a baseline")
         require_sound(earlier, max_unscored)
         baseline = baseline_of(earlier.info, judged_cases(earlier.outcomes()))
     else:
@@ -39,6 +40,8 @@ def match_baseline(
         require_sound_baseline(str(source), baseline, max_unscored)
 
     warnings = []
+    if estimates := run.summary.estimates:
+        warnings.append(f"Not compared with the baseline: {estimates.cases:,} keyless case(s).")
     if baseline.reader != run.info.reader:
         warnings.append(_settle_readers(run, baseline, has_replies=earlier is not None))
         cases = list(_by_todays_rules(run))

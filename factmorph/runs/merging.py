@@ -6,6 +6,7 @@ from contextlib import closing
 from itertools import chain
 
 from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.records.estimates import OracleInfo
 from factmorph.records.runs import RunInfo, Shard
 from factmorph.runs.folder import SUITE, Run
 from factmorph.runs.resuming import setting_changes
@@ -70,7 +71,25 @@ def _merged_info(shards: Sequence[Run]) -> RunInfo:
     }
     suite = info.suite.model_copy(update={**sizes, "shard": None})
     started = min(shard.info.started for shard in shards)
-    return info.model_copy(update={"suite": suite, "started": started})
+    oracle = _merged_oracle(shards)
+    return info.model_copy(update={"suite": suite, "started": started, "oracle": oracle})
+
+
+def _merged_oracle(shards: Sequence[Run]) -> OracleInfo | None:
+    """A shard without keyless cases has used none."""
+    keyless = [shard for shard in shards if shard.summary.estimates]
+    oracles = [shard.info.oracle for shard in keyless]
+    digests = [oracle and oracle.digest for oracle in oracles]
+    for shard, digest in zip(keyless, digests, strict=True):
+        if digest != digests[0]:
+            raise InvalidInput(
+                f"{keyless[0].path} and {shard.path} were not judged by the same oracle. "
+                "Repeat the odd one's command with the other's --oracle, and --reuse."
+            )
+    if not (oracles and oracles[0]):
+        return None
+    changes = dict.fromkeys(change for oracle in oracles if oracle for change in oracle.changes)
+    return oracles[0].model_copy(update={"changes": tuple(changes)})
 
 
 def _shard_of(run: Run) -> Shard:

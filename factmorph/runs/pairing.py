@@ -58,7 +58,9 @@ class Pair(NamedTuple):
 
 
 def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
-    for _, group in groupby(outcomes, key=lambda outcome: outcome[0].qid):
+    """Keyless cases are left out: an estimate is nothing to hold a later run against."""
+    keyed = (outcome for outcome in outcomes if outcome[0].answer)
+    for _, group in groupby(keyed, key=lambda outcome: outcome[0].qid):
         cases, results = zip(*group, strict=True)
         case = cases[0]
         shown = next((result for result in results if result.verdict != "correct"), results[0])

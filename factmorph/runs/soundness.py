@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from factmorph.errors import BrokenRun
+from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.records.baselines import Baseline
-from factmorph.records.verdicts import Label
+from factmorph.records.verdicts import LABELS, Label
 from factmorph.runs.folder import Run
 from factmorph.runs.limits import check_share
 from factmorph.terminal import clipped
@@ -38,7 +38,32 @@ def require_sound(run: Run, max_unscored: float, *, kept: bool = True) -> None:
             f"{verdicts['error']:,} of the {sum(verdicts.values()):,} replies in {name} are "
             f"missing ({cause}).{advice}"
         )
-    _require_scored(name, run.summary.verdicts, max_unscored)
+    if run.summary.keyed_cases:
+        _require_scored(name, run.summary.verdicts, max_unscored)
+    if why := too_few_estimates(run, max_unscored, name):
+        raise BrokenRun(f"{why} Put that right, or allow more with --max-unscored.")
+
+
+def too_few_estimates(run: Run, max_unscored: float, name: str = "the run") -> str:
+    """Why, if so. They are counted apart, so that neither kind of case can dilute the other."""
+    calls = run.summary.estimates.verdicts if run.summary.estimates else {}
+    unscored, total = calls.get("unscored", 0), sum(calls.values())
+    if not unscored or (unscored / total <= max_unscored and unscored < total):
+        return ""
+    estimates = (result.estimate for result in run.results() if result.estimate)
+    first = next(estimate.why for estimate in estimates if estimate.verdict == "unscored")
+    return (
+        f"{unscored:,} of the {total:,} keyless replies in {name} could not be scored, and no "
+        f"estimate counts them (the first: {clipped(first, 200).rstrip('.')})."
+    )
+
+
+def require_keyed(run: Run, needed_for: str) -> None:
+    if not run.summary.keyed_cases:
+        raise InvalidInput(
+            f"No case in {run.path} has an answer key, which {needed_for} needs. Its estimates can "
+            "be gated with max-flagged-rate, max-oracle-score or min-factscore."
+        )
 
 
 def require_sound_baseline(name: str, baseline: Baseline, max_unscored: float) -> None:
@@ -49,8 +74,8 @@ def require_sound_baseline(name: str, baseline: Baseline, max_unscored: float) -
 
 
 def _require_scored(name: str, verdicts: Mapping[Label, int], max_unscored: float) -> None:
-    truncated, blocked, total = verdicts["truncated"], verdicts["blocked"], sum(verdicts.values())
-    share = (truncated + blocked) / total
+    truncated, blocked = verdicts["truncated"], verdicts["blocked"]
+    share = (truncated + blocked) / sum(verdicts[label] for label in LABELS)
     if share <= max_unscored and share < 1:
         return
     fix = "Raise --max-tokens" if truncated >= blocked else "See why with `factmorph report`"

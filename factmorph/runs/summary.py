@@ -12,6 +12,7 @@ from factmorph.records.results import Result
 from factmorph.records.runs import Prices, RunInfo
 from factmorph.records.summaries import DIMENSIONS, Dimension, Latency, Scores, Summary, Usage
 from factmorph.records.verdicts import LABELS, SCORED, Label
+from factmorph.runs.estimates import EstimateTally
 from factmorph.runs.folder import Outcome
 from factmorph.stats import rate_of_counts
 
@@ -56,6 +57,7 @@ def summarise(outcomes: Iterable[Outcome], info: RunInfo) -> Summary:
         consistency=agreement,
         unstable=tuple(tally.unstable),
         usage=tally.usage.total(info.prices),
+        estimates=tally.estimates.total(info.oracle),
     )
 
 
@@ -63,12 +65,13 @@ class _VerdictTally:
     """The verdicts of one group of cases, kept apart by family."""
 
     def __init__(self) -> None:
-        self.cases = 0
+        self.cases = self._keyless = 0
         self._by_family: list[tuple[int, ...]] = []
 
     def add_family(self, results: list[Result]) -> None:
         self.cases += sum(result.repeat == 0 for result in results)
         labels = [result.verdict for result in results]
+        self._keyless += labels.count("keyless")
         self._by_family.append(tuple(map(labels.count, LABELS)))
 
     def scores(self) -> Scores:
@@ -79,9 +82,12 @@ class _VerdictTally:
         def share(label: Label) -> Rate | None:
             return rate_of_counts(zip(counts[label], scored, strict=True))
 
+        verdicts = {label: sum(counts[label]) for label in LABELS}
+        if self._keyless:
+            verdicts["keyless"] = self._keyless
         return Scores(
             cases=self.cases,
-            verdicts={label: sum(counts[label]) for label in LABELS},
+            verdicts=verdicts,
             accuracy=share("correct"),
             hallucination_rate=share("hallucinated"),
             abstention_rate=share("abstained"),
@@ -130,6 +136,7 @@ class _RunTally:
         self.families = 0
         self.overall = _VerdictTally()
         self.usage = _UsageTally()
+        self.estimates = EstimateTally()
         self.wholly_right: list[bool] = []
         self.unstable: list[str] = []
         self._slices: dict[Dimension, dict[str, _VerdictTally]] = {
@@ -157,6 +164,9 @@ class _RunTally:
         scored_by_case: dict[str, set[Label]] = defaultdict(set)
         for case, result in family:
             self.usage.add(result)
+            if not case.answer:
+                self.estimates.add(result)
+                continue
             for place in slices_of(case).items():
                 by_slice[place].append(result)
             if result.verdict in SCORED:
@@ -164,8 +174,9 @@ class _RunTally:
         for (dimension, value), results in by_slice.items():
             self._slices[dimension][value].add_family(results)
         self.unstable += [qid for qid, labels in scored_by_case.items() if len(labels) > 1]
-        if all(result.verdict in SCORED for _, result in family):
-            self.wholly_right.append(all(result.verdict == "correct" for _, result in family))
+        keyed = [result.verdict for case, result in family if case.answer]
+        if keyed and SCORED.issuperset(keyed):
+            self.wholly_right.append(set(keyed) == {"correct"})
 
 
 def _place(value: str) -> tuple[int, int, str]:

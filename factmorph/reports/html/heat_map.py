@@ -32,7 +32,7 @@ def heat_map(summary: Summary, outcomes: Iterable[Outcome]) -> HeatMap | None:
     if not categories or not kinds:
         return None
     verdicts: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
-    for case, result in outcomes:
+    for case, result in (outcome for outcome in outcomes if outcome[0].answer):
         for category in {case.category, ALL}:
             for kind in {case.reasoning, ALL}:
                 verdicts[category, kind].append((case.family, result.verdict))

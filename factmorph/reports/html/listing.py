@@ -9,6 +9,7 @@ from typing import Any
 from factmorph.oracles.metamorphic import checks
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
+from factmorph.reports.estimates import shown_verdict
 from factmorph.reports.failures import REPLY_LIMIT, expected_answer, findings
 from factmorph.reports.proofs import Step, outline, refutation
 from factmorph.runs.folder import Outcome, Run
@@ -61,7 +62,9 @@ class Listing:
             "family": case.family,
             "variant": case.variant,
             "question": clipped(case.question, REPLY_LIMIT),
-            "answer": expected_answer(case) if case.form == "choice" else case.answer,
+            "answer": expected_answer(case)
+            if case.form == "choice" and case.answer
+            else case.answer,
             "expected": expected_answer(case),
         }
         if (argument := shlex.quote(case.qid)) != case.qid:
@@ -79,7 +82,7 @@ def listed(run: Run, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
     room = ROW_LIMIT
     for _, group in groupby(outcomes, key=lambda outcome: outcome[0].family):
         family = list(group)
-        if any(result.verdict != "correct" for _, result in family):
+        if any(shown_verdict(row) not in ("correct", "estimate: passed") for _, row in family):
             yield from family
             room -= len(family)
         if room <= 0:
@@ -106,13 +109,13 @@ def _reply(result: Result) -> Fields:
     optional = {
         "repeat": result.repeat,
         "read": shown(result.read or ""),
-        "why": shown(result.why),
+        "why": shown((result.estimate or result).why),
         "thinking": shown(result.thinking),
         "cause": result.diagnosis.cause if result.diagnosis else None,
         "reasons": result.reasons.outcome if result.reasons else None,
         "findings": [(label, shown(text)) for label, text in findings(result)],
     }
-    return {"verdict": result.verdict, "reply": shown(result.reply), **_present(optional)}
+    return {"verdict": shown_verdict(result), "reply": shown(result.reply), **_present(optional)}
 
 
 def _present(fields: Fields) -> Fields:

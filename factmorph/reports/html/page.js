@@ -85,12 +85,13 @@ function showMore() {
 
 function listItem(row) {
   const { question, answer } = cases[row.case];
+  const expected = answer ? ["Expected ", element("b", "", answer)] : ["No answer key"];
   const summary = element(
     "summary",
     "",
     tag(row.verdict),
     element("span", "question", question),
-    element("span", "said", "Expected ", element("b", "", answer), `, got: ${row.reply.slice(0, 200) || "nothing"}`),
+    element("span", "said", ...expected, `, got: ${row.reply.slice(0, 200) || "nothing"}`),
   );
   const details = element("details", "", summary);
   details.addEventListener("toggle", () => details.append(detail(row)), { once: true });

@@ -13,9 +13,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from factmorph.records.consistency import RELATIONS
+from factmorph.records.estimates import CALLS
 from factmorph.records.summaries import DIMENSIONS
 from factmorph.records.verdicts import LABELS, SCORED
 from factmorph.reports import figures, overview
+from factmorph.reports.estimates import EstimateView, estimate_view
 from factmorph.reports.failures import FAILED, in_words
 from factmorph.reports.html.heat_map import HeatMap, heat_map
 from factmorph.reports.html.listing import Fields, Listing, listed
@@ -34,6 +36,7 @@ class RunView(NamedTuple):
     heat: HeatMap | None
     inquiries: Inquiries
     remarks: list[tuple[str, str]]
+    estimates: EstimateView | None
     rows: list[Fields]
 
 
@@ -47,6 +50,7 @@ def html_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
             heat=heat_map(run.summary, run.outcomes()),
             inquiries=inquiries(run),
             remarks=[*overview.cautions(run.summary), *inquiry_remarks(run)],
+            estimates=estimate_view(run),
             rows=listing.rows(listed(run, run.outcomes()), _changes(run, contrasts)),
         )
         for letter, run in zip(LETTERS, runs, strict=False)
@@ -59,7 +63,7 @@ def html_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
         choices=_choices(views),
         data={
             "dimensions": DIMENSIONS,
-            "failed": sorted(FAILED),
+            "failed": [*sorted(FAILED), "estimate: flagged"],
             "cases": listing.cases,
             "proofs": listing.proofs,
             "runs": list(map(_data, views)),
@@ -98,6 +102,8 @@ def _choices(views: Sequence[RunView]) -> dict[str, list[str]]:
     found.update(slice_names([view.run for view in views]).items())
     for view in views:
         found["violation"] += view.run.summary.consistency.violation_rates
+        estimates = view.run.summary.estimates
+        found["estimate"] += (f"estimate: {call}" for call in CALLS if estimates)
         found["cause"] += view.inquiries.causes
         found["reasons"] += view.inquiries.reasons
         found["change"] += (change for row in view.rows for change in row.get("changes", ()))

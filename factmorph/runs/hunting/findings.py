@@ -46,7 +46,7 @@ def store_hunt(
         calls=len(outcomes),
         failures=sum(is_failure(result) for _, result in outcomes),
         failed_families=len(failed),
-        suite_calls=summary.cases * summary.repeats,
+        suite_calls=summary.keyed_cases * summary.repeats,
         suite_failures=scored - summary.verdicts["correct"],
         weak_spots=tuple(islice(_weak_spots(families, failed, weakness), _SPOTS_SHOWN)),
     )
