@@ -3,6 +3,7 @@
 import bz2
 import codecs
 import gzip
+import hashlib
 import io
 import os
 import uuid
@@ -112,3 +113,12 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
             stream = bz2.BZ2File(file, "wb")
         with stream:
             stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+def digest_of(*paths: Path) -> str:
+    """A short hash of the files' contents."""
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]

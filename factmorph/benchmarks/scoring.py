@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 
 from pydantic import JsonValue
@@ -11,10 +10,11 @@ from factmorph.benchmarks.answers import AnswerSet
 from factmorph.benchmarks.details import holding
 from factmorph.benchmarks.measuring import Cost
 from factmorph.detectors.panel import Panel
-from factmorph.detectors.protocol import Answer, DetectorSettings, NoScore, Relations
+from factmorph.detectors.protocol import Answer, DetectorSettings, Relations
 from factmorph.errors import BrokenRun
 from factmorph.harness import Model, ReplyCache, Request
 from factmorph.oracles.metamorphic import checks
+from factmorph.oracles.verdicts import verdict_by_rules
 from factmorph.records.calibrations import Recipe
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
@@ -60,10 +60,9 @@ def score_answers(
         prepared = progress.over(panel.prepared(given, ask), "Scores", len(given))
         for qid, answer in zip(stored, prepared, strict=True):
             rows.append(panel.row(answer))
-            for name, detector in panel.detectors.items():
-                with suppress(NoScore):
-                    if answer.text and (shown := detector.workings(answer)) is not None:
-                        workings[name][qid] = shown
+            for name in panel.detectors:
+                if (shown := panel.workings(name, answer)) is not None:
+                    workings[name][qid] = shown
         if why := calls.unfinished:
             raise BrokenRun(
                 f"The scoring is unfinished. {why.rstrip('.')}. To resume it: factmorph detect "
@@ -97,9 +96,11 @@ def score_answers(
 
 
 def _relations_by_family(answers: AnswerSet) -> dict[str, Relations]:
+    """How an open answer is read depends on the right one, which would leak into the score."""
     families: dict[str, list[tuple[Case, str | None]]] = defaultdict(list)
     for case, result in answers.outcomes:
-        families[case.family].append((case, result.read))
+        read = None if case.form == "open" else verdict_by_rules(case, result.as_reply()).read
+        families[case.family].append((case, read))
     return {
         family: tuple((check.relation, check.holds) for check in checks(members))
         for family, members in families.items()

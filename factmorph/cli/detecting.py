@@ -104,7 +104,7 @@ def detect(
     with interruptible(f"The same command{', without --fresh,' if fresh else ''} resumes."):
         if folder:
             _refuse_flags_for_new_answers(context)
-            detecting.detect(
+            scores = detecting.detect(
                 folder,
                 chosen,
                 settings=settings,
@@ -113,6 +113,8 @@ def detect(
                 limits=limits,
                 progress=True,
             )
+            if all(score is None for each in scores.values() for score in each.values()):
+                raise InvalidInput("No answer got a score. The reason is above.")
         elif model and dataset:
             prompting = flags.prompting(
                 system=system,

@@ -144,8 +144,10 @@ class Mqag(_Helped):
     def score(self, answer: Answer) -> float:
         if not all(answer["quiz"]):
             raise NoScore("the helper wrote no question with several options")
-        scores = [fmean(map(_disagreement, items)) for items in answer["quiz"]]
-        return _aggregate(scores, self.settings)
+        read = [[_disagreement(x) for x in items if x.chosen] for items in answer["quiz"]]
+        if not all(read):
+            raise NoScore("the helper chose no option")
+        return _aggregate(list(map(fmean, read)), self.settings)
 
     def workings(self, answer: Answer) -> JsonValue:
         return [[item._asdict() for item in items] for items in answer["quiz"]]

@@ -2,7 +2,7 @@
 
 import math
 
-from factmorph.detectors.protocol import Answer, Detector, DetectorSettings
+from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore
 from factmorph.detectors.registry import find_detector
 from factmorph.errors import InvalidInput
 from factmorph.harness import Model
@@ -27,6 +27,8 @@ class _Hybrid(Detector):
         self.scores_one_answer = all(x.scores_one_answer for x in (self._verifier, self._detector))
         scaled = "" if self._detector.is_share else ", whose score s counts as 1 − e^−s"
         self.note = f"{settings.hybrid_verifier} with {settings.hybrid_detector}{scaled}."
+        self.note = " ".join(filter(None, (self.note, self._verifier.note, self._detector.note)))
+        self.identity = f"{self._verifier.identity} {self._detector.identity}".strip()
 
     def _part(self, spec: str) -> Detector:
         _, kind = find_detector(spec)
@@ -37,6 +39,8 @@ class _Hybrid(Detector):
     def _doubt(self, answer: Answer) -> float:
         """A fixed scale, since one taken from the run would not serve for a single answer."""
         score = self._detector.score(answer)
+        if score < 0:
+            raise NoScore(f"{self.settings.hybrid_detector} gave a score below 0")
         return score if self._detector.is_share else -math.expm1(-score)
 
 

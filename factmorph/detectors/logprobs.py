@@ -40,6 +40,7 @@ class Lnpe(Detector):
         super().__init__(model, settings)
         self._whole = shows_inside(model)
         self.needs = ("trace",) if self._whole else ("tokens",)
+        self.identity = "all tokens" if self._whole else "top tokens"
         self.note = _RAW if self._whole else f"From the top {TOP_LOGPROBS} tokens at most."
 
     def score(self, answer: Answer) -> float:

@@ -6,12 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from pydantic import JsonValue
+
 from factmorph.detectors.needs import TOP_LOGPROBS, needs_for, shows_inside
 from factmorph.detectors.needs.tools import Tools
 from factmorph.detectors.needs.workbench import AskModel, Workbench
 from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore, Row
 from factmorph.detectors.registry import find_detector
-from factmorph.errors import InvalidInput
+from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.harness import Model, Request
 from factmorph.records.replies import Reply
 
@@ -67,6 +69,14 @@ class Panel:
     def row(self, prepared: Answer) -> Row:
         return {name: self._score(name, prepared) for name in self.detectors}
 
+    def workings(self, name: str, prepared: Answer) -> JsonValue:
+        try:
+            return self.detectors[name].workings(prepared) if prepared.text else None
+        except NoScore:
+            return None
+        except Exception as error:
+            return {"error": f"{type(error).__name__}: {error}"}
+
     def score(self, answers: Sequence[Answer], ask: AskModel) -> list[Row]:
         return list(map(self.row, self.prepared(answers, ask)))
 
@@ -88,7 +98,12 @@ class Panel:
         spec = spec if spec.startswith("python:") else name
         if self.specs.setdefault(name, spec) != spec:
             raise InvalidInput(f"Two detectors are named {name}. Rename one class.")
-        self.detectors[name] = kind(self.model, self.settings)
+        try:
+            self.detectors[name] = kind(self.model, self.settings)
+        except FactmorphError:
+            raise
+        except Exception as error:  # A user's detector can raise anything.
+            raise InvalidInput(f"{spec} cannot be made: {type(error).__name__}: {error}") from error
 
     def _used_by(self, name: str) -> set[str]:
         needs = {"trace" if need == "attention" else need for need in self.detectors[name].needs}

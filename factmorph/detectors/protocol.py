@@ -136,6 +136,9 @@ class Detector(ABC):
     """Each is computed once for all detectors: see `factmorph.detectors.needs`."""
     note = ""
     """Shown beside its figures: a substituted checkpoint, or a corrected formula."""
+    identity = ""
+    """What its scores depend on besides the settings, such as a probe's digest. If that changes, a
+    calibration is refused."""
     is_share = False
     """Whether its scores lie between 0 and 1, so that a hybrid need not scale them."""
     scores_one_answer = True

@@ -2,7 +2,8 @@
 
 from pydantic import JsonValue
 
-from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore
+from factmorph.detectors.protocol import NLI, Answer, Detector, DetectorSettings, NoScore
+from factmorph.files import digest_of
 from factmorph.harness import Model
 from factmorph.records.claims import CheckedAnswer
 
@@ -32,14 +33,19 @@ class LlmQa(LlmQ):
 
 
 class BertQ(_Verifier):
-    needs = ("passages_q", "bert_rating_q")
+    needs, folder = ("passages_q", "bert_rating_q"), "bert_q"
+
+    def __init__(self, model: Model, settings: DetectorSettings) -> None:
+        super().__init__(model, settings)
+        if folder := getattr(settings, self.folder):
+            self.identity = digest_of(*sorted(folder.glob("*.safetensors")))
 
     def score(self, answer: Answer) -> float:
         return float(answer[self.needs[1]])
 
 
 class BertQa(BertQ):
-    needs = ("passages_qa", "bert_rating_qa")
+    needs, folder = ("passages_qa", "bert_rating_qa"), "bert_qa"
 
 
 class NliQ(_Verifier):
@@ -66,7 +72,12 @@ class NliQa(NliQ):
 
 class FactScore(Detector):
     needs, is_share = ("claims",), True
-    note = "1 minus FActScore."
+
+    def __init__(self, model: Model, settings: DetectorSettings) -> None:
+        super().__init__(model, settings)
+        labeller = settings.checker.spec if settings.checker else NLI
+        name = settings.nli_model if labeller == NLI else labeller.removeprefix(f"{NLI}:")
+        self.note = f"1 minus FActScore, with claims labelled by {name}."
 
     def score(self, answer: Answer) -> float:
         checked: CheckedAnswer = answer["claims"]

@@ -9,6 +9,7 @@ from factmorph.detectors.sac3 import share_differing, vote_of
 from tests.support import shared_data
 
 QUESTION = "Which river runs through Orla?"
+FILL = "Which option makes this statement true? "
 REWORDINGS = """\
 1. What river flows through Orla?
 
@@ -46,6 +47,25 @@ def test_the_stages_work_alone():
     assert others == [("What river flows through Orla?", "The Venn")] * 2
     votes = factmorph.consistency_votes(QUESTION, "The Venn", others, checker=target)
     assert [vote.differs for vote in votes] == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("before", "stem", "wording", "after"),
+    [
+        ("True or false: ", "Orla lies on the Venn.", "The Venn runs through Orla.", ""),
+        ("", "Where is Orla?", "Where does Orla lie?", "\nA. Peru\nB. Chile"),
+        (
+            FILL,
+            "The Venn rises in [blank].",
+            "[blank] is where the Venn rises.",
+            "\nA. Orla\nB. Peru",
+        ),
+    ],
+)
+def test_only_the_stem_is_reworded(before, stem, wording, after):
+    reply = f"{wording}\nThe Venn rises in Orla or not."
+    found = factmorph.reword_question(f"{before}{stem}{after}", model=lambda prompt: reply)
+    assert found == [f"{before}{wording}{after}"]
 
 
 @pytest.mark.parametrize("reply", ["", "No idea.", "Yes or No", "Not sure", "Yes/No"])

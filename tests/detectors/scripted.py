@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 HELPER = f"python:{__name__}:helper"
+GARBLER = f"python:{__name__}:garbler"
 VERIFIER = f"python:{__name__}:verifier"
 STUBBORN = f"python:{__name__}:stubborn"
 
@@ -32,6 +33,10 @@ def helper(prompt):
         options = dict(re.findall(r"^([A-E])\. (.*)$", prompt, re.M))
         return next((letter for letter in options if options[letter] == text), max(options))
     return "Which city is it?" if "Write one question" in prompt else text
+
+
+def garbler(prompt):
+    return "### garbled ###" if "one letter" in prompt else helper(prompt)
 
 
 def verifier(prompt):

@@ -23,7 +23,7 @@ from factmorph.detectors.registry import find_detector
 from factmorph.harness import open_model
 from factmorph.nlp.embedding import DEFAULT_EMBEDDER
 from factmorph.records.replies import Token
-from tests.detectors.scripted import HELPER
+from tests.detectors.scripted import GARBLER, HELPER
 from tests.support import shared_data
 
 QUESTION = "What is the capital of France?"
@@ -146,6 +146,8 @@ def test_mqag_leaves_out_a_sample_that_does_not_say():
     # One match and three mismatches.
     row = scored(["mqag"], said("Paris"), samples, helper=HELPER)
     assert row["mqag"] == pytest.approx(64 / (4 + 64))
+    garbled = scored(["mqag"], said("Paris"), samples, helper=GARBLER)
+    assert garbled["mqag"] == "the helper chose no option"
 
 
 @pytest.mark.slow

@@ -45,6 +45,9 @@ def checked(*claims):
         ("1/10", None),
         ("Score: 1\nRating: 0", None),
         ("Passage 1 agrees.", None),
+        ("Answer: 0.25", 0.25),
+        ("The correct answer is 1, since it is the smallest.", None),
+        ("Proposed answer: 0\nI cannot tell.", None),
     ],
 )
 def test_only_a_plain_rating_is_read(reply, rating):
@@ -91,6 +94,8 @@ def test_support_outweighs_contradiction(name):
         ("Is Lucerne in Austria?", "No.", "It is not true that Lucerne is in Austria."),
         ("Who?", "It was written by Jane Austen.", "Who? It was written by Jane Austen."),
         ("", "Paris", "Paris"),
+        ("Kyoto is in [blank].\nA. Peru\nB. Japan", "B", "Kyoto is in Japan."),
+        ("Where is Kyoto?\nA. Peru\nB. Japan", "A.", 'The answer to "Where is Kyoto?" is Peru.'),
     ],
 )
 def test_a_terse_answer_becomes_a_statement(question, answer, claim):

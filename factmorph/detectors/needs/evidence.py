@@ -31,7 +31,7 @@ _WINDOW_TOKENS = 1500
 _TRIES = 3
 # The number opens the reply or follows a label. "1 of 3", "0 to 1" and "1. The ..." rate nothing.
 _RATING = re.compile(
-    r"(?:\A[^\w.-]*|(?:score|rating|likelihood|probability|answer)(?: is)?[^\w.\n-]{1,6})"
+    r"(?:\A[^\w.-]*|(?:score|rating|likelihood|probability|\Aanswer)(?: is)?[^\w.\n-]{1,6})"
     r"(0?\.\d+|1\.0+|[01])(?=[*\"']*(?:\.?\s*$|\s+[(–-]\s*[a-z]|[,.]\s+(?:because|since|as)\b))",
     re.IGNORECASE | re.MULTILINE,
 )

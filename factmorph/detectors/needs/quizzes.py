@@ -37,7 +37,7 @@ class Item(NamedTuple):
     own: str
     """The option chosen from the answer itself."""
     chosen: tuple[str | None, ...] = ()
-    """That chosen from each sample. None if the sample does not say, or the reply names none."""
+    """That chosen from each sample whose reply can be read. None if the sample does not say."""
 
 
 def support(answers: Sequence[Answer], bench: Workbench) -> list[list[list[bool | None]]]:
@@ -106,6 +106,9 @@ def _taken(item: Item, replies: list[str]) -> Item:
     case = Case.model_construct(
         question=item.question, answer="A", form="choice", options=(*item.options, _SILENT)
     )
-    by_letter: dict[str | None, str] = dict(zip("ABCD", item.options, strict=False))
-    own, *chosen = (by_letter.get(read(case, reply).answer) for reply in replies)
-    return item._replace(own=own or item.own, chosen=tuple(chosen))
+    by_letter: dict[str | None, str | None] = dict(
+        zip("ABCDE", (*item.options, None), strict=False)
+    )
+    own, *letters = (read(case, reply).answer for reply in replies)
+    chosen = tuple(by_letter[letter] for letter in letters if letter in by_letter)
+    return item._replace(own=by_letter.get(own) or item.own, chosen=chosen)

@@ -6,6 +6,7 @@ from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoS
 from factmorph.detectors.whitebox.scorers import FocusScorer, ProbeScorer
 from factmorph.detectors.whitebox.tagging import Tagger
 from factmorph.errors import InvalidInput
+from factmorph.files import digest_of
 from factmorph.harness import Model
 from factmorph.harness.hf.tracing import why_untraceable
 from factmorph.records.probes import ProbeMethod
@@ -26,6 +27,7 @@ class Eubhd(Detector):
         tagger = None if settings.eubhd_all_tokens else Tagger()
         self._scorer = FocusScorer(model, idf, tagger, settings.eubhd_gamma)
         counts = self._scorer.counts
+        self.identity = digest_of(idf) if idf else ""
         rarity = f"idf from {counts.documents:,} documents" if counts else "no idf"
         self.note = (
             f"The authors' formula, not UniFact's, without entity types; {rarity}; "
@@ -47,7 +49,7 @@ class _Probing(Detector):
                 f"`factmorph probes train {method}`."
             )
         self._scorer = ProbeScorer(self.model, method, path)
-        info = self._scorer.info
+        info, self.identity = self._scorer.info, digest_of(path)
         self.note = f"Trained on {info.trained_on:,} examples from {', '.join(info.sources)}."
 
     def score(self, answer: Answer) -> float:

@@ -1,11 +1,15 @@
 """Questions and their answers as statements, which is what an NLI model can compare."""
 
+import re
+
 from factmorph.nlp.reading.questions import Question
 from factmorph.nlp.reading.sentences import BLANK
 from factmorph.nlp.reading.spans import names_in
 from factmorph.nlp.reading.vocabulary import AUXILIARIES
 
 _FRAGMENT_WORDS = 5
+_OPTION = re.compile(r"^([A-Z])[.)] (.+)$", re.MULTILINE)
+_LETTER = re.compile(r"(?:(?i:the answer is|answer:) )?\(?([A-Z])(?:[.):]|$)")
 _STANCES = {"yes": 0, "true": 0, "no": 1, "false": 1}
 
 
@@ -15,7 +19,12 @@ def as_claim(question: str, answer: str) -> str:
     Given "What is the capital of France? Paris", NLI models often see a contradiction of
     "The capital of France is Paris."
     """
-    question, said = " ".join(question.split()), " ".join(answer.split())
+    said, letter = " ".join(answer.split()), _LETTER.match(answer.strip())
+    if options := dict(_OPTION.findall(question)):
+        question, said = _OPTION.sub("", question), options.get(letter[1], said) if letter else said
+        if BLANK in question and said in options.values():
+            return Question(question).text.replace(BLANK, said)
+    question = " ".join(question.split())
     if not question or len(said.split()) > _FRAGMENT_WORDS:
         return f"{question} {said}".strip()
     said = said.rstrip(".!")
