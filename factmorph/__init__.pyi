@@ -1,6 +1,10 @@
+from .api.bert_data import Asking as Asking
+from .api.bert_data import make_bert_data as make_bert_data
 from .api.calibrating import Checker as Checker
 from .api.calibrating import calibrate as calibrate
 from .api.calibrating import check as check
+from .api.claims import check_claims as check_claims
+from .api.claims import scifact as scifact
 from .api.comparing import compare as compare
 from .api.cross_checking import consistency_votes as consistency_votes
 from .api.cross_checking import reword_question as reword_question
@@ -33,9 +37,14 @@ from .api.probes import make_mind_data as make_mind_data
 from .api.probes import train_probe as train_probe
 from .api.reporting import export as export
 from .api.reporting import report as report
+from .api.retrieving import build_index as build_index
+from .api.retrieving import search as search
 from .api.running import dry_run as dry_run
 from .api.running import merge as merge
 from .api.running import run as run
+from .api.tuning import Tuning as Tuning
+from .api.tuning import tune_bert as tune_bert
+from .api.tuning import tune_nli as tune_nli
 from .api.worlds import check_facts as check_facts
 from .api.worlds import export_prolog as export_prolog
 from .detectors.protocol import Answer as Answer
@@ -62,6 +71,10 @@ from .records.questions import Question as Question
 from .records.rankings import Ranking as Ranking
 from .records.replies import Reply as Reply
 from .records.runs import Prices as Prices
+from .retrieval import Hit as Hit
+from .retrieval import Passage as Passage
+from .retrieval import Retriever as Retriever
+from .retrieval import open_retriever as open_retriever
 from .runs.folder import Run as Run
 from .runs.folder import load_run as load_run
 from .runs.hunting import Hunting as Hunting

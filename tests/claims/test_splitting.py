@@ -58,7 +58,11 @@ def test_spans_are_in_order_whatever_the_markup(pieces):
 
 @pytest.mark.parametrize("answer", ["No.", "1912.", "-5", "Oslo"])
 def test_a_bare_answer_is_claimed_with_its_question(answer):
-    assert texts(answer, "Well?") == texts(f"**{answer}**", "Well?") == [f"Well? {answer}"]
+    assert (
+        texts(answer, "Well?")
+        == texts(f"**{answer}**", "Well?")
+        == [f'The answer to "Well?" is {answer.rstrip(".")}.']
+    )
 
 
 @pytest.mark.parametrize(

@@ -94,6 +94,8 @@ def test_support_outweighs_contradiction(name):
         ("Is Lucerne in Austria?", "No.", "It is not true that Lucerne is in Austria."),
         ("Who?", "It was written by Jane Austen.", "Who? It was written by Jane Austen."),
         ("", "Paris", "Paris"),
+        ("Where is Bern?", "Bern is in Switzerland.", "Where is Bern? Bern is in Switzerland."),
+        ("True or false: Bern is in Peru.", "True", "Bern is in Peru."),
         ("Kyoto is in [blank].\nA. Peru\nB. Japan", "B", "Kyoto is in Japan."),
         ("Where is Kyoto?\nA. Peru\nB. Japan", "A.", 'The answer to "Where is Kyoto?" is Peru.'),
     ],
@@ -110,8 +112,8 @@ def test_factscore_leaves_out_a_claim_with_no_label():
 @pytest.mark.slow
 def test_a_real_nli_model_reads_the_index(index):
     names = ["fv_NLI_QA", "factscore"]
-    texts = ("The capital of France is Paris.", "The capital of France is Nice.", "I do not know.")
-    nli = "cross-encoder/nli-deberta-v3-small"
+    texts = ("Paris", "Nice", "I do not know.")
+    nli = "cross-encoder/nli-deberta-v3-base"
     right, wrong, declined = scored(names, *map(said, texts), index=index, nli_model=nli)
     assert right["fv_NLI_QA"] < 0.25 < 0.75 < wrong["fv_NLI_QA"]
     assert (right["factscore"], wrong["factscore"]) == (0, 1)

@@ -1,5 +1,6 @@
 """Choosing the sentences of the evidence that bear on a claim."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,8 @@ from factmorph.records.claims import Quote
 from factmorph.retrieval import Passage, sentence_scores, split_sentences
 from factmorph.retrieval.analysis import terms
 
+_FRAME = re.compile(r'^The answer to "(?:Wh\w+|How)?|^It is not true that ')
+"""What `as_claim` adds, which no evidence would have."""
 _LONGEST_NAME = 8
 """In words. A longer title, such as a paper's, states something and is a sentence of its own."""
 
@@ -65,7 +68,7 @@ class Inquiry:
 
 
 def coverage(claim: str, text: str) -> float:
-    wanted = set(terms(claim))
+    wanted = set(terms(_FRAME.sub("", claim)))
     return len(wanted.intersection(terms(text))) / len(wanted) if wanted else 0.0
 
 

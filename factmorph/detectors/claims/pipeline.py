@@ -11,6 +11,7 @@ from factmorph.detectors.claims.nli_verifier import READ_ALONE, Nli, NliVerifier
 from factmorph.detectors.claims.splitting import split_answers
 from factmorph.detectors.claims.statements import Statement
 from factmorph.errors import InvalidInput
+from factmorph.nlp.reading.hypotheses import as_claim
 from factmorph.records.claims import CheckedAnswer, CheckedClaim, Finding
 from factmorph.retrieval import Passage, Retriever
 
@@ -98,7 +99,7 @@ def _query(question: str, first: Statement, claim: Statement) -> str:
 
 
 def _whole(answer: ToCheck) -> list[Statement]:
-    text = " ".join(f"{answer.question} {answer.answer}".split())
+    text = as_claim(answer.question, answer.answer)
     return [Statement(text, (0, len(answer.answer)))] if answer.answer.strip() else []
 
 

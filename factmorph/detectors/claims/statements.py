@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from factmorph.detectors.claims.pronouns import with_names
 from factmorph.nlp.reading.declining import DECLINE
+from factmorph.nlp.reading.hypotheses import as_claim
 from factmorph.nlp.reading.markup import typed
 from factmorph.retrieval import split_sentences
 from factmorph.retrieval.paragraphs import markdown_paragraphs
@@ -45,7 +46,7 @@ def statements(answer: str, question: str = "") -> list[Statement]:
     """Headings, code, questions, courtesies and refusals are left out.
 
     An opening of a few words, such as "Paris." or "No.", asserts nothing without the question, so
-    it gets the question before it. A short item in a list gets the list's lead-in.
+    the two become one statement. A short item in a list gets the list's lead-in.
     """
     found: list[Statement] = []
     lead_in = ""
@@ -56,9 +57,10 @@ def statements(answer: str, question: str = "") -> list[Statement]:
             continue
         lead_in = lead_in if listed else ""
         if text := _asserted(text):
-            context = lead_in or ("" if found and not listed else " ".join(question.split()))
-            short = len(text.split()) <= _FRAGMENT_WORDS
-            found.append(Statement(f"{context} {text}".strip() if short else text, span))
+            if len(text.split()) <= _FRAGMENT_WORDS:
+                asked = "" if found and not listed else question
+                text = f"{lead_in} {text}" if lead_in else as_claim(asked, text)
+            found.append(Statement(text, span))
     named = with_names([statement.text for statement in found])
     return [each._replace(text=text) for each, text in zip(found, named, strict=True)]
 

@@ -10,7 +10,6 @@ from factmorph.detectors.protocol import Answer, NoScore
 from factmorph.harness import Model
 from factmorph.harness.model import estimate_tokens
 from factmorph.nlp.evidence_classifier import search_query
-from factmorph.nlp.reading.hypotheses import as_claim
 from factmorph.nlp.windows import ClaimTooLong, windows
 from factmorph.records.claims import CheckedAnswer
 from factmorph.records.tuning import Mode
@@ -67,7 +66,7 @@ def bert_ratings(
 
 def nli_findings(answers: Sequence[Answer], bench: Workbench, *, mode: Mode) -> list[CheckedAnswer]:
     """The question with its whole answer, as one claim."""
-    todo = [ToCheck(as_claim(a.question, a.text), a[PASSAGES[mode]]) for a in answers]
+    todo = [ToCheck(a.text, a[PASSAGES[mode]], a.question) for a in answers]
     return Checker(bench.tools.nli_reader).check(todo, split=False)
 
 

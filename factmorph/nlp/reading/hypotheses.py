@@ -25,10 +25,13 @@ def as_claim(question: str, answer: str) -> str:
         if BLANK in question and said in options.values():
             return Question(question).text.replace(BLANK, said)
     question = " ".join(question.split())
-    if not question or len(said.split()) > _FRAGMENT_WORDS:
+    words = said.split()
+    if not question or len(words) > _FRAGMENT_WORDS or not AUXILIARIES.isdisjoint(words[1:]):
         return f"{question} {said}".strip()
     said = said.rstrip(".!")
-    if said.lower() in _STANCES and (both := claim_and_denial(Question(question))):
+    asked = Question(question)
+    is_closed = not asked.text.endswith("?") or asked.text.split()[0].lower() in AUXILIARIES
+    if said.lower() in _STANCES and is_closed and (both := claim_and_denial(asked)):
         return both[_STANCES[said.lower()]]
     return f'The answer to "{question}" is {said}.'
 
