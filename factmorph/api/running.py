@@ -97,6 +97,8 @@ def run(
         estimator = open_estimator(
             stack, oracle, selection, tested, info.settings, index, scheduler
         )
+        if oracle and not estimator:
+            shown.say("Every case has an answer key, so the oracle is not used.")
         checker = reasons.checker() if reasons else None
         hunter = hunt and stack.enter_context(opening_hunter(hunt, selection, info.settings.seed))
         reader = stack.enter_context(
