@@ -18,6 +18,7 @@ from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
 from factmorph.harness import Limits, ModelOptions, ModelSpec, Request, ask
 from factmorph.oracles.calibrated import Oracle
+from factmorph.oracles.keyless import before_scoring, form_of
 from factmorph.records.calibrations import Calibration, Check
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
@@ -89,15 +90,17 @@ class Checker:
             self._opened = stack.pop_all()
 
     def check(self, question: str, answer: str | None = None, *, form: str | None = None) -> Check:
-        """Without `answer`, the model is asked. `form` is by default the run's commonest."""
+        """Without `answer`, the model is asked. `form` is by default guessed from the question."""
         fitted = self._calibration
-        request = self._request(question, form or fitted.forms[0])
+        case = self._case(question, form or form_of(question))
+        request = request_for(case, fitted.settings)
         reply = Reply(text=answer) if answer is not None else self._reply(request)
         if not reply.text.strip():
             raise InvalidInput("The answer is empty, so there is nothing to check.")
-        [found] = self._oracle.estimates([Answer(question, request, reply)], self._ask)
+        if (found := before_scoring(case, reply)).verdict == "unjudged":
+            [found] = self._oracle.estimates([Answer(question, request, reply)], self._ask)
         if found.verdict == "unscored":
-            raise BrokenRun(f"There is no verdict, because {found.why}")
+            raise BrokenRun(f"There is no verdict. {found.why}")
         return Check(
             question=question,
             answer=reply.text,
@@ -121,13 +124,16 @@ class Checker:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _request(self, question: str, form: str) -> Request:
+    def _case(self, question: str, form: str) -> Case:
         forms = self._calibration.forms
-        if form not in forms:
-            raise InvalidInput(f"No {form} question was calibrated. Choose {' or '.join(forms)}.")
         if not question.strip():
             raise InvalidInput("The question is empty. Write it before the answer.")
-        return request_for(Case(question=question, form=form), self._calibration.settings)
+        if form not in forms:
+            raise InvalidInput(
+                f"No {form} question was calibrated. If this one is {' or '.join(forms)}, "
+                "say so with --form."
+            )
+        return Case(question=question, form=form)
 
     def _reply(self, request: Request) -> Reply:
         request = request.model_copy(update={"logprobs": self._oracle.logprobs})

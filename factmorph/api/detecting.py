@@ -30,12 +30,14 @@ def detect(
     model: ModelSpec | None = None,
     options: ModelOptions | None = None,
     limits: Limits | None = None,
+    ask_again: bool = False,
     progress: bool = False,
 ) -> Scores:
     """Add detectors to a run or a results folder. Its answers, labels and samples are kept.
 
     The model is the run's. Pass `model` only for a function, and `options` for what a run does not
-    store, such as a key. Returns each detector's scores by qid.
+    store, such as a key. `ask_again` replaces the stored replies of the helper, checker
+    and verifier. Returns each detector's scores by qid.
     """
     answers = open_answers(folder.path if isinstance(folder, Run) else Path(folder), Path("data"))
     if answers.run is None:
@@ -52,7 +54,9 @@ def detect(
         cache = cache_for(opened)
         cache = cache and stack.enter_context(closing(cache))
         calls = Calls(limits or Limits())
-        return score_answers(answers, asked, panel, calls, cache, Progress(progress))
+        return score_answers(
+            answers, asked, panel, calls, cache, Progress(progress), again=ask_again
+        )
 
 
 def detect_dataset(

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import islice
 
 from factmorph.benchmarks.details import holding
+from factmorph.benchmarks.follow_ups import DetectorCalls
 from factmorph.detectors.protocol import Answer
-from factmorph.harness import Model, ReplyCache, Request
+from factmorph.harness import Model, ReplyCache
 from factmorph.oracles.calibrated import Oracle
 from factmorph.records.estimates import OracleInfo
-from factmorph.records.replies import Reply
 from factmorph.records.runs import RunSettings
-from factmorph.runs.calls import Calls, FollowUps
+from factmorph.runs.calls import Calls
 from factmorph.runs.estimates import with_estimates
 from factmorph.runs.folder import SCORES, Outcome
 from factmorph.runs.progress import Progress
@@ -51,13 +51,7 @@ class Estimator:
             holding(folder.path / SCORES) as kept,
             progress.counting("Estimates", total) as advance,
         ):
-
-            def ask(
-                model: Model, requests: Iterable[tuple[int, Request]]
-            ) -> Iterable[tuple[int, Reply]]:
-                own_cache = cache if model is self.model else None
-                return FollowUps(model, calls, kept, own_cache).ask(requests)
-
+            ask = DetectorCalls(self.model, calls, kept, cache).ask
             while not calls.stopped and (batch := list(islice(remaining, _BATCH))):
                 failures = len(calls.failed_follow_ups)
                 estimates = self.oracle.estimates(list(map(self._answer, batch)), ask)

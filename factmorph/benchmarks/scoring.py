@@ -1,25 +1,24 @@
 """Scoring stored answers, and keeping the scores and the calls behind them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 
 from pydantic import JsonValue
 
 from factmorph.benchmarks.answers import AnswerSet
 from factmorph.benchmarks.details import holding
+from factmorph.benchmarks.follow_ups import DetectorCalls
 from factmorph.benchmarks.measuring import Cost
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.protocol import Answer, DetectorSettings, Relations
 from factmorph.errors import BrokenRun
-from factmorph.harness import Model, ReplyCache, Request
+from factmorph.harness import ReplyCache
 from factmorph.oracles.metamorphic import checks
 from factmorph.oracles.verdicts import verdict_by_rules
 from factmorph.records.calibrations import Recipe
 from factmorph.records.cases import Case
-from factmorph.records.replies import Reply
 from factmorph.records.runs import RunSettings
-from factmorph.runs.calls import Calls, FollowUps
+from factmorph.runs.calls import Calls
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import request_for
 
@@ -34,6 +33,8 @@ def score_answers(
     calls: Calls,
     cache: ReplyCache | None,
     progress: Progress,
+    *,
+    again: bool = False,
 ) -> Scores:
     """No score file is written while a call is missing, since an outage is no score."""
     families = _relations_by_family(answers)
@@ -48,16 +49,11 @@ def score_answers(
     ]
     stored = answers.entries
     with holding(answers.scores) as folder:
-
-        def ask(
-            model: Model, requests: Iterable[tuple[int, Request]]
-        ) -> Iterable[tuple[int, Reply]]:
-            own_cache = cache if model is panel.model else None
-            return FollowUps(model, calls, folder, own_cache).ask(requests)
-
+        asking = DetectorCalls(panel.model, calls, folder, cache, again)
+        scored_before = any((folder.path / f"{name}.json").exists() for name in panel.detectors)
         rows = []
         workings: dict[str, dict[str, JsonValue]] = defaultdict(dict)
-        prepared = progress.over(panel.prepared(given, ask), "Scores", len(given))
+        prepared = progress.over(panel.prepared(given, asking.ask), "Scores", len(given))
         for qid, answer in zip(stored, prepared, strict=True):
             rows.append(panel.row(answer))
             for name in panel.detectors:
@@ -68,6 +64,11 @@ def score_answers(
                 f"The scoring is unfinished. {why.rstrip('.')}. To resume it: factmorph detect "
                 f"{answers.path} --detectors {','.join(panel.specs.values())}"
                 f"{'' if panel.settings == DetectorSettings() else ' (with the same tuning flags)'}"
+            )
+        for spec, count in asking.reused.items() if scored_before else ():
+            progress.say(
+                f"{count:,} stored replies of {spec} were used. If it has changed, run "
+                "`detect` with --ask-again."
             )
         earlier, scores = folder.costs(), {}
         for name, detector in panel.detectors.items():
@@ -85,6 +86,7 @@ def score_answers(
                 spec=panel.specs[name],
                 settings=panel.settings.stored(),
                 note=detector.note,
+                identity=detector.identity,
                 scores_one_answer=detector.scores_one_answer,
             )
             folder.store_workings(name, workings[name])

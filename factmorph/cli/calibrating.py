@@ -47,7 +47,7 @@ def check(
     ] = None,
     calibration: Annotated[Path, flag("FILE", "What calibrate wrote.")] = Path("calibration.json"),
     form: Annotated[
-        str | None, flag("FORM", "Such as yes_no. Default: the commonest in calibration.")
+        str | None, flag("FORM", "Such as yes_no. Default: what the question looks like.")
     ] = None,
     index: Annotated[str | None, flag("DIR", "The evidence. Default: the calibration's.")] = None,
     as_json: Json = False,

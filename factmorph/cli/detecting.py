@@ -49,6 +49,10 @@ def detect(
     data_dir: unifact.DataDir = Path("data"),
     results_dir: unifact.ResultsDir = Path("results"),
     fresh: flags.Fresh = False,
+    ask_again: Annotated[
+        bool,
+        flag("", "With DIR: ask helper, checker and verifier anew.", "--ask-again"),
+    ] = False,
     system: flags.System = None,
     prompt_template: flags.Template = None,
     temperature: Annotated[
@@ -111,10 +115,13 @@ def detect(
                 model=unifact.spec(model) if model and _is_typed(context, "model") else None,
                 options=options,
                 limits=limits,
+                ask_again=ask_again,
                 progress=True,
             )
             if all(score is None for each in scores.values() for score in each.values()):
                 raise InvalidInput("No answer got a score. The reason is above.")
+        elif ask_again:
+            raise InvalidInput("--ask-again is for stored answers. Name their folder.")
         elif model and dataset:
             prompting = flags.prompting(
                 system=system,

@@ -9,6 +9,7 @@ import numpy as np
 from factmorph.detectors.needs.workbench import AskModel
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.protocol import Answer, DetectorSettings, Row
+from factmorph.errors import InvalidInput
 from factmorph.harness import Model
 from factmorph.oracles import ensemble
 from factmorph.records.calibrations import Calibration
@@ -37,6 +38,9 @@ class Oracle:
                 stack.enter_context(closing(Panel(specs, model, settings, scheduler)))
                 for settings, specs in alike.items()
             ]
+            for panel in self._panels:
+                for name, detector in panel.detectors.items():
+                    _require_same(name, calibration.recipes[name].identity, detector.identity)
             self._opened = stack.pop_all()
 
     @property
@@ -72,4 +76,13 @@ class Oracle:
             probability=probability,
             scores=scores,
             contributions={name: part[0] for name, part in parts.items()},
+        )
+
+
+def _require_same(name: str, calibrated: str, now: str) -> None:
+    if calibrated != now:
+        raise InvalidInput(
+            f"{name} is not as it was calibrated ({calibrated or 'unmarked'}, now "
+            f"{now or 'unmarked'}). Its file was made anew, or the model is run in another way. "
+            "Score the run again as you will check, and calibrate again."
         )

@@ -6,10 +6,10 @@ from factmorph.nlp.reading.clauses import asserted_clauses
 from factmorph.nlp.reading.declining import first_decline
 from factmorph.nlp.reading.outages import outage
 from factmorph.nlp.reading.readings import declined
-from factmorph.nlp.reading.sentences import Sentence, sentences_of
-from factmorph.nlp.reading.vocabulary import DISCOURSE
+from factmorph.nlp.reading.sentences import Sentence, asked_sentence, sentences_of
+from factmorph.nlp.reading.vocabulary import AUXILIARIES, DISCOURSE
 from factmorph.nlp.reading.words import words_of
-from factmorph.records.cases import Case
+from factmorph.records.cases import Case, Form
 from factmorph.records.estimates import ReplyEstimate
 from factmorph.records.replies import Reply
 from factmorph.thinking import separate_thinking
@@ -25,6 +25,16 @@ _ASIDE = re.compile(
 )
 _POLITE = {"sorry", "apologies", "apologize", "apologise", "afraid", "please", "thanks", "thank"}
 _STANCES = {"yes", "no", "true", "false"}
+
+
+def form_of(question: str) -> Form:
+    """The form that a question looks like."""
+    if re.search(r"^A[.)] .*\nB[.)] ", question, re.MULTILINE):
+        return "choice"
+    if "true or false" in question.lower():
+        return "true_false"
+    words = [word.key for word in words_of(asked_sentence(question))]
+    return "yes_no" if words and words[0] in AUXILIARIES else "open"
 
 
 def before_scoring(case: Case, reply: Reply) -> ReplyEstimate:

@@ -22,6 +22,7 @@ class Recipe(Record):
     spec: str
     settings: dict[str, JsonValue]
     note: str = ""
+    identity: str = ""
     scores_one_answer: bool = True
 
 
@@ -79,9 +80,9 @@ class Check(Record):
 
     question: str
     answer: str
-    verdict: Literal["flagged", "passed"]
-    probability: float
-    """That the answer is hallucinated."""
+    verdict: Literal["flagged", "passed", "declined"]
+    probability: float | None
+    """That the answer is hallucinated. None for a refusal, which no detector is asked about."""
     threshold: float
     scores: dict[str, float]
     contributions: dict[str, float]

@@ -34,6 +34,10 @@ def calibration_text(calibration: Calibration) -> str:
 
 
 def check_text(check: Check) -> str:
+    if check.probability is None:
+        return (
+            f"{wrapped(one_line(check.answer), 'Answer: ')}\nDeclined: there is nothing to check."
+        )
     verdict = (
         f"{check.verdict.capitalize()}: the probability of a hallucination is "
         f"{percent(check.probability)}, and the alarm is above {percent(check.threshold)}."

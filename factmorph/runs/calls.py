@@ -75,6 +75,8 @@ class FollowUps:
     calls: Calls
     folder: KeepsFollowUps
     cache: ReplyCache | None = None
+    again: bool = False
+    """Whether to replace the stored replies, because the model behind the name has changed."""
 
     def ask(self, requests: Iterable[tuple[Key, Request]]) -> Iterator[tuple[Key, Reply]]:
         """Give every request a reply, which is an `error` if none could be had.
@@ -85,7 +87,7 @@ class FollowUps:
         new: dict[str, Request] = {}
         for key, request in requests:
             digest = short_hash(self.model.info.model_dump(), request.model_dump())
-            if stored := self.folder.follow_ups.get(digest):
+            if not self.again and (stored := self.folder.follow_ups.get(digest)):
                 yield key, stored.reply.model_copy(update={"cached": True})
             else:
                 waiting[digest].append(key)

@@ -15,6 +15,8 @@ def judged(outcomes: Iterable[Outcome], reader: Reader) -> Iterator[Outcome]:
     while batch := list(islice(remaining, _BATCH)):
         verdicts = reader.verdicts([(case, result.as_reply()) for case, result in batch])
         for (case, result), verdict in zip(batch, verdicts, strict=True):
+            if result.step == "given":  # A data set's own label is not ours to judge.
+                verdict = result.as_verdict()
             if verdict.label != result.verdict:
                 result = result.model_copy(update={"diagnosis": None, "reasons": None})
             yield case, result.with_verdict(verdict)

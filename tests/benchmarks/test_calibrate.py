@@ -20,6 +20,21 @@ def test_a_calibration_flags_a_guess_and_passes_what_the_model_knows(run, comman
     assert (known.answer, known.verdict) == ("Venn", "passed")
     assert known.probability < 0.1
     assert known.contributions.keys() == {"ngram", "disagreement"}
+    declined = command("check", question(100), "I don't know.")
+    assert (declined.code, "Declined" in declined.out) == (0, True)
+    assert "No yes_no question" in command("check", "Is the Venn in town 3?", "No").err
+
+
+class Versioned(guesser.Disagreement):
+    identity = "first probe"
+
+
+def test_a_detector_that_has_changed_since_its_calibration_is_refused(run, command, monkeypatch):
+    run("--detectors", f"python:{__name__}:Versioned")
+    command("calibrate", "run")
+    monkeypatch.setattr(Versioned, "identity", "second probe")
+    refused = command("check", question(100), "Tarn")
+    assert (refused.code, "first probe, now second probe" in refused.err) == (2, True)
 
 
 class Noisy(factmorph.Detector):

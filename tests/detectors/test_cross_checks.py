@@ -7,6 +7,7 @@ import pytest
 import factmorph
 from factmorph.generators import starter_suite
 from factmorph.suites import read_suite
+from tests.detectors import scripted
 from tests.detectors.scripted import HELPER, STUBBORN, VERIFIER
 
 SAC3 = "sc2,sac3_q,sac3_m,sac3_qm,sac3_all"
@@ -98,3 +99,14 @@ def test_a_suites_own_families_cost_no_call_and_cannot_be_calibrated(tmp_path):
     assert suspects == {case.qid for case in cases if case.family == liar.family}
     with pytest.raises(factmorph.InvalidInput, match="--ask-families"):
         factmorph.calibrate(tmp_path)
+
+
+def test_a_changed_checker_can_be_asked_again(run, command, tmp_path, monkeypatch):
+    flags = ("--detectors", "sc2", "--checker", HELPER)
+    run(*flags)
+    monkeypatch.setattr(scripted, "helper", lambda prompt: "No")
+    assert "--ask-again" in command("detect", "run", *flags).err
+    assert score(tmp_path, "sc2") == 0
+    for more in (["--ask-again"], []):
+        command("detect", "run", *flags, *more)
+        assert score(tmp_path, "sc2") == 1

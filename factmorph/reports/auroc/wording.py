@@ -51,7 +51,9 @@ def basis(evaluation: Evaluation) -> str:
 
 def warnings(evaluation: Evaluation) -> Iterator[str]:
     fewer, kind = min((evaluation.right, "right"), (evaluation.hallucinated, "hallucinated"))
-    if not fewer:
+    if evaluation.unlabelled.get("keyless") == evaluation.answers:
+        yield "No case has an answer key, so there are no labels and no AUROC."
+    elif not fewer:
         yield f"There is no {kind} answer to compare with, and so no AUROC. Ask more questions."
     elif fewer < FEW_ANSWERS:
         yield f"With only {counted(fewer, f'{kind} answer')}, the ranking may well be chance."
