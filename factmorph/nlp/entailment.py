@@ -6,6 +6,7 @@ from typing import NamedTuple
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.nlp.batching import by_length
 from factmorph.nlp.loading import loading
+from factmorph.nlp.windows import SPECIAL_TOKENS
 
 DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-base"
 
@@ -14,7 +15,7 @@ Pair = tuple[str, str]
 
 _MAX_TOKENS = 512
 # One pair of each class, in the order of `Entailment`'s fields.
-_KNOWN_PAIRS = (
+KNOWN_PAIRS = (
     ("A black dog is running across the beach.", "An animal is outdoors."),
     ("A woman is reading a letter.", "The letter is from her brother in Canada."),
     ("The shop is closed every Sunday.", "The shop is open on Sundays."),
@@ -52,7 +53,10 @@ class PairTokenizer:
 
         with loading("NLI model", name, DEFAULT_NLI_MODEL):
             self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
-        self.max_tokens: int = min(self._tokenizer.model_max_length, _MAX_TOKENS)
+        self._longest: int = min(self._tokenizer.model_max_length, _MAX_TOKENS)
+        # A tuned causal model wraps each pair in a prompt, which is longer than windows allow for.
+        prompt: int = self._tokenizer.num_special_tokens_to_add(pair=True)
+        self.max_tokens = self._longest - max(prompt - SPECIAL_TOKENS, 0)
 
     def count_tokens(self, text: str) -> int:
         """Without the few special tokens that a pair adds."""
@@ -89,7 +93,7 @@ class EntailmentModel(PairTokenizer):
         if not distinct:
             return []
         premises, hypotheses = map(list, zip(*distinct, strict=True))
-        encoded = self._tokenizer(premises, hypotheses, truncation=True, max_length=self.max_tokens)
+        encoded = self._tokenizer(premises, hypotheses, truncation=True, max_length=self._longest)
         scores: dict[Pair, Entailment] = {}
         for batch in by_length([len(tokens) for tokens in encoded["input_ids"]]):
             rows = self._classify({key: [encoded[key][i] for i in batch] for key in encoded})
@@ -115,7 +119,7 @@ class EntailmentModel(PairTokenizer):
 
     def _check_known_pairs(self) -> None:
         """Some published checkpoints name their labels in the wrong order."""
-        for label, scores in zip(Entailment._fields, self.probabilities(_KNOWN_PAIRS), strict=True):
+        for label, scores in zip(Entailment._fields, self.probabilities(KNOWN_PAIRS), strict=True):
             found = Entailment._fields[scores.index(max(scores))]
             if found != label:
                 raise InvalidInput(

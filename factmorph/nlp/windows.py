@@ -7,7 +7,7 @@ from factmorph.errors import InvalidInput
 
 CountTokens = Callable[[str], int]
 
-_SPECIAL_TOKENS = 4
+SPECIAL_TOKENS = 4
 """What a model puts around a pair of texts: BERT adds three, RoBERTa four."""
 _LEAST_ROOM = 16
 _PARTS_PER_WINDOW = 4
@@ -39,7 +39,7 @@ def windows(
     that fits no window is cut, between words.
     """
     claimed = count_tokens(claim)
-    room = max_tokens - claimed - _SPECIAL_TOKENS
+    room = max_tokens - claimed - SPECIAL_TOKENS
     if room < _LEAST_ROOM:
         raise ClaimTooLong(
             f"A claim of {claimed:,} tokens leaves no room for evidence in a model that reads "

@@ -6,13 +6,13 @@ import re
 import torch
 import transformers
 
-from factmorph.nlp.entailment import _KNOWN_PAIRS, Entailment
+from factmorph.nlp.entailment import KNOWN_PAIRS, Entailment
 from tests.benchmarks.data_sets import lines, write
 
 # The toy task is to vary the three plain cases that an NLI model must get right at load.
-_PLAIN = dict(zip(Entailment._fields, _KNOWN_PAIRS, strict=True))
+_PLAIN = dict(zip(Entailment._fields, KNOWN_PAIRS, strict=True))
 _OTHER_WORDS = "which river runs through town venn tarn lies dry filler sep ?"
-_WORDS = sorted(set(re.findall(r"\w+|[.?]", f"{_KNOWN_PAIRS} {_OTHER_WORDS}".lower())))
+_WORDS = sorted(set(re.findall(r"\w+|[.?]", f"{KNOWN_PAIRS} {_OTHER_WORDS}".lower())))
 _SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 
 

@@ -10,7 +10,7 @@ import torch
 
 from factmorph.errors import InvalidInput
 from factmorph.files import write_text
-from factmorph.nlp.entailment import _KNOWN_PAIRS, Entailment
+from factmorph.nlp.entailment import KNOWN_PAIRS, Entailment
 from factmorph.nlp.speedups import skip_unused_work
 from factmorph.nlp.tuning.encoding import Encoded, encode_answer, encode_pair, predict
 from factmorph.nlp.tuning.examples import Example, Split
@@ -157,7 +157,7 @@ class Job:
 
 
 def _misjudged(start: Start, network: Any) -> tuple[str, ...]:
-    encoded = [[dict(start.tokenizer(*pair, truncation=True))] for pair in _KNOWN_PAIRS]
+    encoded = [[dict(start.tokenizer(*pair, truncation=True))] for pair in KNOWN_PAIRS]
     found = likeliest(predict(network, start.tokenizer, encoded), start.labels)
     return tuple(
         label for label, said in zip(Entailment._fields, found, strict=True) if said != label
