@@ -1,20 +1,17 @@
-"""The index in a folder: tantivy holds the terms, and SQLite the passages.
-
-tantivy could store the passages too, but it would read them all again whenever it merges segments.
-"""
+"""The index in a folder: tantivy holds the terms, and SQLite the passages."""
 
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from tantivy import Document, Index, Occur, Query, SchemaBuilder
+from tantivy import Index, Occur, Query
 
 from factmorph.errors import InvalidInput
 from factmorph.records.base import short_hash
-from factmorph.retrieval.analysis import new_analyzer, searchable, terms
+from factmorph.retrieval.analysis import searchable, terms
 from factmorph.retrieval.folder import (
     Manifest,
     damaged,
@@ -24,8 +21,8 @@ from factmorph.retrieval.folder import (
 )
 from factmorph.retrieval.protocol import Hit, Passage, Retriever, Tally, check_search
 from factmorph.retrieval.splitting import from_sentences
+from factmorph.retrieval.term_index import NUMBER, WORDS, write_terms
 
-_HEAP_BYTES = 32_000_000
 _PASSAGES, _TERMS = "passages.sqlite", "terms"
 _TABLE = """
 PRAGMA journal_mode = OFF;
@@ -54,28 +51,17 @@ def write_index(name: str, passages: Iterable[Passage]) -> int:
 
 
 def _fill(data: Path, passages: Iterable[Passage]) -> Tally:
-    schema = SchemaBuilder()
-    schema.add_text_field("words", tokenizer_name="english", index_option="freq")
-    schema.add_integer_field("number", stored=True)
-    (data / _TERMS).mkdir()
-    index = Index(schema.build(), str(data / _TERMS))
-    index.register_tokenizer("english", new_analyzer())
-    # One thread keeps up with the reading, and keeps the passages in their order.
-    writer = index.writer(_HEAP_BYTES, num_threads=1)
     tally = Tally()
-    try:
-        with closing(sqlite3.connect(data / _PASSAGES)) as db, db:
-            db.executescript(_TABLE)
-            for passage in passages:
-                tally.add(passage)
-                db.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", _row(tally, passage))
-                document = Document()
-                document.add_text("words", f"{passage.title}\n{passage.text}")
-                document.add_integer("number", tally.passages)
-                writer.add_document(document)
-        writer.commit()
-    finally:
-        writer.wait_merging_threads()
+
+    def stored() -> Iterator[str]:
+        for passage in passages:
+            tally.add(passage)
+            db.execute("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", _row(tally, passage))
+            yield f"{passage.title}\n{passage.text}"
+
+    with closing(sqlite3.connect(data / _PASSAGES)) as db, db:
+        db.executescript(_TABLE)
+        write_terms(data / _TERMS, stored())
     return tally
 
 
@@ -113,12 +99,12 @@ class EmbeddedIndex(Retriever):
     def _best(self, query: str, k: int) -> list[Hit]:
         # The query is built from terms, so no parser ever sees its text.
         clauses = [
-            (Occur.Should, Query.term_query(self._schema, "words", term, index_option="freq"))
+            (Occur.Should, Query.term_query(self._schema, WORDS, term, index_option="freq"))
             for term in terms(searchable(query))
         ]
         # Without a count, tantivy skips the passages that cannot reach the top.
         found = self._searcher.search(Query.boolean_query(clauses), k, count=False)
-        return [self._hit(self._searcher.doc(at)["number"][0], score) for score, at in found.hits]
+        return [self._hit(self._searcher.doc(at)[NUMBER][0], score) for score, at in found.hits]
 
     def _hit(self, number: int, score: float) -> Hit:
         with self._lock:

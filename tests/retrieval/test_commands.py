@@ -4,6 +4,7 @@ import socket
 
 import pytest
 
+from factmorph.retrieval import term_index
 from factmorph.retrieval.folder import MANIFEST, new_data_folder
 from tests.retrieval.corpora import write_corpus
 
@@ -43,6 +44,15 @@ def test_rebuilding_keeps_the_users_files_and_drops_old_data(command, index):
     assert command("index", "c.jsonl", "-o", index, "--limit", 1).out.endswith(": 1 passage\n")
     assert (index / "notes.txt").read_text() == "mine"
     assert len(list(index.glob("data-*"))) == 1
+
+
+def test_an_index_written_in_parts_scores_as_a_whole_one(command, index, tmp_path, monkeypatch):
+    monkeypatch.setattr(term_index, "_PART_SIZE", 1)
+    assert command("index", "c.jsonl", "-o", "parts").code == 0
+    assert len(list((tmp_path / "parts").rglob("*.idx"))) == 4
+    whole, parts = (lines(command("search", i, "capital city temples")) for i in (index, "parts"))
+    assert parts == whole
+    assert len(whole[0]["hits"]) == 4
 
 
 def test_an_index_can_be_moved(command, index, tmp_path):
