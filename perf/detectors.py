@@ -9,6 +9,7 @@ from perf.steps import Steps, folders, take_steps
 
 MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
 VERIFIER = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
+REWORDING = "--helper hf:google/flan-t5-base --helper-max-tokens 40 --checker nli"
 
 # Small models follow few instructions, so each job has the smallest helper that could do it.
 GROUPS = {
@@ -16,9 +17,10 @@ GROUPS = {
     "cocoa,nli,ngram,bertscore,eubhd,saplma,mind": "--eubhd-idf idf.json "
     "--saplma-probe saplma.safetensors --mind-classifier mind.safetensors",
     "prompt": "--helper hf:google/flan-t5-base",
-    "sc2,sac3_q,sac3_m,sac3_qm,sac3_all,metamorphic": f"--verifier {VERIFIER} --checker nli "
-    "--helper hf:google/flan-t5-base --helper-max-tokens 40 --sc2-samples 5 --ask-families",
-    "mqag": "--helper hf:google/flan-t5-small --helper-max-tokens 24 --mqag-questions 3",
+    "mqag": "--helper hf:google/flan-t5-small --helper-max-tokens 24 --mqag-questions 2",
+    "sc2,metamorphic": "--checker nli --sc2-samples 3 --ask-families",
+    "sac3_q": REWORDING,
+    "sac3_m,sac3_qm,sac3_all": f"{REWORDING} --verifier {VERIFIER}",
 }
 
 

@@ -1,6 +1,6 @@
 """The detectors `nli` and `ngram` on part of SelfCheckGPT's WikiBio set.
 
-python -m perf.wikibio [--passages 30] [--samples 5]
+python -m perf.wikibio [--passages 20] [--samples 5]
 """
 
 import argparse
@@ -22,7 +22,7 @@ DATA = Path("../shared/data/selfcheckgpt/wiki_bio_gpt3_hallucination.jsonl.gz")
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DATA)
-    parser.add_argument("--passages", type=int, default=30)
+    parser.add_argument("--passages", type=int, default=20)
     parser.add_argument("--samples", type=int, default=5)
     arguments = parser.parse_args()
 

@@ -34,7 +34,7 @@ class SearchFailed(BrokenRun):
 
 class Retriever(ABC):
     identity: str
-    """Changes when the corpus does, so that stored scores can refuse another index."""
+    """Changes when the corpus does."""
 
     @abstractmethod
     def search(self, queries: Sequence[str], k: int) -> list[list[Hit]]:
