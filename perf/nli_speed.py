@@ -1,6 +1,6 @@
 """NLI consistency scoring beside uqlm, on the answers and samples that perf.detectors stored.
 
-python -m venv perf/.work/uqlm && perf/.work/uqlm/bin/pip install uqlm
+python -m venv perf/.work/uqlm && perf/.work/uqlm/bin/pip install uqlm 'pyarrow<21'
 python -m perf.nli_speed [--run perf/.work/detectors/test] [--uqlm perf/.work/uqlm/bin/python]
 """
 
@@ -77,9 +77,10 @@ def main() -> None:
     parser.add_argument("--run", type=Path, default=Path("perf/.work/detectors/test"))
     parser.add_argument("--uqlm", type=Path, default=Path("perf/.work/uqlm/bin/python"))
     parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--answers", type=int, default=120, help="how many of the first to score")
     arguments = parser.parse_args()
 
-    answers, samples, labels = stored(arguments.run)
+    answers, samples, labels = (each[: arguments.answers] for each in stored(arguments.run))
     taken = defaultdict(list)
     for _ in range(arguments.rounds):
         taken["uqlm"].append(theirs(answers, samples, arguments.uqlm))
