@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from factmorph.detectors.claims.pronouns import with_names
 from factmorph.nlp.reading.declining import DECLINE
-from factmorph.nlp.reading.hypotheses import as_claim
+from factmorph.nlp.reading.hypotheses import FRAGMENT_WORDS, as_claim
 from factmorph.nlp.reading.markup import typed
 from factmorph.retrieval import split_sentences
 from factmorph.retrieval.paragraphs import markdown_paragraphs
@@ -26,7 +26,6 @@ _COURTESY = re.compile(
     re.IGNORECASE,
 )
 _AFTER_DECLINING = re.compile(r", (?:but|though|although|however,) (.+)")
-_FRAGMENT_WORDS = 5
 _SHORTEST_WRAPPED_LINE = 40
 
 
@@ -57,7 +56,7 @@ def statements(answer: str, question: str = "") -> list[Statement]:
             continue
         lead_in = lead_in if listed else ""
         if text := _asserted(text):
-            if len(text.split()) <= _FRAGMENT_WORDS:
+            if len(text.split()) <= FRAGMENT_WORDS:
                 asked = "" if found and not listed else question
                 text = f"{lead_in} {text}" if lead_in else as_claim(asked, text)
             found.append(Statement(text, span))
@@ -112,7 +111,7 @@ def _table_rows(text: str, start: int, end: int) -> Iterator[tuple[str, tuple[in
 
 def _clauses(sentence: str) -> list[str]:
     clauses = _CLAUSE_END.split(sentence)
-    return clauses if min(len(each.split()) for each in clauses) > _FRAGMENT_WORDS else [sentence]
+    return clauses if min(len(each.split()) for each in clauses) > FRAGMENT_WORDS else [sentence]
 
 
 def _plain(text: str) -> str:

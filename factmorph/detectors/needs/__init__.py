@@ -9,12 +9,12 @@ from factmorph.detectors.needs import comparisons, evidence, families, probabili
 from factmorph.detectors.needs.probabilities import TOP_LOGPROBS, shows_inside
 from factmorph.detectors.needs.samples import samples, sentences, texts
 from factmorph.detectors.needs.tools import Tools
-from factmorph.detectors.needs.workbench import Ask, Workbench
+from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, DetectorSettings
 from factmorph.harness import Model
 from factmorph.records.tuning import Mode
 
-__all__ = ["TOP_LOGPROBS", "Ask", "Need", "needs_for", "sentences", "shows_inside", "texts"]
+__all__ = ["TOP_LOGPROBS", "Need", "needs_for", "sentences", "shows_inside", "texts"]
 
 
 class Need(NamedTuple):

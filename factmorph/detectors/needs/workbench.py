@@ -13,7 +13,6 @@ from factmorph.records.replies import Reply
 In = TypeVar("In")
 Out = TypeVar("Out")
 
-Ask = Callable[[Iterable[tuple[int, Request]]], Iterable[tuple[int, Reply]]]
 AskModel = Callable[[Model, Iterable[tuple[int, Request]]], Iterable[tuple[int, Reply]]]
 
 

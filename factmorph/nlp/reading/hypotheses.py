@@ -7,7 +7,7 @@ from factmorph.nlp.reading.sentences import BLANK
 from factmorph.nlp.reading.spans import names_in
 from factmorph.nlp.reading.vocabulary import AUXILIARIES
 
-_FRAGMENT_WORDS = 5
+FRAGMENT_WORDS = 5
 _OPTION = re.compile(r"^([A-Z])[.)] (.+)$", re.MULTILINE)
 _LETTER = re.compile(r"(?:(?i:the answer is|answer:) )?\(?([A-Z])(?:[.):]|$)")
 _STANCES = {"yes": 0, "true": 0, "no": 1, "false": 1}
@@ -26,7 +26,7 @@ def as_claim(question: str, answer: str) -> str:
             return Question(question).text.replace(BLANK, said)
     question = " ".join(question.split())
     words = said.split()
-    if not question or len(words) > _FRAGMENT_WORDS or not AUXILIARIES.isdisjoint(words[1:]):
+    if not question or len(words) > FRAGMENT_WORDS or not AUXILIARIES.isdisjoint(words[1:]):
         return f"{question} {said}".strip()
     said = said.rstrip(".!")
     asked = Question(question)
