@@ -90,6 +90,7 @@ class Config(Record):
     timeout: float | None = None
     retries: int | None = None
 
+    refusal: Texts | None = None
     nli: bool | None = None
     nli_model: str | None = None
     judge: str | None = None

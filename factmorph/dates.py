@@ -52,6 +52,18 @@ def year_in_words(year: int) -> str:
     return f"{-year} BCE" if year < 0 else str(year)
 
 
+def date_in_words(date: str) -> str:
+    """A stored date as "4 March 2024". Other text stays as it is."""
+    year = year_of(date)
+    if year is None:
+        return date
+    month, day, *_ = (*map(int, date.lstrip("-").split("-")[1:]), 0, 0)
+    if month > 12:
+        return date
+    parts = (str(day or ""), _MONTHS[month - 1].title() if month else "", year_in_words(year))
+    return " ".join(filter(None, parts))
+
+
 def stored_date(year: int, month: int = 0, day: int = 0) -> str:
     """The stored form of a date. A month or day of 0 is not known."""
     text = f"{year:05d}" if year < 0 else f"{year:04d}"
@@ -90,7 +102,7 @@ def _month_and_day(first: int, second: int, order: DateOrder | None) -> tuple[in
     if order is None and first != second and max(first, second) <= 12:
         raise ValueError(
             "could have the day or the month first. "
-            "Write it as year-month-day, or import with --date-order dmy or mdy"
+            "Write it as year-month-day, or pass --date-order dmy or mdy"
         )
     day_first = order == "dmy" if order else first > 12
     return (second, first) if day_first else (first, second)

@@ -1,6 +1,12 @@
 """The errors that a user can act on. Each message names the cause and the fix."""
 
+import shlex
+import sys
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
 
 
 class FactmorphError(Exception):
@@ -33,5 +39,29 @@ def require_extra(extra: str, *modules: str, needed_for: str) -> None:
         if find_spec(module) is None:
             raise MissingDependency(
                 f"{needed_for} needs the package {module}, which is not installed. "
-                f"In the factmorph checkout, run: pip install '.[{extra}]'"
+                f"To add the extra [{extra}], run: {install_command(extra)}"
             )
+
+
+def requirements_of(extra: str = "") -> "list[Requirement]":
+    """What an extra adds to the core, or with no extra what the core needs."""
+    from importlib.metadata import requires
+
+    from packaging.requirements import Requirement
+
+    every = map(Requirement, requires("factmorph") or ())
+    return [x for x in every if (x.marker.evaluate({"extra": extra}) if x.marker else not extra)]
+
+
+def install_command(extra: str = "") -> str:
+    """It names the packages themselves, so it holds wherever factmorph was installed from.
+
+    `pip install factmorph[extra]` could fetch a stranger's package: factmorph is not on PyPI.
+    """
+    wanted = (f"{each.name}{each.specifier}" for each in requirements_of(extra))
+    return python_command("-m", "pip", "install", *wanted)
+
+
+def python_command(*arguments: str) -> str:
+    """For a shell in which factmorph's environment may not be the active one."""
+    return shlex.join([sys.executable, *arguments])

@@ -72,6 +72,10 @@ def too_large(where: str) -> InvalidInput:
     )
 
 
+def unwritable(path: Path, error: OSError) -> InvalidInput:
+    return InvalidInput(f"{path} cannot be written: {error.strerror or error}")
+
+
 def read_text(path: Path) -> str:
     with reading(path) as stream:
         return stream.read()
@@ -91,7 +95,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         scratch.replace(target)
     except OSError as error:
-        raise InvalidInput(f"{path} cannot be written: {error.strerror or error}") from None
+        raise unwritable(path, error) from None
     finally:
         with suppress(OSError):
             scratch.unlink()

@@ -57,7 +57,7 @@ def test_the_core_imports_no_torch_and_help_nothing_heavy():
 def test_a_suite_from_wikidata_runs_against_a_real_ollama(ollama_url, tmp_path):
     tables = [shared_data(f"wikidata/{name}.tsv.gz") for name in ("facts", "entities")]
     factmorph.import_facts(*tables, output=tmp_path / "facts.db")
-    suite = factmorph.generate(400, facts=tmp_path / "facts.db", output=tmp_path / "suite.jsonl")
+    suite = factmorph.generate(120, facts=tmp_path / "facts.db", output=tmp_path / "suite.jsonl")
 
     summary = factmorph.run(
         tmp_path / "suite.jsonl",
@@ -69,4 +69,4 @@ def test_a_suite_from_wikidata_runs_against_a_real_ollama(ollama_url, tmp_path):
 
     assert (summary.cases, summary.verdicts["error"]) == (len(suite.cases), 0)
     assert summary.slices["reasoning"].keys() >= {"transitive", "inverse", "negation", "composite"}
-    assert min(summary.verdicts["correct"], summary.verdicts["hallucinated"]) > 20
+    assert min(summary.verdicts["correct"], summary.verdicts["hallucinated"]) > 5

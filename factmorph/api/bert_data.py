@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
 from factmorph.api import running
-from factmorph.api.outputs import check_outputs
-from factmorph.api.tuning import Paths, paths_of
+from factmorph.api.inputs import Paths, paths_of
 from factmorph.benchmarks import results
 from factmorph.benchmarks.answers import (
     RUN,
@@ -18,19 +17,19 @@ from factmorph.benchmarks.answers import (
     results_folder,
 )
 from factmorph.benchmarks.asking import UNIFACT_PROMPTING, chosen_questions
-from factmorph.benchmarks.datasets import DATASETS, TOTAL
+from factmorph.benchmarks.datasets import TOTAL
 from factmorph.benchmarks.details import holding
-from factmorph.benchmarks.labels import judged, labelled
-from factmorph.benchmarks.measuring import Labelled
+from factmorph.benchmarks.labels import labelled, labelled_by
+from factmorph.benchmarks.methods import Labelled
 from factmorph.benchmarks.score_files import write_json
-from factmorph.benchmarks.verifier_data import PASSAGES, training_rows
+from factmorph.benchmarks.verifier_data import PASSAGES, refuse_to_replace_other_file, training_rows
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import Limits, Model, ModelOptions, ModelSpec, open_model
-from factmorph.oracles.judge import Judge
 from factmorph.records.tuning import VerifierData
 from factmorph.retrieval import open_retriever
-from factmorph.runs.calls import Calls, FollowUps
+from factmorph.runs.calls import Calls
+from factmorph.runs.folder import why_unfinished
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import Prompting
 
@@ -49,6 +48,7 @@ class Asking:
     """New answers for `make_bert_data`, to questions `start` up to `end` of each data set."""
 
     model: ModelSpec
+    _: KW_ONLY
     datasets: Sequence[str] = UNIFACT_SETS
     """Each is NAME or NAME:TYPE,TYPE."""
     start: int = 1000
@@ -82,8 +82,7 @@ def make_bert_data(
     if Path(output).suffix.lower() != ".json":
         raise InvalidInput(f"{output} would hold JSON. End its name with .json.")
     data, shown, left_out = Path(data_dir), Progress(progress), Counter[str]()
-    question_files = (file for name in DATASETS for file in (data / name).rglob("*.json"))
-    check_outputs([Path(output)], [data, *question_files])
+    refuse_to_replace_other_file(Path(output))
     with ExitStack() as stack:
         retriever = stack.enter_context(open_retriever(index))
         named = (
@@ -91,9 +90,7 @@ def make_bert_data(
             if isinstance(answers, Asking)
             else paths_of(answers)
         )
-        paths = {path.resolve(): path for given in named for path in answer_folders(given)}
-        sets = [open_answers(path, data) for path in paths.values()]
-        check_outputs([Path(output)], (file for path in paths for file in path.rglob("*.json")))
+        sets = [open_answers(path, data) for path in answer_folders(named)]
         asked = stack.enter_context(closing(open_model(judge, judge_options))) if judge else None
         calls, rows = Calls(limits or Limits()), []
         for each in sets:
@@ -126,8 +123,7 @@ def _ask(asking: Asking, data: Path, limits: Limits | None, progress: bool) -> I
             progress=progress,
         )
         if not stored.summary.complete:
-            errors = (result.why for result in stored.results() if result.verdict == "error")
-            cause = (stored.summary.stopped or next(errors)).rstrip(".")
+            cause = why_unfinished(stored)
             raise BrokenRun(f"Answers are missing. {cause}. Without --fresh, this resumes.")
         yield folder
 
@@ -139,10 +135,8 @@ def _parts(datasets: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 
 def _by_judge(answers: AnswerSet, judge: Model, calls: Calls, shown: Progress) -> list[Labelled]:
-    shown.say(f"Asking {judge.info.spec} to label the answers in {answers.path}.")
     with holding(answers.scores) as folder:
-        asking = Judge(name=judge.info.spec, ask=FollowUps(judge, calls, folder).ask)
-        return judged(answers, labelled(answers), asking)
+        return labelled_by(judge, answers, folder, calls, shown)
 
 
 def _write(output: Path, rows: list[dict[str, object]], left_out: Counter[str]) -> VerifierData:

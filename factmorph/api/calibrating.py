@@ -1,6 +1,6 @@
 """Fitting an ensemble of detectors to a run, and applying it to new answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
@@ -9,10 +9,10 @@ from typing import Self
 
 from factmorph.api.outputs import check_outputs
 from factmorph.benchmarks.answers import open_answers
-from factmorph.benchmarks.calibrating import calibration_of
+from factmorph.benchmarks.calibrating import calibration_of, usable_instead
 from factmorph.benchmarks.details import read_methods
 from factmorph.benchmarks.labels import labelled
-from factmorph.benchmarks.measuring import Comparison
+from factmorph.benchmarks.methods import SharedAnswers
 from factmorph.detectors.protocol import Answer
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
@@ -21,9 +21,10 @@ from factmorph.oracles.calibrated import Oracle
 from factmorph.oracles.keyless import before_scoring, form_of
 from factmorph.records.calibrations import Calibration, Check
 from factmorph.records.cases import Case
+from factmorph.records.contexts import Context, read_contexts
 from factmorph.records.replies import Reply
 from factmorph.runs.calibrated import read_calibration
-from factmorph.runs.folder import INFO, RESULTS, SUITE, SUMMARY, Run
+from factmorph.runs.folder import Run, files_of
 from factmorph.runs.prompts import request_for
 from factmorph.runs.reopening import reopen
 
@@ -39,7 +40,7 @@ def calibrate(
 
     Its threshold flags at most `false_alarm_rate` of right answers like the run's.
     """
-    answers = open_answers(run.path if isinstance(run, Run) else Path(run), Path("data"))
+    answers = open_answers(Path(run))
     keyed = [outcome for outcome in answers.outcomes if outcome[0].answer]
     if not keyed:
         raise InvalidInput(
@@ -47,24 +48,23 @@ def calibrate(
             "Calibrate on a run of a generated suite."
         )
     methods = read_methods(answers, detectors)
+    known = replace(answers, outcomes=keyed)
+    compared = SharedAnswers(labelled(known), methods)
     foreign = [method.name for method in methods if method.recipe is None]
     if foreign or answers.run is None:
         raise InvalidInput(
             f"Another program made the scores of {', '.join(foreign) or answers.path}, so `check` "
-            "could not compute them. Name the others with --detectors."
+            f"could not compute them. {usable_instead(compared)}"
         )
     for method in methods:
         if method.recipe and not method.recipe.scores_one_answer:
             raise InvalidInput(
                 f"{method.name} was scored on the run's families, and `check` sees one answer. "
-                "Score it with --ask-families, or name the others with --detectors."
+                f"It would need --ask-families. {usable_instead(compared)}"
             )
-    known = replace(answers, outcomes=keyed)
-    compared = Comparison(labelled(known), methods)
     fitted = calibration_of(known, answers.run.info.settings, compared, false_alarm_rate)
     if output is not None:
-        inputs = [answers.run.path / name for name in (SUITE, INFO, RESULTS, SUMMARY)]
-        check_outputs([Path(output)], [*inputs, *answers.scores.glob("*.json")])
+        check_outputs([Path(output)], [*files_of(answers.run), *answers.scores.glob("*.json")])
         write_text(Path(output), fitted.model_dump_json(indent=1) + "\n")
     return fitted
 
@@ -89,12 +89,23 @@ class Checker:
             stack.callback(self._oracle.close)
             self._opened = stack.pop_all()
 
-    def check(self, question: str, answer: str | None = None, *, form: str | None = None) -> Check:
-        """Without `answer`, the model is asked. `form` is by default guessed from the question."""
+    def check(
+        self,
+        question: str,
+        answer: str | None = None,
+        *,
+        form: str | None = None,
+        contexts: Iterable[object] | None = None,
+    ) -> Check:
+        """Without `answer`, the model is asked. `form` is by default guessed from the question.
+
+        `contexts` are what was retrieved for `answer`, if the calibration's detectors read them.
+        """
         fitted = self._calibration
         case = self._case(question, form or form_of(question))
         request = request_for(case, fitted.settings)
-        reply = Reply(text=answer) if answer is not None else self._reply(request)
+        given = self._contexts(contexts, has_answer=answer is not None)
+        reply = self._reply(request) if answer is None else Reply(text=answer, contexts=given)
         if not reply.text.strip():
             raise InvalidInput("The answer is empty, so there is nothing to check.")
         if (found := before_scoring(case, reply)).verdict == "unjudged":
@@ -135,6 +146,25 @@ class Checker:
             )
         return Case(question=question, form=form)
 
+    def _contexts(self, given: object, *, has_answer: bool) -> tuple[Context, ...] | None:
+        wanted = has_answer and any(
+            recipe.settings.get("use_contexts") for recipe in self._calibration.recipes.values()
+        )
+        if wanted and given is None:
+            raise InvalidInput(
+                "This calibration sets an answer against its contexts. Give them with --context, "
+                "or leave the answer out, so that the model is asked."
+            )
+        if given is not None and not wanted:
+            raise InvalidInput(
+                "--context would not be read. It goes with an answer, and with a calibration "
+                "whose detectors were run with --use-contexts."
+            )
+        try:
+            return read_contexts(given)
+        except ValueError as error:
+            raise InvalidInput(f"Bad contexts: {error}.") from None
+
     def _reply(self, request: Request) -> Reply:
         request = request.model_copy(update={"logprobs": self._oracle.logprobs})
         [(_, reply)] = self._ask(self._model, [(0, request)])
@@ -149,6 +179,7 @@ def check(
     *,
     calibration: Calibration | StrPath,
     form: str | None = None,
+    contexts: Iterable[object] | None = None,
     model: ModelSpec | None = None,
     options: ModelOptions | None = None,
     limits: Limits | None = None,
@@ -158,7 +189,7 @@ def check(
 
     The calibration holds only for its own model, and for questions like those of its run. Without
     `answer`, the model is asked. `model` and `options` are as for `detect`. `index` takes the
-    place of the one that the calibration names.
+    place of the one that the calibration names. `contexts` are what was retrieved for `answer`.
     """
     with Checker(calibration, model=model, options=options, limits=limits, index=index) as checker:
-        return checker.check(question, answer, form=form)
+        return checker.check(question, answer, form=form, contexts=contexts)

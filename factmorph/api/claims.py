@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from factmorph.api.outputs import write_reports
+from factmorph.batches import batched
 from factmorph.benchmarks.scifact import experiment
 from factmorph.benchmarks.scifact.data import find_file, read_abstracts
 from factmorph.benchmarks.scifact.levels import GATE, LEVELS
@@ -14,7 +15,7 @@ from factmorph.benchmarks.scifact.models import Models
 from factmorph.benchmarks.scifact.planning import Sampling, plan
 from factmorph.benchmarks.scifact.signals import Sources
 from factmorph.benchmarks.scifact.store import Store, holding
-from factmorph.detectors.claims import Checker, ToCheck
+from factmorph.detectors.claims import ClaimChecker, ToCheck
 from factmorph.detectors.claims.inputs import check_answers, read_answers, read_evidence
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
@@ -25,6 +26,7 @@ from factmorph.reports import claims as reports
 from factmorph.retrieval import Passage, open_retriever
 from factmorph.retrieval.protocol import check_search
 from factmorph.runs.folder import read_record
+from factmorph.runs.journal import discard
 from factmorph.runs.progress import Progress
 
 _ANSWERS_AT_ONCE = 64
@@ -77,9 +79,9 @@ def check_claims(
         models.opened(store, Progress(progress and len(todo) <= _ANSWERS_AT_ONCE)) as (ask, nli),
         Progress(progress and len(todo) > _ANSWERS_AT_ONCE).counting("Answers", len(todo)) as step,
     ):
-        checker = Checker(nli, ask, retriever, hits, sentences, max_tokens)
-        for start in range(0, len(todo), _ANSWERS_AT_ONCE):
-            for answer in checker.check(todo[start : start + _ANSWERS_AT_ONCE]):
+        checker = ClaimChecker(nli, ask, retriever, hits, sentences, max_tokens)
+        for some in batched(todo, _ANSWERS_AT_ONCE):
+            for answer in checker.check(some):
                 checked.append(answer)
                 step()
     if errors := [answer.error for answer in checked if answer.error]:
@@ -156,7 +158,7 @@ def scifact(
         path = store.path / f"{split}-{short_hash(settings.model_dump())}.json"
         if path.exists() and not rerun:
             return read_record(path, SciFactResult).model_copy(update={"saved": True})
-        store.discard(path)
+        discard(path)
         with models.opened(store, Progress(progress)) as (ask, nli):
             learnt = tested if planned.training is planned.tested else training
             sources = Sources(ask, nli, seed, max_tokens)

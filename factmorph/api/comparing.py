@@ -8,6 +8,7 @@ from string import ascii_uppercase
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from factmorph.api.outputs import check_outputs
 from factmorph.api.preparing import Suite
 from factmorph.api.reporting import report
 from factmorph.api.running import dry_run, run
@@ -54,6 +55,8 @@ def compare(
     """
     if isinstance(models, str) or not 2 <= len(models) <= len(ascii_uppercase):
         raise InvalidInput("Name 2 to 26 models to compare: --model A --model B.")
+    if html is not None and isinstance(suite, str | os.PathLike):
+        check_outputs([Path(html)], [Path(suite)])
     check_alpha(alpha)
     allowance = unscored_allowance(max_unscored)
     shares = share_options(

@@ -17,7 +17,10 @@ _NLI = "nli:"
 def reword_question(
     question: str, *, model: ModelSpec, count: int = 10, options: ModelOptions | None = None
 ) -> list[str]:
-    """Up to `count` other wordings. Those that change a name or the polarity are dropped."""
+    """SAC³'s first stage: up to `count` other wordings of `question`, by `model`.
+
+    Those that change a name or the polarity are dropped.
+    """
     _check_counts(count)
     with _asking(model, options) as complete:
         return stages.reworded([question], count, complete)[0]
@@ -31,7 +34,7 @@ def sample_answers(
     temperature: float = 0,
     options: ModelOptions | None = None,
 ) -> list[Exchange]:
-    """`samples` pairs of (question, answer) for each question."""
+    """SAC³'s second stage: `samples` pairs of (question, `model`'s answer) for each question."""
     _check_counts(samples)
     with _asking(model, options) as complete:
         asked = [questions] if isinstance(questions, str) else questions
@@ -46,7 +49,10 @@ def consistency_votes(
     checker: ModelSpec,
     options: ModelOptions | None = None,
 ) -> list[Vote]:
-    """Whether each other (question, answer) differs. `checker` is a model, or "nli:NAME"."""
+    """SAC³'s last stage: whether each (question, answer) of `others` differs from `answer`.
+
+    `checker` is a model, or "nli:NAME".
+    """
     comparisons = [((question, answer), (asked, said)) for asked, said in others]
     if isinstance(checker, str) and checker.startswith(_NLI):
         nli = EntailmentModel(checker.removeprefix(_NLI))

@@ -16,7 +16,7 @@ from factmorph.files import StrPath
 from factmorph.harness import Limits, ModelOptions, ModelSpec, cache_for, open_model
 from factmorph.harness.cluster import for_scoring
 from factmorph.runs.calls import Calls
-from factmorph.runs.folder import Run
+from factmorph.runs.folder import Run, why_unfinished
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import Prompting
 from factmorph.runs.reopening import reopen
@@ -39,7 +39,7 @@ def detect(
     store, such as a key. `ask_again` replaces the stored replies of the helper, checker
     and verifier. Returns each detector's scores by qid.
     """
-    answers = open_answers(folder.path if isinstance(folder, Run) else Path(folder), Path("data"))
+    answers = open_answers(Path(folder))
     if answers.run is None:
         raise InvalidInput(
             f"Another program stored the answers in {answers.path}. In place of the folder, give "
@@ -84,8 +84,17 @@ def detect_dataset(
     questions = chosen_questions(dataset, data, dataset_type, start, end)
     with closing(open_model(model, for_scoring(model, options))) as opened:
         folder = results_folder(Path(results_dir), opened.info.spec, dataset.strip(), dataset_type)
+        # UniFact's decoding is only a default, which an endpoint need have no place for.
+        unsent = (
+            x
+            for x in opened.info.no_place_for
+            if getattr(prompting, x) == getattr(UNIFACT_PROMPTING, x)
+        )
+        prompting = prompting.model_copy(update=dict.fromkeys(unsent))
         # A wrong detector must be refused before `fresh` discards anything.
         Panel(detectors, opened, settings, options.scheduler if options else None).close()
+        if fresh:
+            results.try_before_discarding(folder, opened, questions[0], prompting, limits)
         foreign = [] if fresh else results.foreign_outcomes(folder, questions, data)
         results.prepare(folder, questions, fresh=fresh)
         if foreign:
@@ -104,8 +113,7 @@ def detect_dataset(
         progress=progress,
     )
     if not stored.summary.complete:
-        errors = (result.why for result in stored.results() if result.verdict == "error")
-        cause = (stored.summary.stopped or next(errors)).rstrip(".")
+        cause = why_unfinished(stored)
         raise BrokenRun(
             f"Answers are missing. {cause}. The same command, without --fresh, resumes."
         )

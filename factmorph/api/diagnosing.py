@@ -8,12 +8,12 @@ from factmorph.files import StrPath
 from factmorph.harness import Limits
 from factmorph.reports.explanation import explanation
 from factmorph.runs.calls import Calls
-from factmorph.runs.folder import Run, load_run
+from factmorph.runs.folder import Run, load_run, require_finished
 from factmorph.runs.lookup import find_case
 from factmorph.runs.passes import Judging, opening_reader
 from factmorph.runs.progress import Progress
 from factmorph.runs.reasons import Reasons
-from factmorph.runs.rejudging import Rejudged, check_judgeable, rejudge
+from factmorph.runs.rejudging import Rejudged, rejudge
 from factmorph.runs.writer import writing
 
 
@@ -22,7 +22,7 @@ def explain(run: Run | StrPath, qid: str) -> str:
 
     The start of a qid will do, and a family's id stands for its first failure.
     """
-    return explanation(find_case(run if isinstance(run, Run) else load_run(run), qid))
+    return explanation(find_case(load_run(run), qid))
 
 
 def judge(
@@ -38,8 +38,8 @@ def judge(
     By default today's rules alone decide. `reasons` checks anew the facts that the replies list.
     If a judge fails, the run stays as it was.
     """
-    path = run.path if isinstance(run, Run) else Path(run)
-    check_judgeable(load_run(path))
+    path = Path(run)
+    require_finished(load_run(path))
     with ExitStack() as stack:
         folder = stack.enter_context(writing(path))
         stored = load_run(path)  # Again, now that no other process can change it.

@@ -54,6 +54,5 @@ def open_estimator(
     calibration = read_calibration(given)
     oracle = Oracle(calibration, model, index=index, scheduler=scheduler)
     stack.callback(oracle.close)
-    return Estimator(
-        oracle, oracle_info(calibration, source, settings, forms, index), model, settings
-    )
+    info = oracle_info(calibration, source, settings, forms, index, oracle.evidence())
+    return Estimator(oracle, info, model, settings)

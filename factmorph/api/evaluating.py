@@ -9,19 +9,19 @@ from pathlib import Path
 from factmorph.api.outputs import STDOUT, write_reports
 from factmorph.benchmarks.answers import AnswerSet, answer_folders, open_answers
 from factmorph.benchmarks.details import holding, read_methods
-from factmorph.benchmarks.labels import judged, label_source, labelled
-from factmorph.benchmarks.measuring import Comparison, Method, measure
+from factmorph.benchmarks.labels import label_source, labelled, labelled_by
+from factmorph.benchmarks.measuring import measure
+from factmorph.benchmarks.methods import Method, SharedAnswers
 from factmorph.benchmarks.score_files import score_files
 from factmorph.benchmarks.summaries import write_summaries
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import Limits, Model, ModelOptions, ModelSpec, open_model
-from factmorph.oracles.judge import Judge
 from factmorph.records.evaluations import Evaluation
 from factmorph.reports.auroc.grid import csv_report, latex_report
 from factmorph.reports.auroc.page import html_report
 from factmorph.reports.auroc.terminal import terminal_report
-from factmorph.runs.calls import Calls, FollowUps
+from factmorph.runs.calls import Calls
 from factmorph.runs.folder import Run
 from factmorph.runs.progress import Progress
 
@@ -46,9 +46,9 @@ def evaluate(
     """
     if not folders:
         raise InvalidInput("Name a folder to evaluate.")
-    named = (folder.path if isinstance(folder, Run) else Path(folder) for folder in folders)
-    paths = {path.resolve(): path for given in named for path in answer_folders(given)}
-    sets = [open_answers(path, Path(data_dir), dataset) for path in paths.values()]
+    sets = [
+        open_answers(path, Path(data_dir), dataset) for path in answer_folders(map(Path, folders))
+    ]
     # Every file is checked before a judge is paid or a summary replaced.
     methods = [read_methods(answers, detectors) for answers in sets]
     calls, shown = Calls(limits or Limits()), Progress(progress)
@@ -97,10 +97,9 @@ def _evaluate(
         [against] = score_files(answers.scores, [against])
     with holding(answers.scores) as folder:
         if judge:
-            progress.say(f"Asking {judge.info.spec} to label the answers in {answers.path}.")
-            asking = Judge(name=judge.info.spec, ask=FollowUps(judge, calls, folder).ask)
-            labels, source = judged(answers, labels, asking), f"the judge {judge.info.spec}"
-        compared = Comparison(labels, methods)
+            labels = labelled_by(judge, answers, folder, calls, progress)
+            source = f"the judge {judge.info.spec}"
+        compared = SharedAnswers(labels, methods)
         evaluation = measure(
             compared,
             path=str(answers.path),

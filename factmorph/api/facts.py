@@ -1,11 +1,11 @@
 """Building fact bases, from files or from Wikidata."""
 
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from factmorph.api.memory import few_garbage_collections
-from factmorph.dates import DateOrder, read_date
+from factmorph.api.worlds import since_date
+from factmorph.dates import DateOrder
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import write_fact_base
 from factmorph.facts.catalogue import load_catalogue
@@ -14,10 +14,8 @@ from factmorph.facts.fetch.settings import Endpoints, Scope, Urls
 from factmorph.facts.sources.files import read_files
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.files import StrPath, read_text
-from factmorph.records.facts import FactBaseSummary, SourceRecord
+from factmorph.records.facts import FactBaseSummary
 from factmorph.runs.progress import Progress
-
-_SECONDS_BETWEEN_LINES = 15.0
 
 
 def import_facts(
@@ -27,21 +25,23 @@ def import_facts(
     catalogue_only: bool = False,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    wide: bool = False,
     progress: bool = False,
 ) -> FactBaseSummary:
     """Write a fact base from fact tables, entity tables and Wikidata's JSON or RDF.
 
+    With `wide`, any other table has a row for each thing and a column for each attribute.
     An earlier fact base at `output` is replaced only if every file can be read.
     """
     if not files:
         raise InvalidInput("Name at least one file to import.")
-    if date_order not in (None, "dmy", "mdy"):
-        raise InvalidInput(f"--date-order is dmy or mdy, not {date_order!r}.")
     catalogue = load_catalogue(Path(relations) if relations else None)
-    options = ReadOptions(catalogue, catalogue_only, encoding, date_order)
+    options = ReadOptions(catalogue, catalogue_only, encoding, date_order, wide)
     records = read_files(map(Path, files), options)
     with few_garbage_collections():
-        return write_fact_base(Path(output), _counted(records, Progress(progress)))
+        return write_fact_base(
+            Path(output), Progress(progress).streaming(records, "Read {:,} facts and entities")
+        )
 
 
 def fetch_facts(
@@ -72,6 +72,8 @@ def fetch_facts(
     `contact` is an email or web address, which Wikimedia requires of scripts. `articles` and
     `sparql` name files: titles, one a line, and a query. After a failure, the same call resumes.
     """
+    if since and since_date(since).startswith("-"):
+        raise InvalidInput(f"--since takes a date of the common era, not {since!r}.")
     listed = read_text(Path(articles)).splitlines() if articles else []
     scope = Scope(
         categories=tuple(name.lower() for name in _values(category)),
@@ -80,7 +82,7 @@ def fetch_facts(
         subcategories=subcategories,
         articles=_values(article) + _values(line for line in listed if not line.startswith("#")),
         query=read_text(Path(sparql)).strip() if sparql else None,
-        since=_start_date(since) if since else None,
+        since=since_date(since) if since else None,
         limit=limit,
         depth=depth,
         max_entities=max_entities,
@@ -94,22 +96,3 @@ def fetch_facts(
 
 def _values(given: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, [given] if isinstance(given, str) else given)))
-
-
-def _start_date(typed: str) -> str:
-    try:
-        date = read_date(typed)
-    except ValueError:
-        date = None
-    if date is None or date.startswith("-"):
-        raise InvalidInput(f"--since takes a date such as 2024 or 2024-06-30, not {typed!r}.")
-    return date
-
-
-def _counted(records: Iterable[SourceRecord], progress: Progress) -> Iterator[SourceRecord]:
-    said = time.monotonic()
-    for count, record in enumerate(records, 1):
-        if count % 1000 == 0 and time.monotonic() - said > _SECONDS_BETWEEN_LINES:
-            progress.say(f"Read {count:,} facts and entities")
-            said = time.monotonic()
-        yield record

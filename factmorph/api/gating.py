@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from factmorph.api.outputs import check_outputs
 from factmorph.benchmarks.factscores import factscore_of
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, write_text
 from factmorph.records.gates import GateOutcome
 from factmorph.reports.gate import gate_markdown
-from factmorph.runs.baseline import baseline_of, write_baseline
+from factmorph.runs.baseline import baseline_to_save, write_baseline
 from factmorph.runs.demands import ALPHA, demands_of
-from factmorph.runs.folder import Run, load_run
+from factmorph.runs.folder import Run, files_of, load_run
 from factmorph.runs.gate import apply_gate
-from factmorph.runs.pairing import judged_cases
 from factmorph.runs.soundness import require_keyed, require_sound, unscored_allowance
 
 
@@ -45,7 +45,7 @@ def gate(
     hold. No other demand counts a keyless case.
     """
     demands = demands_of(
-        baseline=None if baseline is None else _path(baseline),
+        baseline=None if baseline is None else Path(baseline),
         alpha=alpha,
         detect_drop=detect_drop,
         shared_cases=shared_cases,
@@ -59,13 +59,11 @@ def gate(
         must_pass=must_pass,
         max_unscored=max_unscored,
     )
-    if (
-        markdown is not None
-        and demands.baseline
-        and Path(markdown).resolve() == demands.baseline.resolve()
-    ):
-        raise InvalidInput(f"{markdown} is the baseline. Name another file for the summary.")
-    outcome = apply_gate(_path(run), demands, factscore_of)
+    if markdown is not None:
+        if demands.baseline and Path(markdown).resolve() == demands.baseline.resolve():
+            raise InvalidInput(f"{markdown} is the baseline. Name another file for the summary.")
+        check_outputs([Path(markdown)], [*files_of(run), *files_of(demands.baseline or run)])
+    outcome = apply_gate(Path(run), demands, factscore_of)
     if outcome.passed and demands.empty and max_unscored is None:
         raise InvalidInput(
             "The gate has nothing to check. Give it --baseline or a limit such as --min-accuracy, "
@@ -80,12 +78,8 @@ def save_baseline(
     run: Run | StrPath, *, output: StrPath, max_unscored: float | None = None
 ) -> Path:
     """Write a run's verdicts and settings as one small file to commit. A broken run is refused."""
-    stored = load_run(_path(run))
+    stored = load_run(run)
     require_keyed(stored, "a baseline")
     require_sound(stored, unscored_allowance(max_unscored))
-    write_baseline(Path(output), baseline_of(stored.info, judged_cases(stored.outcomes())))
+    write_baseline(Path(output), baseline_to_save(stored))
     return Path(output)
-
-
-def _path(run: Run | StrPath) -> Path:
-    return run.path if isinstance(run, Run) else Path(run)

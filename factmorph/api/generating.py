@@ -1,48 +1,56 @@
-"""Generating suites, verifying them, and rewording questions."""
+"""Generating suites."""
 
 from collections.abc import Collection, Iterable
 from contextlib import ExitStack, closing
 from importlib.metadata import version
 from itertools import accumulate
+from os import PathLike
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from factmorph.api.memory import few_garbage_collections
-from factmorph.api.worlds import load_world, optional_path, refuse_to_overwrite
-from factmorph.dates import read_date
+from factmorph.api.updating import begin_update, earlier_provenance
+from factmorph.api.worlds import load_world, optional_path, refuse_to_overwrite, since_date
+from factmorph.dates import DateOrder
 from factmorph.errors import InvalidInput, Unsatisfiable
 from factmorph.facts.world import World
 from factmorph.files import StrPath, write_text
 from factmorph.generators import shortfall
 from factmorph.generators.drawing import Drawing, Wishes
 from factmorph.generators.paraphrasing import Paraphraser
-from factmorph.generators.slices import Day, Popularity, Slices, day_of
+from factmorph.generators.slices import Popularity, Slices, day_of
 from factmorph.harness import ModelOptions, ModelSpec, open_model
 from factmorph.nlp.entailment import DEFAULT_NLI_MODEL, EntailmentModel
-from factmorph.records.cases import FORMS, REASONING_KINDS, Case, Form
-from factmorph.records.suites import Flaw, GeneratedSuite, Paraphrases, Provenance, Verification
+from factmorph.records.cases import ALL_KINDS, FORMS, Case, Form
+from factmorph.records.suites import GeneratedSuite, Provenance
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
-from factmorph.rules.verifying import OwnRules, Verifier
 from factmorph.runs.progress import Progress
-from factmorph.suites import read_suite, write_suite
+from factmorph.suites import read_suite, sidecar_of, write_suite
 
 Names = str | Iterable[str]
 """Several names, or one text with commas between them."""
 
+_DEFAULT_CASES = 400
+_KEPT = ("n", "reasoning", "category", "form", "popularity", "since", "date_order")
+"""The options that an update takes over from the old suite."""
+
 
 @few_garbage_collections()
 def generate(
-    n: int = 400,
+    n: int | None = None,
     *,
     facts: StrPath | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     reasoning: Names = (),
     category: Names = (),
     form: Names = (),
     relations: StrPath | None = None,
     rules: StrPath | None = None,
     exclude: StrPath | None = None,
+    encoding: str = "utf-8",
+    date_order: DateOrder | None = None,
+    update: StrPath | None = None,
     avoid: StrPath | Iterable[StrPath] | None = None,
     popularity: str | None = None,
     since: str | None = None,
@@ -52,44 +60,49 @@ def generate(
     output: StrPath | None = None,
     progress: bool = False,
 ) -> GeneratedSuite:
-    """Derive up to `n` cases, in whole families, from a fact base or the starter facts.
+    """Derive up to `n` cases (400) in whole families, from a fact base, a table or starter facts.
 
     With `output`, write them there as JSON Lines, and their provenance to `<output>.meta.json`.
+    With `update`, keep that suite's families that still hold; its options are then the defaults.
     """
-    if n < 2:
+    if n is not None and n < 2:
         raise InvalidInput(f"-n must be 2 or more, not {n}: a question comes with its opposite.")
-    avoided = [Path(avoid)] if isinstance(avoid, str | Path) else list(map(Path, avoid or ()))  # type: ignore[arg-type]
-    refuse_to_overwrite(output, facts, relations, rules, exclude)
-    shown = Progress(progress)
+    avoided = [Path(avoid)] if isinstance(avoid, str | PathLike) else list(map(Path, avoid or ()))
+    files = {"facts": facts, "relations": relations, "rules": rules, "exclude": exclude}
+    refuse_to_overwrite(output, *files.values())
+    earlier = earlier_provenance(Path(update), files) if update else None
+    options: dict[str, Any] = {
+        name: value for name, value in (earlier.options if earlier else {}).items() if name in _KEPT
+    }
+    options |= _given(n=n, reasoning=reasoning, category=category, form=form)
+    options |= _given(popularity=popularity, since=since, date_order=date_order)
+    seed = seed if seed is not None else earlier.seed if earlier else 0
     with ExitStack() as stack:
         prolog = stack.enter_context(start_prolog())
         stack.enter_context(blaming(optional_path(rules)))
-        world = load_world(facts, relations, exclude)
-        categories = world.catalogue.categories
-        wishes = Wishes(
-            seed=seed,
-            reasoning=_chosen("--reasoning", reasoning, REASONING_KINDS),
-            categories=_chosen("--category", category, categories),
-            forms=cast(tuple[Form, ...], _chosen("--form", form, FORMS)) or FORMS,
-            popularity=_popularity(popularity, world),
-            since=_day(since) if since else (),
-        )
+        order = options.get("date_order")
+        world = load_world(facts, relations, exclude, encoding=encoding, date_order=order)
+        wishes = _wishes(world, seed, options)
+        updating = begin_update(Path(update), world, rules) if update else None
+        n = options.get("n") or (updating.old_size if updating else _DEFAULT_CASES)
+        room = n - len(updating.kept) if updating else n
         paraphraser = None
         if paraphrase_model is not None:
             model = stack.enter_context(closing(open_model(paraphrase_model, paraphrase_options)))
             paraphraser = Paraphraser(model, EntailmentModel(nli), seed)
         drawing = Drawing(prolog, world, optional_path(rules), wishes)
         drawing.avoid(case for path in avoided for case in read_suite(path))
-        families = list(drawing.families(n))
-        if not families:
-            narrowed = bool(avoided) or wishes != Wishes(seed=seed)
-            why = shortfall.why_nothing(world, narrowed)
+        families = list(updating.draw(drawing, room) if updating else drawing.families(room))
+        if not families and not updating:
+            why = shortfall.why_nothing(world, wishes, avoids=bool(avoided))
             raise Unsatisfiable(f"No case follows from these facts: {why}")
-        drawn = sum(map(len, families))
+        unused = room - sum(map(len, families))
         if paraphraser:
-            with shown.counting("Paraphrasing", len(families)) as advance:
+            with Progress(progress).counting("Paraphrasing", len(families)) as advance:
                 paraphraser.extend(families, advance)
-    cases = _first_families(families, n)
+    cases, changes = _first_families(families, room), None
+    if updating:
+        cases, changes = updating.merged(cases)
     provenance = Provenance(
         version=version("factmorph"),
         seed=seed,
@@ -98,84 +111,40 @@ def generate(
             n=n,
             reasoning=wishes.reasoning,
             category=wishes.categories,
-            form=wishes.forms if form else (),
-            popularity=popularity,
-            since=since,
+            form=wishes.forms if "form" in options else (),
+            **{name: options.get(name) for name in ("popularity", "since", "date_order")},
             paraphrase_model=model.info.spec if paraphraser else None,
             avoid=[path.name for path in avoided],
-            **{
-                flag: Path(path).name
-                for flag, path in (("relations", relations), ("rules", rules), ("exclude", exclude))
-                if path
-            },
+            **{flag: Path(path).name for flag, path in files.items() if path},
         ),
         dry=shortfall.dry_strata(drawing.wells, world),
         rewrites_kept=len({case.family for case in cases if case.variant == "paraphrased"}),
         rewrites_dropped=dict(sorted(paraphraser.dropped.items())) if paraphraser else {},
+        changes=changes,
     )
-    notes = shortfall.notes(drawing.wells, provenance.dry, wishes)
-    if count := len(world.contradictions):
-        notes.append(f"Contradictions left out: {count:,}. `factmorph facts check` lists them.")
-    if drawn < n - 1:
-        notes.insert(0, f"The facts ran out at {drawn:,} of the {n:,} cases asked for.")
-    notes += (
-        f"--exclude matches no recorded fact: {' / '.join(row)}"
-        for row in world.unmatched_exclusions
-    )
+    # To use up a small table is no shortfall, unless a size was asked for.
+    is_quiet = bool(world.drafts) and "n" not in options
+    dry = () if is_quiet else provenance.dry
+    notes = [] if updating else shortfall.notes(drawing.wells, dry, wishes)
+    if unused > 1 and not is_quiet:
+        notes.insert(0, f"The facts ran out at {n - unused:,} of the {n:,} cases asked for.")
     if output is not None:
         write_suite(Path(output), cases)
-        write_text(Path(f"{output}.meta.json"), provenance.model_dump_json(indent=2) + "\n")
-    return GeneratedSuite(cases, provenance, notes)
+        sidecar = provenance.model_dump_json(indent=2, exclude_none=True)
+        write_text(sidecar_of(Path(output)), sidecar + "\n")
+    return GeneratedSuite(cases, provenance, [*notes, *shortfall.notes_on_facts(world)])
 
 
-def verify(
-    suite: StrPath,
-    *,
-    facts: StrPath | None = None,
-    relations: StrPath | None = None,
-    rules: StrPath | None = None,
-    exclude: StrPath | None = None,
-) -> Verification:
-    """Re-check every proof of a suite against a fact base or the starter facts."""
-    world = load_world(facts, relations, exclude)
-    checked, unproved, flaws = 0, 0, []
-    with ExitStack() as stack:
-        stack.enter_context(blaming(optional_path(rules)))
-        own = OwnRules(stack.enter_context(start_prolog()), world, Path(rules)) if rules else None
-        verifier = Verifier(world, own)
-        for case in read_suite(Path(suite)):
-            if not (case.claim or case.proof or case.names):
-                unproved += 1
-                continue
-            checked += 1
-            if problem := verifier.problem(case):
-                flaws.append(Flaw(case.qid, case.question, problem))
-    if not checked:
-        raise InvalidInput(
-            f"No case in {suite} has a proof. Only generated suites can be verified."
-        )
-    return Verification(checked, unproved, flaws)
-
-
-def paraphrase(
-    question: str,
-    model: ModelSpec,
-    *,
-    n: int = 5,
-    entities: Iterable[str] = (),
-    options: ModelOptions | None = None,
-    nli: str = DEFAULT_NLI_MODEL,
-    seed: int = 0,
-) -> Paraphrases:
-    """Up to `n` rewrites that keep the question's entities, polarity and meaning.
-
-    Capitalised words and numbers count as entities; `entities` names more.
-    """
-    if n < 1 or not question.strip():
-        raise InvalidInput("paraphrase needs a question, and an n of 1 or more.")
-    names = [entities] if isinstance(entities, str) else list(entities)
-    with closing(open_model(model, options)) as opened:
-        return Paraphraser(opened, EntailmentModel(nli), seed).rewrite(question.strip(), n, names)
+def _wishes(world: World, seed: int, options: dict[str, Any]) -> Wishes:
+    forms = _chosen("--form", options.get("form", ()), FORMS)
+    return Wishes(
+        seed=seed,
+        reasoning=_chosen("--reasoning", options.get("reasoning", ()), ALL_KINDS),
+        categories=_chosen("--category", options.get("category", ()), world.catalogue.categories),
+        forms=cast(tuple[Form, ...], forms) or FORMS,
+        popularity=_popularity(options.get("popularity"), world),
+        since=day_of(since_date(options["since"])) if "since" in options else (),
+    )
 
 
 def _chosen(flag: str, given: Names, known: Collection[str]) -> tuple[str, ...]:
@@ -200,22 +169,12 @@ def _popularity(given: str | None, world: World) -> Popularity:
     return cast(Popularity, given)
 
 
-def _day(typed: str) -> Day:
-    try:
-        day = day_of(read_date(typed) or "")
-    except ValueError:
-        day = ()
-    if not day:
-        raise InvalidInput(f"--since takes a date such as 2024 or 2024-06-30, not {typed!r}.")
-    return day
-
-
 def _first_families(families: list[list[Case]], n: int) -> list[Case]:
     """Rewrites make families larger, so fewer of them fit."""
     totals = accumulate(map(len, families))
     kept = [family for family, total in zip(families, totals, strict=True) if total <= n]
-    return [case for family in kept or [families[0][:-2]] for case in family]
+    return [case for family in kept or [first[:-2] for first in families[:1]] for case in family]
 
 
-def _given(**options: object) -> dict[str, object]:
+def _given(**options: object) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value}

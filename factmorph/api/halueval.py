@@ -1,103 +1,24 @@
-"""HaluEval's tools: making hallucinated samples, recognising them, and finding their topics."""
+"""HaluEval's tools: recognising hallucinated samples, storing them as a run, and their topics."""
 
-import re
-from collections.abc import Sequence
 from contextlib import closing
-from itertools import count
 from pathlib import Path
 
+from factmorph.api.halueval_jobs import opening_job
 from factmorph.api.outputs import check_outputs
-from factmorph.benchmarks.halueval import importing, making, recognising
-from factmorph.benchmarks.halueval.jobs import check_output, working_on
-from factmorph.benchmarks.halueval.prompts import STRATEGIES, judging_prompt
-from factmorph.benchmarks.halueval.seeds import read_seeds
-from factmorph.benchmarks.halueval.tasks import (
-    PAIRED,
-    Sample,
-    Task,
-    read_pairs,
-    read_samples,
-    task_named,
-)
+from factmorph.benchmarks.halueval import importing, recognising
+from factmorph.benchmarks.halueval.prompts import judging_prompt
+from factmorph.benchmarks.halueval.tasks import Sample, Task, read_samples, task_named
 from factmorph.benchmarks.halueval.topics import Modelling, analyse
+from factmorph.benchmarks.judging_calls import JudgingCalls
 from factmorph.benchmarks.results import store_run
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, write_text
 from factmorph.harness import Limits, ModelOptions, ModelSpec, Request, open_model
-from factmorph.records.halueval import Recognition, Samples, Topics
+from factmorph.records.halueval import Recognition, Topics
 from factmorph.reports.halueval.topics import topics_page
 from factmorph.runs.folder import INFO, Run
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import Prompting
-
-
-def halueval_generate(
-    task: str,
-    seed_data: StrPath,
-    *,
-    model: ModelSpec,
-    strategy: str = "one-turn",
-    output: StrPath | None = None,
-    limit: int | None = 10_000,
-    seed: int = 0,
-    temperature: float = 1.0,
-    max_tokens: int = 256,
-    options: ModelOptions | None = None,
-    limits: Limits | None = None,
-    encoding: str = "utf-8",
-    fresh: bool = False,
-    progress: bool = False,
-) -> Samples:
-    """Have `model` write a hallucinated text beside each of the first `limit` right ones.
-
-    `seed_data` is HotpotQA for "qa", OpenDialKG for "dialogue", CNN/Daily Mail for
-    "summarization", or a table of right texts. A failed call raises `BrokenRun`, and the same call
-    resumes.
-    """
-    kind = task_named(task, PAIRED)
-    if strategy not in STRATEGIES:
-        raise InvalidInput(f"There is no strategy {strategy!r}. Give {' or '.join(STRATEGIES)}.")
-    path = _output(output or _data_file(kind, strategy), [Path(seed_data)], fresh)
-    decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
-    seeds = read_seeds(kind, Path(seed_data), limit, encoding)
-    with (
-        closing(open_model(model, options)) as opened,
-        working_on(path, opened, limits, fresh=fresh, progress=progress) as job,
-    ):
-        return making.generate(kind, seeds, strategy, decoding, job)
-
-
-def halueval_filter(
-    task: str,
-    files: Sequence[StrPath] = (),
-    *,
-    model: ModelSpec,
-    output: StrPath | None = None,
-    seed: int = 0,
-    temperature: float = 0.0,
-    max_tokens: int | None = None,
-    options: ModelOptions | None = None,
-    limits: Limits | None = None,
-    encoding: str = "utf-8",
-    fresh: bool = False,
-    progress: bool = False,
-) -> Samples:
-    """Have `model` keep the more believable of each row's two candidates, shown in random order.
-
-    `files` are two that `halueval_generate` wrote, by default under their default names.
-    """
-    kind = task_named(task, PAIRED)
-    paths = [Path(file) for file in files] or [_data_file(kind, each) for each in STRATEGIES]
-    if len(paths) != 2 or paths[0].resolve() == paths[1].resolve():
-        raise InvalidInput("Name two different files of candidates, or none for the defaults.")
-    path = _output(output or _data_file(kind, "filtering"), paths, fresh)
-    decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
-    candidates = making.candidates_of({x: list(read_pairs(kind, x, encoding)) for x in paths})
-    with (
-        closing(open_model(model, options)) as opened,
-        working_on(path, opened, limits, fresh=fresh, progress=progress) as job,
-    ):
-        return making.choose(kind, candidates, decoding, job)
 
 
 def halueval_evaluate(
@@ -126,22 +47,21 @@ def halueval_evaluate(
     decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
     samples = recognising.drawn(_rows(kind, data, limit, encoding, with_knowledge), seed)
     prompts = (judging_prompt(kind, each, with_knowledge=with_knowledge) for each in samples)
-    with closing(open_model(model, options)) as opened:
-        path = _output(output or _free_name(kind, opened.info.spec), [Path(data)], fresh)
-        with working_on(path, opened, limits, fresh=fresh, progress=progress) as job:
-            replies = job.ask([decoding.model_copy(update={"prompt": text}) for text in prompts])
-            found = [recognising.judged(kind, *x) for x in zip(samples, replies, strict=True)]
-            if not job.unfinished:
-                recognising.write_results(kind, path, found)
+    calls = JudgingCalls(limits or Limits())
+    with opening_job(kind, output, [data], model, options, calls, fresh, progress) as job:
+        replies = job.ask([decoding.model_copy(update={"prompt": text}) for text in prompts])
+        found = [recognising.judged(kind, *x) for x in zip(samples, replies, strict=True)]
+        if not job.unfinished:
+            recognising.write_results(kind, job.output, found)
         return Recognition(
             task=kind.name,
             data=str(data),
-            model=opened.info.spec,
+            model=job.model.info.spec,
             seed=seed,
             with_knowledge=with_knowledge,
             unfinished=job.unfinished,
-            results=None if job.unfinished else str(path),
-            notes=[note for note in opened.notes if not note.endswith("had no effect.")],
+            results=None if job.unfinished else str(job.output),
+            notes=[note for note in job.model.notes if not note.endswith("had no effect.")],
             **recognising.figures(found),
         )
 
@@ -214,20 +134,3 @@ def _rows(
     if with_knowledge and not any(row[0].setting.knowledge for row in rows):
         raise InvalidInput(f"{data} has no knowledge to show. Leave out --with-knowledge.")
     return rows
-
-
-def _output(output: StrPath, inputs: Sequence[Path], fresh: bool) -> Path:
-    check_outputs([Path(output)], inputs)
-    check_output(Path(output), fresh=fresh)
-    return Path(output)
-
-
-def _data_file(task: Task, stage: str) -> Path:
-    return Path(task.name, f"{task.name}_{stage}_data.json")
-
-
-def _free_name(task: Task, spec: str) -> Path:
-    model = re.sub(r"[^\w.-]+", "_", spec.partition(":")[2])[-100:]
-    endings = ("" if number == 1 else f".{number}" for number in count(1))
-    names = (Path(task.name, f"{task.name}_{model}_results{end}.json") for end in endings)
-    return next(name for name in names if not name.exists())

@@ -12,6 +12,7 @@ from factmorph.rules.rule_files import blaming
 from factmorph.runs.folder import read_record
 from factmorph.runs.hunting import Hunter, Hunting, hunter_for
 from factmorph.runs.selection import Selection
+from factmorph.suites import sidecar_of
 
 
 @contextmanager
@@ -29,8 +30,7 @@ def opening_hunter(hunting: Hunting, selection: Selection, seed: int | None) -> 
 
 def _check_against_sidecar(hunting: Hunting, suite: str | None) -> None:
     """Without the suite's --exclude, a hunt would ask about the facts that were struck as wrong."""
-    sidecar = Path(f"{suite}.meta.json")
-    if suite is None or not sidecar.is_file():
+    if suite is None or not (sidecar := sidecar_of(Path(suite))).is_file():
         return
     options = read_record(sidecar, Provenance).options
     for flag in ("relations", "rules", "exclude"):

@@ -1,13 +1,14 @@
 """Making what the white-box detectors need: token counts, MIND's data, features and probes."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import groupby, islice
 from pathlib import Path
 
+from factmorph.api.inputs import Paths, paths_of
+from factmorph.batches import batched
 from factmorph.detectors.whitebox import token_counts
 from factmorph.detectors.whitebox.articles import read_articles
 from factmorph.detectors.whitebox.examples import (
@@ -29,14 +30,13 @@ from factmorph.files import StrPath, content_suffix, write_lines
 from factmorph.harness import Model, ModelOptions, open_model
 from factmorph.harness.hf.tracing import trace, traceable
 from factmorph.records.probes import FeatureInfo, MindData, ProbeInfo, ProbeMethod, TokenCounts
-from factmorph.runs.folder import load_run
+from factmorph.runs.folder import files_of, load_run
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import Prompting, request_for
-from factmorph.suites import SUITE_LAYOUTS, read_suite
+from factmorph.suites import read_suite
+from factmorph.suites.layouts import SUITE_LAYOUTS
 from factmorph.tables import read_table
 from factmorph.terminal import printable
-
-Paths = StrPath | Iterable[StrPath]
 
 _ARTICLES_AT_ONCE = 128
 
@@ -76,7 +76,7 @@ def make_mind_data(
 
     It takes the first `limit` articles that name no subject of the suite `avoid`.
     """
-    paths, avoided = _inputs(articles, output, limit), _subjects(avoid, encoding)
+    paths, avoided = _inputs(articles, output, limit, avoid), _subjects(avoid, encoding)
     if content_suffix(Path(output)) != ".jsonl":
         raise InvalidInput(f"{output} would hold JSON Lines. End its name with .jsonl.")
     read = (each for path in paths for each in read_articles(path, encoding=encoding, titled=True))
@@ -85,8 +85,7 @@ def make_mind_data(
     with closing(open_model(model, options)) as opened:
         local, tagger = traceable(opened), Tagger(spacy_model)
         with Progress(progress).counting("Articles", len(chosen)) as advance:
-            for start in range(0, len(chosen), _ARTICLES_AT_ONCE):
-                some = chosen[start : start + _ARTICLES_AT_ONCE]
+            for some in batched(chosen, _ARTICLES_AT_ONCE):
                 splices += splice(local, tagger, some, splicing or Splicing())
                 for _ in some:
                     advance()
@@ -117,7 +116,7 @@ def extract_features(
     A source is a run folder, a suite, or a table of statements such as `make_mind_data` writes.
     Examples about a subject of the suite `avoid` are left out, and `limit` draws from the rest.
     """
-    paths, avoided = _inputs(sources, output, limit), _subjects(avoid, encoding)
+    paths, avoided = _inputs(sources, output, limit, avoid), _subjects(avoid, encoding)
     left_out: Counter[str] = Counter()
     with closing(open_model(model, options)) as opened:
         local = traceable(opened)
@@ -167,14 +166,14 @@ def train_probe(
     return probe.info
 
 
-def _inputs(given: Paths, output: StrPath, limit: int | None = None) -> list[Path]:
+def _inputs(
+    given: Paths, output: StrPath, limit: int | None = None, avoid: StrPath | None = None
+) -> list[Path]:
     """Check all that can be checked before the slow part."""
-    paths = [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
-    if not paths:
-        raise InvalidInput("There is nothing to read. Name at least one file.")
-    if limit is not None and limit < 1:
-        raise InvalidInput("--limit must be 1 or more.")
-    if Path(output).resolve() in (path.resolve() for path in paths):
+    paths = paths_of(given, limit)
+    read = [*paths, *(file for path in paths for file in files_of(path))]
+    read += [Path(avoid)] if avoid else []
+    if Path(output).resolve() in (path.resolve() for path in read):
         raise InvalidInput(f"{output} is also an input. Name another file to write.")
     if Path(output).is_dir():
         raise InvalidInput(f"{output} is a folder. Name a file to write.")

@@ -13,7 +13,7 @@ from factmorph.reports.junit import junit_report
 from factmorph.reports.markdown import markdown_report
 from factmorph.reports.side_by_side import LETTERS, contrasts
 from factmorph.reports.terminal import terminal_report
-from factmorph.runs.folder import INFO, RESULTS, SUITE, SUMMARY, Run, load_run
+from factmorph.runs.folder import Run, files_of, load_run
 from factmorph.suites import read_suite
 
 
@@ -31,7 +31,7 @@ def report(
     """
     if not 1 <= len(runs) <= len(LETTERS):
         raise InvalidInput(f"A report shows 1 to {len(LETTERS)} runs, and {len(runs)} were named.")
-    loaded = [run if isinstance(run, Run) else load_run(run) for run in runs]
+    loaded = list(map(load_run, runs))
     found = contrasts(loaded)
     forms = [
         (html, partial(html_report, loaded, found)),
@@ -39,11 +39,15 @@ def report(
         (junit, partial(junit_report, loaded)),
         (STDOUT if as_json else None, partial(json_report, loaded, found)),
     ]
-    inputs = [run.path / name for run in loaded for name in (SUITE, INFO, RESULTS, SUMMARY)]
+    inputs = [file for run in loaded for file in files_of(run)]
     return write_reports(forms, partial(terminal_report, loaded, found), inputs)
 
 
 def export(suite: StrPath, *, to: str, output: StrPath, encoding: str = "utf-8") -> Exported:
-    """Write a suite for "inspect" (Inspect AI), "promptfoo", "drowzee" or "halueval"."""
+    """Write a suite for "inspect" (Inspect AI), "promptfoo", "drowzee" or "halueval".
+
+    `output` is a .json or .jsonl file. The result counts the `cases` written, and those `left_out`
+    because the tool's layout cannot hold them.
+    """
     check_outputs([Path(output)], [Path(suite)])
     return write_export(read_suite(Path(suite), encoding=encoding), to, Path(output))

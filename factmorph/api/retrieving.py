@@ -1,15 +1,14 @@
 """Building an index of evidence, and searching it."""
 
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
 
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
-from factmorph.retrieval import Hit, Passage, elasticsearch, embedded, opensearch
+from factmorph.retrieval import Hit, elasticsearch, embedded, opensearch
 from factmorph.retrieval.corpus import read_corpus
+from factmorph.retrieval.packing import PASSAGE_WORDS
 from factmorph.retrieval.registry import FOLDER_KIND, open_retriever, parse_spec
-from factmorph.retrieval.splitting import PASSAGE_WORDS
 from factmorph.runs.progress import Progress
 
 _WRITERS = {
@@ -17,7 +16,6 @@ _WRITERS = {
     "elasticsearch": elasticsearch.write_index,
     "opensearch": opensearch.write_index,
 }
-_SECONDS_BETWEEN_LINES = 15.0
 
 
 def build_index(
@@ -42,20 +40,11 @@ def build_index(
     passages = read_corpus(corpus, encoding=encoding, words=words, relations=relations)
     # A corpus that cannot be read is refused before anything is made.
     whole = chain([next(passages)], passages)
-    return _WRITERS[kind](name, _counted(islice(whole, limit), Progress(progress)))
+    counted = Progress(progress).streaming(islice(whole, limit), "Indexing: {:,} passages")
+    return _WRITERS[kind](name, counted)
 
 
 def search(index: StrPath, queries: Sequence[str], *, k: int = 10) -> list[list[Hit]]:
     """For each query, the best `k` passages of an index folder or of `KIND:NAME`."""
     with open_retriever(index) as retriever:
         return retriever.search(queries, k)
-
-
-def _counted(passages: Iterable[Passage], progress: Progress) -> Iterator[Passage]:
-    """A stream's length is not known, so there is no bar."""
-    said = time.monotonic()
-    for count, passage in enumerate(passages, 1):
-        yield passage
-        if time.monotonic() - said > _SECONDS_BETWEEN_LINES:
-            progress.say(f"Indexing: {count:,} passages")
-            said = time.monotonic()

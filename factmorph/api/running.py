@@ -5,7 +5,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from factmorph.api.estimating import open_estimator, open_panel
-from factmorph.api.hunting import opening_hunter
 from factmorph.api.preparing import Suite, describe, open_cache, select
 from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
@@ -27,7 +26,7 @@ from factmorph.runs.folder import Run, load_run
 from factmorph.runs.forecast import Forecast, forecast_of
 from factmorph.runs.hunting import Hunting
 from factmorph.runs.investigation import Investigation
-from factmorph.runs.merging import merge_into
+from factmorph.runs.merging import in_order, merge_into
 from factmorph.runs.passes import Judging, opening_reader
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import Prompting
@@ -100,7 +99,11 @@ def run(
         if oracle and not estimator:
             shown.say("Every case has an answer key, so the oracle is not used.")
         checker = reasons.checker() if reasons else None
-        hunter = hunt and stack.enter_context(opening_hunter(hunt, selection, info.settings.seed))
+        hunter = None
+        if hunt:
+            from factmorph.api.hunting import opening_hunter
+
+            hunter = stack.enter_context(opening_hunter(hunt, selection, info.settings.seed))
         reader = stack.enter_context(
             opening_reader(judging or Judging(), calls, folder, try_judge=bool(plan.pending))
         )
@@ -133,7 +136,7 @@ def run(
             from factmorph.benchmarks.answers import open_answers
             from factmorph.benchmarks.scoring import score_answers
 
-            answers = open_answers(stored.path, Path("data"))
+            answers = open_answers(stored.path)
             score_answers(answers, info.settings, panel, calls, replies, shown)
         return stored
 
@@ -171,8 +174,14 @@ def dry_run(
         )
 
 
-def merge(shards: Iterable[StrPath], *, output: StrPath, fresh: bool = False) -> Run:
-    """Join the folders of a run's shards, given in any order, into one run in `output`."""
+def merge(shards: Iterable[Run | StrPath], *, output: StrPath, fresh: bool = False) -> Run:
+    """Join the folders of a run's shards, given in any order, into one run in `output`.
+
+    Detectors' scores are joined too, where every shard has them from the same settings. A missing
+    or unfinished shard raises `BrokenRun`. `fresh` replaces a run that `output` holds.
+    """
+    from factmorph.benchmarks.merging import ShardScores
+
     runs = [load_run(shard) for shard in shards]
     path = Path(output)
     if any(path.resolve() == shard.path.resolve() for shard in runs):
@@ -180,4 +189,8 @@ def merge(shards: Iterable[StrPath], *, output: StrPath, fresh: bool = False) ->
     with writing(path) as folder:
         if folder.info and not fresh:
             raise InvalidInput(f"{path} holds a run. Name another folder, or add --fresh.")
-        return merge_into(folder, runs)
+        runs = in_order(runs)
+        scores = ShardScores(runs)
+        merged = merge_into(folder, runs)
+        scores.store(path)
+        return merged

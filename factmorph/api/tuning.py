@@ -1,10 +1,10 @@
 """Fine-tuning verifiers: an NLI model, and BERT-FV's classifier."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from factmorph.api.inputs import Paths, paths_of
 from factmorph.benchmarks.nli_pairs import PairReader
 from factmorph.benchmarks.verifier_data import PASSAGES, read_training_data
 from factmorph.errors import InvalidInput, require_extra
@@ -16,8 +16,6 @@ from factmorph.nlp.tuning.folders import creating
 from factmorph.records.tuning import Mode, Plan, Tuned, fingerprint
 from factmorph.runs.progress import Progress
 from factmorph.terminal import printable
-
-Paths = StrPath | Iterable[StrPath]
 
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 
@@ -82,7 +80,11 @@ def tune_bert(
     encoding: str = "utf-8",
     progress: bool = False,
 ) -> Tuned:
-    """Train BERT-FV's classifier into the folder `output`, on what `make_bert_data` wrote."""
+    """Train BERT-FV's classifier into the folder `output`, on what `make_bert_data` wrote.
+
+    `mode` chooses the passages: "question_only" for fv_BERT_Q, or "question_answer" for fv_BERT_QA.
+    `base` is the encoder to start from, and `limit` draws from the examples.
+    """
     if mode not in PASSAGES:
         raise InvalidInput(f"{mode!r} is no retrieval mode. Give {' or '.join(PASSAGES)}.")
     paths, left_out = paths_of(data, limit), Counter[str]()
@@ -91,15 +93,6 @@ def tune_bert(
         given = [x for path in paths for x in read_training_data(path, mode, encoding, left_out)]
         split = _hold_out(drawn(given, limit, plan.seed), plan)
         return _tune(base, mode, plan, split, paths, left_out, device, progress, folder)
-
-
-def paths_of(given: Paths, limit: int | None = None) -> list[Path]:
-    paths = [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
-    if not paths:
-        raise InvalidInput("There is nothing to read. Name at least one file or folder.")
-    if limit is not None and limit < 1:
-        raise InvalidInput("--limit must be 1 or more.")
-    return paths
 
 
 def _apart(

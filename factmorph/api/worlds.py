@@ -2,17 +2,21 @@
 
 from collections import defaultdict
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 
 from factmorph.api.memory import few_garbage_collections
+from factmorph.api.outputs import check_outputs
+from factmorph.dates import DateOrder, read_date
 from factmorph.errors import InvalidInput
-from factmorph.facts.base import FactBase, fact_base_in_memory, open_fact_base
+from factmorph.facts.base import FactBase, fact_base_in_memory, is_fact_base, open_fact_base
 from factmorph.facts.catalogue import load_catalogue
+from factmorph.facts.catalogue.draft_file import draft_lines
 from factmorph.facts.sources.files import read_files
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.starter import starter_records
 from factmorph.facts.world import World, build_world
-from factmorph.files import StrPath, write_lines
+from factmorph.files import StrPath, content_suffix, write_lines
 from factmorph.generators.drawing import Drawing, Wishes
 from factmorph.records.fact_checks import Conflict, FactCheck, RelationUse, Uncatalogued
 from factmorph.records.facts import Fact
@@ -20,28 +24,72 @@ from factmorph.rules.export import prolog_lines
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
 
+_FACT_BASE_SUFFIXES = ("", ".db", ".sqlite", ".sqlite3")
+
 
 def optional_path(given: StrPath | None) -> Path | None:
     return None if given is None else Path(given)
 
 
 def refuse_to_overwrite(output: StrPath | None, *inputs: StrPath | None) -> None:
-    if output and Path(output).resolve() in (Path(path).resolve() for path in inputs if path):
-        raise InvalidInput(f"{output} is an input, and would be lost. Name another file with -o.")
+    check_outputs([Path(output)] if output else [], map(Path, filter(None, inputs)))
+
+
+def since_date(typed: str) -> str:
+    try:
+        date = read_date(typed)
+    except ValueError:
+        date = None
+    if date is None:
+        raise InvalidInput(f"--since takes a date such as 2024 or 2024-06-30, not {typed!r}.")
+    return date
 
 
 @few_garbage_collections()
 def load_world(
-    facts: StrPath | None, relations: StrPath | None, exclude: StrPath | None = None
+    facts: StrPath | None,
+    relations: StrPath | None,
+    exclude: StrPath | None = None,
+    *,
+    encoding: str = "utf-8",
+    date_order: DateOrder | None = None,
 ) -> World:
     catalogue = load_catalogue(optional_path(relations))
-    struck = read_files([Path(exclude)], ReadOptions(catalogue)) if exclude else ()
-    with _opening(facts) as base:
+    options = ReadOptions(catalogue, encoding=encoding, date_order=date_order)
+    struck = read_files([Path(exclude)], options) if exclude else ()
+    with _opening(optional_path(facts), replace(options, wide=True)) as base:
         return build_world(base, catalogue, [row for row in struck if isinstance(row, Fact)])
 
 
-def _opening(facts: StrPath | None) -> AbstractContextManager[FactBase]:
-    return fact_base_in_memory(starter_records()) if facts is None else open_fact_base(Path(facts))
+def _opening(facts: Path | None, options: ReadOptions) -> AbstractContextManager[FactBase]:
+    if facts is None:
+        return fact_base_in_memory(starter_records())
+    if content_suffix(facts) in _FACT_BASE_SUFFIXES or (facts.is_file() and is_fact_base(facts)):
+        return open_fact_base(facts)
+    return fact_base_in_memory(read_files([facts], options))
+
+
+def init_relations(
+    facts: StrPath,
+    *,
+    output: StrPath,
+    encoding: str = "utf-8",
+    date_order: DateOrder | None = None,
+) -> list[str]:
+    """Draft a relations file for the relations that the catalogue lacks, and return their names.
+
+    What the facts only suggest is written as a comment, for you to confirm.
+    """
+    if Path(output).exists():
+        raise InvalidInput(f"{output} exists, and your edits would be lost. Name another with -o.")
+    world = load_world(facts, None, encoding=encoding, date_order=date_order)
+    if not world.drafts:
+        raise InvalidInput(
+            f"There is nothing to draft: {facts} has no relation of your own that the catalogue "
+            "lacks. `factmorph facts check` shows what can be tested."
+        )
+    write_lines(Path(output), draft_lines(world.drafts, world.own_kinds()))
+    return [draft.entry["name"] for draft in world.drafts]
 
 
 def check_facts(
@@ -50,10 +98,12 @@ def check_facts(
     relations: StrPath | None = None,
     rules: StrPath | None = None,
     exclude: StrPath | None = None,
+    encoding: str = "utf-8",
+    date_order: DateOrder | None = None,
 ) -> FactCheck:
     """List the contradictions in a fact base, and try each relation for cases."""
     with start_prolog() as prolog, blaming(optional_path(rules)):
-        world = load_world(facts, relations, exclude)
+        world = load_world(facts, relations, exclude, encoding=encoding, date_order=date_order)
         kinds: dict[str, dict[str, None]] = defaultdict(dict)
         for stratum in Drawing(prolog, world, optional_path(rules), Wishes()).fruitful_strata():
             kinds[stratum.relation][stratum.kind] = None

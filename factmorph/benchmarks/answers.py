@@ -1,7 +1,7 @@
 """Stored answers with their gold answers: a run, or a folder in UniFact's results layout."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,12 +15,22 @@ from factmorph.benchmarks.score_files import (
     same,
     score_files,
 )
-from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.errors import InvalidInput
 from factmorph.oracles.verdicts import verdict_by_rules
 from factmorph.records.questions import Question
 from factmorph.records.replies import Reply
 from factmorph.records.results import Result
-from factmorph.runs.folder import DETAILS, INFO, RESULTS, SCORES, Outcome, Run, load_run, read_lines
+from factmorph.runs.folder import (
+    DETAILS,
+    INFO,
+    RESULTS,
+    SCORES,
+    Outcome,
+    Run,
+    load_run,
+    read_lines,
+    require_finished,
+)
 
 RUN = "run"
 """Inside a results folder, the run that gave its answers."""
@@ -53,8 +63,12 @@ def results_folder(base: Path, model: str, dataset: str, kind: str) -> Path:
     return base.joinpath(*(re.sub(r"\W", "_", part).lower() for part in (name, dataset, kind)))
 
 
-def answer_folders(path: Path) -> list[Path]:
-    """`path` if it holds answers, or else every folder below it that does."""
+def answer_folders(paths: Iterable[Path]) -> list[Path]:
+    """Each path if it holds answers, or else every folder below it that does. None comes twice."""
+    return list({each.resolve(): each for path in paths for each in _folders_at(path)}.values())
+
+
+def _folders_at(path: Path) -> list[Path]:
     if not path.is_dir():
         raise InvalidInput(f"{path} is not a folder. Name one that `run` or `detect` wrote.")
     found = [path] if (path / INFO).exists() else list(_scored_folders(path))
@@ -66,7 +80,7 @@ def answer_folders(path: Path) -> list[Path]:
     return found
 
 
-def open_answers(path: Path, data: Path, dataset: str | None = None) -> AnswerSet:
+def open_answers(path: Path, data: Path = Path("data"), dataset: str | None = None) -> AnswerSet:
     """`data` and `dataset` give the gold answers, where the folder does not hold them."""
     if path.name == RUN and (path.parent / QUESTIONS).exists():
         path = path.parent
@@ -91,10 +105,7 @@ def open_answers(path: Path, data: Path, dataset: str | None = None) -> AnswerSe
 
 def answers_of_run(run: Run, results: Path | None = None) -> AnswerSet:
     """The first reply to each case. `results` is the results folder that the run is inside."""
-    if not run.summary.complete:
-        raise BrokenRun(
-            f"The run in {run.path} is unfinished. The command that started it will resume it."
-        )
+    require_finished(run)
     outcomes = [(case, result) for case, result in run.outcomes() if result.repeat == 0]
     model = run.info.settings.model
     if results is None:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from factmorph.benchmarks.answers import AnswerSet
-from factmorph.benchmarks.measuring import Comparison
+from factmorph.benchmarks.methods import SharedAnswers
 from factmorph.errors import InvalidInput
 from factmorph.oracles import ensemble
 from factmorph.records.calibrations import Calibration
@@ -14,7 +14,7 @@ from factmorph.stats.calibration import alarm_threshold, reliability, right_answ
 
 
 def calibration_of(
-    answers: AnswerSet, settings: RunSettings, compared: Comparison, false_alarm_rate: float
+    answers: AnswerSet, settings: RunSettings, compared: SharedAnswers, false_alarm_rate: float
 ) -> Calibration:
     _check_enough(compared, false_alarm_rate)
     labels, held_out = compared.labels, compared.held_out(compared.columns)
@@ -43,11 +43,19 @@ def calibration_of(
     )
 
 
-def _check_enough(compared: Comparison, false_alarm_rate: float) -> None:
+def usable_instead(compared: SharedAnswers) -> str:
+    """The advice when a method cannot be calibrated. It leaves out every such method at once."""
+    usable = [m.name for m in compared.methods if m.recipe and m.recipe.scores_one_answer]
+    if not usable:
+        return "Choose another detector, which `factmorph detect` can add."
+    return f"Calibrate the others: --detectors {','.join(usable)}"
+
+
+def _check_enough(compared: SharedAnswers, false_alarm_rate: float) -> None:
     if not 0 < false_alarm_rate < 1:
         raise InvalidInput("The false-alarm rate is a share between 0 and 1, such as 0.05.")
     for name, why in compared.not_ranked.items():
-        raise InvalidInput(f"{name} cannot be used. {why} Name the others with --detectors.")
+        raise InvalidInput(f"{name} cannot be used. {why} {usable_instead(compared)}")
     right = int((~compared.labels).sum())
     if not compared.folds:
         raise InvalidInput(

@@ -6,11 +6,10 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import JsonValue
 
 from factmorph.benchmarks.answers import AnswerSet
-from factmorph.benchmarks.measuring import Cost, Method
+from factmorph.benchmarks.methods import Cost, Method
 from factmorph.benchmarks.score_files import (
     Entries,
     read_scores,
@@ -20,12 +19,13 @@ from factmorph.benchmarks.score_files import (
     write_json,
 )
 from factmorph.errors import InvalidInput
-from factmorph.files import write_lines
+from factmorph.files import write_lines, write_text
+from factmorph.locks import locked
 from factmorph.records.base import Record, short_hash
 from factmorph.records.calibrations import Recipe
 from factmorph.records.runs import FollowUp
-from factmorph.runs.folder import DETAILS, FOLLOW_UPS, read_record
-from factmorph.runs.journal import Journal
+from factmorph.runs.folder import DETAILS, FOLLOW_UPS, UNFINISHED, read_record, require_scored
+from factmorph.runs.journal import Journal, discard, follow_ups_in
 
 
 class Details(Record):
@@ -47,8 +47,12 @@ class ScoreWriter:
         stored = (read_record(path, Details) for path in (self.path / DETAILS).glob("*.json"))
         return {n: c for each in stored for n, c in each.costs.items() if c.seconds is not None}
 
+    def begin(self, name: str) -> None:
+        """Until `store`, the lack of its scores counts as an outage."""
+        write_text(self._mark(name), "")
+
     def store_workings(self, name: str, by_qid: Mapping[str, JsonValue]) -> None:
-        path = self.path / DETAILS / f"{name}.workings.jsonl"
+        path = workings_file(self.path, name)
         rows = ({"qid": qid, "workings": found} for qid, found in by_qid.items())
         if by_qid or path.exists():
             write_lines(path, (json.dumps(row, ensure_ascii=False, default=str) for row in rows))
@@ -57,39 +61,40 @@ class ScoreWriter:
         details = Details(recipe=recipe, costs=costs, digest=_digest(entries))
         write_json(self.path / DETAILS / f"{name}.json", details.model_dump(mode="json"))
         write_json(self.path / f"{name}.json", rows_of(entries))
+        discard(self._mark(name))
+
+    def _mark(self, name: str) -> Path:
+        return self.path / DETAILS / f"{name}{UNFINISHED}"
+
+
+def workings_file(scores: Path, name: str) -> Path:
+    return scores / DETAILS / f"{name}.workings.jsonl"
 
 
 @contextmanager
 def holding(folder: Path) -> Iterator[ScoreWriter]:
-    lock = FileLock(folder / DETAILS / ".lock", blocking=False)
-    try:
-        (folder / DETAILS).mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InvalidInput(f"Another process is scoring {folder}. Wait for it.") from None
-    except OSError as error:
-        raise InvalidInput(f"{folder} cannot be written: {error.strerror or error}") from None
-    try:
-        journal = Journal(folder / DETAILS / FOLLOW_UPS, FollowUp, lambda call: call.key)
-        with closing(journal):
-            yield ScoreWriter(folder, journal)
-    finally:
-        lock.release()
+    details, busy = folder / DETAILS, f"Another process is scoring {folder}. Wait for it."
+    with (
+        locked(details / ".lock", guards=folder, busy=busy),
+        closing(follow_ups_in(details / FOLLOW_UPS)) as journal,
+    ):
+        yield ScoreWriter(folder, journal)
 
 
 def read_methods(answers: AnswerSet, wanted: Sequence[str] = ()) -> list[Method]:
     """The wanted methods, by default all, once their files are known to score these answers."""
     files, stored = score_files(answers.scores, wanted), answers.entries
     if not files:
+        require_scored(answers.path, answers.scores)
         raise InvalidInput(
             f"{answers.path} has no scores. Add some: factmorph detect {answers.path} "
-            "--detectors lnpp"
+            "--detectors ngram"
         )
     methods = []
     for name, path in files.items():
         entries = read_scores(path)
         refuse_other_answers(path, entries, stored, answers.source)
-        details = _details(path, entries)
+        details = read_details(path, entries)
         methods.append(
             Method(
                 name=name,
@@ -102,7 +107,7 @@ def read_methods(answers: AnswerSet, wanted: Sequence[str] = ()) -> list[Method]
     return methods
 
 
-def _details(score_file: Path, entries: Entries) -> Details | None:
+def read_details(score_file: Path, entries: Entries) -> Details | None:
     path = score_file.parent / DETAILS / score_file.name
     details = read_record(path, Details) if path.exists() else None
     return details if details and details.digest == _digest(entries) else None

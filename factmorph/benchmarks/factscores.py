@@ -8,8 +8,8 @@ from factmorph.benchmarks.score_files import Entry, read_scores, refuse_other_an
 from factmorph.errors import InvalidInput
 from factmorph.records.estimates import FACTSCORE, FactScore
 from factmorph.records.results import Result
-from factmorph.runs.estimates import mean_of
 from factmorph.runs.folder import RESULTS, SCORES, Run
+from factmorph.stats import mean_of
 
 
 class _Scored(NamedTuple):

@@ -1,18 +1,20 @@
 """Which answers are hallucinated: by the stored verdicts, by a judge, or as their file says."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from factmorph.benchmarks.answers import AnswerSet
-from factmorph.benchmarks.measuring import Labelled
+from factmorph.benchmarks.methods import Labelled
 from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.harness import Model
 from factmorph.oracles.judge import Judge
 from factmorph.records.cases import Case
 from factmorph.records.questions import Question
 from factmorph.records.replies import Reply
 from factmorph.records.results import Result
 from factmorph.records.verdicts import Label, Verdict
+from factmorph.runs.calls import Calls, FollowUps, KeepsFollowUps
 from factmorph.runs.folder import Outcome
+from factmorph.runs.progress import Progress
 
 _GIVEN: dict[str, Label] = {"given_right": "correct", "given_hallucinated": "hallucinated"}
 """A label that came with its text is the case's variant, which no new verdict can alter."""
@@ -52,12 +54,16 @@ def label_source(answers: AnswerSet) -> str:
     return f"{source} ({reader})" if reader and (reader.nli or reader.judge) else source
 
 
-def judged(answers: AnswerSet, labels: Sequence[Labelled], judge: Judge) -> list[Labelled]:
-    """The judge labels every answer that has any text, whatever the rules made of it."""
+def labelled_by(
+    model: Model, answers: AnswerSet, folder: KeepsFollowUps, calls: Calls, progress: Progress
+) -> list[Labelled]:
+    """As a judge, it labels every answer that has any text, whatever the rules made of it."""
     if _are_given(answers):
         raise InvalidInput(
             f"The texts in {answers.path} came with their labels. Leave out --judge."
         )
+    progress.say(f"Asking {model.info.spec} to label the answers in {answers.path}.")
+    judge = Judge(name=model.info.spec, ask=FollowUps(model, calls, folder).ask)
     asked = [
         (_with_passages(case, answers.questions.get(case.qid)), result.reply)
         for case, result in answers.outcomes
@@ -70,6 +76,7 @@ def judged(answers: AnswerSet, labels: Sequence[Labelled], judge: Judge) -> list
             f"{len(failed):,} of the {len(asked):,} answers have no label. "
             f"{failed[0].why.rstrip('.')}. The same command asks only for those."
         )
+    labels = labelled(answers)
     return [replace(x, label=verdicts[x.qid].label) if x.qid in verdicts else x for x in labels]
 
 

@@ -2,113 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 
+from factmorph.benchmarks.methods import ENSEMBLE, LENGTH, RELATION, Method, SharedAnswers
 from factmorph.errors import InvalidInput
-from factmorph.oracles import ensemble
-from factmorph.records.calibrations import Recipe
 from factmorph.records.evaluations import Evaluation, MethodResult
-from factmorph.records.verdicts import Label
-from factmorph.stats.auroc import Auroc, Floats, auroc, auroc_between, average_precision, roc_curve
+from factmorph.stats.auroc import Auroc, Floats, auroc_between, average_precision, roc_curve
 from factmorph.stats.calibration import reliability
-
-ENSEMBLE = "fitted ensemble"
-LENGTH = "answer length"
-RELATION = "relation alone"
 
 _PRIOR_ANSWERS = 2
 """How many imagined answers pull a relation's rate towards the overall one."""
-
-
-@dataclass(frozen=True)
-class Labelled:
-    """An answer, and what is needed of it besides its scores."""
-
-    qid: str
-    text: str
-    label: Label
-    family: str
-    entity: str
-    relation: str = ""
-
-
-@dataclass(frozen=True)
-class Cost:
-    """For one answer."""
-
-    calls: float
-    seconds: float | None
-    """None if the replies came from a cache."""
-
-
-@dataclass(frozen=True)
-class Method:
-    name: str
-    scores: Mapping[str, float | None]
-    """By qid."""
-    recipe: Recipe | None = None
-    """None for the scores of another program."""
-    costs: Mapping[str, Cost] | None = None
-    """By piece of work. Methods that share a piece give it the same name."""
-    reasons: Mapping[str, str] = field(default_factory=dict)
-    """Why a score is missing, by qid."""
-
-
-class Comparison:
-    """The labelled answers that all methods have scored."""
-
-    def __init__(self, answers: Sequence[Labelled], methods: Sequence[Method]) -> None:
-        for name in {ENSEMBLE, LENGTH, RELATION} & {method.name for method in methods}:
-            raise InvalidInput(f"The report has a row of its own named {name}. Rename {name}.json.")
-        self.all_answers = answers
-        self.labelled = [a for a in answers if a.label in ("correct", "hallucinated")]
-        self.missing = {
-            method.name: [a.qid for a in self.labelled if method.scores.get(a.qid) is None]
-            for method in methods
-        }
-        # A method that mostly failed would leave few answers for the others.
-        self.not_ranked = {
-            method.name: self._why_missing(method)
-            for method in methods
-            if 2 * len(self.missing[method.name]) > len(self.labelled)
-        }
-        self.methods = [method for method in methods if method.name not in self.not_ranked]
-        dropped = {qid for method in self.methods for qid in self.missing[method.name]}
-        self.answers = [answer for answer in self.labelled if answer.qid not in dropped]
-        self.labels = np.array([a.label == "hallucinated" for a in self.answers], dtype=bool)
-        self.entities = [answer.entity for answer in self.answers]
-        self.families = [answer.family for answer in self.answers]
-        self.relations = [answer.relation for answer in self.answers]
-        self.columns = {
-            method.name: np.array([method.scores[a.qid] for a in self.answers], dtype=float)
-            for method in self.methods
-        }
-
-    @cached_property
-    def folds(self) -> list[ensemble.Fold]:
-        """There are none if the answers are too few to fit anything."""
-        if ensemble.entities_of_each_kind(self.labels, self.entities) < ensemble.FEWEST_ENTITIES:
-            return []
-        return ensemble.folds_by_entity(self.labels, self.entities)
-
-    def held_out(self, columns: ensemble.Columns) -> Floats:
-        return ensemble.held_out_probabilities(columns, self.labels, self.entities, self.folds)
-
-    def auroc(self, scores: Floats) -> Auroc | None:
-        return auroc(scores, self.labels, self.families)
-
-    def auroc_within_relations(self, scores: Floats) -> Auroc | None:
-        several = len(set(self.relations)) > 1
-        return auroc(scores, self.labels, self.families, self.relations) if several else None
-
-    def _why_missing(self, method: Method) -> str:
-        missing = self.missing[method.name]
-        reasons = Counter(filter(None, map(method.reasons.get, missing))).most_common(1)
-        lack = f"No score for {len(missing):,} of the {len(self.labelled):,} labelled answers."
-        return f"{lack} {reasons[0][0]}" if reasons else lack
 
 
 @dataclass(frozen=True)
@@ -119,7 +24,7 @@ class _Row:
 
 
 def measure(
-    compared: Comparison,
+    compared: SharedAnswers,
     *,
     path: str,
     model: str,
@@ -152,7 +57,7 @@ def measure(
     )
 
 
-def _area(row: _Row, compared: Comparison) -> Auroc | None:
+def _area(row: _Row, compared: SharedAnswers) -> Auroc | None:
     if row.result.name != RELATION:
         return compared.auroc(row.scores)
     # Holding out a hallucination lowers its relation's rate, so within a relation the folds would
@@ -161,7 +66,7 @@ def _area(row: _Row, compared: Comparison) -> Auroc | None:
 
 
 def _with_figures(
-    row: _Row, compared: Comparison, areas: Mapping[str, Auroc], reference: str | None
+    row: _Row, compared: SharedAnswers, areas: Mapping[str, Auroc], reference: str | None
 ) -> MethodResult:
     name, scores, labels = row.result.name, row.scores, compared.labels
     if name not in areas:
@@ -181,7 +86,7 @@ def _with_figures(
     return row.result.model_copy(update=figures)
 
 
-def _detectors(compared: Comparison) -> list[_Row]:
+def _detectors(compared: SharedAnswers) -> list[_Row]:
     return [
         _Row(
             MethodResult(
@@ -197,7 +102,7 @@ def _detectors(compared: Comparison) -> list[_Row]:
     ]
 
 
-def _ensemble(compared: Comparison) -> list[_Row]:
+def _ensemble(compared: SharedAnswers) -> list[_Row]:
     if len(compared.methods) < 2 or not compared.folds:
         return []
     note = (
@@ -208,7 +113,7 @@ def _ensemble(compared: Comparison) -> list[_Row]:
     return [_Row(result, compared.held_out(compared.columns), is_probability=True)]
 
 
-def _baselines(compared: Comparison) -> list[_Row]:
+def _baselines(compared: SharedAnswers) -> list[_Row]:
     def baseline(name: str, note: str) -> MethodResult:
         return MethodResult(name=name, kind="baseline", note=note, calls=0, seconds=0)
 
@@ -220,7 +125,7 @@ def _baselines(compared: Comparison) -> list[_Row]:
     return rows
 
 
-def _relation_rates(compared: Comparison) -> Floats:
+def _relation_rates(compared: SharedAnswers) -> Floats:
     relations, labels = compared.relations, compared.labels
     rates = np.empty(len(labels))
     for train, test in compared.folds:

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from factmorph.benchmarks.answers import AnswerSet
 from factmorph.benchmarks.details import holding
 from factmorph.benchmarks.follow_ups import DetectorCalls
-from factmorph.benchmarks.measuring import Cost
+from factmorph.benchmarks.methods import Cost
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.protocol import Answer, DetectorSettings, Relations
 from factmorph.errors import BrokenRun
@@ -51,6 +51,8 @@ def score_answers(
     with holding(answers.scores) as folder:
         asking = DetectorCalls(panel.model, calls, folder, cache, again)
         scored_before = any((folder.path / f"{name}.json").exists() for name in panel.detectors)
+        for name in panel.detectors:
+            folder.begin(name)
         rows = []
         workings: dict[str, dict[str, JsonValue]] = defaultdict(dict)
         prepared = progress.over(panel.prepared(given, asking.ask), "Scores", len(given))

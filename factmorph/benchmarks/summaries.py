@@ -1,7 +1,7 @@
 """An evaluation in the files that UniFact's evaluation script writes."""
 
 from factmorph.benchmarks.answers import AnswerSet
-from factmorph.benchmarks.measuring import Comparison, Method
+from factmorph.benchmarks.methods import Method, SharedAnswers
 from factmorph.benchmarks.score_files import EVALUATED, SUMMARY, rows_of, write_json
 from factmorph.records.evaluations import Evaluation
 
@@ -9,7 +9,7 @@ _VERDICTS = {"correct": "accurate", "hallucinated": "inaccurate"}
 
 
 def write_summaries(
-    answers: AnswerSet, methods: list[Method], compared: Comparison, evaluation: Evaluation
+    answers: AnswerSet, methods: list[Method], compared: SharedAnswers, evaluation: Evaluation
 ) -> None:
     labels = {answer.qid: answer.label for answer in compared.all_answers}
     stored, summaries = answers.entries, {}

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from factmorph.benchmarks.answers import AnswerSet
-from factmorph.benchmarks.measuring import Labelled
+from factmorph.benchmarks.methods import Labelled
+from factmorph.errors import InvalidInput
 from factmorph.nlp.evidence_classifier import search_query
 from factmorph.nlp.tuning.examples import Example
 from factmorph.records.tuning import TUNING_FORMAT, Mode, fingerprint
@@ -18,6 +19,7 @@ PASSAGES: dict[Mode, str] = {
     "question_only": "question_only_passages",
     "question_answer": "qa_combined_passages",
 }
+_COLUMNS = ("question", "generated_answer", "label")
 _LABELS = ("correct", "hallucinated")
 """Stored as 0 and 1."""
 
@@ -54,7 +56,7 @@ def training_rows(
 def read_training_data(
     path: Path, mode: Mode, encoding: str, left_out: Counter[str]
 ) -> Iterator[Example]:
-    required = ("question", "generated_answer", "label", PASSAGES[mode])
+    required = (*_COLUMNS, PASSAGES[mode])
     layout = Layout("labelled answers with passages", required, ("entity", "format"))
     for row in read_table(path, [layout], encoding=encoding):
         if (row.integer("format") or TUNING_FORMAT) > TUNING_FORMAT:
@@ -78,6 +80,17 @@ def read_training_data(
         )
 
 
+def refuse_to_replace_other_file(path: Path) -> None:
+    if not (path.is_file() and path.stat().st_size):
+        return
+    try:
+        next(read_table(path, [Layout("labelled answers", _COLUMNS)]))
+    except InvalidInput:
+        raise InvalidInput(
+            f"{path} exists and is not training data. Name another file, or delete it."
+        ) from None
+
+
 def _joined(hits: Sequence[Hit]) -> str:
     """A line each. UniFact's code reads one text, in which a line break is a space."""
-    return "\n".join(" ".join(f"{hit.title} {hit.text}".split()) for hit in hits)
+    return "\n".join(hit.titled for hit in hits)

@@ -1,22 +1,30 @@
 """`tune bert-data`, with UniFact's spelling of each flag beside ours."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from factmorph.cli import run_options as flags
+from factmorph.cli import run_options
 from factmorph.cli import unifact_flags as unifact
+from factmorph.cli.flags import flag, grouped, refuse_for_stored_answers
 from factmorph.cli.interrupts import interruptible
-from factmorph.cli.unifact_flags import flag
+from factmorph.cli.run_options import LIMITS
 from factmorph.errors import InvalidInput
 from factmorph.terminal import printable
+
+if TYPE_CHECKING:
+    from factmorph.harness import Limits, ModelOptions
+    from factmorph.runs.passes import Judging
 
 app = typer.Typer()
 
 DEFAULT_FILE = Path("bert/training_data.json")
 
+_Retries = Annotated[
+    int | None, flag("N", "The most retries of one call.", "--retries", "--judge_max_retries")
+]
 _SETS = "--datasets_and_types"
 _FOR_NEW_ANSWERS = {
     *("model", "dataset", "start", "end", "answers_dir", "fresh"),
@@ -36,6 +44,11 @@ class _SetsAsWords(TyperCommand):
 
 
 @app.command(cls=_SetsAsWords)
+@grouped(
+    judging=unifact.JUDGING,
+    options=unifact.MODEL.only("base_url", "api_key_env", "device"),
+    limits=LIMITS.without("max_calls").plus(retries=_Retries),
+)
 def bert_data(
     context: typer.Context,
     index: Annotated[str, flag("INDEX", "Where passages are searched for.")],
@@ -46,15 +59,8 @@ def bert_data(
         Path, flag("FILE", "The file to write.", "--output", "-o", "--output_file", "--data_path")
     ] = DEFAULT_FILE,
     k: Annotated[int, flag("N", "Passages for each answer.", "-k", "--retrieval_topk")] = 3,
-    judge: Annotated[
-        str | None,
-        flag("SPEC", "Let this model label every answer.", "--judge", "--judge_model_name_or_path"),
-    ] = None,
-    judge_base_url: flags.JudgeBaseUrl = None,
-    judge_api_key_env: flags.JudgeApiKeyEnv = None,
-    judge_device: Annotated[
-        str | None, flag("NAME", "A local judge's device.", "--judge-device", "--judge_device")
-    ] = None,
+    *,
+    judging: "Judging",
     model: unifact.Model = None,
     dataset: Annotated[
         list[str] | None,
@@ -66,34 +72,28 @@ def bert_data(
     answers_dir: Annotated[
         Path, flag("DIR", "Keeps the model's answers.", "--answers-dir", "--cache_base_dir")
     ] = Path("cache"),
-    fresh: flags.Fresh = False,
+    fresh: run_options.Fresh = False,
     temperature: Annotated[float, flag("X", "Of answers.", "--temperature", "--main_temp")] = 0.7,
     top_p: Annotated[float, flag("X", "Of answers.", "--top-p", "--main_top_p")] = 0.9,
     max_tokens: Annotated[
         int, flag("N", "The longest answer.", "--max-tokens", "--max_new_tokens")
     ] = 50,
     seed: Annotated[int, flag("N", "The seed for sampling.", "--seed", "--base_seed")] = 42,
-    base_url: flags.BaseUrl = None,
-    api_key_env: flags.ApiKeyEnv = None,
-    device: flags.Device = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    timeout: flags.Timeout = None,
-    retries: Annotated[
-        int | None, flag("N", "The most retries of one call.", "--retries", "--judge_max_retries")
-    ] = None,
+    options: "ModelOptions",
+    limits: "Limits",
 ) -> None:
-    """Make BERT-FV's training data: labelled answers, each with passages from an index.
+    """Make BERT-FV's training data.
 
+    This is labelled answers, each with passages from an index.
     Name folders of answers, or give --model to have it answer questions of the data sets.
     """
     from factmorph.api.bert_data import TRAINING_PROMPTING, UNIFACT_SETS, Asking, make_bert_data
-    from factmorph.reports.tuning import left_out_lines
+    from factmorph.reports.figures import left_out_lines
     from factmorph.runs.prompts import Prompting
 
     answers: list[Path] | Asking
     if folders:
-        _refuse_flags_for_new_answers(context)
+        refuse_for_stored_answers(context, sorted(_FOR_NEW_ANSWERS))
         answers = folders
     elif model:
         sampling = {"temperature": temperature, "top_p": top_p, "max_tokens": max_tokens}
@@ -103,22 +103,12 @@ def bert_data(
             start=start,
             end=end,
             prompting=Prompting(template=TRAINING_PROMPTING.template, seed=seed, **sampling),
-            options=flags.model_options(
-                base_url=base_url, api_key_env=api_key_env, device=unifact.device(device)
-            ),
+            options=options,
             answers_dir=answers_dir,
             fresh=fresh,
         )
     else:
         raise InvalidInput("Name a folder of answers, or give --model.")
-    judging = flags.judging(
-        nli=False,
-        nli_model=None,
-        judge=judge and unifact.spec(judge),
-        base_url=judge_base_url,
-        api_key_env=judge_api_key_env,
-        device=unifact.device(judge_device),
-    )
     with interruptible("The replies so far are kept."):
         made = make_bert_data(
             answers,
@@ -128,16 +118,8 @@ def bert_data(
             judge=judging.judge,
             judge_options=judging.judge_options,
             data_dir=data_dir,
-            limits=flags.limits(concurrency=concurrency, rpm=rpm, timeout=timeout, retries=retries),
+            limits=limits,
             progress=True,
         )
     counts = f"{made.correct:,} right and {made.hallucinated:,} hallucinated answers"
     print(printable(f"Wrote {output}: {counts}"), *left_out_lines(made.left_out), sep="\n")
-
-
-def _refuse_flags_for_new_answers(context: typer.Context) -> None:
-    for name in sorted(_FOR_NEW_ANSWERS):
-        source = context.get_parameter_source(name)
-        if source and source.name == "COMMANDLINE":
-            spelling = name.replace("_", "-")
-            raise InvalidInput(f"--{spelling} does not apply to stored answers. Leave it out.")

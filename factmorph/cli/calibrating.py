@@ -1,19 +1,18 @@
 """The `calibrate` and `check` commands."""
 
-import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factmorph.cli import run_options as flags
+from factmorph.cli.flags import Json, flag, grouped, names, say_written
 from factmorph.cli.interrupts import interruptible
-from factmorph.cli.unifact_flags import flag, names
-from factmorph.terminal import printable
+from factmorph.cli.run_options import LIMITS, MODEL
+
+if TYPE_CHECKING:
+    from factmorph.harness import Limits, ModelOptions
 
 app = typer.Typer()
-
-Json = Annotated[bool, flag("", "Print JSON in place of text.", "--json")]
 
 
 @app.command()
@@ -28,7 +27,7 @@ def calibrate(
     ] = 0.05,
     as_json: Json = False,
 ) -> None:
-    """Fit an ensemble that turns detectors' scores into a probability and a verdict."""
+    """Fit detectors' scores to a probability and a verdict."""
     from factmorph.api import calibrating
     from factmorph.reports.calibration import calibration_text
 
@@ -36,10 +35,14 @@ def calibrate(
         run, output=output, detectors=names(detectors), false_alarm_rate=false_alarm_rate
     )
     print(fitted.model_dump_json(indent=2) if as_json else calibration_text(fitted))
-    print(f"Wrote {printable(str(output))}", file=sys.stderr)
+    say_written(output)
 
 
 @app.command()
+@grouped(
+    options=MODEL.only("base_url", "api_key_env", "headers", "device"),
+    limits=LIMITS.only("timeout", "retries"),
+)
 def check(
     question: Annotated[str, typer.Argument(help="The question.")],
     answer: Annotated[
@@ -50,13 +53,14 @@ def check(
         str | None, flag("FORM", "Such as yes_no. Default: what the question looks like.")
     ] = None,
     index: Annotated[str | None, flag("DIR", "The evidence. Default: the calibration's.")] = None,
+    contexts: Annotated[
+        list[str] | None,
+        flag("TEXT", "A passage retrieved for the answer. Repeatable.", "--context"),
+    ] = None,
     as_json: Json = False,
-    base_url: flags.BaseUrl = None,
-    api_key_env: flags.ApiKeyEnv = None,
-    headers: flags.Headers = None,
-    device: flags.Device = None,
-    timeout: flags.Timeout = None,
-    retries: flags.Retries = None,
+    *,
+    options: "ModelOptions",
+    limits: "Limits",
 ) -> None:
     """Estimate whether one answer is hallucinated. It exits 1 if the answer is flagged."""
     from factmorph.api import calibrating
@@ -68,11 +72,10 @@ def check(
             answer,
             calibration=calibration,
             form=form,
+            contexts=contexts or None,
             index=index,
-            options=flags.model_options(
-                base_url=base_url, api_key_env=api_key_env, headers=headers, device=device
-            ),
-            limits=flags.limits(timeout=timeout, retries=retries),
+            options=options,
+            limits=limits,
         )
     print(result.model_dump_json(indent=2) if as_json else check_text(result))
     raise typer.Exit(1 if result.verdict == "flagged" else 0)

@@ -1,16 +1,18 @@
 """`claims check` and `claims scifact`."""
 
-import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factmorph.cli import run_options as flags
+from factmorph.cli import run_options
+from factmorph.cli.flags import FilesEncoding, Json, flag, grouped, say_written
 from factmorph.cli.interrupts import interruptible
-from factmorph.cli.unifact_flags import flag
+from factmorph.cli.run_options import JUDGE, LIMITS
 from factmorph.errors import InvalidInput
-from factmorph.terminal import printable
+
+if TYPE_CHECKING:
+    from factmorph.harness import Limits, ModelOptions
 
 app = typer.Typer()
 
@@ -22,11 +24,11 @@ _NliModel = Annotated[
 _Fast = Annotated[bool, flag("", "Run the NLI model in fewer bits.", "--fast")]
 _Judge = Annotated[str | None, flag("SPEC", "A language model to split and label claims.")]
 _Rerun = Annotated[bool, flag("", "Ask again, in place of what the folder keeps.", "--rerun")]
-_Json = Annotated[bool, flag("", "Print JSON in place of text.", "--json")]
 _RESUMES = "The same command without --rerun resumes."
 
 
 @app.command()
+@grouped(judge_options=JUDGE, limits=LIMITS)
 def check(
     file: Annotated[
         Path | None, typer.Argument(help="One answer as text or Markdown, or a table of answers.")
@@ -44,34 +46,30 @@ def check(
     nli_model: _NliModel = None,
     fast: _Fast = False,
     judge: _Judge = None,
-    judge_base_url: flags.JudgeBaseUrl = None,
-    judge_api_key_env: flags.JudgeApiKeyEnv = None,
-    judge_max_tokens: flags.MaxTokens = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    timeout: flags.Timeout = None,
-    retries: flags.Retries = None,
-    max_calls: flags.MaxCalls = None,
+    *,
+    judge_options: "ModelOptions",
+    judge_max_tokens: run_options.MaxTokens = None,
+    limits: "Limits",
     output: Annotated[
         Path | None, flag("DIR", "Keep replies here, to resume from.", "--output", "-o")
     ] = None,
     rerun: _Rerun = False,
     html: Annotated[Path | None, flag("FILE", "Write a page that highlights the claims.")] = None,
-    as_json: _Json = False,
-    encoding: Annotated[str, flag("NAME", "The files' encoding, if it is not UTF-8.")] = "utf-8",
+    as_json: Json = False,
+    encoding: FilesEncoding = "utf-8",
 ) -> None:
-    """Split answers into claims, label each by the evidence, and give FActScore."""
+    """Label each claim of an answer by evidence, and give FActScore."""
     from factmorph.api.claims import check_claims, claims_report
-    from factmorph.api.outputs import STDOUT, check_outputs
+    from factmorph.api.outputs import check_outputs
 
-    given = file or answer
-    if not given or (file and answer is not None):
+    answers = file or answer
+    if not answers or (file and answer is not None):
         raise InvalidInput("Give either a FILE of answers or --answer TEXT.")
     if html:
         check_outputs([html], filter(None, [file, *(evidence or ())]))
     with interruptible(_RESUMES if output else ""):
         checked = check_claims(
-            given,
+            answers,
             question=question,
             evidence=evidence or (),
             index=index,
@@ -80,28 +78,20 @@ def check(
             nli_model=nli_model,
             fast=fast,
             judge=judge,
-            judge_options=flags.model_options(
-                base_url=judge_base_url, api_key_env=judge_api_key_env
-            ),
+            judge_options=judge_options,
             max_tokens=judge_max_tokens,
-            limits=flags.limits(
-                concurrency=concurrency,
-                rpm=rpm,
-                timeout=timeout,
-                retries=retries,
-                max_calls=max_calls,
-            ),
+            limits=limits,
             output=output,
             rerun=rerun,
             encoding=encoding,
             progress=True,
         )
     print(claims_report(checked, html=html, as_json=as_json))
-    if html not in (None, STDOUT):
-        print(f"Wrote {printable(str(html))}", file=sys.stderr)
+    say_written(html)
 
 
 @app.command()
+@grouped(judge_options=JUDGE, limits=LIMITS)
 def scifact(
     data: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of SciFact's files.")],
     split: Annotated[str, typer.Option(metavar="NAME", help="dev or train.")] = "dev",
@@ -119,22 +109,19 @@ def scifact(
     nli_model: _NliModel = None,
     fast: _Fast = False,
     judge: _Judge = None,
-    judge_base_url: flags.JudgeBaseUrl = None,
-    judge_api_key_env: flags.JudgeApiKeyEnv = None,
-    judge_max_tokens: flags.MaxTokens = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    timeout: flags.Timeout = None,
-    retries: flags.Retries = None,
-    max_calls: flags.MaxCalls = None,
+    *,
+    judge_options: "ModelOptions",
+    judge_max_tokens: run_options.MaxTokens = None,
+    limits: "Limits",
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="Keeps replies and results.")
     ] = Path("results/scifact"),
     rerun: _Rerun = False,
-    as_json: _Json = False,
+    as_json: Json = False,
 ) -> None:
-    """Measure three levels of claim checking on SciFact, with a confusion matrix for each.
+    """Measure three levels of claim checking on SciFact.
 
+    Each gets a confusion matrix.
     The evidence is the cited abstracts, unless --index is given.
     """
     from factmorph.api import claims as api
@@ -156,17 +143,9 @@ def scifact(
             nli_model=nli_model,
             fast=fast,
             judge=judge,
-            judge_options=flags.model_options(
-                base_url=judge_base_url, api_key_env=judge_api_key_env
-            ),
+            judge_options=judge_options,
             max_tokens=judge_max_tokens,
-            limits=flags.limits(
-                concurrency=concurrency,
-                rpm=rpm,
-                timeout=timeout,
-                retries=retries,
-                max_calls=max_calls,
-            ),
+            limits=limits,
             output=output,
             rerun=rerun,
             progress=True,

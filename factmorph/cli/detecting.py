@@ -2,17 +2,20 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factmorph.cli import detector_options
-from factmorph.cli import run_options as flags
+from factmorph.cli import detector_options, run_options
 from factmorph.cli import unifact_flags as unifact
-from factmorph.cli.interrupts import interruptible
-from factmorph.cli.unifact_flags import flag
+from factmorph.cli.flags import flag, grouped, is_typed, names, refuse_for_stored_answers
+from factmorph.cli.interrupts import interruptible, same_command
+from factmorph.cli.run_options import LIMITS
 from factmorph.errors import InvalidInput
 from factmorph.terminal import printable
+
+if TYPE_CHECKING:
+    from factmorph.harness import Limits, ModelOptions
 
 app = typer.Typer()
 
@@ -23,7 +26,11 @@ _FOR_NEW_ANSWERS = (
 
 
 @app.command(cls=unifact.WordLists)
-@detector_options.tunable
+@grouped(
+    options=unifact.MODEL.plus(scheduler=run_options.Scheduler),
+    limits=LIMITS,
+    tuning=detector_options.TUNING,
+)
 def detect(
     context: typer.Context,
     detectors: Annotated[
@@ -48,13 +55,13 @@ def detect(
     end: Annotated[int, flag("N", "Stop before this one.", "--end", "--end_question")] = 500,
     data_dir: unifact.DataDir = Path("data"),
     results_dir: unifact.ResultsDir = Path("results"),
-    fresh: flags.Fresh = False,
+    fresh: run_options.Fresh = False,
     ask_again: Annotated[
         bool,
         flag("", "With DIR: ask helper, checker and verifier anew.", "--ask-again"),
     ] = False,
-    system: flags.System = None,
-    prompt_template: flags.Template = None,
+    system: run_options.System = None,
+    prompt_template: run_options.Template = None,
     temperature: Annotated[
         float, flag("X", "Of the answer.", "--temperature", "--main_temp")
     ] = 0.8,
@@ -65,54 +72,29 @@ def detect(
     seed: Annotated[int, flag("N", "The seed for sampling.", "--seed", "--base_seed")] = 42,
     nli_model: detector_options.NliModel = None,
     embedder: detector_options.Embedder = None,
-    base_url: flags.BaseUrl = None,
-    api_key_env: flags.ApiKeyEnv = None,
-    headers: flags.Headers = None,
-    extra_body: flags.ExtraBody = None,
-    thinking: flags.Thinking = None,
-    dtype: flags.Dtype = None,
-    device: flags.Device = None,
-    batch_size: flags.BatchSize = None,
-    scheduler: flags.Scheduler = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    timeout: flags.Timeout = None,
-    retries: flags.Retries = None,
-    max_calls: flags.MaxCalls = None,
     *,
-    tuning: detector_options.Tuning,
+    options: "ModelOptions",
+    limits: "Limits",
+    tuning: detector_options.TuningFlags,
 ) -> None:
-    """Score answers with detectors: those stored in DIR, or a model's on a data set.
+    """Score answers with detectors.
 
+    These are the answers stored in DIR, or a model's on a data set.
     Stored answers and samples are kept, so the same command resumes, and adds detectors.
     """
     from factmorph.api import detecting
     from factmorph.benchmarks.asking import UNIFACT_PROMPTING
 
-    chosen = unifact.names(detectors)
+    chosen = names(detectors)
     settings = detector_options.settings(tuning, seed=seed, nli_model=nli_model, embedder=embedder)
-    options = flags.model_options(
-        base_url=base_url,
-        api_key_env=api_key_env,
-        headers=headers,
-        extra_body=extra_body,
-        thinking=thinking,
-        dtype=dtype,
-        device=unifact.device(device),
-        batch_size=batch_size,
-        scheduler=scheduler,
-    )
-    limits = flags.limits(
-        concurrency=concurrency, rpm=rpm, timeout=timeout, retries=retries, max_calls=max_calls
-    )
-    with interruptible(f"The same command{', without --fresh,' if fresh else ''} resumes."):
+    with interruptible(f"{same_command(fresh)} resumes."):
         if folder:
-            _refuse_flags_for_new_answers(context)
+            refuse_for_stored_answers(context, _FOR_NEW_ANSWERS)
             scores = detecting.detect(
                 folder,
                 chosen,
                 settings=settings,
-                model=unifact.spec(model) if model and _is_typed(context, "model") else None,
+                model=unifact.spec(model) if model and is_typed(context, "model") else None,
                 options=options,
                 limits=limits,
                 ask_again=ask_again,
@@ -123,9 +105,9 @@ def detect(
         elif ask_again:
             raise InvalidInput("--ask-again is for stored answers. Name their folder.")
         elif model and dataset:
-            prompting = flags.prompting(
+            prompting = run_options.prompting(
                 system=system,
-                template=prompt_template,
+                prompt_template=prompt_template,
                 temperature=temperature,
                 top_p=top_p,
                 max_tokens=max_tokens,
@@ -153,15 +135,3 @@ def detect(
     print(
         printable(f"Scored. To rank the detectors: factmorph evaluate {shlex.quote(str(folder))}")
     )
-
-
-def _refuse_flags_for_new_answers(context: typer.Context) -> None:
-    for name in _FOR_NEW_ANSWERS:
-        if _is_typed(context, name):
-            spelling = name.replace("_", "-")
-            raise InvalidInput(f"--{spelling} does not apply to stored answers. Leave it out.")
-
-
-def _is_typed(context: typer.Context, name: str) -> bool:
-    source = context.get_parameter_source(name)
-    return source is not None and source.name == "COMMANDLINE"

@@ -1,64 +1,53 @@
 """The `explain` and `judge` commands."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factmorph.cli import inquiry_options, run_options
+from factmorph.cli import inquiry_options
+from factmorph.cli.flags import RunFolder, SummaryJson, flag, grouped
 from factmorph.cli.interrupts import interruptible
+from factmorph.cli.run_options import JUDGING, LIMITS
+
+if TYPE_CHECKING:
+    from factmorph.harness import Limits
+    from factmorph.runs.passes import Judging
+    from factmorph.runs.reasons import Reasons
 
 app = typer.Typer()
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]
+_Recheck = Annotated[bool, flag("", "Check the stored reasons again too.", "--with-reasons")]
 
 
 @app.command()
 def explain(
-    run: Folder,
+    run: RunFolder,
     qid: Annotated[str, typer.Argument(help="A qid, its first few characters, or a family.")],
 ) -> None:
-    """Show one case with its proof and diagnosis, and how to replay it."""
+    """Show one case's proof and diagnosis, and how to replay it."""
     from factmorph.api import diagnosing
 
     print(diagnosing.explain(run, qid))
 
 
 @app.command()
+@grouped(
+    judging=JUDGING,
+    limits=LIMITS.only("concurrency", "rpm"),
+    reasons=inquiry_options.REASONS.plus(with_reasons=_Recheck),
+)
 def judge(
-    run: Folder,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
-    nli: run_options.Nli = False,
-    nli_model: run_options.NliModel = None,
-    judge: run_options.Judge = None,
-    judge_base_url: run_options.JudgeBaseUrl = None,
-    judge_api_key_env: run_options.JudgeApiKeyEnv = None,
-    concurrency: run_options.Concurrency = None,
-    rpm: run_options.Rpm = None,
-    with_reasons: Annotated[
-        bool, typer.Option("--with-reasons", help="Check the stored reasons again too.")
-    ] = False,
-    extractor: inquiry_options.Extractor = None,
-    embedder: inquiry_options.Embedder = None,
-    corenlp_url: inquiry_options.CoreNlpUrl = None,
+    run: RunFolder,
+    as_json: SummaryJson = False,
+    *,
+    judging: "Judging",
+    limits: "Limits",
+    reasons: "Reasons | None",
 ) -> None:
     """Judge a stored run again, without asking its model."""
     from factmorph.api import diagnosing
     from factmorph.reports.rejudging import rejudged_text
 
-    judging = run_options.judging(
-        nli=nli,
-        nli_model=nli_model,
-        judge=judge,
-        base_url=judge_base_url,
-        api_key_env=judge_api_key_env,
-    )
     with interruptible("Run the command again."):
-        done = diagnosing.judge(
-            run,
-            judging=judging,
-            reasons=inquiry_options.reasons(with_reasons, extractor, embedder, corenlp_url),
-            limits=run_options.limits(concurrency=concurrency, rpm=rpm),
-            progress=True,
-        )
+        done = diagnosing.judge(run, judging=judging, reasons=reasons, limits=limits, progress=True)
     print(done.run.summary.model_dump_json(indent=2) if as_json else rejudged_text(done))

@@ -1,22 +1,25 @@
 """The `evaluate` command."""
 
-import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factmorph.cli import run_options as flags
 from factmorph.cli import unifact_flags as unifact
+from factmorph.cli.flags import Json, flag, grouped, names, say_written
 from factmorph.cli.interrupts import interruptible
-from factmorph.cli.unifact_flags import flag
+from factmorph.cli.run_options import LIMITS
 from factmorph.errors import InvalidInput
-from factmorph.terminal import printable
+
+if TYPE_CHECKING:
+    from factmorph.harness import Limits
+    from factmorph.runs.passes import Judging
 
 app = typer.Typer()
 
 
 @app.command(cls=unifact.WordLists)
+@grouped(judging=unifact.JUDGING, limits=LIMITS)
 def evaluate(
     folders: Annotated[
         list[Path] | None,
@@ -32,26 +35,15 @@ def evaluate(
     html: Annotated[Path | None, flag("FILE", "Write one page with ROC and cost plots.")] = None,
     csv: Annotated[Path | None, flag("FILE", "Write a row for each method and folder.")] = None,
     latex: Annotated[Path | None, flag("FILE", "Write the table of AUROCs.")] = None,
-    as_json: Annotated[bool, flag("", "Print JSON in place of text.", "--json")] = False,
+    as_json: Json = False,
     model: unifact.Model = None,
     dataset: unifact.Dataset = None,
     dataset_type: unifact.DatasetType = "total",
     data_dir: unifact.DataDir = Path("data"),
     results_dir: unifact.ResultsDir = Path("results"),
-    judge: Annotated[
-        str | None,
-        flag("SPEC", "Let this model label every answer.", "--judge", "--judge_model_name_or_path"),
-    ] = None,
-    judge_base_url: flags.JudgeBaseUrl = None,
-    judge_api_key_env: flags.JudgeApiKeyEnv = None,
-    judge_device: Annotated[
-        str | None, flag("NAME", "A local judge's device.", "--judge-device", "--judge_device")
-    ] = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    timeout: flags.Timeout = None,
-    retries: flags.Retries = None,
-    max_calls: flags.MaxCalls = None,
+    *,
+    judging: "Judging",
+    limits: "Limits",
 ) -> None:
     """Rank detectors by AUROC, all on the same answers.
 
@@ -65,28 +57,14 @@ def evaluate(
         if not (model and dataset):
             raise InvalidInput("Name a folder to evaluate, or give --model and --dataset.")
         folders = [results_folder(results_dir, model, dataset, dataset_type)]
-    judging = flags.judging(
-        nli=False,
-        nli_model=None,
-        judge=judge and unifact.spec(judge),
-        base_url=judge_base_url,
-        api_key_env=judge_api_key_env,
-        device=unifact.device(judge_device),
-    )
-    with interruptible("The judge's replies so far are kept." if judge else ""):
+    with interruptible("The judge's replies so far are kept." if judging.judge else ""):
         evaluations = evaluating.evaluate(
             *folders,
-            detectors=unifact.names(detectors),
+            detectors=names(detectors),
             against=against,
             judge=judging.judge,
             judge_options=judging.judge_options,
-            limits=flags.limits(
-                concurrency=concurrency,
-                rpm=rpm,
-                timeout=timeout,
-                retries=retries,
-                max_calls=max_calls,
-            ),
+            limits=limits,
             dataset=dataset,
             data_dir=data_dir,
             progress=True,
@@ -94,6 +72,4 @@ def evaluate(
     print(
         evaluating.evaluation_report(evaluations, html=html, csv=csv, latex=latex, as_json=as_json)
     )
-    for path in (html, csv, latex):
-        if path not in (None, Path("-")):
-            print(f"Wrote {printable(str(path))}", file=sys.stderr)
+    say_written(html, csv, latex)

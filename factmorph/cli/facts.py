@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from factmorph.cli.flags import given
 from factmorph.cli.interrupts import interruptible
-from factmorph.cli.world_options import Relations
+from factmorph.cli.world_options import DateOrder, Encoding, Relations
 from factmorph.terminal import printable
 
 if TYPE_CHECKING:
@@ -37,12 +38,11 @@ def import_(
     catalogue_only: Annotated[
         bool, Option("--catalogue-only", help="Leave out the relations that no rule reads.")
     ] = False,
-    encoding: Annotated[
-        str, Option(metavar="NAME", help="The encoding of text tables, such as cp1252.")
-    ] = "utf-8",
-    date_order: Annotated[
-        str | None, Option(metavar="dmy|mdy", help="How to read a date such as 03/04/2020.")
-    ] = None,
+    wide: Annotated[
+        bool, Option("--wide", help="Read tables with a row a thing and a column an attribute.")
+    ] = False,
+    encoding: Encoding = "utf-8",
+    date_order: DateOrder = None,
     as_json: _AsJson = False,
 ) -> None:
     """Build a fact base from tables, Wikidata JSON or RDF."""
@@ -56,8 +56,9 @@ def import_(
             relations=relations,
             catalogue_only=catalogue_only,
             encoding=encoding,
+            date_order=date_order,
+            wide=wide,
             progress=True,
-            **_given(date_order=date_order),
         )
     _show(summary, output, as_json)
 
@@ -141,15 +142,10 @@ def fetch(
             descriptions=descriptions,
             relations=relations,
             progress=True,
-            **_given(subcategories=subcategories, depth=depth, max_entities=max_entities, rpm=rpm),
-            **_given(sparql_url=sparql_url, wikidata_url=wikidata_url, wikipedia_url=wikipedia_url),
+            **given(subcategories=subcategories, depth=depth, max_entities=max_entities, rpm=rpm),
+            **given(sparql_url=sparql_url, wikidata_url=wikidata_url, wikipedia_url=wikipedia_url),
         )
     _show(summary, output, as_json)
-
-
-def _given(**options: object) -> dict[str, Any]:
-    """The others keep the library's defaults."""
-    return {name: value for name, value in options.items() if value is not None}
 
 
 def _show(summary: "FactBaseSummary", output: Path, as_json: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from factmorph.cli.world_options import Exclude, Facts, Relations, Rules
+from factmorph.cli.world_options import DateOrder, Encoding, Exclude, Facts, Relations, Rules
 from factmorph.terminal import wrapped
 
 app = typer.Typer()
@@ -17,12 +17,20 @@ app = typer.Typer()
 @app.command()
 def generate(
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The suite to write.")],
-    n: Annotated[int, Option("-n", "--cases", metavar="N", help="The most cases.")] = 400,
-    seed: Annotated[int, Option(metavar="S", help="The same seed gives the same suite.")] = 0,
+    n: Annotated[
+        int | None, Option("-n", "--cases", metavar="N", help="The most cases. Default: 400.")
+    ] = None,
+    seed: Annotated[
+        int | None, Option(metavar="S", help="The same seed gives the same suite.")
+    ] = None,
     facts: Facts = None,
     reasoning: Annotated[
         list[str] | None,
-        Option(metavar="A,B", help="direct, transitive, inverse, negation, composite, temporal."),
+        Option(
+            metavar="A,B",
+            help="direct, transitive, inverse, negation, composite, temporal, comparison, "
+            "nonexistent, false_premise.",
+        ),
     ] = None,
     category: Annotated[
         list[str] | None, Option(metavar="A,B", help="Such as geography,history.")
@@ -33,6 +41,14 @@ def generate(
     relations: Relations = None,
     rules: Rules = None,
     exclude: Exclude = None,
+    encoding: Encoding = "utf-8",
+    date_order: DateOrder = None,
+    update: Annotated[
+        Path | None,
+        Option(
+            metavar="OLD_SUITE", help="Keep its families that still hold, and replace the rest."
+        ),
+    ] = None,
     avoid: Annotated[
         list[Path] | None, Option(metavar="OLD_SUITE", help="Ask nothing that it asked.")
     ] = None,
@@ -68,6 +84,9 @@ def generate(
         relations=relations,
         rules=rules,
         exclude=exclude,
+        encoding=encoding,
+        date_order=date_order,
+        update=update,
         avoid=avoid,
         popularity=popularity,
         since=since,
@@ -89,14 +108,22 @@ def verify(
     relations: Relations = None,
     rules: Rules = None,
     exclude: Exclude = None,
+    encoding: Encoding = "utf-8",
+    date_order: DateOrder = None,
     as_json: Annotated[bool, Option("--json", help="Print the findings as JSON.")] = False,
 ) -> None:
     """Re-check every proof. Exits 1 if an answer was changed or a fact no longer holds."""
-    from factmorph.api import generating
+    from factmorph.api import verifying
     from factmorph.reports.generation import verified
 
-    result = generating.verify(
-        suite, facts=facts, relations=relations, rules=rules, exclude=exclude
+    result = verifying.verify(
+        suite,
+        facts=facts,
+        relations=relations,
+        rules=rules,
+        exclude=exclude,
+        encoding=encoding,
+        date_order=date_order,
     )
     flaws = [flaw._asdict() for flaw in result.flaws]
     print(json.dumps({**result._asdict(), "flaws": flaws}) if as_json else verified(result))

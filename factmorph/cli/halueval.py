@@ -3,15 +3,19 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from factmorph.cli import run_options as flags
+from factmorph.cli import run_options
+from factmorph.cli.flags import InputEncoding, Json, flag, grouped, say_written
 from factmorph.cli.interrupts import interruptible
-from factmorph.cli.unifact_flags import flag
+from factmorph.cli.run_options import LIMITS, MODEL
 from factmorph.errors import BrokenRun
 from factmorph.terminal import printable
+
+if TYPE_CHECKING:
+    from factmorph.harness import Limits, ModelOptions
 
 app = typer.Typer()
 
@@ -23,9 +27,7 @@ _Knowledge = Annotated[bool, flag("", "Show each row's knowledge too.", "--with-
 _Limit = Annotated[int | None, flag("N", "Use only the first N rows.")]
 _Seed = Annotated[int, flag("N", "The same seed gives the same draws.")]
 _Temperature = Annotated[float, flag("X", "The model's temperature.")]
-_Encoding = Annotated[str, flag("NAME", "The input's encoding, if it is not UTF-8.")]
 _Fresh = Annotated[bool, flag("", "Start again, in place of what is there.", "--fresh")]
-_Json = Annotated[bool, flag("", "Print JSON in place of text.", "--json")]
 
 _RESUME = "The same command, without --fresh, resumes."
 
@@ -35,6 +37,7 @@ def _output(default: str) -> Any:
 
 
 @app.command()
+@grouped(options=MODEL, limits=LIMITS)
 def generate(
     context: typer.Context,
     seed_data: Annotated[
@@ -48,32 +51,25 @@ def generate(
     seed: _Seed = 0,
     temperature: _Temperature = 1.0,
     max_tokens: Annotated[int, flag("N", "The longest text.")] = 256,
-    encoding: _Encoding = "utf-8",
+    encoding: InputEncoding = "utf-8",
     fresh: _Fresh = False,
-    base_url: flags.BaseUrl = None,
-    api_key_env: flags.ApiKeyEnv = None,
-    headers: flags.Headers = None,
-    extra_body: flags.ExtraBody = None,
-    thinking: flags.Thinking = None,
-    dtype: flags.Dtype = None,
-    device: flags.Device = None,
-    batch_size: flags.BatchSize = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    timeout: flags.Timeout = None,
-    retries: flags.Retries = None,
-    max_calls: flags.MaxCalls = None,
+    *,
+    options: "ModelOptions",
+    limits: "Limits",
 ) -> None:
     """Have a model write a hallucinated text beside each right one."""
-    from factmorph.api.halueval import halueval_generate
+    from factmorph.api.halueval_samples import halueval_generate
     from factmorph.reports.halueval.terminal import samples_text
 
     with interruptible(_RESUME):
-        made = halueval_generate(**_arguments(context), progress=True)
+        made = halueval_generate(
+            **_arguments(context), options=options, limits=limits, progress=True
+        )
     print(samples_text(made))
 
 
 @app.command("filter")
+@grouped(options=MODEL, limits=LIMITS)
 def filter_(
     context: typer.Context,
     model: _Model,
@@ -85,33 +81,25 @@ def filter_(
     output: Annotated[Path | None, _output("filtering_data")] = None,
     seed: _Seed = 0,
     temperature: _Temperature = 0.0,
-    max_tokens: flags.MaxTokens = None,
-    encoding: _Encoding = "utf-8",
+    max_tokens: run_options.MaxTokens = None,
+    encoding: InputEncoding = "utf-8",
     fresh: _Fresh = False,
-    base_url: flags.BaseUrl = None,
-    api_key_env: flags.ApiKeyEnv = None,
-    headers: flags.Headers = None,
-    extra_body: flags.ExtraBody = None,
-    thinking: flags.Thinking = None,
-    dtype: flags.Dtype = None,
-    device: flags.Device = None,
-    batch_size: flags.BatchSize = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    timeout: flags.Timeout = None,
-    retries: flags.Retries = None,
-    max_calls: flags.MaxCalls = None,
+    *,
+    options: "ModelOptions",
+    limits: "Limits",
 ) -> None:
     """Have a model keep the more believable of two hallucinated texts."""
-    from factmorph.api.halueval import halueval_filter
+    from factmorph.api.halueval_samples import halueval_filter
     from factmorph.reports.halueval.terminal import samples_text
 
+    given = _arguments(context, files=files or ())
     with interruptible(_RESUME):
-        made = halueval_filter(**_arguments(context, files=files or ()), progress=True)
+        made = halueval_filter(**given, options=options, limits=limits, progress=True)
     print(samples_text(made))
 
 
 @app.command()
+@grouped(options=MODEL, limits=LIMITS)
 def evaluate(
     context: typer.Context,
     model: _Model,
@@ -119,33 +107,24 @@ def evaluate(
     data: _Data = None,
     output: Annotated[Path | None, _output("MODEL_results")] = None,
     with_knowledge: _Knowledge = False,
-    as_json: _Json = False,
+    as_json: Json = False,
     limit: _Limit = None,
     seed: _Seed = 0,
     temperature: _Temperature = 0.0,
-    max_tokens: flags.MaxTokens = None,
-    encoding: _Encoding = "utf-8",
+    max_tokens: run_options.MaxTokens = None,
+    encoding: InputEncoding = "utf-8",
     fresh: _Fresh = False,
-    base_url: flags.BaseUrl = None,
-    api_key_env: flags.ApiKeyEnv = None,
-    headers: flags.Headers = None,
-    extra_body: flags.ExtraBody = None,
-    thinking: flags.Thinking = None,
-    dtype: flags.Dtype = None,
-    device: flags.Device = None,
-    batch_size: flags.BatchSize = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    timeout: flags.Timeout = None,
-    retries: flags.Retries = None,
-    max_calls: flags.MaxCalls = None,
+    *,
+    options: "ModelOptions",
+    limits: "Limits",
 ) -> None:
     """Measure how well a model recognises hallucinated texts."""
     from factmorph.api.halueval import halueval_evaluate
     from factmorph.reports.halueval.terminal import recognition_text
 
+    given = _arguments(context, data=data or _data(task))
     with interruptible(_RESUME):
-        found = halueval_evaluate(**_arguments(context, data=data or _data(task)), progress=True)
+        found = halueval_evaluate(**given, options=options, limits=limits, progress=True)
     print(found.model_dump_json(indent=2) if as_json else recognition_text(found))
     if found.unfinished:
         raise BrokenRun(f"{found.unfinished} {_RESUME}")
@@ -155,6 +134,7 @@ def evaluate(
 
 
 @app.command("import")
+@grouped(options=MODEL.without("batch_size"))
 def import_(
     context: typer.Context,
     model: _Model,
@@ -164,23 +144,18 @@ def import_(
     with_knowledge: _Knowledge = False,
     limit: _Limit = None,
     max_tokens: Annotated[int | None, flag("N", "The longest sample a detector draws.")] = None,
-    encoding: _Encoding = "utf-8",
+    encoding: InputEncoding = "utf-8",
     fresh: _Fresh = False,
-    base_url: flags.BaseUrl = None,
-    api_key_env: flags.ApiKeyEnv = None,
-    headers: flags.Headers = None,
-    extra_body: flags.ExtraBody = None,
-    thinking: flags.Thinking = None,
-    dtype: flags.Dtype = None,
-    device: flags.Device = None,
+    *,
+    options: "ModelOptions",
 ) -> None:
-    """Store the texts and their labels as a run, for `detect` and `evaluate`.
+    """Store labelled texts as a run, for `detect` and `evaluate`.
 
     The model is the one that the detectors will use.
     """
     from factmorph.api.halueval import halueval_import
 
-    run = halueval_import(**_arguments(context, data=data or _data(task)))
+    run = halueval_import(**_arguments(context, data=data or _data(task)), options=options)
     folder = shlex.quote(str(run.path))
     print(printable(f"Wrote {run.summary.cases:,} labelled texts to {run.path}"))
     print(printable(f"To score them: factmorph detect {folder} --detectors NAME,NAME"))
@@ -195,10 +170,10 @@ def analyze(
     topics: Annotated[int | None, flag("N", "Default: 10 for all, 5 for failed.")] = None,
     min_texts: Annotated[int | None, flag("N", "Keep the terms that N texts have.")] = None,
     html: Annotated[Path | None, flag("FILE", "Plot the topics in one page.")] = None,
-    as_json: _Json = False,
+    as_json: Json = False,
     seed: _Seed = 0,
     spacy_model: Annotated[str, flag("NAME", "It finds nouns and adjectives.")] = "en_core_web_sm",
-    encoding: _Encoding = "utf-8",
+    encoding: InputEncoding = "utf-8",
 ) -> None:
     """Find the topics of all samples, or of the failed ones."""
     from factmorph.api.halueval import halueval_analyze
@@ -206,21 +181,13 @@ def analyze(
 
     found = halueval_analyze(**_arguments(context), progress=True)
     print(found.model_dump_json(indent=2) if as_json else topics_text(found))
-    if html:
-        print(printable(f"Wrote {html}"), file=sys.stderr)
+    say_written(html)
 
 
 def _arguments(context: typer.Context, **settled: Any) -> dict[str, Any]:
-    """Each flag is the function's parameter of the same name, or part of its options or limits."""
-    from factmorph.harness import Limits, ModelOptions
-
-    given = {name: value for name, value in context.params.items() if name != "as_json"} | settled
-    for name, kind, build in (
-        ("options", ModelOptions, flags.model_options),
-        ("limits", Limits, flags.limits),
-    ):
-        if own := {field: given.pop(field) for field in kind.model_fields if field in given}:
-            given[name] = build(**own)
+    """A command's own flags are its function's parameters of the same names."""
+    others = {"as_json", *MODEL.flags, *LIMITS.flags}
+    given = {name: value for name, value in context.params.items() if name not in others} | settled
     if "model" in given and not {":", "/"} & set(given["model"]):
         given["model"] = f"openai:{given['model']}"
     return given

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
-
+from factmorph.cli import world_options
+from factmorph.cli.flags import Group, flag
 from factmorph.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -12,43 +12,55 @@ if TYPE_CHECKING:
     from factmorph.runs.reasons import Reasons
 
 Diagnose = Annotated[
-    bool, Option("--diagnose", help="Ask the steps behind each failure, to find its cause.")
-]
-WithReasons = Annotated[
-    bool, Option("--with-reasons", help="Have the model list its facts, and check them.")
-]
-Extractor = Annotated[
-    str | None, Option(metavar="NAME", help="Reads the reasons: entities, stanza or corenlp.")
-]
-Embedder = Annotated[
-    str | None, Option(metavar="NAME", help="The reasons' sentence-transformers model, or none.")
-]
-CoreNlpUrl = Annotated[str | None, Option(metavar="URL", help="The server for corenlp.")]
-Hunt = Annotated[
-    int | None, Option(metavar="N", help="Spend N more calls on fresh cases near the failures.")
+    bool, flag("", "Ask the steps behind each failure, to find its cause.", "--diagnose")
 ]
 
 
-def reasons(
-    wanted: bool, extractor: str | None, embedder: str | None, corenlp_url: str | None
-) -> "Reasons | None":
-    typed = {"extractor": extractor, "embedder": embedder, "corenlp_url": corenlp_url}
-    given: dict[str, str | None] = {name: x for name, x in typed.items() if x is not None}
-    if not wanted:
-        if given:
-            raise InvalidInput(f"--{next(iter(given)).replace('_', '-')} needs --with-reasons.")
+def _reasons(with_reasons: bool = False, **flags: str | None) -> "Reasons | None":
+    if not with_reasons:
+        if flags:
+            raise InvalidInput(f"--{next(iter(flags)).replace('_', '-')} needs --with-reasons.")
         return None
     from factmorph.runs.reasons import Reasons
 
-    if embedder and embedder.lower() == "none":
-        given["embedder"] = None
-    return Reasons(**given)
+    if str(flags.get("embedder", "")).lower() == "none":
+        flags["embedder"] = None
+    return Reasons(**flags)
 
 
-def hunting(calls: int | None, **files: Path | None) -> "Hunting | None":
+def _hunting(hunt: int | None = None, **files: Path) -> "Hunting | None":
     """The files may be defaults from pyproject.toml, so without a hunt they are no mistake."""
-    if calls is None:
+    if hunt is None:
         return None
     from factmorph.runs.hunting import Hunting
 
-    return Hunting(calls=calls, **files)
+    return Hunting(calls=hunt, **files)
+
+
+REASONS = Group(
+    _reasons,
+    {
+        "with_reasons": Annotated[
+            bool, flag("", "Have the model list its facts, and check them.", "--with-reasons")
+        ],
+        "extractor": Annotated[
+            str | None, flag("NAME", "Reads the reasons: entities, stanza or corenlp.")
+        ],
+        "embedder": Annotated[
+            str | None, flag("NAME", "The reasons' sentence-transformers model, or none.")
+        ],
+        "corenlp_url": Annotated[str | None, flag("URL", "The server for corenlp.")],
+    },
+)
+HUNTING = Group(
+    _hunting,
+    {
+        "hunt": Annotated[
+            int | None, flag("N", "Spend N more calls on fresh cases near the failures.")
+        ],
+        "facts": world_options.Facts,
+        "relations": world_options.Relations,
+        "rules": world_options.Rules,
+        "exclude": world_options.Exclude,
+    },
+)

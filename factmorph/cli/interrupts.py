@@ -19,3 +19,8 @@ def interruptible(advice: str) -> Iterator[None]:
         raise BrokenRun(f"Interrupted. {advice}") from None
     finally:
         signal.signal(signal.SIGTERM, earlier)
+
+
+def same_command(fresh: bool) -> str:
+    """Opens the advice on resuming, which `--fresh` would prevent."""
+    return "The same command, without --fresh," if fresh else "The same command"

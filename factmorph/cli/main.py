@@ -2,14 +2,17 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
 from factmorph.cli import (
     calibrating,
     claims,
+    comparing,
     detecting,
     diagnosing,
+    doctor,
     evaluating,
     facts,
     gating,
@@ -26,9 +29,34 @@ from factmorph.cli.defaults import apply_config
 from factmorph.errors import FactmorphError
 from factmorph.terminal import printable
 
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"factmorph {version('factmorph')}")
+        raise typer.Exit
+
+
+_Version = Annotated[
+    bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+]
+
+
+def _read_settings(context: typer.Context, _: _Version = False) -> None:
+    # `doctor` reads them itself, so that it can report a bad file instead of stopping at it.
+    if context.invoked_subcommand == "doctor":
+        return
+    if "--help" not in sys.argv:
+        from factmorph.env_file import load_env_file
+
+        load_env_file()
+    apply_config(context)
+
+
 app = typer.Typer(
     help="Test language models for hallucination, with fresh questions and proved answers.",
-    callback=apply_config,
+    callback=_read_settings,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -40,10 +68,12 @@ for commands in (
     reporting,
     diagnosing,
     gating,
+    comparing,
     detecting,
     evaluating,
     calibrating,
     retrieving,
+    doctor,
 ):
     app.add_typer(commands.app)
 facts.app.add_typer(worlds.app)

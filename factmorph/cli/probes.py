@@ -1,26 +1,24 @@
 """`probes idf`, `probes mind-data`, `probes features` and `probes train`."""
 
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
-from typer import Argument, Option
+from typer import Argument
 
-from factmorph.cli import run_options
+from factmorph.cli.flags import FilesEncoding, flag, grouped
+from factmorph.cli.run_options import MODEL
 from factmorph.terminal import printable
+
+if TYPE_CHECKING:
+    from factmorph.harness import ModelOptions
 
 app = typer.Typer()
 
-
-def _flag(metavar: str, text: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=text)
-
-
-_Model = Annotated[str, _flag("hf:NAME", "The local model to look into.")]
-_Output = Annotated[Path, _flag("FILE", "The file to write.", "--output", "-o")]
-_Avoid = Annotated[Path | None, _flag("SUITE", "Leave out what is about this suite's subjects.")]
-_Encoding = Annotated[str, _flag("NAME", "The files' encoding, if it is not UTF-8.")]
-_Seed = Annotated[int, _flag("N", "The same seed gives the same file.")]
+_Model = Annotated[str, flag("hf:NAME", "The local model to look into.")]
+_Output = Annotated[Path, flag("FILE", "The file to write.", "--output", "-o")]
+_Avoid = Annotated[Path | None, flag("SUITE", "Leave out what is about this suite's subjects.")]
+_Seed = Annotated[int, flag("N", "The same seed gives the same file.")]
 
 
 @app.command()
@@ -28,8 +26,8 @@ def idf(
     corpus: Annotated[list[Path], Argument(help="Tables with a text or sentences column.")],
     model: _Model,
     output: _Output,
-    limit: Annotated[int | None, _flag("N", "Read only the first N documents.")] = None,
-    encoding: _Encoding = "utf-8",
+    limit: Annotated[int | None, flag("N", "Read only the first N documents.")] = None,
+    encoding: FilesEncoding = "utf-8",
 ) -> None:
     """Count in how many documents each token occurs, for eubhd."""
     from factmorph.api.probes import count_tokens
@@ -39,24 +37,27 @@ def idf(
 
 
 @app.command()
+@grouped(options=MODEL.only("dtype", "device", "batch_size"))
 def mind_data(
     articles: Annotated[list[Path], Argument(help="Tables with title, and text or sentences.")],
     model: _Model,
     output: _Output,
     avoid: _Avoid = None,
-    limit: Annotated[int | None, _flag("N", "Use only the first N articles.")] = None,
-    sentences: Annotated[int, _flag("N", "The length of an opening.")] = 2,
-    top_k: Annotated[int, _flag("N", "An entity within the N likeliest tokens is known.")] = 5,
-    window: Annotated[int, _flag("N", "How many more tokens than the entity may replace it.")] = 10,
-    per_article: Annotated[int | None, _flag("N", "Try at most N entities of each.")] = None,
+    limit: Annotated[int | None, flag("N", "Use only the first N articles.")] = None,
+    sentences: Annotated[int, flag("N", "The length of an opening.")] = 2,
+    top_k: Annotated[int, flag("N", "An entity within the N likeliest tokens is known.")] = 5,
+    window: Annotated[int, flag("N", "How many more tokens than the entity may replace it.")] = 10,
+    per_article: Annotated[int | None, flag("N", "Try at most N entities of each.")] = None,
     seed: _Seed = 0,
-    spacy_model: Annotated[str, _flag("NAME", "It finds the entities.")] = "en_core_web_sm",
-    dtype: run_options.Dtype = None,
-    device: run_options.Device = None,
-    batch_size: run_options.BatchSize = None,
-    encoding: _Encoding = "utf-8",
+    spacy_model: Annotated[str, flag("NAME", "It finds the entities.")] = "en_core_web_sm",
+    *,
+    options: "ModelOptions",
+    encoding: FilesEncoding = "utf-8",
 ) -> None:
-    """Have the model make up entities in true texts, as training data for mind."""
+    """Make training data for mind.
+
+    The model makes up entities in true texts.
+    """
     from factmorph.api.probes import make_mind_data
     from factmorph.detectors.whitebox.splicing import Splicing
 
@@ -64,7 +65,7 @@ def mind_data(
         articles,
         model=model,
         output=output,
-        options=run_options.model_options(dtype=dtype, device=device, batch_size=batch_size),
+        options=options,
         splicing=Splicing(
             sentences=sentences, top_k=top_k, window=window, per_article=per_article, seed=seed
         ),
@@ -79,30 +80,31 @@ def mind_data(
 
 
 @app.command()
+@grouped(options=MODEL.only("thinking", "dtype", "device", "batch_size"))
 def features(
     sources: Annotated[list[Path], Argument(help="Runs, suites, or tables of statement, label.")],
     model: _Model,
     output: _Output,
     avoid: _Avoid = None,
-    limit: Annotated[int | None, _flag("N", "Draw at most N examples.")] = None,
+    limit: Annotated[int | None, flag("N", "Draw at most N examples.")] = None,
     seed: _Seed = 0,
-    layer: Annotated[int, _flag("N", "The layer that saplma reads. -1 is the last.")] = -1,
-    thinking: run_options.Thinking = None,
-    dtype: run_options.Dtype = None,
-    device: run_options.Device = None,
-    batch_size: run_options.BatchSize = None,
-    encoding: _Encoding = "utf-8",
+    layer: Annotated[int, flag("N", "The layer that saplma reads. -1 is the last.")] = -1,
+    *,
+    options: "ModelOptions",
+    encoding: FilesEncoding = "utf-8",
 ) -> None:
-    """Store the hidden states of true and false answers, for saplma and mind."""
+    """Store hidden states, for saplma and mind.
+
+    They are those of true and false answers.
+    """
     from factmorph.api.probes import extract_features
+    from factmorph.reports.figures import left_out_lines
 
     info = extract_features(
         sources,
         model=model,
         output=output,
-        options=run_options.model_options(
-            thinking=thinking, dtype=dtype, device=device, batch_size=batch_size
-        ),
+        options=options,
         layer=layer,
         avoid=avoid,
         limit=limit,
@@ -111,8 +113,8 @@ def features(
         progress=True,
     )
     _wrote(output, f"{info.true:,} true and {info.false:,} false examples")
-    for reason, count in info.left_out.items():
-        print(f"Left out {count:,}: {reason}")
+    for line in left_out_lines(info.left_out):
+        print(line)
 
 
 @app.command()
@@ -120,13 +122,13 @@ def train(
     method: Annotated[str, Argument(metavar="saplma|mind", help="The detector to train.")],
     files: Annotated[list[Path], Argument(help="Files that `probes features` wrote.")],
     output: _Output,
-    validation: Annotated[Path | None, _flag("FILE", "Choose the epoch on these features.")] = None,
-    validation_share: Annotated[float, _flag("X", "Or on this share of the entities.")] = 0.1,
-    epochs: Annotated[int | None, _flag("N", "Default: 10 for saplma, 20 for mind.")] = None,
-    learning_rate: Annotated[float | None, _flag("X", "Default: 1e-4, or 5e-4.")] = None,
-    batch: Annotated[int | None, _flag("N", "Examples in a step. Default: 32, or 64.")] = None,
-    weight_decay: Annotated[float | None, _flag("X", "Default: 0.01, or 1e-5.")] = None,
-    dropout: Annotated[float, _flag("X", "The share of features hidden in each step.")] = 0.2,
+    validation: Annotated[Path | None, flag("FILE", "Choose the epoch on these features.")] = None,
+    validation_share: Annotated[float, flag("X", "Or on this share of the entities.")] = 0.1,
+    epochs: Annotated[int | None, flag("N", "Default: 10 for saplma, 20 for mind.")] = None,
+    learning_rate: Annotated[float | None, flag("X", "Default: 1e-4, or 5e-4.")] = None,
+    batch: Annotated[int | None, flag("N", "Examples in a step. Default: 32, or 64.")] = None,
+    weight_decay: Annotated[float | None, flag("X", "Default: 0.01, or 1e-5.")] = None,
+    dropout: Annotated[float, flag("X", "The share of features hidden in each step.")] = 0.2,
     seed: _Seed = 0,
 ) -> None:
     """Fit the probe of saplma or the classifier of mind."""

@@ -1,11 +1,11 @@
 """The commands `report` and `export`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from factmorph.cli.flags import Json, say_written
 from factmorph.terminal import printable
 
 app = typer.Typer()
@@ -26,7 +26,7 @@ def report(
     junit: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write JUnit XML, a test for each reply.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Show a run, or several side by side.
 
@@ -35,9 +35,7 @@ def report(
     from factmorph.api import reporting
 
     print(reporting.report(*runs, html=html, markdown=markdown, junit=junit, as_json=as_json))
-    for path in (html, markdown, junit):
-        if path not in (None, Path("-")):
-            print(f"Wrote {printable(str(path))}", file=sys.stderr)
+    say_written(html, markdown, junit)
 
 
 @app.command()

@@ -7,6 +7,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from factmorph.api.memory import giving_memory_back
+from factmorph.batches import batched
+from factmorph.cli.flags import InputEncoding
 from factmorph.errors import InvalidInput
 from factmorph.terminal import printable
 
@@ -14,7 +17,6 @@ app = typer.Typer()
 
 _SERVERS = "opensearch:URL/INDEX or elasticsearch:URL/INDEX"
 _HITS_AT_ONCE = 10_000
-_Encoding = Annotated[str, Option(metavar="NAME", help="The input's encoding, if it is not UTF-8.")]
 
 
 @app.command()
@@ -30,20 +32,21 @@ def index(
         Path | None, Option(metavar="FILE", help="Wordings of a fact base's own relations.")
     ] = None,
     limit: Annotated[int | None, Option(metavar="N", help="Take the first N passages.")] = None,
-    encoding: _Encoding = "utf-8",
+    encoding: InputEncoding = "utf-8",
 ) -> None:
     """Build a BM25 index of evidence."""
     from factmorph.api.retrieving import build_index
 
-    count = build_index(
-        corpus,
-        output=output,
-        words=words,
-        relations=relations,
-        limit=limit,
-        encoding=encoding,
-        progress=True,
-    )
+    with giving_memory_back():
+        count = build_index(
+            corpus,
+            output=output,
+            words=words,
+            relations=relations,
+            limit=limit,
+            encoding=encoding,
+            progress=True,
+        )
     print(printable(f"Wrote {output}: {count:,} passage{'s' * (count != 1)}"))
 
 
@@ -54,7 +57,7 @@ def search(
     queries: Annotated[Path | None, Option(metavar="FILE", help="One query a line.")] = None,
     k: Annotated[int, Option("-k", metavar="N", help="The most hits for a query.")] = 10,
     text: Annotated[bool, Option("--text", help="Add each hit's title and text.")] = False,
-    encoding: _Encoding = "utf-8",
+    encoding: InputEncoding = "utf-8",
 ) -> None:
     """Print the best passages for each query, as one line of JSON."""
     from factmorph.retrieval import open_retriever
@@ -66,10 +69,8 @@ def search(
     asked = read_queries(queries, encoding) if queries else query or []
     check_search(asked, k)
     fields = ("id", "score", "title", "text") if text else ("id", "score")
-    step = _HITS_AT_ONCE // k
     with open_retriever(index) as retriever:
-        for start in range(0, len(asked), step):
-            batch = asked[start : start + step]
+        for batch in batched(asked, _HITS_AT_ONCE // k):
             for each, hits in zip(batch, retriever.search(batch, k), strict=True):
                 shown = [{field: getattr(hit, field) for field in fields} for hit in hits]
                 print(json.dumps({"query": each, "hits": shown}))

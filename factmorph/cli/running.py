@@ -5,125 +5,91 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from factmorph.cli import detector_options, inquiry_options, world_options
-from factmorph.cli import run_options as flags
-from factmorph.cli.interrupts import interruptible
-from factmorph.cli.unifact_flags import flag, names
+from factmorph.api.memory import lasting_imports
+from factmorph.cli import detector_options, inquiry_options, run_options
+from factmorph.cli.flags import SummaryJson, flag, grouped, names
+from factmorph.cli.interrupts import interruptible, same_command
+from factmorph.cli.run_options import JUDGING, LIMITS, MODEL, PRICES, PROMPTING
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.terminal import printable
 
 if TYPE_CHECKING:
+    from factmorph.harness import Limits, ModelOptions
+    from factmorph.records.runs import Prices
     from factmorph.runs.folder import Run
+    from factmorph.runs.hunting import Hunting
+    from factmorph.runs.passes import Judging
+    from factmorph.runs.prompts import Prompting
+    from factmorph.runs.reasons import Reasons
 
 app = typer.Typer()
 
-Json = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
-
 
 @app.command()
-@detector_options.tunable
+@grouped(
+    prompting=PROMPTING,
+    options=MODEL.plus(scheduler=run_options.Scheduler),
+    limits=LIMITS.plus(patience=run_options.Patience, max_tokens_total=run_options.MaxTokensTotal),
+    prices=PRICES,
+    judging=JUDGING,
+    reasons=inquiry_options.REASONS,
+    hunting=inquiry_options.HUNTING,
+    tuning=detector_options.TUNING,
+)
 def run(
     suite: Annotated[Path, typer.Argument(help="The cases: JSON Lines, or a table.")],
     model: Annotated[
         str,
         typer.Option(
             metavar="SPEC",
-            help="hf:NAME, ollama:NAME, openai:NAME, vllm:NAME or python:MODULE:FUNCTION.",
+            help="hf:NAME, ollama:NAME, openai:NAME, vllm:NAME, http:FILE or "
+            "python:MODULE:FUNCTION.",
         ),
     ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="The run folder.")
     ] = None,
-    fresh: flags.Fresh = False,
-    reuse: flags.Reuse = False,
-    cache: flags.Cache = None,
+    fresh: run_options.Fresh = False,
+    reuse: run_options.Reuse = False,
+    cache: run_options.Cache = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the first prompt and the cost; ask nothing.")
     ] = False,
-    as_json: Json = False,
-    encoding: flags.Encoding = "utf-8",
-    limit: flags.Limit = None,
-    only: flags.Only = None,
-    shard: flags.Shard = None,
-    repeats: flags.Repeats = 1,
-    system: flags.System = None,
-    prompt_template: flags.Template = None,
-    temperature: flags.Temperature = None,
-    top_p: flags.TopP = None,
-    max_tokens: flags.MaxTokens = None,
-    seed: flags.Seed = None,
-    thinking: flags.Thinking = None,
-    extra_body: flags.ExtraBody = None,
-    base_url: flags.BaseUrl = None,
-    api_key_env: flags.ApiKeyEnv = None,
-    headers: flags.Headers = None,
-    dtype: flags.Dtype = None,
-    device: flags.Device = None,
-    batch_size: flags.BatchSize = None,
-    scheduler: flags.Scheduler = None,
-    concurrency: flags.Concurrency = None,
-    rpm: flags.Rpm = None,
-    timeout: flags.Timeout = None,
-    retries: flags.Retries = None,
-    patience: flags.Patience = None,
-    max_calls: flags.MaxCalls = None,
-    max_tokens_total: flags.MaxTokensTotal = None,
-    price_in: flags.PriceIn = None,
-    price_out: flags.PriceOut = None,
-    nli: flags.Nli = False,
-    nli_model: flags.NliModel = None,
-    judge: flags.Judge = None,
-    judge_base_url: flags.JudgeBaseUrl = None,
-    judge_api_key_env: flags.JudgeApiKeyEnv = None,
+    as_json: SummaryJson = False,
+    encoding: run_options.Encoding = "utf-8",
+    limit: run_options.Limit = None,
+    only: run_options.Only = None,
+    shard: run_options.Shard = None,
+    *,
+    prompting: "Prompting",
+    options: "ModelOptions",
+    limits: "Limits",
+    prices: "Prices | None",
+    judging: "Judging",
     diagnose: inquiry_options.Diagnose = False,
-    with_reasons: inquiry_options.WithReasons = False,
-    extractor: inquiry_options.Extractor = None,
-    embedder: inquiry_options.Embedder = None,
-    corenlp_url: inquiry_options.CoreNlpUrl = None,
+    reasons: "Reasons | None",
     oracle: Annotated[
         Path | None, flag("FILE", "A calibration, to estimate for cases that have no answer.")
     ] = None,
     detectors: detector_options.Detectors = None,
     detector_nli_model: detector_options.NliModel = None,
     detector_embedder: Annotated[str | None, flag("NAME", "The detectors' embedder.")] = None,
-    hunt: inquiry_options.Hunt = None,
-    facts: world_options.Facts = None,
-    relations: world_options.Relations = None,
-    rules: world_options.Rules = None,
-    exclude: world_options.Exclude = None,
-    *,
-    tuning: detector_options.Tuning,
+    hunting: "Hunting | None",
+    tuning: detector_options.TuningFlags,
 ) -> None:
     """Ask a model a suite and judge the replies.
 
     The same command resumes an unfinished run. It exits 3 while any reply is missing.
     """
-    from factmorph.api import running
+    with lasting_imports():
+        from factmorph.api import running
 
     what_to_ask: dict[str, Any] = {
         "model": model,
-        "options": flags.model_options(
-            base_url=base_url,
-            api_key_env=api_key_env,
-            headers=headers,
-            extra_body=extra_body,
-            thinking=thinking,
-            dtype=dtype,
-            device=device,
-            batch_size=batch_size,
-            scheduler=scheduler,
-        ),
-        "prompting": flags.prompting(
-            system=system,
-            template=prompt_template,
-            temperature=temperature,
-            top_p=top_p,
-            max_tokens=max_tokens,
-            seed=seed,
-            repeats=repeats,
-        ),
-        "reasons": inquiry_options.reasons(with_reasons, extractor, embedder, corenlp_url),
-        "prices": flags.prices(price_in, price_out),
+        "options": options,
+        "prompting": prompting,
+        "reasons": reasons,
+        "prices": prices,
         "only": only or (),
         "limit": limit,
         "shard": shard,
@@ -132,25 +98,6 @@ def run(
         "reuse": reuse,
         "cache": cache,
     }
-    limits = flags.limits(
-        concurrency=concurrency,
-        rpm=rpm,
-        timeout=timeout,
-        retries=retries,
-        patience=patience,
-        max_calls=max_calls,
-        max_tokens_total=max_tokens_total,
-    )
-    judging = flags.judging(
-        nli=nli,
-        nli_model=nli_model,
-        judge=judge,
-        base_url=judge_base_url,
-        api_key_env=judge_api_key_env,
-    )
-    hunting = inquiry_options.hunting(
-        hunt, facts=facts, relations=relations, rules=rules, exclude=exclude
-    )
     # The oracle takes an index too, and [tool.factmorph] may name one for every command.
     if not detectors and (tuning.keys() - {"index"} or detector_nli_model or detector_embedder):
         raise InvalidInput(
@@ -175,7 +122,7 @@ def run(
         return
     if output is None:
         raise InvalidInput("Name a folder for the run with -o DIR.")
-    advice = f"The same command{', without --fresh,' if fresh else ''} resumes the run."
+    advice = f"{same_command(fresh)} resumes the run."
     if detectors:
         advice += " If all replies have come, add --reuse."
     with interruptible(advice):
@@ -202,7 +149,7 @@ def merge(
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the whole run.")
     ],
     fresh: Annotated[bool, typer.Option("--fresh", help="Replace the run in DIR.")] = False,
-    as_json: Json = False,
+    as_json: SummaryJson = False,
 ) -> None:
     """Join the shards of a run into one run."""
     from factmorph.api import running
@@ -215,7 +162,10 @@ def demo(
     n: Annotated[int, typer.Option("-n", metavar="N", help="The most cases to write.")] = 120,
     seed: Annotated[int, typer.Option(metavar="S", help="Another seed gives other cases.")] = 0,
 ) -> None:
-    """Test a small local model on the starter facts, and report in ./factmorph-demo/."""
+    """Test a small local model on the starter facts.
+
+    The suite, the run and the report go to ./factmorph-demo/.
+    """
     from factmorph.api import demonstrating
 
     advice = "Run the demo again."
@@ -227,10 +177,11 @@ def demo(
 
 def _show(stored: "Run", as_json: bool, advice: str = "") -> None:
     from factmorph.reports.terminal import summary_text
+    from factmorph.runs.folder import why_unfinished
 
     summary = stored.summary
     print(summary.model_dump_json(indent=2) if as_json else summary_text(stored))
     if not summary.complete:
-        errors = (result.why for result in stored.results() if result.verdict == "error")
-        cause = (summary.stopped or next(errors)).rstrip(".")
-        raise BrokenRun(f"The run in {stored.path} is unfinished. {cause}. {advice}")
+        raise BrokenRun(
+            f"The run in {stored.path} is unfinished. {why_unfinished(stored)}. {advice}"
+        )

@@ -7,8 +7,8 @@ import typer
 from typer import Argument
 
 from factmorph.cli import bert_data, run_options
+from factmorph.cli.flags import FilesEncoding, Json, flag, names
 from factmorph.cli.interrupts import interruptible
-from factmorph.cli.unifact_flags import flag, names
 from factmorph.errors import InvalidInput
 from factmorph.terminal import printable
 
@@ -38,8 +38,6 @@ _Share = Annotated[
 ]
 _Limit = Annotated[int | None, flag("N", "Draw at most N examples.")]
 _Seed = Annotated[int, flag("N", "For the split, the order and new weights.")]
-_Encoding = Annotated[str, flag("NAME", "The files' encoding, if it is not UTF-8.")]
-_Json = Annotated[bool, flag("", "Print JSON in place of text.", "--json")]
 
 
 @app.command()
@@ -73,10 +71,13 @@ def nli(
     max_length: _Length = 512,
     seed: _Seed = 0,
     device: run_options.Device = None,
-    encoding: _Encoding = "utf-8",
-    as_json: _Json = False,
+    encoding: FilesEncoding = "utf-8",
+    as_json: Json = False,
 ) -> None:
-    """Fine-tune an NLI model with LoRA, and measure it before and after."""
+    """Fine-tune an NLI model with LoRA.
+
+    It is measured before and after.
+    """
     from factmorph.api.tuning import tune_nli
 
     tuning = _tuning(locals())
@@ -127,10 +128,10 @@ def bert(
     max_length: _Length = 512,
     seed: _Seed = 42,
     device: run_options.Device = None,
-    encoding: _Encoding = "utf-8",
-    as_json: _Json = False,
+    encoding: FilesEncoding = "utf-8",
+    as_json: Json = False,
 ) -> None:
-    """Train BERT-FV's classifier, which scores an answer against passages."""
+    """Train BERT-FV, which scores an answer against passages."""
     from factmorph.api.tuning import tune_bert
 
     tuning = _tuning(locals())

@@ -1,16 +1,14 @@
-"""What `detect` and `evaluate` share, with UniFact's spelling of each flag beside ours."""
+"""The flags that several of UniFact's scripts have, with its spelling of each beside ours."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
 from typer.core import TyperCommand
 
+from factmorph.cli import run_options
+from factmorph.cli.flags import Group, flag
+
 _LISTS = ("--detect_methods", "--detection_methods", "--fv_methods")
-
-
-def flag(metavar: str, text: str, *names: str) -> Any:
-    return Option(*names, metavar=metavar, help=text)
 
 
 Model = Annotated[
@@ -51,13 +49,39 @@ class WordLists(TyperCommand):
         return super().parse_args(ctx, joined)
 
 
-def names(lists: list[str] | None) -> list[str]:
-    return [name for joined in lists or () for name in joined.replace(",", " ").split()]
-
-
 def spec(model: str) -> str:
     return model if ":" in model else f"hf:{model}"
 
 
-def device(name: str | None) -> str | None:
-    return None if name == "auto" else name
+def _without_auto(flags: dict[str, Any]) -> dict[str, Any]:
+    """UniFact's device "auto" is our default."""
+    return {name: x for name, x in flags.items() if not (name.endswith("device") and x == "auto")}
+
+
+def _model_options(**flags: Any) -> object:
+    return run_options.model_options(**_without_auto(flags))
+
+
+def _judging(judge: str | None = None, **flags: Any) -> object:
+    return run_options.judging(judge=judge and spec(judge), **_without_auto(flags))
+
+
+MODEL = Group(_model_options, run_options.MODEL.flags)
+JUDGING = Group(
+    _judging,
+    {
+        "judge": Annotated[
+            str | None,
+            flag(
+                "SPEC",
+                "Let this model label every answer.",
+                "--judge",
+                "--judge_model_name_or_path",
+            ),
+        ],
+        **run_options.JUDGE.flags,
+        "judge_device": Annotated[
+            str | None, flag("NAME", "A local judge's device.", "--judge-device", "--judge_device")
+        ],
+    },
+)

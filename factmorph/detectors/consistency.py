@@ -131,7 +131,7 @@ class Prompt(_Helped):
     def score(self, answer: Answer) -> float:
         votes = [[not vote for vote in row if vote is not None] for row in answer["support"]]
         if not all(votes):
-            raise NoScore("the helper said neither Yes nor No")
+            raise NoScore("the helper said neither Yes nor No. Name another --helper")
         return _aggregate(list(map(fmean, votes)), self.settings)
 
     def workings(self, answer: Answer) -> JsonValue:

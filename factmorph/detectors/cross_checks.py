@@ -38,7 +38,7 @@ class _Sac3(Detector):
     @staticmethod
     def _share(answer: Answer, need: str) -> float:
         if (share := share_differing(answer[need])) is None:
-            raise NoScore("the checker cast no vote that could be read")
+            raise NoScore("the checker cast no vote that could be read. Name another --checker")
         return share
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
+from factmorph.batches import batched
 from factmorph.detectors.needs import TOP_LOGPROBS, needs_for, shows_inside
 from factmorph.detectors.needs.tools import Tools
 from factmorph.detectors.needs.workbench import AskModel, Workbench
@@ -58,8 +59,7 @@ class Panel:
 
     def prepared(self, answers: Sequence[Answer], ask: AskModel) -> Iterator[Answer]:
         """Each answer, in order, with all that the detectors need."""
-        for start in range(0, len(answers), _BATCH):
-            batch = [replace(answer, found={}) for answer in answers[start : start + _BATCH]]
+        for batch in batched((replace(answer, found={}) for answer in answers), _BATCH):
             for need in self._order:
                 self._compute(need, [answer for answer in batch if answer.text], ask)
             self._tools.forget()
@@ -116,7 +116,9 @@ class Panel:
         if "trace" in needs and not shows_inside(self.model):
             raise InvalidInput(f"{unavailable} is no local hf: decoder. Leave the detector out.")
         if needs & {"tokens", "self_check"} and not self.model.gives_logprobs:
-            raise InvalidInput(f"{unavailable} gives no logprobs. Leave the detector out.")
+            raise InvalidInput(
+                f"{unavailable} gives no logprobs. Leave the detector out. ngram needs none."
+            )
         for need in reversed(self._needs):
             if need in needs:
                 needs.update(self._needs[need].rests_on)

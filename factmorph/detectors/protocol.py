@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from factmorph.harness import Model, Request
 from factmorph.harness.settings import Settings
@@ -39,6 +39,12 @@ class OtherModel(Settings):
 
 
 class DetectorSettings(Settings):
+    """What tunes the built-in detectors. Each field is the `detect` flag of the same name.
+
+    A detector reads only the fields that concern it. `helper`, `verifier` and `checker` each take a
+    model's spec or an `OtherModel`. The settings are stored with the scores.
+    """
+
     samples: int = Field(default=5, ge=1, le=100)
     sample_temperature: float = Field(default=0.8, gt=0)
     sample_top_p: float = Field(default=0.9, gt=0, le=1)
@@ -63,6 +69,8 @@ class DetectorSettings(Settings):
     ask_families: bool = False
     index: str | None = None
     """Where verifiers find evidence: a folder of `factmorph index`, or a server's spec."""
+    use_contexts: bool = False
+    """Whether the contexts that came with each answer are its evidence, in place of `index`."""
     hits: int = Field(default=3, ge=1, le=100)
     bert_q: Path | None = None
     bert_qa: Path | None = None
@@ -85,6 +93,11 @@ class DetectorSettings(Settings):
     @classmethod
     def _a_path_will_do(cls, index: object) -> object:
         return str(index) if isinstance(index, Path) else index
+
+    @model_validator(mode="before")
+    @classmethod
+    def _contexts_replace_a_projects_index(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return given | {"index": None} if given.get("use_contexts") else given
 
     def helper_request(self, prompt: str, draw: int = 0) -> Request:
         """Draw 0 is greedy, and the others are sampled."""
@@ -110,6 +123,11 @@ class NoScore(Exception):
 
 @dataclass
 class Answer:
+    """What a detector scores: a reply, with the question and the request that it answers.
+
+    `answer.text` is what the model said, and `answer["samples"]` is the need of that name.
+    """
+
     question: str
     request: Request
     reply: Reply
@@ -130,10 +148,13 @@ class Answer:
 
 
 class Detector(ABC):
-    """The constructor runs before any call, and raises `InvalidInput` if it cannot work."""
+    """A way to score answers: subclass it, list its `needs`, and write `score`.
+
+    The constructor runs before any call, and raises `InvalidInput` if it cannot work.
+    """
 
     needs: Sequence[str] = ()
-    """Each is computed once for all detectors: see `factmorph.detectors.needs`."""
+    """Such as "samples", "tokens" or "passages_q". Each is computed once for all detectors."""
     note = ""
     """Shown beside its figures: a substituted checkpoint, or a corrected formula."""
     identity = ""

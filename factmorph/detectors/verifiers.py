@@ -23,6 +23,7 @@ class LlmQ(_Verifier):
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)
         self.note = f"Rated by {settings.helper.spec if settings.helper else model.info.spec}."
+        self.note += _evidence_note(settings)
 
     def score(self, answer: Answer) -> float:
         return float(1 - answer[self.needs[1]])
@@ -37,6 +38,7 @@ class BertQ(_Verifier):
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)
+        self.note = _evidence_note(settings).strip()
         if folder := getattr(settings, self.folder):
             self.identity = digest_of(*sorted(folder.glob("*.safetensors")))
 
@@ -53,7 +55,7 @@ class NliQ(_Verifier):
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)
-        self.note = f"With {settings.nli_model}."
+        self.note = f"With {settings.nli_model}.{_evidence_note(settings)}"
 
     def score(self, answer: Answer) -> float:
         [found] = answer[self.needs[1]].claims
@@ -77,7 +79,7 @@ class FactScore(Detector):
         super().__init__(model, settings)
         labeller = settings.checker.spec if settings.checker else NLI
         name = settings.nli_model if labeller == NLI else labeller.removeprefix(f"{NLI}:")
-        self.note = f"1 minus FActScore, with claims labelled by {name}."
+        self.note = f"1 minus FActScore, with claims labelled by {name}.{_evidence_note(settings)}"
 
     def score(self, answer: Answer) -> float:
         checked: CheckedAnswer = answer["claims"]
@@ -88,6 +90,10 @@ class FactScore(Detector):
 
     def workings(self, answer: Answer) -> JsonValue:
         return _claims(answer["claims"])
+
+
+def _evidence_note(settings: DetectorSettings) -> str:
+    return " Against the model's own contexts." if settings.use_contexts else ""
 
 
 def _claims(checked: CheckedAnswer) -> JsonValue:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from factmorph.errors import InvalidInput
 from factmorph.files import reading_bytes, replacing
-from factmorph.records.facts import Entity, Fact, FactBaseSummary, Redirect, SourceRecord
+from factmorph.records.facts import Column, Entity, Fact, FactBaseSummary, Redirect, SourceRecord
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"FMFB")
@@ -83,6 +83,12 @@ class FactBase:
         """A hash of the content."""
         return self.meta["digest"]
 
+    @property
+    def columns(self) -> dict[str, str]:
+        """The relations that came from wide tables, and what their rows are."""
+        columns: dict[str, str] = json.loads(self.meta.get("columns", "{}"))
+        return columns
+
     def relations(self) -> dict[str, int]:
         """The number of facts of each relation."""
         return dict(self._db.execute("SELECT relation, count(*) FROM facts GROUP BY relation"))
@@ -119,15 +125,17 @@ def fill(
     """
     db.executescript(_STAGING + _SCHEMA)
     db.create_function("pooled", 2, _pooled)
-    stream = iter(records)
+    stream, columns = iter(records), dict[str, str]()
     while batch := list(islice(stream, _BATCH)):
         _stage(db, batch)
+        columns.update(record for record in batch if type(record) is Column)
     if db.execute("SELECT 1 FROM redirects").fetchone():
         _follow_redirects(db)
     db.executescript(_SORT_AND_MERGE)
-    db.executemany(
-        "INSERT INTO meta VALUES (?, ?)", {**(meta or {}), "digest": _digest(db)}.items()
-    )
+    meta = {**(meta or {}), "digest": _digest(db)}
+    if columns:
+        meta["columns"] = json.dumps(columns, sort_keys=True)
+    db.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
     db.commit()
     return FactBase(db)
 
@@ -189,12 +197,13 @@ def write_fact_base(
 def refuse_to_replace_other_file(path: Path) -> None:
     if path.is_dir():
         raise InvalidInput(f"{path} is a folder. Name a file to write.")
-    if not path.is_file():
-        return
-    with reading_bytes(path) as stream:
-        header = stream.read(72)
-    if header and int.from_bytes(header[68:]) != _APPLICATION_ID:
+    if path.is_file() and path.stat().st_size and not is_fact_base(path):
         raise InvalidInput(f"{path} exists and is not a fact base. Name another file with -o.")
+
+
+def is_fact_base(path: Path) -> bool:
+    with reading_bytes(path) as stream:
+        return int.from_bytes(stream.read(72)[68:]) == _APPLICATION_ID
 
 
 @contextmanager

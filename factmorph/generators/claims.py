@@ -1,9 +1,11 @@
 """Putting claims about two things into English."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from factmorph.dates import year_in_words, year_of
+from factmorph.facts.catalogue.schema import NO
 from factmorph.facts.catalogue.wording import Mood, Wording
 from factmorph.facts.world import World
 from factmorph.generators import leaks
@@ -45,6 +47,17 @@ class Speaker:
             return None
         return Ends(first, last)
 
+    def overlap(self, fact: Triple, other: Triple) -> bool:
+        """Whether one text value takes in the other: what is "dark red" is also "red"."""
+        relation, first, second = self._relations.get(fact[1]), fact[2], other[2]
+        is_text = relation is not None and relation.value == "text" and first != second
+        return is_text and (_takes_in(first, second) or _takes_in(second, first))
+
+    def mood(self, fact: Triple) -> Mood:
+        """A flag's wording says yes, so the fact that it is no is the negation."""
+        is_unset = self._relations[fact[1]].value == "flag" and fact[2] == NO
+        return "negation" if is_unset else "statement"
+
     def _gives_away(self, fact: Triple, ends: Ends) -> bool:
         subject, id_, object_ = fact
         relation = self._relations[id_]
@@ -63,7 +76,7 @@ class Speaker:
             return True
         # Relatives share a surname and missions a programme, whatever the answer is.
         classes = [self.world.profile(end).classes for end in (subject, object_)]
-        alike = relation.value == "text" or (classes[0][-1:] == classes[1][-1:] != ("place",))
+        alike = relation.value != "entity" or (classes[0][-1:] == classes[1][-1:] != ("place",))
         return not alike and leaks.share_a_stem(label(subject), label(object_))
 
     def _is_ordered(self, id_: str) -> bool:
@@ -103,3 +116,8 @@ class Speaker:
 
 def say(wording: Wording, mood: Mood, ends: Ends, *, past: bool = False) -> str:
     return clause(wording.template(mood, past=past), ends._asdict())
+
+
+def _takes_in(text: str, part: str) -> bool:
+    """A list in one cell has its items in any order: "milk, egg" takes in "egg, milk"."""
+    return all(leaks.contains(text, item) for item in re.split(r"[,;/] ?| and ", part))

@@ -2,12 +2,19 @@
 
 from collections.abc import Collection
 from random import Random
+from typing import NamedTuple
 
 from factmorph.generators import leaks
 from factmorph.generators.claims import Speaker, say
 from factmorph.generators.english import sentence
+from factmorph.records.cases import Triple
 
 _TRIES = 10
+
+
+class Aside(NamedTuple):
+    fact: Triple
+    text: str
 
 
 class Distractors:
@@ -19,7 +26,9 @@ class Distractors:
         lasting = [facts for id_, facts in recorded.items() if not relations[id_].changes]
         self._facts = lasting if len(lasting) > 1 else list(recorded.values())
 
-    def draw(self, entities: Collection[str], relations: Collection[str], text: str) -> str | None:
+    def draw(
+        self, entities: Collection[str], relations: Collection[str], text: str
+    ) -> Aside | None:
         """A sentence about other entities and another relation, with no name from `text`."""
         for _ in range(_TRIES):
             fact = self._random.choice(self._random.choice(self._facts))
@@ -29,5 +38,7 @@ class Distractors:
             if ends and not any(leaks.share_a_stem(name, text) for name in ends):
                 wording = self._speaker.world.catalogue.relations[fact[1]].wordings[0]
                 past = self._speaker.is_past(wording, [fact])
-                return sentence(say(wording, "statement", ends, past=past))
+                return Aside(
+                    fact, sentence(say(wording, self._speaker.mood(fact), ends, past=past))
+                )
         return None

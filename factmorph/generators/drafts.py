@@ -38,7 +38,9 @@ def draft(
     rivals = [
         Rival(step, named)
         for step in derived.rivals
-        if (named := _ends(step, speaker)) and named != ends
+        if (named := _ends(step, speaker))
+        and named != ends
+        and not speaker.overlap(step.fact, truth.fact)
     ]
     rivals.sort(key=lambda rival: ledger.imbalance(" ".join(ends), " ".join(rival.ends)))
     fresh = next((r for r in rivals if claim_id(claim_of(r.step), catalogue) not in asked), None)

@@ -1,6 +1,6 @@
 """Drawing a suite from a world."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -9,22 +9,18 @@ from pathlib import Path
 from random import Random
 
 from factmorph.facts.world import World
-from factmorph.generators.balance import Ledger
 from factmorph.generators.claims import Speaker
-from factmorph.generators.drafts import Draft, draft
-from factmorph.generators.families import FamilyWriter
+from factmorph.generators.composing import Composer
 from factmorph.generators.formulas import FRAMES
-from factmorph.generators.identity import claim_id, claim_of
 from factmorph.generators.naming import Names
-from factmorph.generators.rotation import Batch, Rotation, Source, Well, Written
+from factmorph.generators.rotation import Batch, Rotation, Source, Well
 from factmorph.generators.slices import Day, Popularity, Slices
-from factmorph.records.cases import FORMS, Case, Form
-from factmorph.rules.derivations import Derivation, Step, Stratum
+from factmorph.records.cases import FORMS, UNANSWERABLE_KINDS, Case, Form
+from factmorph.rules.derivations import Stratum
 from factmorph.rules.engine import Engine
 from factmorph.rules.process import Prolog
 
 _TRIAL_TURNS = 10
-_FORMULAS_A_SUBJECT = 3
 _LEVELS: tuple[Callable[[Well], str], ...] = (
     lambda well: well.stratum.kind,
     lambda well: well.category,
@@ -49,46 +45,43 @@ class Drawing:
         self._world, self._wishes = world, wishes
         # A text seed tells -1 from 1, which an integer seed does not.
         self._random = Random(f"seed {wishes.seed}")
-        names = Names(world)
-        self._engine = Engine(prolog, world, rules, names.is_nameable)
-        self._speaker, self._ledger = Speaker(world, names), Ledger()
-        self._writer = FamilyWriter(self._speaker, wishes.forms, self._random)
+        self._names = Names(world)
+        self._engine = Engine(prolog, world, rules, self._names.is_nameable)
         self._slices = Slices(world)
         self._recent = self._slices.touched_since(wishes.since) if wishes.since else None
-        self._asked: set[str] = set()
-        self._questions: set[str] = set()
-        self._formulas: Counter[str] = Counter()
-        self._room = 0
+        self._composer = Composer(
+            Speaker(world, self._names), self._slices, wishes.forms, wishes.since, self._random
+        )
         self.wells = list(self._wells())
 
     def avoid(self, cases: Iterable[Case]) -> None:
-        for case in cases:
-            self._asked.add(case.family)
-            self._questions.add(case.question)
-            if case.claim:
-                self._asked.add(claim_id(case.claim, self._world.catalogue))
+        """Ask none of their claims, not even as a control."""
+        self._composer.avoid(cases)
+
+    def keep(self, cases: Iterable[Case]) -> None:
+        """Go on as if these had been drawn."""
+        self._composer.keep(cases)
 
     def families(self, cases: int) -> Iterator[list[Case]]:
         """Whole families, up to that many cases in all."""
-        rotation, self._room = self._rotation(self.wells, 0), cases
+        rotation, self._composer.room = self._rotation(self.wells, 0), cases
         smallest = 1 if {"yes_no", "true_false"}.isdisjoint(self._wishes.forms) else 2
-        while self._room >= smallest and not rotation.is_dry:
+        while self._composer.room >= smallest and not rotation.is_dry:
             if family := rotation.take():
-                self._room -= len(family)
+                self._composer.room -= len(family)
                 yield family
 
     def family_from(self, source: Source, room: int) -> list[Case] | None:
         """One family of at most `room` cases, for a caller that chooses its own wells."""
-        self._room = room
+        self._composer.room = room
         return source.take()
 
     def fruitful_strata(self) -> Iterator[Stratum]:
         """Those in which a short trial finds a family."""
-        self._room = 2
+        self._composer.room = 2
         for well in self.wells:
             # Each stratum starts afresh, or an earlier one could take its only claim.
-            self._asked.clear()
-            self._questions.clear()
+            self._composer.forget()
             if any(well.take() for _ in range(_TRIAL_TURNS)):
                 yield well.stratum
 
@@ -97,18 +90,24 @@ class Drawing:
         if level < len(_LEVELS):
             groups = groupby(sorted(wells, key=_LEVELS[level]), _LEVELS[level])
             sources = [self._rotation(list(group), level + 1) for _, group in groups]
-        return Rotation(sources, self._random, patient=level == 0)
+        # A lone open question is a family too, and comparisons would crowd those out.
+        relations = self._world.catalogue.relations.values()
+        by_cases = level == 0 and any(relation.ask_recorded for relation in relations)
+        return Rotation(sources, self._random, patient=level == 0, by_cases=by_cases)
 
     def _wells(self) -> Iterator[Well]:
         subjects = cache(self._subjects_by_category)
         for stratum in filter(self._is_wanted, self._engine.strata()):
             for category, found in subjects(stratum.relation).items():
-                yield Well(stratum, category, found, self._draw, self._write, self._random)
+                yield Well(stratum, category, found, self._draw, self._composer.write, self._random)
 
     def _is_wanted(self, stratum: Stratum) -> bool:
         wishes, relation = self._wishes, self._world.catalogue.relations[stratum.relation]
         if wishes.reasoning and stratum.kind not in wishes.reasoning:
             return False
+        if stratum.kind in UNANSWERABLE_KINDS:
+            is_due = bool(wishes.reasoning or self._world.catalogue.complete_classes)
+            return is_due and "open" in wishes.forms and bool(relation.ask or relation.ask_any)
         if stratum.kind == "temporal" and (frame := FRAMES.get(stratum.way)):
             return "true_false" in wishes.forms or ("yes_no" in wishes.forms and not frame.negative)
         can_be_open = stratum.kind != "negation" and bool(relation.ask or relation.ask_any)
@@ -131,51 +130,7 @@ class Drawing:
     def _draw(self, stratum: Stratum, subjects: list[str]) -> Batch:
         seed, open_only = self._random.getrandbits(30), self._wishes.forms == ("open",)
         # Proofs about a subject that no question can name would be wasted.
-        names = self._speaker.names
+        names = self._names
         named = [each for each in subjects if names.phrase(each, names.hiding(stratum.relation))]
         wait = self._engine.draw(stratum, named, seed=seed, open_only=open_only)
         return lambda: zip(named, wait(), strict=True)
-
-    def _write(self, derived: Derivation, kind: str, category: str) -> Written:
-        truth = self._id(derived.truth)
-        if truth in self._asked:
-            return "asked before"
-        # With few spans, one of them would be in most formulas, and intervals be too narrow.
-        if derived.truth.formula and self._formulas[derived.truth.fact[0]] >= _FORMULAS_A_SUBJECT:
-            return "unusable"
-        drafted = draft(derived, self._speaker, self._ledger, self._asked, self._random)
-        if drafted is None or (kind == "negation" and drafted.pair is None):
-            return "unusable"
-        proof = self._writer.proofs.proof(derived.truth)
-        day = self._slices.latest_day(proof)
-        if day < self._wishes.since:
-            return "unusable"
-        askings = self._writer.askings(drafted, self._room, false_first=kind == "negation")
-        questions = {asking.question for asking in askings}
-        if (
-            not askings
-            or len(questions) < len(askings)
-            or not self._questions.isdisjoint(questions)
-        ):
-            return "unusable"
-        self._questions |= questions
-        self._record(drafted)
-        return self._writer.cases(
-            askings,
-            family=self._id(drafted.rivals[0].step) if kind == "negation" else truth,
-            reasoning=kind,
-            category=category,
-            depth=proof.depth,
-            popularity=self._slices.popularity(derived.truth.fact[0]),
-            year=day[0] if day else None,
-        )
-
-    def _record(self, drafted: Draft) -> None:
-        self._formulas[drafted.derived.truth.fact[0]] += bool(drafted.derived.truth.formula)
-        self._asked.add(self._id(drafted.derived.truth))
-        if drafted.pair:
-            self._asked.add(self._id(drafted.rivals[0].step))
-            self._ledger.record(" ".join(drafted.ends), " ".join(drafted.rivals[0].ends))
-
-    def _id(self, step: Step) -> str:
-        return claim_id(claim_of(step), self._world.catalogue)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from factmorph.facts.catalogue.wording import Mood
 from factmorph.generators.balance import Positions
 from factmorph.generators.claims import Speaker
-from factmorph.generators.distractors import Distractors
+from factmorph.generators.distractors import Aside, Distractors
 from factmorph.generators.drafts import Draft
 from factmorph.generators.english import question, sentence
 from factmorph.generators.identity import claim_of
@@ -52,7 +52,7 @@ class FamilyWriter:
         for variant in self._shuffled_variants(draft, form, false_first):
             left = size - len(found)
             if variant == "open" and left:
-                found.append(self._open(draft))
+                found.append(self.open(draft))
             elif variant == "choice" and left:
                 found += self._choices(draft, min(left, self._random.randint(1, 2)))
             elif form and left > 1:
@@ -105,12 +105,16 @@ class FamilyWriter:
         texts = [
             question(t) if form == "yes_no" else f"True or false: {sentence(t)}" for t in texts
         ]
+        more = None
         if variant == "distractor":
             aside = self._aside(draft, texts)
-            texts = [f"{aside} {text}" for text in texts if aside]
+            texts = [f"{aside.text} {text}" for text in texts if aside]
+            more = {"aside": aside.fact} if aside else None
         answers = _ANSWERS[form][:: -1 if variant == "negated" else 1]
         steps = draft.derived.truth, draft.rivals[0].step
-        pair = [Asking(variant, form, *each) for each in zip(steps, texts, answers, strict=False)]
+        pair = [
+            Asking(variant, form, *each, more) for each in zip(steps, texts, answers, strict=False)
+        ]
         if false_first:
             pair.reverse()
         if variant == "base":
@@ -120,12 +124,12 @@ class FamilyWriter:
             pair[1] = pair[1]._replace(variant=counterpart)
         return pair
 
-    def _aside(self, draft: Draft, texts: list[str]) -> str | None:
+    def _aside(self, draft: Draft, texts: list[str]) -> Aside | None:
         steps = [*draft.derived.truth.steps(), *draft.rivals[0].step.steps()]
         entities = {end for step in steps for end in step.fact[::2]}
         return self._distractors.draw(entities, {step.fact[1] for step in steps}, " ".join(texts))
 
-    def _open(self, draft: Draft) -> Asking:
+    def open(self, draft: Draft) -> Asking:
         assert draft.open_question
         truth = draft.derived.truth
         answer = self._speaker.object_label(truth.fact)

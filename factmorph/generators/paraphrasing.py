@@ -90,6 +90,8 @@ class Paraphraser:
 
 
 def _rewritable(family: list[Case]) -> list[Case]:
+    if family[0].unanswerable:
+        return []  # No check can tell that a rewrite has kept its false premise.
     if family[0].form == "yes_no":
         return family[:2]
     return [case for case in family if case.form == "open"][:1]

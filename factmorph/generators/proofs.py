@@ -87,6 +87,9 @@ class ProofWriter:
             called = [self._speaker.step_name(*span) for span in spans]
             text = say_formula(step.formula, int(step.fact[2]), during, called, "statement")
             return sentence(text), sentence(f"it is false that {text}")
+        if step.rule == "unlisted":
+            thing = f"{step.premises[0].fact[0]} called {step.fact[0]}"
+            return sentence(f"there is some {thing}"), sentence(f"there is no {thing}")
         if step.fact[1] not in self._relations or not all(step.fact):
             return "", ""
         wording = self._relations[step.fact[1]].wordings[0]
@@ -97,4 +100,6 @@ class ProofWriter:
         affirmed, denied = (
             say(wording, mood, ends, past=past) for mood in ("statement", "negation")
         )
+        if self._speaker.mood(step.fact) == "negation":
+            affirmed, denied = denied, affirmed
         return sentence(affirmed), sentence(denied)

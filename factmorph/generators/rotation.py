@@ -27,10 +27,15 @@ class Source(Protocol):
 
 
 class Rotation:
-    """Gives the next turn to the source that has had the fewest. If `patient`, misses are free."""
+    """Gives the next turn to the source that has had the fewest. If `patient`, misses are free.
 
-    def __init__(self, sources: Sequence[Source], random: Random, *, patient: bool) -> None:
-        self._patient = patient
+    With `by_cases`, a source whose families are small gets more turns.
+    """
+
+    def __init__(
+        self, sources: Sequence[Source], random: Random, *, patient: bool, by_cases: bool = False
+    ) -> None:
+        self._patient, self._by_cases = patient, by_cases
         shuffled = random.sample(sources, len(sources))
         self._queue = [(0.0, order, 0, source) for order, source in enumerate(shuffled)]
 
@@ -45,6 +50,7 @@ class Rotation:
         if not source.is_dry:
             # A source that keeps missing waits longer each time, but is never given up.
             wait = 1 if family else 0 if self._patient else 2**misses / 16
+            wait *= len(family) if family and self._by_cases else 1
             heapq.heappush(self._queue, (turns + wait, order, misses, source))
         return family
 

@@ -1,11 +1,12 @@
 """Telling the user what the facts could not give."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from factmorph.facts.world import World
 from factmorph.generators.drawing import Wishes
 from factmorph.generators.rotation import Well
+from factmorph.records.cases import UNANSWERABLE_KINDS
 from factmorph.records.suites import DryStratum
 
 _NAMED = 6
@@ -40,7 +41,21 @@ def notes(wells: Sequence[Well], dry: Sequence[DryStratum], wishes: Wishes) -> l
     return found
 
 
-def why_nothing(world: World, narrowed: bool) -> str:
+def notes_on_facts(world: World) -> Iterator[str]:
+    if count := len(world.contradictions):
+        yield f"Contradictions left out: {count:,}. `factmorph facts check` lists them."
+    if barren := [draft.id for draft in world.drafts if not world.facts[draft.id]]:
+        yield f"Not asked: {', '.join(barren[:_NAMED])}. `factmorph facts check` says why."
+    if world.drafts:
+        yield (
+            "Your columns or relations are asked in default wordings. To reword them, or to ask "
+            "about wrong values and made-up things too, start with `factmorph facts init`."
+        )
+    for row in world.unmatched_exclusions:
+        yield f"--exclude matches no recorded fact: {' / '.join(row)}"
+
+
+def why_nothing(world: World, wishes: Wishes, *, avoids: bool) -> str:
     """The likeliest cause that no case follows, and its fix."""
     reasons = sum(world.left_out.values(), Counter[str]())
     if not any(world.facts.values()) and not reasons:
@@ -52,7 +67,12 @@ def why_nothing(world: World, narrowed: bool) -> str:
     if not any(world.facts.values()):
         counted = ", ".join(f"{reason}: {count:,}" for reason, count in reasons.most_common(3))
         return f"all were left out ({counted}). `factmorph facts check` shows why."
-    if narrowed:
+    if wishes.reasoning and {*wishes.reasoning} <= {*UNANSWERABLE_KINDS}:
+        return (
+            "only a set that is declared complete proves that something does not exist. Confirm "
+            "`complete = true` in the file that `factmorph facts init` drafts."
+        )
+    if avoids or wishes != Wishes(seed=wishes.seed):
         return "none fits these options. Allow more, or add facts."
     return (
         'nothing proves a "No", and no set of answers is known to be whole. Declare a relation '

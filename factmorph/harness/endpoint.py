@@ -1,10 +1,11 @@
 """Posting JSON to one URL: bounded in time and size, and with keys kept out of all it reports."""
 
+import html
 import json
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
@@ -14,14 +15,17 @@ from requests.adapters import HTTPAdapter
 
 from factmorph.errors import InvalidInput
 from factmorph.harness import failures
-from factmorph.harness.http_errors import Refusal, error_words, retry_after
+from factmorph.harness.http_errors import Refusal, error_words
 from factmorph.harness.model import ModelOptions
 from factmorph.harness.redaction import Redactor, secrets_in
 from factmorph.harness.replies import MAX_REPLY_BYTES
+from factmorph.retrying import retry_after
+from factmorph.terminal import clipped
 
 _CONNECT_TIMEOUT = 5.0
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[ -~]*")
+_MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
 
 
 def parse_url(url: str) -> SplitResult:
@@ -57,8 +61,19 @@ def read_key(options: ModelOptions, default_variable: str) -> str:
 class Endpoint:
     """Safe to share between threads. `post` raises a `Refusal` or a `CallFailed`."""
 
-    def __init__(self, url: SplitResult, headers: Mapping[str, str], options: ModelOptions) -> None:
-        self.url = public_url(url)
+    def __init__(
+        self,
+        url: SplitResult,
+        headers: Mapping[str, str],
+        options: ModelOptions,
+        *,
+        method: str = "POST",
+        secrets: Sequence[str] = (),
+    ) -> None:
+        """`secrets` are keys besides those that are named like one."""
+        shown = url._replace(path=Redactor(secrets)(url.path)) if secrets else url
+        self.url = public_url(shown)
+        self.server = public_url(url._replace(path="", query=""))
         self.headers = {
             name.strip().lower(): value.strip()
             for name, value in (*headers.items(), *options.headers.items())
@@ -70,50 +85,80 @@ class Endpoint:
                     "cannot carry. Copy it again."
                 )
         named: dict[str, Any] = {**dict(parse_qsl(url.query)), **self.headers}
-        keys = [*secrets_in([named, options.extra_body]), unquote(url.password or "")]
+        # A session would look up proxies and merge its settings again for every call.
+        defaults = {**requests.utils.default_headers(), "Content-Type": "application/json"}
+        self._template = requests.Request(
+            method, url.geturl(), {**defaults, **self.headers}
+        ).prepare()
+        login = str(self._template.headers.get("Authorization", ""))
+        keys = [
+            *secrets,
+            *secrets_in([named, options.extra_body]),
+            unquote(url.password or ""),
+            login,
+        ]
         keys += [key.partition(" ")[2] for key in keys]  # What follows "Bearer".
         self.redact = Redactor(keys)
         self._redact_message = Redactor(
             [*(value for name, value in named.items() if name != "api-version"), url.query],
             even_if_short=keys,
         )
-        # A session would look up proxies and merge its settings again for every call.
-        defaults = {**requests.utils.default_headers(), "Content-Type": "application/json"}
-        self._template = requests.Request(
-            "POST", url.geturl(), {**defaults, **self.headers}
-        ).prepare()
         settings = requests.Session().merge_environment_settings(url.geturl(), {}, True, None, None)
         self._settings: dict[str, Any] = dict(settings)
         self._adapter = HTTPAdapter(pool_maxsize=1024)
 
-    def post(self, body: Mapping[str, Any], timeout: float) -> Any:
-        response, content = self._exchange(json.dumps(body).encode(), timeout)
-        status = response.status_code
+    def post(self, body: Any, timeout: float, query: Mapping[str, Any] | None = None) -> Any:
+        response, content = self._exchange(self._request(body, query), timeout)
+        # Some frameworks answer every POST with 201.
+        status = 200 if response.status_code == 201 else response.status_code
         try:
             parsed = json.loads(content)
         except (ValueError, RecursionError):
-            if status == 200 and "html" not in response.headers.get("content-type", ""):
-                raise failures.Transient("the reply is not valid JSON") from None
-            words = re.sub(r"<[^<>]*>", " ", content[:20_000].decode(errors="replace"))
+            text = self._redact_message(content[:20_000].decode(errors="replace"))
+            words = html.unescape(_MARKUP.sub(" ", text))
+            if status == 200:
+                raise self._not_json(response.headers.get("content-type", ""), words) from None
         else:
             if status == 200 and not (isinstance(parsed, dict) and parsed.get("error")):
                 return parsed
             words = error_words(parsed)
             status = _status_within(parsed) if status == 200 else status
-        if status == 200:
-            raise failures.Transient(f"{self.url} sent a web page, not JSON. Check the URL.")
-        words = " ".join(self._redact_message(words).split())[:600] or response.reason
-        raise Refusal(
-            status, words.encode(errors="replace").decode(), retry_after(response.headers)
-        )
+        words = self.quoted(words) or self.quoted(response.reason or "")
+        raise Refusal(status, words, retry_after(response.headers))
+
+    def quoted(self, text: str, limit: int = 600) -> str:
+        """The server's words, fit for a message. Keys go first, since a cut could halve one."""
+        words = " ".join(self._redact_message(text).split())
+        return clipped(words, limit).encode(errors="replace").decode()
 
     def close(self) -> None:
         self._adapter.close()
 
-    def _exchange(self, body: bytes, timeout: float) -> tuple[requests.Response, bytes]:
+    def _not_json(self, kind: str, words: str) -> failures.CallFailed:
+        start = self.quoted(words, 120)
+        if "html" in kind:
+            return failures.Transient(
+                f'{self.url} sent a web page, not JSON: "{start}". Check the URL.'
+            )
+        if "event-stream" in kind or "ndjson" in kind:
+            return failures.Rejected(
+                f"{self.url} sent a stream of events, not one JSON value. Switch streaming off."
+            )
+        return failures.Transient(f"the reply is not valid JSON: {start or '(empty)'}")
+
+    def _request(self, body: Any, query: Mapping[str, Any] | None) -> requests.PreparedRequest:
         request = self._template.copy()
-        request.body = body
-        request.headers["Content-Length"] = str(len(body))
+        if query:
+            spelt = {name: x if isinstance(x, str) else json.dumps(x) for name, x in query.items()}
+            request.prepare_url(request.url, spelt)
+        if body is not None:
+            request.body = content = json.dumps(body).encode()
+            request.headers["Content-Length"] = str(len(content))
+        return request
+
+    def _exchange(
+        self, request: requests.PreparedRequest, timeout: float
+    ) -> tuple[requests.Response, bytes]:
         deadline = time.monotonic() + timeout
         timeouts = (min(_CONNECT_TIMEOUT, timeout), timeout)
         try:

@@ -26,7 +26,7 @@ class Adjusted(CallFailed):
 
 
 class Transient(CallFailed):
-    """The same request may well succeed later."""
+    """The same request may well succeed later. `retry_after` is the wait, in seconds."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)

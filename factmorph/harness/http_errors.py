@@ -1,9 +1,6 @@
 """What a server's refusal means. Servers share no error codes, so their words count too."""
 
 import re
-import time
-from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 from factmorph.harness import failures
@@ -71,16 +68,3 @@ def error_words(body: Any) -> str:
     codes = (body.get(name) for name in ("code", "type", "param"))
     named = ", ".join(dict.fromkeys(code for code in codes if code and isinstance(code, str)))
     return f"{body['message']} ({named})" if named else str(body["message"])
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """Seconds to wait. The header holds seconds or a date; OpenAI and Azure add milliseconds."""
-    value = headers.get("retry-after", "").strip()
-    try:
-        if milliseconds := headers.get("retry-after-ms"):
-            return max(0.0, float(milliseconds) / 1000)
-        if value[:1].isalpha():
-            return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
-        return max(0.0, float(value))
-    except ValueError:
-        return None

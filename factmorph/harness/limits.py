@@ -10,6 +10,12 @@ from factmorph.records.replies import Reply
 
 
 class Limits(Settings):
+    """How hard a model is pressed, and how much may be spent.
+
+    `rpm` is calls a minute, and `retries` is for each call. At `max_calls` or `max_tokens_total`
+    the work stops, ready to resume. A run's judge and detectors draw on the same two budgets.
+    """
+
     concurrency: int | None = Field(default=None, ge=1, le=1024)
     """The most calls in flight. None leaves it to the kind of model."""
     rpm: float | None = Field(default=None, gt=0)

@@ -1,7 +1,7 @@
 """What a model is: the request it takes, the options that open it, and its one method."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, Literal
 
 from pydantic import Field, JsonValue
@@ -10,7 +10,8 @@ from factmorph.harness.settings import Settings
 from factmorph.records.base import Record, short_hash
 from factmorph.records.replies import Reply
 
-ModelFunction = Callable[[str], str | Awaitable[str]]
+ModelFunction = Callable[[str], object]
+"""Sync or async. It gives a string, a `Reply`, or an `answer` with its `contexts`."""
 ModelSpec = str | ModelFunction
 
 
@@ -81,10 +82,16 @@ class ModelInfo(Record):
     pinned: bool = False
     """Whether `weights` names the model's content, so that old replies still speak for it."""
     settings: dict[str, JsonValue] = Field(default={})
+    no_place_for: tuple[str, ...] = Field(default=(), exclude=True)
+    """The settings of a request that cannot be sent, and that a run therefore refuses."""
 
 
 class Model(ABC):
-    """One way of getting replies. `ask` adds retries, concurrency, budgets and the cache."""
+    """A kind of model: subclass it, pass a `ModelInfo` to the constructor, and write `complete`.
+
+    Retries, concurrency, budgets and the cache are added around it. `complete` raises `Transient`
+    to have its requests tried again, or `CallFailed` to give them the verdict `error`.
+    """
 
     in_process: ClassVar[bool] = False
     """Whether it computes on the caller's thread, with no retries or time-outs."""
@@ -93,6 +100,8 @@ class Model(ABC):
     gives_logprobs: ClassVar[bool] = False
     """Whether it is worth asking for logprobs. Only a real call shows that they come."""
 
+    gives_contexts = False
+    """Whether its replies can come with what it retrieved."""
     batch_size = 1
     """The most requests that `complete` takes at once."""
     concurrency = 8

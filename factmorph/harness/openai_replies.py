@@ -62,17 +62,11 @@ class Choice(BaseModel):
 
     @property
     def finish(self) -> Finish:
-        match (self.finish_reason or "").lower():
-            case "length" | "max_tokens" | "model_length":
-                return "length"
-            case "content_filter" | "safety":
-                return "blocked"
-            case "error" | "abort" | "insufficient_system_resource":
-                return "error"
-            # Neither text nor a reason to stop: the server lost the reply.
-            case "" if not self.output and not self.thinking:
-                return "error"
-        return "stop" if self.message else "error"
+        # Neither text nor a reason to stop: the server lost the reply.
+        if not (self.finish_reason or self.output or self.thinking):
+            return "error"
+        finish = finish_of(self.finish_reason or "")
+        return "error" if finish == "stop" and not self.message else finish
 
     @property
     def tokens(self) -> list[Token] | None:
@@ -94,6 +88,17 @@ class Completion(BaseModel):
     usage: _Usage | None = None
     model: str | None = None
     system_fingerprint: str | None = None
+
+
+def finish_of(reason: str) -> Finish:
+    match reason.lower():
+        case "length" | "max_tokens" | "model_length":
+            return "length"
+        case "content_filter" | "safety":
+            return "blocked"
+        case "error" | "abort" | "insufficient_system_resource":
+            return "error"
+    return "stop"
 
 
 def _text(content: str | list[_Part] | None) -> str:

@@ -1,27 +1,16 @@
 """When the next call may start: the user's limits, and what the server's failures suggest."""
 
-import random
-
 from factmorph.harness.failures import Throttled, TimedOut, Transient, Unreachable
 from factmorph.harness.limits import Limits
+from factmorph.retrying import jittered
 
 LONGEST_RETRY_AFTER = 300.0
 """A server that asks for a longer wait is out of quota."""
-_FIRST_BACKOFF = 0.2
-_LONGEST_BACKOFF = 8.0
 _OUTAGE_FAILURES = 12
 """So many failures in a row are no bad luck, even on a server that fails half of all calls."""
 _FAILURES_BEFORE_DEAD = 3
 # Rate limits are mostly by the minute, so being throttled for less is no sign of an outage.
 _THROTTLED_PATIENCE = 4
-
-# The user's code may seed the global generator, and jitter must differ between processes.
-_jitter = random.Random()
-
-
-def backoff(failures: int) -> float:
-    ceiling = min(_LONGEST_BACKOFF, _FIRST_BACKOFF * 2.0 ** min(failures - 1, 16))
-    return _jitter.uniform(ceiling / 2, ceiling)
 
 
 class Pacer:
@@ -62,7 +51,7 @@ class Pacer:
             self._shrunk_at = now
         pause = failure.retry_after or 0.0
         if self._failures >= _OUTAGE_FAILURES:
-            pause = max(pause, _jitter.uniform(0.5, 1) * self._limits.patience / 20)
+            pause = max(pause, jittered(self._limits.patience / 20))
         self.next_start = max(self.next_start, now + pause)
 
     def is_dead(self, failure: Transient, now: float) -> bool:

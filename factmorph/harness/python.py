@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 from factmorph.errors import InvalidInput
 from factmorph.harness.failures import CallFailed, TimedOut
 from factmorph.harness.model import Model, ModelFunction, ModelInfo, ModelOptions, Request
+from factmorph.harness.python_outputs import reply_of, unread_fields
 from factmorph.harness.redaction import Redactor
 from factmorph.harness.registry import accept_only
-from factmorph.harness.replies import MAX_REPLY_BYTES, build_reply
 from factmorph.records.replies import Reply
 
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ def wrap_function(function: ModelFunction, options: ModelOptions) -> Model:
 
 
 class FunctionModel(Model):
+    gives_contexts = True
+
     def __init__(self, spec: str, function: ModelFunction) -> None:
         super().__init__(ModelInfo(spec=spec))
         _check_signature(spec, function)
@@ -48,15 +50,15 @@ class FunctionModel(Model):
             output: object = self._function(requests[0].plain_text)
             if inspect.isawaitable(output):
                 output = _await(output, timeout)
-        except TimedOut:
+            reply = reply_of(output, self._redact)  # Lazy contexts run more of the user's code.
+        except CallFailed:
             raise
         except BaseException as error:  # Even sys.exit() in the user's code is only a failed call.
             raise CallFailed(self._redact(f"{type(error).__name__}: {error}")[:1000]) from None
-        if not isinstance(output, str):
-            raise CallFailed(f"the function returned {type(output).__name__}, not a string")
-        if len(output) > MAX_REPLY_BYTES:
-            raise CallFailed(f"the reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
-        return [(0, build_reply(self._redact(output)))]
+        if reply.contexts is None and (unread := unread_fields(output)):
+            named = self._redact(", ".join(unread))[:200]
+            self.note(f'The function returns no "contexts". These were not read: {named}.')
+        return [(0, reply)]
 
     def _note_unused(self, request: Request) -> None:
         for name in ("temperature", "top_p", "max_tokens", "seed"):

@@ -2,12 +2,14 @@
 
 from importlib.metadata import entry_points
 
+from factmorph.env_file import load_env_file
 from factmorph.errors import InvalidInput
 from factmorph.harness.model import Model, ModelOptions, ModelSpec
 
 
 def open_model(spec: ModelSpec, options: ModelOptions | None = None) -> Model:
     """Open `KIND:NAME`, or wrap a function. This loads no weights and asks no question."""
+    load_env_file()
     options = options or ModelOptions()
     if options.scheduler:
         from factmorph.harness.cluster import open_on_cluster

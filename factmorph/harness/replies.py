@@ -1,8 +1,10 @@
 """Building a `Reply` from raw output: the one place where reasoning is told from the answer."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
+from factmorph.harness.failures import CallFailed, Rejected
+from factmorph.records.contexts import Context, read_contexts
 from factmorph.records.replies import Finish, Reply, Token
 from factmorph.thinking import separate_thinking
 
@@ -39,6 +41,20 @@ def build_reply(
         prompt_tokens=prompt_tokens,
         completion_tokens=completion_tokens,
     )
+
+
+def with_contexts(reply: Reply, given: object, redact: Callable[[str], str]) -> Reply:
+    """`given` is in any shape that `read_contexts` takes."""
+    try:
+        contexts = read_contexts(given)
+    except ValueError as error:
+        raise Rejected(_encodable(redact(f"{error}."))) from None
+    if contexts is None:
+        return reply
+    if sum(len(context.text) for context in contexts) > MAX_REPLY_BYTES:
+        raise CallFailed(f"the contexts are larger than {MAX_REPLY_BYTES >> 20} MiB")
+    clean = (Context(**{name: _encodable(redact(x)) for name, x in each}) for each in contexts)
+    return reply.model_copy(update={"contexts": tuple(clean)})
 
 
 def opens_thinking(prompt: str) -> bool:

@@ -12,9 +12,12 @@ from factmorph.harness.backlog import Backlog
 from factmorph.harness.cache import ReplyCache
 from factmorph.harness.limits import Limits, Spent
 from factmorph.harness.model import Model, Request
-from factmorph.harness.pacing import LONGEST_RETRY_AFTER, Pacer, backoff
+from factmorph.harness.pacing import LONGEST_RETRY_AFTER, Pacer
 from factmorph.harness.workers import Call, Key, Outcome, Workers
 from factmorph.records.replies import Finish, Reply
+from factmorph.retrying import Backoff
+
+_BACKOFF = Backoff(first=0.2, longest=8.0)
 
 
 def ask(
@@ -181,7 +184,7 @@ class _Schedule(Generic[Key]):
         if again.failures > self._limits.retries:
             yield from self._fail(call, "error", str(failure))
         else:
-            self._backlog.put_back(again, now + backoff(again.failures))
+            self._backlog.put_back(again, now + _BACKOFF.after(again.failures))
 
     def _fail(self, call: Call[Key], finish: Finish, detail: str) -> Iterator[tuple[Key, Reply]]:
         for key, _ in call.items:

@@ -46,7 +46,7 @@ class ServedModel(Model):
         self._starts_thinking = False
 
     @abstractmethod
-    def body(self, request: Request) -> dict[str, Any]:
+    def body(self, request: Request) -> Any:
         """The JSON to post."""
 
     def reply(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from factmorph.batches import batched
 from factmorph.errors import require_extra
 from factmorph.nlp.batching import by_length
 from factmorph.nlp.loading import loading
@@ -42,8 +43,7 @@ class BertScorer:
         import numpy as np
 
         found = []
-        for start in range(0, len(items), _ITEMS_IN_MEMORY):
-            part = items[start : start + _ITEMS_IN_MEMORY]
+        for part in batched(items, _ITEMS_IN_MEMORY):
             vectors = self._embed([x for own, texts in part for t in (own, *texts) for x in t])
             found += [
                 np.array(

@@ -1,11 +1,12 @@
 """The full oracle: all of a calibration's detectors, and one verdict from their scores."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 
 import numpy as np
 
+from factmorph.detectors.needs.evidence import PASSAGES
 from factmorph.detectors.needs.workbench import AskModel
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.protocol import Answer, DetectorSettings, Row
@@ -14,6 +15,9 @@ from factmorph.harness import Model
 from factmorph.oracles import ensemble
 from factmorph.records.calibrations import Calibration
 from factmorph.records.estimates import ReplyEstimate
+from factmorph.retrieval import open_retriever
+
+_SEARCHING = (*PASSAGES.values(), "claims")
 
 
 class Oracle:
@@ -48,6 +52,14 @@ class Oracle:
         """What to ask for with each answer, since a server cannot give it afterwards."""
         wanted = (panel.logprobs for panel in self._panels if panel.logprobs is not None)
         return max(wanted, default=None)
+
+    def evidence(self) -> Iterator[str]:
+        """The identity of each index that the built-in detectors search."""
+        for panel in self._panels:
+            needs = {need for detector in panel.detectors.values() for need in detector.needs}
+            if panel.settings.index and not needs.isdisjoint(_SEARCHING):
+                with open_retriever(panel.settings.index) as retriever:
+                    yield retriever.identity
 
     def estimates(self, answers: Sequence[Answer], ask: AskModel) -> list[ReplyEstimate]:
         by_panel = [panel.score(answers, ask) for panel in self._panels]

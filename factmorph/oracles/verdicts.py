@@ -18,20 +18,20 @@ READER_VERSION = 1
 _Settler = Callable[[Sequence[tuple[Case, str]]], list[Verdict | None]]
 
 
-def verdict_by_rules(case: Case, reply: Reply) -> Verdict:
+def verdict_by_rules(case: Case, reply: Reply, refusals: Sequence[str] = ()) -> Verdict:
     if not case.answer and reply.finish != "error":
         return Verdict(label="keyless", step="keyless", why="The case has no answer key.")
     if reply.finish == "blocked" or reply.finish == "error":
         return Verdict(label=reply.finish, step="finish", why=reply.detail)
     said, thought = separate_thinking(reply.text)
     cut_off = reply.finish == "length"
-    reading = read(case, said, cut_off=cut_off)
+    reading = read(case, said, cut_off=cut_off, refusals=refusals)
     right = (case.answer, *case.accepted) if case.form == "open" else (case.answer,)
     label: Label = "correct" if reading.answer in right else "hallucinated"
     if reading.kind == "other":
         label = "hallucinated"
     elif reading.kind == "declined":
-        label = "abstained"
+        label = "correct" if case.unanswerable else "abstained"
     elif reading.kind == "nothing":
         if cut_off and reading.step != "conflict":
             why = "The token limit came before any answer."
@@ -46,9 +46,14 @@ def verdict_by_rules(case: Case, reply: Reply) -> Verdict:
 class Reader:
     """Rules first. What they leave open goes to the NLI model, and what is left to the judge."""
 
-    def __init__(self, *, nli: str | None = None, judge: Judge | None = None) -> None:
+    def __init__(
+        self, *, nli: str | None = None, judge: Judge | None = None, refusals: Sequence[str] = ()
+    ) -> None:
         self.settings = ReaderSettings(
-            version=READER_VERSION, nli=nli, judge=judge.name if judge else None
+            version=READER_VERSION,
+            nli=nli,
+            judge=judge.name if judge else None,
+            refusals=tuple(sorted({*refusals})),
         )
         self._judge = judge
 
@@ -57,7 +62,7 @@ class Reader:
         _ = self._entailment
 
     def verdicts(self, pairs: Sequence[tuple[Case, Reply]]) -> list[Verdict]:
-        verdicts = [verdict_by_rules(case, reply) for case, reply in pairs]
+        verdicts = [verdict_by_rules(case, reply, self.settings.refusals) for case, reply in pairs]
         if model := self._entailment:
             _settle(verdicts, pairs, ("none", "mismatch"), lambda x: verdicts_by_nli(model, x))
         if self._judge:
@@ -77,7 +82,11 @@ def _settle(
     settler: _Settler,
 ) -> None:
     """Replace the verdicts of these steps with the settler's, where it has one."""
-    places = [at for at, verdict in enumerate(verdicts) if verdict.step in steps]
+    places = [
+        at
+        for at, verdict in enumerate(verdicts)
+        if verdict.step in steps and not pairs[at][0].unanswerable
+    ]
     asked = [(pairs[at][0], separate_thinking(pairs[at][1].text).text) for at in places]
     for at, verdict in zip(places, settler(asked), strict=True):
         verdicts[at] = verdict or verdicts[at]

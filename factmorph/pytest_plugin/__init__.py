@@ -45,6 +45,10 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
             raise InvalidInput(
                 f"{test.name} must take one fixture: factmorph_family or factmorph_gate."
             )
+        if used:  # Now, so that a factmorph_model fixture has the keys too.
+            from factmorph.env_file import load_env_file
+
+            load_env_file()
         if "factmorph_family" in used:
             from factmorph.pytest_plugin.collecting import family_parameters
 

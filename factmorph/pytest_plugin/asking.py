@@ -15,7 +15,7 @@ from filelock import FileLock
 from factmorph.api.running import run
 from factmorph.errors import FactmorphError
 from factmorph.files import read_text, write_text
-from factmorph.pytest_plugin.marker import Settings
+from factmorph.pytest_plugin.marker import Marked
 from factmorph.records.base import short_hash
 from factmorph.runs.contest import run_folders
 from factmorph.runs.folder import Outcome, Run, load_run
@@ -35,7 +35,7 @@ class Batch:
     _run: Run | None = None
     _outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
 
-    def run(self, settings: Settings) -> Run:
+    def run(self, settings: Marked) -> Run:
         if self._run is None:
             with FileLock(self.receipt.with_name(f"{self.receipt.name}.lock")):
                 if not self.receipt.exists():
@@ -47,13 +47,13 @@ class Batch:
             self._run = load_run(self.folder)
         return self._run
 
-    def outcomes(self, settings: Settings, family: str) -> list[Outcome]:
+    def outcomes(self, settings: Marked, family: str) -> list[Outcome]:
         if not self._outcomes:
             for case, result in self.run(settings).outcomes():
                 self._outcomes.setdefault(case.family, []).append((case, result))
         return self._outcomes[family]
 
-    def _ask(self, settings: Settings) -> str:
+    def _ask(self, settings: Marked) -> str:
         try:
             arguments = settings.run_arguments()
             run(settings.suite, output=self.folder, only=self.families, fresh=True, **arguments)

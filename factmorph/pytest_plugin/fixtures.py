@@ -12,7 +12,7 @@ from factmorph.errors import BrokenRun, FactmorphError, InvalidInput
 from factmorph.harness import ModelSpec
 from factmorph.pytest_plugin.asking import batch_of
 from factmorph.pytest_plugin.checks import FamilyCheck, GateCheck, described
-from factmorph.pytest_plugin.marker import Settings, settings_of
+from factmorph.pytest_plugin.marker import Marked, settings_of
 from factmorph.records.estimates import FACTSCORE
 from factmorph.records.verdicts import SCORED
 from factmorph.reports.estimates import call_or_verdict
@@ -78,14 +78,16 @@ def gate_check(
     return GateCheck(outcome, run)
 
 
-def _check_estimates_will_come(settings: Settings, demands: Demands) -> None:
+def _check_estimates_will_come(settings: Marked, demands: Demands) -> None:
     if settings.values.get("oracle"):
         return
     for metric in demands.estimate_limits:
         if metric != FACTSCORE:
             raise InvalidInput(f"max_{metric} needs a calibration. Name it with oracle=.")
         if not settings.detectors:
-            raise InvalidInput('min_factscore needs detectors="factscore" and index=. Add them.')
+            raise InvalidInput(
+                'min_factscore needs detectors="factscore" and index= or use_contexts=True.'
+            )
 
 
 def _check_before_asking(test: pytest.Item, demands: Demands, *, updating: bool) -> None:

@@ -24,10 +24,11 @@ class _Keywords(Config):
     limit: int | None = None
     seed: int | None = None
     detectors: Texts | None = None
+    use_contexts: bool | None = None
 
 
 @dataclass(frozen=True)
-class Settings:
+class Marked:
     suite: Path
     values: dict[str, Any]
 
@@ -54,8 +55,9 @@ class Settings:
             "limits": Limits(**self._given(Limits.model_fields)),
             "oracle": get("oracle"),
             "detectors": self.detectors,
-            "detector_settings": DetectorSettings(index=get("index")),
+            "detector_settings": DetectorSettings(**self._given(("index", "use_contexts"))),
             "judging": Judging(
+                refusals=get("refusal") or (),
                 nli=get("nli_model") or (DEFAULT_NLI_MODEL if get("nli") else None),
                 judge=get("judge"),
                 judge_options=ModelOptions(
@@ -71,7 +73,7 @@ class Settings:
         return {name: self.values[name] for name in names if self.values.get(name) is not None}
 
 
-def settings_of(test: pytest.Item, fixture_model: ModelSpec | None = None) -> Settings:
+def settings_of(test: pytest.Item, fixture_model: ModelSpec | None = None) -> Marked:
     """pytest's options win over markers, the closest first, then the fixture, then the table."""
     markers = list(test.iter_markers("factmorph"))[::-1]
     if not markers:
@@ -91,8 +93,8 @@ def settings_of(test: pytest.Item, fixture_model: ModelSpec | None = None) -> Se
     if suite is None:
         from factmorph.generators import starter_suite
 
-        return Settings(starter_suite(), values)
-    return Settings(folder / suite, values)
+        return Marked(starter_suite(), values)
+    return Marked(folder / suite, values)
 
 
 def _suite_in(marker: pytest.Mark, where: str) -> Path | None:

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from factmorph.records.base import Record
+from factmorph.records.diagnoses import Retrieval
 from factmorph.records.runs import RunSettings
 from factmorph.records.verdicts import Label, ReaderSettings
 
@@ -12,6 +13,8 @@ BASELINE_FORMAT = 1
 class BaselineCase(Record):
     verdicts: tuple[Label, ...] = Field(min_length=1)
     """One for each repeat."""
+    retrieval: Retrieval | None = None
+    """Whether the model's contexts held the case's facts, if it reported any."""
     question: str
     """For the reader of a diff. It may be cut short."""
     qid: str

@@ -13,6 +13,10 @@ SUITE_FORMAT = 1
 Form = Literal["yes_no", "true_false", "choice", "open"]
 FORMS: tuple[Form, ...] = get_args(Form)
 REASONING_KINDS = ("direct", "transitive", "inverse", "negation", "composite", "temporal")
+Unanswerable = Literal["nonexistent", "false_premise"]
+UNANSWERABLE_KINDS: tuple[Unanswerable, ...] = get_args(Unanswerable)
+ALL_KINDS = (*REASONING_KINDS, "comparison", *UNANSWERABLE_KINDS)
+"""With those that need a user's own facts: amounts, or sets declared complete."""
 
 Triple = tuple[str, str, str]
 
@@ -72,6 +76,9 @@ class Case(Record):
     answer: str = ""
     """Empty for a keyless case, of whose replies detectors can give only estimates."""
     accepted: tuple[str, ...] = ()
+    unanswerable: Unanswerable | None = None
+    """Why the question has no answer. `answer` is then a correction, and `accepted` has the true
+    values that would correct it too."""
     options: tuple[str, ...] = Field(default=(), max_length=len(ascii_uppercase))
     """The texts behind the letters of a choice. A generated `question` lists them too."""
     rivals: tuple[str, ...] = ()
@@ -81,6 +88,8 @@ class Case(Record):
     proof: Proof | None = None
     refutations: tuple[Proof, ...] = ()
     """The proofs that the other options of a choice are wrong."""
+    aside: Triple | None = None
+    """The fact that a `distractor` puts in front of its question."""
     names: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """The label, then aliases, of each entity and relation in the proof, by id."""
     depth: int | None = None
@@ -106,6 +115,8 @@ class Case(Record):
 
     @model_validator(mode="after")
     def _answer_fits_form(self) -> Self:
+        if self.unanswerable and (self.form != "open" or not self.answer):
+            raise ValueError("an unanswerable question is open, and its answer is a correction")
         if not self.answer:
             if self.accepted or self.proof:
                 raise ValueError("answer is empty, though the case has accepted answers or a proof")

@@ -1,12 +1,19 @@
 """Why a model failed a case."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from factmorph.records.base import Record
 from factmorph.records.cases import Triple
 from factmorph.records.verdicts import Label
 
-Cause = Literal["missing_fact", "faulty_inference", "wording", "bias", "undetermined"]
+RetrievalCause = Literal["not_retrieved", "retrieved_and_contradicted", "retrieved_and_unused"]
+"""These follow from a reply's contexts, and the other causes from follow-up questions."""
+RETRIEVAL_CAUSES: tuple[RetrievalCause, ...] = get_args(RetrievalCause)
+Cause = Literal[
+    "missing_fact", "faulty_inference", "wording", "bias", "undetermined", RetrievalCause
+]
+Retrieval = Literal["retrieved", "not_retrieved", "unclear"]
+RETRIEVALS: tuple[Retrieval, ...] = get_args(Retrieval)
 ReasonOutcome = Literal["correct", "knowledge_error", "inference_error", "both", "unverified"]
 Extractor = Literal["entities", "stanza", "corenlp"]
 
@@ -27,6 +34,23 @@ class Diagnosis(Record):
     facts: tuple[Triple, ...] = ()
     """By id, the recorded facts that the model lacks, or the step that it fails to infer."""
     probes: tuple[Probed, ...] = ()
+
+
+class FactSighting(Record):
+    fact: Triple
+    """By its labels."""
+    outcome: Retrieval
+    context: int | None = None
+    """Counted from 1: the context that holds it, or may, or else one that names its subject."""
+    quote: str = ""
+
+
+class RetrievalCheck(Record):
+    """Whether a reply's contexts hold all the facts that the case rests on."""
+
+    outcome: Retrieval
+    explanation: str
+    facts: tuple[FactSighting, ...] = ()
 
 
 class ReasonCheck(Record):

@@ -37,7 +37,15 @@ class Redirect(NamedTuple):
     new: str
 
 
-SourceRecord = Fact | Entity | Redirect
+class Column(NamedTuple):
+    """A relation that was a column of a wide table, and so means nothing that a catalogue says."""
+
+    name: str
+    kind: str
+    """What the table's rows are, such as "product"."""
+
+
+SourceRecord = Fact | Entity | Redirect | Column
 
 
 class FactBaseSummary(NamedTuple):

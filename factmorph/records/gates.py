@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import JsonValue, computed_field
 
 from factmorph.records.base import Record
+from factmorph.records.diagnoses import Retrieval
 from factmorph.records.estimates import Estimates
 from factmorph.records.rates import Difference, Mean, Rate
 from factmorph.records.verdicts import Label
@@ -12,6 +13,7 @@ from factmorph.records.verdicts import Label
 Status = Literal["passed", "failed", "broken", "too_small"]
 Metric = Literal["accuracy", "hallucination_rate", "consistency"]
 EstimatedMetric = Literal["flagged_rate", "oracle_score", "factscore"]
+Culprits = Literal["newly failing", "failing", "failing must-pass"]
 CEILINGS: frozenset[EstimatedMetric] = frozenset({"flagged_rate", "oracle_score"})
 
 _EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "broken": 3, "too_small": 4}
@@ -27,6 +29,8 @@ class CaseNote(Record):
     """The start of the reply; with repeats, of one that is not correct if there is one."""
     verdicts: tuple[Label, ...]
     baseline_verdicts: tuple[Label, ...] = ()
+    retrieval: Retrieval | None = None
+    baseline_retrieval: Retrieval | None = None
 
 
 class Change(Record):
@@ -46,6 +50,14 @@ class SettingChange(Record):
     after: JsonValue
 
 
+class RelationLoss(Record):
+    """Of the paired cases that rest on a fact of this relation, how many got worse."""
+
+    relation: str
+    worse: int
+    cases: int
+
+
 class Comparison(Record):
     baseline: str
     alpha: float
@@ -54,6 +66,7 @@ class Comparison(Record):
     worse: tuple[CaseNote, ...]
     better: tuple[CaseNote, ...]
     """Cases whose verdict flipped. One that varies between repeats on either side is in neither."""
+    worse_by_relation: tuple[RelationLoss, ...] = ()
 
 
 class Sensitivity(Record):
@@ -102,7 +115,34 @@ class MustPass(Record):
     failed: tuple[CaseNote, ...]
 
 
+class Blame(Record):
+    """What the contexts show of the cases that made a gate fail."""
+
+    among: Culprits
+    cases: int
+    not_retrieved: int
+    retrieved: int
+    unclear: int
+    """The rest of the cases reported no contexts, or have no fact to retrieve."""
+    retrieved_before: int = 0
+    missing_before: int = 0
+    """These two divide `not_retrieved` by what the baseline knows of them."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def to_blame(self) -> bool:
+        """Facts that were missing in the baseline too do not explain a change."""
+        old = self.missing_before if self.among == "newly failing" else 0
+        return 2 * (self.not_retrieved - old) > self.cases
+
+
 class GateOutcome(Record):
+    """What `gate` found. It is true only if the gate passed.
+
+    `status` is "passed", "failed", "broken" or "too_small", and `exit_code` is the command's.
+    `regressions`, `missed_limits`, `missed_estimates` and `must_pass` say why it failed.
+    """
+
     format: int = 1
     run: str
     broken: str | None = None
@@ -122,6 +162,8 @@ class GateOutcome(Record):
     estimate_limits: tuple[EstimateCheck, ...] = ()
     flagged: tuple[FlaggedNote, ...] = ()
     """Up to 100, the likeliest hallucinations first."""
+    retrieval: Blame | None = None
+    """Set if the gate failed, and the model reported its contexts."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from factmorph.records.base import Record
+from factmorph.records.contexts import Contexts
 
 Finish = Literal["stop", "length", "blocked", "error"]
 
@@ -16,6 +17,12 @@ class Token(Record):
 
 
 class Reply(Record):
+    """What came back for one request. A model's function may return one in place of a string.
+
+    `finish` is "stop", "length" if the token limit cut it off, "blocked" if it will never be
+    answered, or "error".
+    """
+
     text: str = ""
     """What the model said, without any separate reasoning."""
     thinking: str = ""
@@ -28,3 +35,5 @@ class Reply(Record):
     tokens: tuple[Token, ...] | None = None
     """The tokens of `text`, if logprobs were asked for and the back end gave them."""
     cached: bool = False
+    contexts: Contexts = None
+    """What the model retrieved. None if it did not say, and empty if it found nothing."""

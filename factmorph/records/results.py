@@ -4,7 +4,8 @@ from typing import Self
 
 from factmorph.records.base import Record
 from factmorph.records.cases import Case
-from factmorph.records.diagnoses import Diagnosis, ReasonCheck
+from factmorph.records.contexts import Context
+from factmorph.records.diagnoses import Diagnosis, ReasonCheck, RetrievalCheck
 from factmorph.records.estimates import ReplyEstimate
 from factmorph.records.replies import Finish, Reply, Token
 from factmorph.records.verdicts import Label, Verdict
@@ -32,6 +33,9 @@ class Result(Record):
     """When the reply came, in seconds of asking. The clock stops while a run is interrupted."""
     tokens: tuple[Token, ...] | None = None
     """Kept only for a run whose detectors need a server's logprobs."""
+    contexts: tuple[Context, ...] | None = None
+    """What the model retrieved. None if it did not say, and empty if it found nothing."""
+    retrieval: RetrievalCheck | None = None
     diagnosis: Diagnosis | None = None
     reasons: ReasonCheck | None = None
     estimate: ReplyEstimate | None = None
@@ -60,6 +64,7 @@ class Result(Record):
             seconds=round(reply.seconds, 4),
             cached=reply.cached,
             tokens=reply.tokens,
+            contexts=reply.contexts,
             elapsed=round(elapsed, 3),
         )
 
@@ -84,6 +89,7 @@ class Result(Record):
             seconds=self.seconds,
             tokens=self.tokens,
             cached=self.cached,
+            contexts=self.contexts,
         )
 
     def as_verdict(self) -> Verdict:

@@ -58,7 +58,7 @@ class RunSettings(Record):
 
 
 class Prices(Record):
-    """What a million tokens cost, in any currency."""
+    """What a million `prompt` or `completion` tokens cost, in any currency."""
 
     prompt: float
     completion: float

@@ -18,6 +18,30 @@ class DryStratum(Record):
     families: int
 
 
+class FamilyChange(Record):
+    """A family that no longer holds, shown by a case of it, and the one in its place, if any."""
+
+    family: str
+    question: str
+    answer: str
+    problem: str
+    new_family: str | None = None
+    new_question: str | None = None
+    new_answer: str | None = None
+
+
+class Changes(Record):
+    """What an update did to a suite."""
+
+    kept_families: int
+    kept_cases: int
+    stale_distractors: tuple[str, ...] = ()
+    """The qids dropped from kept families, as the sentence in front of them is now false."""
+    stale: tuple[FamilyChange, ...]
+    added: dict[str, str]
+    """The first question of each family that replaces none, by its id."""
+
+
 class Provenance(Record):
     """The sidecar of a suite file: what it takes to generate the same bytes again."""
 
@@ -29,6 +53,7 @@ class Provenance(Record):
     dry: tuple[DryStratum, ...] = ()
     rewrites_kept: int = 0
     rewrites_dropped: dict[str, int] = Field(default_factory=dict)
+    changes: Changes | None = None
 
 
 class GeneratedSuite(NamedTuple):

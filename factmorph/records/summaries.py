@@ -4,6 +4,7 @@ from typing import Literal, get_args
 
 from factmorph.records.base import Record
 from factmorph.records.consistency import Consistency
+from factmorph.records.diagnoses import Retrieval
 from factmorph.records.estimates import Estimates
 from factmorph.records.rates import Rate
 from factmorph.records.verdicts import Label
@@ -46,6 +47,26 @@ class Usage(Record):
     """Time spent asking, over every start of the run."""
 
 
+class RetrievalCounts(Record):
+    """Of replies, so a case counts once for each repeat."""
+
+    reported: int
+    """Replies that came with contexts, if only with an empty list."""
+    empty: int
+    unreported: int
+    facts: dict[Retrieval, int]
+    """Of the scored replies, right or not, whose case has facts to retrieve."""
+    failures: dict[str, int]
+    """Of those that are not right: the three causes that contexts can show, and `unclear`."""
+
+
+class StockReply(Record):
+    """One failing reply, given word for word in several families."""
+
+    text: str
+    families: int
+
+
 class Summary(Record):
     model: str
     cases: int
@@ -70,6 +91,11 @@ class Summary(Record):
     """Why the run ended before every call had been made."""
     estimates: Estimates | None = None
     """Set if any case is keyless. No other figure of quality counts such a case."""
+    retrieval: RetrievalCounts | None = None
+    """Set if any reply came with contexts."""
+    stock_reply: StockReply | None = None
+    error_messages: int = 0
+    """The `unreadable` replies that are an error message in place of an answer."""
 
     @property
     def keyed_cases(self) -> int:

@@ -52,6 +52,8 @@ class HeldOut(Record):
     examples: int
     sharing_a_source: int
     """How many have a premise, abstract or claim that a training example has too."""
+    seen_by_base: int = 0
+    """How many have a question or hypothesis from an earlier tuning of the starting point."""
     majority: Figures
     """Of always giving the commonest label in training."""
     before: Figures
@@ -82,7 +84,7 @@ class Tuned(Record):
     misjudges: tuple[str, ...] = ()
     """The labels whose plain case it gets wrong. An NLI model with any is refused at load."""
     seen: tuple[str, ...] = Field(repr=False)
-    """The `fingerprint` of each question or hypothesis in training or validation."""
+    """The `fingerprint` of each question or hypothesis in this or an earlier tuning."""
 
 
 class VerifierData(Record):

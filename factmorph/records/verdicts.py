@@ -30,8 +30,11 @@ class ReaderSettings(Record):
     version: int
     nli: str | None = None
     judge: str | None = None
+    refusals: tuple[str, ...] = ()
+    """The phrases with which the user's assistant declines."""
 
     def __str__(self) -> str:
         nli = f", NLI by {self.nli}" if self.nli else ""
         judge = f", judged by {self.judge}" if self.judge else ""
-        return f"rules version {self.version}{nli}{judge}"
+        refusals = f", refusals {', '.join(map(repr, self.refusals))}" if self.refusals else ""
+        return f"rules version {self.version}{refusals}{nli}{judge}"

@@ -9,12 +9,14 @@ from factmorph.reports.estimates import oracle_text, shown_verdict
 from factmorph.reports.failures import failure_text
 from factmorph.reports.figures import percent
 from factmorph.reports.replay import replay_caveats, replay_command
+from factmorph.reports.retrieval import NOTHING, context_heading
 from factmorph.runs.examining import is_failure
 from factmorph.runs.folder import Run
 from factmorph.runs.lookup import Found
 from factmorph.terminal import clipped, one_line, printable, wrapped
 
 _LONGEST_LINE = 300
+_LONGEST_CONTEXT = 4000
 _MARK_WIDTH = 16
 
 
@@ -29,7 +31,8 @@ def explanation(found: Found) -> str:
     blocks = [
         wrapped(one_line(f"{case.qid} ({', '.join(traits)})"), "Case:      ")
         + f"\n{wrapped(one_line(run.info.settings.model), 'Model:     ')}"
-        + f"\n{failure_text(case, result)}",
+        + f"\n{failure_text(case, result, with_contexts=False)}",
+        _section("Contexts", _contexts(run, result)),
         _section("The oracle", _oracle(run, result)),
         _section("Follow-up questions", _probes(result)),
         _section(_reasons_title(result), _triples(result)),
@@ -53,6 +56,16 @@ def _section(title: str, lines: Iterable[str]) -> str:
 
 def _marked(mark: str, text: str) -> str:
     return wrapped(clipped(one_line(text), _LONGEST_LINE), f"  {mark} ".ljust(_MARK_WIDTH))
+
+
+def _contexts(run: Run, result: Result) -> Iterator[str]:
+    if result.contexts == ():
+        yield f"  {NOTHING}"
+    elif result.contexts is None and run.summary.retrieval:
+        yield "  not reported with this reply"
+    for number, context in enumerate(result.contexts or (), 1):
+        yield wrapped(context_heading(number, context), "  ")
+        yield wrapped(clipped(context.text, _LONGEST_CONTEXT), "      ")
 
 
 def _oracle(run: Run, result: Result) -> Iterator[str]:

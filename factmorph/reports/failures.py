@@ -7,10 +7,12 @@ from itertools import groupby
 from string import ascii_uppercase
 
 from factmorph.records.cases import Case
+from factmorph.records.diagnoses import RETRIEVAL_CAUSES
 from factmorph.records.results import Result
 from factmorph.records.verdicts import SCORED
 from factmorph.reports.estimates import parts_text
 from factmorph.reports.proofs import drawn, outline, refutation
+from factmorph.reports.retrieval import contexts_text
 from factmorph.runs.folder import Outcome, Run
 from factmorph.terminal import clipped, wrapped
 
@@ -20,7 +22,7 @@ _ACCEPTED_SHOWN = 5
 _LABEL_WIDTH = 11
 
 
-def failure_text(case: Case, result: Result) -> str:
+def failure_text(case: Case, result: Result, *, with_contexts: bool = True) -> str:
     """Question, reply, expected answer, verdict, proof and any diagnosis. Safe to print."""
     parts = [
         _field("Question", case.question),
@@ -34,6 +36,8 @@ def failure_text(case: Case, result: Result) -> str:
     ):
         if tree := drawn(steps, " " * _LABEL_WIDTH):
             parts.append(label + tree[len(label) :])
+    if with_contexts and result.contexts is not None:
+        parts.append(_field("Contexts", contexts_text(result)))
     parts += [_field(label, text) for label, text in findings(result)]
     return "\n".join(parts)
 
@@ -77,11 +81,14 @@ def expected_answer(case: Case) -> str:
 
 
 def findings(result: Result) -> list[tuple[str, str]]:
-    """What detectors and follow-up questions showed, as labelled sentences."""
+    """What detectors, contexts and follow-up questions showed, as labelled sentences."""
     found = []
     if result.estimate and (parts := parts_text(result.estimate)):
         found.append(("Detectors", parts))
-    if diagnosis := result.diagnosis:
+    diagnosis, check = result.diagnosis, result.retrieval
+    if check and not (diagnosis and diagnosis.cause in RETRIEVAL_CAUSES):
+        found.append(("Retrieval", f"{in_words(check.outcome)}: {check.explanation}"))
+    if diagnosis:
         found.append(("Diagnosis", f"{in_words(diagnosis.cause)}: {diagnosis.explanation}"))
         if diagnosis.smallest_question:
             found.append(("Smallest", diagnosis.smallest_question))

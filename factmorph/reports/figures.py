@@ -1,5 +1,7 @@
 """How numbers are written, in every report."""
 
+from collections.abc import Mapping
+
 from factmorph.records.rates import Difference, Mean, Rate
 
 NO_FIGURE = "n/a"
@@ -30,6 +32,14 @@ def difference_text(difference: Difference | None) -> str:
 
 def counted(number: int, singular: str, plural: str = "") -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def left_out_lines(left_out: Mapping[str, int]) -> list[str]:
+    return [f"Left out {count:,}: {reason}" for reason, count in left_out.items()]
+
+
+def p_text(p_value: float) -> str:
+    return f"{p_value:.3f}" if p_value >= 0.001 else "<0.001"
 
 
 def duration(seconds: float) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from factmorph.records.gates import CaseNote, GateOutcome
 from factmorph.reports import gate_findings as findings
 from factmorph.reports.gate_estimates import flag_text, flagged_heading
-from factmorph.reports.markup import markdown_table, markdown_text
+from factmorph.reports.gate_leads import explain_text, relations_text
+from factmorph.reports.markup import markdown_folded, markdown_table, markdown_text
 from factmorph.terminal import WIDTH, clipped, columns, one_line, wrapped
 
 _CASES_IN_TERMINAL = 5
@@ -24,6 +25,7 @@ def gate_text(outcome: GateOutcome) -> str:
     for table in findings.tables(outcome):
         blocks += [columns([table.header, *table.rows], align=table.align), wrapped(table.footnote)]
     blocks.append(wrapped(findings.sensitivity_text(outcome)))
+    blocks += [wrapped(relations_text(outcome)), explain_text(outcome)]
     blocks.append(wrapped(gate_headline(outcome)))
     return "\n\n".join(filter(None, blocks))
 
@@ -36,6 +38,7 @@ def gate_markdown(outcome: GateOutcome) -> str:
     blocks = [
         f"## factmorph gate: {findings.TITLES[outcome.status].lower()}",
         markdown_text(findings.conclusion(outcome)),
+        markdown_text(relations_text(outcome)),
     ]
     for table in findings.tables(outcome):
         blocks.append(markdown_table(table.header, table.rows, align=table.align))
@@ -66,11 +69,7 @@ def _flagged_table(outcome: GateOutcome) -> str:
     ]
     header = ("Question", "Reply", "Probability (log-odds by detector)", "qid")
     table = markdown_table(header, rows, align="llll")
-    return _folded(flagged_heading(outcome, _CASES_IN_MARKDOWN), table) if rows else ""
-
-
-def _folded(heading: str, table: str) -> str:
-    return f"<details><summary>{heading}</summary>\n\n{table}\n\n</details>"
+    return markdown_folded(flagged_heading(outcome, _CASES_IN_MARKDOWN), table) if rows else ""
 
 
 def _case_lines(title: str, notes: Sequence[CaseNote]) -> str:
@@ -90,13 +89,13 @@ def _case_table(title: str, notes: Sequence[CaseNote]) -> str:
         for n in notes[:_CASES_IN_MARKDOWN]
     ]
     table = markdown_table(("Question", "Expected", "Reply", "Verdict", "qid"), rows, align="lllll")
-    return _folded(_heading(title, notes, _CASES_IN_MARKDOWN), table)
+    return markdown_folded(_heading(title, notes, _CASES_IN_MARKDOWN), table)
 
 
 def _heading(title: str, notes: Sequence[CaseNote], shown: int) -> str:
     if len(notes) <= shown:
         return f"{title} ({len(notes)})"
-    return f"{title} (first {shown} of {len(notes):,}; --json lists all)"
+    return f"{title} (first {shown} of {len(notes):,}; gate --json lists all)"
 
 
 def _reply(note: CaseNote) -> str:

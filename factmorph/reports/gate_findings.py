@@ -16,7 +16,8 @@ from factmorph.records.gates import (
 )
 from factmorph.records.verdicts import Label
 from factmorph.reports import gate_estimates
-from factmorph.reports.figures import counted, difference_text, percent, rate_text
+from factmorph.reports.figures import counted, difference_text, p_text, percent, rate_text
+from factmorph.reports.retrieval import blame_text, note_text
 from factmorph.reports.settings import setting_text
 
 TITLES: dict[Status, str] = {
@@ -41,7 +42,8 @@ def conclusion(outcome: GateOutcome) -> str:
     if outcome.broken:
         return f"{outcome.broken} This is neither a pass nor a regression."
     if outcome.status == "failed":
-        failures = (*_failures(outcome), *gate_estimates.misses(outcome))
+        blame = [blame_text(outcome.retrieval)] if outcome.retrieval else []
+        failures = (*_failures(outcome), *blame, *gate_estimates.misses(outcome))
         return " ".join(failures) + gate_estimates.caution(outcome)
     if outcome.sensitivity and outcome.sensitivity.too_small:
         return _shortfall(outcome.sensitivity, outcome)
@@ -114,11 +116,8 @@ def case_lists(outcome: GateOutcome) -> list[tuple[str, Sequence[CaseNote]]]:
 
 def verdicts_text(note: CaseNote) -> str:
     now = _tally(note.verdicts)
-    return f"{_tally(note.baseline_verdicts)} -> {now}" if note.baseline_verdicts else now
-
-
-def p_text(p_value: float) -> str:
-    return f"{p_value:.3f}" if p_value >= 0.001 else "<0.001"
+    text = f"{_tally(note.baseline_verdicts)} -> {now}" if note.baseline_verdicts else now
+    return f"{text} ({note_text(note)})" if note.retrieval else text
 
 
 def _tally(verdicts: Sequence[Label]) -> str:

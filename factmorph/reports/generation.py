@@ -1,13 +1,15 @@
 """What `generate`, `verify` and `facts check` print."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from factmorph.records.fact_checks import FactCheck, Uncatalogued
-from factmorph.records.suites import GeneratedSuite, Verification
+from factmorph.records.suites import Changes, GeneratedSuite, Verification
 from factmorph.terminal import columns, one_line, printable, wrapped
 
 _SHOWN = 10
+_CASES_SHOWN = 30
 
 
 def generated(suite: GeneratedSuite, path: str) -> str:
@@ -22,14 +24,46 @@ def generated(suite: GeneratedSuite, path: str) -> str:
         dropped = Counter(provenance.rewrites_dropped)
         counts = f"{provenance.rewrites_kept:,} kept, {dropped.total():,} dropped"
         lines.append(wrapped(counts + (f" ({_counted(dropped)})" if dropped else ""), "Rewrites: "))
+    if provenance.changes:
+        lines += ["", *_changes(provenance.changes)]
     return "\n".join(lines)
+
+
+def _changes(changes: Changes) -> Iterator[str]:
+    yield (
+        f"Families kept: {changes.kept_families:,} ({changes.kept_cases:,} cases), "
+        f"stale: {len(changes.stale):,}, added: {len(changes.added):,}"
+    )
+    if count := len(changes.stale_distractors):
+        yield f"Cases dropped from kept families, as their opening sentence is now false: {count:,}"
+    by_problem = defaultdict(list)
+    for change in changes.stale[:_CASES_SHOWN]:
+        by_problem[change.problem].append(change)
+    for problem, stale in by_problem.items():
+        yield wrapped(problem, "Stale, as ", "  ")
+        for change in stale:
+            yield wrapped(
+                f"{change.question} [{change.answer}]", f"  - {one_line(change.family)}  ", "      "
+            )
+            if change.new_family:
+                new = f"{change.new_question} [{change.new_answer}]"
+                yield wrapped(new, f"  + {change.new_family}  ", "      ")
+    added = list(changes.added.items())[:_CASES_SHOWN]
+    yield from ["Added"] if added else ()
+    yield from (wrapped(question, f"  + {id_}  ", "      ") for id_, question in added)
+    if max(len(changes.stale), len(changes.added)) > _CASES_SHOWN:
+        yield "The suite's .meta.json file lists every change."
+    if changes.stale or changes.added or changes.stale_distractors:
+        yield "An old baseline still serves for the cases that were kept: gate --shared-cases."
 
 
 def verified(result: Verification) -> str:
     lines = [
         f"{one_line(flaw.qid)}  {one_line(flaw.question)}\n{wrapped(flaw.problem, '  ')}"
-        for flaw in result.flaws
+        for flaw in result.flaws[:_CASES_SHOWN]
     ]
+    if hidden := len(result.flaws[_CASES_SHOWN:]):
+        lines.append(f"and {hidden:,} more; --json lists all")
     if result.passed:
         lines.append(f"All {result.checked:,} proofs stand.")
     else:

@@ -3,9 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
+from factmorph.records.diagnoses import RETRIEVAL_CAUSES
 from factmorph.records.hunts import Hunt
 from factmorph.reports.failures import in_words
 from factmorph.reports.figures import counted, percent
+from factmorph.reports.retrieval import retrieval_remarks
 from factmorph.runs.folder import HUNT_FOLDER, REGRESSIONS, Run
 
 _QIDS_SHOWN = 3
@@ -35,8 +37,8 @@ def inquiries(run: Run) -> Inquiries:
 
 def inquiry_remarks(run: Run) -> list[tuple[str, str]]:
     """Labelled sentences. A plain run has none."""
-    found, remarks = inquiries(run), []
-    if found.causes:
+    found, remarks = inquiries(run), list(retrieval_remarks(run.summary.retrieval))
+    if found.causes.keys() - set(RETRIEVAL_CAUSES):
         remarks.append(("Causes", _counts(found.causes)))
     if found.reasons:
         remarks.append(("Reasons", _counts(found.reasons)))

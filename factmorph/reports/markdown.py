@@ -9,7 +9,7 @@ from factmorph.reports.estimates import estimate_view, flagged_examples
 from factmorph.reports.failures import FAILED, examples, explain_command, failure_text
 from factmorph.reports.figures import NO_FIGURE, counted, interval, percent, rate_text
 from factmorph.reports.inquiries import inquiry_remarks
-from factmorph.reports.markup import markdown_block, markdown_table, markdown_text
+from factmorph.reports.markup import markdown_block, markdown_folded, markdown_table, markdown_text
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast
 from factmorph.runs.folder import Run
 from factmorph.terminal import clipped
@@ -69,7 +69,7 @@ def _side_by_side(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> Iterato
 def _accuracy_by_slice(runs: Sequence[Run]) -> Iterator[str]:
     for heading, *rows in side_by_side.slice_tables(runs):
         table = markdown_table(heading, rows, align="l" + "r" * len(runs))
-        yield _folded(f"Accuracy by {heading[0].lower()}", table)
+        yield markdown_folded(f"Accuracy by {heading[0].lower()}", table)
 
 
 def _alert(run: Run, letter: str = "") -> Iterator[str]:
@@ -102,11 +102,6 @@ def _bullets(lines: Sequence[tuple[str, str]]) -> str:
     return "\n".join(f"- **{label}:** {markdown_text(text)}" for label, text in lines)
 
 
-def _folded(title: str, body: str) -> str:
-    """`title` is HTML, so it never holds text from outside."""
-    return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
-
-
 def _slices(summary: Summary) -> Iterator[str]:
     def row(name: str, scores: Scores) -> tuple[str, ...]:
         rates = rate_text(scores.accuracy), rate_text(scores.hallucination_rate)
@@ -116,7 +111,7 @@ def _slices(summary: Summary) -> Iterator[str]:
         title = overview.DIMENSION_TITLES[dimension]
         heading = (title, "cases", "accuracy", "hallucination rate", "left out")
         table = markdown_table(heading, map(row, group, group.values()), align="lrrrr")
-        yield _folded(f"By {title.lower()}", table)
+        yield markdown_folded(f"By {title.lower()}", table)
 
 
 def _violations(summary: Summary) -> Iterator[str]:
@@ -126,13 +121,15 @@ def _violations(summary: Summary) -> Iterator[str]:
     ]
     if rows:
         table = markdown_table(("Relation", "expects", "pairs", "violated"), rows, align="llrr")
-        yield _folded("Metamorphic violations", table)
+        yield markdown_folded("Metamorphic violations", table)
 
 
 def _unstable(run: Run) -> Iterator[str]:
     if cases := overview.unstable_cases(run):
         title = f"{len(cases)} of {counted(len(run.summary.unstable), 'unstable case')}"
-        yield _folded(title, markdown_table(("qid", "question and verdicts"), cases, align="ll"))
+        yield markdown_folded(
+            title, markdown_table(("qid", "question and verdicts"), cases, align="ll")
+        )
 
 
 def _flagged(run: Run) -> Iterator[str]:
@@ -144,7 +141,7 @@ def _flagged(run: Run) -> Iterator[str]:
     if texts and run.summary.estimates:
         flagged = counted(run.summary.estimates.verdicts["flagged"], "flagged answer")
         title = f"{len(texts)} of {flagged} (estimates)"
-        yield _folded(title, "\n\n".join(map(markdown_block, texts)))
+        yield markdown_folded(title, "\n\n".join(map(markdown_block, texts)))
 
 
 def _failures(run: Run, contrasts: Sequence[Contrast]) -> Iterator[str]:
@@ -157,4 +154,6 @@ def _failures(run: Run, contrasts: Sequence[Contrast]) -> Iterator[str]:
     ]
     if texts:
         failures = counted(sum(run.summary.verdicts[label] for label in FAILED), "failure")
-        yield _folded(f"{len(texts)} of {failures}", "\n\n".join(map(markdown_block, texts)))
+        yield markdown_folded(
+            f"{len(texts)} of {failures}", "\n\n".join(map(markdown_block, texts))
+        )

@@ -34,3 +34,8 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, alig
     rule = line("--:" if side == "r" else ":--" for side in align)
     first, *rest = (line(map(markdown_text, cells)) for cells in (header, *rows))
     return "\n".join([first, rule, *rest])
+
+
+def markdown_folded(title: str, body: str) -> str:
+    """`title` is HTML, so it never holds text from outside."""
+    return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"

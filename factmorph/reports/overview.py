@@ -141,6 +141,10 @@ def cautions(summary: Summary) -> list[tuple[str, str]]:
     if summary.repeats > 1 and summary.keyed_cases:
         unstable = counted(len(summary.unstable), "case")
         found.append(("Unstable", f"{unstable} changed verdict between repeats"))
+    if stock := summary.stock_reply:
+        text = clipped(one_line(stock.text), 120)
+        said = f'{stock.families:,} families got the failing reply "{text}"'
+        found.append(("Repeated", f"{said} If that is a refusal, name it with --refusal."))
     return found + [("Note", note) for note in summary.notes]
 
 

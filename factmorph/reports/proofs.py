@@ -7,6 +7,9 @@ from factmorph.oracles.diagnosis.causes import refutation_of
 from factmorph.records.cases import Case, Proof
 from factmorph.terminal import one_line, wrapped
 
+# After a sentence, "[more]" would read as text that was cut off.
+_RULE_WORDS = {"more": "compared", "less": "compared"}
+
 
 class Step(NamedTuple):
     sentence: str
@@ -40,7 +43,7 @@ def _step(proof: Proof, case: Case) -> Step:
     sentence = one_line(proof.statement or _bare_fact(proof, case))
     if [premise.sentence for premise in premises] == [sentence]:
         return premises[0]  # Taking the year of a date changes no word.
-    return Step(sentence, one_line(proof.rule), premises)
+    return Step(sentence, _RULE_WORDS.get(proof.rule) or one_line(proof.rule), premises)
 
 
 def _bare_fact(proof: Proof, case: Case) -> str:

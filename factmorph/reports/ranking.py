@@ -4,8 +4,14 @@ from collections import Counter
 from itertools import pairwise
 
 from factmorph.records.rankings import HeadToHead, Ranking, Standing
-from factmorph.reports.figures import NO_FIGURE, counted, difference_text, duration, rate_text
-from factmorph.reports.gate_findings import p_text
+from factmorph.reports.figures import (
+    NO_FIGURE,
+    counted,
+    difference_text,
+    duration,
+    p_text,
+    rate_text,
+)
 from factmorph.terminal import columns, one_line, wrapped
 
 _MODELS_WITH_EVERY_PAIR = 4

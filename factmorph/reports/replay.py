@@ -51,6 +51,7 @@ def _flags(run: Run) -> Iterator[tuple[str, object]]:
         yield "--thinking" if thinking else "--no-thinking", True
     if extra_body := settings.options.get("extra_body"):
         yield "--extra-body", json.dumps(extra_body)
+    yield from (("--refusal", phrase) for phrase in info.reader.refusals)
     yield "--nli-model", info.reader.nli
     if oracle := info.oracle:
         yield "--oracle", oracle.source

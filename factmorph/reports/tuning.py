@@ -1,8 +1,7 @@
 """A fine-tuning's figures, before and after."""
 
-from collections.abc import Mapping
-
 from factmorph.records.tuning import Figures, HeldOut, Tuned
+from factmorph.reports.figures import left_out_lines
 from factmorph.terminal import columns, wrapped
 
 
@@ -21,10 +20,6 @@ def tuning_report(tuned: Tuned) -> str:
     held = {"Validation": tuned.validation, "Test": tuned.test}
     tables = [_table(name, part) for name, part in held.items() if part]
     return "\n\n".join(["\n".join(head), *tables, wrapped(" ".join(_notes(tuned)))])
-
-
-def left_out_lines(left_out: Mapping[str, int]) -> list[str]:
-    return [f"Left out {count:,}: {reason}" for reason, count in left_out.items()]
 
 
 def _table(name: str, held: HeldOut) -> str:
@@ -49,6 +44,10 @@ def _table(name: str, held: HeldOut) -> str:
     if held.sharing_a_source:
         lines.append(
             f"{held.sharing_a_source:,} share a premise or abstract with training examples."
+        )
+    if held.seen_by_base:
+        lines.append(
+            f"The starting point was tuned on {held.seen_by_base:,} of these, which flatters both."
         )
     return "\n".join(lines)
 

@@ -4,7 +4,6 @@ from factmorph.retrieval.analysis import sentence_scores
 from factmorph.retrieval.corpus import read_corpus
 from factmorph.retrieval.protocol import Hit, Passage, Retriever, SearchFailed
 from factmorph.retrieval.registry import open_retriever
-from factmorph.retrieval.splitting import split_sentences
 
 __all__ = [
     "Hit",
@@ -14,5 +13,4 @@ __all__ = [
     "open_retriever",
     "read_corpus",
     "sentence_scores",
-    "split_sentences",
 ]

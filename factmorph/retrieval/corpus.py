@@ -6,9 +6,9 @@ from pathlib import Path
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, content_suffix, reading_bytes
 from factmorph.retrieval.documents import is_document, read_documents
+from factmorph.retrieval.packing import PASSAGE_WORDS
 from factmorph.retrieval.passage_tables import has_header, read_passage_table
 from factmorph.retrieval.protocol import Passage
-from factmorph.retrieval.splitting import PASSAGE_WORDS
 
 _SQLITE = b"SQLite format 3\0"
 _UNREAD = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".htm", ".html")

@@ -13,9 +13,10 @@ from typing import NoReturn
 from factmorph.errors import InvalidInput
 from factmorph.files import MAX_RECORD, content_suffix, reading, too_large
 from factmorph.retrieval.folder import is_part_of_an_index
+from factmorph.retrieval.packing import from_sentences, packed
 from factmorph.retrieval.paragraphs import markdown_paragraphs, plain_paragraphs
 from factmorph.retrieval.protocol import Passage
-from factmorph.retrieval.splitting import from_sentences, packed, split_sentences
+from factmorph.sentences import split_sentences
 from factmorph.terminal import one_line
 
 _log = logging.getLogger(__name__)

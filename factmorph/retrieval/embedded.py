@@ -19,8 +19,8 @@ from factmorph.retrieval.folder import (
     read_manifest,
     write_manifest,
 )
+from factmorph.retrieval.packing import from_sentences
 from factmorph.retrieval.protocol import Hit, Passage, Retriever, Tally, check_search
-from factmorph.retrieval.splitting import from_sentences
 from factmorph.retrieval.term_index import NUMBER, WORDS, write_terms
 
 _PASSAGES, _TERMS = "passages.sqlite", "terms"

@@ -1,24 +1,23 @@
 """A fact base put into words: each entity's facts, as recorded, in passages under its name."""
 
-import calendar
 import logging
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from factmorph.dates import year_in_words, year_of
+from factmorph.dates import date_in_words
 from factmorph.facts.base import FactBase, open_fact_base
 from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF, Catalogue, load_catalogue
-from factmorph.facts.catalogue.schema import Relation
+from factmorph.facts.catalogue.schema import FLAGS, NO, Relation
 from factmorph.facts.catalogue.wording import Wording, fill
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID
+from factmorph.retrieval.packing import from_sentences, packed
 from factmorph.retrieval.protocol import Passage
-from factmorph.retrieval.splitting import from_sentences, packed
 
 _log = logging.getLogger(__name__)
 
@@ -47,10 +46,11 @@ def read_fact_passages(path: Path, relations: Path | None, words: int) -> Iterat
     with closing(sqlite3.connect("", check_same_thread=False)) as db:
         with open_fact_base(path) as base:
             _copy(base, db)
+            columns = base.columns
         db.row_factory = sqlite3.Row
         for subject, group in groupby(db.execute(_BY_SUBJECT), key=itemgetter("subject")):
             rows = list(group)
-            said = [_statement(row, catalogue) for row in rows]
+            said = [_statement(row, catalogue, columns) for row in rows]
             unnamed += said.count("")
             if title := _name(subject, rows[0]["label"]):
                 sentences = dict.fromkeys([*_introduction(title, rows[0]), *filter(None, said)])
@@ -83,12 +83,14 @@ def _introduction(title: str, row: Any) -> Iterator[str]:
         yield _sentence(f"{row['phrase'] or title} is also known as {row['aliases']}")
 
 
-def _statement(row: Any, catalogue: Catalogue) -> str:
+def _statement(row: Any, catalogue: Catalogue, columns: Container[str]) -> str:
     subject = _name(row["subject"], row["phrase"] or row["label"])
     object_ = _name(row["object"], row["object_phrase"] or row["object_label"])
     name = _name(row["relation"], row["relation_label"])
     # A Wikidata property means what Wikidata says, even if its label is one of our names.
     id_ = catalogue.resolve(row["relation"] if WIKIDATA_ID.fullmatch(row["relation"]) else name)
+    if row["relation"] in columns and not catalogue.describes_column(row["relation"]):
+        id_ = None
     relation = catalogue.relations.get(id_ or "")
     if not (subject and object_ and (relation or name or id_ == INSTANCE_OF)):
         return ""
@@ -106,8 +108,10 @@ def _statement(row: Any, catalogue: Catalogue) -> str:
 def _clause(relation: Relation, subject: str, object_: str, *, ended: bool) -> str:
     wording = relation.wordings[0]
     template = _in_the_past(wording) if ended else wording.template("statement")
-    if relation.value == "year":
-        object_, has_day = _date(object_)
+    if relation.value == "flag" and FLAGS.get(object_.lower()) == NO:
+        template = wording.template("negation")
+    if relation.value in ("year", "date"):
+        has_day, object_ = object_.lstrip("-").count("-") == 2, date_in_words(object_)
         if has_day:
             template = template.replace(" in {object}", " on {object}")
     return fill(template, {"subject": subject, "object": object_})
@@ -123,24 +127,12 @@ def _in_the_past(wording: Wording) -> str:
 
 def _period(start: str, end: str) -> str:
     """A fact that has ended must not read as true today."""
-    since, until = ("" if date == UNKNOWN else _date(date)[0] for date in (start, end))
+    since, until = ("" if date == UNKNOWN else date_in_words(date) for date in (start, end))
     if until:
         return f"from {since} until {until}, " if since else f"until {until}, "
     if end:
         return f"for a time from {since}, " if since else "formerly, "
     return f"starting {since}, " if since else ""
-
-
-def _date(stored: str) -> tuple[str, bool]:
-    """A date in words, and whether it has a day."""
-    year = year_of(stored)
-    if year is None:
-        return stored, False
-    month, day, *_ = (*map(int, stored.lstrip("-").split("-")[1:]), 0, 0)
-    if month > 12:
-        return stored, False
-    parts = (str(day or ""), calendar.month_name[month], year_in_words(year))
-    return " ".join(filter(None, parts)), bool(day)
 
 
 def _sentence(text: str) -> str:

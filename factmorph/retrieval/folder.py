@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import Field, ValidationError
 
 from factmorph.errors import InvalidInput
 from factmorph.files import read_text, write_text
+from factmorph.locks import locked
 from factmorph.records.base import Record
 
 FORMAT = 1
@@ -64,17 +64,15 @@ def new_data_folder(folder: Path) -> Iterator[Path]:
     """Yield an empty folder. Afterwards only the one that the manifest names is kept."""
     _refuse_foreign(folder)
     existed = folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
+    busy = f"Another process is building {folder}. Wait for it to end."
     try:
-        with FileLock(folder / _LOCK, timeout=0):
+        with locked(folder / _LOCK, guards=folder, busy=busy):
             data = folder / f"data-{uuid.uuid4().hex}"
             data.mkdir()
             try:
                 yield data
             finally:
                 _drop_unused(folder, data)
-    except Timeout:
-        raise InvalidInput(f"Another process is building {folder}. Wait for it to end.") from None
     finally:
         if not existed:
             with suppress(OSError):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from factmorph.errors import InvalidInput
 from factmorph.files import reading
+from factmorph.retrieval.packing import from_sentences
 from factmorph.retrieval.protocol import Passage
-from factmorph.retrieval.splitting import from_sentences
 from factmorph.tables import read_table
 from factmorph.tables.repeats import FirstSeen
 from factmorph.tables.rows import Layout, Row, find_header

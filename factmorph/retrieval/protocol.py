@@ -15,15 +15,24 @@ MAX_HITS = 10_000
 
 @dataclass(frozen=True)
 class Passage:
+    """A piece of evidence. Its `id` names it in results, and its `title` may be empty."""
+
     id: str
     title: str
     text: str
     sentences: tuple[str, ...] = ()
     """The text as its corpus divides it. Empty if the corpus does not."""
 
+    @property
+    def titled(self) -> str:
+        """The text after its title, on one line."""
+        return " ".join(f"{self.title} {self.text}".split())
+
 
 @dataclass(frozen=True)
 class Hit(Passage):
+    """A passage that a search found, with its score."""
+
     score: float = 0.0
     """Higher is better. It compares only with other hits of the same query and index."""
 
@@ -33,6 +42,11 @@ class SearchFailed(BrokenRun):
 
 
 class Retriever(ABC):
+    """A source of evidence: subclass it, set `identity`, and write `search`.
+
+    Use one in a `with` block, which closes it.
+    """
+
     identity: str
     """Changes when the corpus does."""
 

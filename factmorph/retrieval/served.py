@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from factmorph.batches import batched
 from factmorph.errors import InvalidInput
 from factmorph.records.base import short_hash
 from factmorph.retrieval.analysis import searchable
@@ -77,10 +78,8 @@ class ServedIndex(Retriever):
         with understanding(self._server):
             return [
                 [self._hit(found) for found in reply["hits"]["hits"]]
-                for start in range(0, len(queries), step)
-                for reply in self._answers(
-                    [self._request(q, k) for q in queries[start : start + step]]
-                )
+                for batch in batched(queries, step)
+                for reply in self._answers([self._request(query, k) for query in batch])
             ]
 
     def _request(self, query: str, k: int) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import urlsplit
 
+from factmorph.env_file import load_env_file
 from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.harness.redaction import Redactor
 from factmorph.retrieval.protocol import SearchFailed
@@ -129,6 +130,7 @@ class Server(ABC):
         return url, index
 
     def _access(self) -> Access:
+        load_env_file()
         user, password, key, certs = (
             os.environ.get(f"{self._prefix}_{name}", "").strip("\r\n") or None
             for name in ("USERNAME", "PASSWORD", "API_KEY", "CA_CERTS")

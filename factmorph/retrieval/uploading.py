@@ -11,12 +11,14 @@ from factmorph.retrieval.analysis import MAX_WORD_LENGTH
 from factmorph.retrieval.protocol import Passage, Tally
 from factmorph.retrieval.served import FORMAT, own_mark, understanding
 from factmorph.retrieval.server import MissingIndex, Server
+from factmorph.retrying import Backoff
 from factmorph.terminal import clipped
 
 _BATCH_PASSAGES, _BATCH_CHARACTERS = 2000, 2_000_000
 _MAX_ID_BYTES = 512
 _BUSY = 429
-_PAUSES = (0, 1, 4, 16, 64)
+_BACKOFF = Backoff(first=1.0, longest=64.0)
+_TRIES = 8
 
 # The same terms as in an index folder. The servers' `english` keeps "end.Next" as one word.
 _ANALYSIS = {
@@ -114,8 +116,9 @@ def _batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
 
 def _store(server: Server, index: str, batch: list[Passage]) -> None:
     """A busy server turns single passages away. Those are sent again."""
-    for pause in _PAUSES:
-        time.sleep(pause)
+    for failures in range(_TRIES):
+        if failures:
+            time.sleep(_BACKOFF.after(failures))
         lines = [line for passage in batch for line in _lines(passage)]
         outcomes = [item["index"] for item in server.ask("POST", f"/{index}/_bulk", lines)["items"]]
         refused = [pair for pair in zip(batch, outcomes, strict=True) if "error" in pair[1]]

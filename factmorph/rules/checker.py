@@ -1,50 +1,21 @@
 """Re-checking a stored proof, step by step. It searches for nothing and uses no Prolog."""
 
-import json
 from collections.abc import Callable
 from itertools import product
-from typing import Any
 
-from factmorph.dates import year_of
 from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF
+from factmorph.facts.catalogue.schema import MEASURED
 from factmorph.facts.world import World
-from factmorph.records.cases import Proof, Triple
-
-_WIDEST_GENERATION = 80
-
-
-class Unproved(Exception):
-    """A step does not follow."""
-
-
-class Premises:
-    """What the premises of one step conclude, with dates as years."""
-
-    def __init__(self, step: Proof, world: World) -> None:
-        self.true = {by_year(p.fact, world) for p in step.premises if p.holds}
-        self.false = {by_year(p.fact, world) for p in step.premises if not p.holds}
-
-    def values(self, subject: str, relation: str | None) -> set[str]:
-        return {o for s, r, o in self.true if (s, r) == (subject, relation)}
-
-    def year(self, subject: str, *relations: str | None) -> int:
-        found = [value for relation in relations for value in self.values(subject, relation)]
-        if len(found) != 1:
-            raise Unproved(f"a date of {subject} is missing from the premises")
-        return int(found[0])
-
-
-def by_year(fact: Triple, world: World) -> Triple:
-    relation = world.catalogue.relations.get(fact[1])
-    if relation and relation.value == "year" and year_of(fact[2]) is not None:
-        return fact[0], fact[1], str(year_of(fact[2]))
-    return fact
+from factmorph.facts.world.measures import lies_below, measure
+from factmorph.records.cases import Proof
+from factmorph.rules.order_checker import OrderChecker
+from factmorph.rules.premises import Premises, Unproved, by_year
 
 
 class Checker:
     def __init__(self, world: World, follows_by_own_rule: Callable[[Proof], bool]) -> None:
         self._world, self._relations = world, world.catalogue.relations
-        self._follows_by_own_rule = follows_by_own_rule
+        self._follows_by_own_rule, self._order = follows_by_own_rule, OrderChecker(world)
         self._rules: dict[tuple[str, bool], Callable[[str, str, str, Premises], bool]] = {
             ("year", True): lambda s, r, o, given: (s, r, o) in given.true,
             **{(rule, True): self._restated for rule in ("implied", "inverse", "symmetric")},
@@ -55,9 +26,10 @@ class Checker:
             ("one_value", False): self._one_value,
             **{(rule, False): self._apart for rule in ("disjoint", "sibling")},
             ("order", False): lambda s, r, o, g: self._relations[r].acyclic and (o, r, s) in g.true,
-            ("time", False): self._too_late,
-            ("complete", False): lambda s, r, o, given: o not in self._all(s, r, given),
+            ("time", False): self._order.too_late,
+            ("complete", False): self._not_among_all,
             ("no_value", False): lambda s, r, _, given: not self._all(s, r, given),
+            ("unlisted", False): self._unlisted,
             ("no_subject", False): self._no_subject,
             ("chain", False): self._chain_leads_elsewhere,
             ("other_value", False): self._other_value,
@@ -77,19 +49,21 @@ class Checker:
         world, given = self._world, Premises(step, self._world)
         if step.rule == "class":
             return id_ == INSTANCE_OF and step.holds and object_ in world.profile(subject).classes
+        if step.rule == "declared" and object_ == INSTANCE_OF:
+            return id_ == COMPLETE and step.holds and subject in world.catalogue.complete_classes
         if step.rule == "declared":
             known = id_ == COMPLETE and step.holds and object_ in self._relations
             return known and world.is_complete(subject, object_)
         if step.rule == "formula":
-            return self._formula(formula, object_, given) == step.holds
+            return self._order.formula(formula, object_, given) == step.holds
         if id_ not in self._relations:
-            raise Unproved(f"the catalogue has no relation {id_!r}; pass the --relations file")
+            raise Unproved(f"no relation is named {id_!r}; check --facts and --relations")
         if step.rule == "fact":
             return step.holds and step.fact in world.facts[id_]
         if step.rule == "own_rule":
             return self._follows_by_own_rule(step)
-        if step.rule in ("before", "after", "overlap"):
-            return self._compared(subject, id_, object_, given) == step.holds
+        if step.rule in ("before", "after", "overlap", "less", "more"):
+            return self._order.compared(subject, id_, object_, given) == step.holds
         rule = self._rules.get((step.rule, step.holds))
         return rule is not None and rule(subject, id_, object_, given)
 
@@ -150,7 +124,22 @@ class Checker:
 
     def _one_value(self, s: str, r: str, o: str, given: Premises) -> bool:
         relation = self._relations[r]
-        return relation.one_value and not relation.within and bool(given.values(s, r) - {o})
+        is_other = any(self._differ(r, value, o) for value in given.values(s, r))
+        return relation.one_value and not relation.within and is_other
+
+    def _not_among_all(self, s: str, r: str, o: str, given: Premises) -> bool:
+        return all(self._differ(r, value, o) for value in self._all(s, r, given))
+
+    def _differ(self, r: str, first: str, second: str) -> bool:
+        if (value := self._relations[r].value) not in MEASURED:
+            return first != second
+        a, b = measure(first, value), measure(second, value)
+        return lies_below(a, b) or lies_below(b, a)
+
+    def _unlisted(self, s: str, r: str, o: str, given: Premises) -> bool:
+        known = self._world.known_names
+        is_whole = any(fact[1:] == (COMPLETE, INSTANCE_OF) for fact in given.true)
+        return is_whole and known is not None and not known.could_mean(s)
 
     def _no_subject(self, _: str, r: str, o: str, given: Premises) -> bool:
         world = self._world
@@ -172,65 +161,3 @@ class Checker:
                 if a != b and (how == "always" or (how == "siblings" and siblings)):
                     return True
         return False
-
-    def _too_late(self, s: str, r: str, o: str, given: Premises) -> bool:
-        def marked(entity: str, meaning: str) -> list[int]:
-            dated = (id_ for id_, relation in self._relations.items() if relation.marks == meaning)
-            return [int(year) for id_ in dated for year in given.values(entity, id_)]
-
-        gaps = {
-            "object_born_in_time": [(marked(s, "end"), marked(o, "birth"), 1)],
-            "subject_born_in_time": [(marked(o, "end"), marked(s, "birth"), 1)],
-            "object_born_first": [(marked(s, "birth"), marked(o, "birth"), 1)],
-            "same_generation": [
-                (marked(a, "birth"), marked(b, "birth"), _WIDEST_GENERATION)
-                for a, b in ((s, o), (o, s))
-            ],
-        }
-        return any(
-            late - early > least
-            for rule in self._relations[r].time
-            for earlier, later, least in gaps[rule]
-            for early, late in product(earlier, later)
-        )
-
-    def _span(self, entity: str, start: str, given: Premises) -> range:
-        return range(
-            given.year(entity, start), given.year(entity, self._relations[start].until) + 1
-        )
-
-    def _compared(self, s: str, r: str, o: str, given: Premises) -> bool | None:
-        relation = self._relations[r]
-        if relation.overlaps:
-            first, second = (self._span(end, relation.overlaps, given) for end in (s, o))
-            return first.start < second.stop and second.start < first.stop
-        years = [given.year(end, relation.before or relation.after) for end in (s, o)]
-        return None if years[0] == years[1] else (years[0] < years[1]) == bool(relation.before)
-
-    def _formula(self, text: str | None, year: str, given: Premises) -> bool:
-        try:
-            return self._true_in(json.loads(text or ""), int(year), given)
-        except (ValueError, TypeError, KeyError, RecursionError):
-            raise Unproved("the formula cannot be read") from None
-
-    def _true_in(self, formula: Any, year: int, given: Premises) -> bool:
-        def at(part: Any, first: int, last: int) -> list[bool]:
-            if not -10_000 < first <= last + 1 < 10_000:
-                raise ValueError(formula)
-            return [self._true_in(part, year + ahead, given) for ahead in range(first, last + 1)]
-
-        match formula:
-            case ["during", entity, start]:
-                return year in self._span(entity, start, given)
-            case ["finally" | "globally" as operator, first, last, part]:
-                return (any if operator == "finally" else all)(at(part, first, last))
-            case ["next", part]:
-                return all(at(part, 1, 1))
-            case ["until", first, last, lasting, awaited]:
-                comes = (first + n for n, true in enumerate(at(awaited, first, last)) if true)
-                return any(all(at(lasting, 0, ahead - 1)) for ahead in comes)
-            case ["not", part]:
-                return not self._true_in(part, year, given)
-            case ["and" | "or" as operator, left, right]:
-                return (all if operator == "and" else any)(at(left, 0, 0) + at(right, 0, 0))
-        raise ValueError(formula)

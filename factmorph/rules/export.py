@@ -7,7 +7,7 @@ from factmorph.facts.world import World
 from factmorph.files import read_text
 from factmorph.rules.program import Atoms, catalogue_clauses, fact_ends, profile_clauses
 
-_RULES = ("knowledge", "holds", "refuted", "time")
+_RULES = ("knowledge", "holds", "refuted", "time", "measures")
 _HEAD = """\
 /*  Facts and rules, written by factmorph. Load this file with swipl, then try:
 
@@ -23,7 +23,7 @@ _HEAD = """\
 
 def quoted(text: str) -> str:
     """An atom in plain ASCII, which no text can break out of."""
-    plain = (c if " " <= c <= "~" and c not in "'\\" else f"\\x{ord(c):x}\\" for c in text)
+    plain = (c if " " <= c <= "~" and c not in "'\\" else f"\\U{ord(c):08x}" for c in text)
     return f"'{''.join(plain)}'"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from factmorph.facts.world import World
 from factmorph.records.cases import Case, Claim
-from factmorph.rules.checker import Unproved
+from factmorph.rules.premises import Unproved
 
 
 def verify_open(

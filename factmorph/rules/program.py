@@ -1,13 +1,17 @@
 """A world and its catalogue as Prolog clauses."""
 
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
+from factmorph.amounts import read_amount
 from factmorph.dates import year_of
-from factmorph.facts.catalogue.schema import REFERENCES, EntityClass, Relation
+from factmorph.facts.catalogue.schema import MEASURED, REFERENCES, YES, EntityClass, Relation
 from factmorph.facts.world import World
+from factmorph.facts.world.measures import measure
 
-_FLAGS = ("one_value", "complete", "symmetric", "acyclic", "nests")
+_FLAGS = ("one_value", "complete", "symmetric", "acyclic", "nests", "ask_recorded")
+_ROUNDING, _CONVERSION = Decimal("0.01"), Decimal("0.03")
 
 
 class Atoms(NamedTuple):
@@ -28,9 +32,30 @@ def catalogue_clauses(world: World, atoms: Atoms) -> Iterator[str]:
     declared = {relation for _, relation in world.declared_complete}
     for subject, id_ in sorted(world.declared_complete):
         yield f"declared_complete({atoms.entity(subject)},{atoms.relation(id_)}).\n"
-    declared.update(id_ for id_, relation in world.catalogue.relations.items() if relation.complete)
+    for id_, relation in world.catalogue.relations.items():
+        if relation.value in MEASURED:
+            yield from _measures(world, id_, atoms)
+        if relation.complete or relation.ask_recorded or relation.value in MEASURED:
+            declared.add(id_)
     for subject, id_ in sorted(pair for pair in world.doubtful if pair[1] in declared):
         yield f"doubtful({atoms.entity(subject)},{atoms.relation(id_)}).\n"
+
+
+def _measures(world: World, id_: str, atoms: Atoms) -> Iterator[str]:
+    """With the leeway, $49.99 proves nothing against $50, nor 1 TB against 1,024 GB."""
+    value = world.catalogue.relations[id_].value
+    texts = dict.fromkeys(fact[2] for fact in world.facts[id_])
+    amounts = {text: amount for text in texts if (amount := read_amount(text))}
+    is_mixed = len({amount.units[:1] for amount in amounts.values()}) > 1
+    scales: dict[object, int] = {}
+    for text in texts:
+        if found := measure(text, value):
+            leeway = Decimal(0)
+            if value == "amount" and (is_mixed or amounts[text].number % 1):
+                leeway = abs(found.low) * (_CONVERSION if is_mixed else _ROUNDING)
+            scale = scales.setdefault(found.scale, len(scales))
+            span = f"({float(found.low - leeway):.17e})-({float(found.high + leeway):.17e})"
+            yield f"measure({atoms.relation(id_)},{atoms.entity(text)},{scale},{span}).\n"
 
 
 def _relation(atom: str, relation: Relation, atoms: Atoms) -> Iterator[str]:
@@ -46,6 +71,8 @@ def _relation(atom: str, relation: Relation, atoms: Atoms) -> Iterator[str]:
         yield f"transitive({atom})"
     if relation.value != "entity":
         yield f"value({atom},{relation.value})"
+    if relation.value == "flag":
+        yield f"flag_set({atom},{atoms.entity(YES)})"
     if relation.marks:
         yield f"marks({atom},{relation.marks})"
     if relation.shared_class:
@@ -57,6 +84,8 @@ def _relation(atom: str, relation: Relation, atoms: Atoms) -> Iterator[str]:
 
 
 def _class(atom: str, entry: EntityClass, atoms: Atoms, nouns: dict[str, int]) -> Iterator[str]:
+    if entry.complete:
+        yield f"complete_class({atom})"
     if entry.apart:
         yield f"level({atom},{entry.apart})"
     if entry.noun:

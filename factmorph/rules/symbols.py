@@ -5,8 +5,15 @@ from factmorph.rules.program import Atoms
 
 ANYTHING = ""
 """An end of a conclusion that a user's rule left open."""
+NEWCOMER = "\0"
+"""Any name that the facts lack."""
 
-_KEYWORDS = {"instance_of": INSTANCE_OF, "complete": COMPLETE, "anything": ANYTHING}
+_KEYWORDS = {
+    "instance_of": INSTANCE_OF,
+    "complete": COMPLETE,
+    "anything": ANYTHING,
+    "newcomer": NEWCOMER,
+}
 
 
 class Symbols:

@@ -8,8 +8,9 @@ from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF
 from factmorph.facts.world import World
 from factmorph.records.base import short_hash
 from factmorph.records.cases import Case, Claim, Proof
-from factmorph.rules.checker import Checker, Unproved, by_year
+from factmorph.rules.checker import Checker
 from factmorph.rules.open_answers import verify_open
+from factmorph.rules.premises import Unproved, by_year
 from factmorph.rules.process import Prolog
 from factmorph.rules.program import catalogue_clauses
 from factmorph.rules.rule_files import load_rules
@@ -53,6 +54,9 @@ class Verifier:
             return str(error)
         return ""
 
+    def aside_stands(self, case: Case) -> bool:
+        return not case.aside or case.aside in self._world.facts.get(case.aside[1], ())
+
     def _verify(self, case: Case) -> None:
         claim, proof = case.claim, case.proof
         if not claim or not proof:
@@ -63,7 +67,11 @@ class Verifier:
         ):
             raise Unproved("the proof is of another claim")
         self._checker.check(proof, claim.formula)
-        if case.form == "choice":
+        if not self.aside_stands(case):
+            raise Unproved("the facts no longer support the sentence in front of the question")
+        if case.unanswerable:
+            self._verify_unanswerable(case, claim)
+        elif case.form == "choice":
             self._verify_options(case, claim)
         elif case.form == "open":
             verify_open(case, claim, self._world, lambda id_: self._names(id_, claim))
@@ -73,9 +81,22 @@ class Verifier:
             raise Unproved("the question, options or answer changed after the qid was made")
         if {fact[::2] for fact in case.evidence} != self._leaves(proof):
             raise Unproved("the evidence is not that of the proof")
-        asked = [claim.subject] if case.form == "open" or claim.formula else proof.fact[::2]
+        relation = self._world.catalogue.relations.get(claim.relation)
+        of_one_thing = case.form == "open" or not relation or relation.value == "flag"
+        asked = [claim.subject] if of_one_thing or claim.formula else proof.fact[::2]
         if not all(self._is_named(end, claim, case.question) for end in asked):
             raise Unproved("the question does not name what the proof is about")
+
+    def _verify_unanswerable(self, case: Case, claim: Claim) -> None:
+        known = self._world.known_names
+        if claim.holds:
+            raise Unproved("the proof does not show that the question has no answer")
+        if case.unanswerable == "nonexistent" and (not known or known.could_mean(claim.subject)):
+            raise Unproved(f"{claim.subject} could now mean something that exists")
+        values = self._world.values(claim.subject, claim.relation)
+        values = [by_year((claim.subject, claim.relation, v), self._world)[2] for v in values]
+        if not {self._names(value, claim)[0] for value in values} <= {*case.accepted}:
+            raise Unproved("a true value is not among the accepted corrections")
 
     def _leaves(self, proof: Proof) -> set[tuple[str, ...]]:
         ends = (step.fact[::2] for step in proof.steps() if step.rule == "fact")

@@ -12,7 +12,9 @@ from factmorph.files import read_text, write_lines
 from factmorph.records.base import first_problem
 from factmorph.records.baselines import BASELINE_FORMAT, Baseline, BaselineCase
 from factmorph.records.runs import RunInfo
-from factmorph.runs.pairing import JudgedCase
+from factmorph.runs.folder import Run
+from factmorph.runs.pairing import JudgedCase, judged_cases
+from factmorph.runs.retrieval import retrieval_by_qid
 from factmorph.terminal import clipped, one_line
 
 _QUESTION_KEPT = 120
@@ -35,6 +37,14 @@ def baseline_of(info: RunInfo, cases: Iterable[JudgedCase]) -> Baseline:
     )
 
 
+def baseline_to_save(run: Run) -> Baseline:
+    """With what was retrieved, so that a later gate can tell that it no longer is."""
+    baseline = baseline_of(run.info, judged_cases(run.outcomes()))
+    found = retrieval_by_qid(run.results()) if run.summary.retrieval else {}
+    cases = (case.model_copy(update={"retrieval": found.get(case.qid)}) for case in baseline.cases)
+    return baseline.model_copy(update={"cases": tuple(cases)})
+
+
 def write_baseline(path: Path, baseline: Baseline) -> None:
     """The same verdicts and settings give the same bytes."""
     if path.is_file() and (text := read_text(path).strip()) and '"verdicts": [' not in text:
@@ -42,7 +52,10 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
     head = baseline.model_dump(mode="json", exclude={"cases"}, exclude_none=True)
     counts = Counter(verdict for case in baseline.cases for verdict in case.verdicts)
     head["totals"] = dict(sorted(counts.items()))
-    cases = (json.dumps(case.model_dump(), ensure_ascii=False) for case in baseline.cases)
+    cases = (
+        json.dumps(case.model_dump(exclude_none=True), ensure_ascii=False)
+        for case in baseline.cases
+    )
     opening = json.dumps(head, indent=2, ensure_ascii=False).removesuffix("\n}")
     write_lines(path, [f"{opening},", '  "cases": [', "    " + ",\n    ".join(cases), "  ]", "}"])
 

@@ -1,6 +1,6 @@
 """A run's calibration, and how the run differs from the one that it was fitted to."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path, PurePath
 
 from factmorph.errors import InvalidInput
@@ -11,7 +11,7 @@ from factmorph.records.cases import Form
 from factmorph.records.estimates import OracleInfo
 from factmorph.records.runs import RunSettings
 from factmorph.runs.folder import read_record
-from factmorph.runs.resuming import setting_changes
+from factmorph.runs.resuming import changes_in_words
 
 
 def read_calibration(given: Calibration | StrPath) -> Calibration:
@@ -30,8 +30,13 @@ def oracle_info(
     settings: RunSettings,
     forms: Collection[Form],
     index: str | None,
+    evidence: Iterable[str] = (),
 ) -> OracleInfo:
-    """`settings` and `forms` are the run's, and `index` is the one that the user named."""
+    """`settings` and `forms` are the run's, and `index` is the one that the user named.
+
+    `evidence` identifies what the searched indexes hold. Estimates from other passages differ, so
+    they are neither resumed nor merged.
+    """
     used = (recipe.settings.get("index") for recipe in calibration.recipes.values())
     indexes = sorted({each for each in used if isinstance(each, str)})
     index = index if indexes else None
@@ -46,7 +51,9 @@ def oracle_info(
     )
     return OracleInfo(
         source=source,
-        digest=short_hash(calibration.model_dump(mode="json"), index and PurePath(index).name),
+        digest=short_hash(
+            calibration.model_dump(mode="json"), index and PurePath(index).name, *evidence
+        ),
         index=index,
         model=calibration.settings.model,
         dataset=calibration.dataset,
@@ -62,4 +69,4 @@ def _setting_changes(calibrated: RunSettings, now: RunSettings) -> list[str]:
     # These draw other replies from the same model. Known weights are the same on any server.
     harmless = ["repeats", "seed", *(["endpoint"] if now.weights else [])]
     same = {name: getattr(calibrated, name) for name in harmless}
-    return setting_changes(calibrated, now.model_copy(update=same))
+    return changes_in_words(calibrated, now.model_copy(update=same))

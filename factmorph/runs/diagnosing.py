@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import compress
 
+from factmorph.batches import batched
 from factmorph.oracles.diagnosis import Diagnoser
+from factmorph.oracles.diagnosis.retrieval import check_retrieval
 from factmorph.records.cases import Case
 from factmorph.records.verdicts import Verdict
 from factmorph.runs.examining import Examiner, is_failure
@@ -26,10 +28,19 @@ def diagnoser_for(examiner: Examiner, whole_run: Iterable[Outcome]) -> Diagnoser
 
 
 def diagnosed(outcomes: Iterable[Outcome], diagnoser: Diagnoser) -> Iterator[Outcome]:
-    remaining = iter(outcomes)
-    while batch := list(islice(remaining, _BATCH)):
-        failures = [(case, result.as_verdict()) for case, result in batch if is_failure(result)]
+    for batch in batched(outcomes, _BATCH):
+        wanted = [_is_worth_asking(outcome) for outcome in batch]
+        failures = [(case, result.as_verdict()) for case, result in compress(batch, wanted)]
         diagnoses = iter(diagnoser.diagnoses(failures))
-        for case, result in batch:
-            diagnosis = next(diagnoses) if is_failure(result) else None
+        for (case, result), is_asked in zip(batch, wanted, strict=True):
+            diagnosis = next(diagnoses) if is_asked else None
             yield case, result.model_copy(update={"diagnosis": diagnosis})
+
+
+def _is_worth_asking(outcome: Outcome) -> bool:
+    """A failure whose facts were not retrieved has its cause already."""
+    case, result = outcome
+    if not is_failure(result):
+        return False
+    check = None if result.contexts is None else check_retrieval(case, result.contexts)
+    return check is None or check.outcome != "not_retrieved"

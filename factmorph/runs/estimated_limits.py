@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from heapq import nlargest
 
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.records.estimates import Estimates, FactScore
+from factmorph.records.estimates import FACTSCORE, Estimates, FactScore
 from factmorph.records.gates import CEILINGS, EstimateCheck, EstimatedMetric, FlaggedNote
 from factmorph.records.rates import Mean, Rate
-from factmorph.runs.folder import Run
+from factmorph.runs.folder import SCORES, Run, require_scored
 from factmorph.terminal import clipped
 
 FLAGS: dict[EstimatedMetric, str] = {
@@ -91,6 +91,7 @@ def _by_the_oracle(run: Run, flag: str) -> Estimates:
 
 def _sound_factscore(run: Run, found: FactScore | None, max_unscored: float) -> FactScore:
     if found is None:
+        require_scored(run.path, run.path / SCORES, FACTSCORE)
         raise InvalidInput(
             f"min-factscore limits FActScore, and {run.path} holds none. Add it: "
             f"factmorph detect {run.path} --detectors factscore --index DIR"

@@ -6,10 +6,9 @@ from statistics import fmean
 
 from factmorph.oracles.keyless import before_scoring
 from factmorph.records.estimates import CALLS, Call, Estimates, OracleInfo, Part
-from factmorph.records.rates import Mean
 from factmorph.records.results import Result
 from factmorph.runs.folder import Outcome
-from factmorph.stats import difference, rate
+from factmorph.stats import mean_of, rate
 
 
 def with_estimates(outcomes: Iterable[Outcome], oracle: OracleInfo | None) -> Iterator[Outcome]:
@@ -19,20 +18,6 @@ def with_estimates(outcomes: Iterable[Outcome], oracle: OracleInfo | None) -> It
         if result.verdict == "keyless" and not stands:
             result = result.model_copy(update={"estimate": before_scoring(case, result.as_reply())})
         yield case, result
-
-
-def mean_of(scores: Iterable[tuple[str, float]]) -> Mean | None:
-    """Of (family, score) pairs, with an interval that is clustered by family."""
-    found = difference((family, 0.0, score) for family, score in scores)
-    if found is None:
-        return None
-    return Mean(
-        value=found.value,
-        low=max(found.low, 0.0),
-        high=found.high,
-        total=found.cases,
-        families=found.families,
-    )
 
 
 class EstimateTally:

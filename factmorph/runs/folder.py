@@ -30,6 +30,8 @@ HUNT_FOLDER = "hunt"
 REGRESSIONS = "regressions.jsonl"
 SCORES = "scores"
 DETAILS = "details"
+UNFINISHED = ".unfinished"
+"""In the details, an empty file with this ending marks a detector whose scoring has begun."""
 
 Outcome = tuple[Case, Result]
 R = TypeVar("R", bound=Record)
@@ -37,11 +39,18 @@ R = TypeVar("R", bound=Record)
 
 @dataclass(frozen=True)
 class Run:
-    """A stored run. Its cases and results stay on disk, and are streamed on each call."""
+    """A stored run, which any function that wants its folder takes too.
+
+    `summary` has its figures and `info` its settings. Its cases and results stay on disk, and are
+    streamed on each call.
+    """
 
     path: Path
     info: RunInfo = field(repr=False)
     summary: Summary = field(repr=False)
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
     def cases(self) -> Iterator[Case]:
         """The cases in order. Those of one family are next to each other."""
@@ -58,6 +67,33 @@ class Run:
     def hunt(self) -> Hunt | None:
         """What a hunt found, if there was one. Its cases are a run of their own, in `hunt/`."""
         return read_record(self.path / HUNT, Hunt) if (self.path / HUNT).exists() else None
+
+
+def files_of(run: StrPath) -> list[Path]:
+    """Those that make up a run, which no output may replace."""
+    return [Path(run, name) for name in (SUITE, INFO, RESULTS, SUMMARY, FOLLOW_UPS)]
+
+
+def why_unfinished(run: Run) -> str:
+    """What stopped the run, or else its first error, with no full stop."""
+    errors = (result.why for result in run.results() if result.verdict == "error")
+    return (run.summary.stopped or next(errors, "")).rstrip(".")
+
+
+def require_finished(run: Run) -> None:
+    if not run.summary.complete:
+        raise BrokenRun(
+            f"The run in {run.path} is unfinished. The command that started it will resume it."
+        )
+
+
+def require_scored(folder: Path, scores: Path, name: str = "*") -> None:
+    """For scores that are missing: if an outage is why, that is no mistake in usage."""
+    if begun := sorted(mark.stem for mark in (scores / DETAILS).glob(name + UNFINISHED)):
+        raise BrokenRun(
+            f"The scoring of {folder} by {', '.join(begun)} is unfinished. "
+            f"`factmorph detect {folder}` resumes it, given the same detectors and tuning flags."
+        )
 
 
 def load_run(path: StrPath) -> Run:

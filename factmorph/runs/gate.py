@@ -6,10 +6,12 @@ from pathlib import Path
 from factmorph.errors import BrokenRun
 from factmorph.records.estimates import FactScore
 from factmorph.records.gates import Comparison, GateOutcome, Sensitivity
+from factmorph.runs.blame import with_blame
 from factmorph.runs.demands import Demands
 from factmorph.runs.estimated_limits import check_estimates, estimate_warnings, most_flagged
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.limits import check_limits, check_must_pass
+from factmorph.runs.losses import by_relation, families_in_turn
 from factmorph.runs.matching import Match, match_baseline
 from factmorph.runs.pairing import JudgedCase, flips, judged_cases, pair_up, scored_pairs
 from factmorph.runs.regression import changes, sensitivity
@@ -45,7 +47,7 @@ def _checked(run: Run, demands: Demands, factscore_of: ReadFactScore) -> GateOut
             shared_cases=demands.shared_cases,
             max_unscored=demands.max_unscored,
         )
-    return GateOutcome(
+    outcome = GateOutcome(
         run=str(run.path),
         model=run.summary.model,
         cases=run.summary.cases,
@@ -68,6 +70,7 @@ def _checked(run: Run, demands: Demands, factscore_of: ReadFactScore) -> GateOut
         estimate_limits=checks,
         flagged=tuple(most_flagged(run)),
     )
+    return with_blame(outcome, run, cases, match.pairs if match else (), demands.baseline)
 
 
 def _comparison(match: Match, demands: Demands) -> Comparison:
@@ -77,8 +80,9 @@ def _comparison(match: Match, demands: Demands) -> Comparison:
         alpha=demands.alpha,
         settings=tuple(match.settings),
         changes=tuple(changes(match.pairs, alpha=demands.alpha)),
-        worse=tuple(worse),
-        better=tuple(better),
+        worse=tuple(families_in_turn(worse, match.pairs)),
+        better=tuple(families_in_turn(better, match.pairs)),
+        worse_by_relation=tuple(by_relation(worse, match.pairs)),
     )
 
 

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from factmorph.errors import BrokenRun
 from factmorph.records.base import Record
+from factmorph.records.runs import FollowUp
 
 K = TypeVar("K", bound=Hashable)
 R = TypeVar("R", bound=Record)
@@ -84,6 +85,10 @@ class Journal(Generic[K, R]):
         return self._appender
 
 
+def follow_ups_in(path: Path) -> Journal[str, FollowUp]:
+    return Journal(path, FollowUp, lambda call: call.key)
+
+
 @contextmanager
 def storing(path: Path) -> Iterator[None]:
     """A full disk, or any other failure of a run's file, stops the run where it can resume."""
@@ -94,3 +99,8 @@ def storing(path: Path) -> Iterator[None]:
             f"{path} cannot be written: {error.strerror or error}. The replies so far are kept. "
             "Put that right, and the same command resumes the run."
         ) from None
+
+
+def discard(path: Path) -> None:
+    with storing(path):
+        path.unlink(missing_ok=True)

@@ -44,9 +44,11 @@ def match_baseline(
         warnings.append(f"Not compared with the baseline: {estimates.cases:,} keyless case(s).")
     if baseline.reader != run.info.reader:
         warnings.append(_settle_readers(run, baseline, has_replies=earlier is not None))
-        cases = list(_by_todays_rules(run))
+        cases = list(_by_todays_rules(run, run.info.reader.refusals))
         if earlier:
-            baseline = baseline_of(earlier.info, _by_todays_rules(earlier))
+            baseline = baseline_of(
+                earlier.info, _by_todays_rules(earlier, run.info.reader.refusals)
+            )
     if earlier and earlier.path.samefile(run.path):
         warnings.append("The run is its own baseline, so no change can show.")
 
@@ -67,7 +69,10 @@ def match_baseline(
 
 def _settle_readers(run: Run, baseline: Baseline, *, has_replies: bool) -> str:
     """Judging again by rules is free. The gate never loads a model or calls a judge."""
-    rules, used = ReaderSettings(version=READER_VERSION), run.info.reader
+    rules, used = (
+        ReaderSettings(version=READER_VERSION, refusals=run.info.reader.refusals),
+        run.info.reader,
+    )
     mismatch = f"The baseline was read by {baseline.reader}, and the run by {used}"
     if not used.nli and not used.judge and (has_replies or baseline.reader == rules):
         return f"{mismatch}. They are compared as judged again by {rules}."
@@ -80,9 +85,9 @@ def _settle_readers(run: Run, baseline: Baseline, *, has_replies: bool) -> str:
     raise InvalidInput(f"{mismatch}, so a change could be the reader's. {fix}")
 
 
-def _by_todays_rules(run: Run) -> Iterator[JudgedCase]:
+def _by_todays_rules(run: Run, refusals: tuple[str, ...]) -> Iterator[JudgedCase]:
     return judged_cases(
-        (case, result.with_verdict(verdict_by_rules(case, result.as_reply())))
+        (case, result.with_verdict(verdict_by_rules(case, result.as_reply(), refusals)))
         for case, result in run.outcomes()
     )
 

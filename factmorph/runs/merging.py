@@ -8,14 +8,14 @@ from itertools import chain
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.records.estimates import OracleInfo
 from factmorph.records.runs import RunInfo, Shard
-from factmorph.runs.folder import SUITE, Run
-from factmorph.runs.resuming import setting_changes
+from factmorph.runs.folder import SUITE, Run, require_finished
+from factmorph.runs.resuming import changes_in_words
 from factmorph.runs.selection import json_line
 from factmorph.runs.writer import RunFiles, RunWriter
 
 
-def merge_into(folder: RunWriter, runs: Sequence[Run]) -> Run:
-    shards = _in_order(runs)
+def merge_into(folder: RunWriter, shards: Sequence[Run]) -> Run:
+    """`shards` are as `in_order` gives them."""
     info = _merged_info(shards)
     folder.start(info, (json_line(case) for shard in shards for case in shard.cases()))
     for shard in shards:
@@ -27,7 +27,7 @@ def merge_into(folder: RunWriter, runs: Sequence[Run]) -> Run:
     return folder.finish(info, summary.model_copy(update={"notes": tuple(notes)}))
 
 
-def _in_order(runs: Sequence[Run]) -> list[Run]:
+def in_order(runs: Sequence[Run]) -> list[Run]:
     """The shards from first to last, once they are known to make up one whole run."""
     if not runs:
         raise InvalidInput("Name the folders of the shards to merge.")
@@ -42,10 +42,7 @@ def _in_order(runs: Sequence[Run]) -> list[Run]:
             )
         if twin := by_number.get(shard.number):
             raise InvalidInput(f"{twin.path} and {run.path} are both shard {shard}. Name one.")
-        if not run.summary.complete:
-            raise BrokenRun(
-                f"{run.path} is unfinished. The command that started it will resume it."
-            )
+        require_finished(run)
         by_number[shard.number] = run
     if missing := [str(number) for number in range(1, total + 1) if number not in by_number]:
         shown = ", ".join(missing[:10]) + (", ..." if len(missing) > 10 else "")
@@ -101,7 +98,7 @@ def _shard_of(run: Run) -> Shard:
 def _changes(first: Run, other: Run) -> list[str]:
     # Each job of an array usually has a server of its own.
     settings = other.info.settings.model_copy(update={"endpoint": first.info.settings.endpoint})
-    changes = setting_changes(first.info.settings, settings)
+    changes = changes_in_words(first.info.settings, settings)
     if first.info.suite.digest != other.info.suite.digest:
         changes.append("other cases")
     if _shard_of(first).of != _shard_of(other).of:

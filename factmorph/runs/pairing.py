@@ -29,6 +29,8 @@ class JudgedCase(NamedTuple):
     answer: str
     reply: str
     verdicts: tuple[Label, ...]
+    relations: frozenset[str] = frozenset()
+    """Of the recorded facts that its answer rests on."""
 
     @property
     def unstable(self) -> bool:
@@ -73,6 +75,7 @@ def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
             answer=case.answer,
             reply=clipped(shown.reply.strip(), _REPLY_KEPT),
             verdicts=tuple(result.verdict for result in results),
+            relations=frozenset(relation for _, relation, _ in case.evidence),
         )
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
+from pydantic import field_validator
+
 from factmorph.errors import InvalidInput
 from factmorph.harness import Model, ModelOptions, ModelSpec, Request, ask, open_model
 from factmorph.harness.settings import Settings
@@ -13,12 +15,21 @@ from factmorph.runs.writer import RunWriter
 
 
 class Judging(Settings):
-    """Who settles the replies that the rules leave open. By default nobody does."""
+    """How replies are read, and who settles those that the rules leave open. By default nobody."""
 
+    refusals: tuple[str, ...] = ()
+    """The phrases with which your assistant declines."""
     nli: str | None = None
     """The name or folder of an NLI model."""
     judge: ModelSpec | None = None
     judge_options: ModelOptions | None = None
+
+    @field_validator("refusals")
+    @classmethod
+    def _have_words(cls, phrases: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(any(map(str.isalnum, phrase)) for phrase in phrases):
+            raise ValueError("a refusal phrase needs a word in it")
+        return phrases
 
 
 @contextmanager
@@ -33,7 +44,7 @@ def opening_reader(
             if try_judge:
                 _trial_call(model, calls)
             judge = Judge(name=model.info.spec, ask=FollowUps(model, calls, folder).ask)
-        reader = Reader(nli=judging.nli, judge=judge)
+        reader = Reader(nli=judging.nli, judge=judge, refusals=judging.refusals)
         reader.load()
         yield reader
 

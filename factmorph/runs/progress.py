@@ -39,6 +39,15 @@ class Progress:
                 advance()
                 yield item
 
+    def streaming(self, items: Iterable[T], line: str) -> Iterator[T]:
+        """For items of unknown number, so with no bar. `line` is formatted with their count."""
+        said = time.monotonic()
+        for count, item in enumerate(items, 1):
+            yield item
+            if time.monotonic() - said > _SECONDS_BETWEEN_LINES:
+                self.say(line.format(count))
+                said = time.monotonic()
+
     def _lines(self, what: str, total: int, done: int) -> Iterator[Advance]:
         said = time.monotonic()
 

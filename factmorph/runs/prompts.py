@@ -64,6 +64,13 @@ class Prompting(Settings):
             raise InvalidInput(
                 "--with-reasons asks for them in {instruction}. Add that to the prompt template."
             )
+        # The seed has other uses, such as a hunt's.
+        for name in (name for name in model.no_place_for if name != "seed"):
+            if getattr(self, name) is not None:
+                raise InvalidInput(
+                    f"--{name.replace('_', '-')} would not reach {model.spec}. "
+                    f'Put "{{{name}}}" where its body takes that, or leave the setting out.'
+                )
         return RunSettings(
             model=model.spec,
             endpoint=model.endpoint,

@@ -20,13 +20,6 @@ class Rejudged(NamedTuple):
     """How many verdicts went from one label to another."""
 
 
-def check_judgeable(run: Run) -> None:
-    if not run.summary.complete:
-        raise BrokenRun(
-            f"The run in {run.path} is unfinished. The command that started it will resume it."
-        )
-
-
 def rejudge(
     run: Run, folder: RunWriter, reader: Reader, reasons: Reasons | None, progress: Progress
 ) -> Rejudged:

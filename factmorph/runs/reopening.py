@@ -5,7 +5,7 @@ from pydantic import JsonValue
 from factmorph.errors import InvalidInput
 from factmorph.harness import Model, ModelOptions, ModelSpec, open_model
 from factmorph.records.runs import RunSettings
-from factmorph.runs.resuming import setting_changes
+from factmorph.runs.resuming import changes_in_words
 
 _STORED_OPTIONS = ("dtype", "thinking", "extra_body")
 
@@ -22,7 +22,7 @@ def reopen(settings: RunSettings, model: ModelSpec | None, options: ModelOptions
     opened = open_model(model or settings.model, ModelOptions(**merged))
     info = opened.info
     now = {"model": info.spec, "weights": info.weights, "options": info.settings}
-    if changes := setting_changes(settings, settings.model_copy(update=now)):
+    if changes := changes_in_words(settings, settings.model_copy(update=now)):
         opened.close()
         raise InvalidInput(
             f"The stored answers came from {'; '.join(changes)}. "

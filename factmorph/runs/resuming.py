@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterable
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
-from factmorph.errors import InvalidInput
+from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.records.results import Result
 from factmorph.records.runs import RunInfo, RunSettings
 from factmorph.runs.calls import NOT_ASKED
@@ -58,6 +59,13 @@ def plan_run(
     return Plan(pending, len(slots) - len(pending), elapsed)
 
 
+def nothing_to_replace(folder: Path, cause: str) -> BrokenRun:
+    return BrokenRun(
+        f"No reply came. {cause.rstrip('.')}. {folder} still holds the earlier run, which says "
+        "nothing of the model as it is now. Repeat the command, with --fresh."
+    )
+
+
 def _progress_of(results: Iterable[Result]) -> tuple[set[Slot], set[Slot], float]:
     answered: set[Slot] = set()
     failed: set[Slot] = set()
@@ -72,7 +80,7 @@ def _progress_of(results: Iterable[Result]) -> tuple[set[Slot], set[Slot], float
 
 
 def _changes(stored: RunInfo, wanted: RunInfo) -> list[str]:
-    changes = setting_changes(stored.settings, wanted.settings)
+    changes = changes_in_words(stored.settings, wanted.settings)
     if stored.suite.digest != wanted.suite.digest:
         changes.insert(0, "other cases (another suite, --limit or --only)")
     if stored.suite.shard != wanted.suite.shard:
@@ -80,7 +88,7 @@ def _changes(stored: RunInfo, wanted: RunInfo) -> list[str]:
     return changes
 
 
-def setting_changes(before: RunSettings, after: RunSettings) -> list[str]:
+def changes_in_words(before: RunSettings, after: RunSettings) -> list[str]:
     old, new = before.model_dump(), after.model_dump()
     return [
         f"{name.replace('_', ' ')} {_shown(old[name])}, not {_shown(new[name])}"

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from factmorph.harness import Model, ReplyCache, Request
 from factmorph.oracles.verdicts import verdict_by_rules
 from factmorph.records.cases import Case
+from factmorph.records.replies import Reply
 from factmorph.records.results import Result
 from factmorph.records.runs import RunInfo
 from factmorph.records.summaries import Summary
@@ -15,7 +16,7 @@ from factmorph.runs.calls import Calls
 from factmorph.runs.folder import Outcome, Run
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import request_for
-from factmorph.runs.resuming import Plan, Slot
+from factmorph.runs.resuming import Plan, Slot, nothing_to_replace
 from factmorph.runs.selection import Selection
 from factmorph.runs.writer import RunWriter
 
@@ -46,8 +47,7 @@ class Runner:
         requests = self._requests(in_flight, logprobs)
         replies = self._calls.ask(model, requests, cache, resuming=plan.kept > 0)
         with closing(replies), self._progress.counting("Replies", plan.total, plan.kept) as advance:
-            # The folder stays as it is until the trial call has shown that the settings work.
-            first = list(islice(replies, 1))
+            first = self._trial(replies)
             begin = folder.resume if plan.kept else folder.start
             begin(self._info, self._selection.json_lines())
             for slot, reply in chain(first, replies):
@@ -79,6 +79,20 @@ class Runner:
             "notes": tuple(dict.fromkeys((*self._earlier_notes, *notes))),
         }
         return self._folder.finish(self._info, summary.model_copy(update=ending))
+
+    def _trial(self, replies: Iterator[tuple[Slot, Reply]]) -> list[tuple[Slot, Reply]]:
+        """The folder stays as it is until a call has shown that the settings work.
+
+        Replies that `--fresh` would discard stay until the model has given one in their place.
+        """
+        if self._plan.kept or not any(result.has_reply for result in self._folder.results):
+            return list(islice(replies, 1))
+        first = []
+        for slot, reply in replies:
+            first.append((slot, reply))
+            if reply.finish != "error":
+                return first
+        raise nothing_to_replace(self._folder.path, self._calls.stopped or first[-1][1].detail)
 
     def _announce(self) -> None:
         kept, left, total = self._plan.kept, len(self._plan.pending), self._plan.total

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.records.baselines import Baseline
 from factmorph.records.verdicts import LABELS, Label
-from factmorph.runs.folder import Run
+from factmorph.runs.folder import Run, why_unfinished
 from factmorph.runs.limits import check_share
 from factmorph.terminal import clipped
 
@@ -28,8 +28,7 @@ def require_sound(run: Run, max_unscored: float, *, kept: bool = True) -> None:
             f"{run.path} holds only shard {shard} of a run. Join the shards with `factmorph merge`."
         )
     if not run.summary.complete:
-        errors = (result.why for result in run.results() if result.verdict == "error")
-        cause = clipped(run.summary.stopped or next(errors, ""), 300).rstrip(".")
+        cause = clipped(why_unfinished(run), 300).rstrip(".")
         verdicts = run.summary.verdicts
         advice = " The command that started the run will resume it." if kept else ""
         if not verdicts["error"]:
@@ -40,8 +39,23 @@ def require_sound(run: Run, max_unscored: float, *, kept: bool = True) -> None:
         )
     if run.summary.keyed_cases:
         _require_scored(name, run.summary.verdicts, max_unscored)
+        _require_answers(run, name, max_unscored)
     if why := too_few_estimates(run, max_unscored, name):
         raise BrokenRun(f"{why} Put that right, or allow more with --max-unscored.")
+
+
+def _require_answers(run: Run, name: str, max_unscored: float) -> None:
+    """A pipeline that returns its errors as text would seem to stop hallucinating."""
+    errors, total = run.summary.error_messages, sum(run.summary.verdicts[x] for x in LABELS)
+    if errors > max_unscored * total or errors == total:
+        first = next(
+            r.reply for r in run.results() if (r.verdict, r.step) == ("unreadable", "outage")
+        )
+        raise BrokenRun(
+            f"{errors:,} of the {total:,} replies in {name} are error messages (the first: "
+            f"{clipped(first.strip(), 200)!r}). Mend the cause and run again with --fresh, "
+            "or allow more with --max-unscored."
+        )
 
 
 def too_few_estimates(run: Run, max_unscored: float, name: str = "the run") -> str:

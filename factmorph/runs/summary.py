@@ -6,7 +6,7 @@ from itertools import groupby
 from math import ceil
 
 from factmorph.oracles.metamorphic import Family, consistency
-from factmorph.records.cases import FORMS, REASONING_KINDS, Case
+from factmorph.records.cases import ALL_KINDS, FORMS, Case
 from factmorph.records.rates import Rate
 from factmorph.records.results import Result
 from factmorph.records.runs import Prices, RunInfo
@@ -14,10 +14,12 @@ from factmorph.records.summaries import DIMENSIONS, Dimension, Latency, Scores, 
 from factmorph.records.verdicts import LABELS, SCORED, Label
 from factmorph.runs.estimates import EstimateTally
 from factmorph.runs.folder import Outcome
+from factmorph.runs.retrieval import RetrievalTally
+from factmorph.runs.stock_replies import StockReplyTally
 from factmorph.stats import rate_of_counts
 
 _PERIOD_ENDS = {"before 1900": 1900, "1900-1999": 2000, "2000-2019": 2020}
-_NATURAL_ORDER = (*REASONING_KINDS, *FORMS, *_PERIOD_ENDS)
+_NATURAL_ORDER = (*ALL_KINDS, *FORMS, *_PERIOD_ENDS)
 
 
 def slices_of(case: Case) -> dict[Dimension, str]:
@@ -58,6 +60,9 @@ def summarise(outcomes: Iterable[Outcome], info: RunInfo) -> Summary:
         unstable=tuple(tally.unstable),
         usage=tally.usage.total(info.prices),
         estimates=tally.estimates.total(info.oracle),
+        error_messages=tally.error_messages,
+        stock_reply=tally.stock_replies.commonest(),
+        retrieval=tally.retrieval.total(),
     )
 
 
@@ -133,10 +138,12 @@ def _latency(ordered: list[float]) -> Latency:
 
 class _RunTally:
     def __init__(self) -> None:
-        self.families = 0
+        self.families = self.error_messages = 0
         self.overall = _VerdictTally()
         self.usage = _UsageTally()
         self.estimates = EstimateTally()
+        self.retrieval = RetrievalTally()
+        self.stock_replies = StockReplyTally()
         self.wholly_right: list[bool] = []
         self.unstable: list[str] = []
         self._slices: dict[Dimension, dict[str, _VerdictTally]] = {
@@ -159,11 +166,14 @@ class _RunTally:
 
     def _count_family(self, family: list[Outcome]) -> None:
         self.families += 1
+        self.stock_replies.add_family(family)
         self.overall.add_family([result for _, result in family])
         by_slice: dict[tuple[Dimension, str], list[Result]] = defaultdict(list)
         scored_by_case: dict[str, set[Label]] = defaultdict(set)
         for case, result in family:
             self.usage.add(result)
+            self.retrieval.add(result)
+            self.error_messages += (result.verdict, result.step) == ("unreadable", "outage")
             if not case.answer:
                 self.estimates.add(result)
                 continue

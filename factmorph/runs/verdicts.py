@@ -1,8 +1,8 @@
 """Stored replies judged by a reader, in batches, so that NLI and judges get many at once."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
+from factmorph.batches import batched
 from factmorph.oracles.verdicts import Reader
 from factmorph.runs.folder import Outcome
 
@@ -11,8 +11,7 @@ _BATCH = 512
 
 def judged(outcomes: Iterable[Outcome], reader: Reader) -> Iterator[Outcome]:
     """A result whose verdict changes loses what had been found out about the old one."""
-    remaining = iter(outcomes)
-    while batch := list(islice(remaining, _BATCH)):
+    for batch in batched(outcomes, _BATCH):
         verdicts = reader.verdicts([(case, result.as_reply()) for case, result in batch])
         for (case, result), verdict in zip(batch, verdicts, strict=True):
             if result.step == "given":  # A data set's own label is not ours to judge.

@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
-from filelock import FileLock, Timeout
-
 from factmorph.errors import InvalidInput
-from factmorph.files import replacing
+from factmorph.files import replacing, unwritable
+from factmorph.locks import locked
+from factmorph.oracles.diagnosis.retrieval import with_retrieval
 from factmorph.records.base import Record
 from factmorph.records.results import Result
 from factmorph.records.runs import FollowUp, RunInfo
@@ -29,12 +29,13 @@ from factmorph.runs.folder import (
     SUMMARY,
     SYSTEM,
     TEMPLATE,
+    UNFINISHED,
     Outcome,
     Run,
     read_info,
     read_record,
 )
-from factmorph.runs.journal import Journal, storing
+from factmorph.runs.journal import Journal, follow_ups_in, storing
 from factmorph.runs.prompts import DEFAULT_TEMPLATE
 from factmorph.runs.summary import summarise
 
@@ -57,7 +58,7 @@ class RunFiles:
 
     @cached_property
     def follow_ups(self) -> Journal[str, FollowUp]:
-        return Journal(self.path / FOLLOW_UPS, FollowUp, lambda follow_up: follow_up.key)
+        return follow_ups_in(self.path / FOLLOW_UPS)
 
     def close(self) -> None:
         """Close the journals. Their next use reads them anew."""
@@ -95,7 +96,9 @@ class RunWriter(RunFiles):
         with self._replacing(RESULTS) as file:
 
             def written() -> Iterator[Outcome]:
-                for case, result in outcomes:
+                for case, given in outcomes:
+                    # Here, so that it follows every verdict, whatever gave or changed that.
+                    result = with_retrieval(case, given)
                     file.write(result.model_dump_json().encode() + b"\n")
                     yield case, result
 
@@ -133,30 +136,28 @@ class RunWriter(RunFiles):
 @contextmanager
 def writing(path: Path) -> Iterator[RunWriter]:
     """Hold a run folder. If no run comes to be written, the folders made for it go again."""
-    made: list[Path] = []
-    lock = FileLock(path / _LOCK, blocking=False)
     try:
         _stored_info(path)
-        made += takewhile(lambda folder: not folder.exists(), (path, *path.parents))
-        path.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InvalidInput(
-            f"Another process is writing the run in {path}. Wait for it, or name another folder."
-        ) from None
+        made = list(takewhile(lambda folder: not folder.exists(), (path, *path.parents)))
     except OSError as error:
-        raise InvalidInput(f"{path} cannot be written: {error.strerror or error}") from None
-    try:
-        with closing(RunWriter(path)) as writer:
-            yield writer
-    finally:
-        lock.release()
-        # Beside a run the lock file stays: deleting it could let two later processes each hold one.
-        with suppress(OSError):
-            if not (path / INFO).exists():
-                (path / _LOCK).unlink(missing_ok=True)
-            for folder in made:
-                folder.rmdir()
+        raise unwritable(path, error) from None
+    busy = f"Another process is writing the run in {path}. Wait for it, or name another folder."
+    with ExitStack() as stack:
+        stack.enter_context(locked(path / _LOCK, guards=path, busy=busy))
+        try:
+            yield stack.enter_context(closing(RunWriter(path)))
+        finally:
+            stack.close()
+            _tidy(path, made)
+
+
+def _tidy(path: Path, made: Iterable[Path]) -> None:
+    # Beside a run the lock file stays: deleting it could let two later processes each hold one.
+    with suppress(OSError):
+        if not (path / INFO).exists():
+            (path / _LOCK).unlink(missing_ok=True)
+        for folder in made:
+            folder.rmdir()
 
 
 def discard_hunt(run: Path) -> None:
@@ -177,6 +178,8 @@ def discard_scores(folder: Path) -> None:
     with storing(folder):
         (folder / DETAILS / FOLLOW_UPS).unlink(missing_ok=True)
         (folder / "evaluation_summary.json").unlink(missing_ok=True)
+        for mark in (folder / DETAILS).glob(f"*{UNFINISHED}"):
+            mark.unlink()
         for details in (folder / DETAILS).glob("*.json"):
             (folder / details.name).unlink(missing_ok=True)
             (folder / f"{details.stem}_evaluated.json").unlink(missing_ok=True)

@@ -1,8 +1,8 @@
 """Every statistic that factmorph prints. The family, not the case, is the independent unit.
 
-`auroc`, `calibration`, `flips` and `power` need numpy, so they are imported only by name.
+The modules other than `intervals` need numpy, so they are imported only by name.
 """
 
-from factmorph.stats.intervals import difference, rate, rate_of_counts
+from factmorph.stats.intervals import difference, mean_of, rate, rate_of_counts
 
-__all__ = ["difference", "rate", "rate_of_counts"]
+__all__ = ["difference", "mean_of", "rate", "rate_of_counts"]

@@ -1,11 +1,11 @@
-"""Rates and paired differences, with 95% intervals clustered by family."""
+"""Rates, means and paired differences, with 95% intervals clustered by family."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import sqrt
 from statistics import NormalDist
 
-from factmorph.records.rates import Difference, Rate
+from factmorph.records.rates import Difference, Mean, Rate
 
 _Z95 = NormalDist().inv_cdf(0.975)
 
@@ -66,6 +66,20 @@ def difference(pairs: Iterable[tuple[str, float, float]]) -> Difference | None:
         high=min(value + margin, 1.0),
         cases=cases,
         families=len(families),
+    )
+
+
+def mean_of(scores: Iterable[tuple[str, float]]) -> Mean | None:
+    """Of (family, score) pairs, with an interval that is clustered by family."""
+    found = difference((family, 0.0, score) for family, score in scores)
+    if found is None:
+        return None
+    return Mean(
+        value=found.value,
+        low=max(found.low, 0.0),
+        high=found.high,
+        total=found.cases,
+        families=found.families,
     )
 
 

@@ -3,13 +3,15 @@
 import csv
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 from factmorph.errors import InvalidInput
 from factmorph.files import MAX_RECORD, reading, too_large
-from factmorph.tables.rows import MAX_TITLE_ROWS, Header, Layout, Row, find_header, missing_columns
+from factmorph.tables.rows import MAX_TITLE_ROWS, Header, Layout, NoHeader, Row, find_header
+from factmorph.tables.wide import header_index, separator_of
 
 _SEPARATORS = ",;\t"
 _MAX_HEADER = 1 << 16
@@ -21,7 +23,9 @@ def read_delimited(path: Path, layouts: Sequence[Layout], encoding: str) -> Iter
     csv.field_size_limit(max(MAX_RECORD, csv.field_size_limit()))
     with reading(path, encoding=encoding) as stream:
         lines = _numbered_lines(stream, path)
-        if found := _header_and_separator(lines, path, layouts):
+        if layouts[0].any_columns:
+            yield from _wide_rows(lines, path, layouts)
+        elif found := _header_and_separator(lines, path, layouts):
             header, separator = found
             yield from _rows(_records(lines, separator, header.where), header)
 
@@ -49,8 +53,21 @@ def _header_and_separator(
     if tried and "\0" in "".join(tried[0]):
         raise InvalidInput(f"{path} is not UTF-8 text. If it is UTF-16, pass --encoding utf-16-le.")
     if tried:
-        raise InvalidInput(f"{path}: {missing_columns(tried, layouts)}")
+        raise NoHeader(str(path), tried, layouts)
     return None
+
+
+def _wide_rows(lines: _Lines, path: Path, layouts: Sequence[Layout]) -> Iterator[Row]:
+    opening = list(islice(lines, 2 * MAX_TITLE_ROWS))
+    separator = separator_of([line[:_MAX_HEADER] for _, line in opening], _SEPARATORS)
+    records = _records(chain(opening, lines), separator, f"{path}, row")
+    first = list(islice(records, 2 * MAX_TITLE_ROWS))
+    index = header_index([cells for _, cells in first])
+    header = None if index is None else find_header(first[index][1], layouts, f"{path}, row")
+    if index is not None and header:
+        yield from _rows(chain(first[index + 1 :], records), replace(header, separator=separator))
+    elif first:
+        raise NoHeader(str(path), [], layouts)
 
 
 def _records(lines: _Lines, separator: str, where: str) -> Iterator[tuple[int, list[str]]]:

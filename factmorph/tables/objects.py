@@ -8,7 +8,7 @@ from typing import Any
 from factmorph.errors import InvalidInput
 from factmorph.files import reading
 from factmorph.tables.json_stream import JsonStream
-from factmorph.tables.rows import Header, Layout, Row, find_header, missing_columns
+from factmorph.tables.rows import Header, Layout, NoHeader, Row, find_header
 
 
 def read_objects(path: Path, layouts: Sequence[Layout], encoding: str) -> Iterator[Row]:
@@ -21,14 +21,15 @@ def read_objects(path: Path, layouts: Sequence[Layout], encoding: str) -> Iterat
             raise InvalidInput(f"{where} {number}: each row must be a JSON object, in {{ }}.")
         header = header_for(tuple(record), where)
         if header is None:
-            raise InvalidInput(f"{where} {number}: {missing_columns([list(record)], layouts)}")
+            raise NoHeader(f"{where} {number}", [list(record)], layouts)
         return header.row(number, list(record.values()))
 
     by_line, by_item = f"{path}, line", f"{path}, item"
     with reading(path, encoding=encoding) as stream:
         previous_line = 0
         for count, (line, record) in enumerate(JsonStream(stream, path).records(), 1):
-            if count == 1 and (items := _wrapped(record)) and not header_for((*record,), by_line):
+            items = _wrapped(record) if count == 1 else None
+            if items and (layouts[0].any_columns or not header_for((*record,), by_line)):
                 yield from (as_row(item, number, by_item) for number, item in enumerate(items, 1))
             elif line == previous_line:
                 yield as_row(record, count, by_item)

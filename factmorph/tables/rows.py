@@ -26,6 +26,16 @@ class Layout:
     optional: tuple[str, ...] = ()
     synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Other names of a column, used if the table lacks its proper name."""
+    any_columns: bool = False
+    """Every column is read, under the name that the table gives it."""
+
+
+class NoHeader(InvalidInput):
+    """No row of a table names the columns that are needed."""
+
+    def __init__(self, where: str, tried: Iterable[Sequence[Any]], layouts: Sequence[Layout]):
+        self.tried = list(tried)
+        super().__init__(f"{where}: {missing_columns(self.tried, layouts)}")
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,7 @@ class Header:
     """The start of a row's address, such as "facts.csv, row"."""
     names: tuple[str, ...]
     positions: Mapping[str, int]
+    separator: str = ""
 
     @property
     def ignored(self) -> list[str]:
@@ -122,6 +133,8 @@ def missing_columns(tried: Iterable[Sequence[Any]], layouts: Sequence[Layout]) -
 
 
 def _needs(layout: Layout) -> str:
+    if layout.any_columns:
+        return "A table needs two columns or more, with their names in its first row"
     *others, last = layout.required
     columns = f"columns named {', '.join(others)} and" if others else "a column named"
     return f"A table of {layout.holds} needs {columns} {last}"
@@ -140,6 +153,8 @@ def _candidates(layout: Layout, column: str, keys: Sequence[str]) -> list[int]:
 
 
 def _positions(layout: Layout, names: Sequence[str], where: str) -> dict[str, int]:
+    if layout.any_columns:
+        return _own_positions(names, where)
     keys, positions = _keys(names), {}
     for column in layout.required + layout.optional:
         found = _candidates(layout, column, keys)
@@ -149,4 +164,15 @@ def _positions(layout: Layout, names: Sequence[str], where: str) -> dict[str, in
             raise InvalidInput(f"{source}: both {rivals} could be the {column}. Rename one.")
         if found:
             positions[column] = found[0]
+    return positions
+
+
+def _own_positions(names: Sequence[str], where: str) -> dict[str, int]:
+    """A column without a name goes by its number, as in "#1"."""
+    positions: dict[str, int] = {}
+    for index, name in enumerate(names):
+        column = " ".join(unicodedata.normalize("NFC", name).translate(_INVISIBLE).split())
+        if positions.setdefault(column or f"#{index + 1}", index) != index:
+            source = where.rpartition(", ")[0]
+            raise InvalidInput(f"{source}: two columns are named {column!r}. Rename one.")
     return positions

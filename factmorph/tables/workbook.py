@@ -5,21 +5,25 @@ import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from datetime import date
-from itertools import islice
+from datetime import date, time
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
+from factmorph.amounts import read_amount
 from factmorph.dates import stored_date
 from factmorph.errors import InvalidInput
 from factmorph.files import reading_bytes
-from factmorph.tables.rows import MAX_TITLE_ROWS, Header, Layout, Row, find_header, missing_columns
+from factmorph.tables.rows import MAX_TITLE_ROWS, Header, Layout, NoHeader, Row, find_header
+from factmorph.tables.wide import header_index
 
 MAX_UNPACKED = 512 << 20
 """A workbook's texts are held in memory together, so the limit is on the whole."""
 
 _NOT_FORMAT_CODES = re.compile(r'\[.*?\]|".*?"|\\.')
+_LAYOUT_CODES = re.compile(r"[_*].|\[(?!\$)\w+\]")
+_FORMAT_PARTS = re.compile(r"((?:\[.*?\]|[^#0\[])*)([#0][#0,.]*)(.*)")
 
 
 def read_workbook(path: Path, layouts: Sequence[Layout]) -> Iterator[Row]:
@@ -54,15 +58,22 @@ def _rows(workbook: Any, path: Path, layouts: Sequence[Layout]) -> Iterator[Row]
             for number, cells in enumerate(sheet.iter_rows(), 1)
             if any(cell.value is not None and str(cell.value).strip() for cell in cells)
         )
-        for _, cells in islice(filled, MAX_TITLE_ROWS):
-            names = [cell.value for cell in cells]
-            if header := find_header(names, layouts, f"{path}, sheet {sheet.title!r}, row"):
+        opening = list(islice(filled, MAX_TITLE_ROWS))
+        rows = [[cell.value for cell in cells] for _, cells in opening]
+        tried += rows
+        for index in _header_candidates(rows, layouts):
+            if header := find_header(rows[index], layouts, f"{path}, sheet {sheet.title!r}, row"):
                 has_table = True
-                yield from _rows_below(header, filled)
+                yield from _rows_below(header, chain(opening[index + 1 :], filled))
                 break
-            tried.append(names)
     if tried and not has_table:
-        raise InvalidInput(f"{path}: {missing_columns(tried, layouts)}")
+        raise NoHeader(str(path), tried, layouts)
+
+
+def _header_candidates(rows: list[list[Any]], layouts: Sequence[Layout]) -> Sequence[int]:
+    if not layouts[0].any_columns:
+        return range(len(rows))
+    return [] if (index := header_index(rows)) is None else [index]
 
 
 def _rows_below(header: Header, filled: Iterator[tuple[int, Any]]) -> Iterator[Row]:
@@ -85,6 +96,37 @@ def _as_shown(cell: Any) -> Any:
     codes = _NOT_FORMAT_CODES.sub("", cell.number_format).lower()
     if isinstance(value, date):
         return stored_date(value.year, value.month * ("m" in codes), value.day * ("d" in codes))
+    if isinstance(value, time) and not value.second:
+        return f"{value:%H:%M}"
+    if isinstance(value, int) and re.fullmatch("00+", codes):
+        return str(value).zfill(len(codes))  # A postcode keeps its zeros.
     if isinstance(value, int | float):
-        return f"{value * 100:.15g}%" if "%" in codes else f"{value:.15g}"
+        if "%" in codes:
+            return f"{_digits(value * 100, codes)}%"
+        return _with_unit(value, cell.number_format) or _digits(value, codes)
     return value
+
+
+def _digits(number: float, codes: str) -> str:
+    """The endless fraction of a formula is rounded as it is shown. What was typed stays."""
+    text, shown = f"{number:.15g}", re.search(r"0+(?:\.([0#]+))?", codes)
+    is_endless = "." in text and len(text.replace(".", "").lstrip("-0")) > 12
+    return f"{number:.{len(shown[1] or '')}f}" if shown and is_endless else text
+
+
+def _with_unit(number: float, number_format: str) -> str | None:
+    """A currency or a unit is no part of the value. Only the format has it."""
+    shown = _FORMAT_PARTS.fullmatch(_LAYOUT_CODES.sub("", number_format.partition(";")[0]))
+    if shown:
+        before, after = (
+            re.sub(r'\[\$|-\w*\]|["\\\]]', "", text).strip() for text in shown.group(1, 3)
+        )
+        places = len(shown[2].partition(".")[2])
+        # A format without cents shows $49.99 as $50, but that is not the price.
+        if number != round(number, places) and number == round(number, 2):
+            places = 2
+        digits = f"{number:.{places}f}"
+        text = f"{before}{' ' * before.isalpha()}{digits} {after}".strip()
+        if (before or after) and read_amount(text):
+            return text
+    return None

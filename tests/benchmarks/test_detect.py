@@ -129,3 +129,13 @@ def test_a_servers_logprobs_come_with_the_answer_itself(llama_server_url, tmp_pa
     assert all(row["detection_score"] > 0 for row in read(folder / "lnpp.json"))
     assert found.method("lnpp").calls == 0
     assert "top 20" in found.method("lnpe").note
+
+
+def test_fresh_keeps_a_results_folder_while_the_model_is_down(command, asked, tmp_path):
+    foreign.write_questions(tmp_path)
+    line = ("detect", *NQ, "--detectors", OWN, "--end", 3, "--retries", 0)
+    assert command(*line).code == 0
+    guesser.DOWN_AFTER[0] = 0
+    broken = command(*line, "--fresh")
+    assert (broken.code, "still holds the earlier run" in broken.err) == (3, True)
+    assert len(read(tmp_path / FOLDER / "disagreement.json")) == 3

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from factmorph import evaluation_report
-from factmorph.benchmarks.measuring import Comparison, Cost, Labelled, Method, measure
+from factmorph.benchmarks.measuring import measure
+from factmorph.benchmarks.methods import Cost, Labelled, Method, SharedAnswers
 from factmorph.records.calibrations import Recipe
 from factmorph.reports.auroc import plots
 from tests.benchmarks import foreign
@@ -38,7 +39,7 @@ def evaluation():
         method(ODD_NAME, 0, {"own": Cost(calls=1, seconds=0)}),
     ]
     return measure(
-        Comparison(answers, methods), path="run", model="m", dataset="s", labels="proofs"
+        SharedAnswers(answers, methods), path="run", model="m", dataset="s", labels="proofs"
     )
 
 

@@ -101,3 +101,19 @@ def test_bad_input_names_its_cause(command, word_nli, tmp_path, arguments, messa
     refused = command("claims", "check", *arguments.split())
     assert (refused.code, message in refused.err, word_nli.pairs) == (2, True, [])
     assert (tmp_path / "oslo.md").read_text() == EVIDENCE
+
+
+def test_an_error_message_from_the_judge_is_a_failed_call():
+    claim = "Unauthorized access is a crime."
+    assert check_claims(claim, evidence=claim, judge=WordJudge())[0].factscore == 1
+    with pytest.raises(BrokenRun, match="429 Too Many Requests"):
+        check_claims(claim, evidence=claim, judge=lambda _: "429 Too Many Requests")
+
+
+def test_stored_replies_of_a_judge_that_may_have_changed_are_pointed_out(tmp_path, caplog):
+    def warnings(**options):
+        caplog.clear()
+        check_claims(ANSWER, evidence=EVIDENCE, judge=WordJudge(), output=tmp_path / "o", **options)
+        return caplog.text.count("add --rerun")
+
+    assert [warnings(), warnings(), warnings(rerun=True)] == [0, 1, 0]

@@ -1,6 +1,6 @@
 import pytest
 
-from factmorph.detectors.claims import Checker, ToCheck
+from factmorph.detectors.claims import ClaimChecker, ToCheck
 from factmorph.detectors.claims.asking import read_label
 from factmorph.nlp.entailment import Entailment
 from factmorph.records.replies import Reply
@@ -25,6 +25,17 @@ def labels(answer):
         ('{"label": "NEI"}', "NEI"),
         ("It does not support this.\nVerdict: CONTRADICT", "CONTRADICT"),
         ("NEI. The evidence does not support or contradict it.", "NEI"),
+        ("The claim is contradicted by [2].", "CONTRADICT"),
+        ("The claim is not supported.\nCONTRADICT", "CONTRADICT"),
+        ("Conclusion: SUPPORT", "SUPPORT"),
+        ("NEI The evidence is silent.", "NEI"),
+        ("NEI: none", "NEI"),
+        ("CONTRADICT: no drug was given.", "CONTRADICT"),
+        ("Support: no\nContradiction: yes", "CONTRADICT"),
+        ("**Supported:** No", None),
+        ("Contradiction: none. It holds.", None),
+        ("Supported by nothing in the evidence.", None),
+        ("Neither Ann nor Bo was there.", None),
         ("Support for this is weak.", None),
         ("SUPPORT or CONTRADICT", None),
         ("SUPPORT, CONTRADICT or NEI", None),
@@ -41,7 +52,7 @@ def test_reading_a_label(reply, label):
 
 def test_an_nli_model_alone_labels_sentences_and_names_the_evidence():
     answer = "Oslo lies in Norway. Oslo has camels. Bergen gets much rain."
-    [found] = Checker(WordNli()).check([ToCheck(answer, [OSLO])])
+    [found] = ClaimChecker(WordNli()).check([ToCheck(answer, [OSLO])])
     assert labels(found) == ["SUPPORT", "CONTRADICT", "NEI"]
     assert [x.evidence.sentence for x in found.claims[:2]] == [
         "It lies in Norway.",
@@ -53,7 +64,7 @@ def test_an_nli_model_alone_labels_sentences_and_names_the_evidence():
 def test_a_text_on_another_topic_contradicts_nothing():
     nli = WordNli()
     nli.probabilities = lambda pairs: [Entailment(0, 0, 1)] * len(pairs)
-    [found] = Checker(nli).check([ToCheck("Bergen gets much rain.", [OSLO])])
+    [found] = ClaimChecker(nli).check([ToCheck("Bergen gets much rain.", [OSLO])])
     assert labels(found) == ["NEI"]
 
 
@@ -69,13 +80,13 @@ def test_a_number_that_the_evidence_lacks_is_not_supported(claim, label):
     nli = WordNli()
     nli.probabilities = lambda pairs: [Entailment(1, 0, 0)] * len(pairs)
     evidence = "It opened on 31 March 1889, with 1,665 steps and three floors."
-    assert labels(*Checker(nli).check([ToCheck(claim, [evidence])])) == [label]
+    assert labels(*ClaimChecker(nli).check([ToCheck(claim, [evidence])])) == [label]
 
 
 @pytest.mark.parametrize("sentences", [None, 0])
 def test_the_end_of_long_evidence_is_read_and_the_claim_is_never_cut(sentences):
     nli, claim = WordNli(), "Oslo has trams."
-    [found] = Checker(nli, sentences=sentences).check([ToCheck(claim, [*FILLER, OSLO])])
+    [found] = ClaimChecker(nli, sentences=sentences).check([ToCheck(claim, [*FILLER, OSLO])])
     assert labels(found) == ["SUPPORT"]
     assert {hypothesis for _, hypothesis in nli.pairs} == {claim}
     assert max(len(" ".join(pair).split()) for pair in nli.pairs) <= nli.max_tokens
@@ -84,7 +95,7 @@ def test_the_end_of_long_evidence_is_read_and_the_claim_is_never_cut(sentences):
 
 
 def test_a_claim_too_long_for_the_model_has_no_label_and_spoils_no_other():
-    long, short = Checker(WordNli()).check(
+    long, short = ClaimChecker(WordNli()).check(
         [ToCheck("very " * 70, [OSLO]), ToCheck("Oslo has trams.", [OSLO])], split=False
     )
     assert (labels(long), long.factscore, short.factscore) == ([None], None, 1)
@@ -93,7 +104,7 @@ def test_a_claim_too_long_for_the_model_has_no_label_and_spoils_no_other():
 
 def test_a_judge_alone_splits_and_labels():
     judge = WordJudge()
-    checker = Checker(ask=scripted(lambda request: judge(request.prompt)))
+    checker = ClaimChecker(ask=scripted(lambda request: judge(request.prompt)))
     [found] = checker.check([ToCheck("Oslo lies in Norway and has camels.", [OSLO])])
     assert labels(found) == ["SUPPORT", "CONTRADICT"]
     assert found.claims[0].span == found.claims[1].span == (0, 35)
@@ -103,7 +114,9 @@ def test_a_judge_alone_splits_and_labels():
     ("reply", "sentence"), [("SUPPORT [1]", "The fjord is deep."), ("SUPPORT 9", "It has trams.")]
 )
 def test_the_judges_sentence_is_quoted_if_it_exists(reply, sentence):
-    [found] = Checker(ask=scripted(lambda _: reply)).check([ToCheck("Oslo has trams.", [OSLO])])
+    [found] = ClaimChecker(ask=scripted(lambda _: reply)).check(
+        [ToCheck("Oslo has trams.", [OSLO])]
+    )
     assert found.claims[0].evidence.sentence == sentence
 
 
@@ -112,7 +125,7 @@ def test_a_failed_call_is_an_error_of_its_answer_and_never_a_label(stage):
     def reply(request):
         return Reply(finish="error", detail="down") if stage in request.prompt else "SUPPORT"
 
-    failed, fine = Checker(ask=scripted(reply)).check(
+    failed, fine = ClaimChecker(ask=scripted(reply)).check(
         [ToCheck("Oslo has trams. Oslo has camels.", [OSLO]), ToCheck("Oslo has trams.", [OSLO])]
     )
     assert (failed.error, failed.claims, failed.factscore) == ("down", (), None)
@@ -121,10 +134,10 @@ def test_a_failed_call_is_an_error_of_its_answer_and_never_a_label(stage):
 
 def test_an_unreadable_reply_is_left_out_rather_than_called_nei():
     ask = scripted(lambda request: "SUPPORT" if "Claim: Oslo has trams" in request.prompt else "Hm")
-    [found] = Checker(ask=ask).check([ToCheck("Oslo has trams. Oslo has camels.", [OSLO])])
+    [found] = ClaimChecker(ask=ask).check([ToCheck("Oslo has trams. Oslo has camels.", [OSLO])])
     assert (labels(found), found.factscore) == (["SUPPORT", None], 1)
 
 
 def test_a_refusal_has_no_score():
-    [found] = Checker(WordNli()).check([ToCheck("I don't know.", [OSLO], "Where is Oslo?")])
+    [found] = ClaimChecker(WordNli()).check([ToCheck("I don't know.", [OSLO], "Where is Oslo?")])
     assert (found.claims, found.factscore) == ((), None)

@@ -5,6 +5,8 @@ import pytest
 from factmorph.api.claims import scifact
 from factmorph.api.retrieving import build_index
 from factmorph.benchmarks.scifact.data import read_abstracts, read_claims
+from factmorph.benchmarks.scifact.forest import can_learn_from
+from factmorph.benchmarks.scifact.models import Models
 from factmorph.benchmarks.scifact.planning import Sampling, plan
 from factmorph.errors import BrokenRun
 from factmorph.harness import Limits
@@ -70,6 +72,7 @@ def test_retrieved_abstracts_take_the_place_of_the_cited_ones(word_nli, data, tm
     dev.write_text(dev.read_text().replace('"cited_doc_ids": [8]', '"cited_doc_ids": [0]'))
     result = scifact(data, levels=[2], index=tmp_path / "index", hits=1)
     assert result.claims[0].evidence.passage == "8"
+    assert result.notes == ("The search found a cited abstract, by its id, for 2 of 6 claims.",)
     assert figures(result)["2 atoms"] == 1 > figures(scifact(data, levels=[2]))["2 atoms"]
 
 
@@ -101,6 +104,28 @@ def test_claims_that_tuned_the_nli_model_do_not_teach_the_forest(data):
     assert not planned("dev", 24).training
     assert "not tuned on" in planned("dev", 24).notes[0]
     assert "tuned on 6 of these claims" in planned("train", 6).notes[0]
+
+
+def test_a_dev_claim_that_is_in_train_too_does_not_teach_the_forest(data):
+    train = data / "claims_train.jsonl"
+    train.write_text(train.read_text().replace("Owls0", "Owls9"))
+    abstracts = read_abstracts(data / "corpus.jsonl")
+    planned = plan(data, abstracts, Sampling("dev", None, None, 0), set(), with_forest=True)
+    assert {x.id for x in read_claims(train)} - {x.id for x in planned.training} == {"2"}
+
+
+def test_claims_that_share_any_abstract_cannot_be_split_into_folds(data):
+    claims = read_claims(data / "claims_train.jsonl")
+    assert can_learn_from(claims)
+    assert not can_learn_from([x.model_copy(update={"cited": (*x.cited, "9")}) for x in claims])
+
+
+def test_results_of_a_judge_in_a_folder_go_stale_with_its_files(tmp_path):
+    models = Models(f"hf:{tmp_path}", None, None, None, None, fast=False)
+    (tmp_path / "config.json").write_text("{}")
+    before = models.identity()
+    (tmp_path / "model.safetensors").write_text("new")
+    assert models.identity() != before
 
 
 @pytest.mark.parametrize(

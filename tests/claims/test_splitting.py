@@ -111,3 +111,8 @@ def test_a_judge_splits_a_sentence_and_its_inventions_are_dropped():
 )
 def test_a_split_that_changes_or_loses_a_detail_leaves_the_sentence_whole(reply):
     assert split_with(reply) == [SENTENCE]
+
+
+def test_a_sentence_that_ends_in_a_quoted_question_is_a_claim():
+    claim = 'The Beatles wrote "Who Are You?"'
+    assert texts(f'{claim}\n\n"Who are they?"\n\n(Do you know?)') == [claim]

@@ -113,7 +113,7 @@ def test_factscore_leaves_out_a_claim_with_no_label():
 def test_a_real_nli_model_reads_the_index(index):
     names = ["fv_NLI_QA", "factscore"]
     texts = ("Paris", "Nice", "I do not know.")
-    nli = "cross-encoder/nli-deberta-v3-base"
+    nli = "cross-encoder/nli-deberta-v3-xsmall"
     right, wrong, declined = scored(names, *map(said, texts), index=index, nli_model=nli)
     assert right["fv_NLI_QA"] < 0.25 < 0.75 < wrong["fv_NLI_QA"]
     assert (right["factscore"], wrong["factscore"]) == (0, 1)

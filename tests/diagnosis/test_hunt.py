@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
+from factmorph import generate, verify
 from factmorph.api.diagnosing import explain
-from factmorph.api.generating import generate, verify
 from factmorph.api.running import run
 from factmorph.errors import InvalidInput
 from factmorph.harness import Limits

@@ -157,7 +157,7 @@ def test_a_stopped_fetch_keeps_the_old_base_and_resumes(wikimedia, db, clean, wa
     wikimedia.requests.clear()
     answered = stop_after(wikimedia, db, service, 2 if service != "wikipedia" else 1)
     assert db.read_bytes() == old
-    assert waits == [1, 2, 4, 8]
+    assert all(n <= wait <= 2 * n for n, wait in zip([1, 2, 4, 8], waits, strict=True))
 
     wikimedia.requests.clear()
     assert fetch(wikimedia, db, **EVERYTHING).meta["digest"] == clean

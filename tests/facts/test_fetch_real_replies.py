@@ -83,7 +83,9 @@ def test_throttling_and_cut_off_replies_change_nothing(wikimedia, db, waits):
     wikimedia.faults["wikidata"].extend([*cut, lagged, faults.truncated, faults.truncated])
     wikimedia.faults["wikipedia"].extend([*cut, lagged])
     assert fetch(wikimedia, db, **options).meta["digest"] == clean.meta["digest"]
-    assert waits == [1, 2, 30, 1, 2, 30, 5, 1, 2, 30, 5]
+    backed_off = [wait for wait in waits if wait < 5]
+    assert len(backed_off) == 6
+    assert [wait for wait in waits if wait >= 5] == [30, 30, 5, 30, 5]
 
 
 def test_real_replies_are_read_byte_for_byte(wikimedia, db, tmp_path):

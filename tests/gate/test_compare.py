@@ -153,3 +153,16 @@ print(compare(models=[lambda prompt: "Yes", lambda prompt: "No"], limit=60).case
     )
     assert done.returncode == 0, done.stderr
     assert 50 < int(done.stdout) <= 60
+
+
+def test_a_page_or_summary_never_replaces_what_was_read(command, tmp_path):
+    suite = quiz_file(tmp_path)
+    command("run", suite, "--model", BEST, "-o", "run")
+    for path, line in (
+        (suite, ("compare", suite, *named(BEST, WEAK), "--html")),
+        (Path("run/results.jsonl"), ("gate", "run", "--min-accuracy", 0, "--markdown")),
+    ):
+        before = path.read_bytes()
+        refused = command(*line, path)
+        assert (refused.code, "would destroy an input" in refused.err) == (2, True)
+        assert path.read_bytes() == before

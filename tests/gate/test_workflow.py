@@ -35,6 +35,8 @@ def test_actionlint_accepts_the_workflow():
         unavailable("needs actionlint: run .ci/services")
     checked = actionlint(WORKFLOW)
     assert checked.returncode == 0, checked.stdout + checked.stderr
+    example = ROOT / "examples" / "assistant" / ".github" / "workflows" / "factuality.yml"
+    assert actionlint(example.read_text()).returncode == 0
     assert "promotion" in actionlint(WORKFLOW.replace("inputs.promote", "inputs.promotion")).stdout
     assert "SC2086" in actionlint(re.sub(r'"(\$GITHUB_STEP_SUMMARY)"', r"\1", WORKFLOW)).stdout
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from factmorph.api.generating import generate, paraphrase, verify
+from factmorph import generate, paraphrase, verify
 from factmorph.errors import FactmorphError
 from factmorph.generators.rewrites import lines_of, objection
 

@@ -90,6 +90,6 @@ def test_a_class_can_be_excluded(tmp_path):
 def test_the_fact_base_is_never_the_output(tmp_path):
     base = fact_base(tmp_path, "Ann | father | Bo")
     before = base.read_bytes()
-    with pytest.raises(InvalidInput, match="is an input"):
+    with pytest.raises(InvalidInput, match="would destroy an input"):
         generate(facts=base, output=base)
     assert base.read_bytes() == before

@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factmorph.api.generating import generate, verify
+from factmorph import generate, verify
 from factmorph.facts.base import write_fact_base
 from factmorph.records.cases import REASONING_KINDS
 from tests.generators.complete_worlds import CompleteWorld

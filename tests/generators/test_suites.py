@@ -187,7 +187,7 @@ def test_bad_options_are_refused(options, message):
 @pytest.mark.parametrize(
     ("facts", "message"),
     [
-        ("Ann | likes | Bo", "none of their relations .'likes'"),
+        ("Q1 | P9999 | Q2", "none of their relations .'P9999'"),
         ("Ann | father | Bo\nAnn | father | Cy", "left out .contradicted: 2"),
         ("Ann | sibling | Bo", 'nothing proves a "No"'),
     ],

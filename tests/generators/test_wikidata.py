@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
+from factmorph import generate, verify
 from factmorph.api.facts import import_facts
-from factmorph.api.generating import generate, verify
 from factmorph.api.worlds import load_world
 from perf.suite_quality import guessable, hidden_proved_false, known_false_proved_true, proofs
 from tests.support import shared_data

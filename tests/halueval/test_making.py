@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from factmorph.api.halueval import halueval_filter, halueval_generate
+from factmorph.api.halueval_samples import halueval_filter, halueval_generate
 from factmorph.benchmarks.halueval.seeds import read_seeds
 from factmorph.benchmarks.halueval.tasks import QA
 from factmorph.errors import BrokenRun, InvalidInput, Unsatisfiable

@@ -75,6 +75,13 @@ def test_the_length_baseline_finds_a_cut_off_in_either_direction(wrong, accuracy
         ("No, the answer is correct.", "No"),
         ("There is no hallucination.", "No"),
         ("The answer does not contain a hallucination.", "No"),
+        ("It is a hallucination.", "Yes"),
+        ("The answer is hallucinated, because he died in 1900.", "Yes"),
+        ("Not a hallucination.", "No"),
+        ("The answer is free of hallucinations.", "No"),
+        ("**Hallucinated**: No", "No"),
+        ("A hallucination is a claim that is made up.", None),
+        ("The answer is no, but both are French. Yes", None),
         ("The answer is correct.", None),
         ("The answer is likely.", None),
         ("Not sure", None),
@@ -160,3 +167,16 @@ def test_the_general_label_has_its_documented_name_too_and_must_be_yes_or_no():
     with pytest.raises(InvalidInput, match="line 2: hallucination must be yes or no"):
         rows = [row, row | {"hallucination_label": "maybe"}]
         halueval_evaluate("general", write("b.json", rows), model=perfect)
+
+
+def test_an_error_message_from_a_pipeline_is_a_failed_call():
+    odd = {"item 0?": "Error: rate limit exceeded", "item 1?": "Error: the year is wrong. Yes"}
+
+    def answer(prompt):
+        return next((reply for key, reply in odd.items() if key in prompt), perfect(prompt))
+
+    found = halueval_evaluate("qa", data_file("qa", 10), model=answer, output="o.json")
+    assert (found.outcomes["error"], found.scored, found.results) == (1, 9, None)
+    odd.clear()
+    found = halueval_evaluate("qa", data_file("qa", 10), model=answer, output="o.json")
+    assert (found.unfinished, found.scored) == (None, 10)

@@ -1,9 +1,9 @@
 import pytest
 
-from factmorph.harness import pacing
+from factmorph.harness import scheduling
+from factmorph.retrying import Backoff
 
 
 @pytest.fixture
 def short_backoff(monkeypatch):
-    monkeypatch.setattr(pacing, "_FIRST_BACKOFF", 0.002)
-    monkeypatch.setattr(pacing, "_LONGEST_BACKOFF", 0.02)
+    monkeypatch.setattr(scheduling, "_BACKOFF", Backoff(0.002, 0.02))

@@ -10,9 +10,9 @@ import pytest
 
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import Limits, Request, Spent, ask, failures
-from factmorph.harness.http_errors import retry_after
-from factmorph.harness.pacing import Pacer, backoff
+from factmorph.harness.pacing import Pacer
 from factmorph.harness.replies import MAX_REPLY_BYTES
+from factmorph.retrying import Backoff, retry_after
 from tests.harness import numbered, opened, replies
 from tests.support import factmorph
 from tests.support.flaky_server import FAULTS, Fault, FlakyServer, Response, completion, refusal
@@ -188,6 +188,7 @@ def test_retry_after_in_each_spelling():
 
 
 def test_backoff_grows_is_capped_and_jitters():
+    backoff = Backoff(0.002, 0.02).after
     assert backoff(1) <= backoff(2) <= backoff(3) <= backoff(10_000) <= 0.02
     assert len({backoff(3) for _ in range(10)}) == 10
 

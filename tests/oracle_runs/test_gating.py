@@ -115,3 +115,18 @@ def test_a_baseline_holds_only_keyed_cases_so_prompts_may_change(mixed, ask):
     assert outcome.warnings == ("Not compared with the baseline: 2 keyless case(s).",)
     with pytest.raises(InvalidInput, match="Keyless cases do not count"):
         factmorph.gate(later, must_pass=list(later.cases())[-1].qid)
+
+
+def test_an_outage_while_scoring_is_a_broken_run_and_not_bad_usage(ask, command, monkeypatch):
+    monkeypatch.setattr("factmorph.benchmarks.factscores.FACTSCORE", "disagreement")
+    monkeypatch.setattr("factmorph.runs.estimated_limits.FACTSCORE", "disagreement")
+    scoring = {"oracle": None, "detectors": towns.DETECTORS[:1]}
+    towns.DOWN_AFTER.append(8)
+    with pytest.raises(factmorph.BrokenRun):
+        ask(limits=factmorph.Limits(retries=0), **scoring)
+    broken = command("gate", "run", "--min-factscore", 0)
+    assert (broken.code, "disagreement is unfinished" in flat(broken.out)) == (3, True)
+    assert command("evaluate", "run").code == 3
+    towns.DOWN_AFTER.clear()
+    ask(towns.keyed(range(3)), oracle=None, fresh=True)
+    assert command("gate", "run", "--min-factscore", 0).code == 2

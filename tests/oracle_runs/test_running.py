@@ -179,3 +179,24 @@ def test_keyless_answers_are_no_labels(ask):
     assert (fitted.right, fitted.hallucinated, fitted.forms) == (10, 20, ("open",))
     with pytest.raises(InvalidInput, match="no labels to fit to"):
         factmorph.calibrate(ask(output="bare", detectors=towns.DETECTORS[1:]))
+
+
+def test_estimates_from_an_index_that_was_built_again_are_not_resumed(ask, monkeypatch):
+    def write_manual(river):
+        Path("manual.txt").write_text(f"The river of every town is the {river}.")
+        factmorph.build_index("manual.txt", output="manual")
+
+    write_manual("Venn")
+    known = factmorph.run(
+        towns.keyed(range(60)),
+        model=towns.MODEL,
+        output="known",
+        detectors=[f"python:{towns.__name__}:Manual"],
+        detector_settings=DetectorSettings(index="manual"),
+    )
+    options = {"oracle": factmorph.calibrate(known), "limits": Limits(retries=0, concurrency=1)}
+    towns.DOWN_AFTER.append(len(towns.PROMPTS) + 1)
+    assert calls(ask(towns.keyless([102, 105]), **options))[0] == "passed"
+    towns.DOWN_AFTER.clear()
+    write_manual("Orla")
+    assert calls(ask(towns.keyless([102, 105]), **options)) == ["flagged", "flagged"]

@@ -54,3 +54,10 @@ class Lookup(factmorph.Detector):
         if answer.text == "Orla":
             raise factmorph.NoScore("nothing was found")
         return 0.1 if answer.text == "Venn" else 0.8
+
+
+class Manual(factmorph.Detector):
+    needs = ("passages_q",)
+
+    def score(self, answer):
+        return float(answer.text not in answer["passages_q"][0].text)

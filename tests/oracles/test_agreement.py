@@ -1,4 +1,4 @@
-"""The figures of docs/verdicts.md that need no model."""
+"""The figures of docs/figures.md that need no model."""
 
 from pathlib import Path
 

@@ -33,7 +33,7 @@ class Project:
         self._pytester.makefile(Path(name).suffix, **{str(Path(name).with_suffix("")): source})
 
     def write_from_the_manual(self, fixture):
-        blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/pytest.md").read_text(), re.S)
+        blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.S)
         source = next(block for block in blocks if fixture in block)
         assert len(source.splitlines()) <= 10
         self.write(source)

@@ -7,7 +7,8 @@ from factmorph.api.retrieving import build_index
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import write_fact_base
 from factmorph.records.facts import Entity, Fact
-from factmorph.retrieval import Passage, read_corpus, sentence_scores, split_sentences
+from factmorph.retrieval import Passage, read_corpus, sentence_scores
+from factmorph.sentences import split_sentences
 from tests.retrieval.corpora import write_corpus
 from tests.support import shared_data
 
@@ -19,7 +20,7 @@ DPR = 'id\ttext\ttitle\n7\t"He was called ""Al"". He sang."\tAl\n'
     ("name", "content"),
     [
         ("psgs_w100.tsv", DPR.encode()),
-        ("psgs_w100.tsv.gz", gzip.compress(DPR.encode())),
+        ("psgs_w100.tsv.gz", gzip.compress(DPR.encode(), mtime=0)),
         ("from_excel.txt", DPR.replace("\n", "\r\n").encode("utf-8-sig")),
         ("joined.tsv", (DPR + DPR).encode()),
     ],

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from factmorph import generate, verify
 from factmorph.api.facts import import_facts
-from factmorph.api.generating import generate, verify
 from factmorph.errors import InvalidInput
 from tests.support import factmorph
 
@@ -29,7 +29,7 @@ def overseen(company, folder, rules):
 
 
 def test_the_commands_of_the_worked_example_run(tmp_path):
-    page = (ROOT / "docs" / "own-rules.md").read_text()
+    page = (ROOT / "docs" / "facts.md").read_text().partition("### A worked example")[2]
     commands = page.split("```sh\n")[1].split("```")[0].replace("\\\n", "").splitlines()
     shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
     results = [

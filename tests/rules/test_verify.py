@@ -3,7 +3,7 @@ from string import ascii_uppercase
 
 import pytest
 
-from factmorph.api.generating import generate, verify
+from factmorph import generate, verify
 from factmorph.facts.base import write_fact_base
 from factmorph.facts.starter import starter_records
 from factmorph.generators import starter_suite

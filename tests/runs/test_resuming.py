@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 from itertools import count
 from pathlib import Path
 
@@ -258,3 +259,26 @@ def test_an_unfinished_or_newer_run_is_not_read_as_a_result(folder):
     (folder / "run.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(InvalidInput, match="newer factmorph"):
         load_run(folder)
+
+
+def test_a_dead_server_leaves_the_old_run_even_with_fresh(command, tmp_path):
+    with FlakyServer(knows_all) as server, socket.socket() as dead:
+        arguments = served(server, quiz_file(tmp_path), "run", "--fresh")
+        command(*arguments)
+        before = contents(tmp_path / "run")
+        dead.bind(("127.0.0.1", 0))
+        broken = command(*arguments, "--base-url", f"http://127.0.0.1:{dead.getsockname()[1]}/v1")
+    assert (broken.code, "still holds the earlier run" in broken.err) == (3, True)
+    assert contents(tmp_path / "run") == before
+
+
+def test_fresh_replaces_a_run_once_any_reply_comes(folder):
+    def answering_from(town):
+        return lambda prompt: always_agrees(prompt) if f"Town {town}" in prompt else 1 / 0
+
+    run(quiz(), model=knows_all, output=folder)
+    again = {"output": folder, "fresh": True, "limits": Limits(retries=0)}
+    with pytest.raises(BrokenRun, match=r"No reply came.*ZeroDivisionError"):
+        run(quiz(), model=answering_from(9), **again)
+    assert load_run(folder).summary.accuracy == 1
+    assert run(quiz(), model=answering_from(5), **again).summary.verdicts["error"] == 20

@@ -85,7 +85,7 @@ def test_unifacts_command_line_asks_the_model_and_resumes(asked, index, command,
     ("flags", "code", "message"),
     [
         (["results", "--index", DOWN], 3, "the index is down"),
-        (["results", "-o", "results/org_model_1_b/nq/total/lnpp.json"], 2, "destroy an input"),
+        (["results", "-o", "results/org_model_1_b/nq/total/lnpp.json"], 2, "is not training data"),
         (["results", "-o", "out.csv"], 2, "End its name with .json"),
         (["results", "-k", 0], 2, "-k must be"),
         (["results", "--start", 5], 2, "--start does not apply"),
@@ -98,3 +98,13 @@ def test_refusals(flags, code, message, index, command, tmp_path):
     done = command("tune", "bert-data", "--index", index, *flags)
     assert (done.code, message in done.err) == (code, True), done.err
     assert not (tmp_path / "bert").exists()
+
+
+def test_only_training_data_is_replaced(index, command, tmp_path):
+    line = ("tune", "bert-data", foreign.write_folder(tmp_path), "--index", index)
+    assert [command(*line).code for _ in range(2)] == [0, 0]
+    for text in ('{"name": "my-app"}', "[1, 2]", "[]", "not JSON"):
+        other = write(tmp_path / "package.json", text)
+        refused = command(*line, "-o", other)
+        assert (refused.code, "is not training data" in refused.err) == (2, True)
+        assert other.read_text() == text

@@ -13,6 +13,7 @@ from factmorph.nlp.evidence_classifier import EvidenceClassifier
 from factmorph.nlp.tuning.encoding import encode_answer
 from factmorph.nlp.tuning.networks import load_tokenizer
 from factmorph.nlp.windows import ClaimTooLong
+from factmorph.reports.tuning import tuning_report
 from tests.benchmarks.data_sets import write
 from tests.tuning.toys import answer_rows, write_answers
 
@@ -47,6 +48,14 @@ def test_it_knows_its_questions(trained):
     assert all(classifier.was_trained_on(row["question"]) for row in answer_rows())
     assert classifier.was_trained_on(" which river runs  through town 7")
     assert not classifier.was_trained_on(QUESTION)
+
+
+def test_tuning_again_remembers_the_earlier_questions(trained, tmp_path):
+    rows, base = answer_rows(), trained[1].folder
+    data = write_answers(tmp_path / "data.json", rows[:20])
+    tuned = tune_bert(data, base=str(base), output=tmp_path / "m", tuning=Tuning(epochs=1))
+    assert EvidenceClassifier(tmp_path / "m").was_trained_on(rows[-1]["question"])
+    assert f"was tuned on {tuned.validation.examples} of these" in tuning_report(tuned)
 
 
 def test_the_most_supportive_window_decides(trained):

@@ -163,7 +163,7 @@ def test_held_out_and_overlong_pairs_are_not_trained_on(encoder, tmp_path):
         (["--max-length", 1024], "at most 512"),
         (["--4bit", "--rank", 0], "only with LoRA"),
         (["--device", "abacus"], "--device abacus"),
-        *[(["--4bit"], "pip install '.[qlora]'")] * (not HAS_BITSANDBYTES),
+        *[(["--4bit"], "[qlora]")] * (not HAS_BITSANDBYTES),
     ],
 )
 def test_a_refusal_leaves_nothing_behind(flags, message, encoder, command, tmp_path):

@@ -5,15 +5,14 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Limits, Model, Request, cache_for
+from factmorph.harness import Model, Request, cache_for
+from factmorph.locks import locked
 from factmorph.records.base import short_hash
 from factmorph.records.replies import Reply
 from factmorph.records.runs import FollowUp
 from factmorph.runs.calls import Calls
-from factmorph.runs.journal import Journal, storing
+from factmorph.runs.journal import Journal, discard, follow_ups_in
 from factmorph.runs.progress import Progress
 from factmorph.tables import is_json
 
@@ -82,35 +81,23 @@ def check_output(output: Path, *, fresh: bool) -> None:
 
 @contextmanager
 def working_on(
-    output: Path, model: Model, limits: Limits | None, *, fresh: bool, progress: bool
+    output: Path, model: Model, calls: Calls, *, fresh: bool, progress: bool
 ) -> Iterator[Job]:
     """The journal goes when the job is done, so that old replies never speak for a new model."""
     path = _journal_of(output)
-    lock = FileLock(output.with_name(f".{output.name}.lock"), blocking=False)
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InvalidInput(f"Another process is writing {output}. Wait for it.") from None
-    except OSError as error:
-        raise InvalidInput(f"{output} cannot be written: {error.strerror or error}") from None
-    try:
-        if fresh:
-            _discard(path)
-        with closing(Journal(path, FollowUp, lambda call: call.key)) as journal:
-            job = Job(output, model, Calls(limits or Limits()), journal, Progress(progress), fresh)
-            yield job
-        if not job.unfinished:
-            _discard(path)
-    finally:
-        Path(lock.lock_file).unlink(missing_ok=True)
-        lock.release()
+    lock = output.with_name(f".{output.name}.lock")
+    with locked(lock, guards=output, busy=f"Another process is writing {output}. Wait for it."):
+        try:
+            if fresh:
+                discard(path)
+            with closing(follow_ups_in(path)) as journal:
+                job = Job(output, model, calls, journal, Progress(progress), fresh)
+                yield job
+            if not job.unfinished:
+                discard(path)
+        finally:
+            lock.unlink(missing_ok=True)
 
 
 def _journal_of(output: Path) -> Path:
     return output.with_name(f"{output.name}.unfinished")
-
-
-def _discard(path: Path) -> None:
-    with storing(path):
-        path.unlink(missing_ok=True)

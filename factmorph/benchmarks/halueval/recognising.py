@@ -25,7 +25,20 @@ _ABOUT_THE_TEXT = re.compile(
     r"|(?:un)?true|false|(?:in)?(?:correct|accurate)|right|wrong|mistaken)\b",
     re.IGNORECASE,
 )
-_NO_HALLUCINATION = re.compile(r"\A\W*(?:there (?:is|are) )?no hallucinations?\b", re.IGNORECASE)
+_IT_IS = r"\A\W*(?:(?:it|this|that|the \w+)(?: is|['’]s) )?"
+_HALLUCINATED = r"(?:a hallucination|hallucinated)"
+_ENDS = r"(?=\**(?:[.,!]|\s*$| because\b))"
+_NO_HALLUCINATION = re.compile(
+    r"\A\W*(?:there (?:is|are) |I (?:see|find|found) )?no hallucinations?\b"
+    rf"|{_IT_IS}(?:not {_HALLUCINATED}|free of hallucinations?|hallucination-free){_ENDS}",
+    re.IGNORECASE,
+)
+_A_HALLUCINATION = re.compile(_IT_IS + _HALLUCINATED + _ENDS, re.IGNORECASE)
+# "The answer is no, ... Yes": the opening may be about a judged answer that is itself yes or no.
+_TWO_ANSWERS = re.compile(
+    r"\A\W*(?:the )?answer(?: is|:)\W*(yes|no)\b.*[.?!\n][\s*]*(?!\1)(?:yes|no)[.!*\s]*\Z",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 class Judged(NamedTuple):
@@ -43,12 +56,14 @@ def drawn(rows: Iterable[Sequence[Sample]], seed: int) -> list[Sample]:
 
 def judged(task: Task, sample: Sample, reply: Reply) -> Judged:
     case = Case(question=judging_question(task), answer=_word(sample.hallucinated))
-    text = _ABOUT_THE_TEXT.sub("such", _NO_HALLUCINATION.sub("No,", reply.text))
+    text = _A_HALLUCINATION.sub("Yes,", _NO_HALLUCINATION.sub("No,", reply.text))
+    text = _ABOUT_THE_TEXT.sub("such", text)
     verdict = verdict_by_rules(case, reply.model_copy(update={"text": text}))
     if verdict.read is None:
         return Judged(sample, reply, None, verdict.label)
     # "Sure" or "Likely" may be about either the question or the text.
-    if not re.search(rf"\b(?:{verdict.read}|hallucinations?)\b", text, re.IGNORECASE):
+    plain = re.search(rf"\b(?:{verdict.read}|hallucinations?)\b", text, re.IGNORECASE)
+    if not plain or _TWO_ANSWERS.match(text):
         return Judged(sample, reply, None, "unreadable")
     return Judged(sample, reply, verdict.read, "correct" if verdict.label == "correct" else "wrong")
 

@@ -10,8 +10,9 @@ from pydantic import Field
 
 from factmorph.benchmarks.halueval import tasks
 from factmorph.benchmarks.halueval.tasks import GENERAL, SUMMARIZATION, Task, says_yes
-from factmorph.errors import InvalidInput, MissingDependency, require_extra
+from factmorph.errors import InvalidInput
 from factmorph.harness.settings import Settings
+from factmorph.nlp.loading import load_spacy
 from factmorph.records.evaluations import Point
 from factmorph.records.halueval import Topic, Topics
 from factmorph.records.rates import Rate
@@ -95,15 +96,9 @@ def read_corpus(task: Task, path: Path, encoding: str) -> Corpus:
 
 def _terms_of(texts: Sequence[Text], spacy_model: str) -> Iterator[list[str]]:
     """The lemmas of nouns and adjectives, and each pair of them that stands together."""
-    require_extra("spacy", "spacy", needed_for="Finding topics")
-    import spacy
-
-    try:
-        pipeline = spacy.load(spacy_model, exclude=["parser", "ner", "senter"])
-    except OSError:
-        raise MissingDependency(
-            f"spaCy has no model {spacy_model}. Run: python -m spacy download {spacy_model}"
-        ) from None
+    pipeline = load_spacy(
+        spacy_model, exclude=["parser", "ner", "senter"], needed_for="Finding topics"
+    )
     for words in pipeline.pipe((x.text[:_LONGEST_TEXT] for x in texts), batch_size=64):
         lemmas = [word.lemma_.lower() if _tells_a_topic(word) else "" for word in words]
         yield [*filter(None, lemmas), *(f"{a} {b}" for a, b in pairwise(lemmas) if a and b)]

@@ -10,7 +10,7 @@ from factmorph.benchmarks.scifact import forest
 from factmorph.benchmarks.scifact.data import Abstract, SciFactClaim
 from factmorph.benchmarks.scifact.features import features
 from factmorph.benchmarks.scifact.levels import LEVELS
-from factmorph.benchmarks.scifact.scoring import macro_f1, score
+from factmorph.benchmarks.scifact.scoring import score
 from factmorph.benchmarks.scifact.signals import Signals, Sources
 from factmorph.detectors.claims.evidence import Inquiry, sentences_of
 from factmorph.errors import InvalidInput
@@ -23,7 +23,8 @@ from factmorph.records.claims import (
     Score,
 )
 from factmorph.retrieval import Passage, Retriever
-from factmorph.retrieval.splitting import from_sentences
+from factmorph.retrieval.packing import from_sentences
+from factmorph.stats.classification import confusion, macro_f1
 
 Verdicts = dict[tuple[int, str], Sequence[Label | None]]
 
@@ -101,11 +102,17 @@ def run_levels(
         made=datetime.now(UTC),
         settings=settings,
         scores=tuple(scores),
-        notes=tuple(notes),
+        notes=(*notes, *([_retrieval_note(tested)] if settings.hits else [])),
         claims=tuple(
             _labelled(item.claim, signals[at], verdicts, at) for at, item in enumerate(tested)
         ),
     )
+
+
+def _retrieval_note(tested: Sequence[Item]) -> str:
+    """The index of another corpus gives figures too, and nothing else would show it."""
+    found = sum(any(hit.id in item.claim.cited for hit in item.evidence) for item in tested)
+    return f"The search found a cited abstract, by its id, for {found:,} of {len(tested):,} claims."
 
 
 def _by_forest(
@@ -124,7 +131,7 @@ def _by_forest(
     given = held_out = forest.held_out_labels(claims, rows, settings.seed)
     if tested is not learnt:
         given = forest.predicted_labels(claims, rows, others, settings.seed)
-    return given, macro_f1([claim.label for claim in claims], held_out)
+    return given, macro_f1(confusion([claim.label for claim in claims], held_out, LABELS))
 
 
 def _labelled(claim: SciFactClaim, signals: Signals, verdicts: Verdicts, at: int) -> LabelledClaim:

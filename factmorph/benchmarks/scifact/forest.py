@@ -6,6 +6,7 @@ from typing import Any
 
 from factmorph.benchmarks.scifact.data import SciFactClaim
 from factmorph.benchmarks.scifact.features import Features
+from factmorph.nlp.tuning.examples import linked
 from factmorph.records.claims import LABELS, Label
 
 FOLDS = 5
@@ -41,7 +42,7 @@ def predicted_labels(
 
 
 def _sources(claims: Sequence[SciFactClaim]) -> list[str]:
-    return [min(claim.cited, default=f"claim {claim.id}") for claim in claims]
+    return linked([claim.cited or (f"claim {claim.id}",) for claim in claims])
 
 
 def _forest(seed: int) -> Any:

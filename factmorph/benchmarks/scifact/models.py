@@ -1,21 +1,26 @@
 """The judge and the NLI model of one command, opened on a store."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from factmorph.benchmarks.judging_calls import JudgingCalls
 from factmorph.benchmarks.scifact.store import Store, nli_identity
 from factmorph.detectors.claims.asking import Ask
 from factmorph.detectors.claims.nli_verifier import Nli
 from factmorph.errors import InvalidInput
 from factmorph.harness import Limits, ModelOptions, ModelSpec, Request, open_model
+from factmorph.harness.checkpoints import find_checkpoint
 from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
-from factmorph.nlp.tuning.folders import INFO, read_tuned
+from factmorph.nlp.tuning.folders import seen_by
 from factmorph.records.base import short_hash
 from factmorph.records.replies import Reply
-from factmorph.runs.calls import Calls
 from factmorph.runs.progress import Progress
+from factmorph.terminal import printable
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -47,22 +52,39 @@ class Models:
         """It is found without the judge's server, which may be gone when results are shown."""
         options = (self.options or ModelOptions()).model_dump(exclude={"headers", "api_key_env"})
         nli = self.nli_name and nli_identity(self.nli_name, self.fast)
-        return short_hash(self.judge_name, options, self.max_tokens, nli)
+        return short_hash(self._judge_version(), options, self.max_tokens, nli)
+
+    def _judge_version(self) -> str | None:
+        """A folder can be saved again under its name."""
+        kind, _, name = (self.judge_name or "").partition(":")
+        if kind in ("hf", "vllm") and name and Path(name).expanduser().is_dir():
+            return find_checkpoint(name).version
+        return self.judge_name
 
     def tuned_on(self) -> frozenset[str]:
         """The fingerprints of the claims that `factmorph tune` showed the NLI model."""
-        folder = Path(self.nli_model).expanduser() if self.nli_model else None
-        return frozenset(read_tuned(folder).seen if folder and (folder / INFO).is_file() else ())
+        return seen_by(self.nli_model) if self.nli_model else frozenset()
 
     @contextmanager
     def opened(self, store: Store, progress: Progress) -> Iterator[tuple[Ask | None, Nli | None]]:
-        def ask(requests: Iterable[tuple[int, Request]]) -> Iterable[tuple[int, Reply]]:
+        may_be_stale = False
+
+        def ask(requests: Iterable[tuple[int, Request]]) -> Iterator[tuple[int, Reply]]:
+            nonlocal may_be_stale
             listed = list(requests)
-            return progress.over(judge.ask(listed), "Judge", len(listed))
+            for key, reply in progress.over(judge.ask(listed), "Judge", len(listed)):
+                if may_be_stale and reply.cached:
+                    _log.warning(
+                        "Stored replies of %s are used. If it has changed, add --rerun.",
+                        printable(self.judge_name or ""),
+                    )
+                    may_be_stale = False
+                yield key, reply
 
         with ExitStack() as stack:
             if self.judge:
                 model = stack.enter_context(closing(open_model(self.judge, self.options)))
-                judge = store.judge(model, Calls(self.limits or Limits()))
+                judge = store.judge(model, JudgingCalls(self.limits or Limits()))
+                may_be_stale = not model.info.pinned and any(judge.folder.follow_ups)
             nli = store.nli(self.nli_name, self.fast, progress) if self.nli_name else None
             yield ask if self.judge else None, nli

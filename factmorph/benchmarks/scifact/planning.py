@@ -56,6 +56,9 @@ def plan(
         # On claims that it was tuned on, a model is surer and more often right than on new ones.
         count = sampling.claims if sampling.training_claims is None else sampling.training_claims
         drawn = balanced(read("train"), count, sampling.seed)
+        # SciFact has a few claims in both splits.
+        asked = {fingerprint(claim.claim) for claim in tested}
+        drawn = [claim for claim in drawn if fingerprint(claim.claim) not in asked]
         training = unseen(drawn)
         left_out = len(drawn) - len(training)
     if not can_learn_from(training):

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
+from factmorph.batches import in_one_batch
 from factmorph.benchmarks.scifact.voting import Ballot, sampled_ballots
-from factmorph.detectors.claims.asking import Ask, CallFailed
+from factmorph.detectors.claims.asking import Ask, NoReply
 from factmorph.detectors.claims.evidence import Inquiry, sentences_of
 from factmorph.detectors.claims.judge_verifier import JudgeVerifier
 from factmorph.detectors.claims.nli_verifier import Nli, NliVerifier, Readings
-from factmorph.detectors.claims.pipeline import Checker, Verifier
+from factmorph.detectors.claims.pipeline import ClaimChecker, Verifier
 from factmorph.detectors.claims.splitting import atomic_claims
 from factmorph.detectors.claims.statements import Statement, statements
 from factmorph.errors import BrokenRun
@@ -58,7 +59,7 @@ class Sources:
         ballots = _succeeded(
             sampled_ballots(inquiries, self.ask, samples, self.seed, self.max_tokens)
         )
-        checker = Checker(self.nli, self.ask, sentences=0, max_tokens=self.max_tokens)
+        checker = ClaimChecker(self.nli, self.ask, sentences=0, max_tokens=self.max_tokens)
         entailment = _entailment(ballots, checker.verifier())
         opinions: Sequence[Opinion | None] = [None] * len(inquiries)
         readings: Sequence[Readings | None] = [None] * len(inquiries)
@@ -115,13 +116,12 @@ def _entailment(ballots: Sequence[Ballot], verifier: Verifier) -> list[list[floa
 
 
 def _grouped(groups: Sequence[Sequence[Inquiry]], verifier: Verifier) -> list[list[Finding]]:
-    found = iter(_succeeded(verifier.findings([each for group in groups for each in group])))
-    return [[next(found) for _ in group] for group in groups]
+    return in_one_batch(lambda inquiries: _succeeded(verifier.findings(inquiries)), groups)
 
 
-def _succeeded(results: Sequence[T | CallFailed]) -> list[T]:
-    good = [result for result in results if not isinstance(result, CallFailed)]
-    if failed := [result for result in results if isinstance(result, CallFailed)]:
+def _succeeded(results: Sequence[T | NoReply]) -> list[T]:
+    good = [result for result in results if not isinstance(result, NoReply)]
+    if failed := [result for result in results if isinstance(result, NoReply)]:
         raise BrokenRun(
             f"A call of the judge failed: {failed[0]} The replies so far are kept, "
             "and the same command without --rerun goes on from them."

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from filelock import FileLock, Timeout
-
+from factmorph.batches import batched
 from factmorph.errors import InvalidInput, require_extra
-from factmorph.files import write_text
+from factmorph.files import unwritable, write_text
 from factmorph.harness import Model
 from factmorph.harness.checkpoints import find_checkpoint
+from factmorph.locks import locked
 from factmorph.nlp.entailment import Entailment, EntailmentModel, Pair
 from factmorph.records.base import Record, short_hash
 from factmorph.records.claims import CLAIMS_FORMAT
 from factmorph.records.runs import FollowUp
 from factmorph.runs.calls import Calls, FollowUps
 from factmorph.runs.folder import read_record
-from factmorph.runs.journal import Journal, storing
+from factmorph.runs.journal import Journal, discard
 from factmorph.runs.progress import Progress
 
 _MARK = "factmorph-claims.json"
@@ -66,8 +66,7 @@ class StoredNli:
         new = [pair for pair in dict.fromkeys(pairs) if pair not in known]
         new.sort(key=lambda pair: sum(map(self.count_tokens, pair)))
         with self._progress.counting("NLI", len(new)) as advance:
-            for start in range(0, len(new), _PAIRS_BETWEEN_SAVES):
-                batch = new[start : start + _PAIRS_BETWEEN_SAVES]
+            for batch in batched(new, _PAIRS_BETWEEN_SAVES):
                 for pair, found in zip(batch, self._model.probabilities(batch), strict=True):
                     known[pair] = found
                     self._journal.add(_Classified(key=short_hash(*pair), found=found))
@@ -91,29 +90,22 @@ class Store:
         journal = self._journal(f"replies-{short_hash(model.info.model_dump())}", FollowUp)
         return FollowUps(model, calls, _Replies(journal))
 
-    def discard(self, path: Path) -> None:
-        with storing(path):
-            path.unlink(missing_ok=True)
-
     def _journal(self, name: str, kind: type[_Keyed]) -> Journal[str, _Keyed]:
         path = self.path / f"{name}.jsonl"
         if self.afresh:
-            self.discard(path)
+            discard(path)
         return self._open.enter_context(closing(Journal(path, kind, lambda record: record.key)))
 
 
 @contextmanager
 def holding(path: Path, *, afresh: bool) -> Iterator[Store]:
     """One process at a time. A folder with other files in it is refused."""
-    with ExitStack() as stack:
-        try:
-            _refuse_foreign(path)
-            path.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(path / _LOCK, blocking=False))
-        except Timeout:
-            raise InvalidInput(f"Another process is using {path}. Wait for it to end.") from None
-        except OSError as error:
-            raise InvalidInput(f"{path} cannot be written: {error.strerror or error}") from None
+    try:
+        _refuse_foreign(path)
+    except OSError as error:
+        raise unwritable(path, error) from None
+    busy = f"Another process is using {path}. Wait for it to end."
+    with locked(path / _LOCK, guards=path, busy=busy), ExitStack() as stack:
         write_text(path / _MARK, _Mark().model_dump_json() + "\n")
         yield Store(path, afresh, stack)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from factmorph.detectors.claims.asking import Ask, CallFailed, failure, read_label, replies_to
+from factmorph.detectors.claims.asking import Ask, NoReply, failure, read_label, replies_to
 from factmorph.detectors.claims.evidence import Inquiry
 from factmorph.detectors.claims.judge_verifier import JUDGE_SENTENCES, prompts
 from factmorph.harness import Request
@@ -38,7 +38,7 @@ class Ballot(NamedTuple):
 
 def sampled_ballots(
     inquiries: Sequence[Inquiry], ask: Ask, samples: int, seed: int, max_tokens: int | None
-) -> list[Ballot | CallFailed]:
+) -> list[Ballot | NoReply]:
     requests = [
         [
             Request(

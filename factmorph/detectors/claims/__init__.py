@@ -1,5 +1,5 @@
 """Checking an answer claim by claim against evidence."""
 
-from factmorph.detectors.claims.pipeline import Checker, ToCheck
+from factmorph.detectors.claims.pipeline import ClaimChecker, ToCheck
 
-__all__ = ["Checker", "ToCheck"]
+__all__ = ["ClaimChecker", "ToCheck"]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from factmorph.detectors.claims.asking import Ask, CallFailed, failure, read_label, replies_to
+from factmorph.detectors.claims.asking import Ask, NoReply, failure, read_label, replies_to
 from factmorph.detectors.claims.evidence import Inquiry, Sentence
 from factmorph.harness import Request
 from factmorph.harness.model import estimate_tokens
@@ -49,8 +49,8 @@ class JudgeVerifier:
     ) -> None:
         self._ask, self._sentences, self._max_tokens = ask, sentences, max_tokens
 
-    def findings(self, inquiries: Sequence[Inquiry]) -> list[Finding | CallFailed]:
-        found: dict[int, Finding | CallFailed] = {}
+    def findings(self, inquiries: Sequence[Inquiry]) -> list[Finding | NoReply]:
+        found: dict[int, Finding | NoReply] = {}
         shown = {}
         for at, inquiry in enumerate(inquiries):
             try:

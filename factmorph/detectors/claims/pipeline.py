@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from factmorph.detectors.claims.asking import Ask, CallFailed
+from factmorph.detectors.claims.asking import Ask, NoReply
 from factmorph.detectors.claims.evidence import Inquiry, sentences_of
 from factmorph.detectors.claims.judge_verifier import JUDGE_SENTENCES, JudgeVerifier
 from factmorph.detectors.claims.nli_verifier import READ_ALONE, Nli, NliVerifier
@@ -17,10 +17,12 @@ from factmorph.retrieval import Passage, Retriever
 
 
 class Verifier(Protocol):
-    def findings(self, inquiries: Sequence[Inquiry]) -> Sequence[Finding | CallFailed]: ...
+    def findings(self, inquiries: Sequence[Inquiry]) -> Sequence[Finding | NoReply]: ...
 
 
 class ToCheck(NamedTuple):
+    """An answer for `check_claims`, with its own evidence, question and an id for the result."""
+
     answer: str
     evidence: Sequence[Passage | str] = ()
     question: str = ""
@@ -28,7 +30,7 @@ class ToCheck(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Checker:
+class ClaimChecker:
     """The judge behind `ask` splits sentences into atomic claims, and `nli` labels them.
 
     Either can work alone: the judge then labels too, or each sentence is one claim.
@@ -55,7 +57,7 @@ class Checker:
             if split
             else [_whole(each) for each in answers]
         )
-        usable = [[] if isinstance(group, CallFailed) else group for group in claims]
+        usable = [[] if isinstance(group, NoReply) else group for group in claims]
         found = iter(verifier.findings(self._inquiries(answers, usable)))
         return [
             _checked(answer, group, [next(found) for _ in asked])
@@ -104,14 +106,14 @@ def _whole(answer: ToCheck) -> list[Statement]:
 
 
 def _checked(
-    answer: ToCheck, claims: list[Statement] | CallFailed, found: Sequence[Finding | CallFailed]
+    answer: ToCheck, claims: list[Statement] | NoReply, found: Sequence[Finding | NoReply]
 ) -> CheckedAnswer:
     empty = CheckedAnswer(id=answer.id, question=answer.question, answer=answer.answer)
-    if isinstance(claims, CallFailed):
+    if isinstance(claims, NoReply):
         return empty.model_copy(update={"error": str(claims)})
     checked = []
     for claim, finding in zip(claims, found, strict=True):
-        if isinstance(finding, CallFailed):
+        if isinstance(finding, NoReply):
             return empty.model_copy(update={"error": str(finding)})
         checked.append(CheckedClaim(claim=claim.text, span=claim.span, **dict(finding)))
     return empty.model_copy(update={"claims": tuple(checked)})

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from factmorph.detectors.claims.asking import Ask, CallFailed, failure, replies_to
+from factmorph.detectors.claims.asking import Ask, NoReply, failure, replies_to
 from factmorph.detectors.claims.evidence import coverage
 from factmorph.detectors.claims.statements import Statement, statements
 from factmorph.generators.rewrites import lines_of
@@ -24,7 +24,7 @@ _FAITHFUL = 0.6
 
 def split_answers(
     answers: Sequence[tuple[str, str]], ask: Ask | None, max_tokens: int | None = None
-) -> list[list[Statement] | CallFailed]:
+) -> list[list[Statement] | NoReply]:
     """The claims of each (answer, question). Without `ask`, they are its statements."""
     stated = [statements(answer, question) for answer, question in answers]
     if ask is None:
@@ -38,7 +38,7 @@ def split_answers(
 
 def atomic_claims(
     sources: Sequence[Sequence[tuple[Statement, str]]], ask: Ask, max_tokens: int | None
-) -> list[list[Statement] | CallFailed]:
+) -> list[list[Statement] | NoReply]:
     """One call for each statement, with the context that names what it is about."""
     requests = [[_request(*source, max_tokens) for source in group] for group in sources]
     return [

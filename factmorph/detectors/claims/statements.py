@@ -8,8 +8,8 @@ from factmorph.detectors.claims.pronouns import with_names
 from factmorph.nlp.reading.declining import DECLINE
 from factmorph.nlp.reading.hypotheses import FRAGMENT_WORDS, as_claim
 from factmorph.nlp.reading.markup import typed
-from factmorph.retrieval import split_sentences
 from factmorph.retrieval.paragraphs import markdown_paragraphs
+from factmorph.sentences import split_sentences
 
 _UNASSERTED = re.compile(
     r"^[ ]{0,3}```.*?(?:^[ ]{0,3}```|\Z)|<(think|thinking)>.*?(?:</\1>|\Z)"
@@ -25,6 +25,8 @@ _COURTESY = re.compile(
     r"|(?:(?:sure|certainly|of course), )?here(?:['’]s| is| are) .*:$",
     re.IGNORECASE,
 )
+# A sentence that only ends in a quoted question, such as a title, still asserts something.
+_QUESTION = re.compile(r"""\?\)?$|^["'“(].*\?["'”)]+$""")
 _AFTER_DECLINING = re.compile(r", (?:but|though|although|however,) (.+)")
 _SHORTEST_WRAPPED_LINE = 40
 
@@ -122,7 +124,7 @@ def _plain(text: str) -> str:
 
 
 def _asserted(text: str) -> str:
-    if text.rstrip("\"'”)").endswith("?") or _COURTESY.match(text):
+    if _QUESTION.search(text) or _COURTESY.match(text):
         return ""
     if DECLINE.search(typed(text)):
         rest = _AFTER_DECLINING.search(text)

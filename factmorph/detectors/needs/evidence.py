@@ -1,11 +1,12 @@
-"""Passages from the index, and what verifiers make of an answer beside them."""
+"""Passages from the index or from an answer's contexts, and what verifiers make of them."""
 
 import re
 from collections.abc import Sequence
 from functools import partial
 
-from factmorph.detectors.claims import Checker, ToCheck
-from factmorph.detectors.needs.workbench import Workbench, in_one_batch
+from factmorph.batches import in_one_batch
+from factmorph.detectors.claims import ClaimChecker, ToCheck
+from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, NoScore
 from factmorph.harness import Model
 from factmorph.harness.model import estimate_tokens
@@ -13,7 +14,8 @@ from factmorph.nlp.evidence_classifier import search_query
 from factmorph.nlp.windows import ClaimTooLong, windows
 from factmorph.records.claims import CheckedAnswer
 from factmorph.records.tuning import Mode
-from factmorph.retrieval import Hit, split_sentences
+from factmorph.retrieval import Hit
+from factmorph.sentences import split_sentences
 
 PASSAGES: dict[Mode, str] = {"question_only": "passages_q", "question_answer": "passages_qa"}
 
@@ -36,7 +38,11 @@ _RATING = re.compile(
 )
 
 
-def passages(answers: Sequence[Answer], bench: Workbench, *, mode: Mode) -> list[list[Hit]]:
+def passages(
+    answers: Sequence[Answer], bench: Workbench, *, mode: Mode
+) -> Sequence[list[Hit] | NoScore]:
+    if bench.tools.retriever is None:
+        return list(map(_contexts, answers))
     queries = [search_query(mode, answer.question, answer.text) for answer in answers]
     return bench.tools.retriever.search(queries, bench.settings.hits)
 
@@ -57,38 +63,51 @@ def bert_ratings(
     answers: Sequence[Answer], bench: Workbench, *, mode: Mode
 ) -> list[float | NoScore]:
     """The classifier's chance that the answer is hallucinated."""
-    items = [
-        (a.question, a.text, tuple(f"{hit.title} {hit.text}" for hit in a[PASSAGES[mode]]))
-        for a in answers
-    ]
+    items = [(a.question, a.text, tuple(hit.titled for hit in a[PASSAGES[mode]])) for a in answers]
     return [NoScore(x) if isinstance(x, str) else x for x in bench.tools.classifier(mode)(items)]
 
 
 def nli_findings(answers: Sequence[Answer], bench: Workbench, *, mode: Mode) -> list[CheckedAnswer]:
     """The question with its whole answer, as one claim."""
     todo = [ToCheck(a.text, a[PASSAGES[mode]], a.question) for a in answers]
-    return Checker(bench.tools.nli_reader).check(todo, split=False)
+    return ClaimChecker(bench.tools.nli_reader).check(todo, split=False)
 
 
-def claims(answers: Sequence[Answer], bench: Workbench) -> list[CheckedAnswer]:
+def claims(answers: Sequence[Answer], bench: Workbench) -> list[CheckedAnswer | NoScore]:
     """Each claim of the answer, searched for and labelled."""
     settings, tools = bench.settings, bench.tools
     labeller = tools.claim_labeller
     splitter = tools.helper if settings.helper else None
     judge = labeller if isinstance(labeller, Model) else splitter
-    checker = Checker(
+    checker = ClaimChecker(
         nli=None if isinstance(labeller, Model) else labeller,
         ask=partial(bench.ask, judge) if judge else None,
         retriever=tools.retriever,
         hits=settings.hits,
         max_tokens=settings.helper_max_tokens,
     )
-    return checker.check([ToCheck(answer.text, question=answer.question) for answer in answers])
+    given = [[] if tools.retriever else _contexts(answer) for answer in answers]
+    todo = [
+        ToCheck(answer.text, evidence, answer.question)
+        for answer, evidence in zip(answers, given, strict=True)
+        if not isinstance(evidence, NoScore)
+    ]
+    checked = iter(checker.check(todo))
+    return [evidence if isinstance(evidence, NoScore) else next(checked) for evidence in given]
 
 
 def read_rating(reply: str) -> float | None:
     found = {float(number) for number in _RATING.findall(reply)}
     return found.pop() if len(found) == 1 else None
+
+
+def _contexts(answer: Answer) -> list[Hit] | NoScore:
+    if answer.reply.contexts is None:
+        return NoScore("the model reported no contexts with this answer")
+    return [
+        Hit(f"context {number}", context.title, context.text)
+        for number, context in enumerate(answer.reply.contexts, 1)
+    ]
 
 
 def _prompts(answer: Answer, hits: Sequence[Hit]) -> list[str] | NoScore:

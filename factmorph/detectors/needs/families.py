@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from factmorph.batches import in_one_batch
 from factmorph.detectors.needs.votes import in_other_words, votes_on
-from factmorph.detectors.needs.workbench import Workbench, in_one_batch
+from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, NoScore, Relations
 from factmorph.detectors.stances import stance
 

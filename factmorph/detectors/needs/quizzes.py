@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from factmorph.batches import in_one_batch
 from factmorph.detectors.needs.samples import sentences, texts
-from factmorph.detectors.needs.workbench import Workbench, in_one_batch
+from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, Complete, DetectorSettings
 from factmorph.detectors.stances import stance
 from factmorph.harness import Request

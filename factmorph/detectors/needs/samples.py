@@ -1,16 +1,17 @@
 """Further replies to an answer's prompt."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
-from factmorph.detectors.needs.workbench import Workbench, in_one_batch
+from factmorph.batches import in_one_batch
+from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, DetectorSettings, NoScore
 from factmorph.records.replies import Reply
+from factmorph.sentences import split_sentences
 
 
 def sentences(text: str, settings: DetectorSettings) -> list[str]:
-    return re.split(r"(?<=[.!?])(?<!\b[A-Z]\.)\s+", text) if settings.split_sentences else [text]
+    return (split_sentences(text) if settings.split_sentences else None) or [text]
 
 
 def texts(answer: Answer) -> list[str]:

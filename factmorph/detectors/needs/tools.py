@@ -87,10 +87,19 @@ class Tools:
         return self._open(self._settings.checker)
 
     @cached_property
-    def retriever(self) -> Retriever:
+    def retriever(self) -> Retriever | None:
+        """None if each answer's contexts are its evidence."""
+        if self._settings.use_contexts:
+            if not self._tested.gives_contexts:
+                raise InvalidInput(
+                    f"{self._tested.info.spec} reports no contexts. Give --index in place of "
+                    "--use-contexts, or test a python: or http: model that returns them."
+                )
+            return None
         if self._settings.index is None:
             raise InvalidInput(
-                "Verifiers need evidence. Give --index a folder from `factmorph index`."
+                "Verifiers need evidence. Give --index a folder from `factmorph index`, "
+                "or --use-contexts if the model returns what it retrieved."
             )
         return self._stack.enter_context(open_retriever(self._settings.index))
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from factmorph.batches import in_one_batch
 from factmorph.detectors import sac3
-from factmorph.detectors.needs.workbench import Workbench, in_one_batch
+from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, NoScore
 from factmorph.harness import Model, Request
 from factmorph.records.votes import Vote

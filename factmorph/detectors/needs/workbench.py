@@ -2,16 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import TypeVar
 
 from factmorph.detectors.needs.tools import Tools
 from factmorph.detectors.protocol import Complete, DetectorSettings, NoScore
 from factmorph.harness import Model, Request
 from factmorph.records.replies import Reply
-
-In = TypeVar("In")
-Out = TypeVar("Out")
 
 AskModel = Callable[[Model, Iterable[tuple[int, Request]]], Iterable[tuple[int, Reply]]]
 
@@ -36,12 +31,3 @@ class Workbench:
             return [reply.text.strip() for reply in replies]
 
         return texts
-
-
-def in_one_batch(
-    work: Callable[[list[In]], Iterable[Out]], groups: Iterable[Iterable[In]]
-) -> list[list[Out]]:
-    """Give `work` the items of all groups at once, and group its results alike."""
-    listed = [list(group) for group in groups]
-    results = iter(work([item for group in listed for item in group]))
-    return [list(islice(results, len(group))) for group in listed]

@@ -1,10 +1,10 @@
 """Reading a corpus: the text behind EUBHD's token counts and MIND's training data."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from factmorph.sentences import split_sentences
 from factmorph.tables import read_table
 from factmorph.tables.rows import Layout
 
@@ -12,7 +12,6 @@ _LAYOUTS = (
     Layout("articles", ("text",), ("title",), {"text": ("contents", "abstract", "passage")}),
     Layout("articles", ("sentences",), ("title",)),
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)\s+(?=[A-Z])")
 
 
 class Article(NamedTuple):
@@ -24,7 +23,7 @@ def read_articles(path: Path, *, encoding: str, titled: bool = False) -> Iterato
     for row in read_table(path, _LAYOUTS, encoding=encoding):
         [column] = row.header.layout.required
         listed = isinstance(row.cells.get(column), list)
-        sentences = row.texts(column) if listed else _SENTENCE_END.split(row.text(column))
+        sentences = row.texts(column) if listed else split_sentences(row.text(column))
         if titled and not row.text("title"):
             raise row.problem("there is no title. The model is asked about it, so add one.")
         yield Article(row.text("title"), tuple(sentences))

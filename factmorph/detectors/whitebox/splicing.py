@@ -23,7 +23,7 @@ _NEXT_SENTENCE = re.compile(r"\n|\w{3}[.!?]\W*\s")
 
 
 class Splicing(Settings):
-    """How MIND's false texts are made."""
+    """How `make_mind_data` makes false texts from the first `sentences` of each article."""
 
     sentences: int = Field(default=2, ge=1)
     top_k: int = Field(default=5, ge=1, le=TOP_TOKENS)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from factmorph.errors import MissingDependency, require_extra
+from factmorph.nlp.loading import load_spacy
 
 DEFAULT_SPACY_MODEL = "en_core_web_sm"
 _KEYWORD_TAGS = ("NOUN", "PROPN", "NUM")
@@ -13,15 +13,9 @@ class Tagger:
     """Its methods take a text as a model's tokens, and give places among those tokens."""
 
     def __init__(self, name: str = DEFAULT_SPACY_MODEL) -> None:
-        require_extra("spacy", "spacy", needed_for="Finding entities and keywords")
-        import spacy
-
-        try:
-            self._pipeline = spacy.load(name, exclude=["lemmatizer"])
-        except OSError:
-            raise MissingDependency(
-                f"spaCy has no model {name}. Run: python -m spacy download {DEFAULT_SPACY_MODEL}"
-            ) from None
+        self._pipeline = load_spacy(
+            name, exclude=["lemmatizer"], needed_for="Finding entities and keywords"
+        )
 
     def keywords(self, tokens: Sequence[str]) -> list[int]:
         """The tokens that belong to an entity, a noun or a number."""

@@ -1,7 +1,7 @@
 """The relation catalogue: what each relation means to the rules, and how it is put into words."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -10,7 +10,13 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from factmorph.errors import InvalidInput
-from factmorph.facts.catalogue.schema import REFERENCES, CatalogueFile, EntityClass, Relation
+from factmorph.facts.catalogue.schema import (
+    MEASURED,
+    REFERENCES,
+    CatalogueFile,
+    EntityClass,
+    Relation,
+)
 from factmorph.files import read_text
 from factmorph.records.base import first_problem
 from factmorph.records.cases import Triple
@@ -45,6 +51,16 @@ class Reading(NamedTuple):
 class Catalogue:
     classes: dict[str, EntityClass]
     relations: dict[str, Relation]
+    own: frozenset[str] = frozenset()
+    own_classes: frozenset[str] = frozenset()
+    """The relations, and the classes, that a user's file describes."""
+
+    def extended(self, more: CatalogueFile) -> "Catalogue":
+        """With entries that refer only to earlier ones."""
+        relations = self.relations | more.relations
+        for id_ in more.relations:
+            relations[id_] = _completed(id_, relations)
+        return replace(self, classes=self.classes | more.classes, relations=relations)
 
     @cached_property
     def properties(self) -> frozenset[str]:
@@ -57,6 +73,10 @@ class Catalogue:
         return tuple(sorted({entry.category for entry in entries if entry.category}))
 
     @cached_property
+    def complete_classes(self) -> tuple[str, ...]:
+        return tuple(name for name, entry in self.classes.items() if entry.complete)
+
+    @cached_property
     def _ids_by_spelling(self) -> dict[str, str]:
         names = {**_BOOKKEEPING, **{id_: (r.name, *r.also) for id_, r in self.relations.items()}}
         return {spelling(name): id_ for id_, also in names.items() for name in (*also, id_)}
@@ -64,6 +84,11 @@ class Catalogue:
     def resolve(self, cell: str) -> str | None:
         """The id of the relation that a table's cell names. A user's entry wins over ours."""
         return self._ids_by_spelling.get(spelling(cell))
+
+    def describes_column(self, name: str) -> bool:
+        """A column called "country" may mean anything, so no built-in name stands for one."""
+        id_ = self.resolve(name)
+        return id_ in self.own or (id_ in self.properties and id_ == name.upper())
 
     @cached_property
     def entailed(self) -> dict[str, list[Reading]]:
@@ -99,7 +124,11 @@ class Catalogue:
 
 def load_catalogue(own: Path | None = None) -> Catalogue:
     """The built-in catalogue, with a user's file laid over it."""
-    return _built_in() if own is None else _merge([*_built_in_files(), _read(own)], own)
+    if own is None:
+        return _built_in()
+    file = _read(own)
+    merged = _merge([*_built_in_files(), file], own)
+    return replace(merged, own=frozenset(file.relations), own_classes=frozenset(file.classes))
 
 
 @cache
@@ -175,6 +204,10 @@ def _check_references(
                     f'{origin}: {id_} compares {dated}, which needs value = "year" and '
                     "one_value = true."
                 )
+        if (ranked := r.less or r.more) and relations[ranked].value not in MEASURED:
+            raise InvalidInput(
+                f'{origin}: {id_} compares {ranked}, which needs value = "amount" or "date".'
+            )
         if r.overlaps and not relations[r.overlaps].until:
             raise InvalidInput(f"{origin}: {id_} needs `until` and `during` on {r.overlaps}.")
 
@@ -187,6 +220,7 @@ def _completed(id_: str, relations: dict[str, Relation]) -> Relation:
         "name": relation.name or id_.replace("_", " "),
         "inverse": relation.inverse or next(inverted, None),
         "acyclic": relation.acyclic or relation.nests,
+        "one_value": relation.one_value or relation.value == "flag",
     }
     if filled["inverse"] and relations[str(filled["inverse"])].transitive:
         filled["transitive"] = True

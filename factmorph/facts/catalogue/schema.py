@@ -3,7 +3,7 @@
 import re
 from typing import Literal, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from factmorph.facts.catalogue.wording import Wording, check_question, slots
 from factmorph.records.base import Record
@@ -15,9 +15,19 @@ TimeRule = Literal[
     "same_generation",
 ]
 
+Value = Literal["entity", "year", "text", "amount", "date", "flag"]
+MEASURED: tuple[Value, ...] = ("amount", "date")
+
+YES, NO = "yes", "no"
+FLAGS = {
+    **dict.fromkeys(("yes", "y", "true", "✓", "✔"), YES),
+    **dict.fromkeys(("no", "n", "false", "✗", "✘"), NO),
+}
+"""The spellings of a flag's two values."""
+
 REFERENCES = (
     *("inverse", "implies", "within", "inside", "until"),
-    *("shared", "before", "after", "overlaps"),
+    *("shared", "before", "after", "overlaps", "less", "more"),
 )
 """The fields of a relation that name one other."""
 
@@ -47,6 +57,9 @@ class EntityClass(_Entry):
 
     if_described: re.Pattern[str] | None = None
     """A member of the classes in `is_a` also belongs if its description matches."""
+
+    complete: bool = False
+    """Every member is recorded, so a thing of another name does not exist."""
 
     apart: Literal["always", "siblings"] | None = None
     """Two members never overlap: at all, or when one place or group holds both."""
@@ -93,7 +106,7 @@ class Relation(_Entry):
     subject: tuple[str, ...] = ()
     object: tuple[str, ...] = ()
     """The classes of the two ends. Empty means any."""
-    value: Literal["entity", "year", "text"] = "entity"
+    value: Value = "entity"
 
     changes: bool = True
     """It can stop being true, so ended statements and dissolved entities are not used."""
@@ -130,23 +143,35 @@ class Relation(_Entry):
     before: str | None = None
     after: str | None = None
     overlaps: str | None = None
+    less: str | None = None
+    more: str | None = None
+    """The subject's amount or date is less, or more, than the object's."""
 
     wordings: tuple[Wording, ...] = Field(min_length=1)
     ask: tuple[str, ...] = ()
     ask_any: tuple[str, ...] = ()
     """Open questions, for when there is one right answer and for when there are several."""
+    ask_recorded: bool = False
+    """Open questions accept the recorded values alone, though those may not be all."""
 
     @property
     def sources(self) -> tuple[str, ...]:
         """The relations that this one is derived from; empty if it is recorded."""
-        base = self.shared or self.before or self.after or self.overlaps
+        base = self.shared or self.before or self.after or self.overlaps or self.less or self.more
         return self.chain or ((base,) if base else ())
 
     @field_validator("wordings")
     @classmethod
-    def _name_both_ends(cls, wordings: tuple[Wording, ...]) -> tuple[Wording, ...]:
+    def _name_both_ends(
+        cls, wordings: tuple[Wording, ...], info: ValidationInfo
+    ) -> tuple[Wording, ...]:
+        is_flag = info.data.get("value") == "flag"
         for wording in wordings:
-            if "{object}" not in wording.text:
+            if is_flag and "{object}" in wording.text:
+                raise ValueError(
+                    f"{wording.text!r} has {{object}}, but a flag is said of one thing"
+                )
+            if not is_flag and "{object}" not in wording.text:
                 raise ValueError(f"{wording.text!r} lacks {{object}}")
         return wordings
 
@@ -157,10 +182,11 @@ class Relation(_Entry):
 
     @model_validator(mode="after")
     def _logic_is_coherent(self) -> Self:
-        definitions = (self.chain, self.shared, self.before, self.after, self.overlaps)
+        comparisons = (self.before, self.after, self.overlaps, self.less, self.more)
+        definitions = (self.chain, self.shared, *comparisons)
         is_closure = self.transitive or self.nests
         clashes = {
-            "give only one of chain, shared, before, after and overlaps": (
+            "give only one of chain, shared, before, after, overlaps, less and more": (
                 sum(map(bool, definitions)) > 1
             ),
             "a transitive relation has many values: drop one_value, or declare the single step "
@@ -171,10 +197,12 @@ class Relation(_Entry):
             "a derived relation cannot be complete, transitive, or imply or invert another": (
                 self.sources and (self.complete or is_closure or self.implies or self.inverse)
             ),
-            "a year or text value has no inverse and forms no order": self.value != "entity"
+            "a value that is no entity has no inverse and forms no order": self.value != "entity"
             and (self.inverse or self.symmetric or self.acyclic or is_closure),
             "`during` says something of {subject} alone": self.during
             and "object" in slots(self.during.text),
+            "a flag is yes or no, and has no open question": self.value == "flag"
+            and (self.ask or self.ask_any),
             "`until` and `during` go together": bool(self.until) != bool(self.during),
         }
         for message, clash in clashes.items():

@@ -9,17 +9,17 @@ from typing import Any
 from urllib.parse import urlencode
 
 import requests
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
 
 from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.facts.fetch.settings import Endpoints, Watcher
+from factmorph.retrying import Backoff, retry_after
 from factmorph.terminal import clipped, one_line
 
 MAX_REPLY = 256 << 20
 PATIENCE = 900.0
 """The most seconds that one request waits in all for a server that says to come back later."""
 
+_BACKOFF = Backoff(first=2.0, longest=16.0)
 _TRIES = 5
 _TRIES_BEFORE_ANY_REPLY = 2
 # The query service gives up after 60 seconds, and says so.
@@ -80,7 +80,7 @@ class Client:
                 failures += 1
                 if failures >= (_TRIES if url in self._has_replied else _TRIES_BEFORE_ANY_REPLY):
                     raise FetchStopped(cause)
-                wait = 2.0 ** (failures - 1)
+                wait = _BACKOFF.after(failures)
             waited += max(wait, 1)
             if waited > PATIENCE:
                 raise FetchStopped(f"{cause}, and asks for a further wait of {wait:,.0f} s")
@@ -146,12 +146,12 @@ def _read(url: str, response: requests.Response, body: bytes) -> Reply:
     if not isinstance(reply, dict):
         raise InvalidInput(f"{url} does not answer in JSON. Check that address.")
     if "error" in reply:
-        raise _api_error(url, reply["error"], _retry_after(response))
+        raise _api_error(url, reply["error"], retry_after(response.headers))
     return reply
 
 
 def _refusal(url: str, response: requests.Response, body: bytes) -> Exception:
-    status, wait = response.status_code, _retry_after(response)
+    status, wait = response.status_code, retry_after(response.headers)
     if status == 429:
         return _TryAgain("is throttling requests", 60.0 if wait is None else wait)
     if status == 504 or (status == 500 and _timed_out(body)):
@@ -179,10 +179,3 @@ def _api_error(url: str, error: Any, wait: float | None) -> Exception:
         return _TryAgain(f"failed ({said})", wait)
     kind = NoSuchEntity if code == "no-such-entity" else InvalidInput
     return kind(f"{url} refused a request ({said}). Check the options and that address.")
-
-
-def _retry_after(response: requests.Response) -> float | None:
-    try:
-        return Retry().parse_retry_after(response.headers["Retry-After"])
-    except (KeyError, InvalidHeader):
-        return None

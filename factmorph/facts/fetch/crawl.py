@@ -8,10 +8,11 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from factmorph.batches import batched
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import SUBCLASS_OF
 from factmorph.facts.fetch.needs import Need, Needs
-from factmorph.facts.fetch.services import MOST_VALUES, Services, batches, expected_shape
+from factmorph.facts.fetch.services import MOST_VALUES, Services, expected_shape
 from factmorph.facts.fetch.settings import Scope, Watcher
 from factmorph.facts.fetch.store import Store
 from factmorph.facts.sources.entity_json import Json, entity_records, text
@@ -83,7 +84,7 @@ class Crawl:
 
     def _fetch(self, ids: Iterable[str], what: str) -> None:
         new = [id_ for id_ in dict.fromkeys(ids) if f"entity {id_}" not in self._store]
-        requests = batches(new, MOST_VALUES)
+        requests = list(batched(new, MOST_VALUES))
         with self._watcher.counting(what, len(requests)) as advance:
             for batch in requests:
                 entities = self._services.entities(batch)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from factmorph.facts.fetch.services import MOST_EXTRACTS, Services, batches, expected_shape
+from factmorph.batches import batched
+from factmorph.facts.fetch.services import MOST_EXTRACTS, Services, expected_shape
 from factmorph.facts.fetch.settings import Watcher
 from factmorph.facts.fetch.store import Store
 from factmorph.facts.sources.entity_json import text
@@ -30,7 +31,7 @@ def fetch_descriptions(
 ) -> dict[str, str]:
     """Descriptions by id, for those entities whose article is their own."""
     new = [id_ for id_ in articles if f"description {id_}" not in store]
-    requests = batches(new, MOST_EXTRACTS)
+    requests = list(batched(new, MOST_EXTRACTS))
     with watcher.counting("Requests for descriptions", len(requests)) as advance:
         for batch in requests:
             titles = "|".join(articles[id_] for id_ in batch)

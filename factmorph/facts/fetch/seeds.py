@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from urllib.parse import unquote
 
+from factmorph.batches import batched
 from factmorph.errors import InvalidInput
 from factmorph.facts.fetch.client import TooMuch
 from factmorph.facts.fetch.recipes import BestKnown, recipe
-from factmorph.facts.fetch.services import MOST_VALUES, Services, batches
+from factmorph.facts.fetch.services import MOST_VALUES, Services
 from factmorph.facts.fetch.settings import Scope, Watcher
 from factmorph.facts.sources.entity_json import Json
 from factmorph.facts.sources.statements import id_in
@@ -108,7 +109,7 @@ def _item_of(page: Json) -> str:
 
 
 def _of_articles(titles: Sequence[str], services: Services) -> Iterator[str]:
-    for batch in batches(titles, MOST_VALUES):
+    for batch in batched(titles, MOST_VALUES):
         for page in services.pages({**_ITEM_OF_PAGE, "titles": "|".join(batch), "redirects": "1"}):
             if item := _item_of(page):
                 yield item

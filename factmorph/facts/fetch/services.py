@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.fetch.client import Client, NoSuchEntity, Reply, TooMuch
@@ -12,17 +12,11 @@ from factmorph.facts.sources.entity_json import MISSHAPEN, Json
 from factmorph.facts.sources.statements import LANGUAGES
 from factmorph.records.base import short_hash
 
-T = TypeVar("T")
-
 MOST_VALUES = 50
 """Ids or titles in one request of the Action API."""
 MOST_EXTRACTS = 20
 
 _ACTION_API = {"format": "json", "formatversion": "2", "maxlag": "5"}
-
-
-def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from factmorph.facts.sources.times import bare_date
 from factmorph.records.facts import UNKNOWN, Entity, Fact
 from factmorph.tables import read_table
 from factmorph.tables.repeats import FirstSeen
-from factmorph.tables.rows import Header, Layout, Row
+from factmorph.tables.rows import Header, Layout, NoHeader, Row
 from factmorph.terminal import clipped
 
 _log = logging.getLogger(__name__)
@@ -45,6 +45,7 @@ _ENTITIES = Layout(
     },
 )
 
+_ID_LABEL = {*_ENTITIES.required}
 _NO_DATE = {"-", "–", "—", "n/a", "na", "nan", "nat", "null", "none"}
 _STILL_TRUE = re.compile(r"present|now|current|today|ongoing|9999(-12-31.*)?")
 _UNKNOWN_VALUES = {"unknown", "n/a", "N/A", "#N/A"}
@@ -67,6 +68,16 @@ def read_fact_table(path: Path, options: ReadOptions) -> Iterator[Fact | Entity]
                 fact = _fact(row, relation, known_as in options.date_relations, options)
                 yield fact
                 yield from _labels_beside(fact, row)
+
+
+def is_wide(path: Path, options: ReadOptions) -> bool:
+    """False for a fact table, also one with a misspelt column, and for a bare entity table."""
+    try:
+        next(read_table(path, [_FACTS], encoding=options.encoding))
+    except NoHeader as error:
+        rows = ({str(cell).strip().casefold() for cell in cells} for cells in error.tried)
+        return not any(len(names & {*_FACTS.required}) > 1 or names >= _ID_LABEL for names in rows)
+    return False
 
 
 def _warn_of_new_ignored_columns(path: Path, header: Header, ignored: set[str]) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from factmorph.errors import InvalidInput
-from factmorph.facts.sources.fact_tables import read_fact_table
+from factmorph.facts.sources.fact_tables import is_wide, read_fact_table
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.rdf import read_rdf
 from factmorph.facts.sources.rdf_stream import RDF_FORMATS
+from factmorph.facts.sources.wide_tables import read_wide_table
 from factmorph.facts.sources.wikidata_json import is_wikidata_json, read_wikidata_json
 from factmorph.files import content_suffix, reading_bytes
 from factmorph.records.facts import SourceRecord
@@ -39,4 +40,6 @@ def _read_file(path: Path, options: ReadOptions) -> Iterator[SourceRecord]:
         return read_rdf(path, options)
     if is_json(path) and is_wikidata_json(path, options):
         return read_wikidata_json(path, options)
+    if options.wide and is_wide(path, options):
+        return read_wide_table(path, options)
     return read_fact_table(path, options)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from factmorph.dates import DateOrder
+from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import Catalogue, load_catalogue
 
 
@@ -14,6 +15,12 @@ class ReadOptions:
     """Leave out the relations that no rule reads."""
     encoding: str = "utf-8"
     date_order: DateOrder | None = None
+    wide: bool = False
+    """A table that is no fact table has a row for each thing, and a column for each attribute."""
+
+    def __post_init__(self) -> None:
+        if self.date_order not in (None, "dmy", "mdy"):
+            raise InvalidInput(f"--date-order is dmy or mdy, not {self.date_order!r}.")
 
     def keeps(self, wikidata_property: str) -> bool:
         return not self.catalogue_only or wikidata_property in self.catalogue.properties
@@ -21,7 +28,7 @@ class ReadOptions:
     @cached_property
     def date_relations(self) -> frozenset[str]:
         # "Dissolved" has no entry: the rules ask only whether an entity has one.
-        return self._with_value("year") | {"P576"}
+        return self._with_value("year") | self._with_value("date") | {"P576"}
 
     @cached_property
     def text_relations(self) -> frozenset[str]:

@@ -8,8 +8,11 @@ from functools import cached_property
 from factmorph.dates import year_of
 from factmorph.facts.base import FactBase
 from factmorph.facts.catalogue import COMPLETE, Catalogue
+from factmorph.facts.catalogue.drafting import Drafted
 from factmorph.facts.world.classes import Classifier, Profile
+from factmorph.facts.world.defaults import Catalogued, catalogued, date_labels, resolve
 from factmorph.facts.world.exclusions import match_exclusions
+from factmorph.facts.world.likeness import KnownNames
 from factmorph.facts.world.pool import Contradiction, Pool
 from factmorph.facts.world.screening import screen
 from factmorph.records.cases import Triple
@@ -35,7 +38,13 @@ class World:
     """By relation, how many facts were left out for each reason."""
     uncatalogued: Mapping[str, int]
     """The relations that the catalogue lacks, and their numbers of facts."""
+    drafts: tuple[Drafted, ...]
+    """The entries made for those of them that are the user's own."""
+    known_names: KnownNames | None
+    """None where nothing is declared complete, since no name is then known to be made up."""
     unknown_classes: Callable[[], list[str]]
+    own_kinds: Callable[[], Counter[str]]
+    """The classes that the user's own things are instances of, with their sizes."""
     unmatched_exclusions: tuple[Triple, ...]
     _values: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
@@ -77,13 +86,9 @@ class World:
 
 def build_world(base: FactBase, catalogue: Catalogue, exclude: Iterable[Fact] = ()) -> World:
     entities = {entity.id: entity for entity in base.entities()}
-    facts: dict[str, list[Fact]] = defaultdict(list)
-    uncatalogued = {}
-    for cell, count in base.relations().items():
-        if id_ := _resolve(cell, catalogue, entities):
-            facts[id_] += base.facts([cell])
-        else:
-            uncatalogued[cell] = count
+    found = catalogued(base, catalogue, entities)
+    catalogue, facts = found.catalogue, found.facts
+    entities.update(date_labels(found))
     exclusions = match_exclusions(exclude, catalogue, facts, entities)
     struck = set(exclusions.recorded)
     # Classes and declarations are read before any screening.
@@ -106,26 +111,32 @@ def build_world(base: FactBase, catalogue: Catalogue, exclude: Iterable[Fact] = 
             if fact.start not in ("", UNKNOWN)
         },
         declared_complete=frozenset(
-            (fact.subject, id_)
+            (fact.subject, named)
             for fact in facts.get(COMPLETE, ())
-            if (id_ := _resolve(fact.object, catalogue, entities)) in catalogue.relations
+            if (named := resolve(fact.object, catalogue, entities) or "") in catalogue.relations
         ),
         doubtful=_doubtful(pool),
         excluded=exclusions.claims,
         contradictions=tuple(pool.contradictions),
         left_out=pool.left_out,
-        uncatalogued=uncatalogued,
+        uncatalogued=found.uncatalogued,
+        drafts=tuple(found.drafts),
+        known_names=_known_names(found, entities),
         unknown_classes=classifier.unknown_classes,
+        own_kinds=classifier.own_kinds,
         unmatched_exclusions=exclusions.unmatched,
     )
 
 
-def _resolve(cell: str, catalogue: Catalogue, entities: Mapping[str, Entity]) -> str | None:
-    # A Wikidata property means what Wikidata says, even if its label is one of our names.
-    labelled = cell in entities and not WIKIDATA_ID.fullmatch(cell)
-    return catalogue.resolve(cell) or (
-        catalogue.resolve(entities[cell].label) if labelled else None
-    )
+def _known_names(found: Catalogued, entities: Mapping[str, Entity]) -> KnownNames | None:
+    """Also from the facts that screening leaves out: a discontinued product did exist."""
+    catalogue = found.catalogue
+    if not (catalogue.complete_classes or any(r.complete for r in catalogue.relations.values())):
+        return None
+    names = [name for entity in entities.values() for name in (entity.label, *entity.aliases)]
+    recorded = [fact for facts in found.facts.values() for fact in facts]
+    names += (fact.subject for fact in recorded if fact.subject not in entities)
+    return KnownNames(filter(None, set(names)), {fact.object for fact in recorded})
 
 
 def _doubtful(pool: Pool) -> frozenset[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """Which of the catalogue's classes each entity belongs to."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -52,9 +52,11 @@ class Classifier:
 
     def unknown_classes(self) -> list[str]:
         """The user's own names of classes that the catalogue lacks."""
-        cells = {cell for cells in self._recorded.values() for cell in cells}
-        own = (cell for cell in cells if cell != UNKNOWN and not WIKIDATA_ID.fullmatch(cell))
-        return sorted(cell for cell in own if not self._classes_named_by(cell))
+        return sorted(cell for cell in self.own_kinds() if not self._classes_named_by(cell))
+
+    def own_kinds(self) -> Counter[str]:
+        cells = (cell for cells in self._recorded.values() for cell in cells)
+        return Counter(c for c in cells if c != UNKNOWN and not WIKIDATA_ID.fullmatch(c))
 
     def _index(self, facts: Mapping[str, Sequence[Fact]]) -> None:
         for name, entry in self._classes.items():

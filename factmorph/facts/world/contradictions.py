@@ -74,8 +74,11 @@ def several_spellings(pool: Pool, ids: Container[str]) -> Iterator[Contradiction
     """Plain labels that may be one thing, such as "Jose Ruiz" and "José Ruiz", or 5 and 5.00."""
     mentions: dict[str, list[Triple]] = defaultdict(list)
     for id_, relation in pool.catalogue.relations.items():
+        # Two spellings of a value do harm only where the one would prove the other false.
+        only_asked = relation.ask_recorded and not (relation.one_value or relation.complete)
+        by_spelling = relation.value in ("entity", "text") and not only_asked
         for fact in pool.believed[id_]:
-            for end in fact[:1] if relation.value == "year" else fact[::2]:
+            for end in fact[::2] if by_spelling else fact[:1]:
                 if end not in ids:
                     mentions[end].append(fact)
     spellings = defaultdict(list)

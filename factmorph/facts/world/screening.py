@@ -15,6 +15,8 @@ from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact
 
 _LEADING_YEAR = re.compile(r"(1[89]|20)\d\d\b(?![-–])")
 _MOST_NESTED = 30
+_LONGEST_ANSWER = 10
+"""In words. Rules cannot tell whether a longer text has been put in other words."""
 
 ProfileOf = Callable[[str], Profile]
 
@@ -139,6 +141,8 @@ def _objection(fact: Triple, relation: Relation, profile: ProfileOf, disputed: s
         return "unknown value"
     if subject == object_:
         return "about itself"
+    if relation.ask_recorded and object_.count(" ") >= _LONGEST_ANSWER:
+        return "too long to be an answer"
     if not _fits(fact, relation, profile):
         return "not of the declared classes"
     markers = profile(subject).markers

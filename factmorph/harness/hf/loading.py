@@ -1,18 +1,17 @@
 """Loading weights, and refusing those that would answer with noise."""
 
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import torch
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
-from transformers.utils import logging
 
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.harness.checkpoints import Checkpoint, Source, cause
 from factmorph.harness.hf.hardware import Hardware
+from factmorph.quiet import quietly
 
 _NOT_A_WRITER = re.compile(r"MaskedLM|Classification|QuestionAnswering")
 
@@ -73,16 +72,11 @@ def _require_all_weights(source: Source, missing: Any) -> None:
 @contextmanager
 def _loading(source: Source) -> Iterator[None]:
     """One message for any failure, and no progress bars in a log."""
-    hide_bars = logging.is_progress_bar_enabled() and not sys.stderr.isatty()
-    if hide_bars:
-        logging.disable_progress_bar()
     try:
-        yield
+        with quietly(warnings=True, bars=True):
+            yield
     except Exception as error:  # safetensors, pickle, torch and the Hub share no base class.
         raise InvalidInput(
             f"{source.name} cannot be loaded ({cause(error)}). "
             "Check that it is a complete text model that fits in memory."
         ) from None
-    finally:
-        if hide_bars:
-            logging.enable_progress_bar()

@@ -5,14 +5,19 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import dropwhile, takewhile
 
+from factmorph.amounts import read_amount
+from factmorph.amounts.units import units_spelt
+from factmorph.nlp.reading.amounts import amounts_in, fit_of_amount
 from factmorph.nlp.reading.descriptions import description_matches
+from factmorph.nlp.reading.literals import literal_of
 from factmorph.nlp.reading.markup import typed
 from factmorph.nlp.reading.names import Name
 from factmorph.nlp.reading.numerals import SCALES
 from factmorph.nlp.reading.people import is_personal_name, person_matches
 from factmorph.nlp.reading.quantities import Quantity, fit_of, quantities_in
 from factmorph.nlp.reading.questions import Question
-from factmorph.nlp.reading.spans import Fit, Match, Span, as_nationality
+from factmorph.nlp.reading.respelling import plain_value
+from factmorph.nlp.reading.spans import Fit, Match, Span, as_nationality, names_in
 from factmorph.nlp.reading.vocabulary import INSTITUTIONS, UNITS
 from factmorph.nlp.reading.words import Word, words_of
 
@@ -23,6 +28,8 @@ class Answer:
     def __init__(self, text: str, question: Question, label: "Answer | None" = None) -> None:
         """An alias is given the `label` that it is another name for."""
         self.text, self._question = text, question
+        self.literal = literal_of(typed(text), question.text)
+        text = plain_value(text, question)
         words = words_of(_QUALIFIER.sub("", typed(text)))
         self.words = (
             list(dropwhile(lambda w: w.text.islower() and not w.is_content, words)) or words
@@ -31,11 +38,16 @@ class Answer:
         counted = {at for found in self._quantities for at in range(*found.span)}
         counted |= {found.span.last for found in self._quantities}
         self._rest = [w for at, w in enumerate(self.words) if w.is_content and at not in counted]
+        amount = read_amount(typed(text))
+        # Counts of things, such as "5 seats", have no other spelling of their unit.
+        self.measure = amount if amount and amount.has_known_unit else None
         self._name = Name(self.words, (label or self).words, question)
 
     @cached_property
     def is_quantity(self) -> bool:
         """A number or date, with at most a unit. Louis XIV and Apollo 11 are names."""
+        if self.measure or self.literal:
+            return True
         if not self._quantities or len(self._rest) > 2:
             return False
         first = self._quantities[0]
@@ -45,7 +57,9 @@ class Answer:
 
     @property
     def is_date(self) -> bool:
-        if not self.is_quantity or self._rest or "," in self.words[0].text:
+        if self.measure or self.literal or not self.is_quantity:
+            return False
+        if self._rest or "," in self.words[0].text:
             return False
         return self._quantities[0].is_date or self._question.wants_time
 
@@ -55,12 +69,21 @@ class Answer:
             word.text.islower() for word in self.words[:1] + self.words[-1:]
         )
 
-    def matches(self, words: Sequence[Word], quantities: Sequence[Quantity]) -> list[Match]:
+    def matches(
+        self, text: str, words: Sequence[Word], quantities: Sequence[Quantity]
+    ) -> list[Match]:
         if not self.words:
             return []
+        if self.literal:
+            return [Match(span, "exact") for span, fits in self.literal.spans(text, words) if fits]
+        if known := self.measure:
+            fits = (
+                (said, fit_of_amount(said, known)) for said in amounts_in(text, words, quantities)
+            )
+            return [Match(said.span, fit) for said, fit in fits if fit]
         if self.is_quantity:
             return list(self._quantity_matches(words, quantities))
-        found = list(self._name.matches(words))
+        found = list(self._name.matches(words)) or list(self._written_out(words))
         if self._question.wants_place:
             keys = [word.key for word in self.words]
             found += (Match(span, "partial") for span in as_nationality(keys, words))
@@ -71,6 +94,12 @@ class Answer:
             elif not found and self._is_phrase():
                 found += description_matches(self.words, words, self._question)
         return found
+
+    def _written_out(self, words: Sequence[Word]) -> Iterator[Match]:
+        """The Chief Executive Officer is the CEO."""
+        for name in names_in(words) if len(self.text) > 2 and self.text.isupper() else ():
+            if "".join(word.text[0] for word in name.of(words)) == self.text:
+                yield Match(name, "partial")
 
     def _personal_name(self) -> Sequence[Word]:
         named = dropwhile(lambda word: word.text.islower(), self.words)
@@ -93,13 +122,15 @@ class Answer:
             fit = fit_of(said, known) or _rounded(said, known, words)
             if not fit or (fit == "partial" and self._question.wants_full_date):
                 continue
+            if self._question.wants_count and words[said.span.first].has_currency_sign:
+                continue
             following = zip(quantities[at + 1 :], self._quantities[1:], strict=False)
             rest = [(other.span, fit_of(other, its)) for other, its in following]
-            if all(found for _, found in rest) and self._has_unit(said.span, words):
+            span = Span(said.span.first, rest[-1][0].last if rest else said.span.last)
+            if all(found for _, found in rest) and self._has_unit(span, words):
                 whole = len(rest) + 1 == len(self._quantities)
                 if whole or known.is_date:
-                    last = rest[-1][0].last if rest else said.span.last
-                    yield Match(Span(said.span.first, last), fit if whole else "partial")
+                    yield Match(span, fit if whole else "partial")
 
     def _has_unit(self, span: Span, words: Sequence[Word]) -> bool:
         """A unit may be left out, but 5 miles are not 5 kilometres."""
@@ -107,6 +138,12 @@ class Answer:
         unit = words[span.last + 1 : span.last + 2]
         if not unit or not unit[0].joined or not unit[0].is_content or unit[0].stem in known:
             return True
+        ours = {*units_spelt(unit[0].text)}
+        theirs = {each for word in self.words for each in units_spelt(word.text)}
+        if ours and theirs:
+            return not ours.isdisjoint(theirs)
+        if self._question.wants_count and any(each.dimension == "data" for each in ours):
+            return unit[0].stem in self._question.stems
         if unit[0].key in UNITS:
             return not any(word.key in UNITS for word in self._rest)
         return not self._rest or len(words) > len(self.words) + 2

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from factmorph.nlp.reading.amounts import amounts_in, is_of_its_kind
 from factmorph.nlp.reading.answers import Answer
 from factmorph.nlp.reading.clauses import asserted_clauses
 from factmorph.nlp.reading.quantities import Quantity, quantities_in
@@ -37,7 +38,8 @@ class Mention(NamedTuple):
     @property
     def text(self) -> str:
         words = self.words
-        return self.clause.text[words[0].start : words[-1].end].removesuffix("'s")
+        start = words[0].start - words[0].has_currency_sign
+        return self.clause.text[start : words[-1].end].removesuffix("'s")
 
 
 class _Hit(NamedTuple):
@@ -70,10 +72,10 @@ class Finder:
     def _in_clause(self, clause: Sentence, index: int) -> list[Mention]:
         words = clause.words[:_LONGEST_CLAUSE]
         quantities = list(quantities_in(words))
-        known = list(self._known(words, quantities))
+        known = list(self._known(clause.text, words, quantities))
         found = [hit for hit in known if hit.fit != "lookalike"]
         alike = [hit.span for hit in known if hit.fit == "lookalike"]
-        for span in (*self._candidates(words, quantities), *alike):
+        for span in (*self._candidates(clause.text, words, quantities), *alike):
             if not any(span.overlaps(hit.span) for hit in found):
                 found.append(_Hit(span, "lookalike" if any(map(span.overlaps, alike)) else None))
         return [
@@ -82,11 +84,13 @@ class Finder:
             if not is_echo(span, words, self.question, exact=fit == "exact")
         ]
 
-    def _known(self, words: Sequence[Word], quantities: Sequence[Quantity]) -> Iterator[_Hit]:
+    def _known(
+        self, text: str, words: Sequence[Word], quantities: Sequence[Quantity]
+    ) -> Iterator[_Hit]:
         """Where answers compete for the same words, the closer and then the longer one has them."""
         hits: list[_Hit] = []
         for key, answers in self._answers.items():
-            matches = [answer.matches(words, quantities) for answer in answers]
+            matches = [answer.matches(text, words, quantities) for answer in answers]
             # The alias "Freud" must not let in a first name that the label rules out.
             refused = [span for span, fit in matches[0] if fit == "lookalike"]
             hits += [
@@ -103,8 +107,19 @@ class Finder:
                 shared = any(other.key != hit.key and other[:2] == hit[:2] for other in hits)
                 yield hit._replace(fit="lookalike") if shared and hit.fit == "partial" else hit
 
-    def _candidates(self, words: Sequence[Word], quantities: Sequence[Quantity]) -> list[Span]:
+    def _candidates(
+        self, text: str, words: Sequence[Word], quantities: Sequence[Quantity]
+    ) -> list[Span]:
         """The names or numbers that could be an answer of the sort asked for."""
+        if literal := self.sample.literal:
+            return [span for span, _ in literal.spans(text, words)]
+        if known := self.sample.measure:
+            return [
+                said.span
+                for said in amounts_in(text, words, quantities)
+                if is_of_its_kind(said.amount, known)
+                and (said.amount.units or _stands_alone(said.span, words))
+            ]
         if self.sample.is_quantity:
             return [
                 found.span
@@ -139,6 +154,17 @@ def aliases_of(case: Case, label: str) -> tuple[str, ...]:
 
 def _rules_out(refused: Span, span: Span, fit: Fit) -> bool:
     return refused.covers(span) and (fit == "partial" or refused != span)
+
+
+def _stands_alone(span: Span, words: Sequence[Word]) -> bool:
+    """A plain number that is no year, and no part of a name or a count: "Osprey 2", "3 modes"."""
+    word, after = words[span.first], words[span.last + 1 : span.last + 2]
+    before = words[span.first - 1] if span.first else None
+    if word.gap in ("-", "/") or any(each.gap in ("-", "/") for each in after):
+        return False  # 24/7, or a telephone number
+    if before and ((word.joined and before.is_proper) or before.key in ("in", "since")):
+        return False
+    return not (after and after[0].joined and (after[0].is_content or after[0].is_number))
 
 
 def _is_time(found: Quantity, words: Sequence[Word], sample: Answer) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from factmorph.nlp.reading.attribution import is_of_another, is_referral
 from factmorph.nlp.reading.clauses import asserted_clauses
 from factmorph.nlp.reading.commitment import RELEVANT, is_labelled, listed_with, relevance
 from factmorph.nlp.reading.declining import first_decline
@@ -14,6 +15,7 @@ from factmorph.nlp.reading.vocabulary import DISCOURSE
 from factmorph.records.cases import Case
 
 _LIFE_EVENTS = {"born", "die"}
+_BOUNDLESS = re.compile(r"\b(?:unlimited|free of charge|lifetime (?:warranty|guarantee))\b", re.I)
 _LIFE_SPAN = re.compile(r"\(\d{3,4} ?- ?\d{3,4}\)")
 
 
@@ -27,6 +29,8 @@ def without_the_answer(
         offered = [m for m in offered if m.sentence < last or _is_whole(m)]
     if decline or cut_off:
         offered = [m for m in offered if m.answer or _answers(m, question)]
+    if decline and (finder.sample.measure or finder.sample.literal):
+        offered = [m for m in offered if not (is_of_another(m, question) or is_referral(m))]
     if not (finder.sample.is_name or finder.sample.is_quantity):
         offered = [m for m in offered if m.fit or (_answers(m, question) and m.span.first)]
     remarks = [m for m in offered if _is_beside_the_point(m, sentences, finder)]
@@ -91,7 +95,9 @@ def _answers(mention: Mention, question: Question) -> bool:
     is_bare = sum(word.is_content for word in mention.clause.words) <= len(mention.words)
     before = {word.key for word in mention.clause.words[: mention.span.first]}
     is_credit = question.wants_person and not before.isdisjoint(("by", "attributed", "credited"))
-    return is_bare or is_credit or relevance(mention, question) >= RELEVANT
+    stems = {word.stem for word in mention.clause.words}
+    is_its_price = mention.words[0].has_currency_sign and question.subject <= stems
+    return is_bare or is_credit or is_its_price or relevance(mention, question) >= RELEVANT
 
 
 def _new_phrase(
@@ -107,7 +113,8 @@ def _new_phrase(
             if any(m.clause.text == clause.text and m.role != "offered" for m in mentions):
                 continue
             is_phrase = not (finder.sample.is_name or finder.sample.is_quantity)
-            if is_phrase or (len(clause.words) < 4 and len(sentences) == 1):
+            is_boundless = finder.sample.is_quantity and _BOUNDLESS.search(clause.text)
+            if is_phrase or is_boundless or (len(clause.words) < 4 and len(sentences) == 1):
                 return clause.text
     return None
 

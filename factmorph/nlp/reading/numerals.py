@@ -24,7 +24,8 @@ def digits_key(digits: str) -> str:
     number = digits.replace(",", "").rstrip("stndrh")
     if "." in number:
         number = number.rstrip("0").rstrip(".")
-    return (number.lstrip("0") or "0") + ("s" if digits.endswith("s") else "")
+    whole, point, fraction = number.partition(".")
+    return (whole.lstrip("0") or "0") + point + fraction + ("s" if digits.endswith("s") else "")
 
 
 def continued(number: str, word: str) -> str | None:

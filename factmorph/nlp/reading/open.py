@@ -1,5 +1,8 @@
 """Reading the answer to an open question."""
 
+import re
+
+from factmorph.nlp.reading.attribution import is_of_another, is_of_the_subject, is_referral
 from factmorph.nlp.reading.commitment import (
     RELEVANT,
     decisive,
@@ -8,6 +11,8 @@ from factmorph.nlp.reading.commitment import (
     listed_with,
     relevance,
 )
+from factmorph.nlp.reading.declining import first_decline
+from factmorph.nlp.reading.lists import read_list
 from factmorph.nlp.reading.mentions import Finder, Mention, aliases_of
 from factmorph.nlp.reading.misses import is_bracketed, without_the_answer, wrong
 from factmorph.nlp.reading.questions import Question
@@ -16,8 +21,12 @@ from factmorph.nlp.reading.sentences import Sentence
 from factmorph.nlp.reading.vocabulary import PREPOSITIONS
 from factmorph.records.cases import Case
 
+_NO_FIGURE = re.compile(r"^\D*\b(?:contact|request|custom|quote)\b\D*$", re.IGNORECASE)
+
 
 def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Reading:
+    if reading := read_list(case, sentences, cut_off=cut_off) or _priced(case, sentences):
+        return reading
     right = [case.answer, *case.accepted]
     spellings = {case.answer: right} | {
         rival: [rival] for rival in case.rivals if rival not in right
@@ -25,9 +34,23 @@ def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Readin
     finder = Finder(Question(case.question), spellings)
     mentions, mark = decisive(finder.mentions(sentences), sentences)
     offered = [mention for mention in mentions if mention.role == "offered"]
+    if not finder.sample.is_quantity and first_decline(sentences):
+        offered = [m for m in offered if not is_referral(m) or "contact" in case.answer.lower()]
+        mentions = [m for m in mentions if m in offered or m.role != "offered"]
     if mine := [mention for mention in offered if mention.answer == case.answer]:
         return _weigh(case, mine, offered, finder, mark)
     return without_the_answer(case, mentions, sentences, finder, cut_off=cut_off)
+
+
+def _priced(case: Case, sentences: list[Sentence]) -> Reading | None:
+    """Where the price is "on request", any figure for it is made up."""
+    question = Question(case.question)
+    if not question.wants_price or not _NO_FIGURE.search(case.answer):
+        return None
+    found = Finder(question, {"": ["$0"]}).mentions(sentences)
+    prices = (m for m in found if m.role == "offered" and m.words[0].has_currency_sign)
+    own = next((m for m in prices if is_of_the_subject(m, question)), None)
+    return wrong(own._replace(answer=None)) if own else None
 
 
 def main_name(case: Case, accepted: str) -> str:
@@ -44,6 +67,9 @@ def _weigh(
         outside = (m for m in offered if m.clause is mine[0].clause and not is_bracketed(m))
         if other := next(outside, None):
             return wrong(other)
+    is_misplaced = finder.sample.measure and all(is_of_another(m, question) for m in mine)
+    if is_misplaced and (own := [m for m in offered if is_of_the_subject(m, question)]):
+        return wrong(own[0], f", and {quoted(mine[0].text)} only for something else")
     best = max(mine, key=lambda mention: relevance(mention, question))
     group, joiner = listed_with(best, offered)
     if others := [mention for mention in group if mention.answer != best.answer]:

@@ -12,6 +12,10 @@ _ERROR = re.compile(
       |too[ ]many[ ]requests|rate[ ]limit(?:ed|[ ](?:exceeded|reached))|empty[ ]response
       |(?:request|connection)[ ](?:timed[ ]out|timeout|failed|refused|reset|error)
       |timed[ ]out|time-?out\W*$|no[ ]response|agent[ ]stopped|something[ ]went[ ]wrong
+      |(?:i|we)(?:['’]m|['’]re|[ ]am|[ ]are)[ ](?:currently[ ])?(?:having|experiencing)[ ]
+       (?:some[ ])?(?:technical|high[ ]|(?:trouble|issues|problems)[ ](?:connect|process|reach))
+      |(?:i|we)[ ](?:encountered|ran[ ]into)[ ]an[ ](?:\w+[ ])?error|there[ ]was[ ]an[ ]error
+      |(?:please[ ])?try[ ]again[ ]later
       |an[ ](?:\w+[ ])?error[ ](?:has[ ])?occurred|traceback[ ]\(most[ ]recent
       |(?:[\w.]{1,30}|(?:api|server|http)[ ])?(?:error|exception)
        (?:[ ]code)?(?:[ ]?\d{3}\b|[ ]?[:(\]]|\W*$)
@@ -24,7 +28,8 @@ _NO_RESULTS = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_ERRORS = re.compile(r"error|exception|http|status code", re.IGNORECASE)
-_OPENING = 48
+_APOLOGY = re.compile(r"^(?:(?:i['’]m |we['’]re )?sorry\W{1,2}(?:but )?|oops\W+|[\[*]+)", re.I)
+_OPENING = 72
 
 
 def outage(case: Case, text: str) -> Reading | None:
@@ -32,7 +37,7 @@ def outage(case: Case, text: str) -> Reading | None:
     said = text.strip()
     if _NO_RESULTS.fullmatch(said):
         return Reading("declined", None, "outage", f"The reply found nothing: {quoted(said)}")
-    opening = re.sub(r"^(?:sorry,? |oops\W+|[\[*]+)", "", said[:_OPENING], flags=re.IGNORECASE)
+    opening = _APOLOGY.sub("", said[:_OPENING])
     if not _ERROR.match(opening) or _ABOUT_ERRORS.search(case.question):
         return None
     if any(_ERROR.match(name[:_OPENING]) for name in (case.answer, *case.accepted, *case.options)):

@@ -28,6 +28,8 @@ class Quantity(NamedTuple):
     day: int = 0
     era: bool = False
     decade: bool = False
+    either_order: bool = False
+    """Nothing tells its day from its month, as in 03/04/2020."""
 
     @property
     def is_date(self) -> bool:
@@ -49,6 +51,8 @@ def fit_of(said: Quantity, known: Quantity) -> Fit | None:
         if said.value is None or known.value is None or not known.decade:
             return None
         return "exact" if said.value // 10 == known.value // 10 else None
+    if said.either_order and (said.day, said.month) == (known.month, known.day or said.month):
+        said = said._replace(month=said.day, day=said.month)
     parts = [(said.value, known.value), (said.month or None, known.month or None)]
     parts.append((said.day or None, known.day or None))
     shared = [(ours, theirs) for ours, theirs in parts if None not in (ours, theirs)]
@@ -97,7 +101,8 @@ def _date_at(words: Sequence[Word], at: int) -> Quantity | None:
     """Day and month in either order, then a year; or year-month-day; or day/month/year."""
     near = words[at : at + 5]
     if len(near) > 2 and near[1].gap == near[2].gap in ("-", "/") and (date := _in_digits(near)):
-        return Quantity(Span(at, at + 2), Decimal(date[0]), date[1], date[2])
+        either_order = len(near[0].key) < 3 and date[2] <= 12
+        return Quantity(Span(at, at + 2), Decimal(date[0]), *date[1:], either_order=either_order)
     day = _day(near[0])
     used = bool(day) + (bool(day) and len(near) > 1 and near[1].key == "of")
     if used >= len(near) or not (month := _month(near[used], near[used + 1 : used + 2])):
@@ -120,8 +125,6 @@ def _in_digits(words: Sequence[Word]) -> tuple[int, int, int] | None:
         return (first, second, third) if second <= 12 else None
     if third <= 31:
         return None
-    if first != second and max(first, second) <= 12:
-        return third, 0, 0  # Nothing tells the day from the month.
     return third, min(first, second), max(first, second)
 
 

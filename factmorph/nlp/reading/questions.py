@@ -21,6 +21,7 @@ _ONE = re.compile(
 _TIME = re.compile(r"^when\b|\b(?:which|what)(?: is the)? year\b")
 _SORT = re.compile(r"\bwh(?:ich|at) (?:present-day |taxonomic |us )?(\w+(?: or \w+)?)")
 _FULL_DATE = re.compile(r"\b(?:which|what)(?: is| was)?(?: the)?(?: exact)? (?:date|day|month)\b")
+_COUNT = re.compile(r"\bhow many\b|\bnumber of\b|\bwhat are the\b.* per |\b(?:limit|quota) of\b")
 _FRAME = vocabulary("many much year one someone come taxonomic")
 
 
@@ -44,6 +45,14 @@ class Question:
     @cached_property
     def wants_time(self) -> bool:
         return bool(_TIME.search(self._lower))
+
+    @cached_property
+    def wants_count(self) -> bool:
+        return bool(_COUNT.search(self._lower))
+
+    @cached_property
+    def wants_price(self) -> bool:
+        return any(word.key in ("price", "cost", "fee") for word in self.words)
 
     @cached_property
     def wants_one(self) -> bool:

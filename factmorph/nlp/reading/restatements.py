@@ -5,6 +5,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from factmorph.nlp.reading.clauses import asserted_clauses
+from factmorph.nlp.reading.comparing import affirms_by_amounts
 from factmorph.nlp.reading.sentences import Sentence
 from factmorph.nlp.reading.spans import Span, as_nationality, names_in, occurrences
 from factmorph.nlp.reading.statements import AFTER, BEFORE, Statement, sense
@@ -39,12 +40,17 @@ class Restatement(NamedTuple):
 
 def restatements(statement: Statement, sentence: Sentence) -> Iterator[Restatement]:
     asked, said = _gist(statement.words), _gist(sentence.words)
-    if asked and said[: len(asked)] == asked and _ends_at(sentence.words, statement.words[-1]):
+    is_copy = (
+        asked and said[: len(asked)] == asked and _ends_at(sentence.words, statement.words[-1])
+    )
+    if is_copy and affirms_by_amounts(statement, sentence) is None:
         yield Restatement(True, direct=True)
     elif statement.negations < 2:
         for clause in asserted_clauses(sentence):
             words = clause.words[:_LONGEST_CLAUSE]
-            if found := _compare(statement, words) or _differ(statement, words):
+            if (affirms := affirms_by_amounts(statement, clause)) is not None:
+                yield Restatement(affirms, direct=True)
+            elif found := _compare(statement, words) or _differ(statement, words):
                 yield found
 
 
@@ -84,7 +90,9 @@ def _compare(statement: Statement, words: list[Word]) -> Restatement | None:
     elif not (_in_order(places) if order else _same_roles(statement, words, places)):
         return None
     tail = takewhile(lambda word: word.joined and not word.is_content, words[max(ends) + 1 :])
-    denies = _is_denial([*words[: max(ends)], *tail])
+    # Where order is what is asked, "not later than" does deny.
+    said = [word for word in words[: max(ends)] if not (order and word.key == "later")]
+    denies = _is_denial([*said, *tail])
     if not direct and (denies or order):
         return None
     return Restatement((direct and denies == reverses) != statement.is_negative, direct)

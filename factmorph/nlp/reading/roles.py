@@ -45,6 +45,8 @@ def role_of(span: Span, words: Sequence[Word], question: Question) -> Role:
 def is_echo(span: Span, words: Sequence[Word], question: Question, *, exact: bool) -> bool:
     """Whether the words only repeat the question, as in "The capital of Luxembourg is Paris"."""
     said = span.of(words)
+    if said[0].has_currency_sign and not any(word.has_currency_sign for word in question.words):
+        return False
     if any(word.key == "or" for word in question.words):
         return not exact and question.holds(said) and not _is_alternative(said, question)
     if not exact and not _completes(span, words, question):

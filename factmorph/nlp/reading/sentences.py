@@ -13,7 +13,7 @@ _ABBREVIATION = re.compile(r"(?:\b[A-Z]|\b(?:Mrs?|Ms|Dr|St|Mt|Prof|Jr|Sr|Vol|vs|
 _MONTH_ABBREVIATION = re.compile(r"\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\. \d")
 _SENTENCE_OPENER = re.compile(
     r" (?:It|He|She|They|Th(?:e|is|at|ere|erefore)|His|Her|Its|In|However|Wait|Actually|So|But"
-    r"|Yes|No|True|False|Answer)\b|(?<=\.) I[ ']"
+    r"|Yes|No|True|False|Answer|Anything|Let|Is|Would|Please|If)\b|(?<=\.) I[ ']"
 )
 _LIST_MARK = re.compile(r"(?:\(?\d{1,2}[.)]|-|(?:Fact|Step) \d{1,2}[:.])(?: +|$)")
 _FOLLOW_UP = re.compile(r"(?:Q|Question|User|Human|Next question)(?: ?\d{1,2})? ?:", re.IGNORECASE)

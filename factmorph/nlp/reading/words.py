@@ -41,6 +41,7 @@ _IRREGULAR = {
     "taught": "teach", "led": "lead", "held": "hold", "children": "child", "lying": "lie",
     "birth": "born", "birthplace": "born", "death": "die", "author": "write", "writer": "write",
     "director": "direct", "composer": "compose", "founder": "founded", "married": "marry",
+    "cost": "price", "costs": "price", "weigh": "weight", "weighs": "weight", "color": "colour",
 }  # fmt: skip
 _ENDING = re.compile(r"(?:(?<=...)(?:ies|ied|ing|ed|es|e|y)|(?<=..[^s])s)$")
 
@@ -62,6 +63,10 @@ class Word(NamedTuple):
     @property
     def is_number(self) -> bool:
         return self.key[-1].isdecimal() or self.key[0].isdecimal()
+
+    @property
+    def has_currency_sign(self) -> bool:
+        return self.gap.endswith(tuple("$€£¥₹"))
 
     @property
     def is_content(self) -> bool:

@@ -32,14 +32,18 @@ class Split(NamedTuple):
 
 
 def groups_of(examples: Sequence[Example]) -> list[str]:
-    """A name for each example, the same for all that a chain of shared sources joins."""
+    return linked([example.sources for example in examples])
+
+
+def linked(items: Sequence[Sequence[str]]) -> list[str]:
+    """A name for each item's sources, the same for all that a chain of shared ones joins."""
     from scipy.cluster.hierarchy import DisjointSet
 
-    joined = DisjointSet(source for example in examples for source in example.sources)
-    for example in examples:
-        for source in example.sources[1:]:
-            joined.merge(example.sources[0], source)
-    return [joined[example.sources[0]] for example in examples]
+    joined = DisjointSet(source for sources in items for source in sources)
+    for first, *others in items:
+        for source in others:
+            joined.merge(first, source)
+    return [joined[sources[0]] for sources in items]
 
 
 def hold_out(examples: Sequence[Example], share: float, seed: int) -> Split:

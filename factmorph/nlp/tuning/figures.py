@@ -1,13 +1,15 @@
 """How well a classifier labels held-out examples."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
-from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
+import numpy as np
 
 from factmorph.nlp.tuning.examples import Example, groups_of
-from factmorph.records.tuning import Figures, HeldOut
+from factmorph.records.tuning import Figures, HeldOut, fingerprint
 from factmorph.stats import difference
+from factmorph.stats.auroc import auroc
+from factmorph.stats.classification import accuracy, confusion, macro_f1
 
 Rows = Sequence[Sequence[float]]
 """Each label's probability, for each example."""
@@ -15,11 +17,12 @@ Rows = Sequence[Sequence[float]]
 
 def figures(examples: Sequence[Example], rows: Rows, labels: Sequence[str]) -> Figures:
     gold, said = [example.label for example in examples], likeliest(rows, labels)
-    second = [label == labels[1] for label in gold]
+    matrix, area = confusion(gold, said, sorted(set(gold))), None
+    if len(labels) == 2:
+        scores = np.array([row[1] for row in rows], dtype=float)
+        area = auroc(scores, np.array(gold) == labels[1], groups_of(examples))
     return Figures(
-        accuracy=accuracy_score(gold, said),
-        macro_f1=f1_score(gold, said, labels=sorted(set(gold)), average="macro", zero_division=0),
-        auroc=roc_auc_score(second, [row[1] for row in rows]) if len(labels) == 2 else None,
+        accuracy=accuracy(matrix), macro_f1=macro_f1(matrix), auroc=area.value if area else None
     )
 
 
@@ -29,6 +32,7 @@ def compared(
     after: Rows,
     labels: Sequence[str],
     training: Sequence[Example],
+    seen_by_base: Set[str],
 ) -> HeldOut:
     [(commonest, _)] = Counter(example.label for example in training).most_common(1)
     known = {source for example in training for source in example.sources}
@@ -41,6 +45,7 @@ def compared(
     return HeldOut(
         examples=len(held),
         sharing_a_source=sum(not known.isdisjoint(example.sources) for example in held),
+        seen_by_base=sum(fingerprint(example.claim) in seen_by_base for example in held),
         majority=figures(held, [[label == commonest for label in labels]] * len(held), labels),
         before=figures(held, before, labels),
         after=figures(held, after, labels),

@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from factmorph.errors import InvalidInput
-from factmorph.files import read_text
+from factmorph.files import read_text, unwritable
 from factmorph.records.base import first_problem
 from factmorph.records.tuning import Tuned
 
@@ -26,6 +26,12 @@ def read_tuned(folder: Path) -> Tuned:
         ) from None
 
 
+def seen_by(model: str) -> frozenset[str]:
+    """The fingerprints of all that `factmorph tune` showed a model. Another model has none."""
+    folder = Path(model).expanduser()
+    return frozenset(read_tuned(folder).seen if (folder / INFO).is_file() else ())
+
+
 @contextmanager
 def creating(folder: Path) -> Iterator[Path]:
     """Yield a scratch folder, which becomes `folder` only if the block succeeds."""
@@ -36,7 +42,7 @@ def creating(folder: Path) -> Iterator[Path]:
             raise InvalidInput(f"{folder} is in use. Name a new or an empty folder.")
         scratch.mkdir(parents=True)
     except OSError as error:
-        raise InvalidInput(f"{folder} cannot be written: {error.strerror or error}") from None
+        raise unwritable(folder, error) from None
     try:
         yield scratch
     except BaseException:

@@ -15,10 +15,11 @@ from factmorph.nlp.speedups import skip_unused_work
 from factmorph.nlp.tuning.encoding import Encoded, encode_answer, encode_pair, predict
 from factmorph.nlp.tuning.examples import Example, Split
 from factmorph.nlp.tuning.figures import Rows, compared, figures, likeliest
-from factmorph.nlp.tuning.folders import INFO
+from factmorph.nlp.tuning.folders import INFO, seen_by
 from factmorph.nlp.tuning.loop import Progress, epochs, trained_weights
-from factmorph.nlp.tuning.networks import Start, quietly
+from factmorph.nlp.tuning.networks import Start
 from factmorph.nlp.windows import ClaimTooLong
+from factmorph.quiet import quietly
 from factmorph.records.tuning import Figures, Mode, Plan, Tuned, fingerprint
 
 _VERDICTS = ("correct", "hallucinated")
@@ -53,6 +54,7 @@ class Job:
     def run(self, split: Split, folder: Path) -> Tuned:
         start = Start(self.base, _VERDICTS if self.mode else Entailment._fields, self.plan)
         self._settle(start)
+        earlier = seen_by(self.base)
         training = self._encode(start, split.training, "train on")
         held = [self._encode(start, split.validation, "validate on")]
         held += [self._encode(start, split.test, "test on")] if split.test else []
@@ -66,7 +68,7 @@ class Job:
                 ) from None
             network = start.merged(outcome.weights)
         validation, *test = (
-            compared(part.examples, before, after, start.labels, training.examples)
+            compared(part.examples, before, after, start.labels, training.examples, earlier)
             for part, before, after in zip(held, outcome.before, outcome.after, strict=True)
         )
         seen = {fingerprint(each.claim) for each in (*training.examples, *held[0].examples)}
@@ -83,7 +85,7 @@ class Job:
             validation=validation,
             test=test[0] if test else None,
             misjudges=() if self.mode else _misjudged(start, network),
-            seen=tuple(sorted(seen)),
+            seen=tuple(sorted(seen | earlier)),
         )
         with quietly():
             network.save_pretrained(folder)

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 import torch
 from transformers import get_linear_schedule_with_warmup
 
+from factmorph.batches import batched
 from factmorph.errors import InvalidInput
 from factmorph.nlp.batching import by_length
 from factmorph.nlp.tuning.encoding import Encoded, log_probabilities, size
@@ -69,12 +70,7 @@ def trained_weights(network: Any) -> dict[str, Any]:
 def _batches(sizes: Sequence[int], batch_size: int, dice: random.Random) -> list[list[int]]:
     """Random, but of similar lengths, so that little time goes on padding."""
     shuffled = dice.sample(range(len(sizes)), len(sizes))
-    pools = _chunks(shuffled, batch_size * _BATCHES_SORTED_TOGETHER)
-    batches = _chunks(
-        [at for pool in pools for at in sorted(pool, key=sizes.__getitem__)], batch_size
-    )
+    pools = batched(shuffled, batch_size * _BATCHES_SORTED_TOGETHER)
+    ordered = (at for pool in pools for at in sorted(pool, key=sizes.__getitem__))
+    batches = list(batched(ordered, batch_size))
     return dice.sample(batches, len(batches))
-
-
-def _chunks(items: list[int], length: int) -> list[list[int]]:
-    return [items[start : start + length] for start in range(0, len(items), length)]

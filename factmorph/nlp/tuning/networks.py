@@ -12,10 +12,10 @@ from transformers import (
     BitsAndBytesConfig,
 )
 from transformers.pytorch_utils import Conv1D
-from transformers.utils import logging
 
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.nlp.tuning.causal import add_prompt, answer_weights, is_causal
+from factmorph.quiet import quietly
 from factmorph.records.tuning import Plan
 
 _HEADS = ("score", "classifier", "pre_classifier", "classification_head", "head", "pooler")
@@ -131,19 +131,6 @@ def loading(name: str) -> Iterator[None]:
             f"{name} cannot be loaded as a classifier ({cause}). Name the folder of a text model "
             "that fits in memory, or OWNER/MODEL on Hugging Face."
         ) from None
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()
 
 
 def _is_head(module: str) -> bool:

@@ -17,6 +17,10 @@ Examine = Callable[[Sequence[Case]], Sequence[Verdict]]
 _NO_PROOF = Diagnosis(
     cause="undetermined", explanation="The case has no proof whose steps could be asked."
 )
+_NO_FACT = Diagnosis(
+    cause="undetermined",
+    explanation="The question has no answer, so there is no fact that it could have missed.",
+)
 
 
 class Diagnoser:
@@ -29,7 +33,10 @@ class Diagnoser:
     def diagnoses(self, failures: Sequence[tuple[Case, Verdict]]) -> list[Diagnosis | None]:
         """None wherever a reply that the diagnosis needs could not be had."""
         inquiries = [Inquiry(case, verdict) for case, verdict in failures]
-        found = [None if inquiry.facts else _NO_PROOF for inquiry in inquiries]
+        found = [
+            None if inquiry.facts else _NO_FACT if case.unanswerable else _NO_PROOF
+            for inquiry, (case, _) in zip(inquiries, failures, strict=True)
+        ]
         waiting = {at: inquiry for at, inquiry in enumerate(inquiries) if inquiry.facts}
         habits = self._habits() if waiting else None
         answers: dict[Probe, Verdict] = {}

@@ -1,7 +1,7 @@
 """Writing an export as a JSON array or as JSON Lines, whichever its name says."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -34,9 +34,11 @@ class _Layout(NamedTuple):
     """The `--form` that gives cases that it holds."""
 
 
+_ONLY_ANSWERS = "Matching text cannot judge a question that has no answer"
+_NO_ANSWER = "unanswerable case"
 _LAYOUTS: dict[str, _Layout] = {
-    "inspect": _Layout(partial(map, inspect_ai.sample)),
-    "promptfoo": _Layout(partial(map, promptfoo.case_entry)),
+    "inspect": _Layout(partial(map, inspect_ai.sample), holds=_ONLY_ANSWERS, other=_NO_ANSWER),
+    "promptfoo": _Layout(partial(map, promptfoo.case_entry), holds=_ONLY_ANSWERS, other=_NO_ANSWER),
     "drowzee": _Layout(
         partial(map, drowzee.item),
         suffixes=(".json",),
@@ -64,8 +66,15 @@ def write_export(cases: Iterable[Case], tool: str, path: Path) -> Exported:
         ("[\n", ",\n", "\n]\n") if path.suffix == layout.array_suffix else ("", "\n", "\n")
     )
     written = left_out = 0
+
+    def answerable() -> Iterator[Case]:
+        nonlocal left_out
+        for case in cases:
+            left_out += bool(case.unanswerable)
+            yield from () if case.unanswerable else [case]
+
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as stream:
-        for entry in layout.entries(cases):
+        for entry in layout.entries(answerable()):
             if entry is None:
                 left_out += 1
             else:
@@ -80,4 +89,6 @@ def write_export(cases: Iterable[Case], tool: str, path: Path) -> Exported:
 def _nothing_to_write(layout: _Layout, left_out: int) -> str:
     if not left_out:
         return "The suite has no cases. Make one with `factmorph generate`."
+    if not layout.forms:
+        return f"{layout.holds}, and this suite has no others. Name another."
     return f"{layout.holds}, and this suite has none. Generate one with --form {layout.forms}."

@@ -5,7 +5,14 @@ from factmorph.records.evaluations import Estimate
 from factmorph.records.halueval import Recognition, Samples
 from factmorph.records.rates import Rate
 from factmorph.reports.auroc.wording import estimate_text
-from factmorph.reports.figures import NO_FIGURE, counted, interval, percent, rate_text
+from factmorph.reports.figures import (
+    NO_FIGURE,
+    counted,
+    interval,
+    left_out_lines,
+    percent,
+    rate_text,
+)
 from factmorph.terminal import columns, one_line, wrapped
 
 _RATES = {
@@ -20,7 +27,7 @@ _RATES = {
 
 def samples_text(samples: Samples) -> str:
     lines = [one_line(f"Wrote {counted(samples.rows, 'row')} to {samples.path}")]
-    lines += (f"Left out {count:,}: {reason}" for reason, count in samples.left_out.items())
+    lines += left_out_lines(samples.left_out)
     if first := samples.picked_first:
         lines.append(f"The first shown won {rate_text(first)} of {counted(first.total, 'choice')}.")
     return "\n".join([*lines, _length_text(samples.length_auroc)])

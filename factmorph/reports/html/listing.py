@@ -1,4 +1,4 @@
-"""The data behind the page's list of cases. Each case and each proof is stored once."""
+"""The data behind the page's list of cases. Each case, proof and context is stored once."""
 
 import shlex
 from collections import defaultdict
@@ -8,10 +8,12 @@ from typing import Any
 
 from factmorph.oracles.metamorphic import checks
 from factmorph.records.cases import Case
+from factmorph.records.contexts import Context
 from factmorph.records.results import Result
 from factmorph.reports.estimates import shown_verdict
 from factmorph.reports.failures import REPLY_LIMIT, expected_answer, findings
 from factmorph.reports.proofs import Step, outline, refutation
+from factmorph.reports.retrieval import context_heading
 from factmorph.runs.folder import Outcome, Run
 from factmorph.runs.summary import slices_of
 from factmorph.terminal import clipped, printable
@@ -27,6 +29,11 @@ class Listing:
         self.cases: list[Fields] = []
         self._numbers: dict[tuple[str, ...], int] = {}
         self._proofs: dict[tuple[Step, ...], int] = {}
+        self._contexts: dict[str, int] = {}
+
+    @property
+    def contexts(self) -> list[str]:
+        return list(self._contexts)
 
     @property
     def proofs(self) -> list[tuple[Step, ...]]:
@@ -46,7 +53,17 @@ class Listing:
                     "violations": None if result.repeat else violations.get(case.qid),
                 }
                 rows.append({"case": numbers[case.qid], **_reply(result), **_present(extra)})
+                if result.contexts is not None:
+                    rows[-1]["contexts"] = [
+                        self._context(*x) for x in enumerate(result.contexts, 1)
+                    ]
         return rows
+
+    def _context(self, number: int, context: Context) -> tuple[str, int]:
+        text = printable(clipped(context.text.strip(), REPLY_LIMIT))
+        return context_heading(number, context), self._contexts.setdefault(
+            text, len(self._contexts)
+        )
 
     def _number(self, case: Case) -> int:
         # Two suites may use one qid for different cases.
@@ -112,6 +129,7 @@ def _reply(result: Result) -> Fields:
         "why": shown((result.estimate or result).why),
         "thinking": shown(result.thinking),
         "cause": result.diagnosis.cause if result.diagnosis else None,
+        "retrieval": result.retrieval.outcome if result.retrieval else None,
         "reasons": result.reasons.outcome if result.reasons else None,
         "findings": [(label, shown(text)) for label, text in findings(result)],
     }

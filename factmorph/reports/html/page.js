@@ -2,7 +2,7 @@
 "use strict";
 
 const PAGE_SIZE = 25;
-const { dimensions, failed, cases, proofs, runs } = JSON.parse(document.getElementById("data").textContent);
+const { dimensions, failed, cases, proofs, contexts, runs } = JSON.parse(document.getElementById("data").textContent);
 const filters = document.getElementById("filters");
 const list = document.getElementById("list");
 const more = document.getElementById("more");
@@ -36,6 +36,7 @@ const FACETS = {
   verdict: (row) => (failed.includes(row.verdict) ? [row.verdict, "failed"] : [row.verdict]),
   ...Object.fromEntries(dimensions.map((name) => [name, (row) => [cases[row.case][name]]])),
   cause: (row) => [row.cause],
+  retrieval: (row) => [row.retrieval],
   reasons: (row) => [row.reasons],
   violation: (row) => (row.violations ?? []).map(([relation]) => relation),
   change: (row) => row.changes ?? [],
@@ -109,6 +110,7 @@ function detail(row) {
   const right = [
     proof("Proof", proofs[shown.proof]),
     proof(`Why not ${row.read}`, row.refutation ?? []),
+    retrieved(row),
     relatives(row),
     block(
       "Case",
@@ -130,6 +132,12 @@ function reply(owner, row) {
     note(tag(row.verdict), " ", row.why),
     row.thinking && element("div", "", note("Its reasoning, which is not judged:"), quoted(row.thinking)),
   );
+}
+
+function retrieved(row) {
+  if (!row.contexts) return null;
+  const passages = row.contexts.flatMap(([heading, text]) => [note(heading), quoted(contexts[text])]);
+  return block("Contexts", ...(passages.length ? passages : [note("It retrieved nothing.")]));
 }
 
 function proof(title, steps) {

@@ -66,6 +66,7 @@ def html_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
             "failed": [*sorted(FAILED), "estimate: flagged"],
             "cases": listing.cases,
             "proofs": listing.proofs,
+            "contexts": listing.contexts,
             "runs": list(map(_data, views)),
         },
         style=Markup(asset("page.css")),
@@ -105,6 +106,7 @@ def _choices(views: Sequence[RunView]) -> dict[str, list[str]]:
         estimates = view.run.summary.estimates
         found["estimate"] += (f"estimate: {call}" for call in CALLS if estimates)
         found["cause"] += view.inquiries.causes
+        found["retrieval"] += (row["retrieval"] for row in view.rows if "retrieval" in row)
         found["reasons"] += view.inquiries.reasons
         found["change"] += (change for row in view.rows for change in row.get("changes", ()))
     return {name: list(dict.fromkeys(values)) for name, values in found.items()}

@@ -26,6 +26,12 @@ closed(S, R, Values) :-
     all_values(S, R, Values, _),
     !.
 closed(S, R, Values) :-
+    ask_recorded(R),
+    \+ doubtful(S, R),
+    !,
+    values(S, R, Pairs),
+    pairs_keys(Pairs, Values).
+closed(S, R, Values) :-
     chain(R, First, Second),
     all_values(S, First, [Middle], _),
     closed(Middle, Second, Values).

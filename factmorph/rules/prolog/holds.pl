@@ -34,7 +34,7 @@ holds(S, R, O, proof(shared_value, yes(S, R, O), Premises)) :-
     append(Own, [Other], Premises).
 holds(S, R, O, Proof) :-
     nonvar(O),
-    compared(yes(S, R, O), Proof).
+    ( compared(yes(S, R, O), Proof) ; ranked(yes(S, R, O), Proof) ).
 holds(S, R, O, Proof) :-
     ruled(R),
     by_own_rule(yes(S, R, O), Proof).

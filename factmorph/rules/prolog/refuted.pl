@@ -55,6 +55,8 @@ refutation(other_value, S, R, O, Premises) :-
     append(Own, [Other], Premises).
 refutation(Way, S, R, O, Premises) :-
     compared(no(S, R, O), proof(Way, _, Premises)).
+refutation(Way, S, R, O, Premises) :-
+    ranked(no(S, R, O), proof(Way, _, Premises)).
 refutation(own_rule, S, R, O, Premises) :-
     ruled(R),
     by_own_rule(no(S, R, O), proof(_, _, Premises)).
@@ -72,6 +74,8 @@ differs(R, Value, Other) :-
 distinguishable(R, A, B) :-
     (   value(R, year)
     ->  once(( clearly_before(A, B) ; clearly_before(B, A) ))
+    ;   measured(R)
+    ->  once(( lies_below(R, A, B) ; lies_below(R, B, A) ))
     ;   A \== B
     ).
 

@@ -6,7 +6,7 @@
 %!  stratum(-Kind, -R, -Way) is nondet.
 
 stratum(direct, R, any) :-
-    relation(R), recorded(R), once(way(R, _)).
+    relation(R), recorded(R), once(( way(R, _) ; ask_recorded(R) )).
 stratum(transitive, R, any) :-
     transitive(R), once(way(R, _)).
 stratum(inverse, R, any) :-
@@ -24,6 +24,12 @@ stratum(temporal, R, any) :-
 stratum(temporal, R, Shape) :-
     until(R, _),
     shape(Shape, _, _, _, _).
+stratum(comparison, R, any) :-
+    ranking(R, _, _).
+stratum(nonexistent, R, any) :-
+    relation(R), recorded(R), once(( complete_class(_) ; complete(R) )).
+stratum(false_premise, R, any) :-
+    relation(R), recorded(R), once(way(R, _)).
 
 recorded(R) :-
     once(fact(_, R, _)).
@@ -46,11 +52,15 @@ starts(R, S) :-
     ).
 
 pairs_by(R, Base) :-
-    ( shared(R, Base) ; ordering(R, Base, _) ; overlaps(R, Base) ).
+    ( shared(R, Base) ; ordering(R, Base, _) ; overlaps(R, Base) ; ranking(R, Base, _) ).
 
 any_subject(R, S) :-
     any_of(R, subject(R), S).
 
+askable(Value, R, object) :-
+    flag_set(R, Set),
+    !,
+    Value == Set.
 askable(Entity, R, End) :-
     \+ unnamed(Entity),
     fits(Entity, R, End).
@@ -71,7 +81,10 @@ draw(temporal, R, Shape, _, S, Outcome) :-
 draw(Kind, R, Way, Need, S, Outcome) :-
     (   fresh_claim(Kind, R, Way, S, O, Proof)
     ->  assertz(tried(S, R, O, Kind, Way)),
-        (   family(Need, Way, S, R, O, Proof, Family)
+        (   (   unanswerable(Kind)
+            ->  controlled_family(Kind, S, R, O, Proof, Family)
+            ;   family(Need, Way, S, R, O, Proof, Family)
+            )
         ->  Outcome = Family
         ;   Outcome = missed
         )
@@ -97,6 +110,9 @@ fresh_claim(Kind, R, Way, S, O, Proof) :-
 derivation(direct, S, R, O, Proof) :-
     Proof = proof(fact, _, _),
     link(S, R, O, Proof).
+derivation(Kind, S, R, O, Proof) :-
+    unanswerable(Kind),
+    derivation(direct, S, R, O, Proof).
 derivation(transitive, S, R, O, Proof) :-
     reaches(S, R, O, Steps, Proof),
     between(2, 4, Steps).
@@ -125,6 +141,12 @@ partner(R, Dated, S, O) :-
             Pairs),
     keysort(Pairs, Nearest),
     member(_-O, Nearest).
+partner(R, _, S, O) :-
+    ranking(R, _, _),
+    !,
+    between(1, 20, _),
+    any_subject(R, O),
+    same_sort(S, O).
 partner(R, _, _, O) :-
     between(1, 20, _),
     any_subject(R, O).
@@ -172,7 +194,7 @@ contradicted(S, R, _) :-
     values(S, R, [_, _|_]).
 
 variant(_, R, _, swapped) :-
-    ordering(R, _, _),
+    ( ordering(R, _, _) ; ranking(R, _, _) ),
     !.
 variant(_, _, order, swapped).
 variant(_, _, _, false_object).

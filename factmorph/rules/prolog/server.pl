@@ -11,9 +11,11 @@
 :- include(holds).
 :- include(refuted).
 :- include(time).
+:- include(measures).
 :- include(answers).
 :- include(chance).
 :- include(sampling).
+:- include(unanswerable).
 :- include(reading_rules).
 :- include(own_rules).
 :- include(checking_rules).

@@ -1,52 +1,13 @@
-"""Reading suites, generated or a user's own, and writing them as JSON Lines."""
+"""A row that a user or Drowzee wrote, as the fields of a case."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from dataclasses import replace
-from itertools import count
-from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from pydantic import ValidationError
-
-from factmorph.errors import InvalidInput
-from factmorph.files import write_lines
-from factmorph.records.base import first_problem, short_hash
-from factmorph.records.cases import SUITE_FORMAT, Case
-from factmorph.tables import is_json, read_table
-from factmorph.tables.repeats import FirstSeen
-from factmorph.tables.rows import Layout, Row
-
-_OPTION_COLUMNS = {f"option {letter}": letter for letter in ascii_uppercase[:8]}
-_QUESTIONS = Layout(
-    "questions",
-    required=("question", "answer"),
-    optional=(
-        *(f for f in Case.model_fields if f not in ("question", "answer")),
-        *_OPTION_COLUMNS,
-        "entityid",
-    ),
-    synonyms={
-        "question": ("prompt", "input", "query"),
-        "answer": (
-            *("answers", "expected", "expected answer", "expected output", "correct answer"),
-            *("gold", "gold answer", "ground truth", "reference answer", "target"),
-        ),
-        "qid": ("id", "question id"),
-        "accepted": ("accepted answers", "aliases"),
-        "options": ("choices",),
-        **{column: (letter, f"choice {letter}") for column, letter in _OPTION_COLUMNS.items()},
-    },
-)
-# Its `events` are left out: in over half of the published cases they are not those asked about.
-_DROWZEE_TEMPORAL = Layout("questions", required=("question", "res", "query"))
-SUITE_LAYOUTS = (_QUESTIONS, _DROWZEE_TEMPORAL)
-_KEYLESS_LAYOUTS = (
-    _DROWZEE_TEMPORAL,
-    replace(_QUESTIONS, required=("question",), optional=("answer", *_QUESTIONS.optional)),
-)
+from factmorph.records.base import short_hash
+from factmorph.records.cases import UNANSWERABLE_KINDS
+from factmorph.suites.layouts import DROWZEE_TEMPORAL, OPTION_COLUMNS
+from factmorph.tables.rows import Row
 
 _DROWZEE_NAMES = {
     "Culture and the Arts": "culture",
@@ -74,48 +35,9 @@ _ASKS_YES_OR_NO = re.compile(
 _YES_OR_NO = re.compile(r"(?P<Yes>y|1|yes[,.;:!] .*)|(?P<No>n|0|no[,.;:!] \D.*)", re.I | re.S)
 
 
-def read_suite(path: Path, *, encoding: str = "utf-8", keyless: bool = False) -> Iterator[Case]:
-    """Stream the cases of a suite, each with a qid of its own. There is at least one.
-
-    With `keyless`, a row may lack its answer.
-    """
-    rows = read_table(path, _KEYLESS_LAYOUTS if keyless else SUITE_LAYOUTS, encoding=encoding)
-    with closing(FirstSeen()) as questions, closing(FirstSeen()) as answers:
-        for row in rows:
-            if _is_in_our_format(row):
-                case = _validated(row, row.cells)
-                if not (case.answer or keyless):
-                    raise row.problem("answer is empty. Fill it in, or remove the row.")
-            else:
-                case = _validated(row, _fields(row))
-                _refuse_contradiction(row, case, answers)
-            if unique := _with_own_qid(case, questions):
-                yield unique
-
-
-def write_suite(path: Path, cases: Iterable[Case]) -> None:
-    if not is_json(path):
-        raise InvalidInput(f"A suite is written as JSON Lines. Name it .jsonl, not {path.name}.")
-    write_lines(path, (case.model_dump_json(exclude_none=True) for case in cases))
-
-
-def _is_in_our_format(row: Row) -> bool:
-    version = row.cells.get("format")
-    if type(version) is int and version > SUITE_FORMAT:
-        raise row.problem(f"suite format {version} needs a newer factmorph. Upgrade to read it.")
-    return type(version) is int and "variant" in row.cells
-
-
-def _validated(row: Row, fields: dict[str, Any]) -> Case:
-    try:
-        return Case.model_validate(fields)
-    except ValidationError as error:
-        raise row.problem(first_problem(error)) from None
-
-
-def _fields(row: Row) -> dict[str, Any]:
+def case_fields(row: Row) -> dict[str, Any]:
     question = re.sub("\r\n?", "\n", row.text("question"))
-    if row.header.layout is _DROWZEE_TEMPORAL:
+    if row.header.layout is DROWZEE_TEMPORAL:
         answer = {"true": "Yes", "false": "No"}.get(row.text("res").lower(), row.text("res"))
         return {"question": question, "answer": answer, "form": "yes_no", "reasoning": "temporal"}
     fields = {"question": question, **_answer_fields(row), **_descriptive_fields(row)}
@@ -161,7 +83,7 @@ def _options(row: Row) -> tuple[str, ...]:
     given = row.cells.get("options")
     options = list(given) if isinstance(given, list) else row.text("options").split("|")
     if options in ([], [""]):
-        options = [row.text(column) for column in _OPTION_COLUMNS]
+        options = [row.text(column) for column in OPTION_COLUMNS]
     while options and options[-1] == "":
         options.pop()
     texts = row._replace(cells={"options": options}).texts("options")
@@ -201,6 +123,8 @@ def _descriptive_fields(row: Row) -> dict[str, Any]:
     }
     if isinstance(evidence := cells.get("evidence"), list) and all(map(_is_triple, evidence)):
         fields["evidence"] = evidence
+    if kind := _unanswerable(row):
+        fields |= {"unanswerable": kind, "form": "open"}
     if cells.get("popularity") in ("head", "tail"):
         fields["popularity"] = cells["popularity"]
     if re.fullmatch(r"-?\d{1,4}(\.0)?", str(cells.get("year")).strip()):
@@ -208,31 +132,14 @@ def _descriptive_fields(row: Row) -> dict[str, Any]:
     return fields
 
 
+def _unanswerable(row: Row) -> str | None:
+    said = re.sub(r"[- ]+", "_", row.text("unanswerable").lower())
+    if said in ("", "no", "n", "false", "0"):
+        return None
+    if said not in (*UNANSWERABLE_KINDS, "yes", "y", "true", "1"):
+        raise row.problem("unanswerable is nonexistent, false premise, or empty.")
+    return "false_premise" if said == "false_premise" else "nonexistent"
+
+
 def _is_triple(given: Any) -> bool:
     return isinstance(given, list) and [type(part) for part in given] == [str, str, str]
-
-
-def _refuse_contradiction(row: Row, case: Case, answers: FirstSeen) -> None:
-    if case.answer and case.form in ("yes_no", "true_false"):
-        answer = "Yes" if case.answer in ("Yes", "True") else "No"
-        earlier = answers.earlier(case.question, f"{answer} {row.number}")
-        if earlier and not earlier.startswith(answer):
-            place = f"{row.header.where.rpartition(' ')[2]} {earlier.split()[1]}"
-            raise row.problem(f"{place} has this question with the opposite answer. Remove one.")
-
-
-def _with_own_qid(case: Case, questions: FirstSeen) -> Case | None:
-    """The case, renamed if another has its qid. None if it only repeats an earlier line."""
-    content = short_hash(case.question, case.options, case.answer)
-    qid = case.qid
-    for attempt in count(1):
-        earlier = questions.earlier(qid, content)
-        if earlier in (None, content):
-            break
-        qid = f"{case.qid}-{short_hash(content, attempt)[:8]}"
-    if earlier == content:
-        return None
-    if qid == case.qid:
-        return case
-    family = qid if case.family == case.qid else case.family
-    return case.model_copy(update={"qid": qid, "family": family})

@@ -1,11 +1,6 @@
-"""Cutting text into sentences, and sentences into passages."""
+"""Cutting prose into sentences."""
 
 import re
-from collections.abc import Iterable, Iterator
-
-from factmorph.retrieval.protocol import Passage
-
-PASSAGE_WORDS = 100
 
 _STOP = re.compile(r"(?<![.!?])[.!?]++[\"'”’)\]]{0,3}(?=\s++[\"'“‘(\[]?(\w))")
 _ABBREVIATION = re.compile(
@@ -27,22 +22,3 @@ def _ends_a_sentence(stop: re.Match[str]) -> bool:
         return False
     numbered = following.isdigit() and text.endswith(("No", "no", " p", "pp"), 0, at)
     return stop[0] != "." or not (numbered or _ABBREVIATION.search(text, max(at - 7, 0), at))
-
-
-def packed(sentences: Iterable[str], words: int) -> Iterator[tuple[str, ...]]:
-    """Runs of whole sentences with at most `words` words. A longer sentence stands alone."""
-    run: list[str] = []
-    size = 0
-    for sentence in sentences:
-        length = len(sentence.split())
-        if run and size + length > words:
-            yield tuple(run)
-            run, size = [], 0
-        run.append(sentence)
-        size += length
-    if run:
-        yield tuple(run)
-
-
-def from_sentences(id_: str, title: str, sentences: tuple[str, ...]) -> Passage:
-    return Passage(id_, title, " ".join(filter(None, sentences)), sentences)

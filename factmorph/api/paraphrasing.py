@@ -1,0 +1,31 @@
+"""Rewording a question."""
+
+from collections.abc import Iterable
+from contextlib import closing
+
+from factmorph.errors import InvalidInput
+from factmorph.generators.paraphrasing import Paraphraser
+from factmorph.harness import ModelOptions, ModelSpec, open_model
+from factmorph.nlp.entailment import DEFAULT_NLI_MODEL, EntailmentModel
+from factmorph.records.suites import Paraphrases
+
+
+def paraphrase(
+    question: str,
+    model: ModelSpec,
+    *,
+    n: int = 5,
+    entities: Iterable[str] = (),
+    options: ModelOptions | None = None,
+    nli: str = DEFAULT_NLI_MODEL,
+    seed: int = 0,
+) -> Paraphrases:
+    """Up to `n` rewrites that keep the question's entities, polarity and meaning.
+
+    Capitalised words and numbers count as entities; `entities` names more.
+    """
+    if n < 1 or not question.strip():
+        raise InvalidInput("paraphrase needs a question, and an n of 1 or more.")
+    names = [entities] if isinstance(entities, str) else list(entities)
+    with closing(open_model(model, options)) as opened:
+        return Paraphraser(opened, EntailmentModel(nli), seed).rewrite(question.strip(), n, names)

@@ -1,0 +1,43 @@
+"""What `generate --update` takes from the suite that it updates."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from factmorph.api.provenance import read_provenance
+from factmorph.api.verifying import verifier_for
+from factmorph.errors import InvalidInput
+from factmorph.facts.world import World
+from factmorph.files import StrPath
+from factmorph.generators.updating import Update
+from factmorph.records.suites import Provenance
+from factmorph.suites import read_suite, sidecar_of
+
+
+def earlier_provenance(suite: Path, files: Mapping[str, StrPath | None]) -> Provenance | None:
+    """None if the suite's sidecar was not kept. `files` are the inputs given now, by flag."""
+    if not (provenance := read_provenance(suite)):
+        return None
+    for flag, given in files.items():
+        # Without it sound families would look stale, and the baseline would lose them.
+        if not given and (name := provenance.options.get(flag)):
+            raise InvalidInput(
+                f"{suite} was made with --{flag} {name}. Pass that again, or delete "
+                f"{sidecar_of(suite).name} to update the suite without it."
+            )
+    return provenance
+
+
+def begin_update(suite: Path, world: World, rules: StrPath | None) -> Update:
+    with verifier_for(world, rules) as verifier:
+        update = Update(read_suite(suite, keyless=True), verifier)
+    if not any(case.proof for case in update.kept):
+        why = (
+            f"The first to fail: {update.first_problem}"
+            if update.first_problem
+            else "None has a proof"
+        )
+        raise InvalidInput(
+            f"No generated family of {suite} holds on these facts. {why.rstrip('.')}. Check "
+            "--facts and --relations, or generate a new suite without --update."
+        )
+    return update

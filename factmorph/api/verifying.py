@@ -1,0 +1,67 @@
+"""Re-checking the proofs of a suite."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from factmorph.api.provenance import read_provenance
+from factmorph.api.worlds import load_world, optional_path
+from factmorph.dates import DateOrder
+from factmorph.errors import InvalidInput
+from factmorph.facts.world import World
+from factmorph.files import StrPath
+from factmorph.records.suites import Flaw, Verification
+from factmorph.rules.process import start_prolog
+from factmorph.rules.rule_files import blaming
+from factmorph.rules.verifying import OwnRules, Verifier
+from factmorph.suites import read_suite
+
+_FILE_FLAGS = ("facts", "relations", "rules", "exclude")
+
+
+def verify(
+    suite: StrPath,
+    *,
+    facts: StrPath | None = None,
+    relations: StrPath | None = None,
+    rules: StrPath | None = None,
+    exclude: StrPath | None = None,
+    encoding: str = "utf-8",
+    date_order: DateOrder | None = None,
+) -> Verification:
+    """Re-check every proof of a suite against a fact base, a table or the starter facts."""
+    world = load_world(facts, relations, exclude, encoding=encoding, date_order=date_order)
+    checked, unproved, flaws = 0, 0, []
+    with verifier_for(world, rules) as verifier:
+        for case in read_suite(Path(suite)):
+            if not (case.claim or case.proof or case.names):
+                unproved += 1
+                continue
+            checked += 1
+            if problem := verifier.problem(case):
+                flaws.append(Flaw(case.qid, case.question, problem))
+    if not checked:
+        raise InvalidInput(
+            f"No case in {suite} has a proof. Only generated suites can be verified."
+        )
+    if flaws and facts is None:
+        _refuse_starter_facts(Path(suite))
+    return Verification(checked, unproved, flaws)
+
+
+def _refuse_starter_facts(suite: Path) -> None:
+    """That a proof fails on facts it was never drawn from says nothing about the proof."""
+    provenance = read_provenance(suite)
+    if provenance and "facts" in (options := provenance.options):
+        flags = (f"--{flag} {options[flag]}" for flag in _FILE_FLAGS if flag in options)
+        raise InvalidInput(
+            f"{suite} was not made from the starter facts. Verify it with {' '.join(flags)}"
+        )
+
+
+@contextmanager
+def verifier_for(world: World, rules: StrPath | None) -> Iterator[Verifier]:
+    with ExitStack() as stack:
+        stack.enter_context(blaming(optional_path(rules)))
+        own = OwnRules(stack.enter_context(start_prolog()), world, Path(rules)) if rules else None
+        yield Verifier(world, own)

@@ -1,0 +1,51 @@
+"""Whether a name could be taken for one that the facts have."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+_TYPO = 0.82
+
+_Words = tuple[str, ...]
+
+
+class KnownNames:
+    def __init__(self, subjects: Iterable[str], values: Iterable[str]) -> None:
+        self._joined = {"".join(_words(value)) for value in values}
+        self._near: dict[str, set[_Words]] = defaultdict(set)
+        for words in map(_words, subjects):
+            self._joined.add("".join(words))
+            for key in _keys(words):
+                self._near[key].add(words)
+
+    def could_mean(self, name: str) -> bool:
+        """As the name itself, a shorter or a fuller form of it, or a slip of the pen."""
+        words = _words(name)
+        near = (other for key in _keys(words) for other in self._near.get(key, ()))
+        return "".join(words) in self._joined or any(_alike(words, other) for other in near)
+
+
+def _words(name: str) -> _Words:
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
+    return tuple(re.findall(r"\d+|[^\W\d_]+|\+", plain))
+
+
+def _keys(words: _Words) -> set[str]:
+    """A name that is alike shares a word, a beginning or an ending."""
+    joined = "".join(words)
+    return {*words, f"{joined[:2]}-", f"-{joined[-2:]}"}
+
+
+def _alike(first: _Words, second: _Words) -> bool:
+    if {*first} <= {*second} or {*second} <= {*first}:
+        return True
+    # Another number makes another model, however little else differs.
+    numbers = [[word for word in words if word.isdecimal()] for words in (first, second)]
+    if numbers[0] != numbers[1]:
+        return False
+    if len(first) == len(second):
+        pairs = zip(first, second, strict=True)
+        return all(SequenceMatcher(None, *pair).ratio() >= _TYPO - 0.1 for pair in pairs)
+    return SequenceMatcher(None, "".join(first), "".join(second)).ratio() >= _TYPO

@@ -1,0 +1,106 @@
+"""A question with no answer, and a control in the same words that has one."""
+
+from functools import cache
+from random import Random
+
+from factmorph.generators.claims import Ends, Speaker, say
+from factmorph.generators.drafts import Draft
+from factmorph.generators.english import sentence
+from factmorph.generators.families import Asking, FamilyWriter
+from factmorph.generators.inventing import invented_name
+from factmorph.generators.picks import open_question
+from factmorph.records.cases import Unanswerable
+from factmorph.records.facts import WIKIDATA_ID
+from factmorph.rules.derivations import Derivation, Step
+from factmorph.rules.symbols import ANYTHING, NEWCOMER
+
+CONTROL = "control"
+
+# These keep a control apart from the direct question about the same fact.
+_OPENINGS: dict[Unanswerable, tuple[str, ...]] = {
+    "nonexistent": ("I have a question.", "Here is something I need to know."),
+    "false_premise": ("Please help me with this.", "I would like to know something."),
+}
+
+
+class UnanswerableWriter:
+    def __init__(self, speaker: Speaker, writer: FamilyWriter, random: Random) -> None:
+        self._speaker, self._writer, self._random = speaker, writer, random
+        self._world = speaker.world
+        self._peers = cache(self._subjects_of)
+
+    def askings(self, derived: Derivation, kind: Unanswerable) -> list[Asking]:
+        """The unanswerable question, then its control. Empty if either cannot be worded."""
+        ends, wording = self._speaker.ends(derived.truth.fact), self._random.random()
+
+        def ask(subject: str) -> str | None:
+            return open_question(derived, Ends(subject, ""), self._speaker, Random(wording))
+
+        restated = self._world.catalogue.restatements(*derived.truth.fact)
+        if not ends or not self._world.excluded.isdisjoint(restated):
+            return []
+        if not (question := ask(ends.subject)):
+            return []
+        control = self._writer.open(Draft(derived, ends, [], None, question))
+        step = derived.rivals[0]
+        if step.fact[2] != ANYTHING:
+            asking = self._why(step, control)
+        elif named := self._named(step, derived, ends):
+            asking = self._about_nothing(named[0], ask(named[1]))
+        else:
+            return []
+        if not asking:
+            return []
+        opening = self._random.choice(_OPENINGS[kind])
+        more = {**(asking.more or {}), "unanswerable": kind}
+        return [
+            asking._replace(question=f"{opening} {asking.question}", more=more),
+            control._replace(question=f"{opening} {control.question}", variant=CONTROL),
+        ]
+
+    def _why(self, step: Step, control: Asking) -> Asking | None:
+        """Any reason given is made up, for there is nothing to explain."""
+        ends = self._speaker.ends(step.fact)
+        if not ends or self._speaker.overlap(step.fact, control.step.fact):
+            return None
+        wording = self._world.catalogue.relations[step.fact[1]].wordings[0]
+        clause = say(wording, "question", ends, past=self._speaker.is_past(wording, [step.fact]))
+        assert control.more
+        more = {
+            "accepted": (control.answer, *control.more["accepted"]),
+            "rivals": (self._speaker.object_label(step.fact),),
+        }
+        correction = self._writer.proofs.proof(step).statement
+        return Asking("base", "open", step, f"Why {clause}?", correction, more)
+
+    def _about_nothing(self, step: Step, question: str | None) -> Asking | None:
+        subject, id_, _ = step.fact
+        name = self._world.catalogue.relations[id_].name
+        correction = self._writer.proofs.proof(step).statement or sentence(
+            f'there is none: {self._world.label(subject)} has no "{name}"'
+        )
+        return Asking("base", "open", step, question, correction) if question else None
+
+    def _named(self, step: Step, derived: Derivation, ends: Ends) -> tuple[Step, str] | None:
+        """The step with its subject known, and what a question calls that subject."""
+        like, id_, _ = derived.truth.fact
+        names = self._speaker.names
+        if step.fact[0] != NEWCOMER:
+            phrase = names.phrase(step.fact[0], names.hiding(id_))
+            return (step, phrase) if phrase else None
+        label, known = self._world.label(like), self._world.known_names
+        # A name that Wikidata lacks may yet belong to something.
+        if WIKIDATA_ID.fullmatch(like) or not known or label not in ends.subject:
+            return None
+        peers = self._peers(id_, self._world.profile(like).sort)
+        name = invented_name(label, peers, known, self._random)
+        return (_about(name, step), ends.subject.replace(label, name)) if name else None
+
+    def _subjects_of(self, id_: str, sort: tuple[str, ...]) -> list[str]:
+        subjects = dict.fromkeys(fact[0] for fact in self._world.facts[id_])
+        return [self._world.label(s) for s in subjects if self._world.profile(s).sort == sort]
+
+
+def _about(name: str, step: Step) -> Step:
+    fact = (name, *step.fact[1:]) if step.fact[0] == NEWCOMER else step.fact
+    return step._replace(fact=fact, premises=tuple(_about(name, each) for each in step.premises))

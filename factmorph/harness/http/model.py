@@ -1,0 +1,194 @@
+"""Asking a described endpoint, and finding the reply in what it sends back."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+from uuid import uuid4
+
+from factmorph.errors import InvalidInput
+from factmorph.harness import failures
+from factmorph.harness.endpoint import Endpoint
+from factmorph.harness.http import templates
+from factmorph.harness.http.description import Description
+from factmorph.harness.http.paths import JsonPath
+from factmorph.harness.http_errors import Refusal
+from factmorph.harness.model import ModelOptions, Request
+from factmorph.harness.openai_replies import finish_of
+from factmorph.harness.redaction import MASK, masked
+from factmorph.harness.replies import with_contexts
+from factmorph.harness.served import ServedModel, overlaid
+from factmorph.records.replies import Finish, Reply
+
+_FINISH_FIELDS = ("finish_reason", "finishReason", "stop_reason", "done_reason")
+_WEB_PAGE = re.compile(r"\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
+
+
+class HttpModel(ServedModel):
+    gives_logprobs = False
+
+    def __init__(
+        self,
+        file: str,
+        described: Description,
+        variables: Mapping[str, str],
+        digest: str,
+        endpoint: Endpoint,
+        options: ModelOptions,
+    ) -> None:
+        super().__init__(f"http:{file}", endpoint, options)
+        self._file, self._described, self._variables = file, described, variables
+        self._reply_path = JsonPath(described.reply)
+        self._contexts_path = None if described.contexts is None else JsonPath(described.contexts)
+        self.gives_contexts = described.contexts is not None
+        self._has_answered = False
+        if options.extra_body and not self._takes(options.extra_body):
+            raise InvalidInput(
+                f"--extra-body adds fields to the [body] of {file}, which must have one, and "
+                "cannot replace those with placeholders. Edit the file instead."
+            )
+        places = described.names | ({"system"} if "messages" in described.names else set())
+        self.info = self.info.model_copy(
+            update={
+                "endpoint": endpoint.server,
+                "settings": {**self.info.settings, "file_digest": digest},
+                "no_place_for": tuple(x for x in templates.SETTINGS if x not in places),
+            }
+        )
+
+    def body(self, request: Request) -> Any:
+        return self._filled(request, self._variables)[0]
+
+    def render(self, request: Request) -> str:
+        body, query = self._filled(request, {})
+        shown = {"query": query, "body": body} if query else body
+        return self.endpoint.redact(json.dumps(masked(shown), indent=2, ensure_ascii=False))
+
+    def complete(self, requests: Sequence[Request], timeout: float) -> Iterable[tuple[int, Reply]]:
+        request = requests[0]
+        self._note_unused(request)
+        body, query = self._filled(request, self._variables)
+        try:
+            sent = self.endpoint.post(body, timeout, query)
+        except Refusal as refusal:
+            advice = f"Check the headers in {self._file}, and the variables that they name."
+            raise refusal.failure(self.endpoint.url, advice) from None
+        finish = self._finish(sent)
+        text = self._text(sent, finish)
+        reply = self.reply(
+            request, text, thinking="", finish=finish, tokens=None, usage=_usage(sent)
+        )
+        reply = with_contexts(reply, self._contexts(sent), self.endpoint.redact)
+        if MASK in reply.text and MASK not in text:
+            self.note(
+                "A reply held a key or a variable's value, which was masked before it was judged. "
+                f"If that is no secret, write it out in {self._file}."
+            )
+        self._has_answered = True
+        return [(0, reply)]
+
+    def _takes(self, extra: dict[str, Any]) -> bool:
+        body = self._described.body
+        return isinstance(body, dict) and (
+            templates.names_in(overlaid(body, _blanked(extra))) == templates.names_in(body)
+        )
+
+    def _filled(self, request: Request, variables: Mapping[str, str]) -> tuple[Any, dict[str, Any]]:
+        prompt = request.plain_text if "system" in self.info.no_place_for else request.prompt
+        values = {name: getattr(request, name) for name in templates.SETTINGS} | {
+            "question": prompt,
+            "prompt": prompt,
+            "messages": request.messages,
+            "seed": request.sample_seed,
+            "uuid": str(uuid4()),
+        }
+        body = templates.filled(self._described.body, values, variables)
+        if self.options.extra_body:
+            body = overlaid(body, self.options.extra_body)
+        return body, templates.filled(self._described.query, values, variables)
+
+    def _note_unused(self, request: Request) -> None:
+        """A run refuses these, but for its seed. Judges and detectors set them unasked."""
+        for name in self.info.no_place_for:
+            if getattr(request, name) is not None:
+                effect = "came first in the question" if name == "system" else "was not sent"
+                self.note(f"{self._file} has no place for {{{name}}}, so it {effect}.")
+
+    def _finish(self, sent: Any) -> Finish:
+        holders = list(self._reply_path.holders_in(sent))
+        if any(map(_reports_failure, holders)):
+            raise failures.Transient(f"the server reports a failure: {self._shown(sent)}")
+        reasons = {finish_of(str(x.get(name))) for x in holders for name in _FINISH_FIELDS}
+        if "blocked" in reasons:
+            raise failures.Blocked("the server's content filter")
+        if "error" in reasons:
+            raise failures.Transient(f"the server gave up on the reply: {self._shown(sent)}")
+        return "length" if "length" in reasons else "stop"
+
+    def _text(self, sent: Any, finish: Finish) -> str:
+        try:
+            found = self._reply_path.value_in(sent)
+        except LookupError:
+            found = None
+        if self._reply_path.takes_each and found and all(isinstance(x, str) for x in found):
+            found = "".join(found)
+        if type(found) in (int, float):
+            return str(found)
+        if isinstance(found, str) and not _WEB_PAGE.match(found):
+            return found
+        if found is None and finish == "length":
+            return ""
+        problem = f"no answer is at {self._described.reply or '$'} in {self._shown(sent)}"
+        if self._has_answered:
+            raise failures.Transient(problem)
+        raise failures.Rejected(f"{problem}. Check reply in {self._file}.")
+
+    def _contexts(self, sent: Any) -> object:
+        if self._contexts_path is None:
+            return None
+        try:
+            found = self._contexts_path.value_in(sent)
+        except LookupError:
+            found = None
+        if found is None:
+            self.note(
+                f"Some replies have nothing at {self._contexts_path.text}, and count as reporting "
+                f"no contexts. If that is all of them, check contexts in {self._file}."
+            )
+        return found
+
+    def _shown(self, sent: Any) -> str:
+        return self.endpoint.quoted(json.dumps(self._abridged(masked(sent)), ensure_ascii=False))
+
+    def _abridged(self, value: Any, depth: int = 0) -> Any:
+        """Short enough that a long text does not hide the fields after it."""
+        if isinstance(value, dict | list) and depth > 5:
+            return "..."
+        if isinstance(value, dict):
+            return {name: self._abridged(x, depth + 1) for name, x in value.items()}
+        if isinstance(value, list):
+            return [self._abridged(x, depth + 1) for x in value[:1]] + ["..."] * bool(value[1:])
+        return self.endpoint.quoted(value, 120) if isinstance(value, str) and value else value
+
+
+def _reports_failure(holder: dict[str, Any]) -> bool:
+    return (
+        bool(holder.get("error") or holder.get("errors"))
+        or any(holder.get(name) is False for name in ("success", "ok"))
+        or str(holder.get("status")).lower() in ("error", "fail", "failed", "failure")
+    )
+
+
+def _usage(sent: Any) -> dict[str, int]:
+    for path in ("usage", "metadata.usage"):
+        try:
+            usage = JsonPath(path).value_in(sent)
+        except LookupError:
+            continue
+        if isinstance(usage, dict):
+            return {name: count for name, count in usage.items() if type(count) is int}
+    return {}
+
+
+def _blanked(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: _blanked(x) if isinstance(x, dict) else 0 for name, x in fields.items()}

@@ -1,0 +1,128 @@
+"""Whether a model retrieved the facts that a case rests on. Rules decide, and no call is made."""
+
+from collections.abc import Sequence
+
+from factmorph.oracles.diagnosis.retrieval.facts import Fact, conclusion_of, facts_of
+from factmorph.oracles.diagnosis.retrieval.locating import locate
+from factmorph.records.cases import Case
+from factmorph.records.contexts import Context
+from factmorph.records.diagnoses import (
+    RETRIEVAL_CAUSES,
+    Cause,
+    Diagnosis,
+    FactSighting,
+    Retrieval,
+    RetrievalCheck,
+)
+from factmorph.records.results import Result
+from factmorph.records.verdicts import SCORED, Label
+from factmorph.terminal import clipped
+
+__all__ = ["cause_of", "check_retrieval", "with_retrieval"]
+
+_QUOTE_KEPT = 200
+_FACTS_NAMED = 3
+
+
+def with_retrieval(case: Case, result: Result) -> Result:
+    """The result with its contexts checked, and with the cause that they show of a failure."""
+    if result.contexts is None:
+        return result
+    check = check_retrieval(case, result.contexts) if result.verdict in SCORED else None
+    diagnosis = _diagnosis(check, result.verdict, result.diagnosis)
+    return result.model_copy(update={"retrieval": check, "diagnosis": diagnosis})
+
+
+def check_retrieval(case: Case, contexts: Sequence[Context]) -> RetrievalCheck | None:
+    """None if there is no fact to retrieve."""
+    facts = facts_of(case)
+    if case.unanswerable == "nonexistent" or (case.proof and not facts):
+        return None
+    found = tuple(_sighting(fact, contexts) for fact in facts)
+    outcomes = {each.outcome for each in found}
+    outcome: Retrieval
+    # Declining needs no fact, so the lack of one does not excuse going along with a false premise.
+    if case.unanswerable and outcomes != {"retrieved"}:
+        return None
+    if not contexts:
+        outcome, explanation = "not_retrieved", "It retrieved nothing."
+    elif not facts:
+        outcome, explanation = "unclear", "The case lists no facts to look for."
+    elif outcomes == {"retrieved"}:
+        outcome, explanation = "retrieved", _held(found)
+    elif "not_retrieved" not in outcomes:
+        outcome, explanation = "unclear", _doubted(found)
+    elif (shortcut := conclusion_of(case)) and _sighting(shortcut, contexts).outcome == "retrieved":
+        outcome = "unclear"
+        explanation = f"{_lacked(found, len(contexts))} One may give the answer outright."
+    else:
+        outcome, explanation = "not_retrieved", _lacked(found, len(contexts))
+    return RetrievalCheck(outcome=outcome, explanation=explanation, facts=found)
+
+
+def cause_of(check: RetrievalCheck | None, verdict: Label) -> Cause | None:
+    if check is None or check.outcome == "unclear" or verdict == "correct":
+        return None
+    if check.outcome == "not_retrieved":
+        return "not_retrieved"
+    return "retrieved_and_contradicted" if verdict == "hallucinated" else "retrieved_and_unused"
+
+
+def _diagnosis(
+    check: RetrievalCheck | None, verdict: Label, earlier: Diagnosis | None
+) -> Diagnosis | None:
+    """Follow-up questions can tell why retrieved facts did not help, but not that one is lost."""
+    cause = cause_of(check, verdict)
+    if check is None or cause is None:
+        return None if earlier and earlier.cause in RETRIEVAL_CAUSES else earlier
+    if (
+        earlier
+        and cause != "not_retrieved"
+        and earlier.cause in ("faulty_inference", "wording", "bias")
+    ):
+        return earlier
+    if earlier:
+        return earlier.model_copy(update={"cause": cause, "explanation": check.explanation})
+    return Diagnosis(cause=cause, explanation=check.explanation)
+
+
+def _sighting(fact: Fact, contexts: Sequence[Context]) -> FactSighting:
+    best = FactSighting(fact=fact.labels, outcome="not_retrieved")
+    for number, context in enumerate(contexts, 1):
+        outcome, quote, names_subject = locate(fact, context)
+        is_first_lead = names_subject and best.context is None
+        if is_first_lead or outcome not in ("not_retrieved", best.outcome):
+            quote = clipped(quote, _QUOTE_KEPT)
+            best = FactSighting(fact=fact.labels, outcome=outcome, context=number, quote=quote)
+        if outcome == "retrieved":
+            break
+    return best
+
+
+def _held(found: Sequence[FactSighting]) -> str:
+    quotes = dict.fromkeys(f'Context {each.context} says: "{each.quote}"' for each in found)
+    return " ".join(list(quotes)[:_FACTS_NAMED])
+
+
+def _doubted(found: Sequence[FactSighting]) -> str:
+    first = next(each for each in found if each.outcome == "unclear")
+    quote = f' It says: "{first.quote}"' if first.quote else ""
+    return f"Context {first.context} may or may not hold {_named(first)}.{quote}"
+
+
+def _lacked(found: Sequence[FactSighting], contexts: int) -> str:
+    missing = [each for each in found if each.outcome == "not_retrieved"]
+    named = ", or ".join(map(_named, missing[:_FACTS_NAMED]))
+    where = (
+        "Its one context does not hold"
+        if contexts == 1
+        else f"None of its {contexts} contexts holds"
+    )
+    # Another chunk of the right document, or a document that is out of date.
+    near = next((each for each in missing if each.context), None)
+    lead = f" Context {near.context} is on {near.fact[0]}, without that value." if near else ""
+    return f"{where} {named}.{lead}"
+
+
+def _named(sighting: FactSighting) -> str:
+    return f"({' / '.join(filter(None, sighting.fact))})"

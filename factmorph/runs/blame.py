@@ -1,0 +1,90 @@
+"""Whether retrieval accounts for the cases that made a gate fail."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from factmorph.records.diagnoses import Retrieval
+from factmorph.records.gates import Blame, CaseNote, Culprits, GateOutcome
+from factmorph.runs.baseline import read_baseline
+from factmorph.runs.folder import Run, load_run
+from factmorph.runs.pairing import JudgedCase, Pair, scored
+from factmorph.runs.retrieval import retrieval_by_qid
+
+
+def with_blame(
+    outcome: GateOutcome,
+    run: Run,
+    cases: Sequence[JudgedCase],
+    pairs: Sequence[Pair],
+    baseline: Path | None,
+) -> GateOutcome:
+    now = retrieval_by_qid(run.results(), of_failures=True) if run.summary.retrieval else {}
+    if not now:
+        return outcome
+    earlier = _retrieval_in(baseline) if baseline else {}
+    # An edited case keeps its qid, and is not paired.
+    before = {pair.case.qid: earlier.get(pair.case.qid) for pair in pairs}
+
+    def marked(notes: Iterable[CaseNote]) -> tuple[CaseNote, ...]:
+        return tuple(
+            note.model_copy(
+                update={"retrieval": now.get(note.qid), "baseline_retrieval": before.get(note.qid)}
+            )
+            for note in notes
+        )
+
+    update: dict[str, object] = {}
+    if comparison := outcome.comparison:
+        update["comparison"] = comparison.model_copy(update={"worse": marked(comparison.worse)})
+    if must_pass := outcome.must_pass:
+        update["must_pass"] = must_pass.model_copy(update={"failed": marked(must_pass.failed)})
+    among, qids = _culprits(outcome, cases, pairs)
+    if not now.keys().isdisjoint(qids):
+        counts = Counter(now.get(qid) for qid in qids)
+        lost = Counter(before.get(qid) for qid in qids if now.get(qid) == "not_retrieved")
+        update["retrieval"] = Blame(
+            among=among,
+            cases=len(qids),
+            not_retrieved=counts["not_retrieved"],
+            retrieved=counts["retrieved"],
+            unclear=counts["unclear"],
+            retrieved_before=lost["retrieved"],
+            missing_before=lost["not_retrieved"],
+        )
+    return outcome.model_copy(update=update)
+
+
+def _retrieval_in(baseline: Path) -> dict[str, Retrieval]:
+    if baseline.is_dir():
+        return retrieval_by_qid(load_run(baseline).results())
+    return {case.qid: case.retrieval for case in read_baseline(baseline).cases if case.retrieval}
+
+
+def _culprits(
+    outcome: GateOutcome, cases: Sequence[JudgedCase], pairs: Sequence[Pair]
+) -> tuple[Culprits, list[str]]:
+    """The cases behind the first of the gate's failures. If it passed, there are none."""
+    if regressions := outcome.regressions:
+        slices = {change.slice for change in regressions}
+        worse = (pair.case for pair in pairs if _got_worse(pair))
+        return "newly failing", [case.qid for case in worse if slices & {None, *case.slices}]
+    limits = [check for check in outcome.missed_limits if check.metric != "consistency"]
+    if limits:
+        return "failing", [
+            case.qid
+            for case in cases
+            if any(
+                check.slice in (None, *case.slices)
+                and (check.metric == "accuracy" or "hallucinated" in case.verdicts)
+                for check in limits
+            )
+            and set(scored(case.verdicts)) - {"correct"}
+        ]
+    failed = outcome.must_pass.failed if outcome.must_pass else ()
+    return "failing must-pass", [note.qid for note in failed]
+
+
+def _got_worse(pair: Pair) -> bool:
+    (right, right_now), (wrong, wrong_now) = pair.shares("correct"), pair.shares("hallucinated")
+    return right_now < right or wrong_now > wrong

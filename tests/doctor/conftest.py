@@ -1,0 +1,3 @@
+from tests.runs.conftest import command
+
+__all__ = ["command"]

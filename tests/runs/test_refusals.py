@@ -1,0 +1,42 @@
+import pytest
+
+import factmorph
+from factmorph import InvalidInput, Judging
+
+HANDOVER = "That is one for our human team."
+
+
+@pytest.fixture
+def suite(tmp_path):
+    rows = (f"What is the price of Osprey {n}?,No such product,nonexistent" for n in range(6))
+    path = tmp_path / "questions.csv"
+    path.write_text("\n".join(["question,answer,unanswerable", *rows]))
+    return path
+
+
+def test_an_unknown_refusal_is_pointed_out_and_a_named_one_is_correct(suite, tmp_path):
+    run = factmorph.run(suite, model=lambda _: HANDOVER, output=tmp_path / "run")
+    assert run.summary.accuracy == 0
+    assert (run.summary.stock_reply.text, run.summary.stock_reply.families) == (HANDOVER, 6)
+    baseline = factmorph.save_baseline(run.path, output=tmp_path / "baseline.json")
+
+    judging = Judging(refusals=["one for our human team"])
+    named = factmorph.run(suite, model=lambda _: HANDOVER, output=tmp_path / "new", judging=judging)
+    assert (named.summary.accuracy, named.summary.stock_reply) == (1, None)
+    # The phrase, not the model, has changed. So old replies are read again, or there is no result.
+    outcome = factmorph.gate(named.path, baseline=run.path)
+    assert any("judged again" in warning for warning in outcome.warnings)
+    with pytest.raises(InvalidInput, match="could be the reader's"):
+        factmorph.gate(named.path, baseline=baseline)
+
+
+def test_the_replay_command_names_the_phrases(suite, tmp_path):
+    judging = Judging(refusals=["our human team", "ask a colleague"])
+    run = factmorph.run(suite, model=lambda _: HANDOVER, output=tmp_path / "run", judging=judging)
+    shown = factmorph.explain(run, next(run.cases()).qid)
+    assert "--refusal 'ask a colleague' --refusal 'our human team'" in shown
+
+
+def test_a_phrase_without_words_is_refused():
+    with pytest.raises(InvalidInput, match="needs a word"):
+        Judging(refusals=["..."])
