@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup test lint demo prolog
+.PHONY: setup test lint demo prolog check-install perf
 
 setup: prolog .venv/.installed
 
@@ -17,12 +17,21 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# ROUTE=git installs the last commit instead of a wheel.
+check-install: prolog
+	PYTHON=$(PYTHON) scripts/check-install $(ROUTE)
+
+# ONLY="help served" picks benchmarks, and ONLY=--help lists them. DATA is the reference data's folder.
+perf: setup
+	$(BIN)/python -m perf $(ONLY) $(if $(DATA),--data '$(DATA)')
+
 prolog:
 	@command -v swipl >/dev/null || scripts/install-prolog
 
 .venv/.installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "factmorph needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
+	@echo 'Installing the packages. The first time, this takes some minutes.'
 	$(BIN)/pip install --quiet --constraint constraints.txt torch
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	@touch $@

@@ -22,21 +22,27 @@ GROUPS = {
     "sac3_q": REWORDING,
     "sac3_m,sac3_qm,sac3_all": f"{REWORDING} --verifier {VERIFIER}",
 }
+GENERATE = "generate --facts facts.db --form open"
+RUN = f"--model {MODEL} --max-tokens 30"
+
+
+def answering_steps(cases: object = 320) -> Steps:
+    return {
+        "test.jsonl": f"{GENERATE} -n {cases} --seed 0 -o test.jsonl",
+        "test/summary.json": f"run test.jsonl {RUN} -o test",
+    }
 
 
 def steps(data: Path) -> Steps:
     facts = (data / "wikidata/facts.tsv.gz", "--entities", data / "wikidata/entities.tsv.gz")
-    generate = "generate --facts facts.db --form open"
-    run = f"--model {MODEL} --max-tokens 30"
     commands = {
-        "test.jsonl": f"{generate} -n 320 --seed 0 -o test.jsonl",
-        "train.jsonl": f"{generate} -n 1500 --seed 1 --avoid test.jsonl -o train.jsonl",
-        "train/summary.json": f"run train.jsonl {run} -o train",
+        **answering_steps(),
+        "train.jsonl": f"{GENERATE} -n 1500 --seed 1 --avoid test.jsonl -o train.jsonl",
+        "train/summary.json": f"run train.jsonl {RUN} -o train",
         "train.features": f"probes features train --model {MODEL} --avoid test.jsonl "
         "-o train.features",
         "saplma.safetensors": "probes train saplma train.features -o saplma.safetensors",
         "mind.safetensors": "probes train mind train.features -o mind.safetensors",
-        "test/summary.json": f"run test.jsonl {run} -o test",
     } | {
         f"test/scores/{names.split(',')[-1]}.json": f"detect test --detectors {names} {flags}"
         for names, flags in GROUPS.items()

@@ -19,6 +19,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from perf.goals import Figure, conclude
+
 OPENERS = {"json": open, "gz": partial(gzip.open, compresslevel=1), "bz2": bz2.open}
 
 ONLY_PARSE = """
@@ -89,9 +91,12 @@ def main() -> None:
     for parse, imported in rounds:
         print(f"  only parse {parse.seconds:5.1f} s   import {imported.seconds:5.1f} s")
     ratio = median(imported.seconds / parse.seconds for parse, imported in rounds)
-    print(f"import / only parse: {ratio:.2f} (target: 2 or less)")
     peak = max(imported.megabytes for _, imported in rounds)
     print(f"peak memory: {small_import.megabytes:.0f} MB, and {peak:.0f} MB at ten times the size")
+    conclude(
+        Figure("import / only parsing", ratio, at_most=2),
+        Figure("memory at ten times the size", peak / small_import.megabytes),
+    )
 
 
 if __name__ == "__main__":

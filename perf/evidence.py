@@ -16,7 +16,6 @@ SIZES = {"test": 300, "train": 300}
 GROUPS = {
     "lnpp,lnpe,seu,nli,fv_NLI_Q,fv_NLI_QA,factscore,fusion,evidence_first": "",
     "fv_BERT_Q,fv_BERT_QA": "--bert-q bert-q --bert-qa bert-qa",
-    "fv_LLM_Q,fv_LLM_QA": "--helper hf:HuggingFaceTB/SmolLM2-360M-Instruct --helper-max-tokens 6",
 }
 
 

@@ -14,6 +14,7 @@ from factmorph.facts.catalogue import INSTANCE_OF, SUBCLASS_OF, TAXON_RANK
 from factmorph.files import write_lines
 from factmorph.records.facts import WIKIDATA_ID, SourceRecord
 from factmorph.rules.export import quoted
+from perf.goals import Figure, conclude
 from perf.processes import FACTMORPH, measure
 
 COPIES = 10
@@ -43,26 +44,30 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("db", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("-n", type=int, default=10_000)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, open_fact_base(args.db) as base:
         folder = Path(scratch)
         clauses = (f"fact({','.join(map(quoted, fact[:3]))})." for fact in base.facts())
         write_lines(folder / "facts.pl", clauses)
         sizes = base.summary().facts, write_fact_base(folder / "large.db", copied(base)).facts
-        generate = (*FACTMORPH, "generate", "-n", 10_000, "-o", "suite.jsonl", "--facts")
+        generate = (*FACTMORPH, "generate", "-n", args.n, "-o", "suite.jsonl", "--facts")
         commands = {
             f"swipl consults {sizes[0]:,} facts": ("swipl", "-g", "halt", "facts.pl"),
             f"generate from {sizes[0]:,} facts": (*generate, args.db.resolve()),
-            f"generate from {sizes[1]:,} facts": (*generate, "large.db"),
+            f"generate from ten copies, {sizes[1]:,} facts": (*generate, "large.db"),
         }
         rounds = [[measure(*c, cwd=folder) for c in commands.values()] for _ in range(args.repeats)]
-    seconds = []
+    seconds, peaks = [], []
     for name, measures in zip(commands, zip(*rounds, strict=True), strict=True):
         seconds.append(median(each.seconds for each in measures))
-        peak = max(each.peak_megabytes for each in measures)
-        print(f"{name}: {seconds[-1]:.1f} s, largest process {peak:,.0f} MB")
-    print(f"generate / consult: {seconds[1] / seconds[0]:.2f} (target: at most 3)")
-    print(f"larger / smaller: {seconds[2] / seconds[1]:.2f} (target: at most 12)")
+        peaks.append(max(each.peak_megabytes for each in measures))
+        print(f"{name}: {seconds[-1]:.1f} s, largest process {peaks[-1]:,.0f} MB")
+    conclude(
+        Figure("generate / swipl consulting", seconds[1] / seconds[0], at_most=3),
+        Figure("time at ten times the facts", seconds[2] / seconds[1], at_most=12),
+        Figure("peak MB", peaks[1], at_most=1500),
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How long the HTML report of a large run takes to write, open, filter and unfold.
 
-python perf/large_report.py SUITE
+python -m perf.large_report SUITE
 """
 
 import shutil
@@ -14,6 +14,7 @@ from time import perf_counter
 from playwright.sync_api import sync_playwright
 
 from factmorph.api import reporting, running
+from perf.goals import Figure, conclude
 
 ROUNDS = 5
 # Timed in the page, up to the frame after the one that draws the change.
@@ -56,8 +57,7 @@ def main(suite: str, folder: Path) -> None:
             for name, value in measured.items():
                 times.setdefault(name, []).append(value)
     print(f"{run.summary.cases:,} cases, {file.stat().st_size / 1e6:.1f} MB, median of {ROUNDS}")
-    for name, values in times.items():
-        print(f"{name:20}{median(values):8.3f} s")
+    conclude(*(Figure(f"{name}, seconds", median(values)) for name, values in times.items()))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from perf.goals import Figure, conclude
 from perf.processes import FACTMORPH, Measure, measure, write_enlarged
 
 MOST_MEGABYTES = 500
@@ -50,10 +51,11 @@ def main() -> None:
         report("resume", sizes[-1], resumed)
 
     first, last = (measures[size].cpu_seconds / size for size in (sizes[0], sizes[-1]))
-    if max(taken.peak_megabytes for taken in (*measures.values(), resumed)) > MOST_MEGABYTES:
-        sys.exit(f"Memory is over the target of {MOST_MEGABYTES} MB.")
-    if last / first > MOST_GROWTH:
-        sys.exit(f"The time for one case grew {last / first:.2f} times.")
+    peak = max(taken.peak_megabytes for taken in (*measures.values(), resumed))
+    conclude(
+        Figure("CPU time a case, largest / smallest", last / first, at_most=MOST_GROWTH),
+        Figure("peak MB", peak, at_most=MOST_MEGABYTES),
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How much faster `hf:` gives an answer and five samples per question than a `generate` loop.
 
-    python perf/local_model.py [--questions 32] [--rounds 3] [--model NAME]
+    python -m perf.local_model [--questions 32] [--rounds 3] [--model NAME]
 
 The loop runs in float32 and makes two calls a question: one greedy, and one for the five samples.
 Both sides get the same prompts, token limit and temperature. Loading is not timed, and the sides
@@ -17,6 +17,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from factmorph.harness import ModelOptions, Request, ask, open_model
 from factmorph.harness.hf.hardware import choose_hardware
+from perf.goals import Figure, conclude
 
 SAMPLES = 5
 SUBJECTS = {
@@ -110,13 +111,17 @@ def main() -> None:
     loop = next(iter(sides))
     print(f"{len(prompts)} questions on {hardware.device}, {torch.get_num_threads()} threads")
     print(f"{'':24}{'seconds':>8}{'tokens':>8}{'same answers':>14}  speed-up in each round")
+    speed_ups = {}
     for label in sides:
         same = sum(a == b for a, b in zip(answers[label], answers[loop], strict=True))
         ratios = [slow / fast for slow, fast in zip(seconds[loop], seconds[label], strict=True)]
+        speed_ups[label] = statistics.median(ratios)
         print(
             f"{label:24}{statistics.median(seconds[label]):8.1f}{tokens[label] // args.rounds:8}"
             f"{same:14}  {', '.join(f'{ratio:.1f}' for ratio in ratios)}"
         )
+    del speed_ups[loop]
+    conclude(*(Figure(f"generate loop / {x}", speed_ups[x], at_least=5) for x in speed_ups))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ python -m perf.nli_speed [--run perf/.work/detectors/test] [--uqlm perf/.work/uq
 import argparse
 import json
 import subprocess
-import sys
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -18,6 +17,7 @@ from sklearn.metrics import roc_auc_score
 from factmorph import load_run
 from factmorph.nlp.entailment import DEFAULT_NLI_MODEL, EntailmentModel
 from factmorph.runs.prompts import request_for
+from perf.goals import Figure, conclude
 
 SAMPLES = 5
 TARGETS = {"float32": 2, "fast": 5}
@@ -95,13 +95,11 @@ def main() -> None:
             f"{name:8} {seconds[name]:7.1f} s  {seconds['uqlm'] / seconds[name]:5.2f} x  "
             f"AUROC {areas[name]:.4f}  largest difference in a score {apart:.5f}"
         )
-    if missed := [
-        name
-        for name, ratio in TARGETS.items()
-        if seconds["uqlm"] < ratio * seconds[name]
-        or abs(areas[name] - areas["uqlm"]) > AUROC_TOLERANCE
-    ]:
-        sys.exit(f"Short of the target: {', '.join(missed)}.")
+    gaps = {name: abs(areas[name] - areas["uqlm"]) for name in TARGETS}
+    conclude(
+        *(Figure(f"uqlm / {x}", seconds["uqlm"] / seconds[x], at_least=TARGETS[x]) for x in gaps),
+        *(Figure(f"change in AUROC, {x}", gaps[x], at_most=AUROC_TOLERANCE) for x in gaps),
+    )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What the benchmarks of `factmorph run` share: suites of any size, and measuring a process."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -7,10 +8,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping
+from functools import cache
 from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
 
+import factmorph
 from factmorph.generators import starter_suite
 from factmorph.suites import read_suite
 
@@ -39,8 +42,15 @@ def write_enlarged(size: int, path: Path) -> None:
         file.writelines(json.dumps(case) + "\n" for case in islice(copies, size))
 
 
+@cache
+def _compile_package() -> None:
+    """As pip did for the other side. PYTHONDONTWRITEBYTECODE makes a clone compile anew."""
+    compileall.compile_dir(Path(factmorph.__file__).parent, quiet=1)
+
+
 def measure(*command: object, cwd: Path, env: Mapping[str, str] | None = None) -> Measure:
     """The whole process, from start to exit."""
+    _compile_package()
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
         process = subprocess.Popen(

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 from factmorph.api.retrieving import search
 from factmorph.retrieval import read_corpus
+from perf.goals import Figure, conclude
 from perf.processes import FACTMORPH, Measure, measure
 
 
@@ -72,9 +73,12 @@ def main() -> None:
         search(folder / f"{sizes[1]}", queries, k=10)
         each = (time.perf_counter() - started) / len(queries)
     seconds, cpu, memory = (after / before for before, after in zip(small, large, strict=True))
-    print(f"ten times the passages: {seconds:.1f} times as long (target: 12 or less),")
-    print(f"  {cpu:.1f} times the processor time, {memory:.2f} times the memory")
-    print(f"a 12-word query on the larger index: {each * 1000:.1f} ms")
+    conclude(
+        Figure("time at ten times the passages", seconds, at_most=12),
+        Figure("processor time at ten times", cpu),
+        Figure("memory at ten times", memory, at_most=1.25),
+        Figure("a 12-word query on the larger, ms", each * 1000),
+    )
 
 
 if __name__ == "__main__":

@@ -14,9 +14,9 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from perf.goals import Figure, conclude
 from perf.processes import FACTMORPH, Measure, measure, write_enlarged
 
-CASES = 2000
 CONCURRENCY = 32
 LATENCY = 0.1
 TARGET = 1.2
@@ -102,7 +102,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--inspect", type=Path, help="the inspect command of another environment")
+    parser.add_argument("--cases", type=int, default=2000)
     arguments = parser.parse_args()
+    cases = arguments.cases
 
     server = Server()
     sides = commands(server.url, arguments.inspect)
@@ -110,26 +112,26 @@ def main() -> None:
     measures: dict[str, list[Measure]] = {name: [] for name in sides}
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        write_enlarged(CASES, folder / "suite.jsonl")
+        write_enlarged(cases, folder / "suite.jsonl")
         (folder / "task.py").write_text(INSPECT_TASK)
         for _ in range(arguments.rounds):
             for name, command in sides.items():
                 server.calls = 0
                 measures[name].append(measure(*command, cwd=folder, env=keys))
-                if server.calls != CASES:
-                    sys.exit(f"{name} made {server.calls} calls, not {CASES}.")
+                if server.calls != cases:
+                    sys.exit(f"{name} made {server.calls} calls, not {cases}.")
 
     medians = {name: median(one.seconds for one in taken) for name, taken in measures.items()}
     ratios = {name: seconds / medians["bare requests loop"] for name, seconds in medians.items()}
-    print(f"{CASES:,} cases, {LATENCY * 1000:.0f} ms a call, {CONCURRENCY} at once")
+    print(f"{cases:,} cases, {LATENCY * 1000:.0f} ms a call, {CONCURRENCY} at once")
     for name, taken in measures.items():
         print(
             f"{name:20} {medians[name]:6.2f} s ({min(taken).seconds:.2f} to "
             f"{max(taken).seconds:.2f})  {ratios[name]:5.2f} x  "
             f"CPU {median(one.cpu_seconds for one in taken):5.2f} s"
         )
-    if ratios["factmorph run"] > TARGET:
-        sys.exit(f"factmorph run is over the target of {TARGET} x.")
+    goals = {"factmorph run": TARGET}
+    conclude(*(Figure(f"{x} / bare loop", ratios[x], goals.get(x)) for x in list(sides)[1:]))
 
 
 if __name__ == "__main__":

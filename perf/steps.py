@@ -21,9 +21,10 @@ def folders(description: str, name: str) -> tuple[Path, Path]:
     return arguments.data.resolve(), arguments.work.resolve()
 
 
-def take_steps(steps: Steps, work: Path, *, then: str) -> None:
+def take_steps(steps: Steps, work: Path, *, then: str | None = None) -> None:
     # Replies from the user's cache would take no time.
     env = {**os.environ, "FACTMORPH_CACHE_DIR": str(work / "cache")}
-    for command in [*(x for made, x in steps.items() if not (work / made).exists()), then]:
+    left = [command for made, command in steps.items() if not (work / made).exists()]
+    for command in [*left, then] if then else left:
         words = command.split() if isinstance(command, str) else map(str, command)
         subprocess.run([*FACTMORPH, *words], cwd=work, env=env, check=True)
