@@ -22,6 +22,14 @@ OLLAMA = SERVICES / "ollama/bin/ollama"
 LLAMA = SERVICES / "llama/bin"
 GGUF = SERVICES / "smol-q8.gguf"
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMOL_FILES = (
+    "config.json",
+    "generation_config.json",
+    "model.safetensors",
+    "special_tokens_map.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+)
 LLAMA_SLOTS = 4
 LLAMA_CONTEXT = 512
 
@@ -105,14 +113,14 @@ def _answers(url):
 
 
 def _convert_model():
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import hf_hub_download
 
-    wanted = ["*config.json", "*token*.json", "model.safetensors"]
-    snapshot = snapshot_download(SMOL, allow_patterns=wanted)
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
-        # Ollama refuses the snapshot's symbolic links.
-        shutil.copytree(snapshot, home / "smol")
+        (home / "smol").mkdir()
+        for name in SMOL_FILES:
+            # A copy, because Ollama refuses the cache's symbolic links.
+            shutil.copy(hf_hub_download(SMOL, name), home / "smol")
         (home / "Modelfile").write_text("FROM ./smol\nPARAMETER num_thread 1\n")
         with _ollama(home) as url:
             env = _ollama_environment(home, url)
