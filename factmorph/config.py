@@ -115,10 +115,14 @@ class Config(Record):
     must_pass: Texts | None = None
 
 
+def nearest_pyproject(folder: Path) -> Path | None:
+    candidates = (parent / "pyproject.toml" for parent in (folder, *folder.parents))
+    return next(filter(Path.is_file, candidates), None)
+
+
 def read_config(folder: Path) -> dict[str, Any]:
     """The keys set in the nearest pyproject.toml at or above `folder`, spelled with underscores."""
-    candidates = (parent / "pyproject.toml" for parent in (folder, *folder.parents))
-    path = next((candidate for candidate in candidates if candidate.is_file()), None)
+    path = nearest_pyproject(folder)
     if path is None:
         return {}
     try:

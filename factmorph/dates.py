@@ -48,6 +48,12 @@ def year_of(date: str) -> int | None:
     return int(match[1]) if match else None
 
 
+def month_and_day_of(date: str) -> tuple[int, int]:
+    """Of a stored date. One that is not known is 0."""
+    month, day, *_ = (*map(int, date.lstrip("-").split("-")[1:]), 0, 0)
+    return month, day
+
+
 def year_in_words(year: int) -> str:
     return f"{-year} BCE" if year < 0 else str(year)
 
@@ -57,7 +63,7 @@ def date_in_words(date: str) -> str:
     year = year_of(date)
     if year is None:
         return date
-    month, day, *_ = (*map(int, date.lstrip("-").split("-")[1:]), 0, 0)
+    month, day = month_and_day_of(date)
     if month > 12:
         return date
     parts = (str(day or ""), _MONTHS[month - 1].title() if month else "", year_in_words(year))

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from factmorph.api.provenance import read_provenance
 from factmorph.api.worlds import load_world
 from factmorph.errors import InvalidInput
-from factmorph.records.suites import Provenance
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
-from factmorph.runs.folder import read_record
 from factmorph.runs.hunting import Hunter, Hunting, hunter_for
 from factmorph.runs.selection import Selection
-from factmorph.suites import sidecar_of
 
 
 @contextmanager
@@ -30,9 +28,9 @@ def opening_hunter(hunting: Hunting, selection: Selection, seed: int | None) -> 
 
 def _check_against_sidecar(hunting: Hunting, suite: str | None) -> None:
     """Without the suite's --exclude, a hunt would ask about the facts that were struck as wrong."""
-    if suite is None or not (sidecar := sidecar_of(Path(suite))).is_file():
+    if suite is None or not (provenance := read_provenance(Path(suite))):
         return
-    options = read_record(sidecar, Provenance).options
+    options = provenance.options
     for flag in ("relations", "rules", "exclude"):
         if flag in options and getattr(hunting, flag) is None:
             raise InvalidInput(

@@ -5,9 +5,9 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from itertools import islice
 from pathlib import Path
 
+from factmorph.batches import batched
 from factmorph.errors import InvalidInput
 from factmorph.files import reading_bytes, replacing
 from factmorph.records.facts import Column, Entity, Fact, FactBaseSummary, Redirect, SourceRecord
@@ -125,8 +125,8 @@ def fill(
     """
     db.executescript(_STAGING + _SCHEMA)
     db.create_function("pooled", 2, _pooled)
-    stream, columns = iter(records), dict[str, str]()
-    while batch := list(islice(stream, _BATCH)):
+    columns: dict[str, str] = {}
+    for batch in batched(records, _BATCH):
         _stage(db, batch)
         columns.update(record for record in batch if type(record) is Column)
     if db.execute("SELECT 1 FROM redirects").fetchone():

@@ -74,6 +74,11 @@ class Result(Record):
         return self.finish != "error"
 
     @property
+    def is_error_message(self) -> bool:
+        """Whether a pipeline's error came as the text of a reply."""
+        return (self.verdict, self.step) == ("unreadable", "outage")
+
+    @property
     def is_flagged(self) -> bool:
         return self.estimate is not None and self.estimate.verdict == "flagged"
 

@@ -48,9 +48,7 @@ def _require_answers(run: Run, name: str, max_unscored: float) -> None:
     """A pipeline that returns its errors as text would seem to stop hallucinating."""
     errors, total = run.summary.error_messages, sum(run.summary.verdicts[x] for x in LABELS)
     if errors > max_unscored * total or errors == total:
-        first = next(
-            r.reply for r in run.results() if (r.verdict, r.step) == ("unreadable", "outage")
-        )
+        first = next(result.reply for result in run.results() if result.is_error_message)
         raise BrokenRun(
             f"{errors:,} of the {total:,} replies in {name} are error messages (the first: "
             f"{clipped(first.strip(), 200)!r}). Mend the cause and run again with --fresh, "

@@ -173,7 +173,7 @@ class _RunTally:
         for case, result in family:
             self.usage.add(result)
             self.retrieval.add(result)
-            self.error_messages += (result.verdict, result.step) == ("unreadable", "outage")
+            self.error_messages += result.is_error_message
             if not case.answer:
                 self.estimates.add(result)
                 continue

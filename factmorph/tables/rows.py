@@ -48,6 +48,11 @@ class Header:
     separator: str = ""
 
     @property
+    def source(self) -> str:
+        """The file, and the sheet if it has any."""
+        return _source_of(self.where)
+
+    @property
     def ignored(self) -> list[str]:
         used = self.positions.values()
         return [name for index, name in enumerate(self.names) if name and index not in used]
@@ -152,6 +157,10 @@ def _candidates(layout: Layout, column: str, keys: Sequence[str]) -> list[int]:
     return []
 
 
+def _source_of(where: str) -> str:
+    return where.rpartition(", ")[0]
+
+
 def _positions(layout: Layout, names: Sequence[str], where: str) -> dict[str, int]:
     if layout.any_columns:
         return _own_positions(names, where)
@@ -160,7 +169,7 @@ def _positions(layout: Layout, names: Sequence[str], where: str) -> dict[str, in
         found = _candidates(layout, column, keys)
         if len(found) > 1:
             rivals = " and ".join(repr(names[index]) for index in found[:2])
-            source = where.rpartition(", ")[0]
+            source = _source_of(where)
             raise InvalidInput(f"{source}: both {rivals} could be the {column}. Rename one.")
         if found:
             positions[column] = found[0]
@@ -173,6 +182,6 @@ def _own_positions(names: Sequence[str], where: str) -> dict[str, int]:
     for index, name in enumerate(names):
         column = " ".join(unicodedata.normalize("NFC", name).translate(_INVISIBLE).split())
         if positions.setdefault(column or f"#{index + 1}", index) != index:
-            source = where.rpartition(", ")[0]
+            source = _source_of(where)
             raise InvalidInput(f"{source}: two columns are named {column!r}. Rename one.")
     return positions

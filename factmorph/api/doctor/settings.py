@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from factmorph.config import read_config
+from factmorph.config import nearest_pyproject, read_config
 from factmorph.env_file import load_env_file
 from factmorph.errors import InvalidInput
 from factmorph.harness.cache import cache_path
@@ -30,8 +30,7 @@ def config() -> Finding:
         table = read_config(here)
     except InvalidInput as error:
         return Finding(name="config", status="broken", detail=str(error))
-    candidates = (folder / "pyproject.toml" for folder in (here, *here.parents))
-    path = next(filter(Path.is_file, candidates), None)
+    path = nearest_pyproject(here)
     if table:
         names = ", ".join(sorted(key.replace("_", "-") for key in table))
         return Finding(name="config", status="ok", detail=f"{path} sets {names}")

@@ -33,7 +33,7 @@ _ALIASES = ("aliases", "alias", "also known as")
 
 def read_wide_table(path: Path, options: ReadOptions) -> Iterator[SourceRecord]:
     rows = _limited(read_table(path, [WIDE], encoding=options.encoding), path)
-    for _, sheet in groupby(rows, key=lambda row: row.header.where.rpartition(", ")[0]):
+    for _, sheet in groupby(rows, key=lambda row: row.header.source):
         yield from _read_sheet(list(sheet), options)
 
 
@@ -62,7 +62,7 @@ def _read_sheet(rows: list[Row], options: ReadOptions) -> Iterator[SourceRecord]
         _log.warning(
             "%s seems to have a column for each thing, so its questions will read badly. Transpose "
             "it, so that each thing has a row.",
-            rows[0].header.where.rpartition(", ")[0],
+            rows[0].header.source,
         )
     marks = decimal_marks(cell for found in cells.values() for cell in found)
     for column, heading in _headings(cells).items():
@@ -79,7 +79,7 @@ def _read_sheet(rows: list[Row], options: ReadOptions) -> Iterator[SourceRecord]
 
 def _columns(rows: list[Row]) -> tuple[str, list[str]]:
     """The column that names the rows, and the others that have a name and a value."""
-    source = rows[0].header.where.rpartition(", ")[0]
+    source = rows[0].header.source
     listed = dict.fromkeys(column for row in rows for column in row.header.positions)
     columns = [column for column in listed if next(_filled(rows, column), None)]
     if len(columns) > 2 and _numbers_the_rows(rows, columns[0]):

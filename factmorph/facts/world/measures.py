@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from factmorph.amounts import read_amount
-from factmorph.dates import read_date, year_of
+from factmorph.dates import month_and_day_of, read_date, year_of
 from factmorph.facts.catalogue.schema import Value
 
 
@@ -26,7 +26,7 @@ def measure(text: str, value: Value) -> Measure | None:
         return None
     if value != "date" or (year := year_of(date)) is None:
         return None
-    month, day, *_ = (*map(int, date.lstrip("-").split("-")[1:]), 0, 0)
+    month, day = month_and_day_of(date)
     first, last = (month or 1) * 100 + (day or 1), (month or 12) * 100 + (day or 31)
     return Measure(("date",), Decimal(year * 10_000 + first), Decimal(year * 10_000 + last))
 

@@ -21,6 +21,7 @@ from factmorph.harness.served import ServedModel, overlaid
 from factmorph.records.replies import Finish, Reply
 
 _FINISH_FIELDS = ("finish_reason", "finishReason", "stop_reason", "done_reason")
+_USAGE_PATHS = (JsonPath("usage"), JsonPath("metadata.usage"))
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
 
 
@@ -126,10 +127,7 @@ class HttpModel(ServedModel):
         return "length" if "length" in reasons else "stop"
 
     def _text(self, sent: Any, finish: Finish) -> str:
-        try:
-            found = self._reply_path.value_in(sent)
-        except LookupError:
-            found = None
+        found = self._reply_path.value_in(sent)
         if self._reply_path.takes_each and found and all(isinstance(x, str) for x in found):
             found = "".join(found)
         if type(found) in (int, float):
@@ -146,10 +144,7 @@ class HttpModel(ServedModel):
     def _contexts(self, sent: Any) -> object:
         if self._contexts_path is None:
             return None
-        try:
-            found = self._contexts_path.value_in(sent)
-        except LookupError:
-            found = None
+        found = self._contexts_path.value_in(sent)
         if found is None:
             self.note(
                 f"Some replies have nothing at {self._contexts_path.text}, and count as reporting "
@@ -180,11 +175,8 @@ def _reports_failure(holder: dict[str, Any]) -> bool:
 
 
 def _usage(sent: Any) -> dict[str, int]:
-    for path in ("usage", "metadata.usage"):
-        try:
-            usage = JsonPath(path).value_in(sent)
-        except LookupError:
-            continue
+    for path in _USAGE_PATHS:
+        usage = path.value_in(sent)
         if isinstance(usage, dict):
             return {name: count for name, count in usage.items() if type(count) is int}
     return {}

@@ -31,8 +31,11 @@ class JsonPath:
         return _EACH in self._steps
 
     def value_in(self, whole: Any) -> Any:
-        """Raises `LookupError`. Past a `[*]`, items that lack the rest are passed over."""
-        return _follow(whole, self._steps)
+        """None if nothing is there. Past a `[*]`, items that lack the rest are passed over."""
+        try:
+            return _follow(whole, self._steps)
+        except LookupError:
+            return None
 
     def holders_in(self, whole: Any) -> Iterator[dict[str, Any]]:
         """The objects on the way to the value, as far as it can be followed."""
