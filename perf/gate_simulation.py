@@ -11,11 +11,11 @@ from statistics import NormalDist, mean, median
 import numpy as np
 from numpy.typing import NDArray
 
+from factmorph.gating.regression import changes, sensitivity
+from factmorph.gating.requirements import ALPHA
 from factmorph.records.cases import FORMS, REASONING_KINDS
 from factmorph.records.verdicts import Label
-from factmorph.runs.demands import ALPHA
 from factmorph.runs.pairing import JudgedCase, Pair, family_gains
-from factmorph.runs.regression import changes, sensitivity
 from factmorph.stats.flips import p_values
 
 FAMILY_SIZE = 6

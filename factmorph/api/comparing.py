@@ -14,14 +14,14 @@ from factmorph.api.reporting import report
 from factmorph.api.running import dry_run, run
 from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.files import StrPath, replacing
+from factmorph.gating.entrants import AskedRuns, run_folders, share_options
+from factmorph.gating.ranking import rank
+from factmorph.gating.requirements import ALPHA, check_alpha
 from factmorph.harness import Limits, ModelOptions, ModelSpec, open_model
 from factmorph.records.rankings import Entrant, Ranking, Unranked
-from factmorph.runs.contest import AskedRuns, run_folders, share_options
-from factmorph.runs.demands import ALPHA, check_alpha
 from factmorph.runs.folder import Run
 from factmorph.runs.passes import Judging
 from factmorph.runs.prompts import Prompting
-from factmorph.runs.ranking import rank
 from factmorph.runs.soundness import unscored_allowance
 
 

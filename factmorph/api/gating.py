@@ -7,12 +7,12 @@ from factmorph.api.outputs import check_outputs
 from factmorph.benchmarks.factscores import factscore_of
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, write_text
+from factmorph.gating.baseline import baseline_to_save, write_baseline
+from factmorph.gating.gate import apply_gate
+from factmorph.gating.report import gate_markdown
+from factmorph.gating.requirements import ALPHA, requirements_of
 from factmorph.records.gates import GateOutcome
-from factmorph.reports.gate import gate_markdown
-from factmorph.runs.baseline import baseline_to_save, write_baseline
-from factmorph.runs.demands import ALPHA, demands_of
 from factmorph.runs.folder import Run, files_of, load_run
-from factmorph.runs.gate import apply_gate
 from factmorph.runs.soundness import require_keyed, require_sound, unscored_allowance
 
 
@@ -44,7 +44,7 @@ def gate(
     `max_flagged_rate`, `max_oracle_score` and `min_factscore` limit estimates, which the run must
     hold. No other demand counts a keyless case.
     """
-    demands = demands_of(
+    required = requirements_of(
         baseline=None if baseline is None else Path(baseline),
         alpha=alpha,
         detect_drop=detect_drop,
@@ -60,11 +60,11 @@ def gate(
         max_unscored=max_unscored,
     )
     if markdown is not None:
-        if demands.baseline and Path(markdown).resolve() == demands.baseline.resolve():
+        if required.baseline and Path(markdown).resolve() == required.baseline.resolve():
             raise InvalidInput(f"{markdown} is the baseline. Name another file for the summary.")
-        check_outputs([Path(markdown)], [*files_of(run), *files_of(demands.baseline or run)])
-    outcome = apply_gate(Path(run), demands, factscore_of)
-    if outcome.passed and demands.empty and max_unscored is None:
+        check_outputs([Path(markdown)], [*files_of(run), *files_of(required.baseline or run)])
+    outcome = apply_gate(Path(run), required, factscore_of)
+    if outcome.passed and required.empty and max_unscored is None:
         raise InvalidInput(
             "The gate has nothing to check. Give it --baseline or a limit such as --min-accuracy, "
             "or set one in [tool.factmorph]."

@@ -71,7 +71,7 @@ def compare(
     It exits 3 if any model's run is broken. The others are still ranked.
     """
     from factmorph.api import comparing
-    from factmorph.reports.ranking import ranking_text
+    from factmorph.gating.ranking_report import ranking_text
 
     resuming = f"{same_command(fresh)} resumes."
     with interruptible(resuming if output else "Add -o DIR to keep the replies next time."):

@@ -60,7 +60,7 @@ def gate(
     Exit 0: passed. 1: failed. 2: bad usage. 3: a broken run. 4: the suite is too small.
     """
     from factmorph.api import gating
-    from factmorph.reports.gate import gate_text
+    from factmorph.gating.report import gate_text
 
     outcome = gating.gate(
         run,

@@ -15,9 +15,9 @@ from filelock import FileLock
 from factmorph.api.running import run
 from factmorph.errors import FactmorphError
 from factmorph.files import read_text, write_text
+from factmorph.gating.entrants import run_folders
 from factmorph.pytest_plugin.marker import Marked
 from factmorph.records.base import short_hash
-from factmorph.runs.contest import run_folders
 from factmorph.runs.folder import Outcome, Run, load_run
 
 _FAMILY = "factmorph_family"

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from factmorph.gating.report import gate_headline, gate_text
 from factmorph.records.gates import GateOutcome
 from factmorph.reports.estimates import call_or_verdict, flagged_examples
 from factmorph.reports.failures import FAILED, examples, explain_command, failure_text
-from factmorph.reports.gate import gate_headline, gate_text
 from factmorph.runs.folder import Outcome, Run
 from factmorph.terminal import printable
 

@@ -9,6 +9,10 @@ import pytest
 from factmorph.api.gating import save_baseline
 from factmorph.benchmarks.factscores import factscore_of
 from factmorph.errors import BrokenRun, FactmorphError, InvalidInput
+from factmorph.gating.baseline import read_baseline
+from factmorph.gating.gate import apply_gate
+from factmorph.gating.report import gate_headline, gate_text
+from factmorph.gating.requirements import Requirements
 from factmorph.harness import ModelSpec
 from factmorph.pytest_plugin.asking import batch_of
 from factmorph.pytest_plugin.checks import FamilyCheck, GateCheck, described
@@ -17,11 +21,7 @@ from factmorph.records.estimates import FACTSCORE
 from factmorph.records.verdicts import SCORED
 from factmorph.reports.estimates import call_or_verdict
 from factmorph.reports.figures import rate_text
-from factmorph.reports.gate import gate_headline, gate_text
-from factmorph.runs.baseline import read_baseline
-from factmorph.runs.demands import Demands
 from factmorph.runs.folder import Run
-from factmorph.runs.gate import apply_gate
 from factmorph.runs.soundness import require_sound
 from factmorph.terminal import one_line
 
@@ -61,16 +61,16 @@ def gate_check(
     test: pytest.Item, model: ModelSpec | None, temporary: pytest.TempPathFactory
 ) -> GateCheck:
     settings = settings_of(test, model)
-    demands = settings.demands()
+    required = settings.required()
     updating = test.config.getoption("factmorph_update_baseline")
-    _check_before_asking(test, demands, updating=updating)
-    _check_estimates_will_come(settings, demands)
+    _check_before_asking(test, required, updating=updating)
+    _check_estimates_will_come(settings, required)
     run = batch_of(test, temporary).run(settings)
-    require_sound(run, demands.max_unscored, kept=False)
-    if updating and demands.baseline:
-        save_baseline(run, output=demands.baseline, max_unscored=demands.max_unscored)
-        _note(test, one_line(f"Wrote the baseline {demands.baseline}"))
-    outcome = apply_gate(run.path, demands, factscore_of)
+    require_sound(run, required.max_unscored, kept=False)
+    if updating and required.baseline:
+        save_baseline(run, output=required.baseline, max_unscored=required.max_unscored)
+        _note(test, one_line(f"Wrote the baseline {required.baseline}"))
+    outcome = apply_gate(run.path, required, factscore_of)
     if outcome.status in ("broken", "too_small"):
         raise FactmorphError(gate_headline(outcome))
     if outcome.passed and not updating:
@@ -78,10 +78,10 @@ def gate_check(
     return GateCheck(outcome, run)
 
 
-def _check_estimates_will_come(settings: Marked, demands: Demands) -> None:
+def _check_estimates_will_come(settings: Marked, required: Requirements) -> None:
     if settings.values.get("oracle"):
         return
-    for metric in demands.estimate_limits:
+    for metric in required.estimate_limits:
         if metric != FACTSCORE:
             raise InvalidInput(f"max_{metric} needs a calibration. Name it with oracle=.")
         if not settings.detectors:
@@ -90,13 +90,13 @@ def _check_estimates_will_come(settings: Marked, demands: Demands) -> None:
             )
 
 
-def _check_before_asking(test: pytest.Item, demands: Demands, *, updating: bool) -> None:
-    if demands.empty:
+def _check_before_asking(test: pytest.Item, required: Requirements, *, updating: bool) -> None:
+    if required.empty:
         raise InvalidInput(
             "The gate has nothing to check. Give the marker baseline= or a limit such as "
             "min_accuracy=, or set one in [tool.factmorph]."
         )
-    path = demands.baseline
+    path = required.baseline
     if path is None:
         return
     if updating:

@@ -11,9 +11,9 @@ import pytest
 from factmorph.config import Config, Texts, checked_settings, for_model, read_config
 from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
+from factmorph.gating.requirements import Requirements, requirements_of
 from factmorph.harness import Limits, ModelOptions, ModelSpec
 from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
-from factmorph.runs.demands import Demands, demands_of
 from factmorph.runs.passes import Judging
 from factmorph.runs.prompts import Prompting, read_prompt
 
@@ -66,8 +66,8 @@ class Marked:
             ),
         }
 
-    def demands(self) -> Demands:
-        return demands_of(**self._given(signature(demands_of).parameters))
+    def required(self) -> Requirements:
+        return requirements_of(**self._given(signature(requirements_of).parameters))
 
     def _given(self, names: Iterable[str]) -> dict[str, Any]:
         return {name: self.values[name] for name in names if self.values.get(name) is not None}

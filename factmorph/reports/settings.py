@@ -1,10 +1,13 @@
-"""How a setting differs between two runs, in one line."""
+"""How the settings of two runs differ."""
 
 import json
 import operator
 from itertools import takewhile
 
+from pydantic import JsonValue
+
 from factmorph.records.gates import SettingChange
+from factmorph.records.runs import RunSettings
 from factmorph.terminal import clipped, one_line
 
 _SHOWN = 60
@@ -25,3 +28,23 @@ def _shown(value: object) -> str:
     if value is None:
         return "unset"
     return clipped(one_line(json.dumps(value, ensure_ascii=False)), _SHOWN)
+
+
+def setting_changes(before: RunSettings, after: RunSettings) -> list[SettingChange]:
+    """What differs, with a name such as `extra_body.seed` for a key inside a setting."""
+    old, new = _flat(before), _flat(after)
+    return [
+        SettingChange(name=name, before=old.get(name), after=new.get(name))
+        for name in old | new
+        if old.get(name) != new.get(name)
+    ]
+
+
+def _flat(settings: RunSettings) -> dict[str, JsonValue]:
+    flat: dict[str, JsonValue] = {}
+    for name, value in settings.model_dump(mode="json").items():
+        if isinstance(value, dict):
+            flat.update({f"{name}.{key}": inner for key, inner in value.items()})
+        else:
+            flat[name] = value
+    return flat

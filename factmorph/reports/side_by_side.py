@@ -9,9 +9,8 @@ from factmorph.records.rates import Difference
 from factmorph.records.summaries import DIMENSIONS, Dimension
 from factmorph.reports.figures import counted, difference_text, rate_text
 from factmorph.reports.overview import DIMENSION_TITLES, left_out
-from factmorph.reports.settings import setting_text
+from factmorph.reports.settings import setting_changes, setting_text
 from factmorph.runs.folder import Run
-from factmorph.runs.matching import setting_changes
 from factmorph.runs.pairing import (
     JudgedCase,
     flips,

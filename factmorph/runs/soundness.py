@@ -7,10 +7,15 @@ from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.records.baselines import Baseline
 from factmorph.records.verdicts import LABELS, Label
 from factmorph.runs.folder import Run, why_unfinished
-from factmorph.runs.limits import check_share
 from factmorph.terminal import clipped
 
 _MAX_UNSCORED = 0.02
+
+
+def check_share(name: str, value: float) -> float:
+    if not 0 <= value <= 1:
+        raise InvalidInput(f"{name} is {value:g}. Give a share from 0 to 1, such as 0.8 for 80%.")
+    return value
 
 
 def unscored_allowance(given: float | None) -> float:

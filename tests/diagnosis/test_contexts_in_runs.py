@@ -8,11 +8,11 @@ from xml.etree import ElementTree
 import pytest
 
 import factmorph
+from factmorph.gating.baseline import baseline_to_save, write_baseline
+from factmorph.gating.report import gate_markdown, gate_text
 from factmorph.harness import Limits
 from factmorph.pytest_plugin.checks import GateCheck
 from factmorph.records.cases import Case, Proof
-from factmorph.reports.gate import gate_markdown, gate_text
-from factmorph.runs.baseline import baseline_to_save, write_baseline
 
 PRICES = {f"Kettle {letter * 2}": f"${40 + at}" for at, letter in enumerate("ABCDEFGHJKLM")}
 MARKUP = "</script><b>x</b> ``` \x1b[2J ]]>"

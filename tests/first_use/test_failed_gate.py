@@ -3,7 +3,7 @@ import shlex
 import pytest
 
 import factmorph
-from factmorph.reports.gate import gate_markdown, gate_text
+from factmorph.gating.report import gate_markdown, gate_text
 
 CASES = [
     factmorph.Case(

@@ -5,7 +5,7 @@ from math import sqrt
 import numpy as np
 import pytest
 
-from factmorph.runs.regression import sensitivity
+from factmorph.gating.regression import sensitivity
 from perf.gate_simulation import FAMILY_SIZE, NOISE, SimulatedModel, gate_fails, paired
 
 TRIALS = 80

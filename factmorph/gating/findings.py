@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from factmorph.gating import estimate_findings
 from factmorph.records.gates import (
     CaseNote,
     Change,
@@ -15,7 +16,6 @@ from factmorph.records.gates import (
     Status,
 )
 from factmorph.records.verdicts import Label
-from factmorph.reports import gate_estimates
 from factmorph.reports.figures import counted, difference_text, p_text, percent, rate_text
 from factmorph.reports.retrieval import blame_text, note_text
 from factmorph.reports.settings import setting_text
@@ -43,8 +43,8 @@ def conclusion(outcome: GateOutcome) -> str:
         return f"{outcome.broken} This is neither a pass nor a regression."
     if outcome.status == "failed":
         blame = [blame_text(outcome.retrieval)] if outcome.retrieval else []
-        failures = (*_failures(outcome), *blame, *gate_estimates.misses(outcome))
-        return " ".join(failures) + gate_estimates.caution(outcome)
+        failures = (*_failures(outcome), *blame, *estimate_findings.misses(outcome))
+        return " ".join(failures) + estimate_findings.caution(outcome)
     if outcome.sensitivity and outcome.sensitivity.too_small:
         return _shortfall(outcome.sensitivity, outcome)
     held = ["No drop from the baseline beyond noise."] if outcome.comparison else []
@@ -54,7 +54,7 @@ def conclusion(outcome: GateOutcome) -> str:
         held.append(f"{counted(outcome.must_pass.cases, 'must-pass case')} correct.")
     if checks := outcome.estimate_limits:
         held.append(f"{counted(len(checks), 'limit')} on estimates met, which proves no answer.")
-    return (" ".join(held) or "The run is complete.") + gate_estimates.caution(outcome)
+    return (" ".join(held) or "The run is complete.") + estimate_findings.caution(outcome)
 
 
 def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
@@ -70,7 +70,7 @@ def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
     elif outcome.accuracy:
         rates = rate_text(outcome.accuracy), rate_text(outcome.hallucination_rate)
         lines.append(("Rates", "accuracy {}, hallucination rate {}".format(*rates)))
-    lines += gate_estimates.oracle_lines(outcome)
+    lines += estimate_findings.oracle_lines(outcome)
     return lines + [("Warning", warning) for warning in outcome.warnings]
 
 
@@ -78,8 +78,8 @@ def tables(outcome: GateOutcome) -> list[Table]:
     found = [_change_table(outcome.comparison)] if outcome.comparison else []
     if outcome.limits:
         found.append(_limit_table(outcome.limits))
-    if rows := gate_estimates.limit_rows(outcome.estimate_limits):
-        found.append(Table(gate_estimates.LIMITS_HEADER, rows, "lrrl"))
+    if rows := estimate_findings.limit_rows(outcome.estimate_limits):
+        found.append(Table(estimate_findings.LIMITS_HEADER, rows, "lrrl"))
     return found
 
 

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import JsonValue
-
 from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.gating.baseline import baseline_of, read_baseline
 from factmorph.oracles.verdicts import READER_VERSION, verdict_by_rules
 from factmorph.records.baselines import Baseline
 from factmorph.records.gates import SettingChange
-from factmorph.records.runs import RunSettings
 from factmorph.records.verdicts import ReaderSettings
-from factmorph.runs.baseline import baseline_of, read_baseline
+from factmorph.reports.settings import setting_changes
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.pairing import JudgedCase, Pair, judged_cases, pair_up, scored_pairs
 from factmorph.runs.soundness import require_keyed, require_sound, require_sound_baseline
@@ -105,23 +103,3 @@ def _settle_suites(shared: int, in_run: int, in_baseline: int, allowed: bool) ->
             "same in both. Compare those with --shared-cases, or save a new baseline."
         )
     return f"The suites differ: {sizes}. Only the {shared:,} that they share are compared."
-
-
-def setting_changes(before: RunSettings, after: RunSettings) -> list[SettingChange]:
-    """What differs, with a name such as `extra_body.seed` for a key inside a setting."""
-    old, new = _flat(before), _flat(after)
-    return [
-        SettingChange(name=name, before=old.get(name), after=new.get(name))
-        for name in old | new
-        if old.get(name) != new.get(name)
-    ]
-
-
-def _flat(settings: RunSettings) -> dict[str, JsonValue]:
-    flat: dict[str, JsonValue] = {}
-    for name, value in settings.model_dump(mode="json").items():
-        if isinstance(value, dict):
-            flat.update({f"{name}.{key}": inner for key, inner in value.items()})
-        else:
-            flat[name] = value
-    return flat

@@ -13,6 +13,7 @@ from factmorph.records.rates import Rate
 from factmorph.records.summaries import Scores
 from factmorph.runs.folder import Run
 from factmorph.runs.pairing import JudgedCase, scored
+from factmorph.runs.soundness import check_share
 
 _SLICE_LIMIT = re.compile(r"\s*(\w+)\s*=(.+):\s*(min.accuracy|max.hallucination.rate)\s*=(.+)")
 _NAMES_SHOWN = 12
@@ -24,12 +25,6 @@ class Limit(NamedTuple):
     metric: Metric
     value: float
     slice: str | None = None
-
-
-def check_share(name: str, value: float) -> float:
-    if not 0 <= value <= 1:
-        raise InvalidInput(f"{name} is {value:g}. Give a share from 0 to 1, such as 0.8 for 80%.")
-    return value
 
 
 def parse_slice_limit(text: str) -> Limit:

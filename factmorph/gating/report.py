@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from factmorph.gating import findings
+from factmorph.gating.estimate_findings import flag_text, flagged_heading
+from factmorph.gating.leads import explain_text, relations_text
 from factmorph.records.gates import CaseNote, GateOutcome
-from factmorph.reports import gate_findings as findings
-from factmorph.reports.gate_estimates import flag_text, flagged_heading
-from factmorph.reports.gate_leads import explain_text, relations_text
 from factmorph.reports.markup import markdown_folded, markdown_table, markdown_text
 from factmorph.terminal import WIDTH, clipped, columns, one_line, wrapped
 

@@ -1,20 +1,20 @@
-"""What a user demands of a run, checked before any run is read or paid for."""
+"""What a user requires of a run, checked before any run is read or paid for."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from factmorph.errors import InvalidInput
+from factmorph.gating.estimated_limits import FLAGS
+from factmorph.gating.limits import Limit, parse_slice_limit
 from factmorph.records.gates import EstimatedMetric, Metric
-from factmorph.runs.estimated_limits import FLAGS
-from factmorph.runs.limits import Limit, check_share, parse_slice_limit
-from factmorph.runs.soundness import unscored_allowance
+from factmorph.runs.soundness import check_share, unscored_allowance
 
 ALPHA = 0.05
 
 
 @dataclass(frozen=True)
-class Demands:
+class Requirements:
     baseline: Path | None
     alpha: float
     detect_drop: float | None
@@ -34,7 +34,7 @@ class Demands:
         return not (self.need_keys or self.estimate_limits)
 
 
-def demands_of(
+def requirements_of(
     *,
     baseline: Path | None = None,
     alpha: float = ALPHA,
@@ -49,7 +49,7 @@ def demands_of(
     slice_limit: str | Iterable[str] = (),
     must_pass: str | Iterable[str] = (),
     max_unscored: float | None = None,
-) -> Demands:
+) -> Requirements:
     if detect_drop is not None and not 0.001 <= detect_drop <= 1:
         raise InvalidInput(
             f"detect-drop is {detect_drop:g}. Give a share from 0.001 to 1: 0.05 is 5 points."
@@ -65,7 +65,7 @@ def demands_of(
         if value is not None
     ]
     estimated = zip(FLAGS, (max_flagged_rate, max_oracle_score, min_factscore), strict=True)
-    return Demands(
+    return Requirements(
         baseline=baseline,
         alpha=check_alpha(alpha),
         detect_drop=detect_drop,

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from factmorph.gating.baseline import read_baseline
 from factmorph.records.diagnoses import Retrieval
 from factmorph.records.gates import Blame, CaseNote, Culprits, GateOutcome
-from factmorph.runs.baseline import read_baseline
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.pairing import JudgedCase, Pair, scored
 from factmorph.runs.retrieval import retrieval_by_qid

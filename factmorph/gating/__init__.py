@@ -1,0 +1,1 @@
+"""Whether a run may pass: baselines, the tests, confirming a break, limits and ranking."""
