@@ -24,6 +24,7 @@ from .api.facts import fetch_facts as fetch_facts
 from .api.facts import import_facts as import_facts
 from .api.gating import gate as gate
 from .api.gating import save_baseline as save_baseline
+from .api.gating import test as test
 from .api.generating import generate as generate
 from .api.halueval import halueval_analyze as halueval_analyze
 from .api.halueval import halueval_evaluate as halueval_evaluate

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
@@ -100,7 +101,9 @@ class Config(Record):
     oracle: _Path | None = None
     index: _Index | None = None
 
+    suite: _Path | None = None
     baseline: _Path | None = None
+    allow_breaks: Annotated[int, Field(ge=0)] | None = None
     alpha: _Share | None = None
     detect_drop: _Share | None = None
     shared_cases: bool | None = None
@@ -115,25 +118,50 @@ class Config(Record):
     must_pass: Texts | None = None
 
 
-def nearest_pyproject(folder: Path) -> Path | None:
+def find_config(folder: Path) -> tuple[Path, dict[str, Any]] | None:
+    """The nearest pyproject.toml at or above `folder` that has our table, and that table."""
     candidates = (parent / "pyproject.toml" for parent in (folder, *folder.parents))
-    return next(filter(Path.is_file, candidates), None)
+    for path in filter(Path.is_file, candidates):
+        if (table := _table_in(path)) is not None:
+            return path, table
+    return None
 
 
 def read_config(folder: Path) -> dict[str, Any]:
-    """The keys set in the nearest pyproject.toml at or above `folder`, spelled with underscores."""
-    path = nearest_pyproject(folder)
-    if path is None:
+    """The keys of `[tool.factmorph]` that hold in `folder`, spelled with underscores."""
+    if not (found := find_config(folder)):
         return {}
+    path, table = found
+    return checked_settings(table, folder=path.parent, where=f"{path}, [tool.factmorph]")
+
+
+def _table_in(path: Path) -> dict[str, Any] | None:
     try:
-        tools = tomllib.loads(read_text(path)).get("tool", {})
+        document = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InvalidInput(f"{path} is not valid TOML: {error}") from None
-    table = tools.get("factmorph", {}) if isinstance(tools, dict) else {}
-    where = f"{path}, [tool.factmorph]"
-    if not isinstance(table, dict):
-        raise InvalidInput(f"{where} must be one table of keys and values.")
-    return checked_settings(table, folder=path.parent, where=where)
+    if misspelt := next(_misspelt_tables(document), None):
+        raise InvalidInput(f"{path} has [{misspelt}], which is not read. Write [tool.factmorph].")
+    tools = document.get("tool")
+    table = tools.get("factmorph") if isinstance(tools, dict) else None
+    if table is not None and not isinstance(table, dict):
+        raise InvalidInput(f"{path}, [tool.factmorph] must be one table of keys and values.")
+    return table
+
+
+def _misspelt_tables(document: dict[str, Any]) -> Iterator[str]:
+    """Such as [tool.factmorf], [tools.factmorph] and [factmorph]. Their limits would be lost."""
+    tables = dict(document)
+    for outer, inner in document.items():
+        if isinstance(inner, dict):
+            tables |= {f"{outer}.{name}": table for name, table in inner.items()}
+    for name, table in tables.items():
+        if name == "tool.factmorph" or not isinstance(table, dict):
+            continue
+        last = name.rpartition(".")[2].lower()
+        has_our_keys = any(key.replace("-", "_") in Config.model_fields for key in table)
+        if has_our_keys and get_close_matches(last, ["factmorph"], cutoff=0.75):
+            yield name
 
 
 def for_model(settings: dict[str, Any], model: object) -> dict[str, Any]:

@@ -76,6 +76,11 @@ def unwritable(path: Path, error: OSError) -> InvalidInput:
     return InvalidInput(f"{path} cannot be written: {error.strerror or error}")
 
 
+def as_named(named: StrPath, absolute: Path) -> Path:
+    """The user's own spelling of a path, unless the working folder has changed under it."""
+    return Path(named) if Path(named).absolute() == absolute else absolute
+
+
 def read_text(path: Path) -> str:
     with reading(path) as stream:
         return stream.read()

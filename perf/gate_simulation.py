@@ -1,19 +1,25 @@
-"""How often the gate fails an unchanged model, and how often it catches a planted drop.
+"""How often the gate fails an unchanged model, and how often it catches a drop or one broken fact.
 
-python -m perf.gate_simulation [--trials 2000] [--noise heavy]
+python -m perf.gate_simulation [--trials 2000] [--noise heavy] [--only breaks]
 """
 
 import argparse
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, mean, median
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtr
 
+from factmorph.gating.confirming import Confirming
+from factmorph.gating.gate import CALLS_TO_CONFIRM
 from factmorph.gating.regression import changes, sensitivity
 from factmorph.gating.requirements import ALPHA
+from factmorph.gating.steadiness import observe
 from factmorph.records.cases import FORMS, REASONING_KINDS
+from factmorph.records.gates import Breaks, BrokenFact
 from factmorph.records.verdicts import Label
 from factmorph.runs.pairing import JudgedCase, Pair, family_gains
 from factmorph.stats.flips import p_values
@@ -28,6 +34,11 @@ NOISE = {"none": 0.0, "light": 0.08, "heavy": 0.42, "extreme": 0.55}
 `heavy` is the level at which one test of accuracy alone catches a 10-point drop four times in five.
 """
 
+RELIABLE = 0.95
+"""A fact is reliable if one of its wordings is right at least this often."""
+SUITES = {"families": (67, FAMILY_SIZE), "table": (130, 1)}
+"""How many facts each kind of suite has, and how many wordings of each."""
+
 Verdicts = NDArray[np.str_]
 
 
@@ -38,6 +49,7 @@ class SimulatedModel:
     random: np.random.Generator
     noise: float
     families: int = 67
+    wordings: int = FAMILY_SIZE
 
     def __post_init__(self) -> None:
         self._difficulty, self._shyness = self._clustered(), self._clustered()
@@ -46,6 +58,11 @@ class SimulatedModel:
         right = self._with_noise(self._difficulty) < NormalDist().inv_cdf(accuracy)
         declines = self._with_noise(self._shyness) > 0.5
         return np.where(right, "correct", np.where(declines, "abstained", "hallucinated"))
+
+    def chances(self) -> NDArray[np.float64]:
+        """Each case's chance of a right reply."""
+        margin = NormalDist().inv_cdf(ACCURACY) - self._difficulty * (1 - self.noise) ** 0.5
+        return np.asarray(ndtr(margin / max(self.noise**0.5, 1e-9)))
 
     def run_losing_families(self, share: float) -> Verdicts:
         verdicts = self.run()
@@ -62,7 +79,7 @@ class SimulatedModel:
 
     def _clustered(self) -> NDArray[np.float64]:
         shared = self.random.normal(size=(self.families, 1))
-        return (shared + self.random.normal(size=(self.families, FAMILY_SIZE))) / np.sqrt(2)
+        return (shared + self.random.normal(size=(self.families, self.wordings))) / np.sqrt(2)
 
 
 def paired(before: Verdicts, after: Verdicts) -> list[Pair]:
@@ -78,8 +95,40 @@ def paired(before: Verdicts, after: Verdicts) -> list[Pair]:
             )
             verdicts: tuple[Label] = (new,)
             case = JudgedCase(f"{family}.{place}", "", str(family), slices, "", "", "", verdicts)
-            pairs.append(Pair(case, (old,), verdicts))
+            pairs.append(Pair(case, (old,), verdicts, steady=1))
     return pairs
+
+
+class Caller:
+    """Asks a simulated model again. The wordings of a fact share their noise, as in a run."""
+
+    def __init__(self, model: SimulatedModel, broken: int | None = None) -> None:
+        self._model, self._broken = model, broken
+
+    def run(self) -> Verdicts:
+        verdicts = self._model.run()
+        if self._broken is not None:
+            verdicts[self._broken] = "hallucinated"
+        return verdicts
+
+    def __call__(self, qids: Sequence[str]) -> list[Label]:
+        runs: list[Verdicts] = []
+        turns: dict[str, int] = defaultdict(int)
+        verdicts = []
+        for qid in qids:
+            if turns[qid] == len(runs):
+                runs.append(self.run())
+            family, place = map(int, qid.split("."))
+            verdicts.append(runs[turns[qid]][family, place].item())
+            turns[qid] += 1
+        return verdicts
+
+
+def confirmed(pairs: list[Pair], caller: Caller, steady: dict[str, int] | None) -> Breaks:
+    """`steady` is what a recorded baseline knows. Without it, the baseline is a single run."""
+    known = [pair._replace(steady=steady[pair.case.qid]) for pair in pairs] if steady else pairs
+    confirming = Confirming(known, caller, alpha=ALPHA, allowed=0, most_calls=CALLS_TO_CONFIRM)
+    return confirming.breaks(was_reachable=True)
 
 
 def gate_fails(pairs: list[Pair]) -> bool:
@@ -92,7 +141,8 @@ def lone_test_fails(pairs: list[Pair]) -> bool:
     return p_values([losses])[0] <= ALPHA
 
 
-def trial(model: SimulatedModel) -> dict[str, float]:
+def rates_trial(model: SimulatedModel) -> dict[str, float]:
+    """What the tests of the rates catch, with no fact asked again."""
     baseline, again = model.run(), model.run()
     unchanged = paired(baseline, again)
     accuracy = float(np.mean(baseline == "correct"))
@@ -102,7 +152,6 @@ def trial(model: SimulatedModel) -> dict[str, float]:
     in_a_category = paired(baseline, model.run_losing_a_category())
     return {
         "verdicts that differ between unchanged runs": float(np.mean(baseline != again)),
-        "false alarms": gate_fails(unchanged),
         "printed smallest drop (median)": printed,
         "caught: printed drop, in whole families": gate_fails(
             paired(baseline, model.run_losing_families(printed / accuracy))
@@ -119,11 +168,40 @@ def trial(model: SimulatedModel) -> dict[str, float]:
     }
 
 
-def simulate(noise: float, *, trials: int, families: int = 67, seed: int = 0) -> dict[str, float]:
-    random = np.random.default_rng(seed)
+def breaks_trial(model: SimulatedModel) -> dict[str, float]:
+    """The whole gate on an unchanged model, and on one that has lost one reliable fact."""
+    baseline, sound = model.run(), Caller(model)
+    steady = observe([pair.case for pair in paired(baseline, baseline)], sound)
+    reliable = np.flatnonzero(model.chances().max(axis=1) >= RELIABLE)
+    lost = model.random.choice(reliable)
+    damaged = Caller(model, lost)
+    unchanged, one_lost = paired(baseline, sound.run()), paired(baseline, damaged.run())
+    rates_fail = gate_fails(unchanged)
+    figures: dict[str, float] = {"observations in a baseline (mean count)": max(steady.values())}
+    for name, known in (("recorded", steady), ("single run", None)):
+        quiet, found = confirmed(unchanged, sound, known), confirmed(one_lost, damaged, known)
+        figures |= {
+            f"{name}: false alarms, in all": rates_fail or quiet.failed,
+            f"{name}: sound model, cannot tell": quiet.in_doubt,
+            f"{name}: sound model, more calls": quiet.calls / len(unchanged),
+            f"{name}: one fact caught and named": _names(found.confirmed, lost),
+            f"{name}: one fact named, cannot tell": found.in_doubt
+            and _names(found.unconfirmed, lost),
+        }
+    return figures
+
+
+def _names(facts: Sequence[BrokenFact], family: int) -> bool:
+    return any(fact.case.qid.startswith(f"{family}.") for fact in facts)
+
+
+def simulate(
+    trial: Callable[[SimulatedModel], dict[str, float]], noise: str, suite: str, trials: int
+) -> dict[str, float]:
+    random = np.random.default_rng(0)
     figures = defaultdict(list)
     for _ in range(trials):
-        for name, value in trial(SimulatedModel(random, noise, families)).items():
+        for name, value in trial(SimulatedModel(random, NOISE[noise], *SUITES[suite])).items():
             figures[name].append(value)
     return {name: (median if "median" in name else mean)(each) for name, each in figures.items()}
 
@@ -131,15 +209,16 @@ def simulate(noise: float, *, trials: int, families: int = 67, seed: int = 0) ->
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000)
-    parser.add_argument("--families", type=int, default=67)
     parser.add_argument("--noise", choices=NOISE, action="append")
+    parser.add_argument("--only", choices=["rates", "breaks"])
     options = parser.parse_args()
-    for name in options.noise or NOISE:
-        cases = options.families * FAMILY_SIZE
-        print(f"noise: {name}; {cases} cases; {options.trials} trials")
-        figures = simulate(NOISE[name], trials=options.trials, families=options.families)
-        for figure, value in figures.items():
-            print(f"  {figure:<46}{value:6.1%}", flush=True)
+    parts = [("breaks", breaks_trial, suite) for suite in SUITES]
+    for part, trial, suite in [*parts, ("rates", rates_trial, "families")]:
+        for noise in (options.noise or NOISE) if options.only in (None, part) else ():
+            print(f"{part}; suite: {suite}; noise: {noise}; {options.trials} trials")
+            for figure, value in simulate(trial, noise, suite, options.trials).items():
+                shown = f"{value:6.1f}" if "count" in figure else f"{value:6.1%}"
+                print(f"  {figure:<46}{shown}", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from factmorph.api.preparing import Suite
 from factmorph.api.reporting import report
 from factmorph.api.running import dry_run, run
 from factmorph.errors import FactmorphError, InvalidInput
-from factmorph.files import StrPath, replacing
+from factmorph.files import StrPath, as_named, replacing
 from factmorph.gating.entrants import AskedRuns, run_folders, share_options
 from factmorph.gating.ranking import rank
 from factmorph.gating.requirements import ALPHA, check_alpha
@@ -62,19 +62,23 @@ def compare(
     shares = share_options(
         models, options or ModelOptions(), base_url=base_urls, api_key_env=api_key_envs
     )
+    # A model's code may change the working folder, so every path is settled before any runs.
+    cases, kept, page_path = _readable_twice(suite), _absolute(output), _absolute(html)
     names = list(map(_name, models, shares))
-    asking: dict[str, Any] = {"suite": _readable_twice(suite), "prompting": prompting}
+    asking: dict[str, Any] = {"suite": cases, "prompting": prompting}
     asking |= {"limit": limit, "fresh": fresh, "cache": cache}
     with ExitStack() as stack:
-        root = Path(stack.enter_context(TemporaryDirectory()) if output is None else output)
-        page = None if html is None else stack.enter_context(replacing(Path(html)))
+        root = kept or Path(stack.enter_context(TemporaryDirectory()))
+        page = page_path and stack.enter_context(replacing(page_path))
         asked = AskedRuns(root)
         turns: dict[Entrant, dict[str, Any]] = {}
         for letter, model, share, name, folder in zip(
             ascii_uppercase, models, shares, names, run_folders(root, names), strict=False
         ):
             entrant = Entrant(
-                letter=letter, model=name, run=None if output is None else str(folder)
+                letter=letter,
+                model=name,
+                run=None if output is None else str(as_named(Path(output, folder.name), folder)),
             )
             turn = {"model": model, "options": share, "output": folder, **asking}
             turns[entrant] = turn | {"reuse": reuse or (folder in asked and not fresh)}
@@ -119,4 +123,8 @@ def _readable_twice(suite: Suite | None) -> Suite:
         from factmorph.generators import starter_suite
 
         return starter_suite()
-    return suite if isinstance(suite, str | os.PathLike) else list(suite)
+    return Path(suite).absolute() if isinstance(suite, str | os.PathLike) else list(suite)
+
+
+def _absolute(path: StrPath | None) -> Path | None:
+    return None if path is None else Path(path).absolute()

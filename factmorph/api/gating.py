@@ -1,19 +1,151 @@
-"""Passing or failing a run, and keeping one as a baseline."""
+"""Passing or failing a model or a stored run, and keeping a baseline."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from factmorph.api import running
 from factmorph.api.outputs import check_outputs
-from factmorph.benchmarks.factscores import factscore_of
-from factmorph.errors import InvalidInput
-from factmorph.files import StrPath, write_text
-from factmorph.gating.baseline import baseline_to_save, write_baseline
+from factmorph.api.preparing import Suite
+from factmorph.api.reporting import report
+from factmorph.detectors.protocol import DetectorSettings
+from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.files import StrPath, as_named, write_text
+from factmorph.gating.baseline import baseline_of, read_baseline, refuse_other_file, write_baseline
 from factmorph.gating.gate import apply_gate
+from factmorph.gating.recording import record_baseline
 from factmorph.gating.report import gate_markdown
-from factmorph.gating.requirements import ALPHA, requirements_of
+from factmorph.gating.requirements import ALPHA, Requirements, requirements_of
+from factmorph.gating.summary_file import withdraw_summary
+from factmorph.harness import Limits, ModelOptions, ModelSpec
+from factmorph.records.calibrations import Calibration
 from factmorph.records.gates import GateOutcome
-from factmorph.runs.folder import Run, files_of, load_run
-from factmorph.runs.soundness import require_keyed, require_sound, unscored_allowance
+from factmorph.runs.folder import GATE_SUMMARY, REPORT, Run, files_of, load_run
+from factmorph.runs.pairing import judged_cases
+from factmorph.runs.passes import Judging
+from factmorph.runs.progress import Progress
+from factmorph.runs.prompts import Prompting
+from factmorph.runs.reopening import Access
+from factmorph.runs.soundness import (
+    require_current,
+    require_keyed,
+    require_sound,
+    unscored_allowance,
+)
+
+_NOTHING_TO_CHECK = (
+    "The gate has nothing to check. Give it a baseline or a limit such as min-accuracy, "
+    "or set one in [tool.factmorph]."
+)
+
+
+def test(
+    suite: Suite,
+    *,
+    model: ModelSpec,
+    baseline: Run | StrPath | None = None,
+    update_baseline: bool = False,
+    output: StrPath = "runs/test",
+    html: StrPath | None = None,
+    markdown: StrPath | None = None,
+    options: ModelOptions | None = None,
+    prompting: Prompting | None = None,
+    judging: Judging | None = None,
+    limits: Limits | None = None,
+    oracle: Calibration | StrPath | None = None,
+    detectors: Sequence[str] = (),
+    detector_settings: DetectorSettings | None = None,
+    only: Collection[str] = (),
+    limit: int | None = None,
+    encoding: str = "utf-8",
+    progress: bool = False,
+    **checks: Any,
+) -> GateOutcome:
+    """Ask `model` the suite afresh, confirm what got worse, gate the run and write its report.
+
+    `checks` are the keywords of `gate` that say what must hold, such as `min_accuracy` and
+    `allow_breaks`. The others are those of `run`. `update_baseline` records the baseline in place
+    of comparing with it, and asks each case at least three times to do so.
+
+    The run replaces any in `output`. Its report and the gate's summary go there too, as
+    report.html and gate.md, unless `html` and `markdown` name other files.
+    """
+    # The model's code may change the working folder, so every path is settled before it runs.
+    folder, against = Path(output).absolute(), Path(baseline).absolute() if baseline else None
+    page, summary = Path(html or folder / REPORT), Path(markdown or folder / GATE_SUMMARY)
+    page, summary = page.absolute(), summary.absolute()
+    withdraw_summary(summary)
+    running.supersede(folder)
+    required = requirements_of(baseline=against, **checks)
+    inputs = [Path(suite)] if isinstance(suite, str | Path) else []
+    check_outputs([page, summary], [*inputs, *files_of(folder), *_files_of(required.baseline)])
+    _check_before_asking(required, folder, update_baseline)
+    try:
+        stored = running.run(
+            suite,
+            model=model,
+            output=folder,
+            options=options,
+            prompting=prompting,
+            judging=judging,
+            limits=limits,
+            oracle=oracle,
+            detectors=detectors,
+            detector_settings=detector_settings,
+            only=only,
+            limit=limit,
+            encoding=encoding,
+            fresh=True,
+            progress=progress,
+        )
+        report(stored, html=page)
+        stored = replace(stored, path=as_named(output, folder))
+        if baseline and against:
+            required = replace(required, baseline=as_named(baseline, against))
+        outcome = _gate_or_record(stored, required, update_baseline, Progress(progress))
+        outcome = outcome.model_copy(
+            update={"report": str(as_named(html or Path(output, REPORT), page))}
+        )
+    except BrokenRun as error:
+        outcome = GateOutcome(run=str(as_named(output, folder)), broken=str(error))
+    write_text(summary, gate_markdown(outcome))
+    return outcome
+
+
+# Or pytest would take it for a test, in any module that imports it by name.
+test.__test__ = False  # type: ignore[attr-defined]
+
+
+def _check_before_asking(required: Requirements, folder: Path, updating: bool) -> None:
+    baseline = required.baseline
+    if baseline is None:
+        if updating:
+            raise InvalidInput("Name the baseline to record, with --baseline FILE.")
+        if required.empty:
+            raise InvalidInput(_NOTHING_TO_CHECK)
+    elif baseline.resolve() == folder.resolve():
+        raise InvalidInput(
+            f"The new run would replace its baseline, {folder}. Name another folder."
+        )
+    elif updating:
+        refuse_other_file(baseline)
+    elif not baseline.is_dir():
+        read_baseline(baseline)
+
+
+def _gate_or_record(
+    run: Run, required: Requirements, updating: bool, progress: Progress
+) -> GateOutcome:
+    access = run.access or Access()
+    if not (updating and required.baseline):
+        return apply_gate(run.path, required, access, progress)
+    require_keyed(run, "a baseline")
+    outcome = apply_gate(run.path, replace(required, baseline=None), access, progress)
+    if outcome.broken:
+        return outcome
+    recorded = record_baseline(run, required.baseline, access, required.max_unscored, progress)
+    return outcome.model_copy(update={"recorded": recorded})
 
 
 def gate(
@@ -21,6 +153,7 @@ def gate(
     *,
     baseline: Run | StrPath | None = None,
     alpha: float = ALPHA,
+    allow_breaks: int = 0,
     detect_drop: float | None = None,
     shared_cases: bool = False,
     min_accuracy: float | None = None,
@@ -33,20 +166,31 @@ def gate(
     must_pass: str | Iterable[str] = (),
     max_unscored: float | None = None,
     markdown: StrPath | None = None,
+    options: ModelOptions | None = None,
+    judging: Judging | None = None,
+    limits: Limits | None = None,
+    progress: bool = False,
 ) -> GateOutcome:
-    """Check a run against a baseline (a file or another run) and against fixed limits.
+    """Check a stored run against a baseline (a file or another run) and against fixed limits.
 
     The outcome is true only if the gate passed. Its `status` tells a failure from a broken run
-    and from a suite too small for `detect_drop`. A slice limit reads like
-    `category=health:min-accuracy=0.9`, and `must_pass` takes qids, families and slices.
-    `markdown` names a file for a job summary or pull request.
+    and from a gate that cannot tell. A slice limit reads like `column=price:min-accuracy=0.9`,
+    and `must_pass` takes qids, families and slices. `markdown` names a file for a job summary.
+
+    The run's model is asked again about facts that got worse, and more than `allow_breaks`
+    confirmed ones fail the gate. `options` and `judging` give what a run folder does not store,
+    such as headers and the judge's server. A `Run` that this process made needs neither.
 
     `max_flagged_rate`, `max_oracle_score` and `min_factscore` limit estimates, which the run must
-    hold. No other demand counts a keyless case.
+    hold. Nothing else counts a keyless case.
     """
+    summary = None if markdown is None else Path(markdown).absolute()
+    if summary:
+        withdraw_summary(summary)
     required = requirements_of(
-        baseline=None if baseline is None else Path(baseline),
+        baseline=baseline,
         alpha=alpha,
+        allow_breaks=allow_breaks,
         detect_drop=detect_drop,
         shared_cases=shared_cases,
         min_accuracy=min_accuracy,
@@ -60,26 +204,34 @@ def gate(
         max_unscored=max_unscored,
     )
     if markdown is not None:
-        if required.baseline and Path(markdown).resolve() == required.baseline.resolve():
-            raise InvalidInput(f"{markdown} is the baseline. Name another file for the summary.")
-        check_outputs([Path(markdown)], [*files_of(run), *files_of(required.baseline or run)])
-    outcome = apply_gate(Path(run), required, factscore_of)
+        check_outputs([Path(markdown)], [*files_of(run), *_files_of(required.baseline)])
+    known = run.access if isinstance(run, Run) and run.access else Access()
+    access = Access(
+        known.model, options or known.options, judging or known.judging, limits or known.limits
+    )
+    outcome = apply_gate(Path(run), required, access, Progress(progress))
     if outcome.passed and required.empty and max_unscored is None:
-        raise InvalidInput(
-            "The gate has nothing to check. Give it --baseline or a limit such as --min-accuracy, "
-            "or set one in [tool.factmorph]."
-        )
-    if markdown is not None:
-        write_text(Path(markdown), gate_markdown(outcome))
+        raise InvalidInput(_NOTHING_TO_CHECK)
+    if summary:
+        write_text(summary, gate_markdown(outcome))
     return outcome
 
 
 def save_baseline(
     run: Run | StrPath, *, output: StrPath, max_unscored: float | None = None
 ) -> Path:
-    """Write a run's verdicts and settings as one small file to commit. A broken run is refused."""
+    """Write a run's verdicts and settings as one small file to commit. A broken run is refused.
+
+    No model is asked, so the file holds only the run's own observations. With those of
+    `test(update_baseline=True)`, a break takes far fewer calls to confirm.
+    """
     stored = load_run(run)
+    require_current(stored)
     require_keyed(stored, "a baseline")
     require_sound(stored, unscored_allowance(max_unscored))
-    write_baseline(Path(output), baseline_to_save(stored))
+    write_baseline(Path(output), baseline_of(stored, judged_cases(stored.outcomes())))
     return Path(output)
+
+
+def _files_of(baseline: Path | None) -> list[Path]:
+    return [baseline, *files_of(baseline)] if baseline else []

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from factmorph.api.provenance import read_provenance
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import (
     Model,
+    ModelOptions,
     ReplyCache,
     cache_for,
 )
@@ -19,6 +21,7 @@ from factmorph.records.cases import Case
 from factmorph.records.runs import Prices, RunInfo
 from factmorph.runs.prompts import Prompting
 from factmorph.runs.reasons import Reasons
+from factmorph.runs.reopening import reopening_of
 from factmorph.runs.selection import Selection, parse_shard, selecting
 from factmorph.suites import read_suite
 from factmorph.terminal import printable
@@ -34,17 +37,25 @@ def select(
     encoding: str,
     keyless: bool,
 ) -> AbstractContextManager[Selection]:
-    source = None
+    source = retired = None
     if isinstance(suite, str | os.PathLike):
-        source = printable(os.fspath(suite))
+        source, retired = printable(os.fspath(suite)), _retired_from(Path(suite))
         suite = read_suite(Path(suite), encoding=encoding, keyless=keyless)
     return selecting(
         suite if keyless else _keyed(suite),
         source=source,
+        retired=retired,
         only=[only] if isinstance(only, str) else only,
         limit=limit,
         shard=None if shard is None else parse_shard(shard),
     )
+
+
+def _retired_from(suite: Path) -> tuple[str, ...] | None:
+    with suppress(InvalidInput):  # A run needs no sidecar.
+        if (made := read_provenance(suite)) and made.changes:
+            return made.changes.retired
+    return None
 
 
 def _keyed(cases: Iterable[Case]) -> Iterator[Case]:
@@ -59,6 +70,7 @@ def _keyed(cases: Iterable[Case]) -> Iterator[Case]:
 def describe(
     selection: Selection,
     model: Model,
+    options: ModelOptions | None,
     prompting: Prompting | None,
     prices: Prices | None,
     reasons: Reasons | None,
@@ -71,6 +83,7 @@ def describe(
         reader=Reader().settings,
         reasons=reasons.settings if reasons else None,
         prices=prices,
+        reopening=reopening_of(model, options),
     )
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
 from factmorph.api.estimating import open_estimator, open_panel
 from factmorph.api.preparing import Suite, describe, open_cache, select
 from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
-from factmorph.files import StrPath
+from factmorph.files import StrPath, as_named
 from factmorph.harness import (
     Limits,
     ModelOptions,
@@ -31,6 +32,7 @@ from factmorph.runs.passes import Judging, opening_reader
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import Prompting
 from factmorph.runs.reasons import Reasons
+from factmorph.runs.reopening import Access
 from factmorph.runs.resuming import plan_run
 from factmorph.runs.runner import Runner
 from factmorph.runs.verdicts import judged
@@ -82,13 +84,17 @@ def run(
     A run that met errors or a budget is returned too, so check `summary.complete`.
     """
     calls, shown = Calls(limits or Limits()), Progress(progress)
+    # The model's code may change the working folder, so every path is settled before it runs.
+    path = Path(output).absolute()
+    if fresh:
+        supersede(path)
     with ExitStack() as stack:
         scoring = bool(detectors or oracle)
         own_options = for_scoring(model, options) if scoring else options
-        tested = stack.enter_context(closing(open_model(model, own_options)))
         selection = stack.enter_context(select(suite, only, limit, shard, encoding, scoring))
-        folder = stack.enter_context(writing(Path(output)))
-        info = describe(selection, tested, prompting, prices, reasons)
+        tested = stack.enter_context(closing(open_model(model, own_options)))
+        folder = stack.enter_context(writing(path))
+        info = describe(selection, tested, options, prompting, prices, reasons)
         plan = plan_run(selection, info, folder, fresh=fresh, reuse=reuse)
         scheduler = options.scheduler if options else None
         panel = open_panel(stack, detectors, tested, detector_settings, scheduler)
@@ -138,7 +144,14 @@ def run(
 
             answers = open_answers(stored.path)
             score_answers(answers, info.settings, panel, calls, replies, shown)
-        return stored
+    access = Access(model, options, judging, calls.limits)
+    return replace(stored, path=as_named(output, path), access=access)
+
+
+def supersede(output: Path) -> None:
+    """Mark the run in `output` as out of date, so that no gate passes it if the next one fails."""
+    with writing(output) as folder:
+        folder.supersede()
 
 
 def dry_run(
@@ -164,10 +177,11 @@ def dry_run(
     With `keyless` a case may lack its answer, as in a run with an oracle or detectors.
     """
     with ExitStack() as stack:
-        tested = stack.enter_context(closing(open_model(model, options)))
         selection = stack.enter_context(select(suite, only, limit, shard, encoding, keyless))
-        folder = None if output is None else stack.enter_context(closing(RunFiles(Path(output))))
-        info = describe(selection, tested, prompting, prices, reasons)
+        path = None if output is None else Path(output).absolute()
+        tested = stack.enter_context(closing(open_model(model, options)))
+        folder = stack.enter_context(closing(RunFiles(path))) if path else None
+        info = describe(selection, tested, options, prompting, prices, reasons)
         plan = plan_run(selection, info, folder, fresh=fresh, reuse=reuse)
         return forecast_of(
             selection, info, plan, tested, open_cache(stack, tested, cache, fresh, shard)

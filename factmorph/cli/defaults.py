@@ -21,6 +21,8 @@ def _defaults(command: Any, config: dict[str, Any]) -> dict[str, Any]:
         for name, subcommand in getattr(command, "commands", {}).items()
     }
     keys = {"--" + key.replace("_", "-"): key for key in config}
+    if command.name == "test" and "suite" in config:
+        keys["suite"] = "suite"  # An argument, and so spelt with no dashes.
     if command.name == "fetch":
         # The key is the pace of a model's server, which may be far more than Wikimedia allows.
         keys.pop("--rpm", None)

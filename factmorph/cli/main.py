@@ -90,6 +90,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        gating.withdraw_old_results(sys.argv[1:])
         app(prog_name="factmorph")
     except FactmorphError as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import typer
+
 from factmorph.cli.flags import Group, flag, given
 from factmorph.errors import InvalidInput
 
@@ -15,6 +17,16 @@ if TYPE_CHECKING:
     from factmorph.runs.prompts import Prompting
 
 
+Suite = Annotated[Path, typer.Argument(help="The cases: JSON Lines, or a table.")]
+Model = Annotated[
+    str,
+    flag(
+        "SPEC", "hf:NAME, ollama:NAME, openai:NAME, vllm:NAME, http:FILE or python:MODULE:FUNCTION."
+    ),
+]
+Oracle = Annotated[
+    Path | None, flag("FILE", "A calibration, to estimate for cases that have no answer.")
+]
 System = Annotated[Path | None, flag("FILE", "The system prompt.")]
 Template = Annotated[
     Path | None, flag("FILE", "The prompt, with {question} and, if wanted, {instruction}.")

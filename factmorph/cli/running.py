@@ -37,15 +37,8 @@ app = typer.Typer()
     tuning=detector_options.TUNING,
 )
 def run(
-    suite: Annotated[Path, typer.Argument(help="The cases: JSON Lines, or a table.")],
-    model: Annotated[
-        str,
-        typer.Option(
-            metavar="SPEC",
-            help="hf:NAME, ollama:NAME, openai:NAME, vllm:NAME, http:FILE or "
-            "python:MODULE:FUNCTION.",
-        ),
-    ],
+    suite: run_options.Suite,
+    model: run_options.Model,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="The run folder.")
     ] = None,
@@ -68,9 +61,7 @@ def run(
     judging: "Judging",
     diagnose: inquiry_options.Diagnose = False,
     reasons: "Reasons | None",
-    oracle: Annotated[
-        Path | None, flag("FILE", "A calibration, to estimate for cases that have no answer.")
-    ] = None,
+    oracle: run_options.Oracle = None,
     detectors: detector_options.Detectors = None,
     detector_nli_model: detector_options.NliModel = None,
     detector_embedder: Annotated[str | None, flag("NAME", "The detectors' embedder.")] = None,

@@ -2,53 +2,68 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from factmorph.errors import InvalidInput
 from factmorph.files import read_text, write_lines
-from factmorph.records.base import first_problem
+from factmorph.records.base import first_problem, short_hash
 from factmorph.records.baselines import BASELINE_FORMAT, Baseline, BaselineCase
-from factmorph.records.runs import RunInfo
 from factmorph.runs.folder import Run
-from factmorph.runs.pairing import JudgedCase, judged_cases
+from factmorph.runs.pairing import JudgedCase
 from factmorph.runs.retrieval import retrieval_by_qid
 from factmorph.terminal import clipped, one_line
 
 _QUESTION_KEPT = 120
-_HOW_TO_SAVE = "Save one with: factmorph baseline RUN -o FILE"
+_HOW_TO_SAVE = "Record one with: factmorph test --update-baseline"
 
 
-def baseline_of(info: RunInfo, cases: Iterable[JudgedCase]) -> Baseline:
+def baseline_of(run: Run, cases: Iterable[JudgedCase]) -> Baseline:
+    """With what was retrieved, so that a later gate can tell that it no longer is."""
+    retrieval = retrieval_by_qid(run.results()) if run.summary.retrieval else {}
     return Baseline(
-        settings=info.settings,
-        reader=info.reader,
+        settings=run.info.settings,
+        reader=run.info.reader,
         cases=tuple(
             BaselineCase(
                 verdicts=case.verdicts,
-                question=clipped(one_line(case.question), _QUESTION_KEPT),
+                retrieval=retrieval.get(case.qid),
+                question=question_of(case),
                 qid=case.qid,
                 digest=case.digest,
+                topic=topic_of(case),
             )
             for case in cases
         ),
     )
 
 
-def baseline_to_save(run: Run) -> Baseline:
-    """With what was retrieved, so that a later gate can tell that it no longer is."""
-    baseline = baseline_of(run.info, judged_cases(run.outcomes()))
-    found = retrieval_by_qid(run.results()) if run.summary.retrieval else {}
-    cases = (case.model_copy(update={"retrieval": found.get(case.qid)}) for case in baseline.cases)
+def with_steadiness(baseline: Baseline, steady: Mapping[str, int]) -> Baseline:
+    cases = (case.model_copy(update={"steady": steady[case.qid]}) for case in baseline.cases)
     return baseline.model_copy(update={"cases": tuple(cases)})
+
+
+def question_of(case: JudgedCase) -> str:
+    return clipped(one_line(case.question), _QUESTION_KEPT)
+
+
+def topic_of(case: JudgedCase) -> str | None:
+    is_one_fact = case.about and case.affirms and len(case.evidence) == 1
+    return short_hash(case.about, case.form)[:8] if is_one_fact else None
+
+
+def refuse_other_file(path: Path) -> None:
+    if path.is_dir():
+        raise InvalidInput(f"{path} is a folder. Name a file for the baseline.")
+    if path.is_file() and (text := read_text(path).strip()) and '"verdicts": [' not in text:
+        raise InvalidInput(f"{path} exists and is not a baseline. Name another file, or delete it.")
 
 
 def write_baseline(path: Path, baseline: Baseline) -> None:
     """The same verdicts and settings give the same bytes."""
-    if path.is_file() and (text := read_text(path).strip()) and '"verdicts": [' not in text:
-        raise InvalidInput(f"{path} exists and is not a baseline. Name another file, or delete it.")
+    refuse_other_file(path)
     head = baseline.model_dump(mode="json", exclude={"cases"}, exclude_none=True)
     counts = Counter(verdict for case in baseline.cases for verdict in case.verdicts)
     head["totals"] = dict(sorted(counts.items()))

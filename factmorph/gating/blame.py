@@ -2,29 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
-from factmorph.gating.baseline import read_baseline
-from factmorph.records.diagnoses import Retrieval
+from factmorph.gating.matching import Match
 from factmorph.records.gates import Blame, CaseNote, Culprits, GateOutcome
-from factmorph.runs.folder import Run, load_run
+from factmorph.runs.folder import Run
 from factmorph.runs.pairing import JudgedCase, Pair, scored
 from factmorph.runs.retrieval import retrieval_by_qid
 
 
 def with_blame(
-    outcome: GateOutcome,
-    run: Run,
-    cases: Sequence[JudgedCase],
-    pairs: Sequence[Pair],
-    baseline: Path | None,
+    outcome: GateOutcome, run: Run, cases: Sequence[JudgedCase], match: Match | None
 ) -> GateOutcome:
     now = retrieval_by_qid(run.results(), of_failures=True) if run.summary.retrieval else {}
     if not now:
         return outcome
-    earlier = _retrieval_in(baseline) if baseline else {}
-    # An edited case keeps its qid, and is not paired.
-    before = {pair.case.qid: earlier.get(pair.case.qid) for pair in pairs}
+    pairs = match.pairs if match else []
+    earlier = {case.qid: case.retrieval for case in match.baseline.cases} if match else {}
+    before = {pair.case.qid: earlier.get(pair.case.qid) for pair in pairs if not pair.changed}
 
     def marked(notes: Iterable[CaseNote]) -> tuple[CaseNote, ...]:
         return tuple(
@@ -55,12 +49,6 @@ def with_blame(
     return outcome.model_copy(update=update)
 
 
-def _retrieval_in(baseline: Path) -> dict[str, Retrieval]:
-    if baseline.is_dir():
-        return retrieval_by_qid(load_run(baseline).results())
-    return {case.qid: case.retrieval for case in read_baseline(baseline).cases if case.retrieval}
-
-
 def _culprits(
     outcome: GateOutcome, cases: Sequence[JudgedCase], pairs: Sequence[Pair]
 ) -> tuple[Culprits, list[str]]:
@@ -69,6 +57,8 @@ def _culprits(
         slices = {change.slice for change in regressions}
         worse = (pair.case for pair in pairs if _got_worse(pair))
         return "newly failing", [case.qid for case in worse if slices & {None, *case.slices}]
+    if outcome.breaks and outcome.breaks.failed:
+        return "newly failing", [fact.case.qid for fact in outcome.breaks.confirmed]
     limits = [check for check in outcome.missed_limits if check.metric != "consistency"]
     if limits:
         return "failing", [

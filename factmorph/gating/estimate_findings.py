@@ -24,11 +24,17 @@ def limit_rows(checks: Sequence[EstimateCheck]) -> list[tuple[str, ...]]:
 def misses(outcome: GateOutcome) -> Iterator[str]:
     for check in outcome.missed_estimates:
         name = f"The estimated {NAMES[check.metric]}"
-        if check.figure:
+        if check.figure and check.answered is not None:
+            yield unanswered_text(name, check.answered)
+        elif check.figure:
             side = "above" if check.metric in CEILINGS else "below"
             yield f"{name} is {percent(check.figure.value)}, {side} {percent(check.limit)}."
         else:
             yield f"{name} is unknown: the model declined every question."
+
+
+def unanswered_text(name: str, answered: float) -> str:
+    return f"{name} meets no limit, as only {percent(answered)} of the questions got an answer."
 
 
 def caution(outcome: GateOutcome) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from heapq import nlargest
 
 from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.gating.limits import too_few_answers
 from factmorph.records.estimates import FACTSCORE, Estimates, FactScore
 from factmorph.records.gates import CEILINGS, EstimateCheck, EstimatedMetric, FlaggedNote
 from factmorph.records.rates import Mean, Rate
@@ -26,18 +27,23 @@ def check_estimates(
     factscore: FactScore | None,
     max_unscored: float,
 ) -> Iterator[EstimateCheck]:
-    """A model that declined everything has no mean score, and that misses the limit."""
+    """A model that declined nearly everything misses the limit, whatever its figure."""
     for metric, limit in limits.items():
         figure: Rate | Mean | None
+        answered = None
         if metric == "factscore":
             figure = _sound_factscore(run, factscore, max_unscored).mean
         else:
             estimates = _by_the_oracle(run, FLAGS[metric])
             figure = estimates.flagged_rate if metric == "flagged_rate" else estimates.oracle_score
-        met = figure is not None and (
-            figure.value <= limit if metric in CEILINGS else figure.value >= limit
+            answers = estimates.verdicts["passed"] + estimates.verdicts["flagged"]
+            answered = too_few_answers(answers, answers + estimates.verdicts["declined"])
+        met = (
+            figure is not None
+            and answered is None
+            and (figure.value <= limit if metric in CEILINGS else figure.value >= limit)
         )
-        yield EstimateCheck(metric=metric, limit=limit, figure=figure, met=met)
+        yield EstimateCheck(metric=metric, limit=limit, figure=figure, met=met, answered=answered)
 
 
 def most_flagged(run: Run) -> list[FlaggedNote]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from factmorph.gating import estimate_findings
+from factmorph.gating import break_findings, estimate_findings
 from factmorph.records.gates import (
     CaseNote,
     Change,
@@ -19,12 +19,14 @@ from factmorph.records.verdicts import Label
 from factmorph.reports.figures import counted, difference_text, p_text, percent, rate_text
 from factmorph.reports.retrieval import blame_text, note_text
 from factmorph.reports.settings import setting_text
+from factmorph.terminal import clipped
 
-TITLES: dict[Status, str] = {
+_TITLES: dict[Status, str] = {
     "passed": "Passed",
     "failed": "Failed",
     "broken": "Broken run",
     "too_small": "Suite too small",
+    "inconclusive": "Cannot tell",
 }
 
 _SLICES_SHOWN = 4
@@ -37,6 +39,10 @@ class Table(NamedTuple):
     footnote: str = ""
 
 
+def title(outcome: GateOutcome) -> str:
+    return "Recorded" if outcome.recorded and outcome.passed else _TITLES[outcome.status]
+
+
 def conclusion(outcome: GateOutcome) -> str:
     """Why the gate ended as it did."""
     if outcome.broken:
@@ -45,9 +51,20 @@ def conclusion(outcome: GateOutcome) -> str:
         blame = [blame_text(outcome.retrieval)] if outcome.retrieval else []
         failures = (*_failures(outcome), *blame, *estimate_findings.misses(outcome))
         return " ".join(failures) + estimate_findings.caution(outcome)
+    if outcome.breaks and outcome.breaks.in_doubt:
+        return break_findings.doubt(outcome.breaks)
+    if outcome.powerless:
+        return f"This gate could not have failed. {outcome.powerless}"
     if outcome.sensitivity and outcome.sensitivity.too_small:
         return _shortfall(outcome.sensitivity, outcome)
-    held = ["No drop from the baseline beyond noise."] if outcome.comparison else []
+    held = list(break_findings.assurance(outcome.breaks)) if outcome.breaks else []
+    if outcome.comparison:
+        held.append("No drop from the baseline beyond noise.")
+    if recorded := outcome.recorded:
+        held.append(
+            f"{recorded.steadily_right:,} of {counted(recorded.cases, 'case')} were right each of "
+            f"the {recorded.observations} times that they were asked, and are now guarded."
+        )
     if outcome.limits:
         held.append(f"{counted(len(outcome.limits), 'limit')} met.")
     if outcome.must_pass:
@@ -70,6 +87,9 @@ def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
     elif outcome.accuracy:
         rates = rate_text(outcome.accuracy), rate_text(outcome.hallucination_rate)
         lines.append(("Rates", "accuracy {}, hallucination rate {}".format(*rates)))
+    lines += break_findings.asked_again(outcome.breaks)
+    lines += [("Wrote", outcome.recorded.path)] if outcome.recorded else []
+    lines += [("Report", outcome.report)] if outcome.report else []
     lines += estimate_findings.oracle_lines(outcome)
     return lines + [("Warning", warning) for warning in outcome.warnings]
 
@@ -93,7 +113,7 @@ def sensitivity_text(outcome: GateOutcome) -> str:
         else "nothing flips by chance, which only a baseline can tell"
     )
     if found.smallest_drop is None:
-        text = "This suite has too few right answers for any drop in accuracy to be detectable."
+        text = "This suite has too few right answers for a drop in the rates to be detectable."
     else:
         text = (
             f"Smallest detectable drop in accuracy: {_points(found.smallest_drop)} "
@@ -105,9 +125,12 @@ def sensitivity_text(outcome: GateOutcome) -> str:
 
 
 def case_lists(outcome: GateOutcome) -> list[tuple[str, Sequence[CaseNote]]]:
-    lists = [
+    facts = [fact for _, facts in break_findings.fact_lists(outcome.breaks) for fact in facts]
+    named = {fact.case.qid for fact in facts}
+    worse = outcome.comparison.worse if outcome.comparison else ()
+    lists: list[tuple[str, Sequence[CaseNote]]] = [
         ("Must-pass cases that failed", outcome.must_pass.failed if outcome.must_pass else ()),
-        ("Got worse", outcome.comparison.worse if outcome.comparison else ()),
+        ("Also got worse" if named else "Got worse", [x for x in worse if x.qid not in named]),
         ("Got better", outcome.comparison.better if outcome.comparison else ()),
         ("Unstable between repeats", outcome.unstable),
     ]
@@ -127,6 +150,8 @@ def _tally(verdicts: Sequence[Label]) -> str:
 
 
 def _failures(outcome: GateOutcome) -> Iterator[str]:
+    if outcome.breaks and outcome.breaks.failed:
+        yield break_findings.failure(outcome.breaks)
     regressions = sorted(outcome.regressions, key=lambda change: change.p_value)
     for change in [change for change in regressions if not change.slice] or regressions[:1]:
         moved = "fell" if change.metric == "accuracy" else "rose"
@@ -134,9 +159,13 @@ def _failures(outcome: GateOutcome) -> Iterator[str]:
             f"{_sentence_start(change.metric, change.slice)} {moved} by "
             f"{_points(abs(change.difference.value))}, more than noise explains."
         )
+    if regressions and outcome.comparison and outcome.comparison.worse:
+        yield _example(outcome.comparison.worse[0])
     for check in outcome.missed_limits[:2]:
         name = _sentence_start(check.metric, check.slice)
-        if check.rate:
+        if check.answered is not None:
+            yield estimate_findings.unanswered_text(name, check.answered)
+        elif check.rate:
             side = "above" if check.metric == "hallucination_rate" else "below"
             yield f"{name} is {percent(check.rate.value)}, {side} {percent(check.limit)}."
         else:
@@ -145,6 +174,11 @@ def _failures(outcome: GateOutcome) -> Iterator[str]:
         yield f"{counted(more, 'more limit')} missed."
     if outcome.must_pass and (failed := len(outcome.must_pass.failed)):
         yield f"{failed:,} of {counted(outcome.must_pass.cases, 'must-pass case')} failed."
+
+
+def _example(note: CaseNote) -> str:
+    question, answer, reply = (clipped(x, 120) for x in (note.question, note.answer, note.reply))
+    return f'For one, "{question}": expected {answer}, got "{reply}".'
 
 
 def _shortfall(found: Sensitivity, outcome: GateOutcome) -> str:

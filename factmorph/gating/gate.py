@@ -1,36 +1,44 @@
 """A run and the user's requirements become a pass or a failure."""
 
-from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
+from factmorph.benchmarks.factscores import factscore_of
 from factmorph.errors import BrokenRun
 from factmorph.gating.blame import with_blame
+from factmorph.gating.confirming import Confirming
 from factmorph.gating.estimated_limits import check_estimates, estimate_warnings, most_flagged
 from factmorph.gating.limits import check_limits, check_must_pass
 from factmorph.gating.losses import by_relation, families_in_turn
 from factmorph.gating.matching import Match, match_baseline
-from factmorph.gating.regression import changes, sensitivity
+from factmorph.gating.reasking import Reasker, Unreachable
+from factmorph.gating.regression import changes, could_regress, sensitivity
 from factmorph.gating.requirements import Requirements
-from factmorph.records.estimates import FactScore
-from factmorph.records.gates import Comparison, GateOutcome, Sensitivity
+from factmorph.records.gates import Breaks, Comparison, GateOutcome, Sensitivity
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.pairing import JudgedCase, flips, judged_cases, pair_up, scored_pairs
-from factmorph.runs.soundness import require_keyed, require_sound
+from factmorph.runs.progress import Progress
+from factmorph.runs.reopening import Access
+from factmorph.runs.soundness import require_current, require_keyed, require_sound
 
 _MANY_UNREADABLE = 0.2
+CALLS_TO_CONFIRM = 5000
+_SECONDS_TO_CONFIRM = 60
 
-ReadFactScore = Callable[[Run], FactScore | None]
 
-
-def apply_gate(folder: Path, required: Requirements, factscore_of: ReadFactScore) -> GateOutcome:
+def apply_gate(
+    folder: Path, required: Requirements, access: Access, progress: Progress
+) -> GateOutcome:
     """A broken run is an outcome too, so that a job's summary can say so."""
     try:
-        return _checked(load_run(folder), required, factscore_of)
+        return _checked(load_run(folder), required, access, progress)
     except BrokenRun as error:
         return GateOutcome(run=str(folder), broken=str(error))
 
 
-def _checked(run: Run, required: Requirements, factscore_of: ReadFactScore) -> GateOutcome:
+def _checked(run: Run, required: Requirements, access: Access, progress: Progress) -> GateOutcome:
+    require_current(run)
     require_sound(run, required.max_unscored)
     if required.need_keys:
         require_keyed(run, "a baseline, must-pass or a limit on a proved rate")
@@ -54,7 +62,7 @@ def _checked(run: Run, required: Requirements, factscore_of: ReadFactScore) -> G
         families=run.summary.families,
         accuracy=run.summary.overall.accuracy,
         hallucination_rate=run.summary.overall.hallucination_rate,
-        limits=tuple(check_limits(run, required.limits)),
+        limits=tuple(check_limits(run, cases, required.limits)),
         must_pass=check_must_pass(cases, required.must_pass, keyless=estimates is not None)
         if required.must_pass
         else None,
@@ -70,7 +78,60 @@ def _checked(run: Run, required: Requirements, factscore_of: ReadFactScore) -> G
         estimate_limits=checks,
         flagged=tuple(most_flagged(run)),
     )
-    return with_blame(outcome, run, cases, match.pairs if match else (), required.baseline)
+    # The model is opened below, and its code may change the working folder.
+    run = replace(run, path=run.path.absolute())
+    if match and outcome.status != "failed":
+        with closing(Reasker(run, access, progress)) as model:
+            breaks = _breaks(run, match, required, model, access)
+            powerless = _why_powerless(match, required, model)
+        found: dict[str, object] = {"breaks": breaks, "powerless": powerless}
+        if powerless and required.has_limits:  # Those could have failed.
+            found |= {"powerless": None, "warnings": (*outcome.warnings, powerless)}
+        outcome = outcome.model_copy(update=found)
+    return with_blame(outcome, run, cases, match)
+
+
+def _breaks(
+    run: Run, match: Match, required: Requirements, model: Reasker, access: Access
+) -> Breaks:
+    usage = run.summary.usage
+    in_a_minute = _SECONDS_TO_CONFIRM * (usage.replies - usage.cached) / max(usage.seconds, 0.01)
+    budget = access.limits and access.limits.max_calls
+    confirming = Confirming(
+        match.pairs,
+        model.verdicts,
+        alpha=required.alpha,
+        allowed=required.allow_breaks,
+        most_calls=budget or max(CALLS_TO_CONFIRM, usage.replies, round(in_a_minute)),
+    )
+    model.load(confirming.qids)
+    breaks = confirming.breaks(was_reachable=access.model is not None)
+    if not confirming.is_cut_off:
+        model.keep()
+    return breaks
+
+
+def _why_powerless(match: Match, required: Requirements, model: Reasker) -> str | None:
+    if match.is_own_baseline:
+        return "The run is its own baseline, so no change can show. Name an earlier run."
+    if not any({"correct", "abstained"}.intersection(pair.before) for pair in match.pairs):
+        return (
+            "The baseline has no right answer to lose. Record it from a model that works, or set "
+            "a limit such as --min-accuracy."
+        )
+    if could_regress(match.pairs, alpha=required.alpha):
+        return None
+    too_few = "The suite has too few families for a rate to fail"
+    if not any(pair.steady and pair.before[0] != "hallucinated" for pair in match.pairs):
+        return f"{too_few}, and the baseline has no steady answer. Add cases, or set a limit."
+    try:
+        model.open()
+    except Unreachable as error:
+        return (
+            f"{too_few}, and the model cannot be asked again to confirm a break. {error} "
+            "Use `factmorph test`, which asks and gates in one step, or add cases."
+        )
+    return None
 
 
 def _comparison(match: Match, required: Requirements) -> Comparison:
@@ -108,6 +169,6 @@ def _left_out(run: Run) -> list[str]:
     if unreadable > _MANY_UNREADABLE * total:
         warnings.append(
             f"{unreadable:,} of the {total:,} replies give no answer, which keeps the "
-            "hallucination rate low. If they are empty or error messages, the model may be down."
+            "hallucination rate low."
         )
     return warnings

@@ -25,6 +25,7 @@ def relations_text(outcome: GateOutcome) -> str:
 
 def explain_text(outcome: GateOutcome) -> str:
     notes = outcome.must_pass.failed if outcome.must_pass else ()
+    notes = notes or tuple(fact.case for fact in outcome.broken_facts)
     if not notes and outcome.comparison and outcome.regressions:
         notes = outcome.comparison.worse
     if not notes:

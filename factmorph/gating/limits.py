@@ -1,22 +1,25 @@
 """Fixed limits on a run's rates, overall and by slice, and the cases that must pass."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import groupby
 from typing import NamedTuple
 
 from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.facts.sources.headings import read_heading
 from factmorph.oracles.metamorphic import consistency
 from factmorph.records.gates import LimitCheck, Metric, MustPass
 from factmorph.records.rates import Rate
-from factmorph.records.summaries import Scores
 from factmorph.runs.folder import Run
 from factmorph.runs.pairing import JudgedCase, scored
 from factmorph.runs.soundness import check_share
+from factmorph.stats import rate
 
 _SLICE_LIMIT = re.compile(r"\s*(\w+)\s*=(.+):\s*(min.accuracy|max.hallucination.rate)\s*=(.+)")
 _NAMES_SHOWN = 12
+_FEWEST_ANSWERED = 0.2
 
 
 class Limit(NamedTuple):
@@ -29,7 +32,7 @@ class Limit(NamedTuple):
 
 def parse_slice_limit(text: str) -> Limit:
     advice = (
-        f"{text!r} is not a slice limit. Write it like category=health:min-accuracy=0.9 "
+        f"{text!r} is not a slice limit. Write it like column=price:min-accuracy=0.9 "
         "or reasoning=*:max-hallucination-rate=0.2"
     )
     match = _SLICE_LIMIT.fullmatch(text)
@@ -44,25 +47,54 @@ def parse_slice_limit(text: str) -> Limit:
     return Limit(metric, value, f"{dimension}={name.strip()}")
 
 
-def check_limits(run: Run, limits: Iterable[Limit]) -> Iterator[LimitCheck]:
+def check_limits(
+    run: Run, cases: Sequence[JudgedCase], limits: Iterable[Limit]
+) -> Iterator[LimitCheck]:
     """Limits apply to the measured rate itself, whatever its interval."""
     for limit in limits:
-        for name, rate in _rates(run, limit):
-            if rate is None:
-                met = False
-            elif limit.metric == "hallucination_rate":
-                met = rate.value <= limit.value
-            else:
-                met = rate.value >= limit.value
-            yield LimitCheck(metric=limit.metric, slice=name, limit=limit.value, rate=rate, met=met)
+        if limit.metric == "consistency":
+            agreed = _consistency(run)
+            met = agreed is not None and agreed.value >= limit.value
+            yield LimitCheck(
+                metric=limit.metric, slice=None, limit=limit.value, rate=agreed, met=met
+            )
+        else:
+            groups = _slices(run, cases, limit.slice) if limit.slice else {None: cases}
+            yield from (_check(limit, name, group) for name, group in groups.items())
+
+
+def too_few_answers(answered: int, asked: int) -> float | None:
+    """The share that was answered, if it is so small that any ceiling would be met."""
+    return answered / asked if answered < _FEWEST_ANSWERED * asked else None
+
+
+def _check(limit: Limit, name: str | None, cases: Sequence[JudgedCase]) -> LimitCheck:
+    label = "correct" if limit.metric == "accuracy" else "hallucinated"
+    found = rate((case.family, x == label) for case in cases for x in scored(case.verdicts))
+    if found is None:
+        raise BrokenRun(
+            f"Every reply in {name} was truncated or blocked, so its limit cannot be checked."
+        )
+    answered, met = None, found.value >= limit.value
+    if limit.metric == "hallucination_rate":
+        # Declining is the right answer to a question that has none.
+        verdicts = [x for case in cases if not case.unanswerable for x in scored(case.verdicts)]
+        answers = verdicts.count("correct") + verdicts.count("hallucinated")
+        answered = too_few_answers(answers, len(verdicts)) if found.value <= limit.value else None
+        met = found.value <= limit.value and answered is None
+    return LimitCheck(
+        metric=limit.metric, slice=name, limit=limit.value, rate=found, met=met, answered=answered
+    )
 
 
 def check_must_pass(
     cases: Sequence[JudgedCase], selectors: Iterable[str], *, keyless: bool = False
 ) -> MustPass:
     """Each selector is a qid, a family or a slice. Its cases must be correct in every repeat."""
-    wanted = {selector.strip() for selector in selectors}
     known = {name for case in cases for name in _names(case)}
+    slices = {_spelling(name): name for name in known if "=" in name}
+    given = (selector.strip() for selector in selectors)
+    wanted = {name if name in known else slices.get(_spelling(name), name) for name in given}
     if unknown := sorted(wanted - known):
         raise InvalidInput(
             f"Must-pass {unknown[0]!r} is no qid, family or slice of this run."
@@ -84,31 +116,17 @@ def _names(case: JudgedCase) -> tuple[str, ...]:
     return case.qid, case.family, *case.slices
 
 
-def _rates(run: Run, limit: Limit) -> Iterator[tuple[str | None, Rate | None]]:
-    if limit.metric == "consistency":
-        yield None, _consistency(run)
-        return
-    for name, scores in _groups(run, limit.slice).items():
-        rate = scores.accuracy if limit.metric == "accuracy" else scores.hallucination_rate
-        if rate is None:
-            raise BrokenRun(
-                f"Every reply in {name} was truncated or blocked, so its limit cannot be checked."
-            )
-        yield name, rate
-
-
-def _groups(run: Run, wanted: str | None) -> dict[str | None, Scores]:
-    if wanted is None:
-        return {None: run.summary.overall}
-    slices = {
-        f"{dimension}={value}": scores
-        for dimension, values in run.summary.slices.items()
-        for value, scores in values.items()
-    }
-    found: dict[str | None, Scores] = {
-        name: scores
-        for name, scores in slices.items()
-        if wanted in (name, f"{name.partition('=')[0]}=*")
+def _slices(
+    run: Run, cases: Sequence[JudgedCase], wanted: str
+) -> Mapping[str | None, Sequence[JudgedCase]]:
+    slices = defaultdict(list)
+    for case in cases:
+        for name in case.slices:
+            slices[name].append(case)
+    found: dict[str | None, Sequence[JudgedCase]] = {
+        name: slices[name]
+        for name in sorted(slices)
+        if _spelling(wanted) in (_spelling(name), f"{name.partition('=')[0]}=*")
     }
     if not found:
         some = ", ".join(list(slices)[:_NAMES_SHOWN])
@@ -116,6 +134,14 @@ def _groups(run: Run, wanted: str | None) -> dict[str | None, Scores]:
         kind = "keyed case" if run.summary.estimates else "case"
         raise InvalidInput(f"This run has no {kind} with {wanted}.{hint}")
     return found
+
+
+def _spelling(name: str) -> str:
+    """A column may be named as its heading has it: `column=Weight (kg)` is `relation=weight`."""
+    dimension, _, value = name.partition("=")
+    if dimension.strip() not in ("column", "relation"):
+        return name
+    return "relation=" + re.sub(r"[\s_-]", "", read_heading(value.strip()).name.casefold())
 
 
 def _consistency(run: Run) -> Rate | None:

@@ -1,27 +1,31 @@
 """Lining a run up with its baseline: the same reader, the same cases, and what else differs."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.gating.baseline import baseline_of, read_baseline
+from factmorph.gating.baseline import baseline_of, question_of, read_baseline, topic_of
 from factmorph.oracles.verdicts import READER_VERSION, verdict_by_rules
-from factmorph.records.baselines import Baseline
+from factmorph.records.baselines import Baseline, BaselineCase
 from factmorph.records.gates import SettingChange
 from factmorph.records.verdicts import ReaderSettings
 from factmorph.reports.settings import setting_changes
 from factmorph.runs.folder import Run, load_run
-from factmorph.runs.pairing import JudgedCase, Pair, judged_cases, pair_up, scored_pairs
+from factmorph.runs.pairing import JudgedCase, Pair, judged_cases, pair_of, scored_pairs
 from factmorph.runs.soundness import require_keyed, require_sound, require_sound_baseline
 
 
 @dataclass(frozen=True)
 class Match:
+    baseline: Baseline
     pairs: list[Pair]
     """The cases that are scored on both sides. There is at least one."""
     settings: list[SettingChange]
     warnings: list[str]
+    is_own_baseline: bool
 
 
 def match_baseline(
@@ -32,7 +36,7 @@ def match_baseline(
     if earlier:
         require_keyed(earlier, "a baseline")
         require_sound(earlier, max_unscored)
-        baseline = baseline_of(earlier.info, judged_cases(earlier.outcomes()))
+        baseline = baseline_of(earlier, judged_cases(earlier.outcomes()))
     else:
         baseline = read_baseline(source)
         require_sound_baseline(str(source), baseline, max_unscored)
@@ -44,15 +48,15 @@ def match_baseline(
         warnings.append(_settle_readers(run, baseline, has_replies=earlier is not None))
         cases = list(_by_todays_rules(run, run.info.reader.refusals))
         if earlier:
-            baseline = baseline_of(
-                earlier.info, _by_todays_rules(earlier, run.info.reader.refusals)
-            )
-    if earlier and earlier.path.samefile(run.path):
-        warnings.append("The run is its own baseline, so no change can show.")
+            baseline = baseline_of(earlier, _by_todays_rules(earlier, run.info.reader.refusals))
 
-    pairs = pair_up(baseline.cases, cases)
-    if len(pairs) < max(len(cases), len(baseline.cases)):
-        warnings.append(_settle_suites(len(pairs), len(cases), len(baseline.cases), shared_cases))
+    pairs, dropped = _paired(baseline.cases, cases)
+    if dropped or len(pairs) < len(cases):
+        retired = run.info.suite.retired
+        is_update = retired is not None and set(retired).issuperset(x.qid for x in dropped)
+        warnings += _settle_suites(pairs, cases, baseline, allowed=shared_cases or is_update)
+    if changed := sum(pair.changed for pair in pairs):
+        warnings.append(f"{changed:,} changed case(s) are held to their new answers.")
     before, after = baseline.settings.repeats, run.info.settings.repeats
     if before != after:
         warnings.append(
@@ -62,11 +66,47 @@ def match_baseline(
     pairs = scored_pairs(pairs)
     if not pairs:
         raise BrokenRun("No case was scored both in the run and in the baseline.")
-    return Match(pairs, setting_changes(baseline.settings, run.info.settings), warnings)
+    settings = setting_changes(baseline.settings, run.info.settings)
+    is_own = earlier is not None and earlier.path.samefile(run.path)
+    return Match(baseline, pairs, settings, warnings, is_own)
+
+
+def _paired(
+    before: Sequence[BaselineCase], after: Sequence[JudgedCase]
+) -> tuple[list[Pair], list[BaselineCase]]:
+    """The pairs, and the baseline's cases that are in none.
+
+    A fact whose value changed is paired with the case that asked for its old value: a model that
+    knew the old price must know the new one.
+    """
+    left = {(case.qid, case.digest): case for case in before}
+    found = {case.qid: left.pop((case.qid, case.digest), None) for case in after}
+    changed = set()
+    for old_key, new_key in (
+        (attrgetter("question"), question_of),
+        (attrgetter("topic"), topic_of),
+    ):
+        waiting = defaultdict(list)
+        for old in left.values():
+            waiting[old_key(old)].append(old)
+        for case in after:
+            # Half of all comparisons are guessed right, so their old verdicts promise nothing.
+            is_derived = case.about and len(case.evidence) > 1 and case.form != "open"
+            if not (found[case.qid] or is_derived) and (key := new_key(case)) and waiting[key]:
+                old = found[case.qid] = waiting[key].pop(0)
+                del left[old.qid, old.digest]
+                changed.add(case.qid)
+    pairs = []
+    for case in after:
+        if earlier := found[case.qid]:
+            pair = pair_of(earlier.verdicts, case)
+            steady = pair.steady and (pair.steady if earlier.steady is None else earlier.steady)
+            pairs.append(pair._replace(steady=steady, changed=case.qid in changed))
+    return pairs, list(left.values())
 
 
 def _settle_readers(run: Run, baseline: Baseline, *, has_replies: bool) -> str:
-    """Judging again by rules is free. The gate never loads a model or calls a judge."""
+    """Judging again by rules is free, unlike NLI or a judge."""
     rules, used = (
         ReaderSettings(version=READER_VERSION, refusals=run.info.reader.refusals),
         run.info.reader,
@@ -77,8 +117,8 @@ def _settle_readers(run: Run, baseline: Baseline, *, has_replies: bool) -> str:
     fix = (
         "Read both the same way with `factmorph judge`."
         if has_replies
-        else "A baseline file holds no replies to judge again. Run the baseline's model anew, or "
-        "`factmorph judge` its run folder, then save it with `factmorph baseline`."
+        else "A baseline file holds no replies to judge again. Record it anew with "
+        "`factmorph test --update-baseline`."
     )
     raise InvalidInput(f"{mismatch}, so a change could be the reader's. {fix}")
 
@@ -90,16 +130,22 @@ def _by_todays_rules(run: Run, refusals: tuple[str, ...]) -> Iterator[JudgedCase
     )
 
 
-def _settle_suites(shared: int, in_run: int, in_baseline: int, allowed: bool) -> str:
-    sizes = f"the run has {in_run:,} cases, the baseline {in_baseline:,}"
-    if not shared:
+def _settle_suites(
+    pairs: Sequence[Pair], cases: Sequence[JudgedCase], baseline: Baseline, *, allowed: bool
+) -> Iterator[str]:
+    sizes = f"the run has {len(cases):,} cases, the baseline {len(baseline.cases):,}"
+    if not pairs:
         raise InvalidInput(
             f"The run and the baseline are of different suites, and share no case ({sizes}). "
-            "Run the baseline's suite, or save a new baseline."
+            "Run the baseline's suite, or record a new baseline."
         )
     if not allowed:
         raise InvalidInput(
-            f"The run and the baseline are of different suites: {sizes}, and {shared:,} are the "
-            "same in both. Compare those with --shared-cases, or save a new baseline."
+            f"The run and the baseline are of different suites: {sizes}, and {len(pairs):,} are "
+            "the same in both. Compare those with --shared-cases, or record a new baseline."
         )
-    return f"The suites differ: {sizes}. Only the {shared:,} that they share are compared."
+    yield f"The suites differ: {sizes}. Only the {len(pairs):,} that they share are compared."
+    paired = {pair.case.qid for pair in pairs}
+    new = [case for case in cases if case.qid not in paired]
+    if wrong := sum(set(case.verdicts) != {"correct"} for case in new):
+        yield f"Of the {len(new):,} new case(s), {wrong:,} were not answered right."

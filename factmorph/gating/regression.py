@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from math import log2
 from typing import NamedTuple
 
+from factmorph.gating.confirming import ALPHA_SHARE
 from factmorph.records.gates import Change, Metric, Sensitivity
 from factmorph.records.verdicts import Label
 from factmorph.runs.pairing import Pair, family_gains, label_difference
 from factmorph.stats.flips import p_values
 from factmorph.stats.power import POWER, FamilyScore, FlipModel
 
+_RATES_SHARE = 1 - ALPHA_SHARE
 OVERALL_SHARE = 0.8
-"""The part of alpha that the overall tests get. The slices share the rest."""
+"""The part of the rates' alpha that the overall tests get. The slices share the rest."""
 
 
 class _Watched(NamedTuple):
@@ -30,7 +33,7 @@ def changes(pairs: Sequence[Pair], *, alpha: float) -> Iterator[Change]:
     share = _overall_share(slices)
     yield from _tested([(None, pairs)], alpha, share)
     if slices:
-        yield from _tested(slices.items(), alpha, 1 - share)
+        yield from _tested(slices.items(), alpha, _RATES_SHARE - share)
 
 
 def sensitivity(pairs: Sequence[Pair], *, alpha: float, wanted: float | None) -> Sensitivity:
@@ -54,6 +57,12 @@ def sensitivity(pairs: Sequence[Pair], *, alpha: float, wanted: float | None) ->
     )
 
 
+def could_regress(pairs: Sequence[Pair], *, alpha: float) -> bool:
+    """Whether enough families have something to lose."""
+    families = {pair.case.family for pair in pairs if set(pair.before) != {"hallucinated"}}
+    return len(families) >= -log2(alpha * _overall_share(_slices(pairs)))
+
+
 def _slices(pairs: Sequence[Pair]) -> dict[str, list[Pair]]:
     slices: dict[str, list[Pair]] = defaultdict(list)
     for pair in pairs:
@@ -63,7 +72,7 @@ def _slices(pairs: Sequence[Pair]) -> dict[str, list[Pair]]:
 
 
 def _overall_share(slices: dict[str, list[Pair]]) -> float:
-    return OVERALL_SHARE if slices else 1.0
+    return _RATES_SHARE * (OVERALL_SHARE if slices else 1.0)
 
 
 def _tested(

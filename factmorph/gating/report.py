@@ -1,21 +1,23 @@
 """A gate's outcome for a terminal, and as Markdown for a job summary or pull request."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
-from factmorph.gating import findings
+from factmorph.gating import break_findings, findings
 from factmorph.gating.estimate_findings import flag_text, flagged_heading
 from factmorph.gating.leads import explain_text, relations_text
-from factmorph.records.gates import CaseNote, GateOutcome
+from factmorph.gating.summary_file import HEADING
+from factmorph.records.gates import BrokenFact, CaseNote, GateOutcome
 from factmorph.reports.markup import markdown_folded, markdown_table, markdown_text
 from factmorph.terminal import WIDTH, clipped, columns, one_line, wrapped
 
 _CASES_IN_TERMINAL = 5
+_FACTS_IN_TERMINAL = 10
 _CASES_IN_MARKDOWN = 25
 _CELL_LIMIT = 200
 
 
-def gate_text(outcome: GateOutcome) -> str:
-    """The conclusion comes last, where the end of a CI log shows it."""
+def gate_text(outcome: GateOutcome, *, conclusion_first: bool = False) -> str:
+    """By default the conclusion comes last, where the end of a CI log shows it."""
     particulars = findings.particulars(outcome)
     blocks = [
         "\n".join(wrapped(one_line(text), f"{name}:".ljust(10)) for name, text in particulars)
@@ -25,19 +27,22 @@ def gate_text(outcome: GateOutcome) -> str:
     for table in findings.tables(outcome):
         blocks += [columns([table.header, *table.rows], align=table.align), wrapped(table.footnote)]
     blocks.append(wrapped(findings.sensitivity_text(outcome)))
+    blocks += [_fact_lines(*each) for each in break_findings.fact_lists(outcome.breaks)]
     blocks += [wrapped(relations_text(outcome)), explain_text(outcome)]
-    blocks.append(wrapped(gate_headline(outcome)))
+    headline = gate_headline(outcome)
+    blocks = [headline, *blocks] if conclusion_first else [*blocks, wrapped(headline)]
     return "\n\n".join(filter(None, blocks))
 
 
 def gate_headline(outcome: GateOutcome) -> str:
-    return one_line(f"{findings.TITLES[outcome.status].upper()}: {findings.conclusion(outcome)}")
+    return one_line(f"{findings.title(outcome).upper()}: {findings.conclusion(outcome)}")
 
 
 def gate_markdown(outcome: GateOutcome) -> str:
     blocks = [
-        f"## factmorph gate: {findings.TITLES[outcome.status].lower()}",
+        f"{HEADING}{findings.title(outcome).lower()}",
         markdown_text(findings.conclusion(outcome)),
+        *(_fact_table(*each) for each in break_findings.fact_lists(outcome.breaks)),
         markdown_text(relations_text(outcome)),
     ]
     for table in findings.tables(outcome):
@@ -49,6 +54,37 @@ def gate_markdown(outcome: GateOutcome) -> str:
     blocks += [_case_table(title, notes) for title, notes in findings.case_lists(outcome)]
     blocks.append(_flagged_table(outcome))
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _fact_lines(title: str, facts: Sequence[BrokenFact]) -> str:
+    lines = [f"{_heading(title, facts, _FACTS_IN_TERMINAL)}:"]
+    for fact in facts[:_FACTS_IN_TERMINAL]:
+        fields = {
+            "expected": break_findings.expected_of(fact),
+            "asked": _cell(fact.case.question) if fact.relation else "",
+            "said": _reply(fact.case),
+            "seen": break_findings.evidence_of(fact),
+        }
+        lines.append(
+            wrapped(break_findings.name_of(fact), f"  {one_line(fact.case.qid)}  ", "    ")
+        )
+        lines += (wrapped(text, f"    {name:<10}") for name, text in fields.items() if text)
+    return "\n".join(lines)
+
+
+def _fact_table(title: str, facts: Sequence[BrokenFact]) -> str:
+    rows = [
+        (
+            _cell(fact.relation or fact.case.relation or ""),
+            _cell(fact.case.question),
+            break_findings.expected_of(fact),
+            _reply(fact.case),
+            _cell(fact.case.qid),
+        )
+        for fact in facts[:_CASES_IN_MARKDOWN]
+    ]
+    table = markdown_table(("Column", "Question", "Expected", "Said", "qid"), rows, align="lllll")
+    return f"**{_heading(title, facts, _CASES_IN_MARKDOWN)}**\n\n{table}"
 
 
 def _flagged_lines(outcome: GateOutcome) -> str:
@@ -92,10 +128,10 @@ def _case_table(title: str, notes: Sequence[CaseNote]) -> str:
     return markdown_folded(_heading(title, notes, _CASES_IN_MARKDOWN), table)
 
 
-def _heading(title: str, notes: Sequence[CaseNote], shown: int) -> str:
+def _heading(title: str, notes: Sized, shown: int) -> str:
     if len(notes) <= shown:
         return f"{title} ({len(notes)})"
-    return f"{title} (first {shown} of {len(notes):,}; gate --json lists all)"
+    return f"{title} (first {shown} of {len(notes):,}; --json lists all)"
 
 
 def _reply(note: CaseNote) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from factmorph.errors import InvalidInput
+from factmorph.files import StrPath
 from factmorph.gating.estimated_limits import FLAGS
 from factmorph.gating.limits import Limit, parse_slice_limit
 from factmorph.records.gates import EstimatedMetric, Metric
@@ -19,6 +20,7 @@ class Requirements:
     alpha: float
     detect_drop: float | None
     shared_cases: bool
+    allow_breaks: int
     limits: Sequence[Limit]
     must_pass: Sequence[str]
     max_unscored: float
@@ -29,6 +31,10 @@ class Requirements:
         return bool(self.baseline or self.limits or self.must_pass or self.detect_drop)
 
     @property
+    def has_limits(self) -> bool:
+        return bool(self.limits or self.must_pass or self.estimate_limits)
+
+    @property
     def empty(self) -> bool:
         """Whether any sound run would pass, however wrong its answers."""
         return not (self.need_keys or self.estimate_limits)
@@ -36,10 +42,11 @@ class Requirements:
 
 def requirements_of(
     *,
-    baseline: Path | None = None,
+    baseline: StrPath | None = None,
     alpha: float = ALPHA,
     detect_drop: float | None = None,
     shared_cases: bool = False,
+    allow_breaks: int = 0,
     min_accuracy: float | None = None,
     max_hallucination_rate: float | None = None,
     min_consistency: float | None = None,
@@ -54,6 +61,8 @@ def requirements_of(
         raise InvalidInput(
             f"detect-drop is {detect_drop:g}. Give a share from 0.001 to 1: 0.05 is 5 points."
         )
+    if allow_breaks < 0:
+        raise InvalidInput(f"allow-breaks is {allow_breaks}. Give a number of facts, 0 or more.")
     overall: list[tuple[str, Metric, float | None]] = [
         ("min-accuracy", "accuracy", min_accuracy),
         ("max-hallucination-rate", "hallucination_rate", max_hallucination_rate),
@@ -66,7 +75,8 @@ def requirements_of(
     ]
     estimated = zip(FLAGS, (max_flagged_rate, max_oracle_score, min_factscore), strict=True)
     return Requirements(
-        baseline=baseline,
+        baseline=None if baseline is None else Path(baseline),
+        allow_breaks=allow_breaks,
         alpha=check_alpha(alpha),
         detect_drop=detect_drop,
         shared_cases=shared_cases,

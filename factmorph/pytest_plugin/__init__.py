@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from factmorph.harness import ModelSpec
     from factmorph.pytest_plugin.checks import FamilyCheck, GateCheck
 
+_CHECK: pytest.StashKey[FamilyCheck | GateCheck] = pytest.StashKey()
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("factmorph", "factuality tests").addoption
@@ -25,7 +27,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add(
         "--factmorph-update-baseline",
         action="store_true",
-        help="Save each gate test's run as its baseline.",
+        help="Record each gate test's baseline.",
     )
 
 
@@ -55,13 +57,23 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
             metafunc.parametrize("factmorph_family", family_parameters(test), indirect=True)
 
 
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    """The model is asked within the test, but what says nothing about it must be an error."""
+    report = (yield).get_result()
+    check = item.stash.get(_CHECK, None)
+    if check and report.when == "call" and (problem := check.problem(passed=report.passed)):
+        # pytest and JUnit XML count any failure outside the call as an error.
+        report.when, report.outcome, report.longrepr = "setup", "failed", problem
+
+
 def pytest_terminal_summary(terminalreporter: TerminalReporter) -> None:
     notes = {
         text
         for status in ("passed", "failed")
         for report in terminalreporter.getreports(status)
         for title, text in getattr(report, "sections", ())
-        if title == "Captured factmorph setup"
+        if title == "Captured factmorph call"
     }
     if notes:
         terminalreporter.section("factmorph")
@@ -84,7 +96,9 @@ def factmorph_family(
     from factmorph.pytest_plugin.fixtures import family_check
 
     with _as_message(pytest.fail.Exception, pytrace=False):
-        return family_check(request.node, request.param, factmorph_model, tmp_path_factory)
+        check = family_check(request.node, request.param, factmorph_model, tmp_path_factory)
+    request.node.stash[_CHECK] = check
+    return check
 
 
 @pytest.fixture
@@ -97,7 +111,9 @@ def factmorph_gate(
     from factmorph.pytest_plugin.fixtures import gate_check
 
     with _as_message(pytest.fail.Exception, pytrace=False):
-        return gate_check(request.node, factmorph_model, tmp_path_factory)
+        check = gate_check(request.node, factmorph_model, tmp_path_factory)
+    request.node.stash[_CHECK] = check
+    return check
 
 
 @contextmanager

@@ -19,9 +19,11 @@ from factmorph.gating.entrants import run_folders
 from factmorph.pytest_plugin.marker import Marked
 from factmorph.records.base import short_hash
 from factmorph.runs.folder import Outcome, Run, load_run
+from factmorph.runs.outages import Outage
+from factmorph.runs.soundness import outage_in, unscored_allowance
 
 _FAMILY = "factmorph_family"
-_CUT_OFF = "The run was cut off while an earlier test was being set up. See that test's error."
+_CUT_OFF = "The run was cut off during an earlier test. See that test's error."
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Batch:
     families: list[str]
     _run: Run | None = None
     _outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
+    _outages: list[Outage | None] = field(default_factory=list)
 
     def run(self, settings: Marked) -> Run:
         if self._run is None:
@@ -52,6 +55,12 @@ class Batch:
             for case, result in self.run(settings).outcomes():
                 self._outcomes.setdefault(case.family, []).append((case, result))
         return self._outcomes[family]
+
+    def outage(self, settings: Marked) -> Outage | None:
+        if not self._outages:
+            allowed = unscored_allowance(settings.values.get("max_unscored"))
+            self._outages.append(outage_in(self.run(settings), allowed))
+        return self._outages[0]
 
     def _ask(self, settings: Marked) -> str:
         try:

@@ -1,12 +1,13 @@
 """What the fixtures hand to a test: its outcome, and the assertions on it."""
 
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from typing import ClassVar, Generic, TypeVar
 
 import pytest
 
-from factmorph.gating.report import gate_headline, gate_text
+from factmorph.errors import FactmorphError
+from factmorph.gating.report import gate_text
 from factmorph.records.gates import GateOutcome
 from factmorph.reports.estimates import call_or_verdict, flagged_examples
 from factmorph.reports.failures import FAILED, examples, explain_command, failure_text
@@ -15,17 +16,58 @@ from factmorph.terminal import printable
 
 _EXAMPLES = 3
 
+Found = TypeVar("Found")
 
-@dataclass(frozen=True)
-class FamilyCheck:
+
+class _Check(Generic[Found]):
+    """The model is asked at the test's first look, so what the test has patched by then holds."""
+
+    _ASSERTION: ClassVar[str]
+
+    def __init__(self, find: Callable[[], tuple[Run, Found]]) -> None:
+        self._find = find
+        self._found: tuple[Run, Found] | None = None
+        self._error = ""
+
+    @property
+    def run(self) -> Run:
+        return self._look()[0]
+
+    def problem(self, *, passed: bool) -> str:
+        """Why the test is an error, whatever it made of that itself."""
+        if passed and not (self._found or self._error):
+            return (
+                "The test never looked at its factmorph fixture, so nothing was asked or checked. "
+                f"Call {self._ASSERTION}."
+            )
+        return self._error
+
+    def _look(self) -> tuple[Run, Found]:
+        if self._found is None and not self._error:
+            try:
+                self._found = self._find()
+            except FactmorphError as error:
+                self._error = printable(str(error))
+        if self._found is None:
+            pytest.fail(self._error, pytrace=False)
+        return self._found
+
+
+class FamilyCheck(_Check[list[Outcome]]):
     """One family, with every reply scored. It is true only if all of them are correct.
 
     A keyless reply has only an estimate, and counts as correct if the oracle passed it.
     """
 
-    family: str
-    run: Run = field(repr=False)
-    outcomes: list[Outcome] = field(repr=False)
+    _ASSERTION = "factmorph_family.assert_correct()"
+
+    def __init__(self, family: str, find: Callable[[], tuple[Run, list[Outcome]]]) -> None:
+        super().__init__(find)
+        self.family = family
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return self._look()[1]
 
     def assert_correct(self) -> None:
         """Fail unless every reply is correct."""
@@ -54,25 +96,29 @@ class FamilyCheck:
         pytest.fail(described("\n".join(lines).strip(), self.run, failed), pytrace=False)
 
 
-@dataclass(frozen=True)
-class GateCheck:
+class GateCheck(_Check[GateOutcome]):
     """The gate's outcome on a sound run. It is true only if the gate passed."""
 
-    outcome: GateOutcome = field(repr=False)
-    run: Run = field(repr=False)
+    _ASSERTION = "factmorph_gate.assert_passed()"
+
+    @property
+    def outcome(self) -> GateOutcome:
+        return self._look()[1]
 
     def assert_passed(self) -> None:
-        """Fail on a regression, a missed limit or a failed must-pass case."""
+        """Fail on a broken fact, a regression, a missed limit or a failed must-pass case."""
         outcome = self.outcome
         if outcome.passed:
             return
         notes = outcome.must_pass.failed if outcome.must_pass else ()
+        notes = notes or tuple(fact.case for fact in outcome.broken_facts)
         notes = notes or (outcome.comparison.worse if outcome.comparison else ())
         shown = examples(self.run, _EXAMPLES, first={note.qid for note in notes})
         if outcome.missed_estimates:
             shown += flagged_examples(self.run, _EXAMPLES)
-        text = f"{gate_headline(outcome)}\n\n{gate_text(outcome)}"
-        pytest.fail(described(text, self.run, shown), pytrace=False)
+        pytest.fail(
+            described(gate_text(outcome, conclusion_first=True), self.run, shown), pytrace=False
+        )
 
     def __bool__(self) -> bool:
         return self.outcome.passed

@@ -1,28 +1,28 @@
 """The work behind the two fixtures.
 
-All that says nothing about the model, such as an outage, is raised here, while pytest sets the test
-up. It then counts as an error, never as a failure or a pass.
+All that says nothing about the model, such as an outage, is raised as a `FactmorphError`. It then
+counts as an error, never as a failure or a pass.
 """
+
+from functools import partial
+from pathlib import Path
 
 import pytest
 
-from factmorph.api.gating import save_baseline
-from factmorph.benchmarks.factscores import factscore_of
+from factmorph.api import gating
 from factmorph.errors import BrokenRun, FactmorphError, InvalidInput
-from factmorph.gating.baseline import read_baseline
-from factmorph.gating.gate import apply_gate
 from factmorph.gating.report import gate_headline, gate_text
-from factmorph.gating.requirements import Requirements
+from factmorph.gating.requirements import Requirements, requirements_of
 from factmorph.harness import ModelSpec
-from factmorph.pytest_plugin.asking import batch_of
+from factmorph.pytest_plugin.asking import Batch, batch_of
 from factmorph.pytest_plugin.checks import FamilyCheck, GateCheck, described
 from factmorph.pytest_plugin.marker import Marked, settings_of
 from factmorph.records.estimates import FACTSCORE
+from factmorph.records.gates import GateOutcome
 from factmorph.records.verdicts import SCORED
 from factmorph.reports.estimates import call_or_verdict
 from factmorph.reports.figures import rate_text
-from factmorph.runs.folder import Run
-from factmorph.runs.soundness import require_sound
+from factmorph.runs.folder import Outcome, Run, load_run
 from factmorph.terminal import one_line
 
 _SETTLED = {*SCORED, "flagged", "passed", "declined"}
@@ -31,9 +31,24 @@ _SETTLED = {*SCORED, "flagged", "passed", "declined"}
 def family_check(
     test: pytest.Item, family: str, model: ModelSpec | None, temporary: pytest.TempPathFactory
 ) -> FamilyCheck:
-    settings = settings_of(test, model)
-    batch = batch_of(test, temporary)
+    settings, batch = settings_of(test, model), batch_of(test, temporary)
+    return FamilyCheck(family, partial(_ask_family, test, family, settings, batch))
+
+
+def _ask_family(
+    test: pytest.Item, family: str, settings: Marked, batch: Batch
+) -> tuple[Run, list[Outcome]]:
     run, outcomes = batch.run(settings), batch.outcomes(settings, family)
+    outage = batch.outage(settings)
+    if silent := [
+        x for x in outcomes if x[1].is_blank_or_error or (outage and outage.repeats_in(x[1]))
+    ]:
+        headline = (
+            f"{len(silent)} of {len(outcomes)} replies are no answer. "
+            + (f"{outage.described('the run')} " if outage else "")
+            + "This is neither a pass nor a wrong answer."
+        )
+        raise BrokenRun(described(headline, run, silent[:1]))
     if unscored := [outcome for outcome in outcomes if call_or_verdict(outcome[1]) not in _SETTLED]:
         headline = (
             f"{len(unscored)} of {len(outcomes)} replies could not be scored "
@@ -44,7 +59,7 @@ def family_check(
         raise BrokenRun(described(headline, run, unscored[:1]))
     if run.summary.complete:
         _note(test, _figures(run))
-    return FamilyCheck(family, run, outcomes)
+    return run, outcomes
 
 
 def _figures(run: Run) -> str:
@@ -61,21 +76,30 @@ def gate_check(
     test: pytest.Item, model: ModelSpec | None, temporary: pytest.TempPathFactory
 ) -> GateCheck:
     settings = settings_of(test, model)
-    required = settings.required()
+    required = requirements_of(**settings.checks())
     updating = test.config.getoption("factmorph_update_baseline")
     _check_before_asking(test, required, updating=updating)
     _check_estimates_will_come(settings, required)
-    run = batch_of(test, temporary).run(settings)
-    require_sound(run, required.max_unscored, kept=False)
-    if updating and required.baseline:
-        save_baseline(run, output=required.baseline, max_unscored=required.max_unscored)
-        _note(test, one_line(f"Wrote the baseline {required.baseline}"))
-    outcome = apply_gate(run.path, required, factscore_of)
-    if outcome.status in ("broken", "too_small"):
+    return GateCheck(partial(_ask_and_gate, test, settings, batch_of(test, temporary).folder))
+
+
+def _ask_and_gate(test: pytest.Item, settings: Marked, folder: Path) -> tuple[Run, GateOutcome]:
+    checks = settings.checks()
+    updating = test.config.getoption("factmorph_update_baseline") and "baseline" in checks
+    outcome = gating.test(
+        settings.suite,
+        output=folder,
+        update_baseline=updating,
+        **settings.run_arguments(),
+        **checks,
+    )
+    if outcome.recorded:
+        _note(test, one_line(f"Wrote the baseline {outcome.recorded.path}"))
+    if outcome.status not in ("passed", "failed"):
         raise FactmorphError(gate_headline(outcome))
-    if outcome.passed and not updating:
+    if outcome.passed and not outcome.recorded:
         _note(test, f"{one_line(test.nodeid)}\n{gate_text(outcome)}\n")
-    return GateCheck(outcome, run)
+    return load_run(folder), outcome
 
 
 def _check_estimates_will_come(settings: Marked, required: Requirements) -> None:
@@ -112,10 +136,8 @@ def _check_before_asking(test: pytest.Item, required: Requirements, *, updating:
         raise InvalidInput(
             f"The baseline {path} does not exist. Write it with: pytest --factmorph-update-baseline"
         )
-    elif path.is_file():
-        read_baseline(path)
 
 
 def _note(test: pytest.Item, text: str) -> None:
     """A report's sections reach xdist's controller, which prints the summary."""
-    test.add_report_section("setup", "factmorph", text)
+    test.add_report_section("call", "factmorph", text)

@@ -11,7 +11,7 @@ import pytest
 from factmorph.config import Config, Texts, checked_settings, for_model, read_config
 from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
-from factmorph.gating.requirements import Requirements, requirements_of
+from factmorph.gating.requirements import requirements_of
 from factmorph.harness import Limits, ModelOptions, ModelSpec
 from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
 from factmorph.runs.passes import Judging
@@ -66,8 +66,9 @@ class Marked:
             ),
         }
 
-    def required(self) -> Requirements:
-        return requirements_of(**self._given(signature(requirements_of).parameters))
+    def checks(self) -> dict[str, Any]:
+        """The keywords that say what the gate requires."""
+        return self._given(signature(requirements_of).parameters)
 
     def _given(self, names: Iterable[str]) -> dict[str, Any]:
         return {name: self.values[name] for name in names if self.values.get(name) is not None}
@@ -82,7 +83,8 @@ def settings_of(test: pytest.Item, fixture_model: ModelSpec | None = None) -> Ma
         )
     folder, where = test.path.parent, f"The factmorph marker of {test.name}"
     options = {name: test.config.getoption(f"factmorph_{name}") for name in ("model", "base_url")}
-    values, suite = read_config(folder), None
+    values = read_config(folder)
+    suite = values.get("suite")
     layers = [_without_none({"model": fixture_model})]
     for marker in markers:
         suite = _suite_in(marker, where) or suite

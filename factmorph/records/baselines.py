@@ -13,6 +13,8 @@ BASELINE_FORMAT = 1
 class BaselineCase(Record):
     verdicts: tuple[Label, ...] = Field(min_length=1)
     """One for each repeat."""
+    steady: int | None = Field(default=None, ge=0)
+    """How many times it gave that verdict, if it was asked again. 0 if it also gave another."""
     retrieval: Retrieval | None = None
     """Whether the model's contexts held the case's facts, if it reported any."""
     question: str
@@ -20,6 +22,8 @@ class BaselineCase(Record):
     qid: str
     digest: str
     """Of the question and its right answers, because users may edit a case and keep its qid."""
+    topic: str | None = None
+    """Of the subject, relation and form of a case about one fact, to know it by a new value."""
 
 
 class Baseline(Record):

@@ -10,13 +10,19 @@ from factmorph.records.estimates import Estimates
 from factmorph.records.rates import Difference, Mean, Rate
 from factmorph.records.verdicts import Label
 
-Status = Literal["passed", "failed", "broken", "too_small"]
+Status = Literal["passed", "failed", "broken", "too_small", "inconclusive"]
 Metric = Literal["accuracy", "hallucination_rate", "consistency"]
 EstimatedMetric = Literal["flagged_rate", "oracle_score", "factscore"]
 Culprits = Literal["newly failing", "failing", "failing must-pass"]
 CEILINGS: frozenset[EstimatedMetric] = frozenset({"flagged_rate", "oracle_score"})
 
-_EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "broken": 3, "too_small": 4}
+_EXIT_CODES: dict[Status, int] = {
+    "passed": 0,
+    "failed": 1,
+    "broken": 3,
+    "too_small": 4,
+    "inconclusive": 4,
+}
 
 
 class CaseNote(Record):
@@ -24,6 +30,8 @@ class CaseNote(Record):
 
     qid: str
     question: str
+    relation: str | None = None
+    """The column or relation that it asks about."""
     answer: str
     reply: str
     """The start of the reply; with repeats, of one that is not correct if there is one."""
@@ -31,6 +39,47 @@ class CaseNote(Record):
     baseline_verdicts: tuple[Label, ...] = ()
     retrieval: Retrieval | None = None
     baseline_retrieval: Retrieval | None = None
+
+
+class BrokenFact(Record):
+    """A fact that the baseline answered steadily, and the run did worse on every time."""
+
+    subject: str | None
+    relation: str | None
+    value: str | None
+    """These three are set for a recorded fact, such as a cell of a table."""
+    case: CaseNote
+    """The plainest of its wordings that broke."""
+    changed: bool
+    """Whether the fact has a new value since the baseline."""
+    wordings: int
+    times_before: int
+    times_since: int
+    """How often each of these wordings was asked in the baseline, and since."""
+    followers: int
+    """Further cases that got worse and rest on this fact."""
+
+
+class Breaks(Record):
+    """What came of asking again the cases that got worse."""
+
+    allowed: int
+    confirmed: tuple[BrokenFact, ...]
+    unconfirmed: tuple[BrokenFact, ...]
+    """Neither confirmed nor cleared."""
+    cleared: int
+    """Facts that gave their old verdict again, which makes them noise."""
+    outweighed: bool
+    """Whether some wordings broke while others were mended, which leaves them to the rates."""
+    calls: int
+    obstacle: str
+    """What kept a fact from being confirmed."""
+    in_doubt: bool
+    """Whether the unconfirmed facts keep the gate from passing."""
+
+    @property
+    def failed(self) -> bool:
+        return len(self.confirmed) > self.allowed
 
 
 class Change(Record):
@@ -88,6 +137,8 @@ class LimitCheck(Record):
     rate: Rate | None
     """None for consistency, when the model gave no two answers that could be checked."""
     met: bool
+    answered: float | None = None
+    """Set if a ceiling is missed because only this share of the questions got an answer."""
 
 
 class EstimateCheck(Record):
@@ -98,6 +149,8 @@ class EstimateCheck(Record):
     figure: Rate | Mean | None
     """None if the model gave no answer to score."""
     met: bool
+    answered: float | None = None
+    """Set if a ceiling is missed because only this share of the questions got an answer."""
 
 
 class FlaggedNote(Record):
@@ -136,15 +189,27 @@ class Blame(Record):
         return 2 * (self.not_retrieved - old) > self.cases
 
 
+class Recorded(Record):
+    """A baseline that was written in place of being compared with."""
+
+    path: str
+    cases: int
+    steadily_right: int
+    observations: int
+
+
 class GateOutcome(Record):
     """What `gate` found. It is true only if the gate passed.
 
-    `status` is "passed", "failed", "broken" or "too_small", and `exit_code` is the command's.
-    `regressions`, `missed_limits`, `missed_estimates` and `must_pass` say why it failed.
+    `status` is "passed", "failed", "broken", "too_small" or "inconclusive", and `exit_code` is the
+    command's. `broken_facts`, `regressions`, `missed_limits`, `missed_estimates` and `must_pass`
+    say why it failed.
     """
 
     format: int = 1
     run: str
+    report: str | None = None
+    """The HTML report, if one was written."""
     broken: str | None = None
     """Why the runs say nothing about the model. If set, nothing was checked."""
     model: str | None = None
@@ -153,6 +218,11 @@ class GateOutcome(Record):
     accuracy: Rate | None = None
     hallucination_rate: Rate | None = None
     comparison: Comparison | None = None
+    breaks: Breaks | None = None
+    """Unset without a baseline, and where the gate had already failed on another ground."""
+    powerless: str | None = None
+    """Why the gate could not have failed, whatever the model had said."""
+    recorded: Recorded | None = None
     sensitivity: Sensitivity | None = None
     limits: tuple[LimitCheck, ...] = ()
     must_pass: MustPass | None = None
@@ -171,9 +241,17 @@ class GateOutcome(Record):
         if self.broken:
             return "broken"
         missed = self.missed_limits or self.missed_estimates
-        if self.regressions or missed or (self.must_pass and self.must_pass.failed):
+        has_failed_case = self.must_pass and self.must_pass.failed
+        if self.broken_facts or self.regressions or missed or has_failed_case:
             return "failed"
+        if self.powerless or (self.breaks and self.breaks.in_doubt):
+            return "inconclusive"
         return "too_small" if self.sensitivity and self.sensitivity.too_small else "passed"
+
+    @property
+    def broken_facts(self) -> tuple[BrokenFact, ...]:
+        """Empty unless more are confirmed than are allowed."""
+        return self.breaks.confirmed if self.breaks and self.breaks.failed else ()
 
     @property
     def regressions(self) -> list[Change]:

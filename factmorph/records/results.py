@@ -74,9 +74,11 @@ class Result(Record):
         return self.finish != "error"
 
     @property
-    def is_error_message(self) -> bool:
-        """Whether a pipeline's error came as the text of a reply."""
-        return (self.verdict, self.step) == ("unreadable", "outage")
+    def is_blank_or_error(self) -> bool:
+        """Whether the reply is empty, or a pipeline's error that came as text."""
+        if self.verdict == "keyless":
+            return self.finish == "stop" and not self.reply.strip()
+        return self.verdict == "unreadable" and self.step in ("empty", "outage")
 
     @property
     def is_flagged(self) -> bool:

@@ -36,6 +36,8 @@ class SuiteInfo(Record):
     left_out: int = 0
     """How many cases of the source were not chosen, because of `--limit` or `--only`."""
     shard: Shard | None = None
+    retired: tuple[str, ...] | None = None
+    """Set if `generate --update` made the suite: the qids that updates have taken out of it."""
 
 
 class RunSettings(Record):
@@ -67,6 +69,15 @@ class Prices(Record):
         return (prompt_tokens * self.prompt + completion_tokens * self.completion) / 1e6
 
 
+class Reopening(Record):
+    """What it takes, besides the settings, to ask the same model again."""
+
+    api_key_env: str | None = None
+    device: str | None = None
+    code: str | None = None
+    """A digest of the file that a `python:` model's module was read from."""
+
+
 class RunInfo(Record):
     format: int = RUN_FORMAT
     factmorph: str
@@ -80,6 +91,8 @@ class RunInfo(Record):
     prices: Prices | None = None
     oracle: OracleInfo | None = None
     """Set if an oracle judged the keyless cases."""
+    reopening: Reopening | None = None
+    """Unset if the model cannot be opened from this record alone."""
 
 
 class FollowUp(Record):

@@ -40,6 +40,7 @@ class Changes(Record):
     stale: tuple[FamilyChange, ...]
     added: dict[str, str]
     """The first question of each family that replaces none, by its id."""
+    retired: tuple[str, ...] = ()
 
 
 class Provenance(Record):

@@ -9,7 +9,7 @@ from factmorph.records.estimates import Estimates
 from factmorph.records.rates import Rate
 from factmorph.records.verdicts import Label
 
-Dimension = Literal["reasoning", "category", "form", "depth", "popularity", "recency"]
+Dimension = Literal["reasoning", "category", "relation", "form", "depth", "popularity", "recency"]
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 
 
@@ -94,8 +94,6 @@ class Summary(Record):
     retrieval: RetrievalCounts | None = None
     """Set if any reply came with contexts."""
     stock_reply: StockReply | None = None
-    error_messages: int = 0
-    """The `unreadable` replies that are an error message in place of an answer."""
 
     @property
     def keyed_cases(self) -> int:

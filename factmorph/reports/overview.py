@@ -10,12 +10,13 @@ from factmorph.records.summaries import Dimension, Scores, Summary
 from factmorph.records.verdicts import LABELS, SCORED
 from factmorph.reports.figures import counted, duration, percent, rate_text
 from factmorph.runs.folder import Run
-from factmorph.runs.soundness import too_few_estimates, unscored_allowance
+from factmorph.runs.soundness import outage_in, too_few_estimates, unscored_allowance
 from factmorph.terminal import clipped, one_line
 
 DIMENSION_TITLES: dict[Dimension, str] = {
     "reasoning": "Reasoning",
     "category": "Category",
+    "relation": "Column or relation",
     "form": "Form",
     "depth": "Proof depth",
     "popularity": "Popularity",
@@ -79,6 +80,8 @@ def alert(run: Run) -> Alert | None:
     """What a reader must know before looking at any figure of the run."""
     if not run.summary.complete:
         return Alert(broken=True, text=_why_unfinished(run))
+    if outage := outage_in(run, unscored_allowance(None)):
+        return Alert(broken=True, text=outage.described("this run"))
     found = [each for each in (_many_left_out(run.summary), *_estimate_alerts(run)) if each]
     broken, text = any(each.broken for each in found), " ".join(each.text for each in found)
     return Alert(broken, text) if found else None

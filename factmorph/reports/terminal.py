@@ -15,11 +15,15 @@ from factmorph.terminal import clipped, columns, one_line, wrapped
 
 _NAME_LIMIT = 20
 _EXAMPLES = 3
+_RELATIONS_IN_A_SUMMARY = 15
 
 
 def summary_text(run: Run) -> str:
-    """The headline figures, and the rates by reasoning and by category."""
-    return _joined(_summary(run, ("reasoning", "category")))
+    """The headline figures, and the rates by reasoning, by category and by a table's columns."""
+    dimensions: list[Dimension] = ["reasoning", "category"]
+    if len(run.summary.slices.get("relation", ())) <= _RELATIONS_IN_A_SUMMARY:
+        dimensions.append("relation")
+    return _joined(_summary(run, dimensions))
 
 
 def terminal_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import ValidationError
 
@@ -18,11 +18,18 @@ from factmorph.records.results import Result
 from factmorph.records.runs import RUN_FORMAT, RunInfo
 from factmorph.records.summaries import Summary
 
+if TYPE_CHECKING:
+    from factmorph.runs.reopening import Access
+
 SUITE = "suite.jsonl"
 INFO = "run.json"
 RESULTS = "results.jsonl"
 SUMMARY = "summary.json"
 FOLLOW_UPS = "follow-ups.jsonl"
+ASKED_AGAIN = "asked-again.jsonl"
+SUPERSEDED = "superseded.txt"
+REPORT = "report.html"
+GATE_SUMMARY = "gate.md"
 SYSTEM = "run-system.txt"
 TEMPLATE = "run-template.txt"
 HUNT = "hunt.json"
@@ -48,6 +55,8 @@ class Run:
     path: Path
     info: RunInfo = field(repr=False)
     summary: Summary = field(repr=False)
+    access: "Access | None" = field(default=None, repr=False, compare=False)
+    """How this process reached the model, if it made the run."""
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -71,7 +80,7 @@ class Run:
 
 def files_of(run: StrPath) -> list[Path]:
     """Those that make up a run, which no output may replace."""
-    return [Path(run, name) for name in (SUITE, INFO, RESULTS, SUMMARY, FOLLOW_UPS)]
+    return [Path(run, name) for name in (SUITE, INFO, RESULTS, SUMMARY, FOLLOW_UPS, ASKED_AGAIN)]
 
 
 def why_unfinished(run: Run) -> str:

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from factmorph.records.base import short_hash
-from factmorph.records.baselines import BaselineCase
+from factmorph.records.cases import Form, Triple
 from factmorph.records.gates import CaseNote
 from factmorph.records.rates import Difference
 from factmorph.records.verdicts import SCORED, Label
@@ -15,7 +15,7 @@ from factmorph.stats import difference
 from factmorph.terminal import clipped
 
 _REPLY_KEPT = 300
-_MERIT: dict[Label, int] = {"correct": 2, "abstained": 1, "unreadable": 1, "hallucinated": 0}
+MERIT: dict[Label, int] = {"correct": 2, "abstained": 1, "unreadable": 1, "hallucinated": 0}
 
 
 class JudgedCase(NamedTuple):
@@ -29,8 +29,18 @@ class JudgedCase(NamedTuple):
     answer: str
     reply: str
     verdicts: tuple[Label, ...]
-    relations: frozenset[str] = frozenset()
-    """Of the recorded facts that its answer rests on."""
+    form: Form = "open"
+    evidence: tuple[Triple, ...] = ()
+    about: tuple[str, str] | None = None
+    """The ids of its claim's subject and relation. None for a case that the user wrote."""
+    affirms: bool = True
+    """False if it asks about a false claim."""
+    unanswerable: bool = False
+
+    @property
+    def relations(self) -> set[str]:
+        """Of the recorded facts that its answer rests on."""
+        return {relation for _, relation, _ in self.evidence}
 
     @property
     def unstable(self) -> bool:
@@ -40,6 +50,9 @@ class JudgedCase(NamedTuple):
         return CaseNote(
             qid=self.qid,
             question=self.question,
+            relation=next(
+                (x.partition("=")[2] for x in self.slices if x.startswith("relation=")), None
+            ),
             answer=self.answer,
             reply=self.reply,
             verdicts=self.verdicts,
@@ -53,6 +66,14 @@ class Pair(NamedTuple):
     case: JudgedCase
     before: tuple[Label, ...]
     after: tuple[Label, ...]
+    steady: int = 0
+    """How many times the earlier side gave its verdict, or 0 if it also gave another."""
+    changed: bool = False
+    """Whether the earlier side asked for a value that the fact no longer has."""
+
+    @property
+    def gain(self) -> int:
+        return sum(map(MERIT.__getitem__, self.after)) - sum(map(MERIT.__getitem__, self.before))
 
     def shares(self, label: Label) -> tuple[float, float]:
         repeats = len(self.before)
@@ -75,7 +96,11 @@ def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
             answer=case.answer,
             reply=clipped(shown.reply.strip(), _REPLY_KEPT),
             verdicts=tuple(result.verdict for result in results),
-            relations=frozenset(relation for _, relation, _ in case.evidence),
+            form=case.form,
+            evidence=case.evidence,
+            about=case.claim and (case.claim.subject, case.claim.relation),
+            affirms=case.claim is None or case.claim.holds,
+            unanswerable=case.unanswerable is not None,
         )
 
 
@@ -83,18 +108,23 @@ def scored(verdicts: Iterable[Label]) -> tuple[Label, ...]:
     return tuple(verdict for verdict in verdicts if verdict in SCORED)
 
 
-def pair_up(before: Iterable[BaselineCase | JudgedCase], after: Iterable[JudgedCase]) -> list[Pair]:
+def steady_times(verdicts: Iterable[Label]) -> int:
+    merits = [MERIT[verdict] for verdict in scored(verdicts)]
+    return len(merits) if len(set(merits)) == 1 else 0
+
+
+def pair_of(earlier: Sequence[Label], case: JudgedCase) -> Pair:
+    old, new = scored(earlier), scored(case.verdicts)
+    # A mean of five against a single reply is lopsided even if nothing has changed, and the
+    # paired test would take that for a regression.
+    repeats = min(len(old), len(new))
+    return Pair(case, old[:repeats], new[:repeats], steady_times(old))
+
+
+def pair_up(before: Iterable[JudgedCase], after: Iterable[JudgedCase]) -> list[Pair]:
     """A pair for each case that is the same on both sides."""
     earlier = {(case.qid, case.digest): case.verdicts for case in before}
-    pairs = []
-    for case in after:
-        if verdicts := earlier.get((case.qid, case.digest)):
-            old, new = scored(verdicts), scored(case.verdicts)
-            # A mean of five against a single reply is lopsided even if nothing has changed, and
-            # the paired test would take that for a regression.
-            repeats = min(len(old), len(new))
-            pairs.append(Pair(case, old[:repeats], new[:repeats]))
-    return pairs
+    return [pair_of(old, case) for case in after if (old := earlier.get((case.qid, case.digest)))]
 
 
 def scored_pairs(pairs: Iterable[Pair]) -> list[Pair]:
@@ -118,7 +148,7 @@ def family_gains(pairs: Sequence[Pair], label: Label) -> dict[str, float]:
 def flips(pairs: Sequence[Pair]) -> tuple[list[CaseNote], list[CaseNote]]:
     """The cases that got worse, furthest first, and those that got better."""
     moves = [
-        (_MERIT[pair.after[0]] - _MERIT[pair.before[0]], pair)
+        (MERIT[pair.after[0]] - MERIT[pair.before[0]], pair)
         for pair in pairs
         if len(set(pair.before)) == 1 and not pair.case.unstable
     ]

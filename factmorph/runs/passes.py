@@ -10,8 +10,7 @@ from factmorph.harness import Model, ModelOptions, ModelSpec, Request, ask, open
 from factmorph.harness.settings import Settings
 from factmorph.oracles.judge import Judge
 from factmorph.oracles.verdicts import Reader
-from factmorph.runs.calls import Calls, FollowUps
-from factmorph.runs.writer import RunWriter
+from factmorph.runs.calls import Calls, FollowUps, KeepsFollowUps
 
 
 class Judging(Settings):
@@ -34,7 +33,7 @@ class Judging(Settings):
 
 @contextmanager
 def opening_reader(
-    judging: Judging, calls: Calls, folder: RunWriter, *, try_judge: bool = False
+    judging: Judging, calls: Calls, folder: KeepsFollowUps, *, try_judge: bool = False
 ) -> Iterator[Reader]:
     """A reader whose judge keeps its replies in `folder`."""
     with ExitStack() as stack:

@@ -1,13 +1,50 @@
 """Opening the model of a stored run again, for more calls about its replies."""
 
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
 from pydantic import JsonValue
 
 from factmorph.errors import InvalidInput
-from factmorph.harness import Model, ModelOptions, ModelSpec, open_model
-from factmorph.records.runs import RunSettings
+from factmorph.files import digest_of
+from factmorph.harness import Limits, Model, ModelOptions, ModelSpec, open_model
+from factmorph.records.runs import Reopening, RunInfo, RunSettings
+from factmorph.runs.passes import Judging
 from factmorph.runs.resuming import changes_in_words
 
 _STORED_OPTIONS = ("dtype", "thinking", "extra_body")
+
+
+@dataclass(frozen=True)
+class Access:
+    """What a run does not store of how its model was asked and its replies were read."""
+
+    model: ModelSpec | None = None
+    options: ModelOptions | None = None
+    judging: Judging | None = None
+    limits: Limits | None = None
+
+
+def reopening_of(model: Model, options: ModelOptions | None) -> Reopening | None:
+    options = options or ModelOptions()
+    if options.scheduler:
+        return None
+    code = _code_digest(model.info.spec)
+    return Reopening(api_key_env=options.api_key_env, device=options.device, code=code)
+
+
+def reopen_as_recorded(info: RunInfo, options: ModelOptions | None) -> Model:
+    """Without a record of the key's variable, another service's key could be sent to the server."""
+    if (recorded := info.reopening) is None:
+        raise InvalidInput("The run does not record how to reach its model.")
+    given = options.model_dump(exclude_defaults=True) if options else {}
+    merged = recorded.model_dump(exclude={"code"}) | given
+    opened = reopen(info.settings, None, ModelOptions(**merged))
+    if _code_digest(opened.info.spec) != recorded.code:
+        opened.close()
+        raise InvalidInput(f"The code of {opened.info.spec} has changed since the run.")
+    return opened
 
 
 def reopen(settings: RunSettings, model: ModelSpec | None, options: ModelOptions | None) -> Model:
@@ -29,3 +66,10 @@ def reopen(settings: RunSettings, model: ModelSpec | None, options: ModelOptions
             "Use that model as it was, or run this one anew."
         )
     return opened
+
+
+def _code_digest(spec: str) -> str | None:
+    kind, _, name = spec.partition(":")
+    module = sys.modules.get(name.rpartition(":")[0]) if kind == "python" else None
+    file = Path(getattr(module, "__file__", None) or "")
+    return digest_of(file) if file.is_file() else None

@@ -60,6 +60,7 @@ def selecting(
     cases: Iterable[Case],
     *,
     source: str | None,
+    retired: tuple[str, ...] | None = None,
     only: Collection[str] = (),
     limit: int | None = None,
     shard: Shard | None = None,
@@ -89,6 +90,7 @@ def selecting(
             families=len(families),
             left_out=left_out,
             shard=shard,
+            retired=retired,
         )
         yield Selection(info, scratch, offsets)
 

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.records.baselines import Baseline
 from factmorph.records.verdicts import LABELS, Label
-from factmorph.runs.folder import Run, why_unfinished
+from factmorph.runs.folder import SUPERSEDED, Run, why_unfinished
+from factmorph.runs.outages import Outage, find_outage
 from factmorph.terminal import clipped
 
 _MAX_UNSCORED = 0.02
@@ -23,7 +24,7 @@ def unscored_allowance(given: float | None) -> float:
 
 
 def require_sound(run: Run, max_unscored: float, *, kept: bool = True) -> None:
-    """Raise `BrokenRun` for a shard, a run with errors, or too many unscored replies.
+    """Raise `BrokenRun` for a shard, an outage, or too many unscored replies.
 
     The message names a run that is `kept`, and says that it resumes.
     """
@@ -44,21 +45,27 @@ def require_sound(run: Run, max_unscored: float, *, kept: bool = True) -> None:
         )
     if run.summary.keyed_cases:
         _require_scored(name, run.summary.verdicts, max_unscored)
-        _require_answers(run, name, max_unscored)
+    if outage := outage_in(run, max_unscored):
+        raise BrokenRun(
+            f"{outage.described(name)} Mend the cause and ask again, or allow more with "
+            "--max-unscored."
+        )
     if why := too_few_estimates(run, max_unscored, name):
         raise BrokenRun(f"{why} Put that right, or allow more with --max-unscored.")
 
 
-def _require_answers(run: Run, name: str, max_unscored: float) -> None:
-    """A pipeline that returns its errors as text would seem to stop hallucinating."""
-    errors, total = run.summary.error_messages, sum(run.summary.verdicts[x] for x in LABELS)
-    if errors > max_unscored * total or errors == total:
-        first = next(result.reply for result in run.results() if result.is_error_message)
+def require_current(run: Run) -> None:
+    if (run.path / SUPERSEDED).exists():
         raise BrokenRun(
-            f"{errors:,} of the {total:,} replies in {name} are error messages (the first: "
-            f"{clipped(first.strip(), 200)!r}). Mend the cause and run again with --fresh, "
-            "or allow more with --max-unscored."
+            f"A later attempt to ask the model failed, so the replies in {run.path} say nothing of "
+            "the model as it is now. Repeat that command, or add --reuse to it to accept them."
         )
+
+
+def outage_in(run: Run, max_unscored: float) -> Outage | None:
+    if run.summary.accuracy == 1 and not run.summary.estimates:
+        return None
+    return find_outage(run.results(), run.outcomes, max_unscored)
 
 
 def too_few_estimates(run: Run, max_unscored: float, name: str = "the run") -> str:

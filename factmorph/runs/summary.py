@@ -27,12 +27,21 @@ def slices_of(case: Case) -> dict[Dimension, str]:
     values: dict[Dimension, str] = {
         "reasoning": case.reasoning,
         "category": case.category,
+        "relation": _relation(case),
         "form": case.form,
         "depth": str(case.depth or case.proof.depth) if case.proof else "",
         "popularity": case.popularity,
         "recency": "" if case.year is None else _period(case.year),
     }
     return {dimension: value for dimension, value in values.items() if value}
+
+
+def _relation(case: Case) -> str:
+    """A comparison of two prices counts under their column."""
+    recorded = {relation for _, relation, _ in case.evidence}
+    if len(recorded) == 1:
+        return recorded.pop()
+    return "" if case.claim and case.claim.formula else case.predicate
 
 
 def _period(year: int) -> str:
@@ -60,7 +69,6 @@ def summarise(outcomes: Iterable[Outcome], info: RunInfo) -> Summary:
         unstable=tuple(tally.unstable),
         usage=tally.usage.total(info.prices),
         estimates=tally.estimates.total(info.oracle),
-        error_messages=tally.error_messages,
         stock_reply=tally.stock_replies.commonest(),
         retrieval=tally.retrieval.total(),
     )
@@ -138,7 +146,7 @@ def _latency(ordered: list[float]) -> Latency:
 
 class _RunTally:
     def __init__(self) -> None:
-        self.families = self.error_messages = 0
+        self.families = 0
         self.overall = _VerdictTally()
         self.usage = _UsageTally()
         self.estimates = EstimateTally()
@@ -173,7 +181,6 @@ class _RunTally:
         for case, result in family:
             self.usage.add(result)
             self.retrieval.add(result)
-            self.error_messages += result.is_error_message
             if not case.answer:
                 self.estimates.add(result)
                 continue

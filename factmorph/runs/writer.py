@@ -17,8 +17,10 @@ from factmorph.records.results import Result
 from factmorph.records.runs import FollowUp, RunInfo
 from factmorph.records.summaries import Summary
 from factmorph.runs.folder import (
+    ASKED_AGAIN,
     DETAILS,
     FOLLOW_UPS,
+    GATE_SUMMARY,
     HUNT,
     HUNT_FOLDER,
     INFO,
@@ -27,6 +29,7 @@ from factmorph.runs.folder import (
     SCORES,
     SUITE,
     SUMMARY,
+    SUPERSEDED,
     SYSTEM,
     TEMPLATE,
     UNFINISHED,
@@ -35,7 +38,7 @@ from factmorph.runs.folder import (
     read_info,
     read_record,
 )
-from factmorph.runs.journal import Journal, follow_ups_in, storing
+from factmorph.runs.journal import Journal, discard, follow_ups_in, storing
 from factmorph.runs.prompts import DEFAULT_TEMPLATE
 from factmorph.runs.summary import summarise
 
@@ -70,6 +73,13 @@ class RunFiles:
 class RunWriter(RunFiles):
     """A folder that this process holds: see `writing`."""
 
+    def supersede(self) -> None:
+        """Mark the stored run as out of date, until a new one starts in its place."""
+        if self.info:
+            discard(self.path / GATE_SUMMARY)
+            with self._replacing(SUPERSEDED) as file:
+                file.write(b"An attempt to replace this run failed, so the gate refuses it.\n")
+
     def start(self, info: RunInfo, suite: Iterable[bytes]) -> None:
         """Put a new run in the place of any old one. Files that are not the run's own stay."""
         self.close()
@@ -82,6 +92,7 @@ class RunWriter(RunFiles):
 
     def resume(self, info: RunInfo, suite: Iterable[bytes]) -> None:
         self._reopen(info)
+        discard(self.path / SUPERSEDED)
         with self._replacing(SUITE) as file:
             file.writelines(suite)
         # The flags that replay a case take these as files.
@@ -115,6 +126,7 @@ class RunWriter(RunFiles):
         """The summary goes first, so that it never stands beside results that it did not count."""
         with storing(self.path):
             (self.path / SUMMARY).unlink(missing_ok=True)
+            (self.path / ASKED_AGAIN).unlink(missing_ok=True)
         self._write(INFO, info)
 
     def _write(self, name: str, record: Record) -> None:
@@ -193,7 +205,9 @@ def _stored_info(folder: Path) -> RunInfo | None:
         return read_info(folder)
     if folder.exists() and not folder.is_dir():
         raise InvalidInput(f"{folder} is a file. Name a folder for the run.")
-    if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
+    names = (path.name for path in folder.iterdir()) if folder.exists() else ()
+    # A test that got no reply leaves only the summary that says so.
+    if any(not name.startswith(".") and name != GATE_SUMMARY for name in names):
         raise InvalidInput(
             f"{folder} holds files that are not a run, and is left as it is. "
             "Name a new or empty folder."

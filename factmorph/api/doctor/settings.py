@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from factmorph.config import nearest_pyproject, read_config
+from factmorph.config import find_config, read_config
 from factmorph.env_file import load_env_file
 from factmorph.errors import InvalidInput
 from factmorph.harness.cache import cache_path
@@ -30,12 +30,11 @@ def config() -> Finding:
         table = read_config(here)
     except InvalidInput as error:
         return Finding(name="config", status="broken", detail=str(error))
-    path = nearest_pyproject(here)
-    if table:
-        names = ", ".join(sorted(key.replace("_", "-") for key in table))
-        return Finding(name="config", status="ok", detail=f"{path} sets {names}")
-    detail = f"{path} sets nothing under [tool.factmorph]." if path else "No pyproject.toml."
-    return Finding(name="config", status="absent", detail=detail)
+    if not (table and (found := find_config(here))):
+        detail = "No pyproject.toml here or above sets anything under [tool.factmorph]."
+        return Finding(name="config", status="absent", detail=detail)
+    names = ", ".join(sorted(key.replace("_", "-") for key in table))
+    return Finding(name="config", status="ok", detail=f"{found[0]} sets {names}")
 
 
 def cache() -> Finding:

@@ -1,0 +1,129 @@
+"""The facts whose steady verdicts moved between a baseline and a run, and how each fares since."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from factmorph.facts.starter import starter_ids
+from factmorph.records.facts import WIKIDATA_ID
+from factmorph.records.gates import BrokenFact
+from factmorph.records.verdicts import Label
+from factmorph.runs.pairing import MERIT, JudgedCase, Pair, scored
+
+Direction = Literal[-1, 1]
+WORSE: Direction = -1
+BETTER: Direction = 1
+
+
+@dataclass(eq=False)
+class Suspect:
+    """One fact, with the wordings of it that moved one way and have not moved back."""
+
+    wordings: list[Pair]
+    """Every case about the fact, moved or not."""
+    direction: Direction
+    moved: list[Pair] = field(init=False)
+    streaks: dict[str, int] = field(init=False)
+    """By qid, how many replies in a row have shown the move."""
+    unanswered: int = 0
+
+    def __post_init__(self) -> None:
+        moved = (pair for pair in self.wordings if self._all_moved(pair))
+        self.moved = sorted(moved, key=lambda pair: pair.case.form != "open")
+        self.streaks = {pair.case.qid: len(scored(pair.case.verdicts)) for pair in self.moved}
+
+    @property
+    def lead(self) -> JudgedCase:
+        return self.moved[0].case
+
+    @property
+    def streak(self) -> int:
+        return min(self.streaks[pair.case.qid] for pair in self.moved)
+
+    @property
+    def times_before(self) -> int:
+        return min(pair.steady for pair in self.moved)
+
+    def add(self, pair: Pair, verdict: Label | None) -> None:
+        if verdict is None:
+            self.unanswered += 1
+        elif _has_moved(pair, verdict, self.direction):
+            self.streaks[pair.case.qid] += 1
+        elif pair in self.moved:
+            self.moved.remove(pair)
+
+    @property
+    def is_lost_and_own(self) -> bool:
+        """Whether it is the user's own fact, and broken in every wording that showed it known."""
+        known = [pair for pair in self.wordings if pair.steady and pair.before[0] == "correct"]
+        if any(pair.case.form == "open" for pair in known):
+            # A model that believes a wrong price still denies the other wrong prices.
+            known = [pair for pair in known if pair.case.affirms]
+        elif any(pair.gain > 0 for pair in self.wordings):
+            return False  # Yes to everything became No to everything.
+        return bool(known) and all(pair in self.moved for pair in known) and _is_own(self.lead)
+
+    def follows_from(self, other: "Suspect") -> bool:
+        """Whether one mistake would explain both, as a wrong price does a wrong comparison."""
+        ours, theirs = self.lead, other.lead
+        if len(theirs.evidence) == 1 and theirs.evidence[0] in ours.evidence:
+            return True
+        return ours.family == theirs.family and not self.is_lost_and_own
+
+    def described(self, followers: Iterable["Suspect"] = ()) -> BrokenFact:
+        case = self.lead
+        is_one_cell = len(case.evidence) == 1 and not case.unanswerable
+        subject, relation, value = case.evidence[0] if is_one_cell else (None, None, None)
+        return BrokenFact(
+            subject=subject,
+            relation=relation,
+            value=value,
+            case=case.note(self.moved[0].before),
+            changed=self.moved[0].changed,
+            wordings=len(self.moved),
+            times_before=self.times_before,
+            times_since=self.streak,
+            followers=sum(len(other.moved) for other in followers),
+        )
+
+    def _all_moved(self, pair: Pair) -> bool:
+        now = scored(pair.case.verdicts)
+        return pair.steady > 0 and all(_has_moved(pair, x, self.direction) for x in now)
+
+
+def by_fact(pairs: Iterable[Pair]) -> list[list[Pair]]:
+    """Cases that rest on one recorded fact are its wordings, whichever family they are in."""
+    facts: dict[Hashable, list[Pair]] = defaultdict(list)
+    for pair in pairs:
+        case = pair.case
+        is_one_fact = case.about is not None and len(case.evidence) == 1
+        key = (case.qid,) if case.unanswerable else case.evidence if is_one_fact else case.family
+        facts[key].append(pair)
+    return list(facts.values())
+
+
+def suspects_among(facts: Sequence[list[Pair]], direction: Direction) -> list[Suspect]:
+    """Recorded facts come before what is derived from them."""
+    moved = (fact for fact in facts if any(pair.gain * direction > 0 for pair in fact))
+    found = (Suspect(fact, direction) for fact in moved)
+    return sorted(
+        (suspect for suspect in found if suspect.moved),
+        key=lambda each: (
+            each.lead.unanswerable,
+            len(each.lead.evidence),
+            each.lead.form != "open",
+        ),
+    )
+
+
+def _has_moved(pair: Pair, verdict: Label, direction: Direction) -> bool:
+    return (MERIT[verdict] - MERIT[pair.before[0]]) * direction > 0
+
+
+def _is_own(case: JudgedCase) -> bool:
+    """False for general knowledge. A case with no proof was written by the user."""
+    if case.about is None:
+        return True
+    subject = case.about[0]
+    return not WIKIDATA_ID.fullmatch(subject) and subject not in starter_ids()
