@@ -17,4 +17,5 @@ def load_env_file() -> None:
     text = read_text(path)
     if "\0" in text:
         raise InvalidInput(f"{path} is not UTF-8 text. Save it as UTF-8.")
-    load_dotenv(stream=StringIO(text, newline=None))
+    # python-dotenv would expand ${...} even in single quotes, and so alter a password.
+    load_dotenv(stream=StringIO(text, newline=None), interpolate=False)

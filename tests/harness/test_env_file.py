@@ -50,6 +50,14 @@ def test_every_command_reads_it_but_help_does_not(command):
     assert os.environ["OPENSEARCH_PASSWORD"] == "swordfish"
 
 
+@pytest.mark.parametrize("quote", ["'", '"', ""])
+def test_a_value_is_never_expanded(command, quote):
+    typed = "abc${def}ghi${unset:-x}$def"
+    Path(".env").write_text(f"def=other\nSHOP_PASSWORD={quote}{typed}{quote}\n")
+    command("explain", "no-run", "q")
+    assert os.environ["SHOP_PASSWORD"] == typed
+
+
 def test_the_plugin_reads_it_before_a_models_fixture(pytester):
     pytester.makefile(".jsonl", suite='{"question": "Where?", "answer": "Oslo"}')
     (pytester.path / ".env").write_text("SHOP_CITY=Oslo")
