@@ -35,8 +35,9 @@ def judge(
 ) -> Rejudged:
     """Give the stored replies of a run new verdicts, in place. The tested model is not asked.
 
-    By default today's rules alone decide. `reasons` checks anew the facts that the replies list.
-    If a judge fails, the run stays as it was.
+    By default today's rules alone decide. The run keeps its refusal phrases, and gains those of
+    `judging`. `reasons` checks anew the facts that the replies list. If a judge fails, the run
+    stays as it was.
     """
     path = Path(run)
     require_finished(load_run(path))
@@ -47,6 +48,8 @@ def judge(
             raise InvalidInput(
                 f"The model in {path} was not asked for its reasons. Run it with --with-reasons."
             )
-        calls = Calls(limits or Limits())
-        reader = stack.enter_context(opening_reader(judging or Judging(), calls, folder))
+        judging = judging or Judging()
+        refusals = (*stored.info.reader.refusals, *judging.refusals)
+        judging = judging.model_copy(update={"refusals": refusals})
+        reader = stack.enter_context(opening_reader(judging, Calls(limits or Limits()), folder))
         return rejudge(stored, folder, reader, reasons, Progress(progress))

@@ -37,6 +37,19 @@ def test_the_replay_command_names_the_phrases(suite, tmp_path):
     assert "--refusal 'ask a colleague' --refusal 'our human team'" in shown
 
 
+def test_judging_again_keeps_the_phrases_and_adds_new_ones(suite, tmp_path, command):
+    judging = Judging(refusals=["our human team"])
+    run = factmorph.run(suite, model=lambda _: HANDOVER, output=tmp_path / "run", judging=judging)
+    assert "no verdict changed" in " ".join(command("judge", run.path).out.split())
+
+    (tmp_path / "pyproject.toml").write_text('[tool.factmorph]\nrefusal = ["call us"]')
+    assert command("judge", run.path).code == 0
+    assert command("judge", run.path, "--refusal", "ask a colleague").code == 0
+    again = factmorph.judge(run).run
+    assert again.info.reader.refusals == ("ask a colleague", "call us", "our human team")
+    assert again.summary.accuracy == 1
+
+
 def test_a_phrase_without_words_is_refused():
     with pytest.raises(InvalidInput, match="needs a word"):
         Judging(refusals=["..."])
