@@ -54,7 +54,8 @@ class Backlog(Generic[Key]):
                 self._source = None
             elif self._cache and (reply := self._cache.get(item[1])):
                 self._spent.cached += 1
-                yield item[0], reply
+                # What was no secret when it was stored may be one now.
+                yield item[0], self._model.without_secrets(item[1], reply)
             else:
                 self._fresh.append(item)
 

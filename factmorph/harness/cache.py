@@ -12,9 +12,11 @@ from filelock import FileLock
 from pydantic import ValidationError
 
 from factmorph.harness.model import Model, Request
+from factmorph.harness.redaction import MASK
 from factmorph.records.replies import Reply
 
 FORMAT = 1
+_MASKED_FOR = "masked_for"
 
 
 def cache_for(model: Model, wanted: bool | None = None) -> "ReplyCache | None":
@@ -46,12 +48,19 @@ class ReplyCache:
             reply = Reply.model_validate_json(rows[0][0]) if rows else None
         except ValidationError:
             return None
-        return reply and reply.model_copy(update={"cached": True, "seconds": 0.0})
+        if reply is None:
+            return None
+        # Another case may need the text that was masked for this one.
+        if MASK in rows[0][0] and json.loads(rows[0][0]).get(_MASKED_FOR) != _masking_of(request):
+            return None
+        return reply.model_copy(update={"cached": True, "seconds": 0.0})
 
     def put(self, request: Request, reply: Reply) -> None:
         # Filters and context sizes change while the weights stay, so a refusal is not kept.
         if reply.finish in ("stop", "length"):
             stored = reply.model_dump_json(exclude_defaults=True)
+            if MASK in stored:
+                stored = json.dumps({**json.loads(stored), _MASKED_FOR: _masking_of(request)})
             self._execute("REPLACE INTO replies VALUES (?, ?)", self._key(request), stored)
 
     def close(self) -> None:
@@ -76,6 +85,10 @@ class ReplyCache:
             "Delete it, or point FACTMORPH_CACHE_DIR elsewhere.",
             stacklevel=1,
         )
+
+
+def _masking_of(request: Request) -> str | None:
+    return request.masking.digest if request.masking else None
 
 
 def _connect(path: Path) -> sqlite3.Connection:

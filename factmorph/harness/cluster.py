@@ -74,7 +74,8 @@ class ClusterModel(Model):
         return replies
 
     def render(self, request: Request) -> str:
-        return self._cluster.call(SECONDS_TO_OPEN, cluster_worker.render, self._job, request)
+        sent = request.without_masking()
+        return self._cluster.call(SECONDS_TO_OPEN, cluster_worker.render, self._job, sent)
 
     def cache_identity(self) -> Any:
         return self._description.cache_identity

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, Literal
 
-from pydantic import Field, JsonValue
+from pydantic import Field, InstanceOf, JsonValue
 
+from factmorph.harness.redaction import Masking, Redactor
 from factmorph.harness.settings import Settings
 from factmorph.records.base import Record, short_hash
 from factmorph.records.replies import Reply
@@ -28,6 +29,8 @@ class Request(Settings):
     """Ask for each token's logprob, and for this many of the likeliest tokens beside it."""
     sample: int = Field(default=0, ge=0)
     """Tells apart draws of the same request. Adjacent draws share a call where they can."""
+    masking: InstanceOf[Masking] | None = Field(default=None, exclude=True, repr=False)
+    """For the reply. It may know the answer, so it is in no hash, and no model is given it."""
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -48,6 +51,9 @@ class Request(Settings):
         if self.seed is None:
             return None
         return int(short_hash(self.seed, self.sample, self.prompt), 16) % 2**31
+
+    def without_masking(self) -> "Request":
+        return self.model_copy(update={"masking": None}) if self.masking else self
 
     def is_draw_of(self, other: "Request") -> bool:
         return (
@@ -106,6 +112,8 @@ class Model(ABC):
     """The most requests that `complete` takes at once."""
     concurrency = 8
     """Calls in flight, unless the user says otherwise."""
+    redactor: Redactor | None = None
+    """Knows the secrets that its replies could repeat."""
 
     def __init__(self, info: ModelInfo) -> None:
         self.info = info
@@ -130,6 +138,10 @@ class Model(ABC):
     def cache_identity(self) -> Any:
         """All that shapes a reply besides the request, as JSON. Only its hash is stored."""
         return self.info.model_dump()
+
+    def without_secrets(self, request: Request, reply: Reply) -> Reply:
+        """Every reply passes through here before it is stored or judged."""
+        return self.redactor.reply(reply, request.masking) if self.redactor else reply
 
     def note(self, text: str) -> None:
         if text not in self.notes:

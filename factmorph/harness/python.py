@@ -42,7 +42,7 @@ class FunctionModel(Model):
         super().__init__(ModelInfo(spec=spec))
         _check_signature(spec, function)
         self._function = function
-        self._redact = Redactor()
+        self.redactor = self._redact = Redactor()
 
     def complete(self, requests: Sequence[Request], timeout: float) -> Iterable[tuple[int, Reply]]:
         self._note_unused(requests[0])

@@ -22,8 +22,8 @@ def reply_of(output: object, redact: Callable[[str], str]) -> Reply:
     if len(given.text) > MAX_REPLY_BYTES:
         raise CallFailed(f"the reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
     reply = build_reply(
-        redact(given.text),
-        thinking=redact(given.thinking),
+        given.text,
+        thinking=given.thinking,
         finish=given.finish,
         prompt_tokens=given.prompt_tokens,
         completion_tokens=given.completion_tokens,

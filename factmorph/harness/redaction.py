@@ -3,10 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from urllib.parse import quote
 
 from pydantic import JsonValue
+
+from factmorph.records.contexts import Context
+from factmorph.records.replies import Reply
 
 MASK = "[redacted]"
 _SECRET_NAME = re.compile(
@@ -16,6 +20,23 @@ _SECRET_NAME = re.compile(
 )
 # Placeholders such as "none" or "ollama" are no secret, and masking them would alter answers.
 _SHORTEST_SECRET = 8
+
+
+class Masking(ABC):
+    """How the reply to one request is masked, by a caller who knows how it will be read."""
+
+    @property
+    @abstractmethod
+    def digest(self) -> str:
+        """The same for two maskings that treat a reply alike."""
+
+    @abstractmethod
+    def is_public(self, secret: str) -> bool:
+        """Whether the caller stores this text anyway, so that it is no secret."""
+
+    @abstractmethod
+    def hide(self, reply: Reply, secrets: Sequence[str]) -> Reply:
+        """The reply without these secrets, which come longest first."""
 
 
 class Redactor:
@@ -33,10 +54,32 @@ class Redactor:
         }
         self._secrets = sorted(spellings, key=len, reverse=True)
 
-    def __call__(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, MASK)
-        return text
+    def __call__(self, text: str, masking: Masking | None = None) -> str:
+        return _replaced(text, dict.fromkeys(self._found_in(text, masking), MASK))
+
+    def reply(self, reply: Reply, masking: Masking | None) -> Reply:
+        contexts = (f"{x.text}\0{x.title}\0{x.source}" for x in reply.contexts or ())
+        secrets = self._found_in("\0".join([reply.text, reply.thinking, *contexts]), masking)
+        if not secrets:
+            return reply
+        if masking:
+            return masking.hide(reply, secrets)
+        return with_replaced(reply, dict.fromkeys(secrets, MASK))
+
+    def _found_in(self, text: str, masking: Masking | None) -> list[str]:
+        return [x for x in self._secrets if x in text and not (masking and masking.is_public(x))]
+
+
+def with_replaced(reply: Reply, masks: Mapping[str, str]) -> Reply:
+    """The reply with each secret's mask in its place, and without tokens that could spell one."""
+    text, thinking = _replaced(reply.text, masks), _replaced(reply.thinking, masks)
+    contexts = reply.contexts and tuple(
+        Context(**{name: _replaced(x, masks) for name, x in each}) for each in reply.contexts
+    )
+    tokens = reply.tokens if (text, thinking) == (reply.text, reply.thinking) else None
+    return reply.model_copy(
+        update={"text": text, "thinking": thinking, "contexts": contexts, "tokens": tokens}
+    )
 
 
 def is_secret_name(name: str) -> bool:
@@ -61,6 +104,12 @@ def secrets_in(value: JsonValue) -> list[str]:
         return []
     named = [item for name, item in value.items() if is_secret_name(name) and isinstance(item, str)]
     return named + secrets_in(list(value.values()))
+
+
+def _replaced(text: str, masks: Mapping[str, str]) -> str:
+    for secret, mask in masks.items():
+        text = text.replace(secret, mask)
+    return text
 
 
 def _url_quoted(value: str) -> str:

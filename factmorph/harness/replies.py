@@ -44,7 +44,7 @@ def build_reply(
 
 
 def with_contexts(reply: Reply, given: object, redact: Callable[[str], str]) -> Reply:
-    """`given` is in any shape that `read_contexts` takes."""
+    """`given` is in any shape that `read_contexts` takes. `redact` is for the message if not."""
     try:
         contexts = read_contexts(given)
     except ValueError as error:
@@ -53,7 +53,7 @@ def with_contexts(reply: Reply, given: object, redact: Callable[[str], str]) -> 
         return reply
     if sum(len(context.text) for context in contexts) > MAX_REPLY_BYTES:
         raise CallFailed(f"the contexts are larger than {MAX_REPLY_BYTES >> 20} MiB")
-    clean = (Context(**{name: _encodable(redact(x)) for name, x in each}) for each in contexts)
+    clean = (Context(**{name: _encodable(x) for name, x in each}) for each in contexts)
     return reply.model_copy(update={"contexts": tuple(clean)})
 
 

@@ -168,6 +168,7 @@ class _Schedule(Generic[Key]):
     def _accept(self, item: tuple[Key, Request], reply: Reply) -> tuple[Key, Reply]:
         key, request = item
         self._spent.add_tokens(request, reply)
+        reply = self._model.without_secrets(request, reply)
         if self._cache:
             self._cache.put(request, reply)
         return key, reply

@@ -42,6 +42,7 @@ class ServedModel(Model):
             )
         )
         self.endpoint = endpoint
+        self.redactor = endpoint.redact
         self.options = options
         self._starts_thinking = False
 
@@ -59,18 +60,16 @@ class ServedModel(Model):
         tokens: Sequence[Token] | None,
         usage: Mapping[str, int | None],
     ) -> Reply:
-        """What the server said, without any key that it echoed."""
-        redact = self.endpoint.redact
         # If the server's template opens the reasoning block, a reply cut short shows no tag at all.
         self._starts_thinking = self._starts_thinking or closes_unopened_thinking(output)
         if request.logprobs is not None and output and not tokens:
             self.note("The server gives no logprobs.")
         return build_reply(
-            redact(output),
-            thinking=redact(thinking),
+            output,
+            thinking=thinking,
             finish=finish,
             starts_thinking=self._starts_thinking and finish == "length",
-            tokens=tokens if redact(output + thinking) == output + thinking else None,
+            tokens=tokens,
             prompt_tokens=usage.get("prompt_tokens"),
             completion_tokens=usage.get("completion_tokens"),
         )

@@ -25,7 +25,8 @@ class Call(Generic[Key]):
 
     @property
     def requests(self) -> list[Request]:
-        return [request for _, request in self.items]
+        """As the model gets them."""
+        return [request.without_masking() for _, request in self.items]
 
 
 class Workers(Generic[Key]):

@@ -24,7 +24,8 @@ class Examiner:
 
     def results(self, cases: Sequence[Case]) -> list[Result]:
         """In the order of the cases. One that got no reply is an `error`."""
-        requests = (request_for(case, self.settings) for case in cases)
+        refusals = self.reader.settings.refusals
+        requests = (request_for(case, self.settings, refusals=refusals) for case in cases)
         replies = dict(self.follow_ups.ask(enumerate(requests)))
         pairs = [(case, replies[at]) for at, case in enumerate(cases)]
         verdicts = self.reader.verdicts(pairs)

@@ -11,6 +11,7 @@ from factmorph.errors import InvalidInput
 from factmorph.files import read_text
 from factmorph.harness.model import ModelInfo, Request
 from factmorph.harness.settings import Settings
+from factmorph.oracles.masking import CaseMasking
 from factmorph.records.cases import Case, Form
 from factmorph.records.runs import RunSettings
 
@@ -90,7 +91,10 @@ def read_prompt(path: Path) -> str:
     return text
 
 
-def request_for(case: Case, settings: RunSettings, repeat: int = 0) -> Request:
+def request_for(
+    case: Case, settings: RunSettings, repeat: int = 0, *, refusals: tuple[str, ...] = ()
+) -> Request:
+    """Its reply is masked with the verdict kept. `refusals` are those of the reader to come."""
     values = {"question": _with_options(case), "instruction": settings.instructions[case.form]}
     return Request(
         prompt=_IN_BRACES.sub(
@@ -102,6 +106,7 @@ def request_for(case: Case, settings: RunSettings, repeat: int = 0) -> Request:
         max_tokens=settings.max_tokens,
         seed=settings.seed,
         sample=repeat,
+        masking=CaseMasking(case, refusals),
     )
 
 

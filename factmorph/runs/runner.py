@@ -105,9 +105,10 @@ class Runner:
     def _requests(
         self, in_flight: dict[Slot, Case], logprobs: int | None
     ) -> Iterator[tuple[Slot, Request]]:
+        refusals = self._info.reader.refusals
         for qid, repeat in self._plan.pending:
             case = in_flight[qid, repeat] = self._selection.case(qid)
-            request = request_for(case, self._info.settings, repeat)
+            request = request_for(case, self._info.settings, repeat, refusals=refusals)
             if logprobs is not None:
                 request = request.model_copy(update={"logprobs": logprobs})
             yield (qid, repeat), request

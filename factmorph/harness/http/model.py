@@ -15,7 +15,7 @@ from factmorph.harness.http.paths import JsonPath
 from factmorph.harness.http_errors import Refusal
 from factmorph.harness.model import ModelOptions, Request
 from factmorph.harness.openai_replies import finish_of
-from factmorph.harness.redaction import MASK, masked
+from factmorph.harness.redaction import masked
 from factmorph.harness.replies import with_contexts
 from factmorph.harness.served import ServedModel, overlaid
 from factmorph.records.replies import Finish, Reply
@@ -63,7 +63,8 @@ class HttpModel(ServedModel):
     def render(self, request: Request) -> str:
         body, query = self._filled(request, {})
         shown = {"query": query, "body": body} if query else body
-        return self.endpoint.redact(json.dumps(masked(shown), indent=2, ensure_ascii=False))
+        text = json.dumps(masked(shown), indent=2, ensure_ascii=False)
+        return self.endpoint.redact(text, request.masking)
 
     def complete(self, requests: Sequence[Request], timeout: float) -> Iterable[tuple[int, Reply]]:
         request = requests[0]
@@ -80,13 +81,17 @@ class HttpModel(ServedModel):
             request, text, thinking="", finish=finish, tokens=None, usage=_usage(sent)
         )
         reply = with_contexts(reply, self._contexts(sent), self.endpoint.redact)
-        if MASK in reply.text and MASK not in text:
-            self.note(
-                "A reply held a key or a variable's value, which was masked before it was judged. "
-                f"If that is no secret, write it out in {self._file}."
-            )
         self._has_answered = True
         return [(0, reply)]
+
+    def without_secrets(self, request: Request, reply: Reply) -> Reply:
+        clean = super().without_secrets(request, reply)
+        if clean.text != reply.text:
+            self.note(
+                "A reply held a key or a variable's value, which was masked. "
+                f"If that is no secret, write it out in {self._file}."
+            )
+        return clean
 
     def _takes(self, extra: dict[str, Any]) -> bool:
         body = self._described.body
