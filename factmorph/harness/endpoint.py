@@ -5,7 +5,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
@@ -17,12 +17,13 @@ from factmorph.errors import InvalidInput
 from factmorph.harness import failures
 from factmorph.harness.http_errors import Refusal, error_words
 from factmorph.harness.model import ModelOptions
-from factmorph.harness.redaction import Redactor, secrets_in
+from factmorph.harness.redaction import Redactor, secrets_in, without
 from factmorph.harness.replies import MAX_REPLY_BYTES
 from factmorph.retrying import retry_after
 from factmorph.terminal import clipped
 
 _CONNECT_TIMEOUT = 5.0
+_LONGEST_QUOTE = 600
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[ -~]*")
 _MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
@@ -70,9 +71,10 @@ class Endpoint:
         method: str = "POST",
         secrets: Sequence[str] = (),
     ) -> None:
-        """`secrets` are keys besides those that are named like one."""
+        """`secrets` are keys besides the user's headers and what is named like a key."""
+        self.header_secrets = _with_bare_tokens(x.strip() for x in options.headers.values())
         shown = url._replace(path=Redactor(secrets)(url.path)) if secrets else url
-        self.url = public_url(shown)
+        self.url = public_url(shown._replace(path=without(self.header_secrets, shown.path)))
         self.server = public_url(url._replace(path="", query=""))
         self.headers = {
             name.strip().lower(): value.strip()
@@ -91,13 +93,9 @@ class Endpoint:
             method, url.geturl(), {**defaults, **self.headers}
         ).prepare()
         login = str(self._template.headers.get("Authorization", ""))
-        keys = [
-            *secrets,
-            *secrets_in([named, options.extra_body]),
-            unquote(url.password or ""),
-            login,
-        ]
-        keys += [key.partition(" ")[2] for key in keys]  # What follows "Bearer".
+        keys = self.header_secrets + _with_bare_tokens(
+            [*secrets, *secrets_in([named, options.extra_body]), unquote(url.password or ""), login]
+        )
         self.redact = Redactor(keys)
         self._redact_message = Redactor(
             [*(value for name, value in named.items() if name != "api-version"), url.query],
@@ -114,19 +112,24 @@ class Endpoint:
         try:
             parsed = json.loads(content)
         except (ValueError, RecursionError):
-            text = self._redact_message(content[:20_000].decode(errors="replace"))
-            words = html.unescape(_MARKUP.sub(" ", text))
+            text = content[:20_000].decode(errors="replace")
+            said, words = _without_markup(text), _without_markup(self._redact_message(text))
             if status == 200:
                 raise self._not_json(response.headers.get("content-type", ""), words) from None
         else:
             if status == 200 and not (isinstance(parsed, dict) and parsed.get("error")):
                 return parsed
-            words = error_words(parsed)
+            said = words = error_words(parsed)
             status = _status_within(parsed) if status == 200 else status
-        words = self.quoted(words) or self.quoted(response.reason or "")
-        raise Refusal(status, words, retry_after(response.headers))
+        reason = response.reason or ""
+        raise Refusal(
+            status,
+            clipped(" ".join(said.split()), _LONGEST_QUOTE) or reason,
+            retry_after(response.headers),
+            shown=self.quoted(words) or self.quoted(reason),
+        )
 
-    def quoted(self, text: str, limit: int = 600) -> str:
+    def quoted(self, text: str, limit: int = _LONGEST_QUOTE) -> str:
         """The server's words, fit for a message. Keys go first, since a cut could halve one."""
         words = " ".join(self._redact_message(text).split())
         return clipped(words, limit).encode(errors="replace").decode()
@@ -191,6 +194,15 @@ class Endpoint:
                 f"cannot connect to {self.url} ({reason}). Check the URL and that the server is up."
             )
         return failures.Transient(f"the connection broke ({reason})")
+
+
+def _with_bare_tokens(keys: Iterable[str]) -> list[str]:
+    """Each key, and what follows its "Bearer"."""
+    return [part for key in keys for part in (key, key.partition(" ")[2])]
+
+
+def _without_markup(page: str) -> str:
+    return html.unescape(_MARKUP.sub(" ", page))
 
 
 def _status_within(body: dict[str, Any]) -> int:

@@ -27,8 +27,9 @@ _NO_SUCH_MODEL = re.compile(r"model_not_found|DeploymentNotFound|invalid model",
 class Refusal(Exception):
     """An error response, which the adapter may learn from before it becomes a failure."""
 
-    def __init__(self, status: int, words: str, retry_after: float | None = None) -> None:
-        super().__init__(f"HTTP {status}: {words}")
+    def __init__(self, status: int, words: str, retry_after: float | None, *, shown: str) -> None:
+        """`words` tell what it means, and may hold a key. Only `shown` is fit for a message."""
+        super().__init__(f"HTTP {status}: {shown}")
         self.status = status
         self.words = words
         self.retry_after = retry_after

@@ -5,12 +5,15 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar, cast
 from urllib.parse import quote
 
 from pydantic import JsonValue
 
 from factmorph.records.contexts import Context
 from factmorph.records.replies import Reply
+
+Json = TypeVar("Json", bound=JsonValue)
 
 MASK = "[redacted]"
 _SECRET_NAME = re.compile(
@@ -47,12 +50,7 @@ class Redactor:
         values = {value.strip() for value in (*secrets, *from_environment)}
         values = {value for value in values if len(value) >= _SHORTEST_SECRET}
         values |= {value for value in even_if_short if len(value) >= _SHORTEST_SECRET // 2}
-        spellings = {
-            spelling
-            for value in values
-            for spelling in (value, _url_quoted(value), json.dumps(value)[1:-1])
-        }
-        self._secrets = sorted(spellings, key=len, reverse=True)
+        self._secrets = _spellings(values)
 
     def __call__(self, text: str, masking: Masking | None = None) -> str:
         return _replaced(text, dict.fromkeys(self._found_in(text, masking), MASK))
@@ -96,6 +94,20 @@ def masked(value: JsonValue) -> JsonValue:
     return [masked(item) for item in value] if isinstance(value, list) else value
 
 
+def without(secrets: Iterable[str], value: Json) -> Json:
+    """A copy of a JSON value with these secrets masked. The environment has no say in it."""
+    masks = dict.fromkeys(_spellings(x for x in secrets if len(x) >= _SHORTEST_SECRET), MASK)
+
+    def cleaned(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {name: cleaned(x) for name, x in item.items()}
+        if isinstance(item, list):
+            return [cleaned(x) for x in item]
+        return _replaced(item, masks) if isinstance(item, str) else masks.get(str(item), item)
+
+    return cast(Json, cleaned(value))
+
+
 def secrets_in(value: JsonValue) -> list[str]:
     """The strings that `masked` hides."""
     if isinstance(value, list):
@@ -112,5 +124,11 @@ def _replaced(text: str, masks: Mapping[str, str]) -> str:
     return text
 
 
-def _url_quoted(value: str) -> str:
-    return quote(value, safe="", errors="replace")
+def _spellings(secrets: Iterable[str]) -> list[str]:
+    """As typed, in a URL and in JSON. The longest come first, since one may hold another."""
+    spellings = {
+        spelling
+        for secret in secrets
+        for spelling in (secret, quote(secret, safe="", errors="replace"), json.dumps(secret)[1:-1])
+    }
+    return sorted(spellings, key=len, reverse=True)

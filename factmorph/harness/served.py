@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from factmorph.errors import InvalidInput
 from factmorph.harness.endpoint import Endpoint
 from factmorph.harness.model import Model, ModelInfo, ModelOptions, Request
-from factmorph.harness.redaction import masked
+from factmorph.harness.redaction import masked, without
 from factmorph.harness.replies import build_reply, closes_unopened_thinking
 from factmorph.records.replies import Finish, Reply, Token
 
@@ -29,7 +29,7 @@ class ServedModel(Model):
                 raise InvalidInput(f"--extra-body cannot set {name!r}. Leave it out.")
         settings: dict[str, JsonValue] = {
             "thinking": options.thinking,
-            "extra_body": masked(options.extra_body) or None,
+            "extra_body": without(endpoint.header_secrets, masked(options.extra_body)) or None,
             "headers": [*sorted(options.headers)] or None,
         }
         super().__init__(
@@ -75,7 +75,12 @@ class ServedModel(Model):
         )
 
     def render(self, request: Request) -> str:
-        return json.dumps(masked(self.body(request)), indent=2, ensure_ascii=False)
+        text = json.dumps(masked(self.shown_body(request)), indent=2, ensure_ascii=False)
+        return self.endpoint.redact(text, request.masking)
+
+    def shown_body(self, request: Request) -> Any:
+        """What a dry run shows, once it is masked."""
+        return self.body(request)
 
     def cache_identity(self) -> Any:
         # A gateway may choose the model by a header or by the URL's query.

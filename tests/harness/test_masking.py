@@ -16,11 +16,12 @@ from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 from factmorph.runs.prompts import Prompting, request_for
 from tests.runs.conftest import command
-from tests.support.flaky_server import FlakyServer, Response, completion
+from tests.support.flaky_server import FlakyServer, Response, completion, refusal
 
 __all__ = ["command"]
 
 KEY = "sk-zq7731vault0042"
+TENANT = "abcd1234efgh"
 SERVED = ["openai", "ollama", "http"]
 DATABASE = {"question": "Which database does the shop use?", "answer": "postgres"}
 MAKER = {"question": "Who makes the Aurora Kettle?", "answer": "Acme"}
@@ -220,6 +221,42 @@ def test_the_cache_masks_for_the_case_at_hand(assistant, monkeypatch):
         ("postgres", False),
         ("[redacted]", True),
     ]
+
+
+@pytest.mark.parametrize("kind", SERVED)
+@pytest.mark.parametrize("tenant", [TENANT, "northwind", "Team northwind", "123456789"])
+def test_the_value_of_any_header_is_masked(assistant, kind, tenant):
+    echoed = tenant.split()[-1]
+    body = {"tenant": int(tenant) if tenant.isdecimal() else tenant, "tags": [f"for {echoed}"]}
+    flags = ("--header", f"X-Tenant: {tenant}", "--extra-body", json.dumps(body), "--cache")
+    assistant.text = f"Acme. Your tenant is {echoed}."
+    assistant.thinking, assistant.contexts = f"This is {tenant}.", [f"Only for {tenant}."]
+    if kind != "http":
+        assistant.server.url = assistant.server.url.replace("/v1", f"/{echoed}/v1")
+    assert assistant.run(kind, [MAKER], *flags, "--dry-run").code == 0
+    assert assistant.run(kind, [MAKER], *flags).code == 0
+    assistant.refusal = refusal(400, f"No quota for {tenant}")
+    refused = assistant.run(kind, [DATABASE], *flags, output="run-refused")
+
+    assert results()[0].verdict == "correct"
+    assert "No quota for [redacted]" in refused.err
+    assert assistant.server.received[0].headers["x-tenant"] == tenant
+    assert echoed not in assistant.all_written()
+
+
+@pytest.mark.parametrize("kind", SERVED)
+def test_a_header_that_is_the_answer_is_left_in_the_reply(assistant, kind):
+    assistant.text = "postgres"
+    assistant.run(kind, [DATABASE], "--header", "X-Backend: postgres")
+    assert (results()[0].reply, results()[0].verdict) == ("postgres", "correct")
+
+
+def test_a_masked_error_keeps_its_meaning(assistant):
+    assistant.refusal = refusal(400, "This passes the maximum context length")
+    assistant.run("openai", [MAKER], "--header", "X-Mode: context")
+    [result] = results()
+    assert result.verdict == "blocked"
+    assert "maximum [redacted] length" in result.why
 
 
 def test_a_request_hashes_as_a_plain_one_and_a_model_gets_no_more():

@@ -60,11 +60,9 @@ class HttpModel(ServedModel):
     def body(self, request: Request) -> Any:
         return self._filled(request, self._variables)[0]
 
-    def render(self, request: Request) -> str:
+    def shown_body(self, request: Request) -> Any:
         body, query = self._filled(request, {})
-        shown = {"query": query, "body": body} if query else body
-        text = json.dumps(masked(shown), indent=2, ensure_ascii=False)
-        return self.endpoint.redact(text, request.masking)
+        return {"query": query, "body": body} if query else body
 
     def complete(self, requests: Sequence[Request], timeout: float) -> Iterable[tuple[int, Reply]]:
         request = requests[0]
