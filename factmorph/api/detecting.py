@@ -39,7 +39,7 @@ def detect(
     store, such as a key. `ask_again` replaces the stored replies of the helper, checker
     and verifier. Returns each detector's scores by qid.
     """
-    answers = open_answers(Path(folder))
+    answers = open_answers(Path(folder).absolute())  # The model may change the working folder.
     if answers.run is None:
         raise InvalidInput(
             f"Another program stored the answers in {answers.path}. In place of the folder, give "

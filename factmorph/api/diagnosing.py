@@ -1,10 +1,11 @@
 """Looking into a stored run: one case in full, or every verdict anew."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from factmorph.errors import InvalidInput
-from factmorph.files import StrPath
+from factmorph.files import StrPath, as_named
 from factmorph.harness import Limits
 from factmorph.reports.explanation import explanation
 from factmorph.runs.calls import Calls
@@ -39,7 +40,7 @@ def judge(
     `judging`. `reasons` checks anew the facts that the replies list. If a judge fails, the run
     stays as it was.
     """
-    path = Path(run)
+    path = Path(run).absolute()  # A judge's code may change the working folder.
     require_finished(load_run(path))
     with ExitStack() as stack:
         folder = stack.enter_context(writing(path))
@@ -48,8 +49,7 @@ def judge(
             raise InvalidInput(
                 f"The model in {path} was not asked for its reasons. Run it with --with-reasons."
             )
-        judging = judging or Judging()
-        refusals = (*stored.info.reader.refusals, *judging.refusals)
-        judging = judging.model_copy(update={"refusals": refusals})
+        judging = (judging or Judging()).keeping(stored.info.reader)
         reader = stack.enter_context(opening_reader(judging, Calls(limits or Limits()), folder))
-        return rejudge(stored, folder, reader, reasons, Progress(progress))
+        done = rejudge(stored, folder, reader, reasons, Progress(progress))
+    return done._replace(run=replace(done.run, path=as_named(run, path)))

@@ -79,7 +79,7 @@ def test(
     running.supersede(folder)
     required = requirements_of(baseline=against, **checks)
     inputs = [Path(suite)] if isinstance(suite, str | Path) else []
-    check_outputs([page, summary], [*inputs, *files_of(folder), *_files_of(required.baseline)])
+    _check_outputs([page, summary], [*inputs, *files_of(folder)], required.baseline)
     _check_before_asking(required, folder, update_baseline)
     try:
         stored = running.run(
@@ -204,7 +204,7 @@ def gate(
         max_unscored=max_unscored,
     )
     if markdown is not None:
-        check_outputs([Path(markdown)], [*files_of(run), *_files_of(required.baseline)])
+        _check_outputs([Path(markdown)], files_of(run), required.baseline)
     known = run.access if isinstance(run, Run) and run.access else Access()
     access = Access(
         known.model, options or known.options, judging or known.judging, limits or known.limits
@@ -233,5 +233,7 @@ def save_baseline(
     return Path(output)
 
 
-def _files_of(baseline: Path | None) -> list[Path]:
-    return [baseline, *files_of(baseline)] if baseline else []
+def _check_outputs(outputs: list[Path], inputs: list[Path], baseline: Path | None) -> None:
+    if baseline and any(path.resolve() == baseline.resolve() for path in outputs):
+        raise InvalidInput(f"{baseline} is the baseline. Name another file for the report.")
+    check_outputs(outputs, [*inputs, *(files_of(baseline) if baseline else ())])

@@ -110,8 +110,11 @@ def run(
             from factmorph.api.hunting import opening_hunter
 
             hunter = stack.enter_context(opening_hunter(hunt, selection, info.settings.seed))
+        judging = judging or Judging()
+        if plan.kept and folder.info:
+            judging = judging.keeping(folder.info.reader)
         reader = stack.enter_context(
-            opening_reader(judging or Judging(), calls, folder, try_judge=bool(plan.pending))
+            opening_reader(judging, calls, folder, try_judge=bool(plan.pending))
         )
         info = info.model_copy(
             update={"reader": reader.settings, "oracle": estimator and estimator.info}

@@ -17,7 +17,7 @@ from factmorph.runs.retrieval import retrieval_by_qid
 from factmorph.terminal import clipped, one_line
 
 _QUESTION_KEPT = 120
-_HOW_TO_SAVE = "Record one with: factmorph test --update-baseline"
+_HOW_TO_SAVE = "Record one with `factmorph test --update-baseline` or `factmorph baseline RUN`."
 
 
 def baseline_of(run: Run, cases: Iterable[JudgedCase]) -> Baseline:

@@ -16,6 +16,8 @@ from factmorph.stats.streaks import StreakTest
 ALPHA_SHARE = 0.2
 """The part of alpha that this test gets. The tests of the rates have the rest."""
 
+_SHORTEST_STREAK = 3
+"""Calls that are made together can fail together, however many wordings they are in."""
 _SCREEN = 4
 """Every suspect is asked until it has a streak this long. Most noise is gone by then."""
 _LONGEST_FOR_A_MEND = 30
@@ -111,7 +113,8 @@ class Confirming:
         return bool(suspect.moved) and (not self._calls or self._answers_as_it_did)
 
     def _needed(self, suspect: Suspect) -> int:
-        return self._test.length(before=suspect.times_before, wordings=len(suspect.moved))
+        length = self._test.length(before=suspect.times_before, wordings=len(suspect.moved))
+        return max(length, _SHORTEST_STREAK)
 
     @cached_property
     def _mends(self) -> list[Suspect]:

@@ -63,7 +63,7 @@ def conclusion(outcome: GateOutcome) -> str:
     if recorded := outcome.recorded:
         held.append(
             f"{recorded.steadily_right:,} of {counted(recorded.cases, 'case')} were right each of "
-            f"the {recorded.observations} times that they were asked, and are now guarded."
+            f"the {recorded.observations} times that they were asked."
         )
     if outcome.limits:
         held.append(f"{counted(len(outcome.limits), 'limit')} met.")

@@ -13,9 +13,9 @@ from factmorph.gating.limits import check_limits, check_must_pass
 from factmorph.gating.losses import by_relation, families_in_turn
 from factmorph.gating.matching import Match, match_baseline
 from factmorph.gating.reasking import Reasker, Unreachable
-from factmorph.gating.regression import changes, could_regress, sensitivity
+from factmorph.gating.regression import RATES_SHARE, changes, could_regress, sensitivity
 from factmorph.gating.requirements import Requirements
-from factmorph.records.gates import Breaks, Comparison, GateOutcome, Sensitivity
+from factmorph.records.gates import Comparison, GateOutcome, Sensitivity
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.pairing import JudgedCase, flips, judged_cases, pair_up, scored_pairs
 from factmorph.runs.progress import Progress
@@ -82,33 +82,45 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
     run = replace(run, path=run.path.absolute())
     if match and outcome.status != "failed":
         with closing(Reasker(run, access, progress)) as model:
-            breaks = _breaks(run, match, required, model, access)
+            outcome = _with_breaks(outcome, run, match, required, model, access)
             powerless = _why_powerless(match, required, model)
-        found: dict[str, object] = {"breaks": breaks, "powerless": powerless}
         if powerless and required.has_limits:  # Those could have failed.
-            found |= {"powerless": None, "warnings": (*outcome.warnings, powerless)}
-        outcome = outcome.model_copy(update=found)
+            outcome = outcome.model_copy(update={"warnings": (*outcome.warnings, powerless)})
+        else:
+            outcome = outcome.model_copy(update={"powerless": powerless})
     return with_blame(outcome, run, cases, match)
 
 
-def _breaks(
-    run: Run, match: Match, required: Requirements, model: Reasker, access: Access
-) -> Breaks:
-    usage = run.summary.usage
-    in_a_minute = _SECONDS_TO_CONFIRM * (usage.replies - usage.cached) / max(usage.seconds, 0.01)
-    budget = access.limits and access.limits.max_calls
+def _with_breaks(
+    outcome: GateOutcome,
+    run: Run,
+    match: Match,
+    required: Requirements,
+    model: Reasker,
+    access: Access,
+) -> GateOutcome:
     confirming = Confirming(
         match.pairs,
         model.verdicts,
         alpha=required.alpha,
         allowed=required.allow_breaks,
-        most_calls=budget or max(CALLS_TO_CONFIRM, usage.replies, round(in_a_minute)),
+        most_calls=(access.limits and access.limits.max_calls) or _affordable_calls(run),
     )
     model.load(confirming.qids)
     breaks = confirming.breaks(was_reachable=access.model is not None)
+    comparison = outcome.comparison
     if not confirming.is_cut_off:
         model.keep()
-    return breaks
+    elif not breaks.confirmed:  # No break could raise a false alarm, so the rates get its share.
+        comparison = _comparison(match, required, share=1.0)
+    return outcome.model_copy(update={"breaks": breaks, "comparison": comparison})
+
+
+def _affordable_calls(run: Run) -> int:
+    """As many as the run made, or more if calls are quick."""
+    usage = run.summary.usage
+    pace = (usage.replies - usage.cached) / max(usage.seconds, 0.01)
+    return max(CALLS_TO_CONFIRM, usage.replies, round(pace * _SECONDS_TO_CONFIRM))
 
 
 def _why_powerless(match: Match, required: Requirements, model: Reasker) -> str | None:
@@ -134,13 +146,13 @@ def _why_powerless(match: Match, required: Requirements, model: Reasker) -> str 
     return None
 
 
-def _comparison(match: Match, required: Requirements) -> Comparison:
+def _comparison(match: Match, required: Requirements, share: float = RATES_SHARE) -> Comparison:
     worse, better = flips(match.pairs)
     return Comparison(
         baseline=str(required.baseline),
         alpha=required.alpha,
         settings=tuple(match.settings),
-        changes=tuple(changes(match.pairs, alpha=required.alpha)),
+        changes=tuple(changes(match.pairs, alpha=required.alpha, share=share)),
         worse=tuple(families_in_turn(worse, match.pairs)),
         better=tuple(families_in_turn(better, match.pairs)),
         worse_by_relation=tuple(by_relation(worse, match.pairs)),

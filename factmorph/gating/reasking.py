@@ -89,8 +89,11 @@ class Reasker:
         if not self._opened:
             self._progress.say(f"Asking {self._run.summary.model} again.")
         model, reader = self.open()
-        settings = self._run.info.settings
-        requests = ((slot, request_for(self._cases[slot[0]], settings, slot[1])) for slot in slots)
+        settings, refusals = self._run.info.settings, reader.settings.refusals
+        requests = (
+            ((qid, turn), request_for(self._cases[qid], settings, turn, refusals=refusals))
+            for qid, turn in slots
+        )
         try:
             replies = dict(self._calls.ask(model, requests, resuming=True))
         except InvalidInput as error:

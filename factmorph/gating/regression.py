@@ -12,7 +12,7 @@ from factmorph.runs.pairing import Pair, family_gains, label_difference
 from factmorph.stats.flips import p_values
 from factmorph.stats.power import POWER, FamilyScore, FlipModel
 
-_RATES_SHARE = 1 - ALPHA_SHARE
+RATES_SHARE = 1 - ALPHA_SHARE
 OVERALL_SHARE = 0.8
 """The part of the rates' alpha that the overall tests get. The slices share the rest."""
 
@@ -27,13 +27,13 @@ class _Watched(NamedTuple):
 _WATCHED = (_Watched("accuracy", "correct", -1), _Watched("hallucination_rate", "hallucinated", +1))
 
 
-def changes(pairs: Sequence[Pair], *, alpha: float) -> Iterator[Change]:
-    """Each metric overall, then in each slice. Every pair must be scored."""
+def changes(pairs: Sequence[Pair], *, alpha: float, share: float = RATES_SHARE) -> Iterator[Change]:
+    """Each metric overall, then in each slice, with a `share` of alpha. Every pair is scored."""
     slices = _slices(pairs)
-    share = _overall_share(slices)
-    yield from _tested([(None, pairs)], alpha, share)
+    overall = share * _overall_share(slices)
+    yield from _tested([(None, pairs)], alpha, overall)
     if slices:
-        yield from _tested(slices.items(), alpha, _RATES_SHARE - share)
+        yield from _tested(slices.items(), alpha, share - overall)
 
 
 def sensitivity(pairs: Sequence[Pair], *, alpha: float, wanted: float | None) -> Sensitivity:
@@ -44,7 +44,7 @@ def sensitivity(pairs: Sequence[Pair], *, alpha: float, wanted: float | None) ->
         scores[pair.case.family] = FamilyScore(
             cases + 1, right_before + before, right_after + after
         )
-    model = FlipModel(scores.values(), alpha=alpha * _overall_share(_slices(pairs)))
+    model = FlipModel(scores.values(), alpha=alpha * RATES_SHARE * _overall_share(_slices(pairs)))
     smallest = model.smallest_drop()
     if wanted is None or (smallest is not None and smallest <= wanted):
         return Sensitivity(power=POWER, smallest_drop=smallest, wanted_drop=wanted)
@@ -60,7 +60,7 @@ def sensitivity(pairs: Sequence[Pair], *, alpha: float, wanted: float | None) ->
 def could_regress(pairs: Sequence[Pair], *, alpha: float) -> bool:
     """Whether enough families have something to lose."""
     families = {pair.case.family for pair in pairs if set(pair.before) != {"hallucinated"}}
-    return len(families) >= -log2(alpha * _overall_share(_slices(pairs)))
+    return len(families) >= -log2(alpha * RATES_SHARE * _overall_share(_slices(pairs)))
 
 
 def _slices(pairs: Sequence[Pair]) -> dict[str, list[Pair]]:
@@ -72,7 +72,7 @@ def _slices(pairs: Sequence[Pair]) -> dict[str, list[Pair]]:
 
 
 def _overall_share(slices: dict[str, list[Pair]]) -> float:
-    return _RATES_SHARE * (OVERALL_SHARE if slices else 1.0)
+    return OVERALL_SHARE if slices else 1.0
 
 
 def _tested(

@@ -42,10 +42,10 @@ def forecast_of(
     calls = prompt_tokens = 0
     for qid, repeat in plan.pending:
         request = request_for(selection.case(qid), info.settings, repeat)
-        first = first or request
+        first = first or request.without_masking()
         if not (cache and cache.get(request)):
             calls += 1
-            prompt_tokens += model.count_tokens(request)
+            prompt_tokens += model.count_tokens(request.without_masking())
     return Forecast(
         info=info,
         first_request=first,

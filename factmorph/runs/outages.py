@@ -28,6 +28,7 @@ _NULLS = frozenset({"none", "null", "nan", "undefined"})
 _ANSWER_FIELD = re.compile(
     r"""(?:answer|verdict|result|response|reply|choice)["']\s*:\s*(?!\s|null|none|""|'')""", re.I
 )
+_STATUS_FIELD = re.compile(r"""\s*\{.*["'](?:success|ok|error|status)["']\s*:""", re.I | re.DOTALL)
 _ANY_CLAIM = Case(question="Is that so?", answer="Yes")
 
 Outcomes = Iterable[tuple[Case, Result]]
@@ -67,7 +68,7 @@ def find_outage(
         families.add(result.family)
         if result.is_blank_or_error:
             failed.append(result)
-        elif result.verdict != "abstained":
+        elif not _declines(result):
             given[shape := _shape(result)] += 1
             right[shape] += result.verdict == "correct"
     common = {
@@ -159,11 +160,16 @@ def _grouped(outcomes: Outcomes, shapes: set[int]) -> dict[int, _SameReply]:
     for case, result in outcomes:
         if _is_a_reply(result) and not result.is_blank_or_error:
             shape = _shape(result)
-            if shape in shapes and result.verdict != "abstained":
+            if shape in shapes and not _declines(result):
                 if shape not in groups:
                     groups[shape] = _SameReply(result)
                 groups[shape].add(case, result)
     return groups
+
+
+def _declines(result: Result) -> bool:
+    """`{"success": false, "answer": null}` has no answer either, but for another reason."""
+    return result.verdict == "abstained" and not _STATUS_FIELD.match(result.reply[:_READ])
 
 
 def _is_a_reply(result: Result) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from typing import Self
 
 from pydantic import field_validator
 
@@ -10,6 +11,7 @@ from factmorph.harness import Model, ModelOptions, ModelSpec, Request, ask, open
 from factmorph.harness.settings import Settings
 from factmorph.oracles.judge import Judge
 from factmorph.oracles.verdicts import Reader
+from factmorph.records.verdicts import ReaderSettings
 from factmorph.runs.calls import Calls, FollowUps, KeepsFollowUps
 
 
@@ -29,6 +31,10 @@ class Judging(Settings):
         if not all(any(map(str.isalnum, phrase)) for phrase in phrases):
             raise ValueError("a refusal phrase needs a word in it")
         return phrases
+
+    def keeping(self, earlier: ReaderSettings) -> Self:
+        """Stored replies keep their refusal phrases, or a refusal would turn into an answer."""
+        return self.model_copy(update={"refusals": (*earlier.refusals, *self.refusals)})
 
 
 @contextmanager

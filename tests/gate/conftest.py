@@ -1,7 +1,10 @@
+import sys
+
 import pytest
 
 from factmorph.api.running import run
 from factmorph.runs.prompts import Prompting
+from tests.gate.shop import Shop
 from tests.runs.conftest import command
 from tests.runs.quiz import knows_all, quiz
 
@@ -18,3 +21,25 @@ def ask(tmp_path, monkeypatch):
         return run(cases, model=model, output=name, limits=limits, prompting=Prompting(**prompting))
 
     return stored
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    yield Shop(tmp_path)
+    sys.modules.pop("shop_app", None)
+
+
+@pytest.fixture
+def check(shop, command):
+    """`factmorph test` on the shop, whose baseline is recorded."""
+
+    def tested(*flags):
+        return command(
+            "test", "suite.jsonl", "--model", shop.model, "--baseline", "baseline.json", *flags
+        )
+
+    assert tested("--update-baseline").code == 0
+    shop.says()
+    return tested

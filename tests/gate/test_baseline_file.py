@@ -5,7 +5,7 @@ import pytest
 
 from factmorph.api.gating import gate, save_baseline
 from factmorph.errors import InvalidInput
-from tests.gate.models import lies, right_except
+from tests.gate.models import lies, misses_half, right_except
 from tests.runs.quiz import quiz
 
 
@@ -36,7 +36,7 @@ def test_a_file_checked_out_on_windows_or_reformatted_still_works(ask):
     saved = save_baseline(ask("old"), output="baseline.json")
     text = json.dumps(json.loads(saved.read_text()), indent=4, sort_keys=True)
     saved.write_text(text, encoding="utf-8-sig", newline="\r\n")
-    assert gate(ask("new", lies), baseline=saved).status == "failed"
+    assert gate(ask("new", right_except(range(9))), baseline=saved).status == "failed"
     save_baseline("new", output=saved)
     assert gate("new", baseline=saved)
 
@@ -76,7 +76,7 @@ def read_by_older_rules(stored):
 
 
 def test_a_folder_read_by_other_rules_is_judged_again(ask):
-    outcome = gate(ask("new", lies), baseline=read_by_older_rules(ask("old", lies)))
+    outcome = gate(ask("new", misses_half), baseline=read_by_older_rules(ask("old", misses_half)))
     assert outcome.passed
     assert "judged again" in outcome.warnings[0]
 

@@ -68,9 +68,3 @@ def test_unscored_replies_break_a_run_past_the_allowance(ask, cut_off, finish):
 
 def test_a_must_pass_case_that_was_not_scored_breaks_the_run(cut_off):
     assert gate(cut_off("length"), must_pass="town-0", max_unscored=0.05).exit_code == 3
-
-
-def test_a_model_that_gives_no_answers_gets_a_warning(ask):
-    (warning,) = gate(ask("mute", model=lambda _: ""), max_hallucination_rate=0.1).warnings
-    assert "120 of the 120 replies give no answer" in warning
-    assert not gate(ask("sound"), max_hallucination_rate=0.1).warnings

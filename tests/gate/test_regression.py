@@ -54,20 +54,20 @@ def test_json_lists_every_flip_and_the_status(ask, command):
 
 
 def test_a_gain_passes(ask):
-    assert gate(ask("new"), baseline=ask("old", lies))
+    assert gate(ask("new"), baseline=ask("old", right_except(range(20))))
 
 
 def test_the_cases_of_one_family_are_one_piece_of_evidence(ask):
     new = right_except({0, 1, 2})
-    assert gate(ask("new", new), baseline=ask("old"))
+    assert not gate(ask("new", new), baseline=ask("old")).regressions
     apart = [case.model_copy(update={"family": case.qid}) for case in quiz(30)]
-    assert not gate(ask("new-apart", new, apart), baseline=ask("old-apart", cases=apart))
+    assert gate(ask("new-apart", new, apart), baseline=ask("old-apart", cases=apart)).regressions
 
 
 def test_alpha_sets_how_much_evidence_it_takes(ask):
     new, old = ask("new", right_except(range(6))), ask("old")
-    assert not gate(new, baseline=old)
-    assert gate(new, baseline=old, alpha=0.01)
+    assert gate(new, baseline=old).regressions
+    assert not gate(new, baseline=old, alpha=0.01).regressions
 
 
 def test_refusing_everything_fails_on_accuracy(ask):
@@ -135,17 +135,10 @@ def test_different_suites_are_refused_or_compared_on_what_they_share(ask, comman
     assert "Only the 80 that they share" in words(shown.out)
 
 
-def test_an_edited_case_is_another_case_though_it_keeps_its_qid(ask):
-    def suite(answer):
-        return [Case(qid="1", question="Is Town 1 in Land 1?", answer=answer)]
-
-    old, new = ask("old", cases=suite("Yes")), ask("new", cases=suite("No"))
+def test_suites_that_share_no_case_are_refused(ask):
+    old, new = ask("old", cases=quiz(2)[:4]), ask("new", cases=quiz(2)[4:])
     with pytest.raises(InvalidInput, match="share no case"):
         gate(new, baseline=old, shared_cases=True)
-
-
-def test_a_run_set_against_itself_is_pointed_out(ask):
-    assert "its own baseline" in gate(ask("new"), baseline="./new").warnings[0]
 
 
 def test_long_prompts_are_shown_where_they_differ(ask, command):

@@ -3,16 +3,20 @@ from factmorph.api.running import run
 from tests.runs.quiz import knows_all, quiz
 
 
-def test_a_baseline_is_saved_and_then_tells_noise_from_a_regression(project, workers):
+def test_a_baseline_is_saved_and_then_catches_one_broken_fact_and_a_regression(project, workers):
     project.write_from_the_manual("factmorph_gate")
     saved = project.test(*workers, "--factmorph-update-baseline")
     saved.assert_outcomes(passed=1)
     saved.stdout.fnmatch_lines(["Wrote the baseline *baseline.json"])
     baseline = (project.path / "baseline.json").read_bytes()
 
-    noise = project.test(*workers, app="misses_one")
-    noise.assert_outcomes(passed=1)
-    noise.stdout.fnmatch_lines(["Smallest detectable drop*", "PASSED: No drop*"])
+    same = project.test(*workers)
+    same.assert_outcomes(passed=1)
+    same.stdout.fnmatch_lines(["Smallest detectable drop*", "PASSED: No fact broke*"])
+
+    one = project.test(*workers, app="misses_one")
+    one.assert_outcomes(failed=1)
+    one.stdout.fnmatch_lines(["FAILED: 1 fact broke. *Town 0*"])
 
     regression = project.test(*workers, app="misses_half")
     regression.assert_outcomes(failed=1)
@@ -78,3 +82,67 @@ def test_no_baseline_is_written_from_an_outage_or_by_two_tests(project):
     project.test("--factmorph-update-baseline").assert_outcomes(errors=3)
     assert "would both write" in project.junit["test_twice[1]"][1]
     assert not list(project.path.glob("*.json"))
+
+
+def test_a_test_that_never_looks_does_not_pass(project):
+    project.write("""
+        import pytest
+        from app import answer
+
+        pytestmark = pytest.mark.factmorph("suite.jsonl", model=answer, min_accuracy=0.5, limit=4)
+
+        def test_gate(factmorph_gate):
+            factmorph_gate.assert_passed
+
+        def test_family(factmorph_family):
+            pass
+    """)
+    project.test().assert_outcomes(errors=2)
+    assert all("never looked" in text for _, text in project.junit.values())
+
+
+def test_a_patch_made_before_the_assertion_takes_effect(project, workers):
+    project.write("""
+        import pytest
+        import app
+        from tests.gate import models
+
+        pytestmark = pytest.mark.factmorph("suite.jsonl", model="python:app:answer", min_accuracy=1)
+
+        def test_function(factmorph_gate, monkeypatch):
+            monkeypatch.setattr(app, "answer", models.lies)
+            factmorph_gate.assert_passed()
+
+        @pytest.mark.factmorph(limit=4)
+        def test_variable(factmorph_family, monkeypatch):
+            monkeypatch.setenv("APP_MODEL", "lies")
+            factmorph_family.assert_correct()
+
+        def test_unpatched(factmorph_gate):
+            assert factmorph_gate
+    """)
+    project.test(*workers).assert_outcomes(failed=2, passed=1)
+
+
+def test_an_outage_that_replies_is_an_error_in_both_fixtures(project, workers):
+    project.write("""
+        import pytest
+
+        pytestmark = pytest.mark.factmorph("suite.jsonl", max_hallucination_rate=0.9, limit=12)
+        outages = pytest.mark.parametrize("reply", ["", "Invalid API key", '{"success": false}'])
+
+        @pytest.fixture
+        def factmorph_model(reply):
+            return lambda prompt: reply
+
+        @outages
+        def test_gate(factmorph_gate):
+            with pytest.raises(pytest.fail.Exception):
+                factmorph_gate.assert_passed()
+
+        @outages
+        def test_family(factmorph_family):
+            factmorph_family.assert_no_hallucination()
+    """)
+    project.test(*workers).assert_outcomes(errors=12)
+    assert {kind for kind, _ in project.junit.values()} == {"error"}
