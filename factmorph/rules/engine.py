@@ -54,10 +54,13 @@ class Engine:
         relation, need = self._atoms.relation(stratum.relation), "open" if open_only else "any"
         request = f"draw({seed},{stratum.kind},{relation},{stratum.way},{need},[{listed}])"
         wait = self._prolog.order(request)
-        return lambda: [
-            outcome if isinstance(outcome, str) else self._derivation(*outcome[1:])  # type: ignore[misc]
-            for outcome in wait()
-        ]
+        return lambda: list(map(self._outcome, wait()))
+
+    def cells(self, relation: str, subjects: Sequence[str], *, seed: int) -> list[Outcome]:
+        """What is recorded of each subject, whether or not it was drawn before."""
+        listed = ",".join(map(self._atoms.entity, subjects))
+        found = self._prolog.ask(f"cells({seed},{self._atoms.relation(relation)},[{listed}])")
+        return list(map(self._outcome, found))
 
     def prove(self, fact: Triple) -> Step | None:
         """A proof that the fact holds or that it does not, if there is one."""
@@ -67,7 +70,10 @@ class Engine:
         found = self._prolog.ask(f"prove({atoms.entity(subject)},{atoms.relation(id_)},{value})")
         return None if found == "unknown" else self._step(found)
 
-    def _derivation(self, truth: Any, counterpart: Any, rivals: Any, answers: Any) -> Derivation:
+    def _outcome(self, term: Any) -> Outcome:
+        if isinstance(term, str):
+            return "spent" if term == "spent" else "missed"
+        _, truth, counterpart, rivals, answers = term
         scope, values = ("all", []) if answers == "none" else answers
         return Derivation(
             truth=self._step(truth),

@@ -54,6 +54,15 @@ class Verifier:
             return str(error)
         return ""
 
+    def proof_stands(self, case: Case) -> bool:
+        """Whatever became of the question and its answer."""
+        try:
+            if case.proof:
+                self._checker.check(case.proof, case.claim.formula if case.claim else None)
+        except Unproved:
+            return False
+        return True
+
     def aside_stands(self, case: Case) -> bool:
         return not case.aside or case.aside in self._world.facts.get(case.aside[1], ())
 

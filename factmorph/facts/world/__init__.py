@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from factmorph.dates import year_of
 from factmorph.facts.base import FactBase
 from factmorph.facts.catalogue import COMPLETE, Catalogue
 from factmorph.facts.catalogue.drafting import Drafted
+from factmorph.facts.world.cells import Cell, own_cells
 from factmorph.facts.world.classes import Classifier, Profile
 from factmorph.facts.world.defaults import Catalogued, catalogued, date_labels, resolve
 from factmorph.facts.world.exclusions import match_exclusions
@@ -45,6 +46,7 @@ class World:
     unknown_classes: Callable[[], list[str]]
     own_kinds: Callable[[], Counter[str]]
     """The classes that the user's own things are instances of, with their sizes."""
+    own_cells: Callable[[], dict[Cell, str]]
     unmatched_exclusions: tuple[Triple, ...]
     _values: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
@@ -124,6 +126,7 @@ def build_world(base: FactBase, catalogue: Catalogue, exclude: Iterable[Fact] = 
         known_names=_known_names(found, entities),
         unknown_classes=classifier.unknown_classes,
         own_kinds=classifier.own_kinds,
+        own_cells=partial(own_cells, facts, pool),
         unmatched_exclusions=exclusions.unmatched,
     )
 

@@ -24,8 +24,8 @@ class Pool:
         self.catalogue, self._covers = catalogue, covers
         # Dictionaries stand in for sets, whose order would differ between processes.
         self.believed: dict[str, dict[Triple, None]] = {id_: {} for id_ in catalogue.relations}
-        self.doubted: list[Triple] = []
-        """Left out, yet perhaps true: no set that would hold one of them is complete."""
+        self.doubted: dict[Triple, str] = {}
+        """Why each was left out. It may be true, so no set that would hold it is complete."""
         self.left_out: dict[str, Counter[str]] = defaultdict(Counter)
         self.contradictions: list[Contradiction] = []
 
@@ -43,7 +43,7 @@ class Pool:
         for fact in facts:
             if fact in self.believed[fact[1]]:
                 del self.believed[fact[1]][fact]
-                self.doubted.append(fact)
+                self.doubted[fact] = reason
                 self.left_out[fact[1]][reason] += 1
 
     def contradict(self, found: Iterable[Contradiction]) -> None:

@@ -139,7 +139,7 @@ def _objection(fact: Triple, relation: Relation, profile: ProfileOf, disputed: s
     subject, _, object_ = fact
     if object_ == UNKNOWN:
         return "unknown value"
-    if subject == object_:
+    if subject == object_ and relation.value == "entity":
         return "about itself"
     if relation.ask_recorded and object_.count(" ") >= _LONGEST_ANSWER:
         return "too long to be an answer"

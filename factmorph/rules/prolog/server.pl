@@ -16,6 +16,7 @@
 :- include(chance).
 :- include(sampling).
 :- include(unanswerable).
+:- include(cells).
 :- include(reading_rules).
 :- include(own_rules).
 :- include(checking_rules).
@@ -66,6 +67,9 @@ reply(subjects(R), Subjects) :-
 reply(draw(Seed, Kind, R, Way, Need, Subjects), Outcomes) :-
     seed(Seed),
     maplist(draw_once(Kind, R, Way, Need), Subjects, Outcomes).
+reply(cells(Seed, R, Subjects), Outcomes) :-
+    seed(Seed),
+    maplist(cell_once(R), Subjects, Outcomes).
 reply(prove(S, R, O), Proof) :-
     (   bounded(( holds(S, R, O, Proof) ; refuted(S, R, O, _, Proof) ))
     ->  true
@@ -79,6 +83,9 @@ reply(follows(Conclusion, Premises), Verdict) :-
 
 draw_once(Kind, R, Way, Need, S, Outcome) :-
     bounded(draw(Kind, R, Way, Need, S, Outcome)).
+
+cell_once(R, S, Outcome) :-
+    bounded(cell(R, S, Outcome)).
 
 failure(problem(Line, Message), problem(Line, Codes)) :-
     !,
