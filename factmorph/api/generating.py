@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 from contextlib import ExitStack, closing
 from importlib.metadata import version
-from itertools import accumulate
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
@@ -16,9 +15,12 @@ from factmorph.errors import InvalidInput, Unsatisfiable
 from factmorph.facts.world import World
 from factmorph.files import StrPath, write_text
 from factmorph.generators import shortfall
+from factmorph.generators.covering import CEILING, DEFAULT_CASES, Covering
 from factmorph.generators.drawing import Drawing, Wishes
+from factmorph.generators.fitting import fitted
 from factmorph.generators.paraphrasing import Paraphraser
 from factmorph.generators.slices import Popularity, Slices, day_of
+from factmorph.generators.updating import Update
 from factmorph.harness import ModelOptions, ModelSpec, open_model
 from factmorph.nlp.entailment import DEFAULT_NLI_MODEL, EntailmentModel
 from factmorph.records.cases import ALL_KINDS, FORMS, Case, Form
@@ -27,11 +29,11 @@ from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
 from factmorph.runs.progress import Progress
 from factmorph.suites import read_suite, sidecar_of, write_suite
+from factmorph.suites.authorship import refuse_to_lose_questions
 
 Names = str | Iterable[str]
 """Several names, or one text with commas between them."""
 
-_DEFAULT_CASES = 400
 _KEPT = ("n", "reasoning", "category", "form", "popularity", "since", "date_order")
 """The options that an update takes over from the old suite."""
 
@@ -60,8 +62,10 @@ def generate(
     output: StrPath | None = None,
     progress: bool = False,
 ) -> GeneratedSuite:
-    """Derive up to `n` cases (400) in whole families, from a fact base, a table or starter facts.
+    """Derive up to `n` cases in whole families, from a fact base, a table or the starter facts.
 
+    Your own table has its cells asked first, and without `n` all of them, up to 5,000 cases.
+    The starter facts and Wikidata give 400.
     With `output`, write them there as JSON Lines, and their provenance to `<output>.meta.json`.
     With `update`, keep that suite's families that still hold; its options are then the defaults.
     """
@@ -70,6 +74,9 @@ def generate(
     avoided = [Path(avoid)] if isinstance(avoid, str | PathLike) else list(map(Path, avoid or ()))
     files = {"facts": facts, "relations": relations, "rules": rules, "exclude": exclude}
     refuse_to_overwrite(output, *files.values())
+    if output is not None:
+        carried = read_suite(Path(update), keyless=True) if update else ()
+        refuse_to_lose_questions(Path(output), carried)
     earlier = earlier_provenance(Path(update), files) if update else None
     options: dict[str, Any] = {
         name: value for name, value in (earlier.options if earlier else {}).items() if name in _KEPT
@@ -83,16 +90,22 @@ def generate(
         order = options.get("date_order")
         world = load_world(facts, relations, exclude, encoding=encoding, date_order=order)
         wishes = _wishes(world, seed, options)
-        updating = begin_update(Path(update), world, rules) if update else None
-        n = options.get("n") or (updating.old_size if updating else _DEFAULT_CASES)
-        room = n - len(updating.kept) if updating else n
+        cells = world.own_cells() if facts else {}
+        updating = begin_update(Path(update), world, cells, rules) if update else None
+        if cells and not n and earlier and _froze_the_default_size(earlier):
+            del options["n"]
+        n = options.get("n")
+        if not cells:
+            n = n or (len(updating.old_qids) if updating else DEFAULT_CASES)
+        room = (n or CEILING) - (len(updating.kept) if updating else 0)
         paraphraser = None
         if paraphrase_model is not None:
             model = stack.enter_context(closing(open_model(paraphrase_model, paraphrase_options)))
             paraphraser = Paraphraser(model, EntailmentModel(nli), seed)
         drawing = Drawing(prolog, world, optional_path(rules), wishes)
         drawing.avoid(case for path in avoided for case in read_suite(path))
-        families = list(updating.draw(drawing, room) if updating else drawing.families(room))
+        covering = Covering(drawing, world, cells, n, seed) if cells else None
+        families = _families(drawing, covering, updating, room)
         if not families and not updating:
             why = shortfall.why_nothing(world, wishes, avoids=bool(avoided))
             raise Unsatisfiable(f"No case follows from these facts: {why}")
@@ -100,9 +113,10 @@ def generate(
         if paraphraser:
             with Progress(progress).counting("Paraphrasing", len(families)) as advance:
                 paraphraser.extend(families, advance)
-    cases, changes = _first_families(families, room), None
+    cases, changes = fitted(families, room, covering.cell_families if covering else ()), None
     if updating:
-        cases, changes = updating.merged(cases)
+        retired = earlier.changes.retired if earlier and earlier.changes else ()
+        cases, changes = updating.merged(cases, retired)
     provenance = Provenance(
         version=version("factmorph"),
         seed=seed,
@@ -120,19 +134,34 @@ def generate(
         dry=shortfall.dry_strata(drawing.wells, world),
         rewrites_kept=len({case.family for case in cases if case.variant == "paraphrased"}),
         rewrites_dropped=dict(sorted(paraphraser.dropped.items())) if paraphraser else {},
+        coverage=covering.coverage(cases) if covering else None,
         changes=changes,
     )
     # To use up a small table is no shortfall, unless a size was asked for.
-    is_quiet = bool(world.drafts) and "n" not in options
-    dry = () if is_quiet else provenance.dry
-    notes = [] if updating else shortfall.notes(drawing.wells, dry, wishes)
-    if unused > 1 and not is_quiet:
+    dry = provenance.dry if n else ()
+    notes = [] if updating else shortfall.notes(drawing.wells, dry, wishes, cases)
+    if n and unused > 1:
         notes.insert(0, f"The facts ran out at {n - unused:,} of the {n:,} cases asked for.")
     if output is not None:
         write_suite(Path(output), cases)
         sidecar = provenance.model_dump_json(indent=2, exclude_none=True)
         write_text(sidecar_of(Path(output)), sidecar + "\n")
     return GeneratedSuite(cases, provenance, [*notes, *shortfall.notes_on_facts(world)])
+
+
+def _froze_the_default_size(earlier: Provenance) -> bool:
+    """A sidecar with no coverage has an `n` also where none was asked for."""
+    return not earlier.coverage and earlier.options.get("n") == DEFAULT_CASES
+
+
+def _families(
+    drawing: Drawing, covering: Covering | None, updating: Update | None, room: int
+) -> list[list[Case]]:
+    if updating:
+        return list(updating.cover(drawing, covering) if covering else updating.draw(drawing, room))
+    if covering:
+        return [*covering.ask_cells(), *covering.ask_others()]
+    return list(drawing.families(room))
 
 
 def _wishes(world: World, seed: int, options: dict[str, Any]) -> Wishes:
@@ -167,13 +196,6 @@ def _popularity(given: str | None, world: World) -> Popularity:
             "base from Wikidata's JSON, or give the entity table a sitelinks column."
         )
     return cast(Popularity, given)
-
-
-def _first_families(families: list[list[Case]], n: int) -> list[Case]:
-    """Rewrites make families larger, so fewer of them fit."""
-    totals = accumulate(map(len, families))
-    kept = [family for family, total in zip(families, totals, strict=True) if total <= n]
-    return [case for family in kept or [first[:-2] for first in families[:1]] for case in family]
 
 
 def _given(**options: object) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """What `generate --update` takes from the suite that it updates."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 from factmorph.api.provenance import read_provenance
 from factmorph.api.verifying import verifier_for
 from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
+from factmorph.facts.world.cells import Cell
 from factmorph.files import StrPath
 from factmorph.generators.updating import Update
 from factmorph.records.suites import Provenance
@@ -27,10 +28,14 @@ def earlier_provenance(suite: Path, files: Mapping[str, StrPath | None]) -> Prov
     return provenance
 
 
-def begin_update(suite: Path, world: World, rules: StrPath | None) -> Update:
+def begin_update(
+    suite: Path, world: World, cells: Container[Cell], rules: StrPath | None
+) -> Update:
     with verifier_for(world, rules) as verifier:
-        update = Update(read_suite(suite, keyless=True), verifier)
-    if not any(case.proof for case in update.kept):
+        update = Update(read_suite(suite, keyless=True), world, verifier)
+    # A price list is the same table after every price has changed.
+    is_same_table = any(cell in cells for cell in update.changed_cells())
+    if not is_same_table and not any(case.proof for case in update.kept):
         why = (
             f"The first to fail: {update.first_problem}"
             if update.first_problem

@@ -18,7 +18,14 @@ app = typer.Typer()
 def generate(
     output: Annotated[Path, Option("--output", "-o", metavar="FILE", help="The suite to write.")],
     n: Annotated[
-        int | None, Option("-n", "--cases", metavar="N", help="The most cases. Default: 400.")
+        int | None,
+        Option(
+            "-n",
+            "--cases",
+            metavar="N",
+            help="The most cases. Default: every cell of your table, up to 5,000 cases; "
+            "400 from the starter facts or Wikidata.",
+        ),
     ] = None,
     seed: Annotated[
         int | None, Option(metavar="S", help="The same seed gives the same suite.")

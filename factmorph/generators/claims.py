@@ -38,14 +38,17 @@ class Speaker:
 
     def ends(self, fact: Triple) -> Ends | None:
         """None if a name would be ambiguous, or would give the answer away."""
+        ends = self.telling_ends(fact)
+        return None if not ends or self._gives_away(fact, ends) else ends
+
+    def telling_ends(self, fact: Triple) -> Ends | None:
+        """As `ends`, though the names may give the answer away."""
         subject, id_, object_ = fact
         relation, hiding = self._relations[id_], self.names.hiding(id_)
         first = self.names.phrase(subject, hiding)
         is_entity = relation.value == "entity"
         last = self.names.phrase(object_, hiding) if is_entity else self.object_label(fact)
-        if not first or not last or self._gives_away(fact, Ends(first, last)):
-            return None
-        return Ends(first, last)
+        return Ends(first, last) if first and last else None
 
     def overlap(self, fact: Triple, other: Triple) -> bool:
         """Whether one text value takes in the other: what is "dark red" is also "red"."""

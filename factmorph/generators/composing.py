@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterable
 from random import Random
 
+from factmorph.generators import unasked
 from factmorph.generators.balance import Ledger
 from factmorph.generators.claims import Speaker
-from factmorph.generators.drafts import Draft, draft
-from factmorph.generators.families import FamilyWriter
+from factmorph.generators.drafts import Draft, draft, draft_with
+from factmorph.generators.families import Asking, FamilyWriter
 from factmorph.generators.identity import claim_id, claim_of
 from factmorph.generators.rotation import Written
 from factmorph.generators.slices import Day, Slices
 from factmorph.generators.unanswerable import CONTROL, UnanswerableWriter
+from factmorph.generators.wordings import Wordings
 from factmorph.records.base import short_hash
 from factmorph.records.cases import UNANSWERABLE_KINDS, Case, Form, Unanswerable
 from factmorph.rules.derivations import Derivation, Step
@@ -25,11 +27,13 @@ class Composer:
     ) -> None:
         self._speaker, self._world, self._ledger = speaker, speaker.world, Ledger()
         self._slices, self._since, self._random = slices, since, random
+        self._forms, self._wordings = forms, Wordings(speaker, random)
         self._writer = FamilyWriter(speaker, forms, random)
         self._unanswerable = UnanswerableWriter(speaker, self._writer, random)
         self._asked: set[str] = set()
         self._avoided: set[str] = set()
         self._questions: set[str] = set()
+        self._kinds: dict[str, str] = {}
         self._formulas: Counter[str] = Counter()
         self.room = 0
         """The most cases that the next family may have."""
@@ -46,12 +50,22 @@ class Composer:
         for case in cases:
             self._asked.add(case.family)
             self._questions.add(case.question)
+            self._kinds[case.family] = case.reasoning
             if case.claim and case.variant != CONTROL:
                 self._asked.add(claim_id(case.claim, self._world.catalogue))
+
+    def keep_wordings(self, cases: Iterable[Case]) -> None:
+        """Where their open questions are asked again, use the same words."""
+        for case in cases:
+            if case.claim and case.variant == "open":
+                self._wordings.remember((case.claim.subject, case.claim.relation), case.question)
+            elif case.variant == CONTROL:
+                self._unanswerable.old_controls.add(case.question)
 
     def forget(self) -> None:
         self._asked.clear()
         self._questions.clear()
+        self._kinds.clear()
 
     def write(self, derived: Derivation, kind: str, category: str) -> Written:
         if kind in UNANSWERABLE_KINDS:
@@ -65,26 +79,94 @@ class Composer:
         drafted = draft(derived, self._speaker, self._ledger, self._asked, self._random)
         if drafted is None or (kind == "negation" and drafted.pair is None):
             return "unusable"
-        proof = self._writer.proofs.proof(derived.truth)
-        day = self._slices.latest_day(proof)
-        if day < self._since:
+        if self._day(derived) < self._since:
             return "unusable"
-        askings = self._writer.askings(drafted, self.room, false_first=kind == "negation")
-        questions = {asking.question for asking in askings}
-        if (
-            not askings
-            or len(questions) < len(askings)
-            or not self._questions.isdisjoint(questions)
-        ):
+        askings = self._askings(drafted, false_first=kind == "negation")
+        if not self._are_new(askings):
             return "unusable"
-        self._questions |= questions
         self._record(drafted)
+        family = self._id(drafted.rivals[0].step) if kind == "negation" else truth
+        return self._cases(askings, derived, family, kind, category)
+
+    def write_cell(self, derived: Derivation, category: str, *, openly: bool) -> list[Case] | str:
+        """A cell's open question, or unless `openly` its closed ones. Else, why there are none.
+
+        An open question leaves its claim free, so that `write` can add other wordings later.
+        """
+        subject, id_, _ = derived.truth.fact
+        if not (ends := self._speaker.telling_ends(derived.truth.fact)):
+            return unasked.NAMELESS
+        if self._day(derived) < self._since:
+            return unasked.FILTERED
+        # A flag that is no is asked as the claim that it is yes.
+        is_flag = self._world.catalogue.relations[id_].value == "flag"
+        step = derived.rivals[0] if is_flag and derived.rivals else derived.truth
+        if self._id(step) in self._avoided:
+            return unasked.AVOIDED
+        drafted = draft_with(ends, derived, self._speaker, self._ledger, self._asked, self._random)
+        question = self._wordings.for_cell(derived, ends)
+        drafted = drafted._replace(open_question=question)
+        if question and "open" in self._forms and question not in self._questions:
+            self._wordings.remember((subject, id_), question)
+            askings = [self._writer.open(drafted)]
+        else:
+            askings = [] if openly else self._closed_askings(drafted, step)
+            if not askings:
+                if question in self._questions:
+                    return unasked.REPEATED
+                is_askable = question or drafted.pair or is_flag or self._stands_alone(id_)
+                return unasked.OTHER_FORM if is_askable else unasked.UNPROVED
+            if not self._are_new(askings):
+                return unasked.REPEATED
+            self._record(drafted)
+        return self._cases(askings, derived, self._id(derived.truth), "direct", category)
+
+    def _closed_askings(self, drafted: Draft, step: Step) -> list[Asking]:
+        is_flag = self._world.catalogue.relations[step.fact[1]].value == "flag"
+        if is_flag or (not drafted.pair and self._stands_alone(step.fact[1])):
+            return self._writer.lone(step, drafted.ends, self.room)
+        is_choice = {"yes_no", "true_false"}.isdisjoint(self._forms)
+        room = self.room if is_choice else max(self.room, 2)
+        found = self._writer.askings(drafted, room, false_first=False)
+        return [asking for asking in found if asking.form != "open"]
+
+    def _stands_alone(self, id_: str) -> bool:
+        """Whether a "No" could be proved, and is lacking only where all rows have one value."""
+        relation = self._world.catalogue.relations[id_]
+        is_own = id_ in self._world.catalogue.own
+        return is_own and (relation.one_value or relation.complete)
+
+    def _askings(self, drafted: Draft, *, false_first: bool) -> list[Asking]:
+        """Without the open question, if its cell has that already."""
+        used = self._wordings.used(drafted.derived, drafted.ends)
+        drafted = drafted._replace(open_question=used or drafted.open_question)
+        if used not in self._questions:
+            return self._writer.askings(drafted, self.room, false_first=false_first)
+        found = self._writer.askings(drafted, self.room + 1, false_first=false_first)
+        found = [asking for asking in found if asking.form != "open"]
+        return found if len(found) <= self.room else []
+
+    def _are_new(self, askings: list[Asking]) -> bool:
+        questions = {asking.question for asking in askings}
+        return 0 < len(askings) == len(questions) and self._questions.isdisjoint(questions)
+
+    def _day(self, derived: Derivation) -> Day:
+        return self._slices.latest_day(self._writer.proofs.proof(derived.truth))
+
+    def _cases(
+        self, askings: list[Asking], derived: Derivation, family: str, kind: str, category: str
+    ) -> list[Case]:
+        # A cell and its inverse are one claim, and a family has one kind of reasoning.
+        if self._kinds.setdefault(family, kind) != kind:
+            family = short_hash(kind, family)
+        self._questions.update(asking.question for asking in askings)
+        day = self._day(derived)
         return self._writer.cases(
             askings,
-            family=self._id(drafted.rivals[0].step) if kind == "negation" else truth,
+            family=family,
             reasoning=kind,
             category=category,
-            depth=proof.depth,
+            depth=self._writer.proofs.proof(derived.truth).depth,
             popularity=self._slices.popularity(derived.truth.fact[0]),
             year=day[0] if day else None,
         )
@@ -95,14 +177,13 @@ class Composer:
         if self.room < 2 or self._id(derived.truth) in self._avoided:
             return "unusable"
         askings = self._unanswerable.askings(derived, kind)
-        questions = {asking.question for asking in askings}
-        if not askings or not self._questions.isdisjoint(questions):
+        if not self._are_new(askings):
             return "unusable"
         family = short_hash(kind, self._id(askings[0].step))
         if family in self._asked:
             return "unusable"
         self._asked.add(family)
-        self._questions |= questions
+        self._questions.update(asking.question for asking in askings)
         return self._writer.cases(
             askings, family=family, reasoning=kind, category=category, depth=1
         )

@@ -31,10 +31,20 @@ def draft(
     derived: Derivation, speaker: Speaker, ledger: Ledger, asked: Container[str], random: Random
 ) -> Draft | None:
     """None if the true claim cannot be put into words. No rival is a claim that was `asked`."""
+    ends = _ends(derived.truth, speaker)
+    return draft_with(ends, derived, speaker, ledger, asked, random) if ends else None
+
+
+def draft_with(
+    ends: Ends,
+    derived: Derivation,
+    speaker: Speaker,
+    ledger: Ledger,
+    asked: Container[str],
+    random: Random,
+) -> Draft:
+    """As `draft`, with the names of the true claim given."""
     truth, catalogue = derived.truth, speaker.world.catalogue
-    ends = _ends(truth, speaker)
-    if ends is None:
-        return None
     rivals = [
         Rival(step, named)
         for step in derived.rivals

@@ -8,19 +8,23 @@ from itertools import groupby
 from pathlib import Path
 from random import Random
 
+from factmorph.batches import batched
 from factmorph.facts.world import World
+from factmorph.generators import unasked
 from factmorph.generators.claims import Speaker
 from factmorph.generators.composing import Composer
+from factmorph.generators.families import FAMILY_SIZE
 from factmorph.generators.formulas import FRAMES
 from factmorph.generators.naming import Names
 from factmorph.generators.rotation import Batch, Rotation, Source, Well
 from factmorph.generators.slices import Day, Popularity, Slices
 from factmorph.records.cases import FORMS, UNANSWERABLE_KINDS, Case, Form
-from factmorph.rules.derivations import Stratum
+from factmorph.rules.derivations import Derivation, Stratum
 from factmorph.rules.engine import Engine
 from factmorph.rules.process import Prolog
 
 _TRIAL_TURNS = 10
+_CELLS_A_BATCH = 64
 _LEVELS: tuple[Callable[[Well], str], ...] = (
     lambda well: well.stratum.kind,
     lambda well: well.category,
@@ -52,6 +56,7 @@ class Drawing:
         self._composer = Composer(
             Speaker(world, self._names), self._slices, wishes.forms, wishes.since, self._random
         )
+        self._category_of = cache(self._category_of_classes)
         self.wells = list(self._wells())
 
     def avoid(self, cases: Iterable[Case]) -> None:
@@ -62,14 +67,36 @@ class Drawing:
         """Go on as if these had been drawn."""
         self._composer.keep(cases)
 
-    def families(self, cases: int) -> Iterator[list[Case]]:
+    def keep_wordings(self, cases: Iterable[Case]) -> None:
+        """Where their open questions are asked again, use the same words."""
+        self._composer.keep_wordings(cases)
+
+    def families(self, cases: int, *, largest: int = FAMILY_SIZE) -> Iterator[list[Case]]:
         """Whole families, up to that many cases in all."""
-        rotation, self._composer.room = self._rotation(self.wells, 0), cases
+        rotation = self._rotation(self.wells, 0)
         smallest = 1 if {"yes_no", "true_false"}.isdisjoint(self._wishes.forms) else 2
-        while self._composer.room >= smallest and not rotation.is_dry:
-            if family := rotation.take():
-                self._composer.room -= len(family)
+        while cases >= smallest and not rotation.is_dry:
+            if family := self.family_from(rotation, min(cases, largest)):
+                cases -= len(family)
                 yield family
+
+    def wants_cell(self, subject: str, relation: str) -> bool:
+        is_direct = "direct" in (self._wishes.reasoning or ["direct"])
+        return is_direct and bool(self._wanted_category(subject, relation))
+
+    def column(
+        self, relation: str, subjects: list[str], size: int, *, openly: bool
+    ) -> Iterator[tuple[str, list[Case] | str]]:
+        """For each subject in turn, about `size` cases on its cell, or why there are none."""
+        for batch in batched(subjects, _CELLS_A_BATCH):
+            outcomes = self._engine.cells(relation, batch, seed=self._random.getrandbits(30))
+            for subject, outcome in zip(batch, outcomes, strict=True):
+                if not isinstance(outcome, Derivation):
+                    yield subject, unasked.UNPROVED
+                    continue
+                self._composer.room = size
+                category = self._wanted_category(subject, relation)
+                yield subject, self._composer.write_cell(outcome, category, openly=openly)
 
     def family_from(self, source: Source, room: int) -> list[Case] | None:
         """One family of at most `room` cases, for a caller that chooses its own wells."""
@@ -114,18 +141,26 @@ class Drawing:
         return can_be_open or wishes.forms != ("open",)
 
     def _subjects_by_category(self, id_: str) -> dict[str, list[str]]:
-        world, wishes = self._world, self._wishes
-        default, classes = world.catalogue.relations[id_].category, world.catalogue.classes
-        category_of = cache(
-            lambda own: next(filter(None, (classes[c].category for c in own)), default)
-        )
         found = defaultdict(list)
         for subject in self._engine.subjects(id_):
-            if wishes.popularity and self._slices.popularity(subject) != wishes.popularity:
-                continue
-            if self._recent is None or subject in self._recent:
-                found[category_of(world.profile(subject).classes)].append(subject)
-        return {name: found[name] for name in found if name in (wishes.categories or found)}
+            if category := self._wanted_category(subject, id_):
+                found[category].append(subject)
+        return found
+
+    def _wanted_category(self, subject: str, id_: str) -> str:
+        """Empty if the wishes rule the subject out."""
+        world, wishes = self._world, self._wishes
+        if wishes.popularity and self._slices.popularity(subject) != wishes.popularity:
+            return ""
+        if self._recent is not None and subject not in self._recent:
+            return ""
+        own = self._category_of(world.profile(subject).classes)
+        category = own or world.catalogue.relations[id_].category or "other"
+        return category if category in (wishes.categories or [category]) else ""
+
+    def _category_of_classes(self, names: tuple[str, ...]) -> str | None:
+        classes = self._world.catalogue.classes
+        return next(filter(None, (classes[name].category for name in names)), None)
 
     def _draw(self, stratum: Stratum, subjects: list[str]) -> Batch:
         seed, open_only = self._random.getrandbits(30), self._wishes.forms == ("open",)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from factmorph.facts.catalogue.wording import Mood
 from factmorph.generators.balance import Positions
-from factmorph.generators.claims import Speaker
+from factmorph.generators.claims import Ends, Speaker, say
 from factmorph.generators.distractors import Aside, Distractors
 from factmorph.generators.drafts import Draft
 from factmorph.generators.english import question, sentence
@@ -17,7 +17,7 @@ from factmorph.generators.proofs import ProofWriter
 from factmorph.records.cases import Case, Form
 from factmorph.rules.derivations import Step
 
-_FAMILY_SIZE = 6
+FAMILY_SIZE = 6
 _ANSWERS = {"yes_no": ("Yes", "No"), "true_false": ("True", "False")}
 # In a negation family the false claim is the base, so its counterpart is the true one.
 _TRUE_COUNTERPART = {"false_object": "true_object", "false_subject": "true_subject"}
@@ -48,7 +48,7 @@ class FamilyWriter:
         found = self._pair(draft, "base", form, false_first) if form else []
         if len(found) > room:
             return []
-        size = min(room, _FAMILY_SIZE)
+        size = min(room, FAMILY_SIZE)
         for variant in self._shuffled_variants(draft, form, false_first):
             left = size - len(found)
             if variant == "open" and left:
@@ -57,9 +57,31 @@ class FamilyWriter:
                 found += self._choices(draft, min(left, self._random.randint(1, 2)))
             elif form and left > 1:
                 found += self._pair(draft, variant, form, false_first)
-            if len(found) >= _FAMILY_SIZE - 1:
+            if len(found) >= FAMILY_SIZE - 1:
                 break
         return found
+
+    def lone(self, step: Step, ends: Ends, room: int) -> list[Asking]:
+        """A claim that has no counterpart: its question, then a statement and its negation."""
+        wording = self._world.catalogue.relations[step.fact[1]].wordings[0]
+        past = self._speaker.is_past(wording, [step.fact])
+        ways: list[tuple[str, Form, Mood]] = [
+            ("base", "yes_no", "question"),
+            ("true_false" if "yes_no" in self._forms else "base", "true_false", "statement"),
+            ("negated", "true_false", "negation"),
+        ]
+        found = [
+            Asking(
+                variant,
+                form,
+                step,
+                _closed_question(say(wording, mood, ends, past=past), form),
+                _ANSWERS[form][step.holds == (mood == "negation")],
+            )
+            for variant, form, mood in ways
+            if form in self._forms
+        ]
+        return found if len(found) <= room else found[:1]
 
     def cases(self, askings: list[Asking], **shared: Any) -> list[Case]:
         about = {step: self._about(step) for step in dict.fromkeys(each.step for each in askings)}
@@ -102,9 +124,7 @@ class FamilyWriter:
             form = "true_false"
         mood: Mood = "question" if form == "yes_no" else "statement"
         texts = draft.pair.texts(variant, "negation" if variant == "negated" else mood)
-        texts = [
-            question(t) if form == "yes_no" else f"True or false: {sentence(t)}" for t in texts
-        ]
+        texts = [_closed_question(text, form) for text in texts]
         more = None
         if variant == "distractor":
             aside = self._aside(draft, texts)
@@ -183,3 +203,7 @@ class FamilyWriter:
             "proof": proof,
             "names": self.proofs.names([proof]),
         }
+
+
+def _closed_question(clause: str, form: Form) -> str:
+    return question(clause) if form == "yes_no" else f"True or false: {sentence(clause)}"

@@ -16,6 +16,15 @@ _BLANK = "[blank]"
 
 
 def open_question(derived: Derivation, ends: Ends, speaker: Speaker, random: Random) -> str | None:
+    """None if there is none, or if it would hold its answer."""
+    if any(leaks.contains(ends.subject, speaker.world.label(x)) for x in derived.answers):
+        return None
+    questions = open_questions(derived, ends, speaker)
+    return random.choice(questions) if questions else None
+
+
+def open_questions(derived: Derivation, ends: Ends, speaker: Speaker) -> list[str]:
+    """Each wording to which the derivation has every right answer."""
     world = speaker.world
     _, id_, object_ = derived.truth.fact
     relation = world.catalogue.relations[id_]
@@ -34,12 +43,13 @@ def open_question(derived: Derivation, ends: Ends, speaker: Speaker, random: Ran
     labels = [world.label(answer) for answer in derived.answers]
     classes = (*relation.object, *world.profile(object_).classes)
     divided = filter(None, (world.catalogue.classes[name].divided for name in classes))
-    if len(labels) == 1 and any(pattern.search(labels[0]) for pattern in divided):
-        return None
-    if not derived.answers or not templates or any(leaks.contains(ends.subject, x) for x in labels):
-        return None
-    template = random.choice(templates)
-    text = clause(template.removesuffix("."), {"subject": ends.subject, "noun": noun})
+    if not labels or (len(labels) == 1 and any(pattern.search(labels[0]) for pattern in divided)):
+        return []
+    return [_filled(template, ends.subject, noun) for template in templates]
+
+
+def _filled(template: str, subject: str, noun: str) -> str:
+    text = clause(template.removesuffix("."), {"subject": subject, "noun": noun})
     return sentence(text) if template.endswith(".") else capitalised(text)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from factmorph.facts.world import World
 from factmorph.generators.drawing import Wishes
 from factmorph.generators.rotation import Well
-from factmorph.records.cases import UNANSWERABLE_KINDS
+from factmorph.records.cases import UNANSWERABLE_KINDS, Case
 from factmorph.records.suites import DryStratum
 
 _NAMED = 6
@@ -28,10 +28,13 @@ def dry_strata(wells: Sequence[Well], world: World) -> tuple[DryStratum, ...]:
     )
 
 
-def notes(wells: Sequence[Well], dry: Sequence[DryStratum], wishes: Wishes) -> list[str]:
+def notes(
+    wells: Sequence[Well], dry: Sequence[DryStratum], wishes: Wishes, cases: Sequence[Case]
+) -> list[str]:
     found = []
     fruitful = [well for well in wells if well.families or not well.is_dry]
     given = {name for well in fruitful for name in (well.stratum.kind, well.category)}
+    given.update(name for case in cases for name in (case.reasoning, case.category))
     if missing := [name for name in (*wishes.reasoning, *wishes.categories) if name not in given]:
         found.append(f"These facts give no {' or '.join(missing)} case.")
     if dry:

@@ -28,6 +28,8 @@ class UnanswerableWriter:
         self._speaker, self._writer, self._random = speaker, writer, random
         self._world = speaker.world
         self._peers = cache(self._subjects_of)
+        self.old_controls: set[str] = set()
+        """The questions of stale controls. A successor opens in the same words."""
 
     def askings(self, derived: Derivation, kind: Unanswerable) -> list[Asking]:
         """The unanswerable question, then its control. Empty if either cannot be worded."""
@@ -51,7 +53,8 @@ class UnanswerableWriter:
             return []
         if not asking:
             return []
-        opening = self._random.choice(_OPENINGS[kind])
+        as_before = [x for x in _OPENINGS[kind] if f"{x} {question}" in self.old_controls]
+        opening = self._random.choice(as_before or _OPENINGS[kind])
         more = {**(asking.more or {}), "unanswerable": kind}
         return [
             asking._replace(question=f"{opening} {asking.question}", more=more),

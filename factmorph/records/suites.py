@@ -41,6 +41,34 @@ class Changes(Record):
     added: dict[str, str]
     """The first question of each family that replaces none, by its id."""
     retired: tuple[str, ...] = ()
+    """The qids that this update and earlier ones removed, and that are not back in the suite."""
+
+
+class ColumnCoverage(Record):
+    """How much of one column, or of one relation of a fact table, is asked directly."""
+
+    name: str
+    asked: int
+    unasked: dict[str, int]
+    """The number of cells for each reason."""
+
+    @property
+    def cells(self) -> int:
+        return self.asked + sum(self.unasked.values())
+
+
+class Coverage(Record):
+    """How much of a user's table a suite asks directly."""
+
+    columns: tuple[ColumnCoverage, ...]
+
+    @property
+    def asked(self) -> int:
+        return sum(column.asked for column in self.columns)
+
+    @property
+    def cells(self) -> int:
+        return sum(column.cells for column in self.columns)
 
 
 class Provenance(Record):
@@ -54,6 +82,7 @@ class Provenance(Record):
     dry: tuple[DryStratum, ...] = ()
     rewrites_kept: int = 0
     rewrites_dropped: dict[str, int] = Field(default_factory=dict)
+    coverage: Coverage | None = None
     changes: Changes | None = None
 
 
@@ -62,6 +91,11 @@ class GeneratedSuite(NamedTuple):
     provenance: Provenance
     notes: list[str]
     """What the user should know, such as which strata ran dry."""
+
+    @property
+    def coverage(self) -> Coverage | None:
+        """None for the starter facts and Wikidata, which are sampled."""
+        return self.provenance.coverage
 
     def families_by(self, field: str) -> Counter[str]:
         """The number of families of each `reasoning` kind, `category` or other field."""

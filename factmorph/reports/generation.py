@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from factmorph.records.fact_checks import FactCheck, Uncatalogued
-from factmorph.records.suites import Changes, GeneratedSuite, Verification
+from factmorph.records.suites import Changes, Coverage, GeneratedSuite, Verification
 from factmorph.terminal import columns, one_line, printable, wrapped
 
 _SHOWN = 10
@@ -24,9 +24,22 @@ def generated(suite: GeneratedSuite, path: str) -> str:
         dropped = Counter(provenance.rewrites_dropped)
         counts = f"{provenance.rewrites_kept:,} kept, {dropped.total():,} dropped"
         lines.append(wrapped(counts + (f" ({_counted(dropped)})" if dropped else ""), "Rewrites: "))
+    if provenance.coverage:
+        lines += _coverage(provenance.coverage)
     if provenance.changes:
         lines += ["", *_changes(provenance.changes)]
     return "\n".join(lines)
+
+
+def _coverage(coverage: Coverage) -> Iterator[str]:
+    yield f"Coverage: {coverage.asked:,} of {coverage.cells:,} cells are asked directly"
+    incomplete = [column for column in coverage.columns if column.unasked]
+    for column in incomplete[:_CASES_SHOWN]:
+        reasons = ", ".join(f"{reason}: {count:,}" for reason, count in column.unasked.items())
+        counts = f"{column.asked:,} of {column.cells:,}"
+        yield wrapped(f"{one_line(column.name)}: {counts} ({reasons})", "  ", "    ")
+    if hidden := len(incomplete[_CASES_SHOWN:]):
+        yield f"  and {hidden:,} more columns, which the suite's .meta.json file lists"
 
 
 def _changes(changes: Changes) -> Iterator[str]:
@@ -54,7 +67,7 @@ def _changes(changes: Changes) -> Iterator[str]:
     if max(len(changes.stale), len(changes.added)) > _CASES_SHOWN:
         yield "The suite's .meta.json file lists every change."
     if changes.stale or changes.added or changes.stale_distractors:
-        yield "An old baseline still serves for the cases that were kept: gate --shared-cases."
+        yield "The old baseline still serves: the gate holds each changed fact to its new value."
 
 
 def verified(result: Verification) -> str:

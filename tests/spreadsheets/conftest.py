@@ -3,6 +3,9 @@ import re
 import pytest
 
 from factmorph import init_relations
+from tests.runs.conftest import command
+
+__all__ = ["command"]
 
 PRODUCTS = """\
 Product,Price,Weight (kg),Released,Colour,Waterproof,Country,Battery life

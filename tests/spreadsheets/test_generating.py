@@ -162,7 +162,7 @@ def test_a_list_in_another_order_is_no_false_value(tmp_path):
     )
     init_relations(table, output=relations)
     relations.write_text(re.sub(r"(?m)^# (\w+ = true)", r"\1", relations.read_text()))
-    cases = generate(facts=table, relations=relations, output=tmp_path / "suite.jsonl").cases
+    cases = generate(99, facts=table, relations=relations, output=tmp_path / "suite.jsonl").cases
     denied = {(case.claim.subject, case.claim.object) for case in cases if not case.claim.holds}
     assert denied
     assert ("Cake", "gluten, milk") not in denied
