@@ -14,7 +14,7 @@ EXAMPLE = Path(__file__).parents[1] / "examples" / "assistant"
 
 
 @pytest.mark.slow
-def test_the_gate_blames_a_broken_retriever_and_outlives_a_new_price(tmp_path):
+def test_the_gate_blames_a_broken_retriever_and_catches_a_stale_price(tmp_path):
     folder = shutil.copytree(EXAMPLE, tmp_path / "assistant")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST")}
@@ -37,7 +37,7 @@ def test_the_gate_blames_a_broken_retriever_and_outlives_a_new_price(tmp_path):
     def cases():
         return {c["qid"]: c for c in map(json.loads, (folder / "suite.jsonl").open())}
 
-    record, break_it, reprice = re.findall(
+    record, break_it, reprice, mend = re.findall(
         r"```sh\n(.*?)```", (folder / "README.md").read_text(), re.S
     )
     follow(record)
@@ -47,7 +47,7 @@ def test_the_gate_blames_a_broken_retriever_and_outlives_a_new_price(tmp_path):
     before = cases()
     assert {case.get("unanswerable") for case in before.values()} > {None, "nonexistent"}
 
-    assert "Retrieval is to blame" in follow(break_it)["factmorph gate"]
+    assert "Retrieval is to blame" in follow(break_it)["factmorph test"]
 
     printed = follow(reprice)
     after = cases()
@@ -55,7 +55,9 @@ def test_the_gate_blames_a_broken_retriever_and_outlives_a_new_price(tmp_path):
     assert "$89" in {case["answer"] for case in gone}
     assert "$94" in {case["answer"] for case in after.values()}
     assert "The Ember Stove costs $89" in printed["factmorph generate"]
-    shared = len(before.keys() & after.keys())
-    assert shared > 0.8 * len(before)
-    assert f"Only the {shared} that they share are compared" in printed["factmorph gate"]
+    assert len(before.keys() & after.keys()) > 0.8 * len(before)
+    assert (
+        "FAILED: 1 fact broke. The price of Ember Stove: expected $94" in printed["factmorph test"]
+    )
+    assert "PASSED" in follow(mend)["factmorph test"]
     assert (folder / "baseline.json").read_text() == baseline

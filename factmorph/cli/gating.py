@@ -95,7 +95,9 @@ def test(
     ] = None,
     index: Annotated[str | None, flag("DIR", "The evidence for the oracle and detectors.")] = None,
 ) -> None:
-    """Ask a model afresh, confirm what got worse, gate it and write the report.
+    """Ask a model afresh, gate its replies and write the report.
+
+    Any fact that got worse is asked again, and one confirmed break fails the gate.
 
     Exit 0: passed. 1: failed. 2: bad usage. 3: a broken run. 4: the gate cannot tell.
     """

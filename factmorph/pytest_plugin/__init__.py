@@ -62,7 +62,12 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     """The model is asked within the test, but what says nothing about it must be an error."""
     report = (yield).get_result()
     check = item.stash.get(_CHECK, None)
-    if check and report.when == "call" and (problem := check.problem(passed=report.passed)):
+    # The truth of a check is its outcome, which would ask the model.
+    if (
+        check is not None
+        and report.when == "call"
+        and (problem := check.problem(passed=report.passed))
+    ):
         # pytest and JUnit XML count any failure outside the call as an error.
         report.when, report.outcome, report.longrepr = "setup", "failed", problem
 

@@ -76,8 +76,6 @@ class Result(Record):
     @property
     def is_blank_or_error(self) -> bool:
         """Whether the reply is empty, or a pipeline's error that came as text."""
-        if self.verdict == "keyless":
-            return self.finish == "stop" and not self.reply.strip()
         return self.verdict == "unreadable" and self.step in ("empty", "outage")
 
     @property

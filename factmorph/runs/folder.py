@@ -55,7 +55,7 @@ class Run:
     path: Path
     info: RunInfo = field(repr=False)
     summary: Summary = field(repr=False)
-    access: "Access | None" = field(default=None, repr=False, compare=False)
+    access: "Access | None" = field(default=None, repr=False, compare=False, kw_only=True)
     """How this process reached the model, if it made the run."""
 
     def __fspath__(self) -> str:

@@ -47,7 +47,7 @@ class Outage(NamedTuple):
     def described(self, where: str) -> str:
         counted = f"{self.replies:,} of the {self.total:,} replies in {where}"
         text = repr(clipped(self.example.reply.strip(), 200))
-        if self.example.step == "empty" or not self.example.reply.strip():
+        if self.example.step == "empty":
             return f"{counted} are empty, so the model may be down."
         if self.example.is_blank_or_error:
             return f"{counted} are error messages (the first: {text})."

@@ -8,7 +8,6 @@ from xml.etree import ElementTree
 import pytest
 
 import factmorph
-from factmorph.gating.baseline import baseline_to_save, write_baseline
 from factmorph.gating.report import gate_markdown, gate_text
 from factmorph.harness import Limits
 from factmorph.pytest_plugin.checks import GateCheck
@@ -132,11 +131,11 @@ def test_every_report_shows_contexts_as_text(run, command):
 
 @pytest.mark.parametrize("baseline", ["sound", "baseline.json"])
 def test_a_gate_blames_a_broken_retriever(run, baseline):
-    write_baseline(Path("baseline.json"), baseline_to_save(run(sound)))
+    factmorph.save_baseline(run(sound), output="baseline.json")
     broken = run(broken_retriever)
     outcome = factmorph.gate(broken, baseline=baseline)
     with pytest.raises(pytest.fail.Exception) as failure:
-        GateCheck(outcome, broken).assert_passed()
+        GateCheck(lambda: (broken, outcome)).assert_passed()
     assert (outcome.exit_code, outcome.retrieval.to_blame) == (1, True)
     for text in (gate_text(outcome), gate_markdown(outcome), str(failure.value)):
         said = flat(text.replace("\\", ""))

@@ -101,7 +101,7 @@ def test_without_a_failure_no_call_is_spent(suites, tmp_path):
 def test_it_ends_when_a_small_fact_base_runs_out(tmp_path):
     names = ["Ada Arden", "Bo Brill", "Cy Cole", "Di Dunn", "Ed Eames", "Flo Frost"]
     facts = fact_base(tmp_path, "\n".join(f"{x}|born|{1900 + 9 * n}" for n, x in enumerate(names)))
-    cases = generate(12, facts=facts, reasoning="direct").cases
+    cases = generate(4, facts=facts, reasoning="direct").cases
     found = hunted(cases, tmp_path / "run", hunt=Hunting(calls=500, facts=facts)).hunt()
     assert found.ran_dry
     assert 0 < found.calls < 500

@@ -41,8 +41,8 @@ def test_a_regression_names_its_column_several_families_and_the_next_command(gat
     assert "hallucinated" in command(*shlex.split(advice.partition("factmorph ")[2])).out
 
 
-def test_noise_gets_no_lead(gated):
-    outcome = gated(lambda q: "price of bike 3" in q)
+def test_a_pass_gets_no_lead(gated):
+    outcome = gated(lambda q: False)
 
     assert outcome.passed
     assert "facts about" not in gate_text(outcome)

@@ -16,6 +16,7 @@ from tests.support import unavailable
 ROOT = Path(__file__).parents[2]
 LINTERS = ROOT / ".services" / "actionlint" / "bin"
 WORKFLOW = re.search(r"```yaml\n(.*?)```", (ROOT / "docs" / "ci.md").read_text(), re.S)[1]
+SETTINGS = re.search(r"```toml\n(.*?)```", (ROOT / "docs" / "ci.md").read_text(), re.S)[1]
 STEPS = {
     step["name"]: step["run"]
     for job in yaml.safe_load(WORKFLOW)["jobs"].values()
@@ -42,7 +43,7 @@ def test_actionlint_accepts_the_workflow():
 
 
 @pytest.mark.slow
-def test_the_steps_promote_a_baseline_and_then_catch_a_regression(tmp_path):
+def test_the_steps_promote_a_baseline_and_then_catch_a_broken_fact(tmp_path):
     clone, summary = tmp_path / "clone", tmp_path / "summary.md"
     environment = {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
@@ -59,9 +60,10 @@ def test_the_steps_promote_a_baseline_and_then_catch_a_regression(tmp_path):
     assert shell("git init --bare origin", "git clone origin clone", cwd=tmp_path) == 0
     write_suite(clone / "evals" / "suite.jsonl", quiz(20))
     (clone / "app.py").write_text("from tests.runs.quiz import knows_all as answer")
-    assert shell(STEPS["Ask the model"], STEPS["Report"], STEPS["Promote"]) == 0
+    (clone / "pyproject.toml").write_text(SETTINGS)
+    assert shell(STEPS["Record"], STEPS["Commit"]) == 0
     assert shell("git show '@{upstream}:evals/baseline.json' | grep -q verdicts") == 0
 
-    (clone / "app.py").write_text("from tests.gate.models import misses_half as answer")
-    assert shell("rm -r runs", STEPS["Ask the model"], STEPS["Gate"]) == 1
-    assert "Accuracy fell by 50.0 points" in summary.read_text()
+    (clone / "app.py").write_text("from tests.gate.models import misses_one as answer")
+    assert (shell(STEPS["Test"]), shell(STEPS["Summary"])) == (1, 0)
+    assert "1 fact broke" in summary.read_text()

@@ -98,11 +98,11 @@ def test_keyed_cases_do_not_dilute_unscored_answers(ask):
     assert (allowed.passed, "Left out of the estimates" in allowed.warnings[0]) == (True, True)
 
 
-def test_declining_everything_is_not_flagged_and_has_no_score(ask):
+def test_declining_everything_meets_no_limit(ask):
     towns.REPLIES.update(dict.fromkeys(range(102, 108), "I cannot say."))
     run = ask()
     outcome = factmorph.gate(run, max_flagged_rate=0)
-    assert (outcome.passed, "decline to answer" in outcome.warnings[0]) == (True, True)
+    assert (outcome.status, "decline to answer" in outcome.warnings[0]) == ("failed", True)
     assert factmorph.gate(run, max_oracle_score=1).status == "failed"
 
 

@@ -18,6 +18,9 @@ def test_an_unknown_refusal_is_pointed_out_and_a_named_one_is_correct(suite, tmp
     run = factmorph.run(suite, model=lambda _: HANDOVER, output=tmp_path / "run")
     assert run.summary.accuracy == 0
     assert (run.summary.stock_reply.text, run.summary.stock_reply.families) == (HANDOVER, 6)
+    assert "--refusal" in factmorph.gate(run, min_accuracy=0).broken
+    other = Judging(refusals=["our human team"])
+    run = factmorph.judge(run, judging=other).run
     baseline = factmorph.save_baseline(run.path, output=tmp_path / "baseline.json")
 
     judging = Judging(refusals=["one for our human team"])

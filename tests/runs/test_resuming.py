@@ -5,6 +5,7 @@ import os
 import socket
 from itertools import count
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 
@@ -179,7 +180,7 @@ def test_a_wrong_key_leaves_the_old_run_even_with_fresh(command, tmp_path):
     before = contents(tmp_path / "run")
     with FlakyServer(lambda prompt: refusal(401, "Incorrect API key")) as server:
         assert command(*served(server, suite, "run", "--fresh")).code == 2
-    assert contents(tmp_path / "run") == before
+    assert contents(tmp_path / "run") == before | {"superseded.txt": ANY}
 
 
 def test_a_run_that_got_no_reply_does_not_hold_the_folder(folder):
@@ -269,7 +270,7 @@ def test_a_dead_server_leaves_the_old_run_even_with_fresh(command, tmp_path):
         dead.bind(("127.0.0.1", 0))
         broken = command(*arguments, "--base-url", f"http://127.0.0.1:{dead.getsockname()[1]}/v1")
     assert (broken.code, "still holds the earlier run" in broken.err) == (3, True)
-    assert contents(tmp_path / "run") == before
+    assert contents(tmp_path / "run") == before | {"superseded.txt": ANY}
 
 
 def test_fresh_replaces_a_run_once_any_reply_comes(folder):

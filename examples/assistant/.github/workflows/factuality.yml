@@ -18,12 +18,9 @@ jobs:
       - name: Check that the suite still fits the spreadsheet
         run: factmorph verify suite.jsonl
 
-      - name: Ask the assistant
-        run: factmorph run suite.jsonl -o runs/new
+      - name: Test the assistant
+        run: factmorph test
 
-      - name: Gate
-        run: |
-          status=0
-          factmorph gate runs/new --baseline baseline.json --markdown gate.md || status=$?
-          if [ -f gate.md ]; then cat gate.md >> "$GITHUB_STEP_SUMMARY"; fi
-          exit "$status"
+      - name: Summary
+        if: ${{ !cancelled() }}
+        run: if [ -f runs/test/gate.md ]; then cat runs/test/gate.md >> "$GITHUB_STEP_SUMMARY"; fi
