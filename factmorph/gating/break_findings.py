@@ -78,6 +78,11 @@ def asked_again(breaks: Breaks | None) -> list[tuple[str, str]]:
     return [("Re-asked", text)]
 
 
+def quoted_last(text: str) -> str:
+    """A quotation that ends a sentence."""
+    return f'"{text}"' if text.endswith((".", "?", "!")) else f'"{text}".'
+
+
 def _named(facts: Sequence[BrokenFact]) -> str:
     sentences = []
     for fact in facts[:_NAMED_IN_THE_CONCLUSION]:
@@ -86,7 +91,7 @@ def _named(facts: Sequence[BrokenFact]) -> str:
         # A bare Yes or No means nothing without its question.
         if fact.relation and fact.case.answer != fact.value:
             said += f'" to "{clipped(one_line(fact.case.question), 160)}'
-        sentences.append(f'{subject}: expected {expected_of(fact)}, got "{said}".')
+        sentences.append(f"{subject}: expected {expected_of(fact)}, got {quoted_last(said)}")
     return " ".join(sentences)
 
 

@@ -5,6 +5,7 @@ A suspect is asked only until it gives its old verdict once. These replies never
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import ceil
 
 from factmorph.gating.reasking import Unreachable
 from factmorph.gating.steadiness import Ask
@@ -16,17 +17,18 @@ from factmorph.stats.streaks import StreakTest
 ALPHA_SHARE = 0.2
 """The part of alpha that this test gets. The tests of the rates have the rest."""
 
+_SHARES = {MERIT["correct"]: 0.9, MERIT["abstained"]: 0.1}
+"""How that is divided between a right answer that is lost, and a refusal that turns wrong."""
 _SHORTEST_STREAK = 3
 """Calls that are made together can fail together, however many wordings they are in."""
 _SCREEN = 4
 """Every suspect is asked until it has a streak this long. Most noise is gone by then."""
-_LONGEST_FOR_A_MEND = 30
+_REPLIES_FOR_A_MEND = 30
 _CALLS_FOR_NAMING = 300
 """Once the gate has failed, further facts are confirmed only within this many calls."""
 _UNANSWERED = 3
 _CONTROLS = 3
 _DENIALS = ("No", "False")
-_BEST = MERIT["correct"]
 
 
 class Confirming:
@@ -37,9 +39,14 @@ class Confirming:
         self._allowed, self._most_calls = allowed, most_calls
         self._suspects = suspects_among(self._facts, WORSE)
         self._only_worse = not any(pair.gain > 0 for pair in pairs)
-        # A case that wavered in the baseline may have missed both a right reply and a refusal.
-        misses = sum(_BEST - MERIT[pair.before[0]] if pair.steady else _BEST for pair in pairs)
-        self._test = StreakTest(map(len, self._facts), misses=misses, alpha=alpha * ALPHA_SHARE)
+        self._tests = {
+            merit: StreakTest(
+                map(len, self._facts),
+                misses=sum(not pair.steady or MERIT[pair.before[0]] < merit for pair in pairs),
+                alpha=alpha * ALPHA_SHARE * share,
+            )
+            for merit, share in _SHARES.items()
+        }
         self._calls, self._has_answered, self._obstacle = 0, False, ""
         self._is_outweighed: bool | None = None
         self.is_cut_off = False
@@ -96,7 +103,7 @@ class Confirming:
     def _confirm(self, suspect: Suspect, *, has_failed: bool) -> bool:
         while suspect.moved and suspect.streak < (needed := self._needed(suspect)):
             # Mends are looked for only once a suspect has outlasted what a mend would cost.
-            may_not_count = self._is_outweighed or suspect.streak >= _LONGEST_FOR_A_MEND
+            may_not_count = self._is_outweighed or suspect.streak >= _REPLIES_FOR_A_MEND
             if may_not_count and not (self._counts(suspect) and self._answers_as_it_did):
                 return False
             calls = (needed - suspect.streak) * len(suspect.moved)
@@ -113,7 +120,11 @@ class Confirming:
         return bool(suspect.moved) and (not self._calls or self._answers_as_it_did)
 
     def _needed(self, suspect: Suspect) -> int:
-        length = self._test.length(before=suspect.times_before, wordings=len(suspect.moved))
+        if suspect.direction == BETTER:  # A mend fails nothing, so it needs less proof.
+            length = ceil(_REPLIES_FOR_A_MEND / len(suspect.moved))
+        else:
+            test = self._tests[min(MERIT[pair.before[0]] for pair in suspect.moved)]
+            length = test.length(before=suspect.times_before, wordings=len(suspect.moved))
         return max(length, _SHORTEST_STREAK)
 
     @cached_property
@@ -121,10 +132,9 @@ class Confirming:
         return suspects_among(self._facts, BETTER)
 
     def _confirm_a_mend(self) -> bool:
-        """A mend fails nothing, so it needs less proof than a break."""
         for mend in sorted(self._mends, key=lambda mend: -len(mend.moved)):
-            self._follow([mend], _LONGEST_FOR_A_MEND)
-            if mend.moved and mend.streak >= min(self._needed(mend), _LONGEST_FOR_A_MEND):
+            self._follow([mend], _REPLIES_FOR_A_MEND)
+            if mend.moved and mend.streak >= self._needed(mend):
                 return True
         return False
 

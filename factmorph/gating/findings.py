@@ -178,7 +178,7 @@ def _failures(outcome: GateOutcome) -> Iterator[str]:
 
 def _example(note: CaseNote) -> str:
     question, answer, reply = (clipped(x, 120) for x in (note.question, note.answer, note.reply))
-    return f'For one, "{question}": expected {answer}, got "{reply}".'
+    return f'For one, "{question}": expected {answer}, got {break_findings.quoted_last(reply)}'
 
 
 def _shortfall(found: Sensitivity, outcome: GateOutcome) -> str:

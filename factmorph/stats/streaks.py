@@ -19,7 +19,7 @@ _LONGEST = 10**9
 class StreakTest:
     """`wordings` has the number of cases of each fact.
 
-    `misses` counts the baseline's wrong replies. Only a case that is often wrong can give a long
+    `misses` counts the cases that the baseline got wrong. Only a case that is often wrong can give a long
     streak by chance, and about that many are, so a good baseline needs shorter streaks.
     """
 
@@ -32,7 +32,7 @@ class StreakTest:
         if wordings == 1:
             # One reply more pays for counting the misses in place of all cases: a case that is
             # right k times is at most 1 / (1 - p) times as likely as one that the baseline missed.
-            return 1 + _shortest(before, log(self._alpha * _ALONE / (self._misses + 2)))
+            return 1 + _shortest(before, log(self._alpha * _ALONE / (self._misses + 1)))
         level = self._alpha * (1 - _ALONE) / 2 ** min(wordings - 1, 1000)
         choices = sum(comb(size, wordings) * n for size, n in self._facts_by_size.items())
         return _shortest(before, (log(level) - log(choices)) / wordings)

@@ -6,7 +6,15 @@ import numpy as np
 import pytest
 
 from factmorph.gating.regression import sensitivity
-from perf.gate_simulation import FAMILY_SIZE, NOISE, SimulatedModel, gate_fails, paired
+from perf.gate_simulation import (
+    FAMILY_SIZE,
+    NOISE,
+    SimulatedModel,
+    breaks_trial,
+    gate_fails,
+    paired,
+    simulate,
+)
 
 TRIALS = 80
 
@@ -53,3 +61,10 @@ def test_a_suite_of_the_size_asked_for_catches_the_drop():
         families=needed // FAMILY_SIZE,
     )
     assert 0.8 - room(0.8) <= caught <= 0.85 + room(0.85)
+
+
+def test_one_lost_fact_is_caught_and_a_sound_model_pays_little():
+    figures = simulate(breaks_trial, "heavy", "table", 40)
+    assert figures["recorded: one fact caught and named"] >= 0.9 - room(0.9, 40)
+    assert figures["recorded: false alarms, in all"] <= 0.05 + room(0.05, 40)
+    assert 0 < figures["recorded: sound model, more calls"] <= 0.055
