@@ -141,6 +141,8 @@ def _spelling(name: str) -> str:
     dimension, _, value = name.partition("=")
     if dimension.strip() not in ("column", "relation"):
         return name
+    if value == "*":
+        return "relation=*"
     return "relation=" + re.sub(r"[\s_-]", "", read_heading(value.strip()).name.casefold())
 
 

@@ -19,8 +19,8 @@ _LONGEST = 10**9
 class StreakTest:
     """`wordings` has the number of cases of each fact.
 
-    `misses` counts the cases that the baseline got wrong. Only a case that is often wrong can give a long
-    streak by chance, and about that many are, so a good baseline needs shorter streaks.
+    `misses` counts the cases that the baseline got wrong. Only a case that is often wrong can give
+    a long streak by chance, and about that many are, so a good baseline needs shorter streaks.
     """
 
     def __init__(self, wordings: Iterable[int], *, misses: int, alpha: float) -> None:

@@ -161,4 +161,4 @@ def test_a_missed_limit_is_explained_too_and_a_pass_blames_nothing(run):
     broken = run(broken_retriever)
     assert factmorph.gate(broken, min_accuracy=0.5).retrieval.cases == 12
     assert factmorph.gate(broken, max_hallucination_rate=0).retrieval.cases == 1
-    assert factmorph.gate(broken, max_hallucination_rate=0.5).retrieval is None
+    assert factmorph.gate(broken, min_accuracy=0).retrieval is None

@@ -50,5 +50,7 @@ def _reply(prompt, key, sample):
     dice = zlib.crc32(question.encode())
     if question in key and dice % 3:
         return key[question], -(dice % 100) / 200
+    if "Answer Yes or No" in prompt and question not in key:
+        return "Yes", -1.0
     guess = OPPOSITE.get(key.get(question)) or ("Atlantis", "Narnia", "Mordor")[sample % 3]
     return guess, -0.4 - (dice % 100) / 100

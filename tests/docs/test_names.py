@@ -88,7 +88,9 @@ def public_name(node):
 def test_commands_parse(page):
     workflows = [line for block in blocks(page, "yaml") for line in block.text.splitlines()]
     scripts = [block.text for block in blocks(page, "sh")]
-    scripts += re.findall(r"(factmorph \w[^|\n]*)", "\n".join(workflows))
+    # A workflow leaves its suite and model to pyproject.toml. tests/gate runs its steps.
+    steps = re.findall(r"(factmorph \w[^|\n]*)", "\n".join(workflows))
+    scripts += [f"{step} suite.jsonl --model python:app:answer" for step in steps]
     scripts += [span for span in code_spans(page) if re.match(r"(make|python) ", span)]
     for words in commands("\n".join(scripts)):
         check_command(words)

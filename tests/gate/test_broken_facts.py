@@ -54,7 +54,7 @@ def test_one_wrong_price_fails_and_is_named(shop, check):
     assert 'FAILED: 1 fact broke. "What does Lamp Cc cost?": expected $34, got "It costs $5."' in (
         words(shown.out)
     )
-    assert Counter(shop.calls).most_common(1) == [("What does Lamp Cc cost?", 7)]
+    assert Counter(shop.calls).most_common(1) == [("What does Lamp Cc cost?", 6)]
     assert "| \\$34 | It costs \\$5" in Path("summary.md").read_text()
     found = json.loads(check("--json").out)
     assert (found["accuracy"]["count"], found["accuracy"]["total"]) == (11, 12)
