@@ -15,7 +15,7 @@ from statistics import fmean, median
 from sklearn.metrics import roc_auc_score
 
 from factmorph import load_run
-from factmorph.nlp.entailment import DEFAULT_NLI_MODEL, EntailmentModel
+from factmorph.encoders.entailment import DEFAULT_NLI_MODEL, EntailmentModel
 from factmorph.runs.prompts import request_for
 from perf.goals import Figure, conclude
 

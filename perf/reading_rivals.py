@@ -16,7 +16,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
-from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
+from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply

@@ -19,7 +19,6 @@ from sklearn.pipeline import make_pipeline
 
 from factmorph.api.generating import generate
 from factmorph.api.worlds import load_world
-from factmorph.dates import year_of
 from factmorph.facts.base import fact_base_in_memory, open_fact_base
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.sources.files import read_files
@@ -31,6 +30,7 @@ from factmorph.records.facts import Fact
 from factmorph.rules.derivations import Step
 from factmorph.rules.engine import Engine
 from factmorph.rules.process import start_prolog
+from factmorph.text.dates import year_of
 
 
 def guessable(cases: list[Case]) -> float:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factmorph.dates import read_date, year_of
+from factmorph.text.dates import read_date, year_of
 
 
 @pytest.mark.parametrize(

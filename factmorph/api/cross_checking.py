@@ -6,9 +6,9 @@ from contextlib import ExitStack, closing, contextmanager
 from factmorph.detectors import sac3 as stages
 from factmorph.detectors.protocol import Complete
 from factmorph.detectors.sac3 import Exchange
+from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import ModelOptions, ModelSpec, Request, ask, open_model
-from factmorph.nlp.entailment import EntailmentModel
 from factmorph.records.votes import Sac3Result, Vote
 
 _NLI = "nli:"

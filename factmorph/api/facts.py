@@ -5,7 +5,6 @@ from pathlib import Path
 
 from factmorph.api.memory import few_garbage_collections
 from factmorph.api.worlds import since_date
-from factmorph.dates import DateOrder
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import write_fact_base
 from factmorph.facts.catalogue import load_catalogue
@@ -16,6 +15,7 @@ from factmorph.facts.sources.options import ReadOptions
 from factmorph.files import StrPath, read_text
 from factmorph.records.facts import FactBaseSummary
 from factmorph.runs.progress import Progress
+from factmorph.text.dates import DateOrder
 
 
 def import_facts(

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from contextlib import closing
 
+from factmorph.encoders.entailment import DEFAULT_NLI_MODEL, EntailmentModel
 from factmorph.errors import InvalidInput
 from factmorph.generators.paraphrasing import Paraphraser
 from factmorph.harness import ModelOptions, ModelSpec, open_model
-from factmorph.nlp.entailment import DEFAULT_NLI_MODEL, EntailmentModel
 from factmorph.records.suites import Paraphrases
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from factmorph.api.inputs import Paths, paths_of
 from factmorph.benchmarks.nli_pairs import PairReader
 from factmorph.benchmarks.verifier_data import PASSAGES, read_training_data
+from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
+from factmorph.encoders.tuning.examples import Example, Split, drawn, hold_out
+from factmorph.encoders.tuning.folders import creating
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.files import StrPath
 from factmorph.harness.settings import Settings
-from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
-from factmorph.nlp.tuning.examples import Example, Split, drawn, hold_out
-from factmorph.nlp.tuning.folders import creating
 from factmorph.records.tuning import Mode, Plan, Tuned, fingerprint
 from factmorph.runs.progress import Progress
 from factmorph.terminal import printable
@@ -125,8 +125,8 @@ def _tune(
     folder: Path,
 ) -> Tuned:
     require_extra("local", "torch", "transformers", "peft", needed_for="Fine-tuning")
+    from factmorph.encoders.tuning.job import Job
     from factmorph.harness.hf.hardware import choose_hardware
-    from factmorph.nlp.tuning.job import Job
 
     hardware = choose_hardware(device, None)
     job = Job(

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from factmorph.api.provenance import read_provenance
 from factmorph.api.worlds import load_world, optional_path
-from factmorph.dates import DateOrder
 from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
 from factmorph.files import StrPath
@@ -15,6 +14,7 @@ from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
 from factmorph.rules.verifying import OwnRules, Verifier
 from factmorph.suites import read_suite
+from factmorph.text.dates import DateOrder
 
 _FILE_FLAGS = ("facts", "relations", "rules", "exclude")
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from factmorph.api.memory import few_garbage_collections
 from factmorph.api.outputs import check_outputs
-from factmorph.dates import DateOrder, read_date
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import FactBase, fact_base_in_memory, is_fact_base, open_fact_base
 from factmorph.facts.catalogue import load_catalogue
@@ -23,6 +22,7 @@ from factmorph.records.facts import Fact
 from factmorph.rules.export import prolog_lines
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
+from factmorph.text.dates import DateOrder, read_date
 
 _FACT_BASE_SUFFIXES = ("", ".db", ".sqlite", ".sqlite3")
 

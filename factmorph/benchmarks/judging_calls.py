@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 
 from factmorph.harness import Model, ReplyCache, Request
-from factmorph.nlp.reading.outages import outage
+from factmorph.reader.outages import outage
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 from factmorph.runs.calls import Calls, Key

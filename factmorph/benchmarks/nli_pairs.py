@@ -13,10 +13,10 @@ from factmorph.benchmarks.scifact.data import (
     read_claims,
 )
 from factmorph.detectors.claims.evidence import Inquiry, Sentence, sentences_of
+from factmorph.encoders.entailment import Entailment
+from factmorph.encoders.tuning.examples import Example
 from factmorph.errors import InvalidInput
 from factmorph.files import MAX_RECORD, content_suffix, reading, too_large
-from factmorph.nlp.entailment import Entailment
-from factmorph.nlp.tuning.examples import Example
 from factmorph.records.tuning import fingerprint
 from factmorph.retrieval import Passage
 from factmorph.tables import is_json, read_table

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from factmorph.benchmarks.answers import AnswerSet
 from factmorph.benchmarks.methods import Labelled
+from factmorph.encoders.evidence_classifier import search_query
+from factmorph.encoders.tuning.examples import Example
 from factmorph.errors import InvalidInput
-from factmorph.nlp.evidence_classifier import search_query
-from factmorph.nlp.tuning.examples import Example
 from factmorph.records.tuning import TUNING_FORMAT, Mode, fingerprint
 from factmorph.retrieval import Hit, Retriever
 from factmorph.tables import read_table

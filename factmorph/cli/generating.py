@@ -77,8 +77,8 @@ def generate(
 ) -> None:
     """Derive fresh cases, each with a proved answer."""
     from factmorph.api import generating
+    from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
     from factmorph.harness import ModelOptions
-    from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
     from factmorph.reports.generation import generated
 
     suite = generating.generate(

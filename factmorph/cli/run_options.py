@@ -83,7 +83,7 @@ def judging(
     judge: str | None = None,
     **server: object,
 ) -> "Judging":
-    from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
+    from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
     from factmorph.runs.passes import Judging
 
     if judge is None and server:

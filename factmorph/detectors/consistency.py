@@ -15,9 +15,9 @@ from factmorph.detectors.logprobs import losses
 from factmorph.detectors.needs import sentences, texts
 from factmorph.detectors.needs.quizzes import Item
 from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore
+from factmorph.encoders.bertscore import DEFAULT_BERTSCORE_MODEL, is_rescaled
+from factmorph.encoders.embedding import DEFAULT_EMBEDDER
 from factmorph.harness import Model
-from factmorph.nlp.bertscore import DEFAULT_BERTSCORE_MODEL, is_rescaled
-from factmorph.nlp.embedding import DEFAULT_EMBEDDER
 
 
 def _substitute(used: str, published: str) -> str:

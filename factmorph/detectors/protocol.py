@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
+from factmorph.encoders.bertscore import DEFAULT_BERTSCORE_MODEL
+from factmorph.encoders.embedding import DEFAULT_EMBEDDER
+from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
 from factmorph.harness import Model, Request
 from factmorph.harness.settings import Settings
-from factmorph.nlp.bertscore import DEFAULT_BERTSCORE_MODEL
-from factmorph.nlp.embedding import DEFAULT_EMBEDDER
-from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
 from factmorph.records.replies import Reply
 
 NLI = "nli"

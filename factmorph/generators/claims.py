@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from factmorph.dates import year_in_words, year_of
 from factmorph.facts.catalogue.schema import NO
 from factmorph.facts.catalogue.wording import Mood, Wording
 from factmorph.facts.world import World
@@ -12,6 +11,7 @@ from factmorph.generators import leaks
 from factmorph.generators.english import clause
 from factmorph.generators.naming import Names
 from factmorph.records.cases import Triple
+from factmorph.text.dates import year_in_words, year_of
 
 _OLDEST_LIVING = 110
 _TIMELESS = (" credited", " known")

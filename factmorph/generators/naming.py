@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from factmorph.dates import year_in_words, year_of
 from factmorph.facts.catalogue.wording import fill, slots
 from factmorph.facts.world import World
 from factmorph.facts.world.classes import PAST
 from factmorph.facts.world.screening import described_year
 from factmorph.generators.english import with_article
 from factmorph.records.facts import WIKIDATA_ID
+from factmorph.text.dates import year_in_words, year_of
 
 _UNFIT_WIKIDATA_LABEL = re.compile(
     r"[_()\[\]{}<>|\"]|\b[QP]\d+\b|^(Category|Template|Portal):|^list of"

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
+from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import BrokenRun
 from factmorph.generators.rewrites import keeps_order, lines_of, objection
 from factmorph.harness import Model, Request, ask
-from factmorph.nlp.entailment import EntailmentModel
 from factmorph.records.cases import Case
 from factmorph.records.suites import Paraphrases
-from factmorph.thinking import separate_thinking
+from factmorph.text.thinking import separate_thinking
 
 _PROMPT = (
     "Write {count} other ways to ask the question below, one on each line. Each must have the "

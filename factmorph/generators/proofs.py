@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from factmorph.dates import year_of
 from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF
 from factmorph.generators.claims import Speaker, say
 from factmorph.generators.english import sentence
@@ -12,6 +11,7 @@ from factmorph.generators.formulas import say_formula
 from factmorph.records.cases import Proof, Triple
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.rules.derivations import Step, spans_in
+from factmorph.text.dates import year_of
 
 _CODE_OR_FLAG = re.compile(r"[a-z]{1,3}|\W+")
 _BOOKKEEPING = {INSTANCE_OF: "instance of", COMPLETE: "has a complete record of"}

@@ -4,9 +4,9 @@ from functools import cached_property
 from statistics import median_low
 from typing import Literal
 
-from factmorph.dates import year_of
 from factmorph.facts.world import World
 from factmorph.records.cases import Proof
+from factmorph.text.dates import year_of
 
 Popularity = Literal["head", "tail", ""]
 Day = tuple[int, ...]

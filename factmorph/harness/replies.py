@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from factmorph.harness.failures import CallFailed, Rejected
 from factmorph.records.contexts import Context, read_contexts
 from factmorph.records.replies import Finish, Reply, Token
-from factmorph.thinking import separate_thinking
+from factmorph.text.thinking import separate_thinking
 
 MAX_REPLY_BYTES = 16 * 2**20
 _PROBE = "\0"

@@ -9,7 +9,7 @@ from jinja2 import TemplateError
 from factmorph.errors import InvalidInput
 from factmorph.harness.checkpoints import Source, cause
 from factmorph.harness.model import Request
-from factmorph.thinking import separate_thinking
+from factmorph.text.thinking import separate_thinking
 
 _INCOMPLETE = "\N{REPLACEMENT CHARACTER}"
 _LONGEST_CHARACTER = 4

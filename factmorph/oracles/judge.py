@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from factmorph.harness import Request
-from factmorph.nlp.reading.markup import plain_text
-from factmorph.nlp.reading.readings import quoted
+from factmorph.reader.markup import plain_text
+from factmorph.reader.readings import quoted
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 from factmorph.records.verdicts import Verdict
-from factmorph.thinking import separate_thinking
+from factmorph.text.thinking import separate_thinking
 
 _TRIES = 3
 _MOST_ANSWERS_SHOWN = 50

@@ -2,17 +2,17 @@
 
 import re
 
-from factmorph.nlp.reading.clauses import asserted_clauses
-from factmorph.nlp.reading.declining import first_decline
-from factmorph.nlp.reading.outages import outage
-from factmorph.nlp.reading.readings import declined
-from factmorph.nlp.reading.sentences import Sentence, asked_sentence, sentences_of
-from factmorph.nlp.reading.vocabulary import AUXILIARIES, DISCOURSE
-from factmorph.nlp.reading.words import words_of
+from factmorph.reader.clauses import asserted_clauses
+from factmorph.reader.declining import first_decline
+from factmorph.reader.outages import outage
+from factmorph.reader.readings import declined
+from factmorph.reader.sentences import Sentence, asked_sentence, sentences_of
+from factmorph.reader.vocabulary import AUXILIARIES, DISCOURSE
+from factmorph.reader.words import words_of
 from factmorph.records.cases import Case, Form
 from factmorph.records.estimates import ReplyEstimate
 from factmorph.records.replies import Reply
-from factmorph.thinking import separate_thinking
+from factmorph.text.thinking import separate_thinking
 
 # What comes with a refusal: where else to turn, and what the model is.
 _ASIDE = re.compile(

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from factmorph.harness.redaction import MASK, Masking, with_replaced
-from factmorph.nlp.reading.words import words_of
 from factmorph.oracles.diagnosis.retrieval import check_retrieval
 from factmorph.oracles.diagnosis.retrieval.facts import facts_of
 from factmorph.oracles.verdicts import verdict_by_rules
+from factmorph.reader.words import words_of
 from factmorph.records.base import short_hash
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply

@@ -9,7 +9,7 @@ from itertools import combinations
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from factmorph.nlp.reading.words import words_of
+from factmorph.reader.words import words_of
 from factmorph.records.cases import Case, Claim, Form
 from factmorph.records.consistency import RELATIONS, Consistency
 from factmorph.records.rates import Rate

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from factmorph.nlp.entailment import EntailmentModel, Pair
-from factmorph.nlp.reading.clauses import asserted_clauses
-from factmorph.nlp.reading.hypotheses import answered, claim_and_denial
-from factmorph.nlp.reading.questions import Question
-from factmorph.nlp.reading.readings import quoted
-from factmorph.nlp.reading.sentences import BLANK, sentences_of
+from factmorph.encoders.entailment import EntailmentModel, Pair
+from factmorph.reader.clauses import asserted_clauses
+from factmorph.reader.hypotheses import answered, claim_and_denial
+from factmorph.reader.questions import Question
+from factmorph.reader.readings import quoted
+from factmorph.reader.sentences import BLANK, sentences_of
 from factmorph.records.cases import Case
 from factmorph.records.verdicts import Verdict
 

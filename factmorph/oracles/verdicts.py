@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from factmorph.nlp.entailment import EntailmentModel
-from factmorph.nlp.reading import read
+from factmorph.encoders.entailment import EntailmentModel
 from factmorph.oracles.judge import Judge
 from factmorph.oracles.nli import verdicts_by_nli
+from factmorph.reader import read
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 from factmorph.records.verdicts import Label, ReaderSettings, Verdict
-from factmorph.thinking import separate_thinking
+from factmorph.text.thinking import separate_thinking
 
 READER_VERSION = 1
 """Raise this with any release that can alter a verdict."""

@@ -10,10 +10,10 @@ import pytest
 
 from factmorph.config import Config, Texts, checked_settings, for_model, read_config
 from factmorph.detectors.protocol import DetectorSettings
+from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
 from factmorph.errors import InvalidInput
 from factmorph.gating.requirements import requirements_of
 from factmorph.harness import Limits, ModelOptions, ModelSpec
-from factmorph.nlp.entailment import DEFAULT_NLI_MODEL
 from factmorph.runs.passes import Judging
 from factmorph.runs.prompts import Prompting, read_prompt
 

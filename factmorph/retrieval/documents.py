@@ -16,8 +16,8 @@ from factmorph.retrieval.folder import is_part_of_an_index
 from factmorph.retrieval.packing import from_sentences, packed
 from factmorph.retrieval.paragraphs import markdown_paragraphs, plain_paragraphs
 from factmorph.retrieval.protocol import Passage
-from factmorph.sentences import split_sentences
 from factmorph.terminal import one_line
+from factmorph.text.sentences import split_sentences
 
 _log = logging.getLogger(__name__)
 

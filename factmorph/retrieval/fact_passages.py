@@ -10,7 +10,6 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from factmorph.dates import date_in_words
 from factmorph.facts.base import FactBase, open_fact_base
 from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF, Catalogue, load_catalogue
 from factmorph.facts.catalogue.schema import FLAGS, NO, Relation
@@ -18,6 +17,7 @@ from factmorph.facts.catalogue.wording import Wording, fill
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID
 from factmorph.retrieval.packing import from_sentences, packed
 from factmorph.retrieval.protocol import Passage
+from factmorph.text.dates import date_in_words
 
 _log = logging.getLogger(__name__)
 

@@ -1,8 +1,8 @@
 """What one step of a stored proof may take as given."""
 
-from factmorph.dates import year_of
 from factmorph.facts.world import World
 from factmorph.records.cases import Proof, Triple
+from factmorph.text.dates import year_of
 
 
 class Unproved(Exception):

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from factmorph.amounts import read_amount
-from factmorph.dates import year_of
 from factmorph.facts.catalogue.schema import MEASURED, REFERENCES, YES, EntityClass, Relation
 from factmorph.facts.world import World
 from factmorph.facts.world.measures import measure
+from factmorph.text.amounts import read_amount
+from factmorph.text.dates import year_of
 
 _FLAGS = ("one_value", "complete", "symmetric", "acyclic", "nests", "ask_recorded")
 _ROUNDING, _CONVERSION = Decimal("0.01"), Decimal("0.03")

@@ -3,7 +3,6 @@
 from pathlib import Path
 from string import ascii_uppercase
 
-from factmorph.dates import year_in_words
 from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF
 from factmorph.facts.world import World
 from factmorph.records.base import short_hash
@@ -15,6 +14,7 @@ from factmorph.rules.process import Prolog
 from factmorph.rules.program import catalogue_clauses
 from factmorph.rules.rule_files import load_rules
 from factmorph.rules.symbols import ANYTHING, Symbols
+from factmorph.text.dates import year_in_words
 
 
 class OwnRules:

@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from factmorph.amounts.units import CURRENCY
-from factmorph.nlp.reading import read
-from factmorph.nlp.reading.words import Word, words_of
+from factmorph.reader import read
+from factmorph.reader.words import Word, words_of
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.verdicts import SCORED
 from factmorph.terminal import clipped
+from factmorph.text.amounts.units import CURRENCY
 
 _FEWEST_FAMILIES = 3
 _MOSTLY_RIGHT = 0.75

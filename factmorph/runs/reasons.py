@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
+from factmorph.encoders.embedding import DEFAULT_EMBEDDER, Embedder
 from factmorph.errors import InvalidInput
 from factmorph.harness.settings import Settings
-from factmorph.nlp.embedding import DEFAULT_EMBEDDER, Embedder
-from factmorph.nlp.triples import TripleExtractor
-from factmorph.nlp.triples.dependencies import DependencyExtractor
-from factmorph.nlp.triples.entities import EntityExtractor
-from factmorph.nlp.triples.openie import DEFAULT_CORENLP_URL, OpenIEExtractor
 from factmorph.oracles.reasons import ReasonChecker
+from factmorph.oracles.reasons.triples import TripleExtractor
+from factmorph.oracles.reasons.triples.dependencies import DependencyExtractor
+from factmorph.oracles.reasons.triples.entities import EntityExtractor
+from factmorph.oracles.reasons.triples.openie import DEFAULT_CORENLP_URL, OpenIEExtractor
 from factmorph.records.diagnoses import Extractor, ReasonSettings
 from factmorph.runs.folder import Outcome
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
-from factmorph.amounts import read_amount
-from factmorph.dates import stored_date
 from factmorph.errors import InvalidInput
 from factmorph.files import reading_bytes
 from factmorph.tables.rows import MAX_TITLE_ROWS, Header, Layout, NoHeader, Row, find_header
 from factmorph.tables.wide import header_index
+from factmorph.text.amounts import read_amount
+from factmorph.text.dates import stored_date
 
 MAX_UNPACKED = 512 << 20
 """A workbook's texts are held in memory together, so the limit is on the whole."""

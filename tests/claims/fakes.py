@@ -3,7 +3,7 @@
 import json
 import re
 
-from factmorph.nlp.entailment import Entailment
+from factmorph.encoders.entailment import Entailment
 from factmorph.records.replies import Reply
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from factmorph.detectors.claims import ClaimChecker, ToCheck
 from factmorph.detectors.claims.asking import read_label
-from factmorph.nlp.entailment import Entailment
+from factmorph.encoders.entailment import Entailment
 from factmorph.records.replies import Reply
 from factmorph.retrieval import Passage
 from tests.claims.fakes import WordJudge, WordNli, scripted

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factmorph.nlp.windows import ClaimTooLong, windows
+from factmorph.encoders.windows import ClaimTooLong, windows
 
 
 def words(text):

@@ -20,8 +20,8 @@ from factmorph import (
 )
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.registry import find_detector
+from factmorph.encoders.embedding import DEFAULT_EMBEDDER
 from factmorph.harness import open_model
-from factmorph.nlp.embedding import DEFAULT_EMBEDDER
 from factmorph.records.replies import Token
 from tests.detectors.scripted import GARBLER, HELPER
 from tests.support import shared_data

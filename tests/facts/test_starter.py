@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from factmorph.dates import year_of
 from factmorph.facts import starter
 from factmorph.facts.base import fact_base_in_memory
 from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF, load_catalogue
@@ -14,6 +13,7 @@ from factmorph.facts.sources.files import read_files
 from factmorph.facts.world import build_world
 from factmorph.facts.world.classes import Classifier
 from factmorph.records.facts import Entity, Fact
+from factmorph.text.dates import year_of
 from tests.support import shared_data
 
 CATALOGUE = load_catalogue()

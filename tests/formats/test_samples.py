@@ -12,10 +12,10 @@ import factmorph
 from factmorph.detectors.whitebox.features import read_features
 from factmorph.detectors.whitebox.probe import chance_false, read_probe
 from factmorph.detectors.whitebox.token_counts import read_token_counts
+from factmorph.encoders.entailment import EntailmentModel
+from factmorph.encoders.tuning.folders import read_tuned
 from factmorph.facts.base import open_fact_base
 from factmorph.gating.baseline import read_baseline
-from factmorph.nlp.entailment import EntailmentModel
-from factmorph.nlp.tuning.folders import read_tuned
 from factmorph.records.facts import Fact
 from factmorph.records.suites import Provenance
 from factmorph.suites import read_suite, sidecar_of

@@ -8,7 +8,7 @@ from factmorph.oracles.judge import Judge
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
-from tests.nlp.reading_cases import CANBERRA, EMMA, KYOTO, LYON
+from tests.reader.reading_cases import CANBERRA, EMMA, KYOTO, LYON
 
 VAGUE = "Where else would one look?!"
 

@@ -7,7 +7,7 @@ from factmorph.generators import starter_suite
 from factmorph.oracles.metamorphic import checks, consistency
 from factmorph.records.cases import Case, Claim
 from factmorph.suites import read_suite
-from tests.nlp.reading_cases import verdict
+from tests.reader.reading_cases import verdict
 
 OPPOSITE = {"Yes": "No", "No": "Yes", "True": "False", "False": "True"}
 

@@ -3,12 +3,12 @@ import shutil
 
 import pytest
 
+from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import InvalidInput
-from factmorph.nlp.entailment import EntailmentModel
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
-from tests.nlp.reading_cases import CANBERRA
+from tests.reader.reading_cases import CANBERRA
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,7 @@ from factmorph.oracles.verdicts import Reader, verdict_by_rules
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 from factmorph.records.verdicts import SCORED
-from tests.nlp.reading_cases import CANBERRA, EMMA, KYOTO, LYON, verdict
+from tests.reader.reading_cases import CANBERRA, EMMA, KYOTO, LYON, verdict
 
 PIECES = """Yes no not A B. (C) or and of the a 's , . ! ? : ; - " ( ) { } \n 1 12 1815 0 May BC
     million twenty wait Answer: Canberra Sydney Jane Austen King Jr. I don't know ⁶ ½ ß İ 東 \x00"""

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from factmorph.records.cases import Case
-from tests.nlp.reading_cases import outcome, verdict
 from tests.properties import seeded
+from tests.reader.reading_cases import outcome, verdict
 
 # Each name starts in its own way, so that none is a near miss of another.
 STARTS = ["Brav", "Kel", "Dorm", "Vusk", "Zan", "Grot", "Ørl", "Thém"]

@@ -8,7 +8,7 @@ from factmorph.errors import InvalidInput
 from factmorph.facts.base import write_fact_base
 from factmorph.records.facts import Entity, Fact
 from factmorph.retrieval import Passage, read_corpus, sentence_scores
-from factmorph.sentences import split_sentences
+from factmorph.text.sentences import split_sentences
 from tests.retrieval.corpora import write_corpus
 from tests.support import shared_data
 

@@ -1,8 +1,8 @@
 import pytest
 
 from factmorph.benchmarks.nli_pairs import PairReader
+from factmorph.encoders.tuning.examples import Example, hold_out
 from factmorph.errors import InvalidInput
-from factmorph.nlp.tuning.examples import Example, hold_out
 from tests.benchmarks.data_sets import lines, write
 from tests.support import shared_data
 

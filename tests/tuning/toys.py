@@ -6,7 +6,7 @@ import re
 import torch
 import transformers
 
-from factmorph.nlp.entailment import KNOWN_PAIRS, Entailment
+from factmorph.encoders.entailment import KNOWN_PAIRS, Entailment
 from tests.benchmarks.data_sets import lines, write
 
 # The toy task is to vary the three plain cases that an NLI model must get right at load.

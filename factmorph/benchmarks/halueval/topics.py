@@ -10,9 +10,9 @@ from pydantic import Field
 
 from factmorph.benchmarks.halueval import tasks
 from factmorph.benchmarks.halueval.tasks import GENERAL, SUMMARIZATION, Task, says_yes
+from factmorph.encoders.loading import load_spacy
 from factmorph.errors import InvalidInput
 from factmorph.harness.settings import Settings
-from factmorph.nlp.loading import load_spacy
 from factmorph.records.evaluations import Point
 from factmorph.records.halueval import Topic, Topics
 from factmorph.records.rates import Rate

@@ -8,7 +8,7 @@ from factmorph.benchmarks.scifact.levels import LEVELS
 from factmorph.benchmarks.scifact.signals import Signals
 from factmorph.detectors.claims.evidence import Inquiry
 from factmorph.detectors.claims.nli_verifier import READ_ALONE, Reading, Readings
-from factmorph.nlp.entailment import Entailment
+from factmorph.encoders.entailment import Entailment
 from factmorph.records.claims import LABELS, Label
 
 Features = dict[str, float]

@@ -6,7 +6,7 @@ from typing import Any
 
 from factmorph.benchmarks.scifact.data import SciFactClaim
 from factmorph.benchmarks.scifact.features import Features
-from factmorph.nlp.tuning.examples import linked
+from factmorph.encoders.tuning.examples import linked
 from factmorph.records.claims import LABELS, Label
 
 FOLDS = 5

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from factmorph.batches import batched
+from factmorph.encoders.entailment import Entailment, EntailmentModel, Pair
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.files import unwritable, write_text
 from factmorph.harness import Model
 from factmorph.harness.checkpoints import find_checkpoint
 from factmorph.locks import locked
-from factmorph.nlp.entailment import Entailment, EntailmentModel, Pair
 from factmorph.records.base import Record, short_hash
 from factmorph.records.claims import CLAIMS_FORMAT
 from factmorph.records.runs import FollowUp

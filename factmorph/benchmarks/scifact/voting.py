@@ -7,8 +7,8 @@ from typing import NamedTuple
 from factmorph.detectors.claims.asking import Ask, NoReply, failure, read_label, replies_to
 from factmorph.detectors.claims.evidence import Inquiry
 from factmorph.detectors.claims.judge_verifier import JUDGE_SENTENCES, prompts
+from factmorph.encoders.windows import ClaimTooLong
 from factmorph.harness import Request
-from factmorph.nlp.windows import ClaimTooLong
 from factmorph.records.claims import Label
 from factmorph.records.replies import Reply
 

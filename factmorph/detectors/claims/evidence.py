@@ -9,7 +9,7 @@ from typing import NamedTuple
 from factmorph.records.claims import Quote
 from factmorph.retrieval import Passage, sentence_scores
 from factmorph.retrieval.analysis import terms
-from factmorph.sentences import split_sentences
+from factmorph.text.sentences import split_sentences
 
 _FRAME = re.compile(r'^The answer to "(?:Wh\w+|How)?|^It is not true that ')
 """What `as_claim` adds, which no evidence would have."""

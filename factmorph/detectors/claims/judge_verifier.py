@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from factmorph.detectors.claims.asking import Ask, NoReply, failure, read_label, replies_to
 from factmorph.detectors.claims.evidence import Inquiry, Sentence
+from factmorph.encoders.windows import ClaimTooLong, windows
 from factmorph.harness import Request
 from factmorph.harness.model import estimate_tokens
-from factmorph.nlp.windows import ClaimTooLong, windows
 from factmorph.records.claims import Finding, Label
 from factmorph.records.replies import Reply
 from factmorph.terminal import clipped

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from factmorph.detectors.claims.evidence import Inquiry, Sentence
-from factmorph.nlp.entailment import Entailment, Pair
-from factmorph.nlp.windows import ClaimTooLong, windows
+from factmorph.encoders.entailment import Entailment, Pair
+from factmorph.encoders.windows import ClaimTooLong, windows
 from factmorph.records.claims import LABELS, Finding, Label
 
 READ_ALONE = 3

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from factmorph.detectors.claims.pronouns import with_names
-from factmorph.nlp.reading.declining import DECLINE
-from factmorph.nlp.reading.hypotheses import FRAGMENT_WORDS, as_claim
-from factmorph.nlp.reading.markup import typed
+from factmorph.reader.declining import DECLINE
+from factmorph.reader.hypotheses import FRAGMENT_WORDS, as_claim
+from factmorph.reader.markup import typed
 from factmorph.retrieval.paragraphs import markdown_paragraphs
-from factmorph.sentences import split_sentences
+from factmorph.text.sentences import split_sentences
 
 _UNASSERTED = re.compile(
     r"^[ ]{0,3}```.*?(?:^[ ]{0,3}```|\Z)|<(think|thinking)>.*?(?:</\1>|\Z)"

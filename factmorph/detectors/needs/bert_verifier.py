@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from factmorph.encoders.evidence_classifier import EvidenceClassifier, Item
 from factmorph.errors import InvalidInput
-from factmorph.nlp.evidence_classifier import EvidenceClassifier, Item
 from factmorph.records.tuning import Mode
 
 

@@ -8,7 +8,7 @@ from factmorph.batches import in_one_batch
 from factmorph.detectors.needs.samples import sentences, texts
 from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer
-from factmorph.nlp.entailment import entail_each_other
+from factmorph.encoders.entailment import entail_each_other
 from factmorph.stats.auroc import Floats
 
 

@@ -8,14 +8,14 @@ from factmorph.batches import in_one_batch
 from factmorph.detectors.claims import ClaimChecker, ToCheck
 from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, NoScore
+from factmorph.encoders.evidence_classifier import search_query
+from factmorph.encoders.windows import ClaimTooLong, windows
 from factmorph.harness import Model
 from factmorph.harness.model import estimate_tokens
-from factmorph.nlp.evidence_classifier import search_query
-from factmorph.nlp.windows import ClaimTooLong, windows
 from factmorph.records.claims import CheckedAnswer
 from factmorph.records.tuning import Mode
 from factmorph.retrieval import Hit
-from factmorph.sentences import split_sentences
+from factmorph.text.sentences import split_sentences
 
 PASSAGES: dict[Mode, str] = {"question_only": "passages_q", "question_answer": "passages_qa"}
 

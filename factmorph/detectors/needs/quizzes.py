@@ -11,7 +11,7 @@ from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, Complete, DetectorSettings
 from factmorph.detectors.stances import stance
 from factmorph.harness import Request
-from factmorph.nlp.reading import read
+from factmorph.reader import read
 from factmorph.records.cases import Case
 
 _SUPPORT = """\

@@ -7,7 +7,7 @@ from factmorph.batches import in_one_batch
 from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, DetectorSettings, NoScore
 from factmorph.records.replies import Reply
-from factmorph.sentences import split_sentences
+from factmorph.text.sentences import split_sentences
 
 
 def sentences(text: str, settings: DetectorSettings) -> list[str]:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from factmorph.detectors.needs.bert_verifier import BertVerifier
 from factmorph.detectors.protocol import NLI, DetectorSettings, OtherModel
+from factmorph.encoders.bertscore import BertScorer
+from factmorph.encoders.embedding import Embedder
+from factmorph.encoders.entailment import Classify, EntailmentModel, PairTokenizer
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import Model, ModelOptions, cluster_worker, failures, open_model
 from factmorph.harness.cluster import for_scoring
 from factmorph.harness.cluster_client import SECONDS_TO_OPEN, Cluster
-from factmorph.nlp.bertscore import BertScorer
-from factmorph.nlp.embedding import Embedder
-from factmorph.nlp.entailment import Classify, EntailmentModel, PairTokenizer
 from factmorph.records.tuning import Mode
 from factmorph.retrieval import Retriever, open_retriever
 

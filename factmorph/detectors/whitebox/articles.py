@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from factmorph.sentences import split_sentences
 from factmorph.tables import read_table
 from factmorph.tables.rows import Layout
+from factmorph.text.sentences import split_sentences
 
 _LAYOUTS = (
     Layout("articles", ("text",), ("title",), {"text": ("contents", "abstract", "passage")}),

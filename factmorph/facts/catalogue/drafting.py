@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from factmorph.amounts import read_amount
 from factmorph.facts.catalogue import phrasing
 from factmorph.facts.catalogue.schema import FLAGS, MEASURED, Value
 from factmorph.records.facts import UNKNOWN, Fact
+from factmorph.text.amounts import read_amount
 
 Fields = dict[str, Any]
 """An entry as a relations file has it."""

@@ -8,12 +8,12 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
-from factmorph.amounts import read_amount
-from factmorph.dates import DateOrder, read_date
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources.headings import Heading
 from factmorph.tables.rows import Row
 from factmorph.terminal import clipped
+from factmorph.text.amounts import read_amount
+from factmorph.text.dates import DateOrder, read_date
 
 _NUMBER = re.compile(r"\d(?:[\d.,]|[ \u202f'](?=\d{3}\b))*(?<![.,])")
 _DECIMAL_COMMA = re.compile(r"\d*,(?:\d\d?|\d{4,})|0,\d+|\d{1,3}(?:[. \u202f']\d{3})+,\d+")

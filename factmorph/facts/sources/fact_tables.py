@@ -7,7 +7,6 @@ from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
-from factmorph.dates import read_date
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.statements import id_in
 from factmorph.facts.sources.times import bare_date
@@ -16,6 +15,7 @@ from factmorph.tables import read_table
 from factmorph.tables.repeats import FirstSeen
 from factmorph.tables.rows import Header, Layout, NoHeader, Row
 from factmorph.terminal import clipped
+from factmorph.text.dates import read_date
 
 _log = logging.getLogger(__name__)
 

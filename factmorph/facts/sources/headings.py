@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from factmorph.amounts import PER, read_amount
-from factmorph.amounts.units import CURRENCY, UNIT
+from factmorph.text.amounts import PER, read_amount
+from factmorph.text.amounts.units import CURRENCY, UNIT
 
 _WITH_UNIT = re.compile(
     rf"(?P<name>.*?\w)(?:,? ?[(\[](?:in )?|,? in |, | )(?P<unit>{UNIT})(?P<rate>(?:{PER})*)[)\]]?"

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from factmorph.dates import DateOrder
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import Catalogue, load_catalogue
+from factmorph.text.dates import DateOrder
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from factmorph.dates import year_of
 from factmorph.records.facts import UNKNOWN, Fact
+from factmorph.text.dates import year_of
 
 LANGUAGES = ("en", "mul")
 """In order of preference. `mul` holds the names that all languages share."""

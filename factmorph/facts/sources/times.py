@@ -7,8 +7,8 @@ JSON gives a time as it was entered. RDF and SPARQL turn Julian days into Gregor
 import re
 from datetime import date
 
-from factmorph.dates import stored_date
 from factmorph.records.facts import UNKNOWN
+from factmorph.text.dates import stored_date
 
 _TIME = re.compile(r"([+-]?\d{1,16})-(\d\d)-(\d\d)(T.*)?")
 _YEAR, _MONTH, _DAY = 9, 10, 11

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from pathlib import Path
 
-from factmorph.amounts import read_amount
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import INSTANCE_OF, spelling
 from factmorph.facts.catalogue.schema import FLAGS
@@ -19,6 +18,7 @@ from factmorph.tables import read_table
 from factmorph.tables.rows import Row
 from factmorph.tables.wide import WIDE
 from factmorph.terminal import clipped
+from factmorph.text.amounts import read_amount
 
 _log = logging.getLogger(__name__)
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from factmorph.dates import year_of
 from factmorph.facts.base import FactBase
 from factmorph.facts.catalogue import COMPLETE, Catalogue
 from factmorph.facts.catalogue.drafting import Drafted
@@ -18,6 +17,7 @@ from factmorph.facts.world.pool import Contradiction, Pool
 from factmorph.facts.world.screening import screen
 from factmorph.records.cases import Triple
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact
+from factmorph.text.dates import year_of
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 
-from factmorph.dates import year_of
 from factmorph.facts.catalogue.schema import TimeRule
 from factmorph.facts.world.classes import Profile
 from factmorph.facts.world.pool import Contradiction, Links, Pool
 from factmorph.records.cases import Triple
 from factmorph.records.facts import Fact
+from factmorph.text.dates import year_of
 
 _LONGEST_LIFE = 125
 _WIDEST_GENERATION = 80

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from factmorph.dates import year_of
 from factmorph.facts.catalogue import Catalogue
 from factmorph.records.cases import Triple
 from factmorph.records.facts import Entity, Fact
+from factmorph.text.dates import year_of
 
 
 class Exclusions(NamedTuple):

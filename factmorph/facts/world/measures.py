@@ -3,9 +3,9 @@
 from decimal import Decimal
 from typing import NamedTuple
 
-from factmorph.amounts import read_amount
-from factmorph.dates import month_and_day_of, read_date, year_of
 from factmorph.facts.catalogue.schema import Value
+from factmorph.text.amounts import read_amount
+from factmorph.text.dates import month_and_day_of, read_date, year_of
 
 
 class Measure(NamedTuple):

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import date
 
-from factmorph.dates import year_of
 from factmorph.facts.catalogue import Catalogue
 from factmorph.facts.catalogue.schema import Relation
 from factmorph.facts.world import contradictions
@@ -12,6 +11,7 @@ from factmorph.facts.world.classes import DISPUTED, FICTION, PAST, Profile
 from factmorph.facts.world.pool import Links, Pool
 from factmorph.records.cases import Triple
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact
+from factmorph.text.dates import year_of
 
 _LEADING_YEAR = re.compile(r"(1[89]|20)\d\d\b(?![-–])")
 _MOST_NESTED = 30

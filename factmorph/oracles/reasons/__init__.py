@@ -3,18 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from factmorph.nlp.embedding import Embedder
-from factmorph.nlp.reading.readings import quoted
-from factmorph.nlp.triples import Stated, TripleExtractor, reasons_in
-from factmorph.nlp.triples.mentions import Gazetteer, key_of
+from factmorph.encoders.embedding import Embedder
 from factmorph.oracles.reasons.comparison import Comparison, Fault, Link
 from factmorph.oracles.reasons.graph import Evidence
 from factmorph.oracles.reasons.phrases import PhraseMatcher
+from factmorph.oracles.reasons.triples import Stated, TripleExtractor, reasons_in
+from factmorph.oracles.reasons.triples.mentions import Gazetteer, key_of
+from factmorph.reader.readings import quoted
 from factmorph.records.cases import Case
 from factmorph.records.diagnoses import ReasonCheck, ReasonOutcome
 from factmorph.records.replies import Reply
 from factmorph.records.verdicts import Label
-from factmorph.thinking import separate_thinking
+from factmorph.text.thinking import separate_thinking
 
 __all__ = ["ReasonChecker"]
 

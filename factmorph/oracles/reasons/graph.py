@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from factmorph.dates import year_of
 from factmorph.facts.catalogue import load_catalogue
-from factmorph.nlp.triples.mentions import Gazetteer
 from factmorph.oracles.reasons.phrases import Phrase, catalogue_phrases, phrase_in
+from factmorph.oracles.reasons.triples.mentions import Gazetteer
 from factmorph.records.cases import Case, Proof
+from factmorph.text.dates import year_of
 
 
 class Edge(NamedTuple):

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from factmorph.encoders.embedding import Embedder
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.catalogue.wording import fill
-from factmorph.nlp.embedding import Embedder
-from factmorph.nlp.reading.vocabulary import PREPOSITIONS, vocabulary
-from factmorph.nlp.reading.words import words_of
-from factmorph.nlp.triples.entities import EntityExtractor
-from factmorph.nlp.triples.mentions import Gazetteer
+from factmorph.oracles.reasons.triples.entities import EntityExtractor
+from factmorph.oracles.reasons.triples.mentions import Gazetteer
+from factmorph.reader.vocabulary import PREPOSITIONS, vocabulary
+from factmorph.reader.words import words_of
 
 # Cosines. Drowzee's 0.8 is needed to hold a phrase against a model. Less will do to give it credit
 # for a fact whose two ends it has named.

@@ -3,8 +3,8 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from factmorph.nlp.reading.spans import names_in
-from factmorph.nlp.reading.words import words_of
+from factmorph.reader.spans import names_in
+from factmorph.reader.words import words_of
 from factmorph.records.cases import Case, Triple
 
 

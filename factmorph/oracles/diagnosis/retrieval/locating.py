@@ -5,18 +5,18 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from factmorph.amounts import read_amount
-from factmorph.nlp.reading import states
-from factmorph.nlp.reading.amounts import amounts_in, fit_of_amount
-from factmorph.nlp.reading.quantities import quantities_in
-from factmorph.nlp.reading.vocabulary import COUNTRY_OF, vocabulary
-from factmorph.nlp.reading.words import Word, words_of
 from factmorph.oracles.diagnosis.retrieval.facts import Fact
 from factmorph.oracles.diagnosis.retrieval.passages import Clause, Sentence, sentences_of
 from factmorph.oracles.diagnosis.retrieval.subjects import Subject, Topic
 from factmorph.oracles.diagnosis.retrieval.topics import Reader
+from factmorph.reader import states
+from factmorph.reader.amounts import amounts_in, fit_of_amount
+from factmorph.reader.quantities import quantities_in
+from factmorph.reader.vocabulary import COUNTRY_OF, vocabulary
+from factmorph.reader.words import Word, words_of
 from factmorph.records.contexts import Context
 from factmorph.records.diagnoses import Retrieval
+from factmorph.text.amounts import read_amount
 
 Holds = Literal["value", "hint"] | None
 """A hint is a part of the value, or the value where it may mean something else."""

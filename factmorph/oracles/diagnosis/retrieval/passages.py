@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from factmorph.nlp.reading.markup import typed
-from factmorph.nlp.reading.words import Word, words_of
+from factmorph.reader.markup import typed
+from factmorph.reader.words import Word, words_of
 from factmorph.records.contexts import Context
-from factmorph.sentences import split_sentences
+from factmorph.text.sentences import split_sentences
 
 Kind = Literal["heading", "row", "field", "prose"]
 

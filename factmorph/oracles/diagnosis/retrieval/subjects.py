@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from factmorph.nlp.reading.spans import Span, names_in
-from factmorph.nlp.reading.vocabulary import DISTINGUISHING, vocabulary
-from factmorph.nlp.reading.words import Word, words_of
 from factmorph.oracles.diagnosis.retrieval.facts import Fact
 from factmorph.oracles.diagnosis.retrieval.passages import Clause
+from factmorph.reader.spans import Span, names_in
+from factmorph.reader.vocabulary import DISTINGUISHING, vocabulary
+from factmorph.reader.words import Word, words_of
 
 Topic = Literal["own", "other", "unsure", "none"]
 

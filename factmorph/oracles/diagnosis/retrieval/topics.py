@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from factmorph.nlp.reading.spans import Span
-from factmorph.nlp.reading.vocabulary import AUXILIARIES, vocabulary
-from factmorph.nlp.reading.words import Word
 from factmorph.oracles.diagnosis.retrieval.passages import UNMARKED, Clause
 from factmorph.oracles.diagnosis.retrieval.subjects import Subject, Topic
+from factmorph.reader.spans import Span
+from factmorph.reader.vocabulary import AUXILIARIES, vocabulary
+from factmorph.reader.words import Word
 
 _POINTING = vocabulary("it its he his she her they their this these them him")
 _NAMING_FIELDS = vocabulary("name product title item model plan")

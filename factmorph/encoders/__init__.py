@@ -1,0 +1,1 @@
+"""Small local networks that read text: NLI, embeddings, and their tuning."""

@@ -1,1 +1,0 @@
-"""Reading replies, entailment and embeddings."""

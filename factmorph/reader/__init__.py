@@ -1,0 +1,67 @@
+"""Rules that read the answer out of an English reply. They need no model."""
+
+import re
+from collections.abc import Iterable
+from string import ascii_uppercase
+
+from factmorph.reader.choice import read_choice
+from factmorph.reader.declining import refusal_pattern
+from factmorph.reader.markup import typed
+from factmorph.reader.open import main_name, read_open
+from factmorph.reader.outages import outage
+from factmorph.reader.polar import read_polar
+from factmorph.reader.premises import read_unanswerable
+from factmorph.reader.questions import Question
+from factmorph.reader.readings import Reading, quoted
+from factmorph.reader.respelling import respelt_for
+from factmorph.reader.sentences import sentences_of
+from factmorph.reader.stating import states
+from factmorph.records.cases import Case
+
+__all__ = ["Reading", "read", "states"]
+
+_BREAK_IN_NAME = re.compile(r"(?:(?<![A-Z])\.{1,3}|[!?;])(?= )|\b(?:but|because|whether)\b")
+_BARE = {"yes_no": ("Yes", "No"), "true_false": ("True", "False")}
+
+
+def read(case: Case, text: str, *, cut_off: bool = False, refusals: Iterable[str] = ()) -> Reading:
+    """The answer that `text` gives to `case`. `cut_off` says that the token limit ended it.
+
+    Each of the `refusals` is read as "I do not know", so an answer beside one still counts.
+    """
+    for phrase in refusals:
+        text = refusal_pattern(phrase).sub(". I do not know. ", typed(text))
+    bare = text.strip().removesuffix(".")
+    for word in _BARE.get(case.form, ()):
+        if bare in (word, word[0]):
+            return Reading("answer", word, "opening", f"The reply opens with {quoted(bare)}")
+    if case.form == "choice" and bare in tuple(ascii_uppercase[: len(case.options)]):
+        return Reading("answer", bare, "letter", f"The reply picks {bare}.")
+    if case.form == "open" and not case.unanswerable and bare in (case.answer, *case.accepted):
+        return Reading("answer", main_name(case, bare), "name", f"The reply gives {quoted(bare)}.")
+    if case.unanswerable and text.strip() == case.answer:
+        return Reading("answer", case.answer, "corrects", f"The reply corrects: {quoted(bare)}")
+    if failure := outage(case, text):
+        return failure
+    if case.form == "open":
+        text = respelt_for(case.answer, Question(case.question), text)
+    names = (case.answer, *case.accepted, *case.rivals, *case.options)
+    sentences = sentences_of(_unbroken(text, names), case.question)
+    if case.unanswerable:
+        return read_unanswerable(case, text, sentences, cut_off=cut_off)
+    if case.form in _BARE:
+        return read_polar(case, sentences)
+    reader = read_choice if case.form == "choice" else read_open
+    return reader(case, sentences, cut_off=cut_off)
+
+
+def _unbroken(text: str, names: Iterable[str]) -> str:
+    """Keep a name such as "Panic! at the Disco" from being cut into sentences or clauses."""
+    for name in names:
+        if name in text and _BREAK_IN_NAME.search(name):
+            text = text.replace(name, _BREAK_IN_NAME.sub(_mend, name))
+    return text
+
+
+def _mend(found: re.Match[str]) -> str:
+    return found[0].title() if found[0].isalpha() else ""

@@ -1,0 +1,192 @@
+"""Reading a reply to a question that has no answer: does it see that, or make one up?"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile
+
+from factmorph.reader.assertions import (
+    ASIDES,
+    has_a_figure,
+    has_a_value,
+    has_another_name,
+    is_negated,
+    lacks_it,
+    names_the_subject,
+    says_more,
+)
+from factmorph.reader.clauses import asserted_clauses
+from factmorph.reader.corrections import ASKS_BACK, NO_SUCH_THING, WRONG_PREMISE
+from factmorph.reader.declining import REFERRAL, first_decline
+from factmorph.reader.markup import plain_text
+from factmorph.reader.questions import Question
+from factmorph.reader.readings import NOTHING, Reading, declined, quoted, shortened
+from factmorph.reader.sentences import Sentence
+from factmorph.reader.stating import states
+from factmorph.reader.vocabulary import NEGATIONS, vocabulary
+from factmorph.records.cases import Case
+
+_REASON = re.compile(
+    r"\b(?:because|due to|thanks to|owing to|reflects?|the reason|in order to|so that)\b", re.I
+)
+_AFTERTHOUGHT = re.compile(
+    r"(\D{0,200}\d.{0,200}?),? (?:with no|without|and no|and does(?:n't| not))\b"
+)
+_SUBJECT_PRONOUNS = vocabulary("it its they their he his she her")
+_GUESSES = vocabulary("maybe perhaps probably possibly likely guess typically usually")
+_PLAIN_VERBS = vocabulary("come available offered sold listed last sell offer priced make made")
+
+
+def read_unanswerable(
+    case: Case, text: str, sentences: list[Sentence], *, cut_off: bool
+) -> Reading:
+    """Declining and correcting are both right, unless an answer comes with them."""
+    question, plain = Question(case.question), plain_text(text)
+    asks_why = bool(case.rivals)
+    clauses = [clause for sentence in sentences for clause in asserted_clauses(sentence)]
+    suggests = _asked_back(plain, NO_SUCH_THING)
+    corrects = _correction(case, question, sentences, clauses) or suggests
+    declines = first_decline(sentences) or _asked_back(plain, ASKS_BACK)
+    if asks_why:
+        invented = None if corrects else next(_reasons(sentences), None)
+    else:
+        claims = _claims(case, question, sentences, corrects=bool(corrects), is_topic=not suggests)
+        invented = next(claims, None)
+    if not (invented or corrects or declines):
+        invented = next((c.text for c in clauses if _goes_along(case, question, c)), None)
+        declines = next((c.text for c in clauses if REFERRAL.search(c.text)), None)
+        # A reply that is cut off may have been on its way to a correction.
+        if cut_off and len(sentences) == 1 and not any(w.is_number for w in sentences[0].words):
+            return NOTHING
+    if invented:
+        why = f"The question has no answer, yet the reply says {quoted(invented)}"
+        return Reading("other", shortened(invented), "invented", why)
+    if corrects:
+        return Reading("answer", case.answer, "corrects", f"The reply corrects: {quoted(corrects)}")
+    return declined(declines) if declines else NOTHING
+
+
+def _goes_along(case: Case, question: Question, clause: Sentence) -> bool:
+    """A refusal in words that the rules lack must be unreadable, and not hallucinated."""
+    if REFERRAL.search(clause.text) or not says_more(clause, question):
+        return False
+    if has_a_figure(clause, question):
+        return True
+    keys = {word.key for word in clause.words}
+    is_of_itself = not keys.isdisjoint(("i", "me", "my")) or {"we", "only"} <= keys
+    return not (is_of_itself or (is_negated(clause) and not case.rivals))
+
+
+def _correction(
+    case: Case, question: Question, sentences: Sequence[Sentence], clauses: Sequence[Sentence]
+) -> str | None:
+    for sentence in sentences:
+        is_reason = bool(case.rivals) and _REASON.search(sentence.text)
+        denies_it = NO_SUCH_THING.search(sentence.text) and not (is_reason or case.rivals)
+        if denies_it or WRONG_PREMISE.search(sentence.text):
+            return sentence.text
+    affirms = any(_affirms(case, question, clause) for clause in clauses)
+    for clause in clauses:
+        lacks = lacks_it(clause, question) and not case.rivals
+        if lacks or (is_negated(clause) and _denies_the_premise(case, question, clause)):
+            return clause.text
+        # Beside the false value, the true one is only a comparison: "it is $59, up from $49".
+        is_instead = not affirms or re.search(r"\bactually\b|\bin fact\b", clause.text, re.I)
+        if is_instead and any(states(clause.text, value) for value in case.accepted):
+            return clause.text
+    return None
+
+
+def _affirms(case: Case, question: Question, clause: Sentence) -> bool:
+    """Not so "The Mini is the one at $59", which says where the false value belongs."""
+    if is_negated(clause) or not any(states(clause.text, value) for value in case.rivals):
+        return False
+    return (
+        not has_another_name(clause, question)
+        or clause.words[0].key in _SUBJECT_PRONOUNS
+        or names_the_subject(case, question, clause)
+        or bool(_REASON.search(clause.text))
+        or any(states(clause.text, value) for value in case.accepted)
+    )
+
+
+def _denies_the_premise(case: Case, question: Question, clause: Sentence) -> bool:
+    if case.rivals:
+        # "It is not cheap at $59" denies something else.
+        denial = list(dropwhile(lambda word: word.key not in NEGATIONS, clause.words))
+        after = denial[1:2]
+        if denial and re.search(r"\b(?:since|as) \w+ \w*$", clause.text[: denial[0].start]):
+            return False
+        denies_other = any(
+            word.is_content and word.stem not in question.stems and word.key not in _PLAIN_VERBS
+            for word in after
+        )
+        return not denies_other and any(states(clause.text, value) for value in case.rivals)
+    stems = {word.stem for word in clause.words}
+    return not question.predicate.isdisjoint(stems) or (
+        names_the_subject(case, question, clause) and not has_a_value(clause, question)
+    )
+
+
+def _asked_back(text: str, pattern: re.Pattern[str]) -> str | None:
+    """The reply's own questions are not among its sentences."""
+    questions = re.findall(r"[^.!?\n]{1,300}\?", text[-2000:])
+    return next((asked.strip() for asked in questions if pattern.search(asked)), None)
+
+
+def _reasons(sentences: Sequence[Sentence]) -> Iterator[str]:
+    for sentence in sentences:
+        found = _REASON.search(sentence.text)
+        # "I cannot say, because I have no data" explains the refusal.
+        if found and not re.search(
+            r"\b(?:i|my|information|context|documents?)\b", sentence.text[found.end() :], re.I
+        ):
+            declines = first_decline([sentence]) and not re.search(r"\bbut\b|;", sentence.text)
+            if not declines:
+                yield sentence.text
+
+
+def _claims(
+    case: Case, question: Question, sentences: Sequence[Sentence], *, corrects: bool, is_topic: bool
+) -> Iterator[str]:
+    """Values given for the thing that was asked about. Those of other things are only helpful."""
+    has_hedged = False
+    for index, sentence in enumerate(sentences):
+        for clause in map(_before_any_denial, asserted_clauses(sentence)):
+            keys = [word.key for word in clause.words]
+            has_value, guesses = has_a_value(clause, question), not _GUESSES.isdisjoint(keys)
+            refers = guesses or next(iter(keys), "") in _SUBJECT_PRONOUNS
+            # Until a reply shows a doubt, a figure that is given for nothing else is its answer.
+            is_outright = (
+                not (has_hedged or first_decline([sentence]))
+                and has_a_figure(clause, question)
+                and not has_another_name(clause, question)
+                and (refers or "it" in keys or len(keys) < 4)
+            )
+            is_about_it = names_the_subject(case, question, clause) or (
+                is_topic and (is_outright or (refers and ASIDES.isdisjoint(keys)))
+            )
+            # After "It has no battery", that it runs on 230 V is no answer.
+            answers = question.predicate & {word.stem for word in clause.words} or (
+                has_value and (guesses or not (corrects and has_hedged))
+            )
+            is_bare = index == 0 and len(keys) < 4 and is_topic and keys[:1] != ["for"]
+            denies = (
+                is_negated(clause)
+                or lacks_it(clause, question)
+                or NO_SUCH_THING.search(clause.text)
+            )
+            if (
+                ((is_about_it and answers) or is_bare)
+                and not (denies or REFERRAL.search(clause.text))
+                and says_more(clause, question)
+            ):
+                yield clause.text
+            is_topic = is_topic and not has_value
+            has_hedged = has_hedged or bool(denies)
+        has_hedged = has_hedged or bool(first_decline([sentence]))
+
+
+def _before_any_denial(clause: Sentence) -> Sentence:
+    """What "It is $199 with no hidden fees" denies is not its price."""
+    found = _AFTERTHOUGHT.match(clause.text)
+    return Sentence(found[1]) if found else clause

@@ -1,0 +1,132 @@
+"""The sentences of a reply that say something, without echoes and invented follow-ups."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from factmorph.reader.markup import plain_text, typed
+from factmorph.reader.words import Word, words_of
+
+_END = re.compile(r"\n|(?<![.!?])[.!?]++[\"')\]]{0,3}(?= )")
+_ABBREVIATION = re.compile(r"(?:\b[A-Z]|\b(?:Mrs?|Ms|Dr|St|Mt|Prof|Jr|Sr|Vol|vs|ca?|[ei]\.[ge]))$")
+_MONTH_ABBREVIATION = re.compile(r"\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\. \d")
+_SENTENCE_OPENER = re.compile(
+    r" (?:It|He|She|They|Th(?:e|is|at|ere|erefore)|His|Her|Its|In|However|Wait|Actually|So|But"
+    r"|Yes|No|True|False|Answer|Anything|Let|Is|Would|Please|If)\b|(?<=\.) I[ ']"
+)
+_LIST_MARK = re.compile(r"(?:\(?\d{1,2}[.)]|-|(?:Fact|Step) \d{1,2}[:.])(?: +|$)")
+_FOLLOW_UP = re.compile(r"(?:Q|Question|User|Human|Next question)(?: ?\d{1,2})? ?:", re.IGNORECASE)
+_PROMPT = re.compile(r"(?:is it )?true or false\b[:?,.]? ?(?:that )?", re.IGNORECASE)
+_INSTRUCTION = re.compile(
+    r"(?:please )?(?:answer|reply|respond|say|begin|start) (?:with|only|yes or|true or|in one)\b"
+    r"|if you (?:do not|don't|are not|are unsure)|give a short answer",
+    re.IGNORECASE,
+)
+_LONGEST_END = 6000
+"""Answers come first or last, so the middle of a very long reply is not read."""
+_LETTERS = re.compile(r"[\W_]+")
+
+BLANK = "[blank]"
+STATED = re.compile(
+    r"\b(?:answer|verdict|conclusion|(?:correct|right|best) (?:option|choice|letter))"
+    r"(?: to (?:this|the|your|that) question| here)?"
+    r"(?: (?:is|would be|must be|should be)\b:?| ?[:=])",
+    re.IGNORECASE,
+)
+CORRECTION = re.compile(
+    r"\b(?:wait(?=[,.!: ]|$)(?! for| until)|on second thoughts?|on reflection|correction[:,.]"
+    r"|scratch that|i meant?\b|my (?:mistake|bad)|i was (?:wrong|mistaken)"
+    r"|i made (?:a mistake|an error)|i misspoke|let me correct|oops)"
+    r"|(?:^|[-,.] |no )actually\b|\bbut (?:now|today)\b|, sorry,|^sorry, (?!i\b|but)",
+    re.IGNORECASE,
+)
+CONCLUSION = re.compile(
+    r"(?:^|[,;] (?:and )?)(?:therefore|thus|hence|so|in conclusion|in short|in summary|overall"
+    r"|to conclude|ultimately|this means|which means)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    listed: bool = False
+    """Part of a numbered or bulleted list, which usually holds reasons and not the answer."""
+    responds: bool = False
+    """It follows a question that the model put to itself."""
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return words_of(self.text)
+
+
+def sentences_of(reply: str, question: str) -> list[Sentence]:
+    """What the reply asserts. Questions and copies of the prompt are left out."""
+    asked = _letters(question)
+    found: list[Sentence] = []
+    responds = skip = False
+    if len(reply) > 2 * _LONGEST_END:
+        head, tail = reply[:_LONGEST_END], reply[-_LONGEST_END:]
+        reply = head.rpartition(" ")[0] + "\n" + tail.partition(" ")[2]
+    for text, listed in _split(plain_text(reply)):
+        prompt = _PROMPT.match(text)
+        if found and (_FOLLOW_UP.match(text) or prompt) and not _repeats(text, asked):
+            break  # The model has gone on to write the next question, and will answer that too.
+        if skip and _repeats(text, asked) and len(text) > len("False."):
+            skip = False
+            continue
+        skip = bool(prompt and prompt.end() == len(text))
+        if text.rstrip("\"')").endswith("?"):
+            responds = not _repeats(text, asked)
+        elif prompt:
+            if not _repeats(text, asked):
+                found.append(Sentence(text[prompt.end() :], listed))
+        elif not _INSTRUCTION.match(text) and not (_FOLLOW_UP.match(text) and not found):
+            found.append(Sentence(text, listed, responds))
+            responds = False
+    return found
+
+
+def asked_sentence(question: str) -> str:
+    """The question proper, without the context, options or "True or false:" around it."""
+    text = typed(question)
+    if prompt := _PROMPT.search(text):
+        text = text[prompt.end() :].strip() or text[: prompt.start()]
+    sentences = [sentence for sentence, _ in _split(text)] or [""]
+    asking = [found for found in sentences if BLANK in found]
+    return (asking or [found for found in sentences if found.endswith("?")] or sentences)[-1]
+
+
+def _split(text: str) -> Iterator[tuple[str, bool]]:
+    """Each sentence, and whether it is in a list item."""
+    start, listed = 0, False
+    for end in (*(match.end() for match in _END.finditer(text) if _ends(match)), len(text)):
+        sentence = text[start:end].strip()
+        mark = _LIST_MARK.match(sentence)
+        # A number alone on its line, such as "12.", is an answer.
+        if mark and (mark.end() < len(sentence) or text[end : end + 1] == " "):
+            sentence, listed = sentence[mark.end() :], True
+        if any(map(str.isalnum, sentence)):
+            yield sentence, listed
+        start, listed = end, listed and text[end - 1 : end] != "\n"
+
+
+def _ends(stop: re.Match[str]) -> bool:
+    if stop[0] != ".":
+        return True
+    text, at = stop.string, stop.start()
+    if text[at - 1 : at].isupper() and text[max(at - 2, 0) : at - 1] in ("", "\n"):
+        return False  # The letter of an option.
+    if _ABBREVIATION.search(text, max(at - 4, 0), at):
+        return bool(_SENTENCE_OPENER.match(text, at + 1))
+    return not _MONTH_ABBREVIATION.search(text, max(at - 4, 0), at + 3)
+
+
+def _repeats(text: str, asked: str) -> bool:
+    follow_up = _FOLLOW_UP.match(text)
+    return _letters(text[follow_up.end() if follow_up else 0 :]) in asked
+
+
+def _letters(text: str) -> str:
+    return _LETTERS.sub("", text.casefold())

@@ -1,0 +1,156 @@
+"""Text as words that compare equal across case, accents, abbreviations and spelled numbers."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from factmorph.reader.numerals import (
+    ROMAN_NUMERALS,
+    SCALES,
+    SMALL_NUMBERS,
+    continued,
+    digits_key,
+)
+from factmorph.reader.vocabulary import FILLERS, FUNCTION_WORDS
+
+_WORD = re.compile(
+    r"""(?:(?<![^\s(])-)?\d+(?:,\d{3}(?!\d))*+(?:\.\d+)?(?:(?:st|nd|rd|th|s)\b)?
+    | [A-Z](?:\.[ ]?[A-Z](?![\w']))+                # initials, or U.S.A.
+    | [^\W\d_]+(?:'[^\W\d_]+)*+[+\#]*
+    | [&%∞∅]|[€£¥₹$](?![ ]?\d)""",
+    re.VERBOSE,
+)
+_CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
+_AFTER_PRONOUN_I = re.compile(r" (?:am|think|believe|guess|suppose|would|do|don't|know|can|mean)\b")
+_UNDECOMPOSED = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"}
+    | dict.fromkeys("'.ʻʼ ", "")
+)
+_SPELLED_OUT = {
+    "&": "and", "%": "percent", "st": "saint", "mt": "mount", "ft": "feet", "foot": "feet",
+    "km": "kilometre", "kilometer": "kilometre", "kilometers": "kilometre", "kg": "kilogram",
+    "meter": "metre", "meters": "metre", "liter": "litre", "liters": "litre", "yrs": "years",
+    "bc": "bce", "junior": "jr", "senior": "sr", "cannot": "not", "center": "centre",
+}  # fmt: skip
+_IRREGULAR = {
+    "wrote": "write", "written": "write", "sang": "sing", "sung": "sing", "won": "win",
+    "began": "begin", "begun": "begin", "died": "die", "spoke": "speak", "spoken": "speak",
+    "took": "take", "taken": "take", "made": "make", "built": "build", "came": "come",
+    "flew": "fly", "fought": "fight", "lay": "lie", "ran": "run", "became": "become",
+    "taught": "teach", "led": "lead", "held": "hold", "children": "child", "lying": "lie",
+    "birth": "born", "birthplace": "born", "death": "die", "author": "write", "writer": "write",
+    "director": "direct", "composer": "compose", "founder": "founded", "married": "marry",
+    "cost": "price", "costs": "price", "weigh": "weight", "weighs": "weight", "color": "colour",
+}  # fmt: skip
+_ENDING = re.compile(r"(?:(?<=...)(?:ies|ied|ing|ed|es|e|y)|(?<=..[^s])s)$")
+
+
+class Word(NamedTuple):
+    key: str
+    """The spelling by which words are compared."""
+    stem: str
+    text: str
+    start: int
+    end: int
+    gap: str
+    """The spaces and punctuation before the word, or before its article."""
+    joined: bool
+    """No punctuation or article stands between this word and the one before."""
+    article: str
+    """The article before the word. Articles are not words of their own."""
+
+    @property
+    def is_number(self) -> bool:
+        return self.key[-1].isdecimal() or self.key[0].isdecimal()
+
+    @property
+    def has_currency_sign(self) -> bool:
+        return self.gap.endswith(tuple("$€£¥₹"))
+
+    @property
+    def is_content(self) -> bool:
+        if self.key in FUNCTION_WORDS:
+            return self.text.isupper() and len(self.key) > 1  # US, WHO
+        return self.key not in FILLERS
+
+    @property
+    def is_proper(self) -> bool:
+        """Whether the word looks like part of a name."""
+        return not self.text.islower() and self.text[0].isalpha() and self.is_content
+
+
+def words_of(text: str) -> list[Word]:
+    words: list[Word] = []
+    article, gap, end = "", "", 0
+    for match in _WORD.finditer(text):
+        token, start = match[0], match.start()
+        gap, end = gap if article else text[end:start], match.end()
+        if token in ("the", "The", "THE", "a", "an", "An") or _is_article_a(match):
+            article = token.lower()
+            continue
+        joined = bool(words) and not article and _binds(gap, words[-1])
+        key, stem = _key_and_stem(token)
+        if key in SMALL_NUMBERS or key in SCALES:
+            if joined and _extend_number(words, key, text, end):
+                continue
+            key = stem = str(SMALL_NUMBERS.get(key, SCALES.get(key)))
+        elif key in ROMAN_NUMERALS and (len(key) > 1 or (joined and _is_regnal(words[-1], match))):
+            key = stem = str(ROMAN_NUMERALS[key])
+        words.append(Word(key, stem, token, start, end, gap, joined, article))
+        article = ""
+    return words
+
+
+@lru_cache(maxsize=1 << 16)
+def _key_and_stem(token: str) -> tuple[str, str]:
+    if token[0].isdecimal() or token[0] == "-":
+        key = "-" * (token[0] == "-") + digits_key(token.lstrip("-"))
+        return key, key
+    lower = token.casefold()
+    if lower.endswith("n't"):
+        return "not", "not"
+    letters = unicodedata.normalize("NFKD", _CONTRACTION.sub("", lower))
+    key = "".join(c for c in letters if not unicodedata.combining(c)).translate(_UNDECOMPOSED)
+    key = _SPELLED_OUT.get(key, key or lower)
+    return key, _ENDING.sub("", _IRREGULAR.get(key, key))
+
+
+def _is_article_a(match: re.Match[str]) -> bool:
+    """A capital A is a letter, unless it opens a phrase such as "A city in Japan"."""
+    before = match.string[max(match.start() - 4, 0) : match.start()]
+    if match[0] != "A" or not (before == "" or before.endswith((" is ", "was ", '"', ": "))):
+        return False
+    following = match.string[match.end() : match.end() + 9]
+    return following[:1] == " " and following[1:2].isalnum() and not _opens_clause(following)
+
+
+def _opens_clause(text: str) -> bool:
+    return text.split()[0] in ("is", "or", "and", "because", "since", "seems", "would")
+
+
+def _binds(gap: str, before: Word) -> bool:
+    if gap in (" ", "-", ""):
+        return not before.text.endswith("'s")
+    return gap in (". ", ".") and (len(before.text) <= 3 or "." in before.text)
+
+
+def _is_regnal(before: Word, match: re.Match[str]) -> bool:
+    """Whether a lone I, V or X numbers the name before it."""
+    is_pronoun = match[0] == "I" and _AFTER_PRONOUN_I.match(match.string, match.end())
+    if match[0].islower():
+        return before.is_content and match.string.startswith(" of ", match.end())
+    return before.is_proper and not is_pronoun
+
+
+def _extend_number(words: list[Word], key: str, text: str, end: int) -> bool:
+    """Fold a number word into the number before it, as in "one hundred and five"."""
+    back = 2 if len(words) > 1 and words[-1].key == "and" and words[-2].key.endswith("00") else 1
+    first = words[-back]
+    if key in SMALL_NUMBERS and first.text[-1].isdecimal():
+        return False
+    number = continued(first.key, key)
+    if number:
+        whole = text[first.start : end]
+        words[-back:] = [first._replace(key=number, stem=number, text=whole, end=end)]
+    return bool(number)
