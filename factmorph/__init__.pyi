@@ -55,7 +55,6 @@ from .detectors.protocol import Answer as Answer
 from .detectors.protocol import Detector as Detector
 from .detectors.protocol import DetectorSettings as DetectorSettings
 from .detectors.protocol import NoScore as NoScore
-from .detectors.protocol import OtherModel as OtherModel
 from .detectors.whitebox.splicing import Splicing as Splicing
 from .detectors.whitebox.training import Training as Training
 from .errors import BrokenRun as BrokenRun
@@ -63,10 +62,8 @@ from .errors import FactmorphError as FactmorphError
 from .errors import InvalidInput as InvalidInput
 from .errors import MissingDependency as MissingDependency
 from .errors import Unsatisfiable as Unsatisfiable
-from .harness import Limits as Limits
 from .harness import Model as Model
 from .harness import ModelInfo as ModelInfo
-from .harness import ModelOptions as ModelOptions
 from .harness import Request as Request
 from .harness.failures import CallFailed as CallFailed
 from .harness.failures import Transient as Transient
@@ -81,6 +78,9 @@ from .retrieval import open_retriever as open_retriever
 from .runs.folder import Run as Run
 from .runs.folder import load_run as load_run
 from .runs.hunting import Hunting as Hunting
-from .runs.passes import Judging as Judging
-from .runs.prompts import Prompting as Prompting
 from .runs.reasons import Reasons as Reasons
+from .settings.asking import Judging as Judging
+from .settings.asking import Limits as Limits
+from .settings.asking import ModelOptions as ModelOptions
+from .settings.asking import OtherModel as OtherModel
+from .settings.asking import Prompting as Prompting

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
+    from pydantic import ValidationError
 
 
 class FactmorphError(Exception):
@@ -31,6 +32,14 @@ class BrokenRun(FactmorphError):
     """Replies are missing, so the run says nothing about the model."""
 
     exit_code = 3
+
+
+def first_problem(error: "ValidationError") -> str:
+    """One line on why a value is not a valid record."""
+    problem = error.errors()[0]
+    field = ".".join(map(str, problem["loc"]))
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"{field}: {message}" if field else message
 
 
 def require_extra(extra: str, *modules: str, needed_for: str) -> None:

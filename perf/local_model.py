@@ -15,8 +15,9 @@ from collections.abc import Callable
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from factmorph.harness import ModelOptions, Request, ask, open_model
+from factmorph.harness import Request, ask, open_model
 from factmorph.harness.hf.hardware import choose_hardware
+from factmorph.settings.asking import ModelOptions
 from perf.goals import Figure, conclude
 
 SAMPLES = 5

@@ -15,8 +15,9 @@ from statistics import fmean, median
 from sklearn.metrics import roc_auc_score
 
 from factmorph import load_run
-from factmorph.encoders.entailment import DEFAULT_NLI_MODEL, EntailmentModel
+from factmorph.encoders.entailment import EntailmentModel
 from factmorph.runs.prompts import request_for
+from factmorph.settings.asking import DEFAULT_NLI_MODEL
 from perf.goals import Figure, conclude
 
 SAMPLES = 5

@@ -14,10 +14,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
+from factmorph.settings.asking import DEFAULT_NLI_MODEL
 
 SYSTEMS = ("fid", "gpt35", "chatgpt", "gpt4", "newbing")
 HALVES = ("tuning", "test")

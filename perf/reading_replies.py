@@ -19,7 +19,8 @@ from factmorph.harness import ask, open_model
 from factmorph.oracles.verdicts import verdict_by_rules
 from factmorph.records.cases import FORMS, Case
 from factmorph.records.replies import Reply
-from factmorph.runs.prompts import DEFAULT_TEMPLATE, Prompting, request_for
+from factmorph.runs.prompts import request_for, settings_for
+from factmorph.settings.asking import DEFAULT_TEMPLATE, Prompting
 
 READ_FIELDS = {
     "question",
@@ -42,7 +43,7 @@ def collect(path: Path, spec: str, seed: int, per_form: int, template: str) -> N
         c for form in FORMS for c in draw.sample([c for c in cases if c.form == form], per_form)
     ]
     with closing(open_model(spec)) as model, path.open("a", encoding="utf-8") as stream:
-        settings = Prompting(template=template, max_tokens=MAX_TOKENS).settings_for(model.info)
+        settings = settings_for(Prompting(template=template, max_tokens=MAX_TOKENS), model.info)
         replies = dict(ask(model, enumerate(request_for(case, settings) for case in chosen)))
         for at, case in enumerate(chosen):
             line = {"label": None, "reply": replies[at].text, "finish": replies[at].finish}

@@ -16,10 +16,10 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
-from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
+from factmorph.settings.asking import DEFAULT_NLI_MODEL
 
 HUMAN = "Q5"
 MOST_COMPARED = 100

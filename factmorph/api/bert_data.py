@@ -16,7 +16,7 @@ from factmorph.benchmarks.answers import (
     open_answers,
     results_folder,
 )
-from factmorph.benchmarks.asking import UNIFACT_PROMPTING, chosen_questions
+from factmorph.benchmarks.asking import UnifactPrompting, chosen_questions
 from factmorph.benchmarks.datasets import TOTAL
 from factmorph.benchmarks.details import holding
 from factmorph.benchmarks.labels import labelled, labelled_by
@@ -25,13 +25,14 @@ from factmorph.benchmarks.score_files import write_json
 from factmorph.benchmarks.verifier_data import PASSAGES, refuse_to_replace_other_file, training_rows
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath
-from factmorph.harness import Limits, Model, ModelOptions, ModelSpec, open_model
+from factmorph.harness import Model, open_model
 from factmorph.records.tuning import VerifierData
 from factmorph.retrieval import open_retriever
 from factmorph.runs.calls import Calls
 from factmorph.runs.folder import why_unfinished
 from factmorph.runs.progress import Progress
-from factmorph.runs.prompts import Prompting
+from factmorph.settings import with_defaults
+from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
 
 UNIFACT_SETS = (
     "2wikimultihopqa:bridge_comparison,comparison",
@@ -40,7 +41,8 @@ UNIFACT_SETS = (
     "triviaqa",
     "nq",
 )
-TRAINING_PROMPTING = UNIFACT_PROMPTING.model_copy(update={"temperature": 0.7, "max_tokens": 50})
+TrainingPrompting = with_defaults(UnifactPrompting, temperature=0.7, max_tokens=50)
+TRAINING_PROMPTING = TrainingPrompting()
 
 
 @dataclass(frozen=True)

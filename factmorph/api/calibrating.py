@@ -16,7 +16,7 @@ from factmorph.benchmarks.methods import SharedAnswers
 from factmorph.detectors.protocol import Answer
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
-from factmorph.harness import Limits, ModelOptions, ModelSpec, Request, ask
+from factmorph.harness import Request, ask
 from factmorph.oracles.calibrated import Oracle
 from factmorph.oracles.keyless import before_scoring, form_of
 from factmorph.records.calibrations import Calibration, Check
@@ -27,6 +27,7 @@ from factmorph.runs.calibrated import read_calibration
 from factmorph.runs.folder import Run, files_of
 from factmorph.runs.prompts import request_for
 from factmorph.runs.reopening import reopen
+from factmorph.settings.asking import Limits, ModelOptions, ModelSpec
 
 
 def calibrate(

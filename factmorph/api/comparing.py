@@ -17,12 +17,11 @@ from factmorph.files import StrPath, as_named, replacing
 from factmorph.gating.entrants import AskedRuns, run_folders, share_options
 from factmorph.gating.ranking import rank
 from factmorph.gating.requirements import ALPHA, check_alpha
-from factmorph.harness import Limits, ModelOptions, ModelSpec, open_model
+from factmorph.harness import open_model
 from factmorph.records.rankings import Entrant, Ranking, Unranked
 from factmorph.runs.folder import Run
-from factmorph.runs.passes import Judging
-from factmorph.runs.prompts import Prompting
 from factmorph.runs.soundness import unscored_allowance
+from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
 
 
 def compare(

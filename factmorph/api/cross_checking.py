@@ -8,8 +8,9 @@ from factmorph.detectors.protocol import Complete
 from factmorph.detectors.sac3 import Exchange
 from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import ModelOptions, ModelSpec, Request, ask, open_model
+from factmorph.harness import Request, ask, open_model
 from factmorph.records.votes import Sac3Result, Vote
+from factmorph.settings.asking import ModelOptions, ModelSpec
 
 _NLI = "nli:"
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from factmorph.benchmarks.asking import UNIFACT_PROMPTING, answers_to
 from factmorph.benchmarks.datasets import read_dataset
 from factmorph.files import StrPath
-from factmorph.harness import Limits, ModelOptions, ModelSpec, open_model
+from factmorph.harness import open_model
 from factmorph.records.questions import GeneratedAnswer, Question
-from factmorph.runs.prompts import Prompting
+from factmorph.runs.prompts import require_sent
+from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
 
 
 def load_dataset(name: str, data_dir: StrPath = "data") -> dict[str, list[Question]]:
@@ -35,4 +36,5 @@ def generate_answers(
     30 tokens and seed 42.
     """
     with closing(open_model(model, options)) as opened:
+        require_sent(prompting, opened.info)
         return answers_to(list(questions), opened, prompting, samples, limits)

@@ -9,7 +9,7 @@ from factmorph.api.running import run
 from factmorph.errors import require_extra
 from factmorph.runs.folder import Run
 from factmorph.runs.progress import Progress
-from factmorph.runs.prompts import Prompting
+from factmorph.settings.asking import Prompting
 
 _FOLDER = Path("factmorph-demo")
 _MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"

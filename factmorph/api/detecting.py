@@ -13,13 +13,14 @@ from factmorph.detectors.panel import Panel
 from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath
-from factmorph.harness import Limits, ModelOptions, ModelSpec, cache_for, open_model
+from factmorph.harness import cache_for, open_model
 from factmorph.harness.cluster import for_scoring
 from factmorph.runs.calls import Calls
 from factmorph.runs.folder import Run, why_unfinished
 from factmorph.runs.progress import Progress
-from factmorph.runs.prompts import Prompting
+from factmorph.runs.prompts import require_sent, settings_for
 from factmorph.runs.reopening import reopen
+from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
 
 
 def detect(
@@ -84,13 +85,9 @@ def detect_dataset(
     questions = chosen_questions(dataset, data, dataset_type, start, end)
     with closing(open_model(model, for_scoring(model, options))) as opened:
         folder = results_folder(Path(results_dir), opened.info.spec, dataset.strip(), dataset_type)
-        # UniFact's decoding is only a default, which an endpoint need have no place for.
-        unsent = (
-            x
-            for x in opened.info.no_place_for
-            if getattr(prompting, x) == getattr(UNIFACT_PROMPTING, x)
-        )
-        prompting = prompting.model_copy(update=dict.fromkeys(unsent))
+        require_sent(prompting, opened.info)
+        if opened.info.endpoint:  # UniFact's decoding is a default that it need have no place for.
+            prompting = prompting.model_copy(update=dict.fromkeys(opened.info.unsent(prompting)))
         # A wrong detector must be refused before `fresh` discards anything.
         Panel(detectors, opened, settings, options.scheduler if options else None).close()
         if fresh:
@@ -98,7 +95,7 @@ def detect_dataset(
         foreign = [] if fresh else results.foreign_outcomes(folder, questions, data)
         results.prepare(folder, questions, fresh=fresh)
         if foreign:
-            results.adopt(folder, foreign, prompting.settings_for(opened.info))
+            results.adopt(folder, foreign, settings_for(prompting, opened.info))
     stored = running.run(
         [question.as_case() for question in questions],
         model=model,

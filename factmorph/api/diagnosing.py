@@ -6,16 +6,16 @@ from pathlib import Path
 
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, as_named
-from factmorph.harness import Limits
 from factmorph.reports.explanation import explanation
 from factmorph.runs.calls import Calls
 from factmorph.runs.folder import Run, load_run, require_finished
 from factmorph.runs.lookup import find_case
-from factmorph.runs.passes import Judging, opening_reader
+from factmorph.runs.passes import opening_reader
 from factmorph.runs.progress import Progress
 from factmorph.runs.reasons import Reasons
 from factmorph.runs.rejudging import Rejudged, rejudge
 from factmorph.runs.writer import writing
+from factmorph.settings.asking import Judging, Limits
 
 
 def explain(run: Run | StrPath, qid: str) -> str:
@@ -49,7 +49,7 @@ def judge(
             raise InvalidInput(
                 f"The model in {path} was not asked for its reasons. Run it with --with-reasons."
             )
-        judging = (judging or Judging()).keeping(stored.info.reader)
+        judging = (judging or Judging()).keeping(stored.info.reader.refusals)
         reader = stack.enter_context(opening_reader(judging, Calls(limits or Limits()), folder))
         done = rejudge(stored, folder, reader, reasons, Progress(progress))
     return done._replace(run=replace(done.run, path=as_named(run, path)))

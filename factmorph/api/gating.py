@@ -18,14 +18,11 @@ from factmorph.gating.recording import record_baseline
 from factmorph.gating.report import gate_markdown
 from factmorph.gating.requirements import ALPHA, Requirements, requirements_of
 from factmorph.gating.summary_file import withdraw_summary
-from factmorph.harness import Limits, ModelOptions, ModelSpec
 from factmorph.records.calibrations import Calibration
 from factmorph.records.gates import GateOutcome
 from factmorph.runs.folder import GATE_SUMMARY, REPORT, Run, files_of, load_run
 from factmorph.runs.pairing import judged_cases
-from factmorph.runs.passes import Judging
 from factmorph.runs.progress import Progress
-from factmorph.runs.prompts import Prompting
 from factmorph.runs.reopening import Access
 from factmorph.runs.soundness import (
     require_current,
@@ -33,6 +30,7 @@ from factmorph.runs.soundness import (
     require_sound,
     unscored_allowance,
 )
+from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
 
 _NOTHING_TO_CHECK = (
     "The gate has nothing to check. Give it a baseline or a limit such as min-accuracy, "

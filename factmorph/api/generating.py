@@ -10,7 +10,7 @@ from typing import Any, cast
 from factmorph.api.memory import few_garbage_collections
 from factmorph.api.updating import begin_update, earlier_provenance
 from factmorph.api.worlds import load_world, optional_path, refuse_to_overwrite, since_date
-from factmorph.encoders.entailment import DEFAULT_NLI_MODEL, EntailmentModel
+from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import InvalidInput, Unsatisfiable
 from factmorph.facts.world import World
 from factmorph.files import StrPath, write_text
@@ -21,12 +21,13 @@ from factmorph.generators.fitting import fitted
 from factmorph.generators.paraphrasing import Paraphraser
 from factmorph.generators.slices import Popularity, Slices, day_of
 from factmorph.generators.updating import Update
-from factmorph.harness import ModelOptions, ModelSpec, open_model
+from factmorph.harness import open_model
 from factmorph.records.cases import ALL_KINDS, FORMS, Case, Form
 from factmorph.records.suites import GeneratedSuite, Provenance
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
 from factmorph.runs.progress import Progress
+from factmorph.settings.asking import DEFAULT_NLI_MODEL, ModelOptions, ModelSpec
 from factmorph.suites import read_suite, sidecar_of, write_suite
 from factmorph.suites.authorship import refuse_to_lose_questions
 from factmorph.text.dates import DateOrder

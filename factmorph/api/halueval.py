@@ -13,12 +13,13 @@ from factmorph.benchmarks.judging_calls import JudgingCalls
 from factmorph.benchmarks.results import store_run
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, write_text
-from factmorph.harness import Limits, ModelOptions, ModelSpec, Request, open_model
+from factmorph.harness import Request, open_model
 from factmorph.records.halueval import Recognition, Topics
 from factmorph.reports.halueval.topics import topics_page
 from factmorph.runs.folder import INFO, Run
 from factmorph.runs.progress import Progress
-from factmorph.runs.prompts import Prompting
+from factmorph.runs.prompts import settings_for
+from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
 
 
 def halueval_evaluate(
@@ -91,7 +92,7 @@ def halueval_import(
     rows = _rows(kind, data, limit, encoding, with_knowledge)
     prompting = Prompting(template=importing.TEMPLATES[kind], max_tokens=max_tokens)
     with closing(open_model(model, options)) as opened:
-        settings = prompting.settings_for(opened.info)
+        settings = settings_for(prompting, opened.info)
     note = f"The replies and their labels come from {data}, and say nothing of the model."
     outcomes = importing.outcomes_of(rows, with_knowledge=with_knowledge)
     run = store_run(folder, outcomes, settings, source=str(data), notes=(note,))

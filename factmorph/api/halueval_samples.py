@@ -11,9 +11,10 @@ from factmorph.benchmarks.halueval.tasks import PAIRED, Task, read_pairs, task_n
 from factmorph.benchmarks.judging_calls import JudgingCalls
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
-from factmorph.harness import Limits, ModelOptions, ModelSpec, Request
+from factmorph.harness import Request
 from factmorph.records.halueval import Samples
 from factmorph.runs.calls import Calls
+from factmorph.settings.asking import Limits, ModelOptions, ModelSpec
 
 
 def halueval_generate(

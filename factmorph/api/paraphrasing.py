@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from contextlib import closing
 
-from factmorph.encoders.entailment import DEFAULT_NLI_MODEL, EntailmentModel
+from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import InvalidInput
 from factmorph.generators.paraphrasing import Paraphraser
-from factmorph.harness import ModelOptions, ModelSpec, open_model
+from factmorph.harness import open_model
 from factmorph.records.suites import Paraphrases
+from factmorph.settings.asking import DEFAULT_NLI_MODEL, ModelOptions, ModelSpec
 
 
 def paraphrase(

@@ -10,19 +10,15 @@ from pathlib import Path
 from factmorph.api.provenance import read_provenance
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
-from factmorph.harness import (
-    Model,
-    ModelOptions,
-    ReplyCache,
-    cache_for,
-)
+from factmorph.harness import Model, ReplyCache, cache_for
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.runs import Prices, RunInfo
-from factmorph.runs.prompts import Prompting
+from factmorph.runs.prompts import require_sent, settings_for
 from factmorph.runs.reasons import Reasons
 from factmorph.runs.reopening import reopening_of
 from factmorph.runs.selection import Selection, parse_shard, selecting
+from factmorph.settings.asking import ModelOptions, Prompting
 from factmorph.suites import read_suite
 from factmorph.terminal import printable
 
@@ -75,11 +71,13 @@ def describe(
     prices: Prices | None,
     reasons: Reasons | None,
 ) -> RunInfo:
+    prompting = prompting or Prompting()
+    require_sent(prompting, model.info)
     return RunInfo(
         factmorph=version("factmorph"),
         started=datetime.now(UTC).replace(microsecond=0),
         suite=selection.info,
-        settings=(prompting or Prompting()).settings_for(model.info, with_reasons=bool(reasons)),
+        settings=settings_for(prompting, model.info, with_reasons=bool(reasons)),
         reader=Reader().settings,
         reasons=reasons.settings if reasons else None,
         prices=prices,

@@ -27,12 +27,13 @@ from factmorph.detectors.whitebox.tensor_files import write_tensors
 from factmorph.detectors.whitebox.training import Training, train
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.files import StrPath, content_suffix, write_lines
-from factmorph.harness import Model, ModelOptions, open_model
+from factmorph.harness import Model, open_model
 from factmorph.harness.hf.tracing import trace, traceable
 from factmorph.records.probes import FeatureInfo, MindData, ProbeInfo, ProbeMethod, TokenCounts
 from factmorph.runs.folder import files_of, load_run
 from factmorph.runs.progress import Progress
-from factmorph.runs.prompts import Prompting, request_for
+from factmorph.runs.prompts import request_for, settings_for
+from factmorph.settings.asking import ModelOptions, Prompting
 from factmorph.suites import read_suite
 from factmorph.suites.layouts import SUITE_LAYOUTS
 from factmorph.tables import read_table
@@ -198,7 +199,7 @@ def _examples(path: Path, model: Model, encoding: str, left_out: Counter[str]) -
     if first.header.layout == STATEMENTS:
         yield from map(statement_example, read_table(path, [STATEMENTS], encoding=encoding))
         return
-    settings = Prompting().settings_for(model.info)
+    settings = settings_for(Prompting(), model.info)
     for case in read_suite(path, encoding=encoding):
         pair = case_examples(case, request_for(case, settings))
         left_out["it is an open case with no answer proved wrong"] += not pair

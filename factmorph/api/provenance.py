@@ -4,9 +4,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from factmorph.errors import InvalidInput
+from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import read_text
-from factmorph.records.base import first_problem
 from factmorph.records.suites import Provenance
 from factmorph.suites import sidecar_of
 

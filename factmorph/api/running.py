@@ -10,12 +10,7 @@ from factmorph.api.preparing import Suite, describe, open_cache, select
 from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, as_named
-from factmorph.harness import (
-    Limits,
-    ModelOptions,
-    ModelSpec,
-    open_model,
-)
+from factmorph.harness import open_model
 from factmorph.harness.cluster import for_scoring
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.calibrations import Calibration
@@ -28,15 +23,15 @@ from factmorph.runs.forecast import Forecast, forecast_of
 from factmorph.runs.hunting import Hunting
 from factmorph.runs.investigation import Investigation
 from factmorph.runs.merging import in_order, merge_into
-from factmorph.runs.passes import Judging, opening_reader
+from factmorph.runs.passes import opening_reader
 from factmorph.runs.progress import Progress
-from factmorph.runs.prompts import Prompting
 from factmorph.runs.reasons import Reasons
 from factmorph.runs.reopening import Access
 from factmorph.runs.resuming import plan_run
 from factmorph.runs.runner import Runner
 from factmorph.runs.verdicts import judged
 from factmorph.runs.writer import RunFiles, writing
+from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
 
 
 def run(
@@ -112,7 +107,7 @@ def run(
             hunter = stack.enter_context(opening_hunter(hunt, selection, info.settings.seed))
         judging = judging or Judging()
         if plan.kept and folder.info:
-            judging = judging.keeping(folder.info.reader)
+            judging = judging.keeping(folder.info.reader.refusals)
         reader = stack.enter_context(
             opening_reader(judging, calls, folder, try_judge=bool(plan.pending))
         )

@@ -7,14 +7,14 @@ from pathlib import Path
 from factmorph.api.inputs import Paths, paths_of
 from factmorph.benchmarks.nli_pairs import PairReader
 from factmorph.benchmarks.verifier_data import PASSAGES, read_training_data
-from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
 from factmorph.encoders.tuning.examples import Example, Split, drawn, hold_out
 from factmorph.encoders.tuning.folders import creating
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.files import StrPath
-from factmorph.harness.settings import Settings
 from factmorph.records.tuning import Mode, Plan, Tuned, fingerprint
 from factmorph.runs.progress import Progress
+from factmorph.settings import Settings
+from factmorph.settings.asking import DEFAULT_NLI_MODEL
 from factmorph.terminal import printable
 
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"

@@ -6,13 +6,16 @@ from pathlib import Path
 
 from factmorph.benchmarks.datasets import dataset_name, read_dataset
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Limits, Model, ask
+from factmorph.harness import Model, ask
 from factmorph.records.questions import GeneratedAnswer, Question
-from factmorph.runs.prompts import Prompting, request_for
+from factmorph.runs.prompts import request_for, settings_for
+from factmorph.settings import with_defaults
+from factmorph.settings.asking import Limits, Prompting
 
-UNIFACT_PROMPTING = Prompting(
-    template="{question}", temperature=0.8, top_p=0.9, max_tokens=30, seed=42
+UnifactPrompting = with_defaults(
+    Prompting, template="{question}", temperature=0.8, top_p=0.9, max_tokens=30, seed=42
 )
+UNIFACT_PROMPTING = UnifactPrompting()
 
 
 def chosen_questions(dataset: str, data: Path, kind: str, start: int, end: int) -> list[Question]:
@@ -38,7 +41,7 @@ def answers_to(
 ) -> list[GeneratedAnswer]:
     if samples < 0:
         raise InvalidInput("The number of samples is 0 or more.")
-    settings, draws = prompting.settings_for(model.info), range(samples + 1)
+    settings, draws = settings_for(prompting, model.info), range(samples + 1)
     requests = (
         ((at, draw), request_for(question.as_case(), settings, draw))
         for at, question in enumerate(questions)

@@ -16,17 +16,18 @@ from factmorph.benchmarks.answers import (
 from factmorph.benchmarks.score_files import ANSWERS, rows_of, score_files, write_json
 from factmorph.errors import InvalidInput
 from factmorph.files import write_lines
-from factmorph.harness import Limits, Model
+from factmorph.harness import Model
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.questions import Question
 from factmorph.records.runs import RunInfo, RunSettings
 from factmorph.runs.calls import Calls
 from factmorph.runs.folder import INFO, Outcome, Run
 from factmorph.runs.journal import storing
-from factmorph.runs.prompts import Prompting, request_for
+from factmorph.runs.prompts import request_for, settings_for
 from factmorph.runs.resuming import nothing_to_replace
 from factmorph.runs.selection import selecting
 from factmorph.runs.writer import discard_scores, writing
+from factmorph.settings.asking import Limits, Prompting
 
 
 def foreign_outcomes(folder: Path, questions: Sequence[Question], data: Path) -> list[Outcome]:
@@ -61,7 +62,7 @@ def try_before_discarding(
     if model.in_process or not ((folder / ANSWERS).exists() or score_files(folder)):
         return
     calls = Calls(limits or Limits())
-    request = request_for(question.as_case(), prompting.settings_for(model.info))
+    request = request_for(question.as_case(), settings_for(prompting, model.info))
     reply = dict(calls.ask(model, [(0, request)])).get(0, calls.no_reply())
     if reply.finish == "error":
         raise nothing_to_replace(folder, calls.stopped or reply.detail)

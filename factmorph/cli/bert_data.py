@@ -15,8 +15,7 @@ from factmorph.errors import InvalidInput
 from factmorph.terminal import printable
 
 if TYPE_CHECKING:
-    from factmorph.harness import Limits, ModelOptions
-    from factmorph.runs.passes import Judging
+    from factmorph.settings.asking import Judging, Limits, ModelOptions
 
 app = typer.Typer()
 
@@ -89,7 +88,7 @@ def bert_data(
     """
     from factmorph.api.bert_data import TRAINING_PROMPTING, UNIFACT_SETS, Asking, make_bert_data
     from factmorph.reports.figures import left_out_lines
-    from factmorph.runs.prompts import Prompting
+    from factmorph.settings.asking import Prompting
 
     answers: list[Path] | Asking
     if folders:

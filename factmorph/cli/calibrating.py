@@ -10,7 +10,7 @@ from factmorph.cli.interrupts import interruptible
 from factmorph.cli.run_options import LIMITS, MODEL
 
 if TYPE_CHECKING:
-    from factmorph.harness import Limits, ModelOptions
+    from factmorph.settings.asking import Limits, ModelOptions
 
 app = typer.Typer()
 

@@ -12,7 +12,7 @@ from factmorph.cli.run_options import JUDGE, LIMITS
 from factmorph.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from factmorph.harness import Limits, ModelOptions
+    from factmorph.settings.asking import Limits, ModelOptions
 
 app = typer.Typer()
 

@@ -12,9 +12,7 @@ from factmorph.cli.run_options import JUDGING, LIMITS, MODEL, PROMPTING
 from factmorph.errors import BrokenRun
 
 if TYPE_CHECKING:
-    from factmorph.harness import Limits, ModelOptions
-    from factmorph.runs.passes import Judging
-    from factmorph.runs.prompts import Prompting
+    from factmorph.settings.asking import Judging, Limits, ModelOptions, Prompting
 
 app = typer.Typer()
 

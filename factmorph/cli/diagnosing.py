@@ -10,9 +10,8 @@ from factmorph.cli.interrupts import interruptible
 from factmorph.cli.run_options import JUDGING, LIMITS
 
 if TYPE_CHECKING:
-    from factmorph.harness import Limits
-    from factmorph.runs.passes import Judging
     from factmorph.runs.reasons import Reasons
+    from factmorph.settings.asking import Judging, Limits
 
 app = typer.Typer()
 

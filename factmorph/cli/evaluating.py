@@ -12,8 +12,7 @@ from factmorph.cli.run_options import LIMITS
 from factmorph.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from factmorph.harness import Limits
-    from factmorph.runs.passes import Judging
+    from factmorph.settings.asking import Judging, Limits
 
 app = typer.Typer()
 

@@ -15,10 +15,8 @@ from factmorph.cli.run_options import JUDGING, LIMITS, MODEL, PROMPTING
 from factmorph.terminal import printable
 
 if TYPE_CHECKING:
-    from factmorph.harness import Limits, ModelOptions
     from factmorph.records.gates import GateOutcome
-    from factmorph.runs.passes import Judging
-    from factmorph.runs.prompts import Prompting
+    from factmorph.settings.asking import Judging, Limits, ModelOptions, Prompting
 
 app = typer.Typer()
 

@@ -77,9 +77,8 @@ def generate(
 ) -> None:
     """Derive fresh cases, each with a proved answer."""
     from factmorph.api import generating
-    from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
-    from factmorph.harness import ModelOptions
     from factmorph.reports.generation import generated
+    from factmorph.settings.asking import DEFAULT_NLI_MODEL, ModelOptions
 
     suite = generating.generate(
         n,

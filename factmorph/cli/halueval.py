@@ -15,7 +15,7 @@ from factmorph.errors import BrokenRun
 from factmorph.terminal import printable
 
 if TYPE_CHECKING:
-    from factmorph.harness import Limits, ModelOptions
+    from factmorph.settings.asking import Limits, ModelOptions
 
 app = typer.Typer()
 

@@ -11,7 +11,7 @@ from factmorph.cli.run_options import MODEL
 from factmorph.terminal import printable
 
 if TYPE_CHECKING:
-    from factmorph.harness import ModelOptions
+    from factmorph.settings.asking import ModelOptions
 
 app = typer.Typer()
 

@@ -11,10 +11,8 @@ from factmorph.cli.flags import Group, flag, given
 from factmorph.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from factmorph.harness import Limits, ModelOptions
     from factmorph.records.runs import Prices
-    from factmorph.runs.passes import Judging
-    from factmorph.runs.prompts import Prompting
+    from factmorph.settings.asking import Judging, Limits, ModelOptions, Prompting
 
 
 Suite = Annotated[Path, typer.Argument(help="The cases: JSON Lines, or a table.")]
@@ -50,7 +48,7 @@ Scheduler = Annotated[str | None, flag("ADDRESS", "Run a local model on this Das
 def model_options(
     *, headers: Iterable[str] = (), extra_body: str | None = None, **others: object
 ) -> "ModelOptions":
-    from factmorph.harness import ModelOptions
+    from factmorph.settings.asking import ModelOptions
 
     return ModelOptions(
         headers=dict(map(_header, headers)),
@@ -66,7 +64,7 @@ def _judge_options(**server: Any) -> "ModelOptions":
 def prompting(
     *, system: Path | None = None, prompt_template: Path | None = None, **others: object
 ) -> "Prompting":
-    from factmorph.runs.prompts import Prompting, read_prompt
+    from factmorph.settings.asking import Prompting, read_prompt
 
     texts = given(
         system=system and read_prompt(system),
@@ -83,8 +81,7 @@ def judging(
     judge: str | None = None,
     **server: object,
 ) -> "Judging":
-    from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
-    from factmorph.runs.passes import Judging
+    from factmorph.settings.asking import DEFAULT_NLI_MODEL, Judging
 
     if judge is None and server:
         raise InvalidInput("The judge's server and key need a judge. Add --judge SPEC.")
@@ -97,7 +94,7 @@ def judging(
 
 
 def _limits(**values: object) -> "Limits":
-    from factmorph.harness import Limits
+    from factmorph.settings.asking import Limits
 
     return Limits(**values)
 

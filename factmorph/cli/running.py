@@ -14,13 +14,11 @@ from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.terminal import printable
 
 if TYPE_CHECKING:
-    from factmorph.harness import Limits, ModelOptions
     from factmorph.records.runs import Prices
     from factmorph.runs.folder import Run
     from factmorph.runs.hunting import Hunting
-    from factmorph.runs.passes import Judging
-    from factmorph.runs.prompts import Prompting
     from factmorph.runs.reasons import Reasons
+    from factmorph.settings.asking import Judging, Limits, ModelOptions, Prompting
 
 app = typer.Typer()
 

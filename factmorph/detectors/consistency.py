@@ -16,8 +16,8 @@ from factmorph.detectors.needs import sentences, texts
 from factmorph.detectors.needs.quizzes import Item
 from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore
 from factmorph.encoders.bertscore import DEFAULT_BERTSCORE_MODEL, is_rescaled
-from factmorph.encoders.embedding import DEFAULT_EMBEDDER
 from factmorph.harness import Model
+from factmorph.settings.asking import DEFAULT_EMBEDDER
 
 
 def _substitute(used: str, published: str) -> str:

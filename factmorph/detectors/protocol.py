@@ -9,11 +9,10 @@ from typing import Any, Literal
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from factmorph.encoders.bertscore import DEFAULT_BERTSCORE_MODEL
-from factmorph.encoders.embedding import DEFAULT_EMBEDDER
-from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
 from factmorph.harness import Model, Request
-from factmorph.harness.settings import Settings
 from factmorph.records.replies import Reply
+from factmorph.settings import Settings
+from factmorph.settings.asking import DEFAULT_EMBEDDER, DEFAULT_NLI_MODEL, OtherModel
 
 NLI = "nli"
 
@@ -21,21 +20,6 @@ Complete = Callable[[Sequence[Request]], list[str]]
 """The texts of the replies, in order. A failed call raises."""
 Relations = tuple[tuple[str, bool], ...]
 """For each related pair of answers in a family: the relation's name, and whether it holds."""
-
-
-class OtherModel(Settings):
-    """A model that detectors ask besides the tested one. It is stored with the scores."""
-
-    spec: str
-    base_url: str | None = None
-    api_key_env: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")
-
-    @field_validator("base_url")
-    @classmethod
-    def _holds_no_key(cls, url: str | None) -> str | None:
-        if url and ("@" in url or "key" in url.partition("?")[2].lower()):
-            raise ValueError("it would be stored, so pass the key in an environment variable")
-        return url
 
 
 class DetectorSettings(Settings):

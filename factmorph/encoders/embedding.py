@@ -5,8 +5,7 @@ from typing import Any
 
 from factmorph.encoders.loading import loading
 from factmorph.errors import require_extra
-
-DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+from factmorph.settings.asking import DEFAULT_EMBEDDER
 
 
 class Embedder:

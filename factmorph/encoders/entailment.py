@@ -7,8 +7,7 @@ from factmorph.encoders.batching import by_length
 from factmorph.encoders.loading import loading
 from factmorph.encoders.windows import SPECIAL_TOKENS
 from factmorph.errors import InvalidInput, require_extra
-
-DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-base"
+from factmorph.settings.asking import DEFAULT_NLI_MODEL
 
 Pair = tuple[str, str]
 """A premise and a hypothesis."""

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from factmorph.errors import InvalidInput
+from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import read_text, write_lines
-from factmorph.records.base import first_problem, short_hash
+from factmorph.records.base import short_hash
 from factmorph.records.baselines import BASELINE_FORMAT, Baseline, BaselineCase
 from factmorph.runs.folder import Run
 from factmorph.runs.pairing import JudgedCase

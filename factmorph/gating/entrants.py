@@ -7,7 +7,7 @@ from pathlib import Path
 from factmorph.config import model_kind
 from factmorph.errors import InvalidInput
 from factmorph.files import read_text, write_lines
-from factmorph.harness import ModelOptions, ModelSpec
+from factmorph.settings.asking import ModelOptions, ModelSpec
 
 _SERVED = ("openai", "ollama", "http")
 _LOCAL = ("hf", "vllm")

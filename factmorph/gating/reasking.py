@@ -8,18 +8,19 @@ from tempfile import TemporaryDirectory
 
 from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.files import write_lines
-from factmorph.harness import Limits, Model, open_model
+from factmorph.harness import Model, open_model
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.verdicts import SCORED, Label
 from factmorph.runs.calls import Calls
 from factmorph.runs.folder import ASKED_AGAIN, Outcome, Run, read_lines
-from factmorph.runs.passes import Judging, opening_reader
+from factmorph.runs.passes import opening_reader
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import request_for
 from factmorph.runs.reopening import Access, reopen_as_recorded
 from factmorph.runs.writer import RunFiles
+from factmorph.settings.asking import Judging, Limits
 
 
 class Unreachable(FactmorphError):

@@ -7,8 +7,9 @@ from typing import Any
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import cluster_worker, failures
 from factmorph.harness.cluster_client import SECONDS_TO_OPEN, Cluster
-from factmorph.harness.model import Model, ModelOptions, ModelSpec, Request
+from factmorph.harness.model import Model, Request
 from factmorph.records.replies import Reply
+from factmorph.settings.asking import ModelOptions, ModelSpec
 
 # A server needs no cluster, and a worker would go on calling a function's old code once imported.
 _NOT_LOCAL = ("http", "ollama", "openai", "python")

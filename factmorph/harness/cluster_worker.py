@@ -8,9 +8,10 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from factmorph.errors import InvalidInput
-from factmorph.harness.model import ModelInfo, ModelOptions, Request
+from factmorph.harness.model import ModelInfo, Request
 from factmorph.harness.registry import open_model
 from factmorph.records.replies import Reply
+from factmorph.settings.asking import ModelOptions
 
 
 class Job(NamedTuple):

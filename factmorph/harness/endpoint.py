@@ -16,10 +16,10 @@ from requests.adapters import HTTPAdapter
 from factmorph.errors import InvalidInput
 from factmorph.harness import failures
 from factmorph.harness.http_errors import Refusal, error_words
-from factmorph.harness.model import ModelOptions
 from factmorph.harness.redaction import Redactor, secrets_in, without
 from factmorph.harness.replies import MAX_REPLY_BYTES
 from factmorph.retrying import retry_after
+from factmorph.settings.asking import ModelOptions
 from factmorph.terminal import clipped
 
 _CONNECT_TIMEOUT = 5.0

@@ -1,31 +1,10 @@
-"""What a user allows a run to spend, and what it has spent."""
+"""What a run has spent of its budgets."""
 
 from dataclasses import dataclass
 
-from pydantic import Field
-
 from factmorph.harness.model import Request, estimate_tokens
-from factmorph.harness.settings import Settings
 from factmorph.records.replies import Reply
-
-
-class Limits(Settings):
-    """How hard a model is pressed, and how much may be spent.
-
-    `rpm` is calls a minute, and `retries` is for each call. At `max_calls` or `max_tokens_total`
-    the work stops, ready to resume. A run's judge and detectors draw on the same two budgets.
-    """
-
-    concurrency: int | None = Field(default=None, ge=1, le=1024)
-    """The most calls in flight. None leaves it to the kind of model."""
-    rpm: float | None = Field(default=None, gt=0)
-    timeout: float = Field(default=120, gt=0, le=86_400)
-    """Seconds for one call, from sending to the last byte."""
-    retries: int = Field(default=10, ge=0)
-    patience: float = Field(default=20, gt=0, le=86_400)
-    """Seconds in which every call may fail before the server counts as dead."""
-    max_calls: int | None = Field(default=None, ge=0)
-    max_tokens_total: int | None = Field(default=None, ge=0)
+from factmorph.settings.asking import Limits
 
 
 @dataclass

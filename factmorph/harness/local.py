@@ -11,11 +11,12 @@ from pydantic import JsonValue
 
 from factmorph.errors import InvalidInput
 from factmorph.harness.checkpoints import cause, find_checkpoint
-from factmorph.harness.model import Model, ModelInfo, ModelOptions, Request
+from factmorph.harness.model import Model, ModelInfo, Request
 from factmorph.harness.redaction import masked
 from factmorph.harness.replies import build_reply, build_token, opens_thinking
 from factmorph.harness.tokenizing import Tokenizer
 from factmorph.records.replies import Finish, Reply, Token
+from factmorph.settings.asking import ModelOptions
 
 MAX_TOKENS = 128
 MAX_TOKENS_THINKING = 4096

@@ -1,30 +1,26 @@
-"""What a model is: the request it takes, the options that open it, and its one method."""
+"""What a model is: the request it takes, and its one method."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ClassVar, Literal
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar
 
 from pydantic import Field, InstanceOf, JsonValue
 
 from factmorph.harness.redaction import Masking, Redactor
-from factmorph.harness.settings import Settings
 from factmorph.records.base import Record, short_hash
 from factmorph.records.replies import Reply
-
-ModelFunction = Callable[[str], object]
-"""Sync or async. It gives a string, a `Reply`, or an `answer` with its `contexts`."""
-ModelSpec = str | ModelFunction
+from factmorph.settings import Settings
+from factmorph.settings.asking import COMMON_DECODING, Decoding, Prompting
 
 
-class Request(Settings):
-    """One prompt and its decoding settings. A setting left at None is not sent."""
-
+class _Prompt(Settings):
     prompt: str
     system: str | None = None
-    temperature: float | None = Field(default=None, ge=0)
-    top_p: float | None = Field(default=None, gt=0, le=1)
-    max_tokens: int | None = Field(default=None, ge=1)
-    seed: int | None = Field(default=None, ge=0, lt=2**31)
+
+
+class Request(Decoding, _Prompt):
+    """One prompt and its decoding settings. A setting left at None is not sent."""
+
     logprobs: int | None = Field(default=None, ge=0)
     """Ask for each token's logprob, and for this many of the likeliest tokens beside it."""
     sample: int = Field(default=0, ge=0)
@@ -62,22 +58,6 @@ class Request(Settings):
         )
 
 
-class ModelOptions(Settings):
-    """How to reach or load a model. A kind of model refuses the options that it cannot honour."""
-
-    base_url: str | None = Field(default=None, repr=False)
-    api_key_env: str | None = Field(default=None, repr=False)
-    """The environment variable that holds the key."""
-    headers: dict[str, str] = Field(default={}, repr=False)
-    extra_body: dict[str, JsonValue] = Field(default={}, repr=False)
-    thinking: bool | None = None
-    dtype: Literal["float32", "bfloat16", "float16"] | None = None
-    device: str | None = None
-    batch_size: int | None = Field(default=None, ge=1)
-    scheduler: str | None = None
-    """The address of a Dask scheduler, whose workers run the model."""
-
-
 class ModelInfo(Record):
     """Which model answers, and with what settings. It holds no key, so it can be stored."""
 
@@ -88,8 +68,12 @@ class ModelInfo(Record):
     pinned: bool = False
     """Whether `weights` names the model's content, so that old replies still speak for it."""
     settings: dict[str, JsonValue] = Field(default={})
-    no_place_for: tuple[str, ...] = Field(default=(), exclude=True)
-    """The settings of a request that cannot be sent, and that a run therefore refuses."""
+    sends: tuple[str, ...] = Field(default=("system", *COMMON_DECODING), exclude=True)
+    """The settings of a request that reach the model. A run refuses the others."""
+
+    def unsent(self, asked: "Request | Prompting") -> list[str]:
+        given = [*(["system"] if asked.system else []), *asked.decoding()]
+        return [name for name in given if name not in self.sends]
 
 
 class Model(ABC):

@@ -8,17 +8,17 @@ from urllib.parse import SplitResult
 
 from pydantic import BaseModel, ValidationError
 
-from factmorph.errors import InvalidInput
+from factmorph.errors import InvalidInput, first_problem
 from factmorph.harness import failures
 from factmorph.harness.endpoint import Endpoint, parse_url, read_key
 from factmorph.harness.http_errors import Refusal
-from factmorph.harness.model import Model, ModelOptions, Request
+from factmorph.harness.model import Model, Request
 from factmorph.harness.ollama_library import Installed, look_up
 from factmorph.harness.openai_replies import TokenLogprob
 from factmorph.harness.registry import accept_only
 from factmorph.harness.served import OPTIONS, ServedModel, overlaid, without_unset
-from factmorph.records.base import first_problem
 from factmorph.records.replies import Reply
+from factmorph.settings.asking import ModelOptions
 
 _PORT = 11434
 _CONTEXT = 8192

@@ -1,8 +1,8 @@
 """When the next call may start: the user's limits, and what the server's failures suggest."""
 
 from factmorph.harness.failures import Throttled, TimedOut, Transient, Unreachable
-from factmorph.harness.limits import Limits
 from factmorph.retrying import jittered
+from factmorph.settings.asking import Limits
 
 LONGEST_RETRY_AFTER = 300.0
 """A server that asks for a longer wait is out of quota."""

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 
 from factmorph.errors import InvalidInput
 from factmorph.harness.failures import CallFailed, TimedOut
-from factmorph.harness.model import Model, ModelFunction, ModelInfo, ModelOptions, Request
+from factmorph.harness.model import Model, ModelInfo, Request
 from factmorph.harness.python_outputs import reply_of, unread_fields
 from factmorph.harness.redaction import Redactor
 from factmorph.harness.registry import accept_only
 from factmorph.records.replies import Reply
+from factmorph.settings.asking import ModelFunction, ModelOptions
 
 if TYPE_CHECKING:
     import asyncio
@@ -39,7 +40,7 @@ class FunctionModel(Model):
     gives_contexts = True
 
     def __init__(self, spec: str, function: ModelFunction) -> None:
-        super().__init__(ModelInfo(spec=spec))
+        super().__init__(ModelInfo(spec=spec, sends=("system",)))
         _check_signature(spec, function)
         self._function = function
         self.redactor = self._redact = Redactor()
@@ -61,9 +62,8 @@ class FunctionModel(Model):
         return [(0, reply)]
 
     def _note_unused(self, request: Request) -> None:
-        for name in ("temperature", "top_p", "max_tokens", "seed"):
-            if getattr(request, name) is not None:
-                self.note(f"A function gets only the prompt, so {name} had no effect.")
+        for name in self.info.unsent(request):
+            self.note(f"A function gets only the prompt, so {name} had no effect.")
         if request.logprobs is not None:
             self.note("A function gives no logprobs.")
 

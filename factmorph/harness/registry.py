@@ -4,7 +4,8 @@ from importlib.metadata import entry_points
 
 from factmorph.env_file import load_env_file
 from factmorph.errors import InvalidInput
-from factmorph.harness.model import Model, ModelOptions, ModelSpec
+from factmorph.harness.model import Model
+from factmorph.settings.asking import ModelOptions, ModelSpec
 
 
 def open_model(spec: ModelSpec, options: ModelOptions | None = None) -> Model:

@@ -10,12 +10,13 @@ from factmorph.errors import BrokenRun, FactmorphError, InvalidInput
 from factmorph.harness import failures
 from factmorph.harness.backlog import Backlog
 from factmorph.harness.cache import ReplyCache
-from factmorph.harness.limits import Limits, Spent
+from factmorph.harness.limits import Spent
 from factmorph.harness.model import Model, Request
 from factmorph.harness.pacing import LONGEST_RETRY_AFTER, Pacer
 from factmorph.harness.workers import Call, Key, Outcome, Workers
 from factmorph.records.replies import Finish, Reply
 from factmorph.retrying import Backoff
+from factmorph.settings.asking import Limits
 
 _BACKOFF = Backoff(first=0.2, longest=8.0)
 

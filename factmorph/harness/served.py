@@ -9,10 +9,11 @@ from pydantic import JsonValue
 
 from factmorph.errors import InvalidInput
 from factmorph.harness.endpoint import Endpoint
-from factmorph.harness.model import Model, ModelInfo, ModelOptions, Request
+from factmorph.harness.model import Model, ModelInfo, Request
 from factmorph.harness.redaction import masked, without
 from factmorph.harness.replies import build_reply, closes_unopened_thinking
 from factmorph.records.replies import Finish, Reply, Token
+from factmorph.settings.asking import ModelOptions
 
 OPTIONS = ("base_url", "api_key_env", "headers", "extra_body", "thinking")
 _RESERVED_FIELDS = ("messages", "model", "n", "stream")

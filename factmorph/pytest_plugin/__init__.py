@@ -13,8 +13,8 @@ from factmorph.errors import FactmorphError, InvalidInput
 if TYPE_CHECKING:
     from _pytest.terminal import TerminalReporter
 
-    from factmorph.harness import ModelSpec
     from factmorph.pytest_plugin.checks import FamilyCheck, GateCheck
+    from factmorph.settings.asking import ModelSpec
 
 _CHECK: pytest.StashKey[FamilyCheck | GateCheck] = pytest.StashKey()
 

@@ -13,7 +13,6 @@ from factmorph.api import gating
 from factmorph.errors import BrokenRun, FactmorphError, InvalidInput
 from factmorph.gating.report import gate_headline, gate_text
 from factmorph.gating.requirements import Requirements, requirements_of
-from factmorph.harness import ModelSpec
 from factmorph.pytest_plugin.asking import Batch, batch_of
 from factmorph.pytest_plugin.checks import FamilyCheck, GateCheck, described
 from factmorph.pytest_plugin.marker import Marked, settings_of
@@ -23,6 +22,7 @@ from factmorph.records.verdicts import SCORED
 from factmorph.reports.estimates import call_or_verdict
 from factmorph.reports.figures import rate_text
 from factmorph.runs.folder import Outcome, Run, load_run
+from factmorph.settings.asking import ModelSpec
 from factmorph.terminal import one_line
 
 _SETTLED = {*SCORED, "flagged", "passed", "declined"}

@@ -10,12 +10,17 @@ import pytest
 
 from factmorph.config import Config, Texts, checked_settings, for_model, read_config
 from factmorph.detectors.protocol import DetectorSettings
-from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
 from factmorph.errors import InvalidInput
 from factmorph.gating.requirements import requirements_of
-from factmorph.harness import Limits, ModelOptions, ModelSpec
-from factmorph.runs.passes import Judging
-from factmorph.runs.prompts import Prompting, read_prompt
+from factmorph.settings.asking import (
+    DEFAULT_NLI_MODEL,
+    Judging,
+    Limits,
+    ModelOptions,
+    ModelSpec,
+    Prompting,
+    read_prompt,
+)
 
 
 class _Keywords(Config):

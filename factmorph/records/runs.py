@@ -10,6 +10,7 @@ from factmorph.records.diagnoses import ReasonSettings
 from factmorph.records.estimates import OracleInfo
 from factmorph.records.replies import Reply
 from factmorph.records.verdicts import ReaderSettings
+from factmorph.settings.asking import Decoding
 
 RUN_FORMAT = 1
 """The version of the whole run folder."""
@@ -40,9 +41,7 @@ class SuiteInfo(Record):
     """Set if `generate --update` made the suite: the qids that updates have taken out of it."""
 
 
-class RunSettings(Record):
-    """All that a reply depends on, besides the case. Unset values were left to the model."""
-
+class _Asked(Record):
     model: str
     endpoint: str | None = None
     weights: str | None = None
@@ -52,10 +51,11 @@ class RunSettings(Record):
     system: str | None = None
     prompt_template: str
     instructions: dict[Form, str]
-    temperature: float | None = None
-    top_p: float | None = None
-    max_tokens: int | None = None
-    seed: int | None = None
+
+
+class RunSettings(Decoding, _Asked):
+    """All that a reply depends on, besides the case. Unset values were left to the model."""
+
     repeats: int = 1
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from factmorph.records.runs import RunInfo
 from factmorph.runs.folder import HUNT, SUITE, SYSTEM, TEMPLATE, Run
-from factmorph.runs.prompts import DEFAULT_TEMPLATE
+from factmorph.settings import flag_of
+from factmorph.settings.asking import DEFAULT_TEMPLATE
 
 
 def replay_command(run: Run, qid: str) -> str:
@@ -43,8 +44,7 @@ def _flags(run: Run) -> Iterator[tuple[str, object]]:
     yield "--system", run.path / SYSTEM if settings.system else None
     is_default = settings.prompt_template == DEFAULT_TEMPLATE
     yield "--prompt-template", None if is_default else run.path / TEMPLATE
-    for name in ("temperature", "top_p", "max_tokens", "seed"):
-        yield f"--{name.replace('_', '-')}", getattr(settings, name)
+    yield from ((flag_of(name), value) for name, value in settings.decoding().items())
     yield "--repeats", settings.repeats if settings.repeats > 1 else None
     yield "--dtype", settings.options.get("dtype")
     if (thinking := settings.options.get("thinking")) is not None:

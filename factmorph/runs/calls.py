@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Limits, Model, ReplyCache, Request, Spent, ask
+from factmorph.harness import Model, ReplyCache, Request, Spent, ask
 from factmorph.records.base import short_hash
 from factmorph.records.replies import Reply
 from factmorph.records.runs import FollowUp
 from factmorph.runs.journal import Journal
+from factmorph.settings.asking import Limits
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import ValidationError
 
-from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.errors import BrokenRun, InvalidInput, first_problem
 from factmorph.files import StrPath, read_text, reading
-from factmorph.records.base import Record, first_problem
+from factmorph.records.base import Record
 from factmorph.records.cases import Case
 from factmorph.records.hunts import Hunt
 from factmorph.records.results import Result

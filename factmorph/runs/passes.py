@@ -2,39 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from typing import Self
-
-from pydantic import field_validator
 
 from factmorph.errors import InvalidInput
-from factmorph.harness import Model, ModelOptions, ModelSpec, Request, ask, open_model
-from factmorph.harness.settings import Settings
+from factmorph.harness import Model, Request, ask, open_model
 from factmorph.oracles.judge import Judge
 from factmorph.oracles.verdicts import Reader
-from factmorph.records.verdicts import ReaderSettings
 from factmorph.runs.calls import Calls, FollowUps, KeepsFollowUps
-
-
-class Judging(Settings):
-    """How replies are read, and who settles those that the rules leave open. By default nobody."""
-
-    refusals: tuple[str, ...] = ()
-    """The phrases with which your assistant declines."""
-    nli: str | None = None
-    """The name or folder of an NLI model."""
-    judge: ModelSpec | None = None
-    judge_options: ModelOptions | None = None
-
-    @field_validator("refusals")
-    @classmethod
-    def _have_words(cls, phrases: tuple[str, ...]) -> tuple[str, ...]:
-        if not all(any(map(str.isalnum, phrase)) for phrase in phrases):
-            raise ValueError("a refusal phrase needs a word in it")
-        return phrases
-
-    def keeping(self, earlier: ReaderSettings) -> Self:
-        """Stored replies keep their refusal phrases, or a refusal would turn into an answer."""
-        return self.model_copy(update={"refusals": (*earlier.refusals, *self.refusals)})
+from factmorph.settings.asking import Judging
 
 
 @contextmanager

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from factmorph.encoders.embedding import DEFAULT_EMBEDDER, Embedder
+from factmorph.encoders.embedding import Embedder
 from factmorph.errors import InvalidInput
-from factmorph.harness.settings import Settings
 from factmorph.oracles.reasons import ReasonChecker
 from factmorph.oracles.reasons.triples import TripleExtractor
 from factmorph.oracles.reasons.triples.dependencies import DependencyExtractor
@@ -13,6 +12,8 @@ from factmorph.oracles.reasons.triples.entities import EntityExtractor
 from factmorph.oracles.reasons.triples.openie import DEFAULT_CORENLP_URL, OpenIEExtractor
 from factmorph.records.diagnoses import Extractor, ReasonSettings
 from factmorph.runs.folder import Outcome
+from factmorph.settings import Settings
+from factmorph.settings.asking import DEFAULT_EMBEDDER
 
 
 class Reasons(Settings):

@@ -8,10 +8,10 @@ from pydantic import JsonValue
 
 from factmorph.errors import InvalidInput
 from factmorph.files import digest_of
-from factmorph.harness import Limits, Model, ModelOptions, ModelSpec, open_model
+from factmorph.harness import Model, open_model
 from factmorph.records.runs import Reopening, RunInfo, RunSettings
-from factmorph.runs.passes import Judging
 from factmorph.runs.resuming import changes_in_words
+from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec
 
 _STORED_OPTIONS = ("dtype", "thinking", "extra_body")
 

@@ -39,8 +39,8 @@ from factmorph.runs.folder import (
     read_record,
 )
 from factmorph.runs.journal import Journal, discard, follow_ups_in, storing
-from factmorph.runs.prompts import DEFAULT_TEMPLATE
 from factmorph.runs.summary import summarise
+from factmorph.settings.asking import DEFAULT_TEMPLATE
 
 _LOCK = ".lock"
 

@@ -7,9 +7,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from factmorph.errors import InvalidInput
+from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import write_lines
-from factmorph.records.base import first_problem
 from factmorph.records.cases import SUITE_FORMAT, Case
 from factmorph.suites.fields import case_fields
 from factmorph.suites.layouts import KEYLESS_LAYOUTS, SUITE_LAYOUTS

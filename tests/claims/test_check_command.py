@@ -6,7 +6,7 @@ import pytest
 from factmorph.api.claims import check_claims
 from factmorph.api.retrieving import build_index
 from factmorph.errors import BrokenRun
-from factmorph.harness import Limits
+from factmorph.settings.asking import Limits
 from tests.claims.fakes import WordJudge, write_lines
 
 EVIDENCE = "# Oslo\n\nThe fjord is deep. It lies in Norway. It has trams.\n"

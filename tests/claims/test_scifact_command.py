@@ -9,8 +9,8 @@ from factmorph.benchmarks.scifact.forest import can_learn_from
 from factmorph.benchmarks.scifact.models import Models
 from factmorph.benchmarks.scifact.planning import Sampling, plan
 from factmorph.errors import BrokenRun
-from factmorph.harness import Limits
 from factmorph.records.tuning import fingerprint
+from factmorph.settings.asking import Limits
 from tests.claims.fakes import WordJudge, write_scifact
 
 

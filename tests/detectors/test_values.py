@@ -20,9 +20,9 @@ from factmorph import (
 )
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.registry import find_detector
-from factmorph.encoders.embedding import DEFAULT_EMBEDDER
 from factmorph.harness import open_model
 from factmorph.records.replies import Token
+from factmorph.settings.asking import DEFAULT_EMBEDDER
 from tests.detectors.scripted import GARBLER, HELPER
 from tests.support import shared_data
 

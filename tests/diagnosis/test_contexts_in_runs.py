@@ -9,9 +9,9 @@ import pytest
 
 import factmorph
 from factmorph.gating.report import gate_markdown, gate_text
-from factmorph.harness import Limits
 from factmorph.pytest_plugin.checks import GateCheck
 from factmorph.records.cases import Case, Proof
+from factmorph.settings.asking import Limits
 
 PRICES = {f"Kettle {letter * 2}": f"${40 + at}" for at, letter in enumerate("ABCDEFGHJKLM")}
 MARKUP = "</script><b>x</b> ``` \x1b[2J ]]>"

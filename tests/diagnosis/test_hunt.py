@@ -6,11 +6,11 @@ from factmorph import generate, verify
 from factmorph.api.diagnosing import explain
 from factmorph.api.running import run
 from factmorph.errors import InvalidInput
-from factmorph.harness import Limits
 from factmorph.records.cases import Case
 from factmorph.reports.terminal import summary_text
 from factmorph.runs.folder import load_run
 from factmorph.runs.hunting import Hunting
+from factmorph.settings.asking import Limits
 from factmorph.suites import read_suite
 from perf.diagnosis import gain, hunt_counts, suite_pair, weak_spots
 from perf.planted import PlantedModel, always, lacking

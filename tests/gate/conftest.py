@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from factmorph.api.running import run
-from factmorph.runs.prompts import Prompting
+from factmorph.settings.asking import Prompting
 from tests.gate.shop import Shop
 from tests.runs.conftest import command
 from tests.runs.quiz import knows_all, quiz

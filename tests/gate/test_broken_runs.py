@@ -6,7 +6,7 @@ import pytest
 
 from factmorph.api.gating import gate
 from factmorph.api.running import run
-from factmorph.harness import Limits, ModelOptions
+from factmorph.settings.asking import Limits, ModelOptions
 from tests.gate.models import is_down, lies, right_except, town_in
 from tests.runs.quiz import knows_all, quiz
 from tests.support.flaky_server import FlakyServer, completion

@@ -8,7 +8,7 @@ import pytest
 from factmorph.api.comparing import compare
 from factmorph.errors import InvalidInput
 from factmorph.gating.entrants import share_options
-from factmorph.harness import Limits, ModelOptions
+from factmorph.settings.asking import Limits, ModelOptions
 from tests.gate.models import is_down, lies, misses_half, misses_one, right_except, town_in
 from tests.runs.quiz import Counting, knows_all, quiz, quiz_file
 from tests.support.flaky_server import FlakyServer, completion, refusal

@@ -7,8 +7,8 @@ from markdown_it import MarkdownIt
 
 from factmorph.api.gating import gate
 from factmorph.errors import InvalidInput
-from factmorph.harness import Limits
 from factmorph.records.cases import Case
+from factmorph.settings.asking import Limits
 from tests.gate.models import declines, lies, right_except, town_in, wavers_on
 from tests.reports.sample_runs import HOSTILE
 from tests.runs.quiz import knows_all, quiz

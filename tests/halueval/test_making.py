@@ -10,7 +10,7 @@ from factmorph.api.halueval_samples import halueval_filter, halueval_generate
 from factmorph.benchmarks.halueval.seeds import read_seeds
 from factmorph.benchmarks.halueval.tasks import QA
 from factmorph.errors import BrokenRun, InvalidInput, Unsatisfiable
-from factmorph.harness import Limits
+from factmorph.settings.asking import Limits
 from tests.halueval.samples import data_file, pair, read, write
 from tests.support import shared_data
 from tests.support.flaky_server import FlakyServer, completion

@@ -7,8 +7,8 @@ from factmorph.api.halueval import halueval_evaluate
 from factmorph.benchmarks.halueval.recognising import judged
 from factmorph.benchmarks.halueval.tasks import QA, Sample, Setting
 from factmorph.errors import InvalidInput
-from factmorph.harness import Limits
 from factmorph.records.replies import Reply
+from factmorph.settings.asking import Limits
 from tests.halueval.samples import always_no, data_file, pair, perfect, read, write
 from tests.support import shared_data
 from tests.support.flaky_server import FlakyServer, completion, refusal

@@ -2,7 +2,8 @@
 
 from contextlib import closing
 
-from factmorph.harness import Limits, ModelOptions, Request, ask, open_model
+from factmorph.harness import Request, ask, open_model
+from factmorph.settings.asking import Limits, ModelOptions
 
 
 def opened(spec, **options):

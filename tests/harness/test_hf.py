@@ -11,8 +11,9 @@ from safetensors.torch import load_file, save_file
 
 from factmorph import errors
 from factmorph.errors import BrokenRun, InvalidInput, MissingDependency
-from factmorph.harness import Limits, Request, ask, cache_for
+from factmorph.harness import Request, ask, cache_for
 from factmorph.harness.hf.hardware import choose_hardware
+from factmorph.settings.asking import Limits
 from tests.harness import draws, numbered, opened, replies
 from tests.harness.tiny_models import CHAT, exact_logprobs, make_it_say, save_tiny_model
 from tests.support.servers import SMOL

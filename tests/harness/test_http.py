@@ -11,10 +11,10 @@ import pytest
 
 import factmorph
 from factmorph.errors import InvalidInput
-from factmorph.harness import Limits, Request
+from factmorph.harness import Request
 from factmorph.records.cases import Case
 from factmorph.records.contexts import Context
-from factmorph.runs.prompts import Prompting
+from factmorph.settings.asking import Limits, Prompting
 from tests.harness import numbered, opened, replies
 from tests.support.flaky_server import Response
 

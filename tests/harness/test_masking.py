@@ -14,7 +14,8 @@ from factmorph.harness.ollama_library import Installed
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
-from factmorph.runs.prompts import Prompting, request_for
+from factmorph.runs.prompts import request_for, settings_for
+from factmorph.settings.asking import Prompting
 from tests.runs.conftest import command
 from tests.support.flaky_server import FlakyServer, Response, completion, refusal
 
@@ -266,7 +267,7 @@ def test_a_request_hashes_as_a_plain_one_and_a_model_gets_no_more():
             return [(0, Reply(text="postgres"))]
 
     heard, model = [], Listener(ModelInfo(spec="listener"))
-    request = request_for(Case(**DATABASE), Prompting().settings_for(model.info))
+    request = request_for(Case(**DATABASE), settings_for(Prompting(), model.info))
     list(ask(model, [(0, request)]))
     assert heard == [Request(prompt=request.prompt)]
     assert " ".join(request.model_dump()) == (
@@ -279,5 +280,5 @@ def test_asking_a_case_directly_has_the_same_protection(monkeypatch):
     monkeypatch.setenv("POSTGRES_PASSWORD", "postgres")
     case = Case(**DATABASE)
     with closing(open_model(lambda _: "postgres")) as model:
-        [(_, reply)] = ask(model, [(0, request_for(case, Prompting().settings_for(model.info)))])
+        [(_, reply)] = ask(model, [(0, request_for(case, settings_for(Prompting(), model.info)))])
     assert Reader().verdicts([(case, reply)])[0].label == "correct"

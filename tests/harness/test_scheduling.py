@@ -9,10 +9,11 @@ from email.utils import formatdate
 import pytest
 
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Limits, Request, Spent, ask, failures
+from factmorph.harness import Request, Spent, ask, failures
 from factmorph.harness.pacing import Pacer
 from factmorph.harness.replies import MAX_REPLY_BYTES
 from factmorph.retrying import Backoff, retry_after
+from factmorph.settings.asking import Limits
 from tests.harness import numbered, opened, replies
 from tests.support import factmorph
 from tests.support.flaky_server import FAULTS, Fault, FlakyServer, Response, completion, refusal

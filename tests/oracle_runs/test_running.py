@@ -7,9 +7,8 @@ import factmorph
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
-from factmorph.harness import Limits
 from factmorph.runs.calibrated import read_calibration
-from factmorph.runs.prompts import Prompting
+from factmorph.settings.asking import Limits, Prompting
 from tests.oracle_runs import towns
 from tests.oracle_runs.conftest import flat
 

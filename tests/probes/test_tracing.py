@@ -7,8 +7,8 @@ import torch
 from factmorph.errors import InvalidInput
 from factmorph.harness import Request, ask, open_model
 from factmorph.harness.hf.tracing import trace, why_untraceable
-from factmorph.harness.model import ModelOptions
 from factmorph.records.replies import Reply, Token
+from factmorph.settings.asking import ModelOptions
 from tests.harness.tiny_models import save_tiny_model, tiny_tokenizer
 
 EXCHANGES = [

@@ -5,11 +5,10 @@ from itertools import cycle
 import pytest
 
 from factmorph.api import running
-from factmorph.harness import Limits
 from factmorph.records.cases import Case, Proof
 from factmorph.records.diagnoses import Diagnosis, ReasonCheck
 from factmorph.runs.folder import INFO, load_run
-from factmorph.runs.prompts import Prompting
+from factmorph.settings.asking import Limits, Prompting
 from tests.reports.sample_runs import HOSTILE, amended, run_of, suite, wrong, wrong_in
 
 CASES = suite(12)

@@ -5,12 +5,12 @@ import unicodedata
 import pytest
 
 from factmorph.api.reporting import report
-from factmorph.harness import Limits
 from factmorph.records.cases import Case
 from factmorph.reports.failures import expected_answer
 from factmorph.reports.figures import percent
 from factmorph.reports.proofs import proof_tree
 from factmorph.reports.terminal import summary_text
+from factmorph.settings.asking import Limits
 from factmorph.terminal import columns
 from tests.reports.sample_runs import family, located_in, run_of, suite
 

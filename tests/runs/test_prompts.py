@@ -4,7 +4,7 @@ import pytest
 
 from factmorph.api.running import run
 from factmorph.records.cases import Case
-from factmorph.runs.prompts import Prompting
+from factmorph.settings.asking import Prompting
 from tests.runs.quiz import Counting, always_agrees, knows_all, quiz_file, served
 from tests.support.flaky_server import FlakyServer
 

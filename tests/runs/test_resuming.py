@@ -11,9 +11,8 @@ import pytest
 
 from factmorph.api.running import run
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Limits
 from factmorph.runs.folder import load_run
-from factmorph.runs.prompts import Prompting
+from factmorph.settings.asking import Limits, Prompting
 from tests.runs.quiz import (
     Counting,
     always_agrees,

@@ -5,11 +5,10 @@ import pytest
 
 from factmorph.api.running import run
 from factmorph.errors import InvalidInput
-from factmorph.harness import ModelOptions
 from factmorph.records.cases import Case
 from factmorph.records.runs import Prices
 from factmorph.runs.folder import load_run
-from factmorph.runs.prompts import Prompting
+from factmorph.settings.asking import ModelOptions, Prompting
 from tests.runs.quiz import Counting, always_agrees, knows_all, knows_some, quiz, quiz_file
 from tests.support.flaky_server import FlakyServer, completion, refusal
 

@@ -2,9 +2,8 @@ import pytest
 
 from factmorph.api.running import merge, run
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Limits
 from factmorph.runs.folder import load_run
-from factmorph.runs.prompts import Prompting
+from factmorph.settings.asking import Limits, Prompting
 from tests.runs.quiz import (
     contents,
     figures,

@@ -5,7 +5,7 @@ import pytest
 from factmorph.api.bert_data import make_bert_data
 from factmorph.api.retrieving import build_index
 from factmorph.errors import BrokenRun
-from factmorph.harness import Limits
+from factmorph.settings.asking import Limits
 from tests.benchmarks import foreign, guesser
 from tests.benchmarks.conftest import asked, run
 from tests.benchmarks.data_sets import lines, write

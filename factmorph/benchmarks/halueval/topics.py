@@ -12,11 +12,11 @@ from factmorph.benchmarks.halueval import tasks
 from factmorph.benchmarks.halueval.tasks import GENERAL, SUMMARIZATION, Task, says_yes
 from factmorph.encoders.loading import load_spacy
 from factmorph.errors import InvalidInput
-from factmorph.harness.settings import Settings
 from factmorph.records.evaluations import Point
 from factmorph.records.halueval import Topic, Topics
 from factmorph.records.rates import Rate
 from factmorph.runs.progress import Progress
+from factmorph.settings import Settings
 from factmorph.stats import rate
 from factmorph.tables import read_table
 from factmorph.tables.rows import Layout, Row

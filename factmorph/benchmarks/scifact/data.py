@@ -6,8 +6,8 @@ from typing import Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from factmorph.errors import InvalidInput
-from factmorph.records.base import Record, first_problem
+from factmorph.errors import InvalidInput, first_problem
+from factmorph.records.base import Record
 from factmorph.records.claims import Label
 from factmorph.tables import read_table
 from factmorph.tables.rows import Layout, Row

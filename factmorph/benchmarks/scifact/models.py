@@ -10,14 +10,14 @@ from factmorph.benchmarks.judging_calls import JudgingCalls
 from factmorph.benchmarks.scifact.store import Store, nli_identity
 from factmorph.detectors.claims.asking import Ask
 from factmorph.detectors.claims.nli_verifier import Nli
-from factmorph.encoders.entailment import DEFAULT_NLI_MODEL
 from factmorph.encoders.tuning.folders import seen_by
 from factmorph.errors import InvalidInput
-from factmorph.harness import Limits, ModelOptions, ModelSpec, Request, open_model
+from factmorph.harness import Request, open_model
 from factmorph.harness.checkpoints import find_checkpoint
 from factmorph.records.base import short_hash
 from factmorph.records.replies import Reply
 from factmorph.runs.progress import Progress
+from factmorph.settings.asking import DEFAULT_NLI_MODEL, Limits, ModelOptions, ModelSpec
 from factmorph.terminal import printable
 
 _log = logging.getLogger(__name__)

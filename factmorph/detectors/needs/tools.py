@@ -6,16 +6,17 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from factmorph.detectors.needs.bert_verifier import BertVerifier
-from factmorph.detectors.protocol import NLI, DetectorSettings, OtherModel
+from factmorph.detectors.protocol import NLI, DetectorSettings
 from factmorph.encoders.bertscore import BertScorer
 from factmorph.encoders.embedding import Embedder
 from factmorph.encoders.entailment import Classify, EntailmentModel, PairTokenizer
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Model, ModelOptions, cluster_worker, failures, open_model
+from factmorph.harness import Model, cluster_worker, failures, open_model
 from factmorph.harness.cluster import for_scoring
 from factmorph.harness.cluster_client import SECONDS_TO_OPEN, Cluster
 from factmorph.records.tuning import Mode
 from factmorph.retrieval import Retriever, open_retriever
+from factmorph.settings.asking import ModelOptions, OtherModel
 
 _ITEMS_IN_A_TASK = 64
 

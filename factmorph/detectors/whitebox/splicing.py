@@ -14,9 +14,9 @@ from factmorph.harness.hf.model import HuggingFaceModel
 from factmorph.harness.hf.tracing import reading_of, trace
 from factmorph.harness.local import Draw
 from factmorph.harness.model import Request
-from factmorph.harness.settings import Settings
 from factmorph.harness.traces import TOP_TOKENS, Trace
 from factmorph.records.replies import Reply
+from factmorph.settings import Settings
 
 _SHORTEST_ENTITY = 3
 _NEXT_SENTENCE = re.compile(r"\n|\w{3}[.!?]\W*\s")

@@ -7,9 +7,8 @@ from typing import Any, TypeVar
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
-from factmorph.errors import InvalidInput
+from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import reading_bytes, replacing
-from factmorph.records.base import first_problem
 from factmorph.records.probes import Artefact
 
 Arrays = dict[str, NDArray[Any]]

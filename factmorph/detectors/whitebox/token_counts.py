@@ -8,10 +8,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from factmorph.detectors.whitebox.identity import by_tokenizer
-from factmorph.errors import InvalidInput
+from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import reading_bytes
 from factmorph.harness.local import LocalModel
-from factmorph.records.base import first_problem
 from factmorph.records.probes import TokenCounts
 
 

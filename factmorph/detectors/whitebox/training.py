@@ -13,8 +13,8 @@ from factmorph.detectors.whitebox.features import Features
 from factmorph.detectors.whitebox.probe import WIDTHS, Probe, chance_false
 from factmorph.detectors.whitebox.tensor_files import Arrays
 from factmorph.errors import InvalidInput
-from factmorph.harness.settings import Settings
 from factmorph.records.probes import ProbeInfo, ProbeMethod
+from factmorph.settings import Settings
 from factmorph.stats.auroc import auroc
 
 _FEWEST = 2

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from factmorph.errors import InvalidInput
+from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import read_text, unwritable
-from factmorph.records.base import first_problem
 from factmorph.records.tuning import Tuned
 
 INFO = "tuning.json"

@@ -10,9 +10,9 @@ from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModel
 
 from factmorph.encoders.tuning.networks import load_tokenizer, loading
-from factmorph.errors import InvalidInput
+from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import read_text
-from factmorph.records.base import Record, first_problem
+from factmorph.records.base import Record
 from factmorph.records.tuning import Mode
 
 SUMMARY = "best_training_summary.json"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from factmorph.errors import InvalidInput
+from factmorph.errors import InvalidInput, first_problem
 from factmorph.facts.catalogue.schema import (
     MEASURED,
     REFERENCES,
@@ -18,7 +18,6 @@ from factmorph.facts.catalogue.schema import (
     Relation,
 )
 from factmorph.files import read_text
-from factmorph.records.base import first_problem
 from factmorph.records.cases import Triple
 from factmorph.records.facts import WIKIDATA_ID
 

@@ -1,8 +1,9 @@
 """`hf:NAME_OR_FOLDER[@REVISION]`: a Hugging Face model, run in this process."""
 
 from factmorph.errors import require_extra
-from factmorph.harness.model import Model, ModelOptions
+from factmorph.harness.model import Model
 from factmorph.harness.registry import accept_only
+from factmorph.settings.asking import ModelOptions
 
 
 def open_model(name: str, options: ModelOptions) -> Model:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from factmorph.errors import BrokenRun, FactmorphError
 from factmorph.harness.checkpoints import cause
 from factmorph.harness.local import Draw, LocalModel
-from factmorph.harness.model import ModelOptions
+from factmorph.settings.asking import ModelOptions
 
 if TYPE_CHECKING:
     from factmorph.harness.hf.decoding import Decoder

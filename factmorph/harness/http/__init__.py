@@ -11,10 +11,11 @@ from factmorph.harness.endpoint import Endpoint, parse_url
 from factmorph.harness.http import templates
 from factmorph.harness.http.description import Description, read_description
 from factmorph.harness.http.model import HttpModel
-from factmorph.harness.model import Model, ModelOptions
+from factmorph.harness.model import Model
 from factmorph.harness.redaction import is_secret_name, masked, secrets_in
 from factmorph.harness.registry import accept_only
 from factmorph.records.base import short_hash
+from factmorph.settings.asking import ModelOptions
 
 _SERVER = re.compile(r"^\s*\w+://[^/?]*")
 _LIKE_A_KEY = re.compile(r"(?=.*\d)\S{8,}|[^\s/]{20,}")

@@ -9,11 +9,11 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, ValidationError, field_validator, model_validator
 
-from factmorph.errors import InvalidInput
+from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import reading
 from factmorph.harness.http import templates
 from factmorph.harness.http.paths import JsonPath
-from factmorph.records.base import Record, first_problem
+from factmorph.records.base import Record
 
 _LONGEST_FILE = 1 << 20
 _BARE_VARIABLE = re.compile(r"(?<![^\s=/])\$[A-Z_][A-Z0-9_]+\b")

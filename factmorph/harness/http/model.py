@@ -13,12 +13,13 @@ from factmorph.harness.http import templates
 from factmorph.harness.http.description import Description
 from factmorph.harness.http.paths import JsonPath
 from factmorph.harness.http_errors import Refusal
-from factmorph.harness.model import ModelOptions, Request
+from factmorph.harness.model import Request
 from factmorph.harness.openai_replies import finish_of
 from factmorph.harness.redaction import masked
 from factmorph.harness.replies import with_contexts
 from factmorph.harness.served import ServedModel, overlaid
 from factmorph.records.replies import Finish, Reply
+from factmorph.settings.asking import ModelOptions
 
 _FINISH_FIELDS = ("finish_reason", "finishReason", "stop_reason", "done_reason")
 _USAGE_PATHS = (JsonPath("usage"), JsonPath("metadata.usage"))
@@ -53,7 +54,7 @@ class HttpModel(ServedModel):
             update={
                 "endpoint": endpoint.server,
                 "settings": {**self.info.settings, "file_digest": digest},
-                "no_place_for": tuple(x for x in templates.SETTINGS if x not in places),
+                "sends": tuple(name for name in templates.SETTINGS if name in places),
             }
         )
 
@@ -98,7 +99,7 @@ class HttpModel(ServedModel):
         )
 
     def _filled(self, request: Request, variables: Mapping[str, str]) -> tuple[Any, dict[str, Any]]:
-        prompt = request.plain_text if "system" in self.info.no_place_for else request.prompt
+        prompt = request.prompt if "system" in self.info.sends else request.plain_text
         values = {name: getattr(request, name) for name in templates.SETTINGS} | {
             "question": prompt,
             "prompt": prompt,
@@ -113,10 +114,9 @@ class HttpModel(ServedModel):
 
     def _note_unused(self, request: Request) -> None:
         """A run refuses these, but for its seed. Judges and detectors set them unasked."""
-        for name in self.info.no_place_for:
-            if getattr(request, name) is not None:
-                effect = "came first in the question" if name == "system" else "was not sent"
-                self.note(f"{self._file} has no place for {{{name}}}, so it {effect}.")
+        for name in self.info.unsent(request):
+            effect = "came first in the question" if name == "system" else "was not sent"
+            self.note(f"{self._file} has no place for {{{name}}}, so it {effect}.")
 
     def _finish(self, sent: Any) -> Finish:
         holders = list(self._reply_path.holders_in(sent))

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from factmorph.settings.asking import Decoding
+
 QUESTION = ("question", "prompt", "messages")
 """Each of these carries the question."""
-SETTINGS = ("system", "temperature", "top_p", "max_tokens", "seed")
+SETTINGS = ("system", *Decoding.model_fields)
 PLACEHOLDERS = (*QUESTION, *SETTINGS, "uuid")
 
 _PLACE = re.compile(

@@ -2,7 +2,8 @@
 
 from factmorph.records.cases import Case
 from factmorph.records.runs import RunSettings
-from factmorph.runs.prompts import DEFAULT_TEMPLATE, INSTRUCTIONS, request_for
+from factmorph.runs.prompts import INSTRUCTIONS, request_for
+from factmorph.settings.asking import DEFAULT_TEMPLATE
 
 _DEFAULTS = RunSettings(model="", prompt_template=DEFAULT_TEMPLATE, instructions=INSTRUCTIONS)
 

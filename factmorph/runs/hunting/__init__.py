@@ -11,7 +11,6 @@ from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
 from factmorph.generators.drawing import Drawing, Wishes
 from factmorph.generators.vicinity import Vicinity
-from factmorph.harness.settings import Settings
 from factmorph.records.cases import FORMS, Case
 from factmorph.records.results import Result
 from factmorph.rules.process import Prolog
@@ -19,6 +18,7 @@ from factmorph.runs.folder import Outcome
 from factmorph.runs.hunting.search import Search
 from factmorph.runs.progress import Progress
 from factmorph.runs.selection import Selection
+from factmorph.settings import Settings
 
 _MOST_CALLS = 100_000
 
