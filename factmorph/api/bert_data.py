@@ -26,9 +26,9 @@ from factmorph.benchmarks.verifier_data import PASSAGES, refuse_to_replace_other
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import Model, open_model
+from factmorph.harness.calls import Calls
 from factmorph.records.tuning import VerifierData
 from factmorph.retrieval import open_retriever
-from factmorph.runs.calls import Calls
 from factmorph.runs.folder import why_unfinished
 from factmorph.runs.progress import Progress
 from factmorph.settings import with_defaults

@@ -19,13 +19,13 @@ from factmorph.detectors.claims import ClaimChecker, ToCheck
 from factmorph.detectors.claims.inputs import check_answers, read_answers, read_evidence
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
+from factmorph.harness.journal import discard
 from factmorph.records.base import short_hash
 from factmorph.records.claims import CheckedAnswer, SciFactResult, SciFactSettings
 from factmorph.reports import claims as reports
 from factmorph.retrieval import Passage, open_retriever
 from factmorph.retrieval.protocol import check_search
 from factmorph.runs.folder import read_record
-from factmorph.runs.journal import discard
 from factmorph.runs.progress import Progress
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec
 

@@ -14,8 +14,8 @@ from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import cache_for, open_model
+from factmorph.harness.calls import Calls
 from factmorph.harness.cluster import for_scoring
-from factmorph.runs.calls import Calls
 from factmorph.runs.folder import Run, why_unfinished
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import require_sent, settings_for

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, as_named
+from factmorph.harness.calls import Calls
 from factmorph.reports.explanation import explanation
-from factmorph.runs.calls import Calls
 from factmorph.runs.folder import Run, load_run, require_finished
 from factmorph.runs.lookup import find_case
 from factmorph.runs.passes import opening_reader

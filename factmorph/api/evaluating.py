@@ -17,11 +17,11 @@ from factmorph.benchmarks.summaries import write_summaries
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import Model, open_model
+from factmorph.harness.calls import Calls
 from factmorph.records.evaluations import Evaluation
 from factmorph.reports.auroc.grid import csv_report, latex_report
 from factmorph.reports.auroc.page import html_report
 from factmorph.reports.auroc.terminal import terminal_report
-from factmorph.runs.calls import Calls
 from factmorph.runs.folder import Run
 from factmorph.runs.progress import Progress
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec

@@ -11,7 +11,7 @@ from factmorph.benchmarks.halueval.jobs import Job, check_output, working_on
 from factmorph.benchmarks.halueval.tasks import Task
 from factmorph.files import StrPath
 from factmorph.harness import open_model
-from factmorph.runs.calls import Calls
+from factmorph.harness.calls import Calls
 from factmorph.settings.asking import ModelOptions, ModelSpec
 
 

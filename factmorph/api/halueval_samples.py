@@ -12,8 +12,8 @@ from factmorph.benchmarks.judging_calls import JudgingCalls
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import Request
+from factmorph.harness.calls import Calls
 from factmorph.records.halueval import Samples
-from factmorph.runs.calls import Calls
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec
 
 

@@ -11,11 +11,11 @@ from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, as_named
 from factmorph.harness import open_model
+from factmorph.harness.calls import Calls, FollowUps
 from factmorph.harness.cluster import for_scoring
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.calibrations import Calibration
 from factmorph.records.runs import Prices
-from factmorph.runs.calls import Calls, FollowUps
 from factmorph.runs.estimates import with_estimates
 from factmorph.runs.examining import Examiner
 from factmorph.runs.folder import Run, load_run

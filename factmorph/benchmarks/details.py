@@ -20,12 +20,12 @@ from factmorph.benchmarks.score_files import (
 )
 from factmorph.errors import InvalidInput
 from factmorph.files import write_lines, write_text
+from factmorph.harness.journal import Journal, discard, follow_ups_in
 from factmorph.locks import locked
 from factmorph.records.base import Record, short_hash
 from factmorph.records.calibrations import Recipe
 from factmorph.records.runs import FollowUp
 from factmorph.runs.folder import DETAILS, FOLLOW_UPS, UNFINISHED, read_record, require_scored
-from factmorph.runs.journal import Journal, discard, follow_ups_in
 
 
 class Details(Record):

@@ -8,10 +8,10 @@ from factmorph.benchmarks.details import holding
 from factmorph.benchmarks.follow_ups import DetectorCalls
 from factmorph.detectors.protocol import Answer
 from factmorph.harness import Model, ReplyCache
+from factmorph.harness.calls import Calls
 from factmorph.oracles.calibrated import Oracle
 from factmorph.records.estimates import OracleInfo
 from factmorph.records.runs import RunSettings
-from factmorph.runs.calls import Calls
 from factmorph.runs.estimates import with_estimates
 from factmorph.runs.folder import SCORES, Outcome
 from factmorph.runs.progress import Progress

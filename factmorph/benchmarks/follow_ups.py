@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from factmorph.benchmarks.details import ScoreWriter
 from factmorph.harness import Model, ReplyCache, Request
+from factmorph.harness.calls import Calls, FollowUps
 from factmorph.records.replies import Reply
-from factmorph.runs.calls import Calls, FollowUps
 
 
 @dataclass

@@ -5,10 +5,10 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 
 from factmorph.harness import Model, ReplyCache, Request
+from factmorph.harness.calls import Calls, Key
 from factmorph.reader.outages import outage
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
-from factmorph.runs.calls import Calls, Key
 
 _PIPELINES = ("python:", "http:")
 """These may catch a failure and return its text. A model's own words are never a failure."""

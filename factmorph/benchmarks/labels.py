@@ -6,13 +6,13 @@ from factmorph.benchmarks.answers import AnswerSet
 from factmorph.benchmarks.methods import Labelled
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import Model
+from factmorph.harness.calls import Calls, FollowUps, KeepsFollowUps
 from factmorph.oracles.judge import Judge
 from factmorph.records.cases import Case
 from factmorph.records.questions import Question
 from factmorph.records.replies import Reply
 from factmorph.records.results import Result
 from factmorph.records.verdicts import Label, Verdict
-from factmorph.runs.calls import Calls, FollowUps, KeepsFollowUps
 from factmorph.runs.folder import Outcome
 from factmorph.runs.progress import Progress
 

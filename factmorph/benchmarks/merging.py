@@ -19,9 +19,9 @@ from factmorph.benchmarks.score_files import (
     write_json,
 )
 from factmorph.files import read_text, write_text
+from factmorph.harness.journal import follow_ups_in
 from factmorph.records.calibrations import Recipe
 from factmorph.runs.folder import DETAILS, FOLLOW_UPS, SCORES, UNFINISHED, Run
-from factmorph.runs.journal import follow_ups_in
 from factmorph.terminal import printable
 
 _log = logging.getLogger(__name__)

@@ -17,12 +17,12 @@ from factmorph.benchmarks.score_files import ANSWERS, rows_of, score_files, writ
 from factmorph.errors import InvalidInput
 from factmorph.files import write_lines
 from factmorph.harness import Model
+from factmorph.harness.calls import Calls
+from factmorph.harness.journal import storing
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.questions import Question
 from factmorph.records.runs import RunInfo, RunSettings
-from factmorph.runs.calls import Calls
 from factmorph.runs.folder import INFO, Outcome, Run
-from factmorph.runs.journal import storing
 from factmorph.runs.prompts import request_for, settings_for
 from factmorph.runs.resuming import nothing_to_replace
 from factmorph.runs.selection import selecting

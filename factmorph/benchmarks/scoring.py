@@ -13,12 +13,12 @@ from factmorph.detectors.panel import Panel
 from factmorph.detectors.protocol import Answer, DetectorSettings, Relations
 from factmorph.errors import BrokenRun
 from factmorph.harness import ReplyCache
+from factmorph.harness.calls import Calls
 from factmorph.oracles.metamorphic import checks
 from factmorph.oracles.verdicts import verdict_by_rules
 from factmorph.records.calibrations import Recipe
 from factmorph.records.cases import Case
 from factmorph.records.runs import RunSettings
-from factmorph.runs.calls import Calls
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import request_for
 

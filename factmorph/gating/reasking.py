@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.files import write_lines
 from factmorph.harness import Model, open_model
+from factmorph.harness.calls import Calls
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.verdicts import SCORED, Label
-from factmorph.runs.calls import Calls
 from factmorph.runs.folder import ASKED_AGAIN, Outcome, Run, read_lines
 from factmorph.runs.passes import opening_reader
 from factmorph.runs.progress import Progress

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from factmorph.harness.calls import FollowUps
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.runs import RunSettings
 from factmorph.records.verdicts import SCORED
-from factmorph.runs.calls import FollowUps
 from factmorph.runs.prompts import request_for
 
 

@@ -5,9 +5,9 @@ from contextlib import ExitStack, closing, contextmanager
 
 from factmorph.errors import InvalidInput
 from factmorph.harness import Model, Request, ask, open_model
+from factmorph.harness.calls import Calls, FollowUps, KeepsFollowUps
 from factmorph.oracles.judge import Judge
 from factmorph.oracles.verdicts import Reader
-from factmorph.runs.calls import Calls, FollowUps, KeepsFollowUps
 from factmorph.settings.asking import Judging
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.harness.calls import NOT_ASKED
 from factmorph.records.results import Result
 from factmorph.records.runs import RunInfo, RunSettings
-from factmorph.runs.calls import NOT_ASKED
 from factmorph.runs.selection import Selection
 from factmorph.runs.writer import RunFiles
 from factmorph.terminal import clipped

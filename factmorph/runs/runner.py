@@ -6,13 +6,13 @@ from contextlib import closing
 from itertools import chain, islice
 
 from factmorph.harness import Model, ReplyCache, Request
+from factmorph.harness.calls import Calls
 from factmorph.oracles.verdicts import verdict_by_rules
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 from factmorph.records.results import Result
 from factmorph.records.runs import RunInfo
 from factmorph.records.summaries import Summary
-from factmorph.runs.calls import Calls
 from factmorph.runs.folder import Outcome, Run
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import request_for

@@ -11,9 +11,9 @@ from tempfile import TemporaryFile, gettempdir
 from typing import IO, NamedTuple
 
 from factmorph.errors import InvalidInput
+from factmorph.harness.journal import storing
 from factmorph.records.cases import Case
 from factmorph.records.runs import Shard, SuiteInfo
-from factmorph.runs.journal import storing
 
 
 class _Line(NamedTuple):

@@ -10,6 +10,7 @@ from typing import IO
 
 from factmorph.errors import InvalidInput
 from factmorph.files import replacing, unwritable
+from factmorph.harness.journal import Journal, discard, follow_ups_in, storing
 from factmorph.locks import locked
 from factmorph.oracles.diagnosis.retrieval import with_retrieval
 from factmorph.records.base import Record
@@ -38,7 +39,6 @@ from factmorph.runs.folder import (
     read_info,
     read_record,
 )
-from factmorph.runs.journal import Journal, discard, follow_ups_in, storing
 from factmorph.runs.summary import summarise
 from factmorph.settings.asking import DEFAULT_TEMPLATE
 

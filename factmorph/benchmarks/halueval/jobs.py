@@ -7,12 +7,12 @@ from pathlib import Path
 
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import Model, Request, cache_for
+from factmorph.harness.calls import Calls
+from factmorph.harness.journal import Journal, discard, follow_ups_in
 from factmorph.locks import locked
 from factmorph.records.base import short_hash
 from factmorph.records.replies import Reply
 from factmorph.records.runs import FollowUp
-from factmorph.runs.calls import Calls
-from factmorph.runs.journal import Journal, discard, follow_ups_in
 from factmorph.runs.progress import Progress
 from factmorph.tables import is_json
 

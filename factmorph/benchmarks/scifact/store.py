@@ -11,14 +11,14 @@ from factmorph.encoders.entailment import Entailment, EntailmentModel, Pair
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.files import unwritable, write_text
 from factmorph.harness import Model
+from factmorph.harness.calls import Calls, FollowUps
 from factmorph.harness.checkpoints import find_checkpoint
+from factmorph.harness.journal import Journal, discard
 from factmorph.locks import locked
 from factmorph.records.base import Record, short_hash
 from factmorph.records.claims import CLAIMS_FORMAT
 from factmorph.records.runs import FollowUp
-from factmorph.runs.calls import Calls, FollowUps
 from factmorph.runs.folder import read_record
-from factmorph.runs.journal import Journal, discard
 from factmorph.runs.progress import Progress
 
 _MARK = "factmorph-claims.json"

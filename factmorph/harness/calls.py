@@ -8,10 +8,10 @@ from typing import Protocol, TypeVar
 
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import Model, ReplyCache, Request, Spent, ask
+from factmorph.harness.journal import Journal
 from factmorph.records.base import short_hash
 from factmorph.records.replies import Reply
 from factmorph.records.runs import FollowUp
-from factmorph.runs.journal import Journal
 from factmorph.settings.asking import Limits
 
 Key = TypeVar("Key", bound=Hashable)
