@@ -1,8 +1,9 @@
 """Keeping a suite from being guessable by its words or by the positions of its answers."""
 
-import re
 from collections import Counter, defaultdict
 from random import Random
+
+from factmorph.text.words import lower_words
 
 
 class Ledger:
@@ -24,7 +25,7 @@ class Ledger:
 
 
 def _difference(first: str, second: str) -> tuple[set[str], set[str]]:
-    words, others = (set(re.findall(r"\w+", text.casefold())) for text in (first, second))
+    words, others = (set(lower_words(text)) for text in (first, second))
     return words - others, others - words
 
 

@@ -1,8 +1,9 @@
 """A question never contains its own answer: "Is Japan National Route 184 in Japan?"."""
 
 import re
-import unicodedata
 from functools import lru_cache
+
+from factmorph.text.words import folded, lower_words
 
 _GENERIC = re.compile(
     r"(city|count|provi|prefe|regio|state|distr|river|north|south|east|west|centr|unite|repub|unive"
@@ -14,8 +15,7 @@ _STEM = 5
 
 @lru_cache(maxsize=1 << 16)
 def _words(text: str) -> tuple[str, ...]:
-    plain = unicodedata.normalize("NFKD", text.casefold())
-    return tuple(re.findall(r"\w+", "".join(c for c in plain if not unicodedata.combining(c))))
+    return tuple(lower_words(folded(text, every_mark=True)))
 
 
 def contains(text: str, name: str) -> bool:

@@ -9,7 +9,7 @@ from factmorph.reader.quantities import Quantity
 from factmorph.reader.spans import Fit, Span
 from factmorph.reader.words import Word
 from factmorph.text.amounts import PER, PRICE_MULTIPLE, Amount, multiplied, rate_of, units_of
-from factmorph.text.amounts.units import CURRENCIES, CURRENCY, UNIT, Unit
+from factmorph.text.units import CURRENCIES, CURRENCY, UNIT, Unit
 
 _BEFORE = re.compile(rf"(?<![A-Za-z])({CURRENCY}) ?$")
 # "In" is an inch only where it cannot be a preposition, and " only where it closes no quote.

@@ -10,7 +10,6 @@ from factmorph.reader.descriptions import description_matches
 from factmorph.reader.literals import literal_of
 from factmorph.reader.markup import typed
 from factmorph.reader.names import Name
-from factmorph.reader.numerals import SCALES
 from factmorph.reader.people import is_personal_name, person_matches
 from factmorph.reader.quantities import Quantity, fit_of, quantities_in
 from factmorph.reader.questions import Question
@@ -19,7 +18,8 @@ from factmorph.reader.spans import Fit, Match, Span, as_nationality, names_in
 from factmorph.reader.vocabulary import INSTITUTIONS, UNITS
 from factmorph.reader.words import Word, words_of
 from factmorph.text.amounts import read_amount
-from factmorph.text.amounts.units import units_spelt
+from factmorph.text.numerals import SCALES
+from factmorph.text.units import units_spelt
 
 _QUALIFIER = re.compile(r" \([^()]*\)(?=.)|\[\d+\]")
 

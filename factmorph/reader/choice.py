@@ -9,12 +9,12 @@ from typing import NamedTuple
 from factmorph.reader.commitment import RELEVANT, decisive, listed_with, relevance
 from factmorph.reader.declining import DECLINE, first_decline
 from factmorph.reader.mentions import Finder, Mention, aliases_of
-from factmorph.reader.numerals import SMALL_NUMBERS
 from factmorph.reader.questions import Question
 from factmorph.reader.readings import NOTHING, Reading, conflict, declined, quoted, shortened
 from factmorph.reader.sentences import CORRECTION, STATED, Sentence
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
+from factmorph.text.numerals import SMALL_NUMBERS
 
 _OPTION_LINE = re.compile(r"^[ (]*[A-Z][.):] .*", re.MULTILINE)
 _LETTER = re.compile(

@@ -7,17 +7,11 @@ from typing import NamedTuple
 
 from factmorph.reader.spans import Fit, Span
 from factmorph.reader.words import Word
+from factmorph.text.dates import ERAS, MONTH_NUMBERS
 
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH = {
-    spelling: number
-    for number, name in enumerate(_MONTHS.split(), 1)
-    for spelling in (name, name[:3], "sept" * (number == 9))
-}
 _NUMBER = re.compile(r"-?\d{1,18}(?:\.\d{1,18})?")
 _DECADE = re.compile(r"\d{2,3}0s")
 _YEARS = range(1000, 2200)
-_ERAS = ("bce", "ce", "ad")
 
 
 class Quantity(NamedTuple):
@@ -86,7 +80,7 @@ def _number_at(words: Sequence[Word], at: int) -> Quantity | None:
     ):
         return Quantity(Span(at, at), Decimal(words[at - 1].key[:2] + words[at].text))  # 1979-80
     following = words[at + 1].key if at + 1 < len(words) else ""
-    if following in _ERAS:
+    if following in ERAS:
         return Quantity(
             Span(at, at + 1), Decimal(key) * (-1 if following == "bce" else 1), era=True
         )
@@ -135,6 +129,6 @@ def _day(word: Word) -> int:
 def _month(word: Word, following: Sequence[Word]) -> int:
     """May, March and Jan are other things too, unless a number follows."""
     if following and following[0].is_number:
-        return _MONTH.get(word.key, 0)
+        return MONTH_NUMBERS.get(word.key, 0)
     in_name = bool(following) and following[0].joined and following[0].is_proper
-    return _MONTH.get(word.key, 0) if word.text[0].isupper() and not in_name else 0
+    return MONTH_NUMBERS.get(word.key, 0) if word.text[0].isupper() and not in_name else 0

@@ -1,18 +1,12 @@
 """Text as words that compare equal across case, accents, abbreviations and spelled numbers."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from factmorph.reader.numerals import (
-    ROMAN_NUMERALS,
-    SCALES,
-    SMALL_NUMBERS,
-    continued,
-    digits_key,
-)
 from factmorph.reader.vocabulary import FILLERS, FUNCTION_WORDS
+from factmorph.text.numerals import ROMAN_NUMERALS, SCALES, SMALL_NUMBERS, continued, digits_key
+from factmorph.text.words import folded
 
 _WORD = re.compile(
     r"""(?:(?<![^\s(])-)?\d+(?:,\d{3}(?!\d))*+(?:\.\d+)?(?:(?:st|nd|rd|th|s)\b)?
@@ -110,8 +104,7 @@ def _key_and_stem(token: str) -> tuple[str, str]:
     lower = token.casefold()
     if lower.endswith("n't"):
         return "not", "not"
-    letters = unicodedata.normalize("NFKD", _CONTRACTION.sub("", lower))
-    key = "".join(c for c in letters if not unicodedata.combining(c)).translate(_UNDECOMPOSED)
+    key = folded(_CONTRACTION.sub("", lower), every_mark=True).translate(_UNDECOMPOSED)
     key = _SPELLED_OUT.get(key, key or lower)
     return key, _ENDING.sub("", _IRREGULAR.get(key, key))
 

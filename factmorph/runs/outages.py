@@ -16,7 +16,7 @@ from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.verdicts import SCORED
 from factmorph.terminal import clipped
-from factmorph.text.amounts.units import CURRENCY
+from factmorph.text.units import CURRENCY
 
 _FEWEST_FAMILIES = 3
 _MOSTLY_RIGHT = 0.75

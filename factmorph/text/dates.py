@@ -7,10 +7,17 @@ DateOrder = Literal["dmy", "mdy"]
 
 _STORED_DATE = re.compile(r"(-?\d{1,4})(-\d\d){0,2}")
 
-_MONTHS = (
+MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
 )
+MONTH_NUMBERS = {
+    spelling: number for number, name in enumerate(MONTHS, 1) for spelling in (name, name[:3])
+} | {"sept": 9}
+"""By each month's name and its abbreviations."""
+SHORT_MONTH = "|".join(name.title() for name in MONTH_NUMBERS if name not in MONTHS)
+"""A pattern for "Jan" and the like, without the stop."""
+ERAS = ("bce", "ce", "ad")
 _DAYS_IN_MONTH = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
 _VAGUE = re.compile(
@@ -66,7 +73,7 @@ def date_in_words(date: str) -> str:
     month, day = month_and_day_of(date)
     if month > 12:
         return date
-    parts = (str(day or ""), _MONTHS[month - 1].title() if month else "", year_in_words(year))
+    parts = (str(day or ""), MONTHS[month - 1].title() if month else "", year_in_words(year))
     return " ".join(filter(None, parts))
 
 
@@ -117,7 +124,7 @@ def _month_and_day(first: int, second: int, order: DateOrder | None) -> tuple[in
 def _month_number(month: str) -> int:
     if month.isdigit():
         return int(month)
-    for number, name in enumerate(_MONTHS, 1):
+    for number, name in enumerate(MONTHS, 1):
         if name.startswith(month):
             return number
     raise ValueError("names no English month. Write it as 1630, 1630-09 or 1630-09-07")

@@ -26,6 +26,7 @@ from factmorph.records.halueval import Samples
 from factmorph.records.rates import Rate
 from factmorph.records.replies import Reply
 from factmorph.stats import rate
+from factmorph.text.words import lower_words
 
 _LABEL = re.compile(r"\A[\s#*]*hallucinated (?:answer|response|summary)[#*]*:[\s*]*", re.IGNORECASE)
 # A model that takes the prompt for a text to continue goes on to write the next example.
@@ -106,9 +107,9 @@ def _fault(task: Task, pair: Pair) -> str:
     """Why the text is no hallucination, where rules can tell."""
     text = pair.hallucinated
     case = Case(question=pair.setting.context, answer=pair.right)
-    if not _words(text):
+    if not lower_words(text):
         return "the text is empty"
-    if _words(text) == _words(pair.right):
+    if lower_words(text) == lower_words(pair.right):
         return "the text repeats the right one"
     if outage(case, text):
         return "the text is an error message"
@@ -118,10 +119,6 @@ def _fault(task: Task, pair: Pair) -> str:
     if task == QA and verdict_by_rules(case, Reply(text=text)).label == "correct":
         return "the text gives the right answer"
     return ""
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
 
 
 def _store(

@@ -9,6 +9,7 @@ from factmorph.detectors.claims.statements import Statement, statements
 from factmorph.generators.rewrites import lines_of
 from factmorph.harness import Request
 from factmorph.records.replies import Reply
+from factmorph.text.words import lower_words
 
 NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|none|cannot|without)\b|n['’]t\b", re.I)
 
@@ -78,14 +79,14 @@ def _claims(sentence: str, context: str, reply: Reply) -> list[str]:
         and coverage(line, source) >= _FAITHFUL
         and _adds_to(line, context, sentence)
         and numbers.issuperset(_NUMBER.findall(line))
-        and _names(line) <= set(re.findall(r"\w+", source.casefold()))
+        and _names(line) <= set(lower_words(source))
     ]
     kept = " ".join(claims)
     faithful = (
         reply.finish == "stop"
         and coverage(sentence, kept) >= _FAITHFUL
         and set(_NUMBER.findall(sentence)).issubset(_NUMBER.findall(kept))
-        and _names(sentence) <= set(re.findall(r"\w+", kept.casefold()))
+        and _names(sentence) <= set(lower_words(kept))
         and bool(NEGATION.search(sentence)) == bool(NEGATION.search(kept))
     )
     return claims if faithful else [sentence]

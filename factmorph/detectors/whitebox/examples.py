@@ -1,7 +1,6 @@
 """What a probe learns from: answers known to be true or false."""
 
 import random
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
@@ -11,12 +10,12 @@ from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 from factmorph.tables.rows import Layout, Row
 from factmorph.terminal import clipped
+from factmorph.text.words import lower_words
 
 STATEMENTS = Layout("statements", ("statement", "label"), ("title",))
 
 _TRUTH = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
 _OPPOSITE = {"Yes": "No", "No": "Yes", "True": "False", "False": "True"}
-_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
@@ -96,4 +95,4 @@ def drawn(examples: Sequence[Example], most: int, seed: int) -> list[Example]:
 
 
 def _words(text: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(text.casefold()))
+    return tuple(lower_words(text))

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from factmorph.text.amounts import PER, read_amount
-from factmorph.text.amounts.units import CURRENCY, UNIT
+from factmorph.text.units import CURRENCY, UNIT
 
 _WITH_UNIT = re.compile(
     rf"(?P<name>.*?\w)(?:,? ?[(\[](?:in )?|,? in |, | )(?P<unit>{UNIT})(?P<rate>(?:{PER})*)[)\]]?"

@@ -1,7 +1,6 @@
 """Finding facts that cannot all be true."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from datetime import date
@@ -13,6 +12,7 @@ from factmorph.facts.world.pool import Contradiction, Links, Pool
 from factmorph.records.cases import Triple
 from factmorph.records.facts import Fact
 from factmorph.text.dates import year_of
+from factmorph.text.words import folded
 
 _LONGEST_LIFE = 125
 _WIDEST_GENERATION = 80
@@ -83,18 +83,17 @@ def several_spellings(pool: Pool, ids: Container[str]) -> Iterator[Contradiction
                     mentions[end].append(fact)
     spellings = defaultdict(list)
     for label in mentions:
-        spellings[_folded(label)].append(label)
+        spellings[_spelling(label)].append(label)
     for labels in spellings.values():
         if len(labels) > 1:
             facts = dict.fromkeys(fact for label in labels for fact in mentions[label])
             yield Contradiction(f"several spellings: {', '.join(labels)}", tuple(facts))
 
 
-def _folded(label: str) -> object:
+def _spelling(label: str) -> object:
     if re.fullmatch(r"-?\d+(\.\d+)?", label):
         return Decimal(label)
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", label.casefold()))
-    return tuple(plain.replace("_", " ").split())
+    return tuple(folded(label).replace("_", " ").split())
 
 
 def in_two_places(

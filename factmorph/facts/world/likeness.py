@@ -1,10 +1,11 @@
 """Whether a name could be taken for one that the facts have."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+
+from factmorph.text.words import folded
 
 _TYPO = 0.82
 
@@ -28,8 +29,7 @@ class KnownNames:
 
 
 def _words(name: str) -> _Words:
-    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
-    return tuple(re.findall(r"\d+|[^\W\d_]+|\+", plain))
+    return tuple(re.findall(r"\d+|[^\W\d_]+|\+", folded(name)))
 
 
 def _keys(words: _Words) -> set[str]:

@@ -10,22 +10,23 @@ from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.catalogue.wording import fill
 from factmorph.oracles.reasons.triples.entities import EntityExtractor
 from factmorph.oracles.reasons.triples.mentions import Gazetteer
-from factmorph.reader.vocabulary import PREPOSITIONS, vocabulary
+from factmorph.reader.vocabulary import PREPOSITIONS
 from factmorph.reader.words import words_of
+from factmorph.text.words import word_set
 
 # Cosines. Drowzee's 0.8 is needed to hold a phrase against a model. Less will do to give it credit
 # for a fact whose two ends it has named.
 _SURELY_THE_SAME = 0.8
 _NEARLY_THE_SAME = 0.65
 
-_LIKE_IN = vocabulary("in on at within inside into")
-_TIMES = vocabulary("before after around until since about during")
-_SIDES = vocabulary("north south east west near close next far outside out")
+_LIKE_IN = word_set("in on at within inside into")
+_TIMES = word_set("before after around until since about during")
+_SIDES = word_set("north south east west near close next far outside out")
 # What the catalogue's wordings have and everyday sentences leave out.
-_PADDING = vocabulary(
+_PADDING = word_set(
     "direct directly indirect point ever year city first mainly originally national"
 )
-_PART_OF = vocabulary("part belong district prefectur county provinc stat region municipalit")
+_PART_OF = word_set("part belong district prefectur county provinc stat region municipalit")
 _EITHER = re.compile(r"([\w-]+) or ([\w-]+)")
 _ENDS = {"subject": "Subjectia", "object": "Objectia"}
 

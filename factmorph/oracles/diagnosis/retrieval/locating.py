@@ -12,11 +12,12 @@ from factmorph.oracles.diagnosis.retrieval.topics import Reader
 from factmorph.reader import states
 from factmorph.reader.amounts import amounts_in, fit_of_amount
 from factmorph.reader.quantities import quantities_in
-from factmorph.reader.vocabulary import COUNTRY_OF, vocabulary
+from factmorph.reader.vocabulary import COUNTRY_OF
 from factmorph.reader.words import Word, words_of
 from factmorph.records.contexts import Context
 from factmorph.records.diagnoses import Retrieval
 from factmorph.text.amounts import read_amount
+from factmorph.text.words import word_set
 
 Holds = Literal["value", "hint"] | None
 """A hint is a part of the value, or the value where it may mean something else."""
@@ -25,7 +26,7 @@ _NOT_SO = re.compile(
     r"\b(?:not|never|no longer|formerly|previously|used to|instead of|(?:up|down) from)\b|n't\b",
     re.IGNORECASE,
 )
-_YES_OR_NO = vocabulary("yes no true false")
+_YES_OR_NO = word_set("yes no true false")
 _WORDS_IN_A_PHRASE = 4
 """A value this long may be put in other words."""
 

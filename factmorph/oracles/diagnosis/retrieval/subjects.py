@@ -6,20 +6,22 @@ from typing import Literal, NamedTuple
 from factmorph.oracles.diagnosis.retrieval.facts import Fact
 from factmorph.oracles.diagnosis.retrieval.passages import Clause
 from factmorph.reader.spans import Span, names_in
-from factmorph.reader.vocabulary import DISTINGUISHING, vocabulary
+from factmorph.reader.vocabulary import DISTINGUISHING
 from factmorph.reader.words import Word, words_of
+from factmorph.text.dates import MONTHS
+from factmorph.text.words import word_set
 
 Topic = Literal["own", "other", "unsure", "none"]
 
-_EDITIONS = vocabulary("pro max plus mini lite ultra air classic premium deluxe junior jr sr go")
-_OF_ALL = vocabulary("all every each")
+_EDITIONS = word_set("pro max plus mini lite ultra air classic premium deluxe junior jr sr go")
+_OF_ALL = word_set("all every each")
 _GENERIC = frozenset(
     word.stem
     for word in words_of(
         """product device item model unit plan name price pricing cost costs list retail spec specs
         specifications technical overview details features summary description general information
-        info facts key faq policy manual guide sheet datasheet page md txt pdf html docx
-        january february march april may june july august september october november december"""
+        info facts key faq policy manual guide sheet datasheet page md txt pdf html docx """
+        + " ".join(MONTHS)
     )
 )
 

@@ -12,16 +12,16 @@ from factmorph.reader.vocabulary import (
     NEGATIONS,
     PREPOSITIONS,
     PRONOUNS,
-    vocabulary,
 )
 from factmorph.reader.words import Word
+from factmorph.text.words import word_set
 
-_POSSESSIVES = vocabulary("his her its their")
-_RELATIVES = vocabulary("which who that whose")
-_LINKS = vocabulary("and or but while whereas so because since therefore thus hence")
-_COPULAS = vocabulary("is are was were")
-_PLACING = vocabulary("in within inside into on at")
-_DENIALS = NEGATIONS | vocabulary("rather instead")
+_POSSESSIVES = word_set("his her its their")
+_RELATIVES = word_set("which who that whose")
+_LINKS = word_set("and or but while whereas so because since therefore thus hence")
+_COPULAS = word_set("is are was were")
+_PLACING = word_set("in within inside into on at")
+_DENIALS = NEGATIONS | word_set("rather instead")
 
 
 class EntityExtractor:

@@ -1,22 +1,22 @@
 """Finding the names and years in a sentence: those that a case knows, and any others."""
 
-import calendar
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from factmorph.reader.vocabulary import DISCOURSE, KINDS, TITLES, vocabulary
+from factmorph.reader.vocabulary import DISCOURSE, KINDS, TITLES
 from factmorph.reader.words import Word, words_of
+from factmorph.text.dates import ERAS, MONTHS
+from factmorph.text.words import word_set
 
 Key = tuple[str, ...]
 
-_MONTH = "|".join(f"{name[:3]}(?:{name[3:]}|\\.)?" for name in calendar.month_name[1:])
+_MONTH = "|".join(rf"{name[:3].title()}(?:{name[3:]}|\.)?" for name in MONTHS)
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _BEFORE_YEAR = re.compile(rf"\b(?:{_DAY} (?:of )?)?(?:{_MONTH})(?: {_DAY})?,? (?=\d{{3,4}}\b)")
 _AFTER_YEAR = re.compile(r"(?<=\b\d{4})-\d\d-\d\d\b")
-_ERAS = vocabulary("bce ce ad")
-_INSIDE_NAMES = vocabulary("of de von van da di du la le del der")
-_GENERIC = KINDS | vocabulary("county prefecture university college war region district island")
+_INSIDE_NAMES = word_set("of de von van da di du la le del der")
+_GENERIC = KINDS | word_set("county prefecture university college war region district island")
 
 
 class Mention(NamedTuple):
@@ -63,7 +63,7 @@ class Gazetteer:
 
     def _mention_at(self, words: list[Word], at: int) -> Mention | None:
         first, known = words[at], self._known_end(words, at)
-        era = at + 1 < len(words) and words[at + 1].key in _ERAS
+        era = at + 1 < len(words) and words[at + 1].key in ERAS
         if not known and first.text.isdecimal() and (era or len(first.text) in (3, 4)):
             return Mention(first.text, at, at + 1 + era, first.key, is_year=True)
         is_opener = first.key in TITLES or (at == 0 and first.key in DISCOURSE)

@@ -15,7 +15,8 @@ SMALL_NUMBERS = {
     **{word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)},
     **{word[:-1] + "ieth": 10 * tens for tens, word in enumerate(_TENS.split(), 2)},
 }
-SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+POWERS = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+SCALES: dict[str, int] = {word: 10**power for word, power in POWERS.items()}
 ROMAN_NUMERALS = {"x" * (value // 10) + _ROMAN_UNITS[value % 10]: value for value in range(1, 30)}
 
 

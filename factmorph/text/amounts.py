@@ -5,9 +5,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from factmorph.text.amounts.units import CURRENCIES, CURRENCY, UNIT, Unit, units_spelt
+from factmorph.text.numerals import POWERS
+from factmorph.text.units import CURRENCIES, CURRENCY, UNIT, Unit, units_spelt
 
-_MULTIPLES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+_MULTIPLES = POWERS | {"k": 3, "m": 6, "b": 9, "bn": 9}
 PRICE_MULTIPLE = re.compile(r"(?i:k|m|bn?)\b")
 PER = (
     r"(?: ?/ ?| per | an? | each | every )(?P<per>[A-Za-z]+)"
