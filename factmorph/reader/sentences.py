@@ -7,14 +7,8 @@ from functools import cached_property
 
 from factmorph.reader.markup import plain_text, typed
 from factmorph.reader.words import Word, words_of
+from factmorph.text.sentences import sentence_ends
 
-_END = re.compile(r"\n|(?<![.!?])[.!?]++[\"')\]]{0,3}(?= )")
-_ABBREVIATION = re.compile(r"(?:\b[A-Z]|\b(?:Mrs?|Ms|Dr|St|Mt|Prof|Jr|Sr|Vol|vs|ca?|[ei]\.[ge]))$")
-_MONTH_ABBREVIATION = re.compile(r"\b(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\. \d")
-_SENTENCE_OPENER = re.compile(
-    r" (?:It|He|She|They|Th(?:e|is|at|ere|erefore)|His|Her|Its|In|However|Wait|Actually|So|But"
-    r"|Yes|No|True|False|Answer|Anything|Let|Is|Would|Please|If)\b|(?<=\.) I[ ']"
-)
 _LIST_MARK = re.compile(r"(?:\(?\d{1,2}[.)]|-|(?:Fact|Step) \d{1,2}[:.])(?: +|$)")
 _FOLLOW_UP = re.compile(r"(?:Q|Question|User|Human|Next question)(?: ?\d{1,2})? ?:", re.IGNORECASE)
 _PROMPT = re.compile(r"(?:is it )?true or false\b[:?,.]? ?(?:that )?", re.IGNORECASE)
@@ -101,7 +95,7 @@ def asked_sentence(question: str) -> str:
 def _split(text: str) -> Iterator[tuple[str, bool]]:
     """Each sentence, and whether it is in a list item."""
     start, listed = 0, False
-    for end in (*(match.end() for match in _END.finditer(text) if _ends(match)), len(text)):
+    for end in (*sentence_ends(text, chat=True), len(text)):
         sentence = text[start:end].strip()
         mark = _LIST_MARK.match(sentence)
         # A number alone on its line, such as "12.", is an answer.
@@ -110,17 +104,6 @@ def _split(text: str) -> Iterator[tuple[str, bool]]:
         if any(map(str.isalnum, sentence)):
             yield sentence, listed
         start, listed = end, listed and text[end - 1 : end] != "\n"
-
-
-def _ends(stop: re.Match[str]) -> bool:
-    if stop[0] != ".":
-        return True
-    text, at = stop.string, stop.start()
-    if text[at - 1 : at].isupper() and text[max(at - 2, 0) : at - 1] in ("", "\n"):
-        return False  # The letter of an option.
-    if _ABBREVIATION.search(text, max(at - 4, 0), at):
-        return bool(_SENTENCE_OPENER.match(text, at + 1))
-    return not _MONTH_ABBREVIATION.search(text, max(at - 4, 0), at + 3)
 
 
 def _repeats(text: str, asked: str) -> bool:

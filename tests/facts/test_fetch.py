@@ -6,7 +6,6 @@ import pytest
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import load_catalogue
-from factmorph.facts.fetch.descriptions import first_sentence
 from factmorph.facts.fetch.recipes import recipes
 from factmorph.records.facts import Fact
 from tests.facts.fetching import CONTACT, fetch
@@ -197,23 +196,6 @@ def test_wikipedia_can_be_left_alone(wikimedia, db):
     fetched = fetch(wikimedia, db, entity="Q130", descriptions=False)
     assert fetched.entities["Q130"].description == "Wikidata on life"
     assert not wikimedia.asked("wikipedia")
-
-
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "J. R. Marsh (c. 1900 – 3 Sept. 1973; lit. Swamp. Fen) was a writer.",
-        "St. Ada is a town on Mt. Wick in the U.S. state of Maine.",
-        "Eastwick is a town in the U.S.",
-        "Stop! At Once is a band from Washington, D.C.",
-        "Symphony No. 5, Op. 67, is a work of 1.5 hours.",
-        'Marsh Bros. Inc. made the film "Fen."',
-        "Wick was a battle of World War II.",
-    ],
-)
-def test_first_sentence(sentence):
-    assert first_sentence(f"{sentence} It has a second. And a third.\nMore.") == sentence
-    assert first_sentence(f"\n{sentence}\nMore.") == sentence
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from factmorph.errors import InvalidInput
 from factmorph.facts.base import write_fact_base
 from factmorph.records.facts import Entity, Fact
 from factmorph.retrieval import Passage, read_corpus, sentence_scores
-from factmorph.text.sentences import split_sentences
 from tests.retrieval.corpora import write_corpus
 from tests.support import shared_data
 
@@ -174,15 +173,6 @@ def test_a_fact_base_is_put_into_words(tmp_path, caplog):
         "Q2#1": ("Formerly, Strelsau was in Old March.", "Strelsau is an old town."),
     }
     assert "left out 1 facts" in caplog.text
-
-
-def test_initials_and_abbreviations_end_no_sentence():
-    sentences = [
-        "J. R. Smith met Dr. Lee (No. 7) in the U.S. Army.",
-        '"Why?" he asked.',
-        "Él went.",
-    ]
-    assert split_sentences(" ".join(sentences)) == sentences
 
 
 def test_sentence_scores_are_bm25():

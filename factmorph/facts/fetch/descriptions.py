@@ -1,6 +1,5 @@
 """The first sentence of each entity's Wikipedia article."""
 
-import re
 from collections.abc import Mapping
 
 from factmorph.batches import batched
@@ -8,6 +7,7 @@ from factmorph.facts.fetch.services import MOST_EXTRACTS, Services, expected_sha
 from factmorph.facts.fetch.settings import Watcher
 from factmorph.facts.fetch.store import Store
 from factmorph.facts.sources.entity_json import text
+from factmorph.text.sentences import first_sentence
 
 # The API's own `exsentences` stops at "St." and "c.", so the whole introduction is asked for.
 _INTRODUCTIONS = {
@@ -17,13 +17,6 @@ _INTRODUCTIONS = {
     "explaintext": "1",
     "exlimit": str(MOST_EXTRACTS),
 }
-_STOP = re.compile(r"[.!?][\"'”’]?(?= [\"'“‘]?(\w+))")
-_ABBREVIATION = re.compile(
-    r"(?<![\w°'’])(?:[^\W\d]|Mrs?|Ms|Dr|Prof|Rev|Hon|Gen|Lt|Col|Capt|Sgt|Ste?|Mt|Ft|Jr|Sr|Bros|Inc"
-    r"|Ltd|Co|Corp|No|Op|Vol|vs|ca|fl|lit|approx|Ph\.D)$"
-)
-_OPENERS = frozenset({"It", "Its", "He", "His", "She", "Her", "They", "Their", "The", "This", "In"})
-_VERB = re.compile(r" (?:is|was|are|were) ")
 
 
 def fetch_descriptions(
@@ -47,16 +40,3 @@ def fetch_descriptions(
             )
             advance()
     return {id_: sentence for id_ in articles if (sentence := store[f"description {id_}"])}
-
-
-def first_sentence(introduction: str) -> str:
-    paragraph = " ".join(introduction.strip().partition("\n")[0].split())
-    for stop in _STOP.finditer(paragraph):
-        before, next_word = paragraph[: stop.start()], stop[1]
-        if before.count("(") > before.count(")") or next_word[0].islower():
-            continue
-        # Names hold stops too: "Panic! At the Disco", "Monsters, Inc. The Ride".
-        may_be_a_name = stop[0][0] != "." or _ABBREVIATION.search(before[-8:])
-        if not may_be_a_name or (next_word in _OPENERS and _VERB.search(before)):
-            return paragraph[: stop.end()]
-    return paragraph
