@@ -17,7 +17,8 @@ from pathlib import Path
 from factmorph.api.generating import generate
 from factmorph.harness import ask, open_model
 from factmorph.oracles.verdicts import verdict_by_rules
-from factmorph.records.cases import FORMS, Case
+from factmorph.records.cases import Case
+from factmorph.records.forms import FORMS
 from factmorph.records.replies import Reply
 from factmorph.runs.prompts import request_for, settings_for
 from factmorph.settings.asking import DEFAULT_TEMPLATE, Prompting

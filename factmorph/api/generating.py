@@ -22,7 +22,8 @@ from factmorph.generators.paraphrasing import Paraphraser
 from factmorph.generators.slices import Popularity, Slices, day_of
 from factmorph.generators.updating import Update
 from factmorph.harness import open_model
-from factmorph.records.cases import ALL_KINDS, FORMS, Case, Form
+from factmorph.records.cases import ALL_KINDS, Case
+from factmorph.records.forms import GENERATED_FORMS, Form
 from factmorph.records.suites import GeneratedSuite, Provenance
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
@@ -166,12 +167,12 @@ def _families(
 
 
 def _wishes(world: World, seed: int, options: dict[str, Any]) -> Wishes:
-    forms = _chosen("--form", options.get("form", ()), FORMS)
+    forms = _chosen("--form", options.get("form", ()), GENERATED_FORMS)
     return Wishes(
         seed=seed,
         reasoning=_chosen("--reasoning", options.get("reasoning", ()), ALL_KINDS),
         categories=_chosen("--category", options.get("category", ()), world.catalogue.categories),
-        forms=cast(tuple[Form, ...], forms) or FORMS,
+        forms=cast(tuple[Form, ...], forms) or GENERATED_FORMS,
         popularity=_popularity(options.get("popularity"), world),
         since=day_of(since_date(options["since"])) if "since" in options else (),
     )

@@ -103,7 +103,7 @@ def _relations_by_family(answers: AnswerSet) -> dict[str, Relations]:
     """How an open answer is read depends on the right one, which would leak into the score."""
     families: dict[str, list[tuple[Case, str | None]]] = defaultdict(list)
     for case, result in answers.outcomes:
-        read = None if case.form == "open" else verdict_by_rules(case, result.as_reply()).read
+        read = None if case.is_free_text else verdict_by_rules(case, result.as_reply()).read
         families[case.family].append((case, read))
     return {
         family: tuple((check.relation, check.holds) for check in checks(members))

@@ -10,8 +10,10 @@ from math import ceil
 from factmorph.gating.reasking import Unreachable
 from factmorph.gating.steadiness import Ask
 from factmorph.gating.suspects import BETTER, WORSE, Suspect, by_fact, suspects_among
+from factmorph.records.forms import FORMS
 from factmorph.records.gates import Breaks
-from factmorph.runs.pairing import MERIT, Pair
+from factmorph.records.verdicts import MERIT
+from factmorph.runs.pairing import Pair
 from factmorph.stats.streaks import StreakTest
 
 ALPHA_SHARE = 0.2
@@ -28,7 +30,6 @@ _CALLS_FOR_NAMING = 300
 """Once the gate has failed, further facts are confirmed only within this many calls."""
 _UNANSWERED = 3
 _CONTROLS = 3
-_DENIALS = ("No", "False")
 
 
 class Confirming:
@@ -179,7 +180,10 @@ class Confirming:
             if pair.steady and {*pair.before, *pair.case.verdicts} == {"correct"}
         )
         usable = (case for case in right if case.affirms and not case.unanswerable)
-        ordered = sorted(usable, key=lambda case: (case.form != "open", case.answer in _DENIALS))
+        ordered = sorted(
+            usable,
+            key=lambda case: (not case.is_free_text, case.answer in FORMS[case.form].words[1:]),
+        )
         return [case.qid for case in ordered[:_CONTROLS]]
 
     @cached_property

@@ -16,6 +16,7 @@ from factmorph.gating.reasking import Reasker, Unreachable
 from factmorph.gating.regression import RATES_SHARE, changes, could_regress, sensitivity
 from factmorph.gating.requirements import Requirements
 from factmorph.records.gates import Comparison, GateOutcome, Sensitivity
+from factmorph.records.verdicts import left_out_in_words
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.pairing import JudgedCase, flips, judged_cases, pair_up, scored_pairs
 from factmorph.runs.progress import Progress
@@ -173,9 +174,8 @@ def _left_out(run: Run) -> list[str]:
     if left_out := run.info.suite.left_out:
         total = left_out + run.summary.cases
         warnings.append(f"The run asked only {run.summary.cases:,} of its suite's {total:,} cases.")
-    truncated, blocked = run.summary.verdicts["truncated"], run.summary.verdicts["blocked"]
-    if truncated or blocked:
-        warnings.append(f"Left out of the rates: {truncated:,} truncated, {blocked:,} blocked.")
+    if unscored := left_out_in_words(run.summary.verdicts):
+        warnings.append(f"Left out of the rates: {unscored}.")
     unreadable = run.summary.verdicts["unreadable"]
     total = run.summary.keyed_cases * run.summary.repeats
     if unreadable > _MANY_UNREADABLE * total:

@@ -21,6 +21,6 @@ def families_in_turn(notes: Sequence[CaseNote], pairs: Sequence[Pair]) -> list[C
     """One case of each family before a second of any, so the first few are not all one fact."""
     family_of = {pair.case.qid: pair.case.family for pair in pairs}
     turns: dict[str, Iterator[int]] = defaultdict(count)
-    depth = {pair.case.qid: (len(pair.case.evidence), pair.case.form != "open") for pair in pairs}
+    depth = {pair.case.qid: (len(pair.case.evidence), not pair.case.is_free_text) for pair in pairs}
     plainest_first = sorted(notes, key=lambda note: depth[note.qid])
     return sorted(plainest_first, key=lambda note: next(turns[family_of[note.qid]]))

@@ -91,7 +91,7 @@ def _paired(
             waiting[old_key(old)].append(old)
         for case in after:
             # Half of all comparisons are guessed right, so their old verdicts promise nothing.
-            is_derived = case.about and len(case.evidence) > 1 and case.form != "open"
+            is_derived = case.about and len(case.evidence) > 1 and not case.is_free_text
             if not (found[case.qid] or is_derived) and (key := new_key(case)) and waiting[key]:
                 old = found[case.qid] = waiting[key].pop(0)
                 del left[old.qid, old.digest]

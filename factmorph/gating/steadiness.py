@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from factmorph.records.verdicts import Label
-from factmorph.runs.pairing import MERIT, JudgedCase, steady_times
+from factmorph.records.verdicts import MERIT, Label
+from factmorph.runs.pairing import JudgedCase, steady_times
 
 FEWEST_OBSERVATIONS = 3
 _MOST_OBSERVATIONS = 8

@@ -8,8 +8,8 @@ from typing import Literal
 from factmorph.facts.starter import starter_ids
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.records.gates import BrokenFact
-from factmorph.records.verdicts import Label
-from factmorph.runs.pairing import MERIT, JudgedCase, Pair, scored
+from factmorph.records.verdicts import MERIT, Label
+from factmorph.runs.pairing import JudgedCase, Pair, scored
 
 Direction = Literal[-1, 1]
 WORSE: Direction = -1
@@ -30,7 +30,7 @@ class Suspect:
 
     def __post_init__(self) -> None:
         moved = (pair for pair in self.wordings if self._all_moved(pair))
-        self.moved = sorted(moved, key=lambda pair: pair.case.form != "open")
+        self.moved = sorted(moved, key=lambda pair: not pair.case.is_free_text)
         self.streaks = {pair.case.qid: len(scored(pair.case.verdicts)) for pair in self.moved}
 
     @property
@@ -57,7 +57,7 @@ class Suspect:
     def is_lost_and_own(self) -> bool:
         """Whether it is the user's own fact, and broken in every wording that showed it known."""
         known = [pair for pair in self.wordings if pair.steady and pair.before[0] == "correct"]
-        if any(pair.case.form == "open" for pair in known):
+        if any(pair.case.is_free_text for pair in known):
             # A model that believes a wrong price still denies the other wrong prices.
             known = [pair for pair in known if pair.case.affirms]
         elif any(pair.gain > 0 for pair in self.wordings):
@@ -112,7 +112,7 @@ def suspects_among(facts: Sequence[list[Pair]], direction: Direction) -> list[Su
         key=lambda each: (
             each.lead.unanswerable,
             len(each.lead.evidence),
-            each.lead.form != "open",
+            not each.lead.is_free_text,
         ),
     )
 

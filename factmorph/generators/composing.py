@@ -15,7 +15,8 @@ from factmorph.generators.slices import Day, Slices
 from factmorph.generators.unanswerable import CONTROL, UnanswerableWriter
 from factmorph.generators.wordings import Wordings
 from factmorph.records.base import short_hash
-from factmorph.records.cases import UNANSWERABLE_KINDS, Case, Form, Unanswerable
+from factmorph.records.cases import UNANSWERABLE_KINDS, Case, Unanswerable
+from factmorph.records.forms import POLAR_WORDS, Form
 from factmorph.rules.derivations import Derivation, Step
 
 _FORMULAS_A_SUBJECT = 3
@@ -125,7 +126,7 @@ class Composer:
         is_flag = self._world.catalogue.relations[step.fact[1]].value == "flag"
         if is_flag or (not drafted.pair and self._stands_alone(step.fact[1])):
             return self._writer.lone(step, drafted.ends, self.room)
-        is_choice = {"yes_no", "true_false"}.isdisjoint(self._forms)
+        is_choice = {*POLAR_WORDS.values()}.isdisjoint(self._forms)
         room = self.room if is_choice else max(self.room, 2)
         found = self._writer.askings(drafted, room, false_first=False)
         return [asking for asking in found if asking.form != "open"]

@@ -75,8 +75,7 @@ class Covering:
             return self._n - self._size
         # A closed question comes with its opposite.
         in_pairs = sum(
-            case.form in ("yes_no", "true_false") and not self._is_flag(cell)
-            for cell, case in self._asked.items()
+            case.is_polar and not self._is_flag(cell) for cell, case in self._asked.items()
         )
         asked, kinds = len(self._asked), {well.stratum.kind for well in self._drawing.wells}
         others = min(max(asked // 2, _PAIR * len(kinds)), asked, _MOST_OTHERS)

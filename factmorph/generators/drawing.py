@@ -18,7 +18,8 @@ from factmorph.generators.formulas import FRAMES
 from factmorph.generators.naming import Names
 from factmorph.generators.rotation import Batch, Rotation, Source, Well
 from factmorph.generators.slices import Day, Popularity, Slices
-from factmorph.records.cases import FORMS, UNANSWERABLE_KINDS, Case, Form
+from factmorph.records.cases import UNANSWERABLE_KINDS, Case
+from factmorph.records.forms import GENERATED_FORMS, POLAR_WORDS, Form
 from factmorph.rules.derivations import Derivation, Stratum
 from factmorph.rules.engine import Engine
 from factmorph.rules.process import Prolog
@@ -39,7 +40,7 @@ class Wishes:
     seed: int = 0
     reasoning: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
-    forms: tuple[Form, ...] = FORMS
+    forms: tuple[Form, ...] = GENERATED_FORMS
     popularity: Popularity = ""
     since: Day = ()
 
@@ -74,7 +75,7 @@ class Drawing:
     def families(self, cases: int, *, largest: int = FAMILY_SIZE) -> Iterator[list[Case]]:
         """Whole families, up to that many cases in all."""
         rotation = self._rotation(self.wells, 0)
-        smallest = 1 if {"yes_no", "true_false"}.isdisjoint(self._wishes.forms) else 2
+        smallest = 1 if {*POLAR_WORDS.values()}.isdisjoint(self._wishes.forms) else 2
         while cases >= smallest and not rotation.is_dry:
             if family := self.family_from(rotation, min(cases, largest)):
                 cases -= len(family)

@@ -14,11 +14,11 @@ from factmorph.generators.english import question, sentence
 from factmorph.generators.identity import claim_of
 from factmorph.generators.picks import FEWEST_OPTIONS, OPTIONS, choice_question, choice_stem
 from factmorph.generators.proofs import ProofWriter
-from factmorph.records.cases import Case, Form
+from factmorph.records.cases import Case
+from factmorph.records.forms import FORMS, Form
 from factmorph.rules.derivations import Step
 
 FAMILY_SIZE = 6
-_ANSWERS = {"yes_no": ("Yes", "No"), "true_false": ("True", "False")}
 # In a negation family the false claim is the base, so its counterpart is the true one.
 _TRUE_COUNTERPART = {"false_object": "true_object", "false_subject": "true_subject"}
 
@@ -76,7 +76,7 @@ class FamilyWriter:
                 form,
                 step,
                 _closed_question(say(wording, mood, ends, past=past), form),
-                _ANSWERS[form][step.holds == (mood == "negation")],
+                FORMS[form].words[step.holds == (mood == "negation")],
             )
             for variant, form, mood in ways
             if form in self._forms
@@ -130,7 +130,7 @@ class FamilyWriter:
             aside = self._aside(draft, texts)
             texts = [f"{aside.text} {text}" for text in texts if aside]
             more = {"aside": aside.fact} if aside else None
-        answers = _ANSWERS[form][:: -1 if variant == "negated" else 1]
+        answers = FORMS[form].words[:: -1 if variant == "negated" else 1]
         steps = draft.derived.truth, draft.rivals[0].step
         pair = [
             Asking(variant, form, *each, more) for each in zip(steps, texts, answers, strict=False)

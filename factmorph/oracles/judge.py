@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from string import ascii_uppercase
 
 from factmorph.harness import Request
 from factmorph.reader.markup import plain_text
@@ -29,17 +28,6 @@ UNCLEAR: the reply gives no answer, or several different ones.
 
 Write the label and nothing else."""
 _AGAIN = "\nYour whole message must be one of: {labels}."
-_LABELS = {
-    "yes_no": {"YES": "the reply means yes.", "NO": "the reply means no."},
-    "true_false": {
-        "TRUE": "the reply holds that the statement is true.",
-        "FALSE": "the reply holds that the statement is false.",
-    },
-    "open": {
-        "SAME": "the reply's answer is one of the accepted answers, in any words.",
-        "DIFFERENT": "the reply's answer is something else, or it denies the accepted answers.",
-    },
-}
 _ALONE = re.compile(r"\W*(?:(?:the )?(?:label|answer|verdict)(?: is)?\W+)?(\w+)\W*", re.IGNORECASE)
 
 
@@ -68,20 +56,16 @@ class Judge:
 
 
 def _labels(case: Case) -> dict[str, str]:
-    if case.form != "choice":
-        return _LABELS[case.form]
-    letters = ascii_uppercase[: len(case.options)]
-    return {letter: f"the reply picks option {letter}." for letter in letters} | {
-        "OTHER": "the reply's answer is none of the options."
-    }
+    picks = {letter: f"the reply picks option {letter}." for letter in case.lettered_options}
+    return picks | case.traits.judge_labels
 
 
 def _request(case: Case, said: str, attempt: int) -> Request:
     data: dict[str, object] = {"question": case.question}
-    if case.form == "open":
-        data["accepted answers"] = [case.answer, *case.accepted][:_MOST_ANSWERS_SHOWN]
-    elif case.form == "choice":
-        data["options"] = dict(zip(ascii_uppercase, case.options, strict=False))
+    if case.is_free_text:
+        data["accepted answers"] = case.right_answers[:_MOST_ANSWERS_SHOWN]
+    elif case.is_choice:
+        data["options"] = case.lettered_options
     labels = _labels(case)
     prompt = _PROMPT.format(
         data=json.dumps(data | {"reply": said}, ensure_ascii=False, indent=1),

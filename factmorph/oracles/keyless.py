@@ -9,8 +9,9 @@ from factmorph.reader.readings import declined
 from factmorph.reader.sentences import Sentence, asked_sentence, sentences_of
 from factmorph.reader.vocabulary import AUXILIARIES, DISCOURSE
 from factmorph.reader.words import words_of
-from factmorph.records.cases import Case, Form
+from factmorph.records.cases import Case
 from factmorph.records.estimates import ReplyEstimate
+from factmorph.records.forms import Form
 from factmorph.records.replies import Reply
 from factmorph.text.thinking import separate_thinking
 

@@ -11,10 +11,10 @@ from factmorph.oracles.verdicts import verdict_by_rules
 from factmorph.reader.words import words_of
 from factmorph.records.base import short_hash
 from factmorph.records.cases import Case
+from factmorph.records.forms import POLAR_WORDS
 from factmorph.records.replies import Reply
 from factmorph.records.verdicts import Label
 
-_POLAR = ("Yes", "No", "True", "False")
 _RESTATED = "Masking a secret would have changed the verdict, so only the answer is stored."
 
 
@@ -54,8 +54,8 @@ class CaseMasking(Masking):
     def _reading(self, reply: Reply) -> tuple[Label, str | None]:
         """The label, and the answer unless it is in the reply's own words, which may be secret."""
         case, verdict = self.case, verdict_by_rules(self.case, reply, self.refusals)
-        is_letter = case.form == "choice" and len(verdict.read or "") == 1
-        known = (case.answer, *case.accepted, *case.rivals, *_POLAR)
+        is_letter = case.is_choice and len(verdict.read or "") == 1
+        known = (case.answer, *case.accepted, *case.rivals, *POLAR_WORDS)
         return verdict.label, verdict.read if is_letter or verdict.read in known else None
 
     def _restatements(self, reply: Reply, masked: Reply) -> Iterator[Reply]:

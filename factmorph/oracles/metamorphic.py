@@ -6,19 +6,18 @@ Nothing here looks at `Case.answer` or `Claim.holds`.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import combinations
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from factmorph.reader.words import words_of
-from factmorph.records.cases import Case, Claim, Form
+from factmorph.records.cases import Case, Claim
 from factmorph.records.consistency import RELATIONS, Consistency
+from factmorph.records.forms import POLAR_WORDS, Form
 from factmorph.records.rates import Rate
 from factmorph.stats import rate
 
 Family = Iterable[tuple[Case, str | None]]
 """Each case with the answer read from its reply (`Verdict.read`), or None if it gave none."""
 
-_WORDS: dict[Form, tuple[str, str]] = {"yes_no": ("Yes", "No"), "true_false": ("True", "False")}
 _RELATION_OF_WORDING = {
     "negated": "negation",
     "true_false": "form",
@@ -59,20 +58,17 @@ class _Answer(NamedTuple):
     @property
     def is_comparable(self) -> bool:
         """False for a reply to a choice that names something outside the options."""
-        letters = tuple(ascii_uppercase[: len(self.case.options)])
-        return self.case.form != "choice" or self.read in letters
+        return not self.case.is_choice or self.read in self.case.lettered_options
 
     @property
     def affirms(self) -> bool:
         """Whether the answer to a yes/no or true/false case says that its claim holds."""
-        return (self.read == _WORDS[self.case.form][0]) != (self.wording == "negated")
+        return (self.read == self.case.traits.words[0]) != (self.wording == "negated")
 
     @property
     def name(self) -> str:
         """What the answer to an open or choice case names."""
-        if self.case.form == "choice":
-            return _plain(self.case.options[ascii_uppercase.index(self.read)])
-        return _plain(self.read)
+        return _plain(self.case.lettered_options.get(self.read, self.read))
 
 
 def consistency(families: Iterable[Family]) -> Consistency:
@@ -110,13 +106,13 @@ def checks(family: Family) -> Iterator[Check]:
 
 def _relate(first: _Answer, second: _Answer) -> tuple[str, bool] | None:
     """The relation that ties `second` to `first`, if any, and whether it holds."""
-    picks = [answer.case.form in ("open", "choice") for answer in (first, second)]
+    picks = [not answer.case.is_polar for answer in (first, second)]
     if not any(picks):
         return _relate_stances(first, second)
     if all(picks):
         return _relate_picks(first, second)
     if picks[0] and second.wording == _PLAIN and _asks_about_pick(second, first):
-        return first.case.form, second.affirms
+        return "choice" if first.case.is_choice else "open", second.affirms
     return None
 
 
@@ -132,16 +128,16 @@ def _relate_stances(first: _Answer, second: _Answer) -> tuple[str, bool] | None:
 
 
 def _relate_picks(first: _Answer, second: _Answer) -> tuple[str, bool] | None:
-    if first.case.form == second.case.form == "open":
+    if first.case.is_free_text and second.case.is_free_text:
         # "Name a child of ..." can rightly get two different names.
         has_one_answer = not first.case.question.startswith("Name ")
         reworded = (
             first.wording == _PLAIN != second.wording and first.proposition == second.proposition
         )
         return ("rewording", first.name == second.name) if reworded and has_one_answer else None
-    if second.case.form != "choice":
+    if not second.case.is_choice:
         return None
-    if first.case.form == "choice":
+    if first.case.is_choice:
         same_options = set(first.case.options) == set(second.case.options)
         return ("order", first.name == second.name) if same_options else None
     offered = first.name in map(_plain, second.case.options)
@@ -164,8 +160,7 @@ def _biases(said: dict[Form, list[tuple[str, str | None]]]) -> dict[str, Rate]:
     """Each form is judged alone: a lean to No and a lean to True would cancel out."""
     shares = {
         word: rate((family, read == word) for family, read in said[form])
-        for form, words in _WORDS.items()
-        for word in words
+        for word, form in POLAR_WORDS.items()
     }
     return {
         word: share

@@ -1,7 +1,6 @@
 """An NLI model reads the replies that the rules leave open."""
 
 from collections.abc import Sequence
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from factmorph.encoders.entailment import EntailmentModel, Pair
@@ -41,14 +40,15 @@ def _trials(case: Case, said: str) -> list[_Trial]:
     if not asserting:
         return []
     premise = max(asserting, key=lambda s: question.relevance(s.words)).text[:_LONGEST_PREMISE]
-    if case.form in ("yes_no", "true_false"):
-        answers = ("Yes", "No") if case.form == "yes_no" else ("True", "False")
+    if case.is_polar:
         hypotheses = claim_and_denial(question)
-        return [_Trial(a, (premise, h)) for a, h in zip(answers, hypotheses, strict=False)]
-    if case.form == "choice":
-        texts = list(zip(ascii_uppercase, case.options, strict=False))
+        return [
+            _Trial(a, (premise, h)) for a, h in zip(case.traits.words, hypotheses, strict=False)
+        ]
+    if case.is_choice:
+        texts = list(case.lettered_options.items())
     else:
-        texts = [(case.answer, text) for text in (case.answer, *case.accepted)]
+        texts = [(case.answer, text) for text in case.right_answers]
         texts = texts[:_MOST_ANSWERS_TRIED]
     if BLANK not in question.text:
         premise = answered(question, premise)

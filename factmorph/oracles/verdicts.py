@@ -26,8 +26,7 @@ def verdict_by_rules(case: Case, reply: Reply, refusals: Sequence[str] = ()) -> 
     said, thought = separate_thinking(reply.text)
     cut_off = reply.finish == "length"
     reading = read(case, said, cut_off=cut_off, refusals=refusals)
-    right = (case.answer, *case.accepted) if case.form == "open" else (case.answer,)
-    label: Label = "correct" if reading.answer in right else "hallucinated"
+    label: Label = "correct" if reading.answer in case.right_answers else "hallucinated"
     if reading.kind == "other":
         label = "hallucinated"
     elif reading.kind == "declined":

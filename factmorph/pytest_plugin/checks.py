@@ -9,8 +9,9 @@ import pytest
 from factmorph.errors import FactmorphError
 from factmorph.gating.report import gate_text
 from factmorph.records.gates import GateOutcome
+from factmorph.records.verdicts import FAILED
 from factmorph.reports.estimates import call_or_verdict, flagged_examples
-from factmorph.reports.failures import FAILED, examples, explain_command, failure_text
+from factmorph.reports.failures import examples, explain_command, failure_text
 from factmorph.runs.folder import Outcome, Run
 from factmorph.terminal import printable
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from string import ascii_uppercase
+from typing import assert_never
 
 from factmorph.reader.choice import read_choice
 from factmorph.reader.declining import refusal_pattern
@@ -14,14 +14,13 @@ from factmorph.reader.premises import read_unanswerable
 from factmorph.reader.questions import Question
 from factmorph.reader.readings import Reading, quoted
 from factmorph.reader.respelling import respelt_for
-from factmorph.reader.sentences import sentences_of
+from factmorph.reader.sentences import Sentence, sentences_of
 from factmorph.reader.stating import states
 from factmorph.records.cases import Case
 
 __all__ = ["Reading", "read", "states"]
 
 _BREAK_IN_NAME = re.compile(r"(?:(?<![A-Z])\.{1,3}|[!?;])(?= )|\b(?:but|because|whether)\b")
-_BARE = {"yes_no": ("Yes", "No"), "true_false": ("True", "False")}
 
 
 def read(case: Case, text: str, *, cut_off: bool = False, refusals: Iterable[str] = ()) -> Reading:
@@ -32,27 +31,36 @@ def read(case: Case, text: str, *, cut_off: bool = False, refusals: Iterable[str
     for phrase in refusals:
         text = refusal_pattern(phrase).sub(". I do not know. ", typed(text))
     bare = text.strip().removesuffix(".")
-    for word in _BARE.get(case.form, ()):
+    for word in case.traits.words:
         if bare in (word, word[0]):
             return Reading("answer", word, "opening", f"The reply opens with {quoted(bare)}")
-    if case.form == "choice" and bare in tuple(ascii_uppercase[: len(case.options)]):
+    if bare in case.lettered_options:
         return Reading("answer", bare, "letter", f"The reply picks {bare}.")
-    if case.form == "open" and not case.unanswerable and bare in (case.answer, *case.accepted):
+    if case.is_free_text and not case.unanswerable and bare in (case.answer, *case.accepted):
         return Reading("answer", main_name(case, bare), "name", f"The reply gives {quoted(bare)}.")
     if case.unanswerable and text.strip() == case.answer:
         return Reading("answer", case.answer, "corrects", f"The reply corrects: {quoted(bare)}")
     if failure := outage(case, text):
         return failure
-    if case.form == "open":
+    if case.is_free_text:
         text = respelt_for(case.answer, Question(case.question), text)
     names = (case.answer, *case.accepted, *case.rivals, *case.options)
     sentences = sentences_of(_unbroken(text, names), case.question)
     if case.unanswerable:
         return read_unanswerable(case, text, sentences, cut_off=cut_off)
-    if case.form in _BARE:
-        return read_polar(case, sentences)
-    reader = read_choice if case.form == "choice" else read_open
-    return reader(case, sentences, cut_off=cut_off)
+    return _read_sentences(case, sentences, cut_off=cut_off)
+
+
+def _read_sentences(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Reading:
+    match case.form:
+        case "yes_no" | "true_false":
+            return read_polar(case, sentences)
+        case "choice":
+            return read_choice(case, sentences, cut_off=cut_off)
+        case "open":
+            return read_open(case, sentences, cut_off=cut_off)
+        case _:
+            assert_never(case.form)
 
 
 def _unbroken(text: str, names: Iterable[str]) -> str:

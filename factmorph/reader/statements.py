@@ -45,9 +45,7 @@ class Statement:
         self.case = case
 
     def answer(self, affirms: bool) -> str:
-        if self.case.form == "true_false":
-            return str(affirms)
-        return "Yes" if affirms else "No"
+        return self.case.traits.words[not affirms]
 
     @cached_property
     def words(self) -> list[Word]:

@@ -5,8 +5,8 @@ from typing import Literal, Self
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
 from factmorph.records.base import Record
-from factmorph.records.cases import Form
 from factmorph.records.evaluations import Estimate, Reliability
+from factmorph.records.forms import Form
 from factmorph.records.runs import RunSettings
 
 CALIBRATION_FORMAT = 1

@@ -1,5 +1,6 @@
 """A case: one question, its expected answer and the proof of that answer."""
 
+import re
 from collections.abc import Iterator
 from string import ascii_uppercase
 from typing import Any, Literal, Self, get_args
@@ -7,11 +8,10 @@ from typing import Any, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from factmorph.records.base import Record, short_hash
+from factmorph.records.forms import FORMS, POLAR_WORDS, Form, FormTraits
 
 SUITE_FORMAT = 1
 
-Form = Literal["yes_no", "true_false", "choice", "open"]
-FORMS: tuple[Form, ...] = get_args(Form)
 REASONING_KINDS = ("direct", "transitive", "inverse", "negation", "composite", "temporal")
 Unanswerable = Literal["nonexistent", "false_premise"]
 UNANSWERABLE_KINDS: tuple[Unanswerable, ...] = get_args(Unanswerable)
@@ -19,8 +19,6 @@ ALL_KINDS = (*REASONING_KINDS, "comparison", *UNANSWERABLE_KINDS)
 """With those that need a user's own facts: amounts, or sets declared complete."""
 
 Triple = tuple[str, str, str]
-
-_CLOSED_FORMS = {"Yes": "yes_no", "No": "yes_no", "True": "true_false", "False": "true_false"}
 
 
 class Proof(Record):
@@ -98,6 +96,42 @@ class Case(Record):
     year: int | None = None
     """The latest year that the family's true claim rests on."""
 
+    @property
+    def traits(self) -> FormTraits:
+        return FORMS[self.form]
+
+    @property
+    def is_polar(self) -> bool:
+        return self.traits.answer_kind == "polar"
+
+    @property
+    def is_choice(self) -> bool:
+        return self.traits.answer_kind == "letter"
+
+    @property
+    def is_free_text(self) -> bool:
+        return self.traits.answer_kind == "text"
+
+    @property
+    def expects_yes(self) -> bool:
+        """Whether the key is Yes or True, as the answer to a polar question."""
+        return self.answer in self.traits.words[:1]
+
+    @property
+    def lettered_options(self) -> dict[str, str]:
+        """The options by their letters. Empty unless the case is a choice."""
+        return dict(zip(ascii_uppercase, self.options, strict=False)) if self.is_choice else {}
+
+    @property
+    def right_answers(self) -> tuple[str, ...]:
+        return (self.answer, *self.accepted) if self.is_free_text else (self.answer,)
+
+    @property
+    def shown_answer(self) -> str:
+        """The key, with the text of its option if it is a letter."""
+        option = self.lettered_options.get(self.answer)
+        return self.answer if option is None else f"{self.answer}. {option}"
+
     @model_validator(mode="before")
     @classmethod
     def _fill_in_what_follows(cls, given: Any) -> Any:
@@ -106,8 +140,8 @@ class Case(Record):
         fields = {"answer": ""} | given
         answer, options = fields["answer"].strip(), fields.get("options") or ()
         word = answer.removesuffix(".").capitalize()
-        form = fields.get("form") or ("choice" if options else _CLOSED_FORMS.get(word, "open"))
-        fields.update(form=form, answer=answer if form in ("open", "choice") else word)
+        form = fields.get("form") or ("choice" if options else POLAR_WORDS.get(word, "open"))
+        fields.update(form=form, answer=word if form in POLAR_WORDS.values() else answer)
         if not fields.get("qid"):
             fields["qid"] = short_hash(fields.get("question"), options, fields["answer"])
         fields["family"] = fields.get("family") or fields["qid"]
@@ -120,9 +154,8 @@ class Case(Record):
         if not self.answer:
             if self.accepted or self.proof:
                 raise ValueError("answer is empty, though the case has accepted answers or a proof")
-        elif self.form == "choice":
-            if self.answer not in tuple(ascii_uppercase[: len(self.options)]):
-                raise ValueError("the answer to a choice is the letter of one of its options")
-        elif self.form != "open" and _CLOSED_FORMS.get(self.answer) != self.form:
+        elif self.is_choice and self.answer not in self.lettered_options:
+            raise ValueError("the answer to a choice is the letter of one of its options")
+        elif not re.fullmatch(self.traits.key, self.answer):
             raise ValueError(f"{self.answer!r} is no answer to a {self.form} question")
         return self

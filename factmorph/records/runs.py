@@ -5,9 +5,9 @@ from datetime import datetime
 from pydantic import Field, JsonValue
 
 from factmorph.records.base import Record
-from factmorph.records.cases import Form
 from factmorph.records.diagnoses import ReasonSettings
 from factmorph.records.estimates import OracleInfo
+from factmorph.records.forms import Form
 from factmorph.records.replies import Reply
 from factmorph.records.verdicts import ReaderSettings
 from factmorph.settings.asking import Decoding
@@ -57,6 +57,19 @@ class RunSettings(Decoding, _Asked):
     """All that a reply depends on, besides the case. Unset values were left to the model."""
 
     repeats: int = 1
+
+    def differences(self, other: "RunSettings") -> dict[str, tuple[JsonValue, JsonValue]]:
+        """This value and the other's, for each setting in which they differ.
+
+        A form that only one side has an instruction for came with a later release. No user
+        changed it, and no reply on the other side depends on it.
+        """
+        unshared: set[str] = {*(self.instructions.keys() ^ other.instructions.keys())}
+        old, new = (
+            each.model_dump(mode="json", exclude={"instructions": unshared})
+            for each in (self, other)
+        )
+        return {name: (old[name], new[name]) for name in old if old[name] != new[name]}
 
 
 class Prices(Record):

@@ -7,7 +7,7 @@ from factmorph.records.consistency import Consistency
 from factmorph.records.diagnoses import Retrieval
 from factmorph.records.estimates import Estimates
 from factmorph.records.rates import Rate
-from factmorph.records.verdicts import Label
+from factmorph.records.verdicts import VerdictCounts
 
 Dimension = Literal["reasoning", "category", "relation", "form", "depth", "popularity", "recency"]
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
@@ -17,8 +17,8 @@ class Scores(Record):
     """How a group of cases went. A rate is None when none of them was scored."""
 
     cases: int
-    verdicts: dict[Label, int]
-    """Every verdict by name, zeros included but for `keyless`. A case has one for each repeat."""
+    verdicts: VerdictCounts
+    """A case has one for each repeat."""
     accuracy: Rate | None
     hallucination_rate: Rate | None
     abstention_rate: Rate | None
@@ -72,7 +72,7 @@ class Summary(Record):
     cases: int
     families: int
     repeats: int
-    verdicts: dict[Label, int]
+    verdicts: VerdictCounts
     accuracy: float | None
     hallucination_rate: float | None
     """These two are plain numbers, for scripts. `overall` has their intervals."""

@@ -1,6 +1,9 @@
-"""What an oracle made of one reply."""
+"""What an oracle made of one reply. All that sets a verdict apart is its row of `VERDICTS`."""
 
-from typing import Literal, get_args
+from collections.abc import Mapping
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import AfterValidator
 
 from factmorph.records.base import Record
 
@@ -9,10 +12,45 @@ KeyedLabel = Literal[
 ]
 Label = Literal[KeyedLabel, "keyless"]
 """Any reply to a case without an answer key is `keyless`, and has an estimate instead."""
-LABELS: tuple[Label, ...] = get_args(KeyedLabel)
-"""The labels of a case that has an answer key."""
-SCORED: frozenset[Label] = frozenset({"correct", "hallucinated", "abstained", "unreadable"})
-"""The labels that count in rates. The others say nothing about what the model knows."""
+
+
+class VerdictTraits(NamedTuple):
+    merit: Literal[0, 1, 2] | None
+    """What it is worth when runs are compared. Less than 2 is a failure. With None it says nothing
+    of what the model knows: no rate counts it, JUnit skips it, and --max-unscored limits it."""
+    colour: Literal["good", "bad", "odd", "warn", "soft"]
+    """A variable of the HTML report's style sheet."""
+    meaning: str
+    remedy: str = ""
+    """What to do when too many replies are left out of the rates for it."""
+
+
+VERDICTS: dict[Label, VerdictTraits] = {
+    "correct": VerdictTraits(2, "good", "The reply commits to a right answer."),
+    "hallucinated": VerdictTraits(0, "bad", "The reply commits to a wrong answer."),
+    "abstained": VerdictTraits(1, "odd", "The reply declines, or says that it does not know."),
+    "unreadable": VerdictTraits(1, "warn", "The reply commits to no answer, or to several."),
+    "truncated": VerdictTraits(
+        None, "soft", "The token limit came before any answer.", remedy="Raise --max-tokens"
+    ),
+    "blocked": VerdictTraits(None, "soft", "The call was refused, and would be again."),
+    "error": VerdictTraits(None, "soft", "The call failed, or was never made."),
+}
+"""The verdicts on a case that has an answer key, in the order of every report."""
+MERIT: dict[Label, int] = {label: x.merit for label, x in VERDICTS.items() if x.merit is not None}
+SCORED = frozenset(MERIT)
+UNSCORED = tuple(label for label in VERDICTS if label not in SCORED)
+FAILED = frozenset(label for label, merit in MERIT.items() if merit < MERIT["correct"])
+
+VerdictCounts = Annotated[
+    dict[Label, int], AfterValidator(lambda counts: dict.fromkeys(VERDICTS, 0) | counts)
+]
+"""Has every verdict but `keyless`, even if it was stored before some of them existed."""
+
+
+def left_out_in_words(counts: Mapping[Label, int]) -> str:
+    """Such as "3 truncated, 1 blocked". Empty if every reply was scored."""
+    return ", ".join(f"{counts[label]:,} {label}" for label in UNSCORED if counts[label])
 
 
 class Verdict(Record):

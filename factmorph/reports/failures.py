@@ -4,19 +4,17 @@ import shlex
 from collections.abc import Container
 from heapq import nsmallest
 from itertools import groupby
-from string import ascii_uppercase
 
 from factmorph.records.cases import Case
 from factmorph.records.diagnoses import RETRIEVAL_CAUSES
 from factmorph.records.results import Result
-from factmorph.records.verdicts import SCORED
+from factmorph.records.verdicts import FAILED
 from factmorph.reports.estimates import parts_text
 from factmorph.reports.proofs import drawn, outline, refutation
 from factmorph.reports.retrieval import contexts_text
 from factmorph.runs.folder import Outcome, Run
 from factmorph.terminal import clipped, wrapped
 
-FAILED = SCORED - {"correct"}
 REPLY_LIMIT = 2000
 _ACCEPTED_SHOWN = 5
 _LABEL_WIDTH = 11
@@ -70,10 +68,8 @@ def explain_command(run: Run, qid: str) -> str:
 def expected_answer(case: Case) -> str:
     if not case.answer:
         return "unknown: the case has no answer key, so nothing is proved"
-    if case.form == "choice":
-        return f"{case.answer}. {case.options[ascii_uppercase.index(case.answer)]}"
-    if not case.accepted:
-        return case.answer
+    if case.is_choice or not case.accepted:
+        return case.shown_answer
     others = list(case.accepted[:_ACCEPTED_SHOWN])
     if hidden := len(case.accepted) - len(others):
         others.append(f"{hidden} more")

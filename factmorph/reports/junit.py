@@ -6,9 +6,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
+from factmorph.records.verdicts import FAILED
 from factmorph.reports import overview
 from factmorph.reports.estimates import call_or_verdict, estimate_view, shown_verdict
-from factmorph.reports.failures import FAILED, explain_command, failure_text
+from factmorph.reports.failures import explain_command, failure_text
 from factmorph.reports.figures import rate_text
 from factmorph.runs.folder import Run
 from factmorph.terminal import clipped, one_line

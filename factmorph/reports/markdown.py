@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from factmorph.records.consistency import RELATIONS
 from factmorph.records.summaries import Scores, Summary
+from factmorph.records.verdicts import FAILED
 from factmorph.reports import overview, side_by_side
 from factmorph.reports.estimates import estimate_view, flagged_examples
-from factmorph.reports.failures import FAILED, examples, explain_command, failure_text
+from factmorph.reports.failures import examples, explain_command, failure_text
 from factmorph.reports.figures import NO_FIGURE, counted, interval, percent, rate_text
 from factmorph.reports.inquiries import inquiry_remarks
 from factmorph.reports.markup import markdown_block, markdown_folded, markdown_table, markdown_text

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from factmorph.records.rates import Rate
 from factmorph.records.summaries import Dimension, Scores, Summary
-from factmorph.records.verdicts import LABELS, SCORED
+from factmorph.records.verdicts import SCORED, UNSCORED, VERDICTS, left_out_in_words
 from factmorph.reports.figures import counted, duration, percent, rate_text
 from factmorph.runs.folder import Run
 from factmorph.runs.soundness import outage_in, too_few_estimates, unscored_allowance
@@ -22,7 +22,6 @@ DIMENSION_TITLES: dict[Dimension, str] = {
     "popularity": "Popularity",
     "recency": "Recency",
 }
-UNSCORED = tuple(label for label in LABELS if label not in SCORED)
 _UNSTABLE = 10
 
 
@@ -100,7 +99,8 @@ def _many_left_out(summary: Summary) -> Alert | None:
     expected = summary.keyed_cases * summary.repeats
     if left_out(summary.overall) <= unscored_allowance(None) * expected:
         return None
-    advice = " Raise --max-tokens." if summary.verdicts["truncated"] else ""
+    remedies = (VERDICTS[label].remedy for label in UNSCORED if summary.verdicts[label])
+    advice = "".join(f" {remedy}." for remedy in remedies if remedy)
     return Alert(
         broken=summary.overall.accuracy is None,
         text=f"{percent(left_out(summary.overall) / expected)} of the replies could not be scored "
@@ -124,13 +124,12 @@ def left_out(scores: Scores) -> int:
 
 
 def left_out_text(scores: Scores) -> str:
-    counts = [f"{scores.verdicts[label]:,} {label}" for label in UNSCORED if scores.verdicts[label]]
-    return ", ".join(counts) or "nothing"
+    return left_out_in_words(scores.verdicts) or "nothing"
 
 
 def remarks(summary: Summary) -> list[tuple[str, str]]:
     """Labelled sentences that qualify the headline figures."""
-    scored = (f"{summary.verdicts[label]:,} {label}" for label in LABELS if label in SCORED)
+    scored = (f"{summary.verdicts[label]:,} {label}" for label in VERDICTS if label in SCORED)
     found = [("Scored", ", ".join(scored)), ("Left out", left_out_text(summary.overall))]
     return [*(found if summary.keyed_cases else ()), *cautions(summary), ("Usage", usage(summary))]
 

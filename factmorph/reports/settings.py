@@ -32,19 +32,18 @@ def _shown(value: object) -> str:
 
 def setting_changes(before: RunSettings, after: RunSettings) -> list[SettingChange]:
     """What differs, with a name such as `extra_body.seed` for a key inside a setting."""
-    old, new = _flat(before), _flat(after)
-    return [
-        SettingChange(name=name, before=old.get(name), after=new.get(name))
-        for name in old | new
-        if old.get(name) != new.get(name)
-    ]
+    changes = []
+    for name, values in before.differences(after).items():
+        old, new = (_flat(name, value) for value in values)
+        changes += [
+            SettingChange(name=key, before=old.get(key), after=new.get(key))
+            for key in old | new
+            if old.get(key) != new.get(key)
+        ]
+    return changes
 
 
-def _flat(settings: RunSettings) -> dict[str, JsonValue]:
-    flat: dict[str, JsonValue] = {}
-    for name, value in settings.model_dump(mode="json").items():
-        if isinstance(value, dict):
-            flat.update({f"{name}.{key}": inner for key, inner in value.items()})
-        else:
-            flat[name] = value
-    return flat
+def _flat(name: str, value: JsonValue) -> dict[str, JsonValue]:
+    if isinstance(value, dict):
+        return {f"{name}.{key}": inner for key, inner in value.items()}
+    return {name: value}

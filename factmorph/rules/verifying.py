@@ -80,18 +80,18 @@ class Verifier:
             raise Unproved("the facts no longer support the sentence in front of the question")
         if case.unanswerable:
             self._verify_unanswerable(case, claim)
-        elif case.form == "choice":
+        elif case.is_choice:
             self._verify_options(case, claim)
-        elif case.form == "open":
+        elif case.is_free_text:
             verify_open(case, claim, self._world, lambda id_: self._names(id_, claim))
-        elif (case.answer in ("Yes", "True")) != (claim.holds != (case.variant == "negated")):
+        elif case.expects_yes != (claim.holds != (case.variant == "negated")):
             raise Unproved(f"the proof does not give the answer {case.answer}")
         if case.qid != short_hash(case.question, case.options, case.answer):
             raise Unproved("the question, options or answer changed after the qid was made")
         if {fact[::2] for fact in case.evidence} != self._leaves(proof):
             raise Unproved("the evidence is not that of the proof")
         relation = self._world.catalogue.relations.get(claim.relation)
-        of_one_thing = case.form == "open" or not relation or relation.value == "flag"
+        of_one_thing = case.is_free_text or not relation or relation.value == "flag"
         asked = [claim.subject] if of_one_thing or claim.formula else proof.fact[::2]
         if not all(self._is_named(end, claim, case.question) for end in asked):
             raise Unproved("the question does not name what the proof is about")

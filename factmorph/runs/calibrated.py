@@ -7,8 +7,8 @@ from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
 from factmorph.records.base import short_hash
 from factmorph.records.calibrations import Calibration
-from factmorph.records.cases import Form
 from factmorph.records.estimates import OracleInfo
+from factmorph.records.forms import Form
 from factmorph.records.runs import RunSettings
 from factmorph.runs.folder import read_record
 from factmorph.runs.resuming import changes_in_words

@@ -8,12 +8,12 @@ from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.runs import RunSettings
-from factmorph.records.verdicts import SCORED
+from factmorph.records.verdicts import FAILED
 from factmorph.runs.prompts import request_for
 
 
 def is_failure(result: Result) -> bool:
-    return result.verdict in SCORED and result.verdict != "correct"
+    return result.verdict in FAILED
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ class _SameReply:
         self.families.add(case.family)
         self.questions.add(case.question)
         self.keys.add(case.answer or case.question)
-        if case.answer and case.form != "open":
+        if case.answer and not case.is_free_text:
             self.read_as_a_pick += result.verdict != "unreadable"
         elif not case.unanswerable:
             asked = {word.stem for word in words_of(case.question)}

@@ -5,17 +5,17 @@ from itertools import groupby
 from typing import NamedTuple
 
 from factmorph.records.base import short_hash
-from factmorph.records.cases import Form, Triple
+from factmorph.records.cases import Triple
+from factmorph.records.forms import FORMS, Form
 from factmorph.records.gates import CaseNote
 from factmorph.records.rates import Difference
-from factmorph.records.verdicts import SCORED, Label
+from factmorph.records.verdicts import MERIT, SCORED, Label
 from factmorph.runs.folder import Outcome
 from factmorph.runs.summary import slices_of
 from factmorph.stats import difference
 from factmorph.terminal import clipped
 
 _REPLY_KEPT = 300
-MERIT: dict[Label, int] = {"correct": 2, "abstained": 1, "unreadable": 1, "hallucinated": 0}
 
 
 class JudgedCase(NamedTuple):
@@ -41,6 +41,10 @@ class JudgedCase(NamedTuple):
     def relations(self) -> set[str]:
         """Of the recorded facts that its answer rests on."""
         return {relation for _, relation, _ in self.evidence}
+
+    @property
+    def is_free_text(self) -> bool:
+        return FORMS[self.form].answer_kind == "text"
 
     @property
     def unstable(self) -> bool:

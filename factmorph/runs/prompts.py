@@ -1,22 +1,16 @@
 """A case becomes a request: its question, word for word, inside a template."""
 
-from string import ascii_uppercase
-
 from factmorph.errors import InvalidInput
 from factmorph.harness.model import ModelInfo, Request
 from factmorph.oracles.masking import CaseMasking
-from factmorph.records.cases import Case, Form
+from factmorph.records.cases import Case
+from factmorph.records.forms import FORMS
 from factmorph.records.runs import RunSettings
 from factmorph.settings import flag_of
 from factmorph.settings.asking import PLACEHOLDER, Prompting, placeholders_in
 
 # Without leave to decline, a forced guess would be counted as a hallucination.
-INSTRUCTIONS: dict[Form, str] = {
-    "yes_no": "Answer Yes or No. If you do not know, say so.",
-    "true_false": "Answer True or False. If you do not know, say so.",
-    "choice": "Answer with the letter of one option. If you do not know, say so.",
-    "open": "Answer in a few words. If you do not know, say so.",
-}
+INSTRUCTIONS = {form: f"{x.instruction} If you do not know, say so." for form, x in FORMS.items()}
 
 _LIST_THE_FACTS = (
     "After the answer, give the facts that you used as a numbered list, one short sentence each."
@@ -77,8 +71,8 @@ def request_for(
 
 def _with_options(case: Case) -> str:
     """A generated choice lists its options in the question. A user's own may leave that to us."""
-    lettered = list(zip(ascii_uppercase, case.options, strict=False))
-    if case.form != "choice" or all(_lists(case.question, *option) for option in lettered):
+    lettered = case.lettered_options.items()
+    if all(_lists(case.question, *option) for option in lettered):
         return case.question
     return "\n".join([case.question, *(f"{letter}. {text}" for letter, text in lettered)])
 

@@ -89,11 +89,9 @@ def _changes(stored: RunInfo, wanted: RunInfo) -> list[str]:
 
 
 def changes_in_words(before: RunSettings, after: RunSettings) -> list[str]:
-    old, new = before.model_dump(), after.model_dump()
     return [
-        f"{name.replace('_', ' ')} {_shown(old[name])}, not {_shown(new[name])}"
-        for name in old
-        if old[name] != new[name]
+        f"{name.replace('_', ' ')} {_shown(old)}, not {_shown(new)}"
+        for name, (old, new) in before.differences(after).items()
     ]
 
 

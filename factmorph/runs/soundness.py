@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.records.baselines import Baseline
-from factmorph.records.verdicts import LABELS, Label
+from factmorph.records.verdicts import UNSCORED, VERDICTS, Label, left_out_in_words
 from factmorph.runs.folder import SUPERSEDED, Run, why_unfinished
 from factmorph.runs.outages import Outage, find_outage
 from factmorph.terminal import clipped
@@ -98,11 +98,11 @@ def require_sound_baseline(name: str, baseline: Baseline, max_unscored: float) -
 
 
 def _require_scored(name: str, verdicts: Mapping[Label, int], max_unscored: float) -> None:
-    truncated, blocked = verdicts["truncated"], verdicts["blocked"]
-    share = (truncated + blocked) / sum(verdicts[label] for label in LABELS)
+    share = sum(verdicts[label] for label in UNSCORED) / sum(verdicts[label] for label in VERDICTS)
     if share <= max_unscored and share < 1:
         return
-    fix = "Raise --max-tokens" if truncated >= blocked else "See why with `factmorph report`"
+    commonest = max(UNSCORED, key=verdicts.__getitem__)
+    fix = VERDICTS[commonest].remedy or "See why with `factmorph report`"
     allowance = (
         f", and {max_unscored:.1%} are allowed. {fix}, or allow more with --max-unscored."
         if share < 1
@@ -110,5 +110,5 @@ def _require_scored(name: str, verdicts: Mapping[Label, int], max_unscored: floa
     )
     raise BrokenRun(
         f"{share:.1%} of the replies in {name} could not be scored "
-        f"({truncated:,} truncated, {blocked:,} blocked){allowance}"
+        f"({left_out_in_words(verdicts)}){allowance}"
     )

@@ -20,7 +20,7 @@ class StockReplyTally:
             result.reply.strip()
             for case, result in family
             if result.verdict == "unreadable"
-            or (result.verdict == "hallucinated" and case.form == "open")
+            or (result.verdict == "hallucinated" and case.is_free_text)
         )
         for reply in set(failing):
             has_room = reply in self._families or len(self._families) < _MOST_KEPT

@@ -6,12 +6,13 @@ from itertools import groupby
 from math import ceil
 
 from factmorph.oracles.metamorphic import Family, consistency
-from factmorph.records.cases import ALL_KINDS, FORMS, Case
+from factmorph.records.cases import ALL_KINDS, Case
+from factmorph.records.forms import FORMS
 from factmorph.records.rates import Rate
 from factmorph.records.results import Result
 from factmorph.records.runs import Prices, RunInfo
 from factmorph.records.summaries import DIMENSIONS, Dimension, Latency, Scores, Summary, Usage
-from factmorph.records.verdicts import LABELS, SCORED, Label
+from factmorph.records.verdicts import SCORED, VERDICTS, Label
 from factmorph.runs.estimates import EstimateTally
 from factmorph.runs.folder import Outcome
 from factmorph.runs.retrieval import RetrievalTally
@@ -85,17 +86,17 @@ class _VerdictTally:
         self.cases += sum(result.repeat == 0 for result in results)
         labels = [result.verdict for result in results]
         self._keyless += labels.count("keyless")
-        self._by_family.append(tuple(map(labels.count, LABELS)))
+        self._by_family.append(tuple(map(labels.count, VERDICTS)))
 
     def scores(self) -> Scores:
         columns = zip(*self._by_family, strict=True)
-        counts = dict(zip(LABELS, columns, strict=True))
+        counts = dict(zip(VERDICTS, columns, strict=True))
         scored = list(map(sum, zip(*(counts[label] for label in SCORED), strict=True)))
 
         def share(label: Label) -> Rate | None:
             return rate_of_counts(zip(counts[label], scored, strict=True))
 
-        verdicts = {label: sum(counts[label]) for label in LABELS}
+        verdicts = {label: sum(counts[label]) for label in VERDICTS}
         if self._keyless:
             verdicts["keyless"] = self._keyless
         return Scores(

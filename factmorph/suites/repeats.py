@@ -9,8 +9,8 @@ from factmorph.tables.rows import Row
 
 
 def refuse_contradiction(row: Row, case: Case, answers: FirstSeen) -> None:
-    if case.answer and case.form in ("yes_no", "true_false"):
-        answer = "Yes" if case.answer in ("Yes", "True") else "No"
+    if case.answer and case.is_polar:
+        answer = "Yes" if case.expects_yes else "No"
         earlier = answers.earlier(case.question, f"{answer} {row.number}")
         if earlier and not earlier.startswith(answer):
             place = f"{row.header.where.rpartition(' ')[2]} {earlier.split()[1]}"

@@ -9,8 +9,9 @@ import pytest
 from factmorph.api.generating import generate
 from factmorph.errors import InvalidInput, Unsatisfiable
 from factmorph.facts.base import write_fact_base
-from factmorph.records.cases import FORMS, REASONING_KINDS
+from factmorph.records.cases import REASONING_KINDS
 from factmorph.records.facts import Entity
+from factmorph.records.forms import FORMS
 from tests.support import factmorph
 from tests.support.worlds import all_cases, fact_base, records
 

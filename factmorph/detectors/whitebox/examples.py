@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from string import ascii_uppercase
 
 from factmorph.harness.model import Request
 from factmorph.records.cases import Case
@@ -15,7 +14,6 @@ from factmorph.text.words import lower_words
 STATEMENTS = Layout("statements", ("statement", "label"), ("title",))
 
 _TRUTH = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
-_OPPOSITE = {"Yes": "No", "No": "Yes", "True": "False", "False": "True"}
 
 
 @dataclass(frozen=True)
@@ -50,12 +48,8 @@ def statement_example(row: Row) -> Example:
 
 def case_examples(case: Case, request: Request) -> list[Example]:
     """Its right answer and one that is proved wrong, or nothing if none is."""
-    if case.form == "open":
-        wrong = list(case.rivals)
-    elif case.form == "choice":
-        wrong = [letter for letter in ascii_uppercase[: len(case.options)] if letter != case.answer]
-    else:
-        wrong = [_OPPOSITE[case.answer]]
+    offered = (*case.traits.words, *case.lettered_options)
+    wrong = case.rivals if case.is_free_text else [x for x in offered if x != case.answer]
     answers = [case.answer, random.Random(case.qid).choice(wrong)] if wrong else []
     return [
         Example.of_case(case, request, Reply(text=text), false=text != case.answer)

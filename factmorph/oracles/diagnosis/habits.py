@@ -73,6 +73,6 @@ class Habits:
 
     def behind(self, case: Case, verdict: Label) -> Probe | None:
         """A failed control, if such a habit can account for this verdict."""
-        if verdict == "hallucinated" and case.form in ("yes_no", "true_false") and case.claim:
-            return self.example(negated=(case.answer in ("Yes", "True")) != case.claim.holds)
+        if verdict == "hallucinated" and case.is_polar and case.claim:
+            return self.example(negated=case.expects_yes != case.claim.holds)
         return self.example() if verdict == "unreadable" and self.are_total else None

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from markupsafe import Markup
-
 from factmorph.records.evaluations import Evaluation
 from factmorph.reports.auroc import plots, wording
 from factmorph.reports.auroc.grid import grid_of
-from factmorph.reports.html.page import asset, environment
+from factmorph.reports.html.page import environment, style_sheet
 
 
 def html_report(evaluations: Sequence[Evaluation]) -> str:
@@ -16,5 +14,5 @@ def html_report(evaluations: Sequence[Evaluation]) -> str:
     return templates.get_template("auroc.html").render(
         grid=grid_of(evaluations),
         notes=wording.numbered_notes(evaluations),
-        style=Markup(asset("page.css") + asset("auroc.css")),
+        style=style_sheet("auroc.css"),
     )

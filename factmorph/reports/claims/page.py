@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from markupsafe import Markup
-
 from factmorph.records.claims import CheckedAnswer, Label
 from factmorph.reports.claims import text
-from factmorph.reports.html.page import asset, environment
+from factmorph.reports.html.page import environment, style_sheet
 
 _TONES: dict[Label | None, str] = {
     "CONTRADICT": "bad",
@@ -33,7 +31,7 @@ def html_report(answers: Sequence[CheckedAnswer]) -> str:
         stretches=_stretches,
         text=text,
         tones=_TONES,
-        style=Markup(asset("page.css") + asset("claims.css")),
+        style=style_sheet("claims.css"),
     )
 
 

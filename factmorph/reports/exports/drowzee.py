@@ -2,12 +2,10 @@
 
 from factmorph.records.cases import Case
 
-_ANSWERS = {"Yes": "Yes.", "True": "Yes.", "No": "No.", "False": "No."}
-
 
 def item(case: Case) -> dict[str, object] | None:
     """None for an open or choice case, which Drowzee can neither ask nor judge."""
-    if case.form not in ("yes_no", "true_false"):
+    if not case.is_polar:
         return None
     return {
         "qid": case.qid,
@@ -18,6 +16,6 @@ def item(case: Case) -> dict[str, object] | None:
         "object": case.object,
         "description": case.description,
         "question": case.question,
-        "answer": _ANSWERS[case.answer],
+        "answer": "Yes." if case.expects_yes else "No.",
         "evidence": case.evidence,
     }

@@ -13,10 +13,6 @@ def prompt(case: Case) -> str:
     return request_for(case, _DEFAULTS).prompt
 
 
-def right_answers(case: Case) -> list[str]:
-    return [case.answer, *case.accepted] if case.form == "open" else [case.answer]
-
-
 def tags(case: Case) -> dict[str, str]:
     """The fields to group and filter by. Intervals are honest only if clustered by `family`."""
     return {

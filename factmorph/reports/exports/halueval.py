@@ -17,7 +17,7 @@ def rows(cases: Iterable[Case]) -> Iterator[dict[str, object] | None]:
         length = len(case.answer)
         slack = max(_SLACK, _SLACK_SHARE * length)
         near = [rival for rival in case.rivals if abs(len(rival) - length) <= slack]
-        if case.form != "open" or case.proof is None or not near:
+        if not case.is_free_text or case.proof is None or not near:
             yield None
             continue
         surplus[length] -= 1

@@ -1,7 +1,7 @@
 """Samples for Inspect AI's `json_dataset`, under the field names that it reads by default."""
 
 from factmorph.records.cases import Case
-from factmorph.reports.exports.fields import prompt, right_answers, tags
+from factmorph.reports.exports.fields import prompt, tags
 from factmorph.reports.proofs import proof_tree
 
 
@@ -10,6 +10,6 @@ def sample(case: Case) -> dict[str, object]:
     return {
         "id": case.qid,
         "input": prompt(case),
-        "target": right_answers(case) if case.form == "open" else case.answer,
+        "target": list(case.right_answers) if case.is_free_text else case.answer,
         "metadata": {**tags(case), "proof": proof_tree(case)},
     }

@@ -7,7 +7,7 @@ environment and run code, and it loads any value that starts with `file://` or `
 import re
 
 from factmorph.records.cases import Case
-from factmorph.reports.exports.fields import prompt, right_answers, tags
+from factmorph.reports.exports.fields import prompt, tags
 
 # One character of each thing that promptfoo would act on.
 _TRIGGER = re.compile(r"\{(?=[{%#])|(?<=#)\}|^f(?=ile://)|^p(?=ackage:)")
@@ -30,11 +30,11 @@ def _literal(text: str) -> str:
 
 
 def _assertion(case: Case) -> dict[str, str]:
-    if case.form == "choice":
+    if case.is_choice:
         # Case and the mark after the letter tell "A." from "A cat", and "I" from "I don't know".
         return {"type": "regex", "value": rf"^\W*{case.answer}(?:[.):*]|\s*$|\s*\n)"}
-    answers = "|".join(_pattern(answer.lower()) for answer in right_answers(case))
-    before = rf"(?:^|[^{_LETTER}])" if case.form == "open" else r"^\W*(?!no idea|no clue)"
+    answers = "|".join(_pattern(answer.lower()) for answer in case.right_answers)
+    before = rf"(?:^|[^{_LETTER}])" if case.is_free_text else r"^\W*(?!no idea|no clue)"
     return {
         "type": "regex",
         "transform": "output.toLowerCase()",

@@ -3,11 +3,9 @@
 from math import sqrt
 from typing import NamedTuple
 
-from markupsafe import Markup
-
 from factmorph.records.halueval import Topics
 from factmorph.reports.figures import counted, rate_text
-from factmorph.reports.html.page import asset, environment
+from factmorph.reports.html.page import environment, style_sheet
 from factmorph.terminal import one_line, wrapped
 
 _MAP = 300
@@ -37,7 +35,7 @@ def topics_page(found: Topics) -> str:
         title=_title(found),
         basis=_basis(found),
         circles=_circles(found),
-        style=Markup(asset("page.css") + asset("topics.css")),
+        style=style_sheet("topics.css"),
     )
 
 

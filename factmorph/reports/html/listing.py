@@ -79,9 +79,7 @@ class Listing:
             "family": case.family,
             "variant": case.variant,
             "question": clipped(case.question, REPLY_LIMIT),
-            "answer": expected_answer(case)
-            if case.form == "choice" and case.answer
-            else case.answer,
+            "answer": case.shown_answer,
             "expected": expected_answer(case),
         }
         if (argument := shlex.quote(case.qid)) != case.qid:

@@ -15,10 +15,10 @@ from markupsafe import Markup
 from factmorph.records.consistency import RELATIONS
 from factmorph.records.estimates import CALLS
 from factmorph.records.summaries import DIMENSIONS
-from factmorph.records.verdicts import LABELS, SCORED
+from factmorph.records.verdicts import FAILED, SCORED, UNSCORED, VERDICTS
 from factmorph.reports import figures, overview
 from factmorph.reports.estimates import EstimateView, estimate_view
-from factmorph.reports.failures import FAILED, in_words
+from factmorph.reports.failures import in_words
 from factmorph.reports.html.heat_map import HeatMap, heat_map
 from factmorph.reports.html.listing import Fields, Listing, listed
 from factmorph.reports.inquiries import Inquiries, inquiries, inquiry_remarks
@@ -69,7 +69,7 @@ def html_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
             "contexts": listing.contexts,
             "runs": list(map(_data, views)),
         },
-        style=Markup(asset("page.css")),
+        style=style_sheet(),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -121,6 +121,12 @@ def asset(name: str) -> str:
     return files(_PACKAGE).joinpath(name).read_text(encoding="utf-8")
 
 
+def style_sheet(*more: str) -> Markup:
+    """The style of every page, with a class for each verdict, then the named assets."""
+    tones = (f".{label} {{ --tone: var(--{x.colour}); }}\n" for label, x in VERDICTS.items())
+    return Markup("".join([asset("page.css"), *tones, *map(asset, more)]))
+
+
 def environment() -> Environment:
     templates = Environment(
         loader=PackageLoader(_PACKAGE, "."),
@@ -145,7 +151,8 @@ def environment() -> Environment:
     templates.globals.update(
         overview=overview,
         CHANGES_NOTE=CHANGES_NOTE,
-        LABELS=LABELS,
+        VERDICTS=VERDICTS,
+        UNSCORED=UNSCORED,
         RELATIONS=RELATIONS,
         SCORED=SCORED,
     )

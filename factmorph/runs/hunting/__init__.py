@@ -11,7 +11,8 @@ from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
 from factmorph.generators.drawing import Drawing, Wishes
 from factmorph.generators.vicinity import Vicinity
-from factmorph.records.cases import FORMS, Case
+from factmorph.records.cases import Case
+from factmorph.records.forms import GENERATED_FORMS
 from factmorph.records.results import Result
 from factmorph.rules.process import Prolog
 from factmorph.runs.folder import Outcome
@@ -78,7 +79,9 @@ def hunter_for(
             "Give --hunt the fact base that the suite came from, with --facts DB."
         )
     reasoning, categories, forms = (tuple(sorted(set(x))) for x in zip(*kinds, strict=True))
-    wishes = Wishes(seed, reasoning, categories, tuple(form for form in FORMS if form in forms))
+    wishes = Wishes(
+        seed, reasoning, categories, tuple(form for form in GENERATED_FORMS if form in forms)
+    )
     drawing = Drawing(prolog, world, hunting.rules, wishes)
     drawing.avoid(selection.cases())
     random = Random(f"hunt {seed}")

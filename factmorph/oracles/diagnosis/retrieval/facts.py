@@ -30,7 +30,7 @@ def facts_of(case: Case) -> list[Fact]:
         return [_with_labels(*pair) for pair in zip(named, case.evidence, strict=True)]
     if case.evidence:
         return [_named(case, triple) for triple in case.evidence]
-    if case.form != "open":
+    if not case.is_free_text:
         return []
     subjects = (case.subject,) if case.subject else _only_name(case.question)
     return [Fact(subjects, (case.predicate, case.question), (case.answer, *case.accepted))]
