@@ -3,8 +3,9 @@
 from factmorph.harness.cache import ReplyCache, cache_for
 from factmorph.harness.limits import Spent
 from factmorph.harness.model import Model, ModelInfo, Request
-from factmorph.harness.registry import open_model
+from factmorph.harness.registry import open_locally
 from factmorph.harness.scheduling import ask
+from factmorph.settings.asking import ModelOptions, ModelSpec
 
 __all__ = [
     "Model",
@@ -16,3 +17,12 @@ __all__ = [
     "cache_for",
     "open_model",
 ]
+
+
+def open_model(spec: ModelSpec, options: ModelOptions | None = None) -> Model:
+    """Open `KIND:NAME`, or wrap a function. This loads no weights and asks no question."""
+    if options and options.scheduler:
+        from factmorph.harness.cluster import open_on_cluster
+
+        return open_on_cluster(spec, options)
+    return open_locally(spec, options or ModelOptions())

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from typing import Any
 
+from factmorph.env_file import load_env_file
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import cluster_worker, failures
 from factmorph.harness.cluster_client import SECONDS_TO_OPEN, Cluster
@@ -36,6 +37,7 @@ def open_on_cluster(spec: ModelSpec, options: ModelOptions) -> Model:
             "--scheduler is for local models (hf: and vllm:). "
             "For a server or a function, raise --concurrency or use --shard."
         )
+    load_env_file()
     cluster = Cluster(options.scheduler or "")
     try:
         return ClusterModel(cluster, spec, options.model_copy(update={"scheduler": None}))

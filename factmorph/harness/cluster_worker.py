@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from factmorph.errors import InvalidInput
 from factmorph.harness.model import ModelInfo, Request
-from factmorph.harness.registry import open_model
+from factmorph.harness.registry import open_locally
 from factmorph.records.replies import Reply
 from factmorph.settings.asking import ModelOptions
 
@@ -29,7 +29,7 @@ class Description(NamedTuple):
 
 class _Opened:
     def __init__(self, job: Job) -> None:
-        self.model = model = open_model(job.spec, job.options)
+        self.model = model = open_locally(job.spec, job.options)
         self.description = Description(version("factmorph"), model.info, model.cache_identity())
         self.lock = threading.Lock()
         # A batch that is still running when its run ends keeps the model until it is done.

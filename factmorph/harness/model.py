@@ -6,11 +6,12 @@ from typing import Any, ClassVar
 
 from pydantic import Field, InstanceOf, JsonValue
 
+from factmorph.errors import InvalidInput
 from factmorph.harness.redaction import Masking, Redactor
 from factmorph.records.base import Record, short_hash
 from factmorph.records.replies import Reply
 from factmorph.settings import Settings
-from factmorph.settings.asking import COMMON_DECODING, Decoding, Prompting
+from factmorph.settings.asking import COMMON_DECODING, Decoding, ModelOptions, Prompting
 
 
 class _Prompt(Settings):
@@ -137,3 +138,11 @@ class Model(ABC):
 
 def estimate_tokens(text: str) -> int:
     return (len(text) + 3) // 4
+
+
+def accept_only(options: ModelOptions, kind: str, *accepted: str) -> None:
+    """Refuse an option that would have no effect, so that nobody believes it was tested."""
+    for name in options.model_dump(exclude_defaults=True):
+        if name not in accepted:
+            flag = "header" if name == "headers" else name.replace("_", "-")
+            raise InvalidInput(f"--{flag} does not apply to {kind}: models. Leave it out.")

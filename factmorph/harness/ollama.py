@@ -12,10 +12,9 @@ from factmorph.errors import InvalidInput, first_problem
 from factmorph.harness import failures
 from factmorph.harness.endpoint import Endpoint, parse_url, read_key
 from factmorph.harness.http_errors import Refusal
-from factmorph.harness.model import Model, Request
+from factmorph.harness.model import Model, Request, accept_only
 from factmorph.harness.ollama_library import Installed, look_up
 from factmorph.harness.openai_replies import TokenLogprob
-from factmorph.harness.registry import accept_only
 from factmorph.harness.served import OPTIONS, ServedModel, overlaid, without_unset
 from factmorph.records.replies import Reply
 from factmorph.settings.asking import ModelOptions

@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING
 
 from factmorph.errors import InvalidInput
 from factmorph.harness.failures import CallFailed, TimedOut
-from factmorph.harness.model import Model, ModelInfo, Request
+from factmorph.harness.model import Model, ModelInfo, Request, accept_only
 from factmorph.harness.python_outputs import reply_of, unread_fields
 from factmorph.harness.redaction import Redactor
-from factmorph.harness.registry import accept_only
 from factmorph.records.replies import Reply
 from factmorph.settings.asking import ModelFunction, ModelOptions
 

@@ -8,14 +8,9 @@ from factmorph.harness.model import Model
 from factmorph.settings.asking import ModelOptions, ModelSpec
 
 
-def open_model(spec: ModelSpec, options: ModelOptions | None = None) -> Model:
-    """Open `KIND:NAME`, or wrap a function. This loads no weights and asks no question."""
+def open_locally(spec: ModelSpec, options: ModelOptions) -> Model:
+    """Open the model from this process, and not on a cluster."""
     load_env_file()
-    options = options or ModelOptions()
-    if options.scheduler:
-        from factmorph.harness.cluster import open_on_cluster
-
-        return open_on_cluster(spec, options)
     if callable(spec):
         from factmorph.harness.python import wrap_function
 
@@ -30,11 +25,3 @@ def open_model(spec: ModelSpec, options: ModelOptions | None = None) -> Model:
         )
     model: Model = kinds[kind].load()(name, options)
     return model
-
-
-def accept_only(options: ModelOptions, kind: str, *accepted: str) -> None:
-    """Refuse an option that would have no effect, so that nobody believes it was tested."""
-    for name in options.model_dump(exclude_defaults=True):
-        if name not in accepted:
-            flag = "header" if name == "headers" else name.replace("_", "-")
-            raise InvalidInput(f"--{flag} does not apply to {kind}: models. Leave it out.")

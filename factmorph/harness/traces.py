@@ -1,6 +1,7 @@
 """What a local model computed while it read one answer."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,13 @@ Ids = NDArray[np.int64]
 
 TOP_TOKENS = 100
 """So the likeliest tokens include all whose probability is 1% or more."""
+
+
+class Transcript(NamedTuple):
+    """A prompt and its answer as token ids. The answer begins at `start`."""
+
+    ids: tuple[int, ...]
+    start: int
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,8 @@ from typing import Any
 from factmorph.errors import BrokenRun, InvalidInput, require_extra
 from factmorph.harness.checkpoints import cause
 from factmorph.harness.local import Draw, LocalModel, Scores
-from factmorph.harness.model import Model
+from factmorph.harness.model import Model, accept_only
 from factmorph.harness.redaction import Redactor, secrets_in
-from factmorph.harness.registry import accept_only
 from factmorph.settings.asking import ModelOptions
 
 _BATCH_SIZE = 512

@@ -11,7 +11,7 @@ from factmorph.detectors.whitebox.articles import Article
 from factmorph.detectors.whitebox.examples import request_about
 from factmorph.detectors.whitebox.tagging import Tagger
 from factmorph.harness.hf.model import HuggingFaceModel
-from factmorph.harness.hf.tracing import reading_of, trace
+from factmorph.harness.hf.tracing import trace, transcript_of
 from factmorph.harness.local import Draw
 from factmorph.harness.model import Request
 from factmorph.harness.traces import TOP_TOKENS, Trace
@@ -74,7 +74,7 @@ def splice(
     gaps: list[_Gap] = []
     for index, found in sorted(trace(model, exchanges), key=lambda pair: pair[0]):
         if isinstance(found, Trace):
-            title, (ids, start) = articles[index].title, reading_of(model, *exchanges[index])
+            title, (ids, start) = articles[index].title, transcript_of(model, *exchanges[index])
             unknown = list(_unknown_entities(found, title, tagger, how.top_k))
             random.Random(f"{how.seed} {title}").shuffle(unknown)
             gaps += [

@@ -40,7 +40,7 @@ def spelling(name: str) -> str:
     return " ".join(name.replace("_", " ").casefold().split())
 
 
-class Reading(NamedTuple):
+class DirectedRelation(NamedTuple):
     relation: str
     flipped: bool
     """Subject and object change places."""
@@ -90,17 +90,17 @@ class Catalogue:
         return id_ in self.own or (id_ in self.properties and id_ == name.upper())
 
     @cached_property
-    def entailed(self) -> dict[str, list[Reading]]:
+    def entailed(self) -> dict[str, list[DirectedRelation]]:
         """For each relation, all that one of its facts also states; itself first."""
         return {id_: self._entailed_by(id_) for id_ in self.relations}
 
     @cached_property
-    def readings(self) -> dict[str, list[Reading]]:
+    def readings(self) -> dict[str, list[DirectedRelation]]:
         """For each relation, all those whose facts state it; itself first."""
-        readings = {id_: [Reading(id_, False)] for id_ in self.relations}
+        readings = {id_: [DirectedRelation(id_, False)] for id_ in self.relations}
         for id_, entailed in self.entailed.items():
             for other, flipped in entailed[1:]:
-                readings[other].append(Reading(id_, flipped))
+                readings[other].append(DirectedRelation(id_, flipped))
         return readings
 
     def restatements(self, subject: str, id_: str, object_: str) -> list[Triple]:
@@ -110,13 +110,13 @@ class Catalogue:
             for other, flipped in self.entailed[id_]
         ]
 
-    def _entailed_by(self, id_: str) -> list[Reading]:
-        found = [Reading(id_, False)]
+    def _entailed_by(self, id_: str) -> list[DirectedRelation]:
+        found = [DirectedRelation(id_, False)]
         for current, flipped in found:
             relation = self.relations[current]
             turned = current if relation.symmetric else relation.inverse
             for other, flips in ((relation.implies, False), (turned, True)):
-                if other and (reading := Reading(other, flipped != flips)) not in found:
+                if other and (reading := DirectedRelation(other, flipped != flips)) not in found:
                     found.append(reading)
         return found
 

@@ -1,8 +1,7 @@
 """`hf:NAME_OR_FOLDER[@REVISION]`: a Hugging Face model, run in this process."""
 
 from factmorph.errors import require_extra
-from factmorph.harness.model import Model
-from factmorph.harness.registry import accept_only
+from factmorph.harness.model import Model, accept_only
 from factmorph.settings.asking import ModelOptions
 
 

@@ -10,19 +10,18 @@ import torch
 
 from factmorph.harness.hf.attention_cache import can_replace
 from factmorph.harness.hf.passes import common_start
-from factmorph.harness.hf.tracing import Reading
-from factmorph.harness.traces import TOP_TOKENS, Floats, Trace
+from factmorph.harness.traces import TOP_TOKENS, Floats, Trace, Transcript
 
 
 def read_batch(
     network: Any,
-    batch: Sequence[Reading],
+    batch: Sequence[Transcript],
     spell: Callable[[Sequence[int]], list[str]],
     *,
     attention: bool,
 ) -> list[Trace | str]:
     """Rows are padded on the right, where a causal model cannot see it, so they need no mask."""
-    width = max(len(reading.ids) for reading in batch)
+    width = max(len(transcript.ids) for transcript in batch)
     rows = [ids + (0,) * (width - len(ids)) for ids, _ in batch]
     tokens = torch.tensor(rows, device=network.device)
     parameters = inspect.signature(network.forward).parameters
@@ -40,11 +39,13 @@ def read_batch(
                 output_attentions=attention,
                 **inputs,
             )
-        return [_trace(output, row, reading, width, spell) for row, reading in enumerate(batch)]
+        return [
+            _trace(output, row, transcript, width, spell) for row, transcript in enumerate(batch)
+        ]
 
 
 def _read_common_start(
-    network: Any, batch: Sequence[Reading], trims_logits: bool
+    network: Any, batch: Sequence[Transcript], trims_logits: bool
 ) -> tuple[int, dict[str, Any]]:
     """How many tokens were read once for all rows, and the inputs that carry on from them."""
     prompts = [ids[: start - 1] for ids, start in batch]
@@ -75,13 +76,17 @@ def _showing_attention(network: Any, wanted: bool) -> Iterator[None]:
 
 
 def _trace(
-    output: Any, row: int, reading: Reading, width: int, spell: Callable[[Sequence[int]], list[str]]
+    output: Any,
+    row: int,
+    transcript: Transcript,
+    width: int,
+    spell: Callable[[Sequence[int]], list[str]],
 ) -> Trace | str:
     # Counted from the right, since the outputs leave out different numbers of early positions.
-    first, end = reading.start - width, len(reading.ids) - width
+    first, end = transcript.start - width, len(transcript.ids) - width
     answer = slice(first, end or None)
     logprobs = output.logits[row, first - 1 : end - 1].float().log_softmax(-1)
-    ids = torch.tensor(reading.ids[reading.start :])
+    ids = torch.tensor(transcript.ids[transcript.start :])
     chosen = logprobs.gather(1, ids[:, None].to(logprobs.device))[:, 0]
     last_token = torch.stack([layer[row, end - 1].cpu() for layer in output.hidden_states])
     if not (chosen.isfinite().all() and last_token.isfinite().all()):
@@ -93,7 +98,7 @@ def _trace(
         if weights is not None
     ]
     return Trace(
-        texts=tuple(spell(reading.ids[reading.start :])),
+        texts=tuple(spell(transcript.ids[transcript.start :])),
         ids=ids.numpy(),
         logprobs=_array(chosen),
         entropies=_array(torch.special.entr(logprobs.exp()).sum(-1)),

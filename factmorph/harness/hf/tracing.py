@@ -1,24 +1,16 @@
 """Reading finished answers back into an `hf:` model, to see inside it."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from factmorph.errors import BrokenRun, FactmorphError, InvalidInput
 from factmorph.harness.checkpoints import cause
 from factmorph.harness.hf.model import HuggingFaceModel
 from factmorph.harness.model import Model, Request
 from factmorph.harness.replies import opens_thinking
-from factmorph.harness.traces import Trace
+from factmorph.harness.traces import Trace, Transcript
 from factmorph.records.replies import Reply
 
 _BATCH_TOKENS = 1536
-
-
-class Reading(NamedTuple):
-    """A prompt and its answer as token ids. The answer begins at `start`."""
-
-    ids: tuple[int, ...]
-    start: int
 
 
 def why_untraceable(model: Model) -> str | None:
@@ -42,20 +34,20 @@ def trace(
     """Give each exchange's index with its trace, or with why it has none, in any order."""
     local = traceable(model)
     context = local.context_length()
-    readings: dict[int, Reading] = {}
+    transcripts: dict[int, Transcript] = {}
     for index, (request, reply) in enumerate(exchanges):
-        reading = reading_of(local, request, reply)
-        if not reply.text.strip() or not 0 < reading.start < len(reading.ids):
+        transcript = transcript_of(local, request, reply)
+        if not reply.text.strip() or not 0 < transcript.start < len(transcript.ids):
             yield index, "the prompt or the answer is empty"
-        elif context and len(reading.ids) > context:
-            yield index, f"it has {len(reading.ids):,} tokens; the context is {context:,}"
+        elif context and len(transcript.ids) > context:
+            yield index, f"it has {len(transcript.ids):,} tokens; the context is {context:,}"
         else:
-            readings[index] = reading
-    for batch in _batches(readings, local.options.batch_size):
-        yield from zip(batch, _read(local, [readings[i] for i in batch], attention), strict=True)
+            transcripts[index] = transcript
+    for batch in _batches(transcripts, local.options.batch_size):
+        yield from zip(batch, _read(local, [transcripts[i] for i in batch], attention), strict=True)
 
 
-def reading_of(model: HuggingFaceModel, request: Request, reply: Reply) -> Reading:
+def transcript_of(model: HuggingFaceModel, request: Request, reply: Reply) -> Transcript:
     """The ids of the prompt and reply together, so that the seam is tokenized as it was written."""
     prompt = model.render(request)
     if reply.thinking:
@@ -68,22 +60,22 @@ def reading_of(model: HuggingFaceModel, request: Request, reply: Reply) -> Readi
         answer = " " * runs_on + reply.text.strip()
     alone, ids = model.tokenizer.encode(prompt), model.tokenizer.encode(prompt + answer)
     pairs = enumerate(zip(alone, ids, strict=False))
-    return Reading(tuple(ids), next((i for i, (a, b) in pairs if a != b), len(alone)))
+    return Transcript(tuple(ids), next((i for i, (a, b) in pairs if a != b), len(alone)))
 
 
-def _batches(readings: dict[int, Reading], batch_size: int | None) -> Iterator[list[int]]:
+def _batches(transcripts: dict[int, Transcript], batch_size: int | None) -> Iterator[list[int]]:
     batch: list[int] = []
     # Longest first: if memory is short, that shows at once.
-    for index in sorted(readings, key=lambda index: -len(readings[index].ids)):
+    for index in sorted(transcripts, key=lambda index: -len(transcripts[index].ids)):
         batch.append(index)
-        if len(batch) >= (batch_size or _BATCH_TOKENS // len(readings[batch[0]].ids)):
+        if len(batch) >= (batch_size or _BATCH_TOKENS // len(transcripts[batch[0]].ids)):
             yield batch
             batch = []
     if batch:
         yield batch
 
 
-def _read(model: HuggingFaceModel, batch: list[Reading], attention: bool) -> list[Trace | str]:
+def _read(model: HuggingFaceModel, batch: list[Transcript], attention: bool) -> list[Trace | str]:
     from factmorph.harness.hf.internals import read_batch
 
     try:

@@ -11,9 +11,8 @@ from factmorph.harness.endpoint import Endpoint, parse_url
 from factmorph.harness.http import templates
 from factmorph.harness.http.description import Description, read_description
 from factmorph.harness.http.model import HttpModel
-from factmorph.harness.model import Model
+from factmorph.harness.model import Model, accept_only
 from factmorph.harness.redaction import is_secret_name, masked, secrets_in
-from factmorph.harness.registry import accept_only
 from factmorph.records.base import short_hash
 from factmorph.settings.asking import ModelOptions
 
