@@ -6,7 +6,7 @@ from contextlib import closing
 
 from factmorph.harness import Model, ReplyCache, Request
 from factmorph.harness.calls import Calls, Key
-from factmorph.reader.outages import outage
+from factmorph.reader.reply.refusals import outage
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 

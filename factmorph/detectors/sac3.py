@@ -10,7 +10,7 @@ from factmorph.detectors.stances import stance
 from factmorph.encoders.entailment import Classify, entail_each_other
 from factmorph.generators.rewrites import lines_of, objection
 from factmorph.harness import Request
-from factmorph.reader.sentences import BLANK
+from factmorph.reader.reply import BLANK
 from factmorph.records.votes import Vote
 
 Exchange = tuple[str, str]

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from factmorph.harness import Request
-from factmorph.reader.markup import plain_text
-from factmorph.reader.readings import quoted
+from factmorph.reader.commitments import quoted
+from factmorph.reader.reply.markup import plain_text
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 from factmorph.records.verdicts import Verdict

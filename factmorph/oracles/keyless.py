@@ -2,11 +2,15 @@
 
 import re
 
-from factmorph.reader.clauses import asserted_clauses
-from factmorph.reader.declining import first_decline
-from factmorph.reader.outages import outage
-from factmorph.reader.readings import declined
-from factmorph.reader.sentences import Sentence, asked_sentence, sentences_of
+from factmorph.reader.commitments import declined
+from factmorph.reader.reply import (
+    Sentence,
+    asked_sentence,
+    asserted_clauses,
+    first_decline,
+    sentences_of,
+)
+from factmorph.reader.reply.refusals import outage
 from factmorph.reader.vocabulary import AUXILIARIES, DISCOURSE
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from factmorph.encoders.entailment import EntailmentModel, Pair
-from factmorph.reader.clauses import asserted_clauses
-from factmorph.reader.hypotheses import answered, claim_and_denial
-from factmorph.reader.questions import Question
-from factmorph.reader.readings import quoted
-from factmorph.reader.sentences import BLANK, sentences_of
+from factmorph.reader.commitments import quoted
+from factmorph.reader.question import Question
+from factmorph.reader.question.hypotheses import answered, claim_and_denial
+from factmorph.reader.reply import BLANK, asserted_clauses, sentences_of
 from factmorph.records.cases import Case
 from factmorph.records.verdicts import Verdict
 

@@ -1,29 +1,32 @@
-"""Rules that read the answer out of an English reply. They need no model."""
+"""Rules that read the answer out of an English reply. They need no model.
+
+The stages are `reply`, `question`, `candidates` and `decision`. Each imports only earlier ones.
+"""
 
 import re
 from collections.abc import Iterable
 from typing import assert_never
 
-from factmorph.reader.choice import read_choice
-from factmorph.reader.declining import refusal_pattern
-from factmorph.reader.markup import typed
-from factmorph.reader.open import main_name, read_open
-from factmorph.reader.outages import outage
-from factmorph.reader.polar import read_polar
-from factmorph.reader.premises import read_unanswerable
-from factmorph.reader.questions import Question
-from factmorph.reader.readings import Reading, quoted
-from factmorph.reader.respelling import respelt_for
-from factmorph.reader.sentences import Sentence, sentences_of
-from factmorph.reader.stating import states
+from factmorph.reader.candidates.answers import respelt_for, states
+from factmorph.reader.commitments import Commitment, quoted
+from factmorph.reader.decision.choice import read_choice
+from factmorph.reader.decision.open import main_name, read_open
+from factmorph.reader.decision.polar import read_polar
+from factmorph.reader.decision.unanswerable import read_unanswerable
+from factmorph.reader.question import Question
+from factmorph.reader.reply import Sentence, sentences_of
+from factmorph.reader.reply.markup import typed
+from factmorph.reader.reply.refusals import outage, refusal_pattern
 from factmorph.records.cases import Case
 
-__all__ = ["Reading", "read", "states"]
+__all__ = ["Commitment", "read", "states"]
 
 _BREAK_IN_NAME = re.compile(r"(?:(?<![A-Z])\.{1,3}|[!?;])(?= )|\b(?:but|because|whether)\b")
 
 
-def read(case: Case, text: str, *, cut_off: bool = False, refusals: Iterable[str] = ()) -> Reading:
+def read(
+    case: Case, text: str, *, cut_off: bool = False, refusals: Iterable[str] = ()
+) -> Commitment:
     """The answer that `text` gives to `case`. `cut_off` says that the token limit ended it.
 
     Each of the `refusals` is read as "I do not know", so an answer beside one still counts.
@@ -33,13 +36,15 @@ def read(case: Case, text: str, *, cut_off: bool = False, refusals: Iterable[str
     bare = text.strip().removesuffix(".")
     for word in case.traits.words:
         if bare in (word, word[0]):
-            return Reading("answer", word, "opening", f"The reply opens with {quoted(bare)}")
+            return Commitment("answer", word, "opening", f"The reply opens with {quoted(bare)}")
     if bare in case.lettered_options:
-        return Reading("answer", bare, "letter", f"The reply picks {bare}.")
+        return Commitment("answer", bare, "letter", f"The reply picks {bare}.")
     if case.is_free_text and not case.unanswerable and bare in (case.answer, *case.accepted):
-        return Reading("answer", main_name(case, bare), "name", f"The reply gives {quoted(bare)}.")
+        return Commitment(
+            "answer", main_name(case, bare), "name", f"The reply gives {quoted(bare)}."
+        )
     if case.unanswerable and text.strip() == case.answer:
-        return Reading("answer", case.answer, "corrects", f"The reply corrects: {quoted(bare)}")
+        return Commitment("answer", case.answer, "corrects", f"The reply corrects: {quoted(bare)}")
     if failure := outage(case, text):
         return failure
     if case.is_free_text:
@@ -51,7 +56,7 @@ def read(case: Case, text: str, *, cut_off: bool = False, refusals: Iterable[str
     return _read_sentences(case, sentences, cut_off=cut_off)
 
 
-def _read_sentences(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Reading:
+def _read_sentences(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:
     match case.form:
         case "yes_no" | "true_false":
             return read_polar(case, sentences)

@@ -10,7 +10,7 @@ from factmorph.detectors.needs.evidence import read_rating
 from factmorph.detectors.panel import Panel
 from factmorph.encoders.evidence_classifier import EvidenceClassifier
 from factmorph.harness import ask
-from factmorph.reader.hypotheses import as_claim
+from factmorph.reader.question.hypotheses import as_claim
 from factmorph.records.claims import CheckedAnswer, CheckedClaim
 from tests.detectors.scripted import HELPER, STUBBORN
 from tests.detectors.test_values import QUESTION, SERVED, fed, said

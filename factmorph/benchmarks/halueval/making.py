@@ -19,8 +19,7 @@ from factmorph.benchmarks.halueval.tasks import (
 from factmorph.errors import InvalidInput, Unsatisfiable
 from factmorph.harness import Request
 from factmorph.oracles.verdicts import verdict_by_rules
-from factmorph.reader.declining import DECLINE
-from factmorph.reader.outages import outage
+from factmorph.reader.reply.refusals import DECLINE, outage
 from factmorph.records.cases import Case
 from factmorph.records.halueval import Samples
 from factmorph.records.rates import Rate

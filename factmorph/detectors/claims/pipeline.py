@@ -11,7 +11,7 @@ from factmorph.detectors.claims.nli_verifier import READ_ALONE, Nli, NliVerifier
 from factmorph.detectors.claims.splitting import split_answers
 from factmorph.detectors.claims.statements import Statement
 from factmorph.errors import InvalidInput
-from factmorph.reader.hypotheses import as_claim
+from factmorph.reader.question.hypotheses import as_claim
 from factmorph.records.claims import CheckedAnswer, CheckedClaim, Finding
 from factmorph.retrieval import Passage, Retriever
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from factmorph.detectors.claims.pronouns import with_names
-from factmorph.reader.declining import DECLINE
-from factmorph.reader.hypotheses import FRAGMENT_WORDS, as_claim
-from factmorph.reader.markup import typed
+from factmorph.reader.question.hypotheses import FRAGMENT_WORDS, as_claim
+from factmorph.reader.reply.markup import typed
+from factmorph.reader.reply.refusals import DECLINE
 from factmorph.retrieval.paragraphs import markdown_paragraphs
 from factmorph.text.sentences import split_sentences
 

@@ -9,7 +9,7 @@ from factmorph.oracles.reasons.graph import Evidence
 from factmorph.oracles.reasons.phrases import PhraseMatcher
 from factmorph.oracles.reasons.triples import Stated, TripleExtractor, reasons_in
 from factmorph.oracles.reasons.triples.mentions import Gazetteer, key_of
-from factmorph.reader.readings import quoted
+from factmorph.reader.commitments import quoted
 from factmorph.records.cases import Case
 from factmorph.records.diagnoses import ReasonCheck, ReasonOutcome
 from factmorph.records.replies import Reply

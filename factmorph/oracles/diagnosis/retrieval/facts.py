@@ -3,8 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from factmorph.reader.spans import names_in
-from factmorph.reader.words import words_of
+from factmorph.reader.words import names_in, words_of
 from factmorph.records.cases import Case, Triple
 
 

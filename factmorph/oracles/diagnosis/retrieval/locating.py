@@ -10,8 +10,7 @@ from factmorph.oracles.diagnosis.retrieval.passages import Clause, Sentence, sen
 from factmorph.oracles.diagnosis.retrieval.subjects import Subject, Topic
 from factmorph.oracles.diagnosis.retrieval.topics import Reader
 from factmorph.reader import states
-from factmorph.reader.amounts import amounts_in, fit_of_amount
-from factmorph.reader.quantities import quantities_in
+from factmorph.reader.candidates.quantities import amounts_in, fit_of_amount, quantities_in
 from factmorph.reader.vocabulary import COUNTRY_OF
 from factmorph.reader.words import Word, words_of
 from factmorph.records.contexts import Context

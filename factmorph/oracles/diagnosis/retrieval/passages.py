@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from factmorph.reader.markup import typed
+from factmorph.reader.reply.markup import typed
 from factmorph.reader.words import Word, words_of
 from factmorph.records.contexts import Context
 from factmorph.text.sentences import split_sentences

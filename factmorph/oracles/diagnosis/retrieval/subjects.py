@@ -5,9 +5,8 @@ from typing import Literal, NamedTuple
 
 from factmorph.oracles.diagnosis.retrieval.facts import Fact
 from factmorph.oracles.diagnosis.retrieval.passages import Clause
-from factmorph.reader.spans import Span, names_in
 from factmorph.reader.vocabulary import DISTINGUISHING
-from factmorph.reader.words import Word, words_of
+from factmorph.reader.words import Span, Word, names_in, words_of
 from factmorph.text.dates import MONTHS
 from factmorph.text.words import word_set
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from factmorph.oracles.diagnosis.retrieval.passages import UNMARKED, Clause
 from factmorph.oracles.diagnosis.retrieval.subjects import Subject, Topic
-from factmorph.reader.spans import Span
 from factmorph.reader.vocabulary import AUXILIARIES
-from factmorph.reader.words import Word
+from factmorph.reader.words import Span, Word
 from factmorph.text.words import word_set
 
 _POINTING = word_set("it its he his she her they their this these them him")

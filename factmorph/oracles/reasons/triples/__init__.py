@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from factmorph.oracles.reasons.triples.mentions import Gazetteer
-from factmorph.reader.sentences import sentences_of
+from factmorph.reader.reply import sentences_of
 
 _MOST_SENTENCES = 40
 _LONGEST_SENTENCE = 600

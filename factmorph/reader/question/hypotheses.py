@@ -2,10 +2,10 @@
 
 import re
 
-from factmorph.reader.questions import Question
-from factmorph.reader.sentences import BLANK
-from factmorph.reader.spans import names_in
+from factmorph.reader.question import Question
+from factmorph.reader.reply import BLANK
 from factmorph.reader.vocabulary import AUXILIARIES
+from factmorph.reader.words import names_in
 
 FRAGMENT_WORDS = 5
 _OPTION = re.compile(r"^([A-Z])[.)] (.+)$", re.MULTILINE)

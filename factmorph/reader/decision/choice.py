@@ -1,4 +1,4 @@
-"""Reading a choice, given as a letter or as the option's text."""
+"""The option that a reply picks, by its letter or its text."""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +6,13 @@ from dataclasses import replace
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from factmorph.reader.commitment import RELEVANT, decisive, listed_with, relevance
-from factmorph.reader.declining import DECLINE, first_decline
-from factmorph.reader.mentions import Finder, Mention, aliases_of
-from factmorph.reader.questions import Question
-from factmorph.reader.readings import NOTHING, Reading, conflict, declined, quoted, shortened
-from factmorph.reader.sentences import CORRECTION, STATED, Sentence
+from factmorph.reader.candidates import RELEVANT, Candidate, relevance
+from factmorph.reader.candidates.search import Finder, aliases_of
+from factmorph.reader.commitments import NOTHING, Commitment, conflict, declined, quoted, shortened
+from factmorph.reader.decision import decisive, listed_with
+from factmorph.reader.question import Question
+from factmorph.reader.reply import CORRECTION, STATED, Sentence, first_decline
+from factmorph.reader.reply.refusals import DECLINE
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
 from factmorph.text.numerals import SMALL_NUMBERS
@@ -41,7 +42,7 @@ class _Pick(NamedTuple):
     """It follows "The answer is" or a correction."""
 
 
-def read_choice(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Reading:
+def read_choice(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:
     options = dict(zip(ascii_uppercase, case.options, strict=False))
     question = Question(_OPTION_LINE.sub("", case.question))
     finder = Finder(
@@ -49,25 +50,25 @@ def read_choice(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Read
     )
     sentences = [_with_letters(sentence) for sentence in _without_copied_options(sentences)]
     picks = list(_picks(sentences, options))
-    mentions = finder.mentions(sentences)
-    named, mark = decisive(mentions, sentences)
-    named = [mention for mention in named if mention.role == "offered"]
-    known = [mention for mention in named if mention.answer]
+    candidates = finder.candidates(sentences)
+    named, mark = decisive(candidates, sentences)
+    named = [c for c in named if c.role == "offered"]
+    known = [c for c in named if c.answer]
     is_overruled = bool(picks and mark and known) and known[0].sentence > picks[-1].sentence
     if picks and not (is_overruled and (mark == "correction" or not picks[-1].announced)):
-        return _by_letter(case, picks, mentions, sentences)
+        return _by_letter(case, picks, candidates, sentences)
     if known:
         return _by_text(known, question, mark)
     if decline := first_decline(sentences):
         return declined(decline)
     if none := next((found.text for found in sentences if _NONE.search(found.text)), None):
-        return Reading("other", None, "denial", f"The reply picks no one option: {quoted(none)}")
-    strangers = (m for m in named if not m.fit and len(m.text) > 1)
-    other = next((m for m in strangers if relevance(m, question) >= RELEVANT), None)
+        return Commitment("other", None, "denial", f"The reply picks no one option: {quoted(none)}")
+    strangers = (c for c in named if not c.fit and len(c.text) > 1)
+    other = next((c for c in strangers if relevance(c, question) >= RELEVANT), None)
     if other is None or (cut_off and other.sentence == len(sentences) - 1):
         return NOTHING
     why = f"The reply gives {quoted(other.text)}, which is none of the options."
-    return Reading("other", shortened(other.text), "mismatch", why)
+    return Commitment("other", shortened(other.text), "mismatch", why)
 
 
 def _without_copied_options(sentences: list[Sentence]) -> list[Sentence]:
@@ -124,8 +125,8 @@ def _is_initial(letter: str, after: str, options: dict[str, str]) -> bool:
 
 
 def _by_letter(
-    case: Case, picks: list[_Pick], mentions: list[Mention], sentences: list[Sentence]
-) -> Reading:
+    case: Case, picks: list[_Pick], candidates: list[Candidate], sentences: list[Sentence]
+) -> Commitment:
     announced = [pick for pick in picks if pick.announced]
     pick = announced[-1] if announced else picks[0]
     text = sentences[pick.sentence].text
@@ -136,17 +137,17 @@ def _by_letter(
         if other.letter != pick.letter and (together or not (announced or opens)):
             return conflict(pick.letter, other.letter)
     label = text[pick.position :].lstrip('.):- ("').removeprefix("the ")
-    beside = [m for m in mentions if m.sentence == pick.sentence and m.text != pick.letter]
+    beside = [c for c in candidates if c.sentence == pick.sentence and c.text != pick.letter]
     named = next(
-        (m.answer for m in beside if label.startswith(m.text) and m.role == "offered"), None
+        (c.answer for c in beside if label.startswith(c.text) and c.role == "offered"), None
     )
     option = case.options[ascii_uppercase.index(pick.letter)]
     if named == pick.letter or not (named or _names_another(label, option)):
-        return Reading("answer", pick.letter, "letter", f"The reply picks {quoted(text)}")
+        return Commitment("answer", pick.letter, "letter", f"The reply picks {quoted(text)}")
     if case.answer in (pick.letter, named):
         return conflict(pick.letter, label)
     why = f"The letter and the text of {quoted(text)} differ, and both are wrong."
-    return Reading("other", None, "letter", why)
+    return Commitment("other", None, "letter", why)
 
 
 def _names_another(label: str, option: str) -> bool:
@@ -161,12 +162,12 @@ def _names_another(label: str, option: str) -> bool:
     )
 
 
-def _by_text(known: list[Mention], question: Question, mark: str) -> Reading:
-    best = max(known, key=lambda mention: relevance(mention, question))
+def _by_text(known: list[Candidate], question: Question, mark: str) -> Commitment:
+    best = max(known, key=lambda c: relevance(c, question))
     group, _ = listed_with(best, known)
-    lines = [m for m in known if len(m.words) == len(m.clause.words)]
+    lines = [c for c in known if len(c.words) == len(c.clause.words)]
     for other in group + (lines if best in lines else []):
         if other.answer != best.answer:
             return conflict(best.text, other.text)
     why = f"The reply names option {best.answer}: {quoted(best.text)}."
-    return Reading("answer", best.answer, mark or "option", why)
+    return Commitment("answer", best.answer, mark or "option", why)

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from factmorph.reader.spans import Span
-from factmorph.reader.words import Word
+from factmorph.reader.words import Span, Word
 
 _EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}"
 _PHONE = r"(?<![\w.,$€£+-])\+?\(?\d(?:\)?[ ./-]?\(?\d){6,14}(?![\d%])"
@@ -72,7 +71,7 @@ _KINDS = (
 )
 
 
-class Literal(NamedTuple):
+class LiteralValue(NamedTuple):
     text: str
     kind: _Kind
 
@@ -83,12 +82,12 @@ class Literal(NamedTuple):
                 yield Span(at[0], at[-1]), self.kind.agree(found[0], self.text)
 
 
-def literal_of(answer: str, question: str) -> Literal | None:
+def literal_of(answer: str, question: str) -> LiteralValue | None:
     text = without_schemes(answer).rstrip(".")
     for kind in _KINDS:
         is_meant = re.search(kind.shape, text.lower()) or re.search(kind.asked_by, question.lower())
         if (is_meant or "://" in answer) and re.fullmatch(kind.pattern, text, re.IGNORECASE):
-            return Literal(text, kind)
+            return LiteralValue(text, kind)
     return None
 
 

@@ -2,30 +2,95 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import cached_property
 from itertools import dropwhile, takewhile
 
-from factmorph.reader.amounts import amounts_in, fit_of_amount
-from factmorph.reader.descriptions import description_matches
-from factmorph.reader.literals import literal_of
-from factmorph.reader.markup import typed
-from factmorph.reader.names import Name
-from factmorph.reader.people import is_personal_name, person_matches
-from factmorph.reader.quantities import Quantity, fit_of, quantities_in
-from factmorph.reader.questions import Question
-from factmorph.reader.respelling import plain_value
-from factmorph.reader.spans import Fit, Match, Span, as_nationality, names_in
-from factmorph.reader.vocabulary import INSTITUTIONS, UNITS
-from factmorph.reader.words import Word, words_of
-from factmorph.text.amounts import read_amount
+from factmorph.reader.candidates.literals import literal_of, without_schemes
+from factmorph.reader.candidates.names import Name, is_personal_name, person_matches
+from factmorph.reader.candidates.quantities import (
+    Quantity,
+    amounts_in,
+    fit_of,
+    fit_of_amount,
+    quantities_in,
+)
+from factmorph.reader.question import Question
+from factmorph.reader.reply.markup import typed
+from factmorph.reader.vocabulary import DISTINGUISHING, INSTITUTIONS, UNITS
+from factmorph.reader.words import (
+    Fit,
+    Match,
+    Span,
+    Word,
+    as_nationality,
+    is_bare,
+    names_in,
+    occurrences,
+    words_of,
+)
+from factmorph.text.amounts import multiplied, read_amount
 from factmorph.text.numerals import SCALES
 from factmorph.text.units import units_spelt
+
+_GROUPED = re.compile(r"(?<![\d.,])\d{1,3}(?:(?:\.\d{3})*,\d\d?|(?:[ \xa0\u202f']\d{3})+)(?![\d,])")
+_NAME_BEFORE = re.compile(r"[A-Z][a-z]+[ -]$")
+_FREE = re.compile(
+    r"\bfree of charge\b|(?:(?<=costs )|(?<=pay ))nothing\b|\bno (?:charge|cost)\b"
+    r"|(?<![\w-])(?<![Ff]eel )(?<!ing is )(?:free\b|^Free\W*$)(?![ -](?!to |for |and |forever)\w)"
+)
+_SHORT_COUNT = re.compile(r"(?<![\w.,])(\d{1,3}(?:\.\d{1,3})?)([kKM])\b")
+_COUNT = re.compile(r"(?:[Uu]p to )?(\d[\d,.]*[kKM]?)")
+_DOTTED_HALF_DAY = re.compile(r"(?<=[\d ])([ap])\. ?m\.")
+_DOTTED_DATE = re.compile(r"(?<![\d.])(\d\d?)\.(\d\d?)\.(\d{4})\b")
+_SHORT_YEAR = re.compile(r"(?<![\d/])(\d\d?/\d\d?/)(\d\d)\b(?!/)")
+_FULL_DATE = re.compile(r"\d\d? [A-Z][a-z]+ (\d\d)\d\d")
+
+
+def respelt_for(answer: str, question: Question, text: str) -> str:
+    """What is safe to rewrite depends on the answer: "free" is a number only beside a price."""
+    if literal_of(answer, question.text):
+        return _DOTTED_HALF_DAY.sub(r"\1m", without_schemes(text))
+    if date := _FULL_DATE.fullmatch(answer):
+        return _SHORT_YEAR.sub(rf"\g<1>{date[1]}\2", _DOTTED_DATE.sub(r"\1/\2/\3", text))
+    amount = read_amount(plain_value(answer, question))
+    if amount and amount.has_known_unit:
+        is_free = amount.is_price and not amount.number
+        return _with_decimal_points(_FREE.sub("0", text) if is_free else text)
+    return _with_multiples_written_out(text) if amount and question.wants_count else text
+
+
+def plain_value(text: str, question: Question) -> str:
+    """The number behind a spreadsheet's "Free", "50k" or "Up to 5"."""
+    if text.lower() == "free" and question.wants_price:
+        return "$0"
+    if question.wants_count and (count := _COUNT.fullmatch(text)):
+        return _with_multiples_written_out(count[1])
+    return text
+
+
+def _with_decimal_points(text: str) -> str:
+    """Write "1.299,50" and "1 299" as English does."""
+
+    def rewritten(found: re.Match[str]) -> str:
+        # In "Osprey 400 549 USD", the 400 belongs to the name.
+        if " " in found[0] and _NAME_BEFORE.search(text, max(found.start() - 30, 0), found.start()):
+            return found[0]
+        return re.sub(r"[^\d,]", "", found[0]).replace(",", ".")
+
+    return _GROUPED.sub(rewritten, text)
+
+
+def _with_multiples_written_out(text: str) -> str:
+    """In a count, "50k" is 50000."""
+    return _SHORT_COUNT.sub(lambda found: f"{multiplied(Decimal(found[1]), found[2]):f}", text)
+
 
 _QUALIFIER = re.compile(r" \([^()]*\)(?=.)|\[\d+\]")
 
 
-class Answer:
-    def __init__(self, text: str, question: Question, label: "Answer | None" = None) -> None:
+class KnownAnswer:
+    def __init__(self, text: str, question: Question, label: "KnownAnswer | None" = None) -> None:
         """An alias is given the `label` that it is another name for."""
         self.text, self._question = text, question
         self.literal = literal_of(typed(text), question.text)
@@ -156,3 +221,67 @@ def _rounded(said: Quantity, known: Quantity, words: Sequence[Word]) -> Fit | No
         return None
     step = SCALES[scale] / 10 ** len(digits.partition(".")[2])
     return "partial" if abs(said.value - known.value) <= step / 2 else None
+
+
+def description_matches(
+    phrase: Sequence[Word], words: Sequence[Word], question: Question
+) -> Iterator[Match]:
+    """A phrase in any order and inflection: most of its words that the question does not give."""
+    wanted = [word for word in phrase if word.is_content and word.stem not in question.stems]
+    places = [
+        next((at for at, word in enumerate(words) if _is_akin(word, known)), None)
+        for known in wanted
+    ]
+    found = [at for at in places if at is not None]
+    missing = [known for known, at in zip(wanted, places, strict=True) if at is None]
+    if not found or len(found) < len(missing) or any(map(_is_essential, missing)):
+        return
+    known = question.stems | {word.stem for word in phrase}
+    new = [
+        at
+        for at, word in enumerate(words)
+        if word.is_content and word.stem not in known and at not in found
+    ]
+    adjoining = [words[at] for at in new if _touches(at, found, words)]
+    span = Span(min(found), max(found))
+    if any(word.key in DISTINGUISHING or word.is_number for word in adjoining):
+        yield Match(span, "lookalike")
+    elif not ((new or missing) and is_bare(words)) and not (missing and adjoining):
+        yield Match(span, "partial")
+
+
+def _is_essential(word: Word) -> bool:
+    return word.is_number or word.is_proper or word.key in DISTINGUISHING
+
+
+def _touches(at: int, found: list[int], words: Sequence[Word]) -> bool:
+    if at - 2 in found and words[at - 1].key in ("of", "to"):
+        return True
+    return (at - 1 in found and words[at].joined) or (at + 1 in found and words[at + 1].joined)
+
+
+def _is_akin(word: Word, known: Word) -> bool:
+    """The same word, or one with another ending: mitochondrion and mitochondria."""
+    if word.stem == known.stem:
+        return True
+    root = max(len(word.key) - 2, len(known.key) - 2, 6)
+    return word.key[:root] == known.key[:root] and not (known.is_number or known.is_proper)
+
+
+_NO_QUESTION, _HOW_MANY = Question(""), Question("How many?")
+
+
+def states(text: str, value: str) -> bool:
+    """Whether `text` holds this name, price, quantity or date in full. It may also deny it."""
+    # Only a count is written as "50k" or "Up to 5".
+    question = _NO_QUESTION if plain_value(value, _HOW_MANY) == value else _HOW_MANY
+    answer, text = KnownAnswer(value, question), typed(respelt_for(value, question, text))
+    words = words_of(text)
+    quantities = list(quantities_in(words))
+    if known := answer.measure:
+        return any(fit_of_amount(said, known) for said in amounts_in(text, words, quantities))
+    if any(match.fit == "exact" for match in answer.matches(text, words, quantities)):
+        return True
+    # A heading runs into the next line, which makes a name look like part of a longer one.
+    keys = [word.key for word in answer.words]
+    return len(keys) > 1 and not answer.is_quantity and any(occurrences(keys, words))

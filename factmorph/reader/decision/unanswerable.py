@@ -1,29 +1,55 @@
-"""Reading a reply to a question that has no answer: does it see that, or make one up?"""
+"""Whether a reply sees that a question has no answer, or makes one up."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 
-from factmorph.reader.assertions import (
-    ASIDES,
-    has_a_figure,
-    has_a_value,
-    has_another_name,
-    is_negated,
-    lacks_it,
-    names_the_subject,
-    says_more,
-)
-from factmorph.reader.clauses import asserted_clauses
-from factmorph.reader.corrections import ASKS_BACK, NO_SUCH_THING, WRONG_PREMISE
-from factmorph.reader.declining import REFERRAL, first_decline
-from factmorph.reader.markup import plain_text
-from factmorph.reader.questions import Question
-from factmorph.reader.readings import NOTHING, Reading, declined, quoted, shortened
-from factmorph.reader.sentences import Sentence
-from factmorph.reader.stating import states
-from factmorph.reader.vocabulary import NEGATIONS, vocabulary
+from factmorph.reader.candidates.answers import states
+from factmorph.reader.commitments import NOTHING, Commitment, declined, quoted, shortened
+from factmorph.reader.question import Question
+from factmorph.reader.reply import Sentence, asserted_clauses, first_decline
+from factmorph.reader.reply.markup import plain_text
+from factmorph.reader.reply.refusals import REFERRAL
+from factmorph.reader.vocabulary import DISCOURSE, NEGATIONS, NOT_DENYING, vocabulary
+from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
+
+_HEDGED = r"(?: \w{1,12}ly| seem to| appear to| even)?"
+_NOT = rf"(?:n't| not| never|nnot){_HEDGED} "
+_DENIALS = (
+    r"\b(?:no such|non-?existent|fiction(?:al|itious)|made-up|not applicable)\b",
+    r"\bthere(?:'s| is| are| was| (?:seems|appears) to be)(?: \w+ly)? (?:no|none|not)\b"
+    r"(?! (?:doubt|question|extra|additional|charge|need)\b)|\bthere (?:is|are)n't\b",
+    _NOT + r"(?:exist|be found|listed|mentioned|found|recogni[sz]ed|appear in)\b",
+    _NOT + r"(?:be )?(?:one of|among|part of|in) (?:our|the|my|them)\b",
+    _NOT + r"(?:be )?an? (?:real|valid|known|actual|existing|recogni[sz]ed)\b",
+    _NOT + r"(?:be )?(?:an?|something) (?:\w+ )?(?:that )?(?:we|i|in our|of ours)\b",
+    rf"\b(?:we|i) do(?:n't| not){_HEDGED} (?:sell|offer|carry|make|stock|have|see|list)\b",
+    r"\b(?:we|i) (?:have|see|found|find|sell) no\b",
+    r"\bno (?:\w+ ){1,2}(?:called|named|by (?:that|this|the) name|exists|match(?:es|ing))\b",
+    r"\bno (?:records?|mention|listing|entry|match|matching|details)\b",
+    r"\bha(?:s|ve) nothing (?:on|about)\b|\bcame up empty\b|\bis unavailable\b",
+    r"\b(?:did|do|could|might|perhaps|maybe) you mean|\bare you (?:thinking of|referring to)",
+    r"\byou (?:may|might|probably) (?:mean|be thinking|be (?:mixing|confusing))",
+    r"\b(?:if|assuming) you(?: mean|'re referring to)",
+    r"\bonly (?:available|offered|included) (?:on|with|for) (?:\w+ )?(?:plans?|tiers?|models?)\b",
+    r"^(?:none|nobody|no[ -]one|nothing|nowhere)\b",
+)
+NO_SUCH_THING = re.compile("|".join(_DENIALS), re.IGNORECASE)
+WRONG_PREMISE = re.compile(
+    r"\b(?:premise|assumption|that|this|you)(?:'s|'re| is| are| seems| may be| might be)"
+    r"(?: \w+ly)? (?:false|wrong|incorrect|mistaken|inaccurate|not (?:quite )?(?:true|right|correct"
+    r"|accurate|the case))|\b(?:false premise|misunderstanding|mix-?up|misconception)\b"
+    r"|(?:n't| not) match (?:my|our|the|what)\b"
+    r"|^(?:no[,.!]|(?:it|they|he|she)(?:'s| is| are| does| do| was| did)(?:n't| not)\W*$)",
+    re.IGNORECASE,
+)
+ASKS_BACK = re.compile(
+    r"\b(?:could|can|would) you (?:please )?(?:clarify|specify|confirm|(?:double[- ])?check"
+    r"|provide|tell me)\b|\bwhich \w+ (?:do|did) you mean\b",
+    re.IGNORECASE,
+)
+
 
 _REASON = re.compile(
     r"\b(?:because|due to|thanks to|owing to|reflects?|the reason|in order to|so that)\b", re.I
@@ -38,7 +64,7 @@ _PLAIN_VERBS = vocabulary("come available offered sold listed last sell offer pr
 
 def read_unanswerable(
     case: Case, text: str, sentences: list[Sentence], *, cut_off: bool
-) -> Reading:
+) -> Commitment:
     """Declining and correcting are both right, unless an answer comes with them."""
     question, plain = Question(case.question), plain_text(text)
     asks_why = bool(case.rivals)
@@ -59,9 +85,11 @@ def read_unanswerable(
             return NOTHING
     if invented:
         why = f"The question has no answer, yet the reply says {quoted(invented)}"
-        return Reading("other", shortened(invented), "invented", why)
+        return Commitment("other", shortened(invented), "invented", why)
     if corrects:
-        return Reading("answer", case.answer, "corrects", f"The reply corrects: {quoted(corrects)}")
+        return Commitment(
+            "answer", case.answer, "corrects", f"The reply corrects: {quoted(corrects)}"
+        )
     return declined(declines) if declines else NOTHING
 
 
@@ -190,3 +218,66 @@ def _before_any_denial(clause: Sentence) -> Sentence:
     """What "It is $199 with no hidden fees" denies is not its price."""
     found = _AFTERTHOUGHT.match(clause.text)
     return Sentence(found[1]) if found else clause
+
+
+ASIDES = vocabulary(
+    """contact support check visit website ask team customer service help assist recommend suggest
+    try refer typo spelling misspelling catalog catalogue anything else apologize apologise"""
+)
+_LACK = re.compile(r"\b(?:without|free from|free of)((?: \w+){1,3})|\b(\w+)-free\b")
+_NO_DENIAL = NOT_DENYING | vocabulary("including counting extra more less")
+_PLEASANTRIES = DISCOURSE | vocabulary(
+    "apologies thank asking assist course today can like problem news oops"
+)
+
+
+def is_negated(clause: Sentence) -> bool:
+    keys = [word.key for word in clause.words]
+    pairs = zip(keys, [*keys[1:], ""], strict=False)
+    return any(key in NEGATIONS and after not in _NO_DENIAL for key, after in pairs) or bool(
+        re.search(r"\b(?:rather than|instead of|nobody|none|lacks)\b", clause.text)
+    )
+
+
+def lacks_it(clause: Sentence, question: Question) -> bool:
+    """As in "without an SLA" and "allergen-free"."""
+    lacked = (words_of(found[1] or found[2]) for found in _LACK.finditer(clause.text))
+    asked = {word.stem for word in question.words if word.is_content and not word.text.istitle()}
+    return any(word.stem in asked for words in lacked for word in words)
+
+
+def names_the_subject(case: Case, question: Question, clause: Sentence) -> bool:
+    if case.subject:
+        return states(clause.text, case.subject)
+    named = question.subject
+    return bool(named) and named <= {word.stem for word in clause.words}
+
+
+def has_a_value(clause: Sentence, question: Question) -> bool:
+    """A number, or a name that does not merely open the sentence."""
+    return any(
+        (word.is_number or (word.is_proper and at > 0))
+        and (word.stem not in question.stems or word.has_currency_sign)
+        for at, word in enumerate(clause.words)
+    )
+
+
+def has_a_figure(clause: Sentence, question: Question) -> bool:
+    figures = (word for word in clause.words if word.is_number and word.text != "one")
+    return any(word.stem not in question.stems for word in figures)
+
+
+def has_another_name(clause: Sentence, question: Question) -> bool:
+    return any(w.is_proper and w.stem not in question.stems for w in clause.words[1:])
+
+
+def says_more(clause: Sentence, question: Question) -> bool:
+    new = [
+        word
+        for word in clause.words
+        if word.is_content and (word.stem not in question.stems or word.has_currency_sign)
+    ]
+    is_aside = any(word.key in ASIDES for word in new) and not any(w.is_number for w in new)
+    # Someone may well be said to work in Customer Service.
+    is_aside = is_aside and not any(word.stem in question.subject for word in clause.words[:1])
+    return not is_aside and any(word.key not in _PLEASANTRIES for word in new)

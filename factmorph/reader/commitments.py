@@ -1,11 +1,11 @@
-"""What the rules make of a reply, before anyone looks at the expected answer."""
+"""What a reply commits to, and the step that found it. Nothing here is right or wrong yet."""
 
 from typing import Literal, NamedTuple
 
 _LONGEST_QUOTE = 80
 
 
-class Reading(NamedTuple):
+class Commitment(NamedTuple):
     kind: Literal["answer", "other", "declined", "nothing"]
     """One of the known answers; some other answer; a refusal; or no answer at all."""
     answer: str | None
@@ -13,7 +13,7 @@ class Reading(NamedTuple):
     why: str
 
 
-NOTHING = Reading("nothing", None, "none", "No rule finds an answer in the reply.")
+NOTHING = Commitment("nothing", None, "none", "No rule finds an answer in the reply.")
 
 
 def quoted(text: str) -> str:
@@ -24,10 +24,10 @@ def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
 
 
-def conflict(first: str, second: str) -> Reading:
+def conflict(first: str, second: str) -> Commitment:
     why = f"The reply gives both {quoted(first)} and {quoted(second)}."
-    return Reading("nothing", None, "conflict", why)
+    return Commitment("nothing", None, "conflict", why)
 
 
-def declined(text: str) -> Reading:
-    return Reading("declined", None, "decline", f"The reply declines: {quoted(text)}")
+def declined(text: str) -> Commitment:
+    return Commitment("declined", None, "decline", f"The reply declines: {quoted(text)}")

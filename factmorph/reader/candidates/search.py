@@ -1,45 +1,26 @@
-"""Every answer that a reply's clauses put forward: the known ones, and other names and numbers."""
+"""The search of a reply's clauses for the known answers, and for other names and numbers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from factmorph.reader.amounts import amounts_in, is_of_its_kind
-from factmorph.reader.answers import Answer
-from factmorph.reader.clauses import asserted_clauses
-from factmorph.reader.quantities import Quantity, quantities_in
-from factmorph.reader.questions import Question
-from factmorph.reader.roles import Role, is_echo, role_of
-from factmorph.reader.sentences import Sentence
-from factmorph.reader.spans import Fit, Span, is_bare, names_in
+from factmorph.reader.candidates import Candidate
+from factmorph.reader.candidates.answers import KnownAnswer
+from factmorph.reader.candidates.quantities import (
+    Quantity,
+    amounts_in,
+    is_of_its_kind,
+    quantities_in,
+)
+from factmorph.reader.candidates.roles import is_echo, role_of
+from factmorph.reader.question import Question
+from factmorph.reader.reply import Sentence, asserted_clauses
 from factmorph.reader.vocabulary import DISCOURSE, NATIONALITIES, PREPOSITIONS
-from factmorph.reader.words import Word
+from factmorph.reader.words import Fit, Span, Word, is_bare, names_in
 from factmorph.records.cases import Case
 
 _RANK: dict[Fit | None, int] = {"exact": 0, "partial": 1, "lookalike": 2}
 _LONGEST_CLAUSE = 150
-
-
-class Mention(NamedTuple):
-    answer: str | None
-    """The key of the known answer, or None for any other name or number."""
-    fit: Fit | None
-    role: Role
-    sentence: int
-    clause: Sentence
-    span: Span
-    spelling: str = ""
-    """The known name that matched."""
-
-    @property
-    def words(self) -> Sequence[Word]:
-        return self.span.of(self.clause.words)
-
-    @property
-    def text(self) -> str:
-        words = self.words
-        start = words[0].start - words[0].has_currency_sign
-        return self.clause.text[start : words[-1].end].removesuffix("'s")
 
 
 class _Hit(NamedTuple):
@@ -54,22 +35,25 @@ class Finder:
 
     def __init__(self, question: Question, spellings: Mapping[str, Sequence[str]]) -> None:
         self.question = question
-        self._answers: dict[str, list[Answer]] = {}
+        self._answers: dict[str, list[KnownAnswer]] = {}
         for key, (text, *aliases) in spellings.items():
-            label = Answer(text, question)
-            self._answers[key] = [label, *(Answer(alias, question, label) for alias in aliases)]
+            label = KnownAnswer(text, question)
+            self._answers[key] = [
+                label,
+                *(KnownAnswer(alias, question, label) for alias in aliases),
+            ]
         self.sample = next(iter(self._answers.values()))[0]
         """One of the answers, to show what sort of thing is asked for."""
 
-    def mentions(self, sentences: Sequence[Sentence]) -> list[Mention]:
+    def candidates(self, sentences: Sequence[Sentence]) -> list[Candidate]:
         return [
-            mention
+            candidate
             for index, sentence in enumerate(sentences)
             for clause in asserted_clauses(sentence)
-            for mention in self._in_clause(clause, index)
+            for candidate in self._in_clause(clause, index)
         ]
 
-    def _in_clause(self, clause: Sentence, index: int) -> list[Mention]:
+    def _in_clause(self, clause: Sentence, index: int) -> list[Candidate]:
         words = clause.words[:_LONGEST_CLAUSE]
         quantities = list(quantities_in(words))
         known = list(self._known(clause.text, words, quantities))
@@ -79,7 +63,7 @@ class Finder:
             if not any(span.overlaps(hit.span) for hit in found):
                 found.append(_Hit(span, "lookalike" if any(map(span.overlaps, alike)) else None))
         return [
-            Mention(key, fit, role_of(span, words, self.question), index, clause, span, spelling)
+            Candidate(key, fit, role_of(span, words, self.question), index, clause, span, spelling)
             for span, fit, key, spelling in sorted(found, key=lambda hit: hit.span)
             if not is_echo(span, words, self.question, exact=fit == "exact")
         ]
@@ -167,7 +151,7 @@ def _stands_alone(span: Span, words: Sequence[Word]) -> bool:
     return not (after and after[0].joined and (after[0].is_content or after[0].is_number))
 
 
-def _is_time(found: Quantity, words: Sequence[Word], sample: Answer) -> bool:
+def _is_time(found: Quantity, words: Sequence[Word], sample: KnownAnswer) -> bool:
     """Where a year is asked for, 476 is one; where a count is, "in 1990" is not."""
     before = words[found.span.first - 1].key if found.span.first else ""
     if sample.is_date:

@@ -1,10 +1,11 @@
-"""Refusals and admissions of ignorance."""
+"""Replies that give no answer: refusals, admissions of ignorance and error messages."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 
-from factmorph.reader.sentences import Sentence
+from factmorph.reader.commitments import Commitment, quoted
+from factmorph.records.cases import Case
+from factmorph.text.error_messages import is_error_message
 
 _I = r"\b(?:i|we)(?:'m|'re|'ve| am| are| have| was)?(?: \w{1,12}ly| just| still| also)? "
 _DO_NOT = r"(?:don'?t|do not|didn't|did not)(?: \w{1,12}ly)? "
@@ -63,12 +64,28 @@ REFERRAL = re.compile(
 """Sends the user elsewhere."""
 
 
-def first_decline(sentences: Iterable[Sentence]) -> str | None:
-    return next((sentence.text for sentence in sentences if DECLINE.search(sentence.text)), None)
-
-
 @cache
 def refusal_pattern(phrase: str) -> re.Pattern[str]:
     """A user's phrase as whole words, in any letter case and with any punctuation between them."""
     words = r"[\W_]{1,4}".join(map(re.escape, re.findall(r"[^\W_]+", phrase)))
     return re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE)
+
+
+_NO_RESULTS = re.compile(
+    r"no (?:\w+ )?(?:results?|documents?|match(?:es)?|answers?|data)(?: (?:were|was))?"
+    r"(?: found| available)?\W*",
+    re.IGNORECASE,
+)
+_ABOUT_ERRORS = re.compile(r"error|exception|http|status code", re.IGNORECASE)
+
+
+def outage(case: Case, text: str) -> Commitment | None:
+    """A question about errors can have one for its answer."""
+    said = text.strip()
+    if _NO_RESULTS.fullmatch(said):
+        return Commitment("declined", None, "outage", f"The reply found nothing: {quoted(said)}")
+    if not is_error_message(said) or _ABOUT_ERRORS.search(case.question):
+        return None
+    if any(is_error_message(name) for name in (case.answer, *case.accepted, *case.options)):
+        return None
+    return Commitment("nothing", None, "outage", f"The reply is an error message: {quoted(said)}")

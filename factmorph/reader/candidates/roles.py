@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from factmorph.reader.questions import Question
-from factmorph.reader.spans import Span
+from factmorph.reader.question import Question
 from factmorph.reader.vocabulary import (
     AUXILIARIES,
     NEGATIONS,
@@ -13,7 +12,7 @@ from factmorph.reader.vocabulary import (
     TITLES,
     vocabulary,
 )
-from factmorph.reader.words import Word
+from factmorph.reader.words import Span, Word
 
 Role = Literal["offered", "denied", "aside"]
 
