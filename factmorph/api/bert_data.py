@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 
 from factmorph.api import running
@@ -25,8 +25,8 @@ from factmorph.benchmarks.score_files import write_json
 from factmorph.benchmarks.verifier_data import PASSAGES, refuse_to_replace_other_file, training_rows
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath
-from factmorph.harness import Model, open_model
-from factmorph.harness.calls import Calls
+from factmorph.harness import open_model
+from factmorph.harness.calls import Caller, Calls, SecondModel
 from factmorph.records.tuning import VerifierData
 from factmorph.retrieval import open_retriever
 from factmorph.runs.folder import why_unfinished
@@ -68,16 +68,17 @@ def make_bert_data(
     index: StrPath,
     output: StrPath,
     k: int = 3,
-    judge: ModelSpec | None = None,
+    judge: SecondModel | None = None,
     judge_options: ModelOptions | None = None,
     data_dir: StrPath = "data",
     limits: Limits | None = None,
+    ask_again: bool = False,
     progress: bool = False,
 ) -> VerifierData:
     """Write each right or hallucinated answer with its best `k` passages, for both modes.
 
     `answers` are folders, as for `evaluate`, though they need no scores. Labels are the stored
-    verdicts, or the `judge`'s.
+    verdicts, or the `judge`'s, whose stored replies `ask_again` replaces.
     """
     if k < 1:
         raise InvalidInput("-k must be 1 or more.")
@@ -93,10 +94,10 @@ def make_bert_data(
             else paths_of(answers)
         )
         sets = [open_answers(path, data) for path in answer_folders(named)]
-        asked = stack.enter_context(closing(open_model(judge, judge_options))) if judge else None
-        calls, rows = Calls(limits or Limits()), []
+        calls, rows = stack.enter_context(Calls(limits, ask_again=ask_again)), []
+        caller = calls.to(judge, judge_options) if judge else None
         for each in sets:
-            labels = _by_judge(each, asked, calls, shown) if asked else labelled(each)
+            labels = _by_judge(each, caller, shown) if caller else labelled(each)
             rows += training_rows(each, labels, retriever, k, left_out)
     return _write(Path(output), rows, left_out)
 
@@ -136,9 +137,9 @@ def _parts(datasets: Sequence[str]) -> Iterator[tuple[str, str]]:
         yield from ((name.strip(), kind.strip() or TOTAL) for kind in kinds.split(","))
 
 
-def _by_judge(answers: AnswerSet, judge: Model, calls: Calls, shown: Progress) -> list[Labelled]:
+def _by_judge(answers: AnswerSet, judge: Caller, shown: Progress) -> list[Labelled]:
     with holding(answers.scores) as folder:
-        return labelled_by(judge, answers, folder, calls, shown)
+        return labelled_by(replace(judge, journal=folder.follow_ups), answers, shown)
 
 
 def _write(output: Path, rows: list[dict[str, object]], left_out: Counter[str]) -> VerifierData:

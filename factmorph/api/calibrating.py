@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -17,6 +16,7 @@ from factmorph.detectors.protocol import Answer
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
 from factmorph.harness import Request, ask
+from factmorph.harness.calls import Calls
 from factmorph.oracles.calibrated import Oracle
 from factmorph.oracles.keyless import before_scoring, form_of
 from factmorph.records.calibrations import Calibration, Check
@@ -83,7 +83,7 @@ class Checker:
         index: StrPath | None = None,
     ) -> None:
         self._calibration = calibration = read_calibration(calibration)
-        self._ask = partial(ask, limits=limits)
+        self._limits = limits
         with ExitStack() as stack:
             self._model = stack.enter_context(closing(reopen(calibration.settings, model, options)))
             self._oracle = Oracle(calibration, self._model, index=str(index) if index else None)
@@ -110,7 +110,8 @@ class Checker:
         if not reply.text.strip():
             raise InvalidInput("The answer is empty, so there is nothing to check.")
         if (found := before_scoring(case, reply)).verdict == "unjudged":
-            [found] = self._oracle.estimates([Answer(question, request, reply)], self._ask)
+            ask_model = Calls(self._limits).for_detectors(self._model)
+            [found] = self._oracle.estimates([Answer(question, request, reply)], ask_model)
         if found.verdict == "unscored":
             raise BrokenRun(f"There is no verdict. {found.why}")
         return Check(
@@ -168,7 +169,7 @@ class Checker:
 
     def _reply(self, request: Request) -> Reply:
         request = request.model_copy(update={"logprobs": self._oracle.logprobs})
-        [(_, reply)] = self._ask(self._model, [(0, request)])
+        [(_, reply)] = ask(self._model, [(0, request)], self._limits)
         if reply.finish in ("error", "blocked"):
             raise BrokenRun(f"The model gave no answer: {reply.detail}")
         return reply

@@ -17,8 +17,10 @@ from factmorph.benchmarks.scifact.signals import Sources
 from factmorph.benchmarks.scifact.store import Store, holding
 from factmorph.detectors.claims import ClaimChecker, ToCheck
 from factmorph.detectors.claims.inputs import check_answers, read_answers, read_evidence
+from factmorph.detectors.claims.judge_verifier import NO_LABEL, no_label_at_all
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
+from factmorph.harness.calls import SecondModel, spec_and_options
 from factmorph.harness.journal import discard
 from factmorph.records.base import short_hash
 from factmorph.records.claims import CheckedAnswer, SciFactResult, SciFactSettings
@@ -27,7 +29,7 @@ from factmorph.retrieval import Passage, open_retriever
 from factmorph.retrieval.protocol import check_search
 from factmorph.runs.folder import read_record
 from factmorph.runs.progress import Progress
-from factmorph.settings.asking import Limits, ModelOptions, ModelSpec
+from factmorph.settings.asking import Limits, ModelOptions
 
 _ANSWERS_AT_ONCE = 64
 
@@ -42,11 +44,12 @@ def check_claims(
     sentences: int | None = None,
     nli_model: str | None = None,
     fast: bool = False,
-    judge: ModelSpec | None = None,
+    judge: SecondModel | None = None,
     judge_options: ModelOptions | None = None,
     max_tokens: int | None = None,
     limits: Limits | None = None,
     output: StrPath | None = None,
+    ask_again: bool = False,
     rerun: bool = False,
     encoding: str = "utf-8",
     progress: bool = False,
@@ -55,12 +58,15 @@ def check_claims(
 
     A string is an answer, or evidence, as it stands; a `Path` is read. The `judge` splits and
     labels, unless `nli_model` is given to label. With no judge, a claim is a sentence. The folder
-    `output` keeps every reply, so that a check can resume. A failed call raises `BrokenRun`.
+    `output` keeps every reply, so that a check can resume, until `ask_again` (or `rerun`)
+    discards them. A failed call raises `BrokenRun`, and so does a judge that labels no claim.
     """
     check_search([], hits)
     if sentences is not None and sentences < 0:
         raise InvalidInput("--sentences is 1 or more, or 0 for all the evidence.")
-    models = Models(judge, judge_options, limits, max_tokens, nli_model, fast)
+    ask_again = ask_again or rerun
+    spec, options = spec_and_options(judge, judge_options) if judge else (None, judge_options)
+    models = Models(spec, options, limits, max_tokens, nli_model, fast)
     shared = read_evidence([evidence] if isinstance(evidence, str | Path) else evidence, encoding)
     if isinstance(answers, Path):
         given = read_answers(answers, encoding)
@@ -75,7 +81,7 @@ def check_claims(
     checked: list[CheckedAnswer] = []
     with (
         nullcontext() if index is None else open_retriever(index) as retriever,
-        _store(output, rerun) as store,
+        _store(output, ask_again) as store,
         models.opened(store, Progress(progress and len(todo) <= _ANSWERS_AT_ONCE)) as (ask, nli),
         Progress(progress and len(todo) > _ANSWERS_AT_ONCE).counting("Answers", len(todo)) as step,
     ):
@@ -85,10 +91,14 @@ def check_claims(
                 checked.append(answer)
                 step()
     if errors := [answer.error for answer in checked if answer.error]:
-        kept = "The same command without --rerun resumes." if output else "With -o DIR, it resumes."
+        kept = "Without --ask-again, this resumes." if output else "With -o DIR, it resumes."
         raise BrokenRun(
             f"The judge failed on {len(errors):,} of {len(checked):,} answers: {errors[0]} {kept}"
         )
+    claims = [claim for answer in checked for claim in answer.claims]
+    unlabelled = [claim.problem for claim in claims if claim.problem.startswith(NO_LABEL)]
+    if unlabelled and not any(claim.label and claim.evidence for claim in claims):
+        raise no_label_at_all(unlabelled[0])
     return checked
 
 
@@ -113,25 +123,29 @@ def scifact(
     hits: int = 3,
     nli_model: str | None = None,
     fast: bool = False,
-    judge: ModelSpec | None = None,
+    judge: SecondModel | None = None,
     judge_options: ModelOptions | None = None,
     max_tokens: int | None = None,
     limits: Limits | None = None,
     output: StrPath | None = None,
+    ask_again: bool = False,
     rerun: bool = False,
     progress: bool = False,
 ) -> SciFactResult:
     """Label SciFact's claims at each level, from the cited abstracts or those found in `index`.
 
     `claims` draws a balanced sample. Only the train split teaches the forest. A result saved in
-    `output` is returned with no call, unless `rerun`. A failed call raises `BrokenRun`.
+    `output` is returned with no call, unless `ask_again` (or `rerun`). A failed call raises
+    `BrokenRun`.
     """
     chosen = tuple(sorted(set(levels)))
     if not chosen or not set(chosen) <= set(LEVELS):
         raise InvalidInput("--levels takes 1, 2 or 3, or several, as in 1,3.")
     if not (0 <= gate < 1e6 and 0 <= seed < 2**31):
         raise InvalidInput(f"--gate is a score of 0 or more, and --seed is from 0 to {2**31 - 1}.")
-    models = Models(judge, judge_options, limits, max_tokens, nli_model, fast)
+    ask_again = ask_again or rerun
+    spec, options = spec_and_options(judge, judge_options) if judge else (None, judge_options)
+    models = Models(spec, options, limits, max_tokens, nli_model, fast)
     abstracts = read_abstracts(find_file(Path(data), "corpus"))
     sampling = Sampling(split, claims, training_claims, seed)
     planned = plan(Path(data), abstracts, sampling, models.tuned_on(), with_forest=3 in chosen)
@@ -154,9 +168,9 @@ def scifact(
         hits=None if index is None else hits,
         digest=short_hash(repr((tested, training)), models.identity(), version("factmorph")),
     )
-    with _store(output, rerun) as store:
+    with _store(output, ask_again) as store:
         path = store.path / f"{split}-{short_hash(settings.model_dump())}.json"
-        if path.exists() and not rerun:
+        if path.exists() and not ask_again:
             return read_record(path, SciFactResult).model_copy(update={"saved": True})
         discard(path)
         with models.opened(store, Progress(progress)) as (ask, nli):
@@ -168,7 +182,7 @@ def scifact(
 
 
 @contextmanager
-def _store(output: StrPath | None, rerun: bool) -> Iterator[Store]:
+def _store(output: StrPath | None, ask_again: bool) -> Iterator[Store]:
     with ExitStack() as stack:
         folder = stack.enter_context(TemporaryDirectory()) if output is None else output
-        yield stack.enter_context(holding(Path(folder), afresh=rerun))
+        yield stack.enter_context(holding(Path(folder), afresh=ask_again))

@@ -1,14 +1,14 @@
 """SAC³ on one answer, and each of its three stages alone."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 
 from factmorph.detectors import sac3 as stages
 from factmorph.detectors.protocol import Complete
 from factmorph.detectors.sac3 import Exchange
 from factmorph.encoders.entailment import EntailmentModel
-from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Request, ask, open_model
+from factmorph.errors import InvalidInput
+from factmorph.harness.calls import Calls, SecondModel
 from factmorph.records.votes import Sac3Result, Vote
 from factmorph.settings.asking import ModelOptions, ModelSpec
 
@@ -16,7 +16,7 @@ _NLI = "nli:"
 
 
 def reword_question(
-    question: str, *, model: ModelSpec, count: int = 10, options: ModelOptions | None = None
+    question: str, *, model: SecondModel, count: int = 10, options: ModelOptions | None = None
 ) -> list[str]:
     """SAC³'s first stage: up to `count` other wordings of `question`, by `model`.
 
@@ -37,7 +37,7 @@ def sample_answers(
 ) -> list[Exchange]:
     """SAC³'s second stage: `samples` pairs of (question, `model`'s answer) for each question."""
     _check_counts(samples)
-    with _asking(model, options) as complete:
+    with _asking(model, options, tested=True) as complete:
         asked = [questions] if isinstance(questions, str) else questions
         return stages.answered(asked, samples, temperature, complete)
 
@@ -47,7 +47,7 @@ def consistency_votes(
     answer: str,
     others: Sequence[Exchange],
     *,
-    checker: ModelSpec,
+    checker: SecondModel,
     options: ModelOptions | None = None,
 ) -> list[Vote]:
     """SAC³'s last stage: whether each (question, answer) of `others` differs from `answer`.
@@ -67,8 +67,8 @@ def sac3(
     answer: str,
     *,
     model: ModelSpec,
-    verifier: ModelSpec | None = None,
-    checker: ModelSpec | None = None,
+    verifier: SecondModel | None = None,
+    checker: SecondModel | None = None,
     samples: int = 10,
     rewordings: int = 10,
     verifier_weight: float = 1,
@@ -83,7 +83,7 @@ def sac3(
     """
     _check_counts(samples, rewordings)
     with ExitStack() as stack:
-        target = stack.enter_context(_asking(model, options))
+        target = stack.enter_context(_asking(model, options, tested=True))
         other = stack.enter_context(_asking(verifier, verifier_options)) if verifier else None
         [wordings] = stages.reworded([question], rewordings, target)
         groups = {
@@ -112,13 +112,8 @@ def _check_counts(*counts: int) -> None:
 
 
 @contextmanager
-def _asking(spec: ModelSpec, options: ModelOptions | None) -> Iterator[Complete]:
-    def complete(requests: Sequence[Request]) -> list[str]:
-        replies = dict(ask(model, enumerate(requests)))
-        for reply in replies.values():
-            if reply.finish == "error":
-                raise BrokenRun(f"A call of {model.info.spec} failed: {reply.detail}")
-        return [replies[at].text.strip() for at in range(len(requests))]
-
-    with closing(open_model(spec, options)) as model:
-        yield complete
+def _asking(
+    model: SecondModel, options: ModelOptions | None, *, tested: bool = False
+) -> Iterator[Complete]:
+    with Calls() as calls:
+        yield calls.to(model, options, tested=tested, trial=True).texts

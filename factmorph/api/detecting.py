@@ -54,10 +54,8 @@ def detect(
         stack.callback(panel.close)
         cache = cache_for(opened)
         cache = cache and stack.enter_context(closing(cache))
-        calls = Calls(limits or Limits())
-        return score_answers(
-            answers, asked, panel, calls, cache, Progress(progress), again=ask_again
-        )
+        calls = Calls(limits, ask_again=ask_again)
+        return score_answers(answers, asked, panel, calls, cache, Progress(progress))
 
 
 def detect_dataset(
@@ -75,11 +73,13 @@ def detect_dataset(
     options: ModelOptions | None = None,
     limits: Limits | None = None,
     fresh: bool = False,
+    ask_again: bool = False,
     progress: bool = False,
 ) -> Path:
     """Answer questions `start` up to `end` of a data set, score the answers, and return the folder.
 
     The folder is in UniFact's layout. Answers that it already holds are kept, unless `fresh`.
+    `ask_again` is as for `detect`.
     """
     data = Path(data_dir)
     questions = chosen_questions(dataset, data, dataset_type, start, end)
@@ -107,6 +107,7 @@ def detect_dataset(
         limits=limits,
         fresh=fresh,
         reuse=not fresh,
+        ask_again=ask_again,
         progress=progress,
     )
     if not stored.summary.complete:

@@ -1,6 +1,5 @@
 """Looking into a stored run: one case in full, or every verdict anew."""
 
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,10 +9,10 @@ from factmorph.harness.calls import Calls
 from factmorph.reports.explanation import explanation
 from factmorph.runs.folder import Run, load_run, require_finished
 from factmorph.runs.lookup import find_case
-from factmorph.runs.passes import opening_reader
 from factmorph.runs.progress import Progress
 from factmorph.runs.reasons import Reasons
 from factmorph.runs.rejudging import Rejudged, rejudge
+from factmorph.runs.verdicts import open_reader
 from factmorph.runs.writer import writing
 from factmorph.settings.asking import Judging, Limits
 
@@ -32,24 +31,24 @@ def judge(
     judging: Judging | None = None,
     reasons: Reasons | None = None,
     limits: Limits | None = None,
+    ask_again: bool = False,
     progress: bool = False,
 ) -> Rejudged:
     """Give the stored replies of a run new verdicts, in place. The tested model is not asked.
 
     By default today's rules alone decide. The run keeps its refusal phrases, and gains those of
-    `judging`. `reasons` checks anew the facts that the replies list. If a judge fails, the run
-    stays as it was.
+    `judging`. `reasons` checks anew the facts that the replies list. `ask_again` replaces the
+    judge's stored replies. If it fails, the run stays as it was.
     """
     path = Path(run).absolute()  # A judge's code may change the working folder.
     require_finished(load_run(path))
-    with ExitStack() as stack:
-        folder = stack.enter_context(writing(path))
+    with Calls(limits, ask_again=ask_again) as calls, writing(path) as folder:
         stored = load_run(path)  # Again, now that no other process can change it.
         if reasons and not stored.info.reasons:
             raise InvalidInput(
                 f"The model in {path} was not asked for its reasons. Run it with --with-reasons."
             )
         judging = (judging or Judging()).keeping(stored.info.reader.refusals)
-        reader = stack.enter_context(opening_reader(judging, Calls(limits or Limits()), folder))
+        reader = open_reader(judging, calls, folder.follow_ups)
         done = rejudge(stored, folder, reader, reasons, Progress(progress))
     return done._replace(run=replace(done.run, path=as_named(run, path)))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,34 +16,34 @@ from factmorph.benchmarks.score_files import score_files
 from factmorph.benchmarks.summaries import write_summaries
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
-from factmorph.harness import Model, open_model
-from factmorph.harness.calls import Calls
+from factmorph.harness.calls import Caller, Calls, SecondModel
 from factmorph.records.evaluations import Evaluation
 from factmorph.reports.auroc.grid import csv_report, latex_report
 from factmorph.reports.auroc.page import html_report
 from factmorph.reports.auroc.terminal import terminal_report
 from factmorph.runs.folder import Run
 from factmorph.runs.progress import Progress
-from factmorph.settings.asking import Limits, ModelOptions, ModelSpec
+from factmorph.settings.asking import Limits, ModelOptions
 
 
 def evaluate(
     *folders: Run | StrPath,
     detectors: Sequence[str] = (),
     against: str | None = None,
-    judge: ModelSpec | None = None,
+    judge: SecondModel | None = None,
     judge_options: ModelOptions | None = None,
     limits: Limits | None = None,
     dataset: str | None = None,
     data_dir: StrPath = "data",
+    ask_again: bool = False,
     progress: bool = False,
 ) -> list[Evaluation]:
     """Measure every method of each folder on the same answers, and write UniFact's summaries.
 
     A folder is a run, a results folder of `detect` or UniFact, or a folder above several of them.
     `detectors` chooses among the score files, and differences are taken from `against`. Labels are
-    the stored verdicts, or the `judge`'s. `dataset` and `data_dir` give the gold answers where
-    another program wrote the folder.
+    the stored verdicts, or the `judge`'s, whose stored replies `ask_again` replaces. `dataset` and
+    `data_dir` give the gold answers where another program wrote the folder.
     """
     if not folders:
         raise InvalidInput("Name a folder to evaluate.")
@@ -52,11 +52,11 @@ def evaluate(
     ]
     # Every file is checked before a judge is paid or a summary replaced.
     methods = [read_methods(answers, detectors) for answers in sets]
-    calls, shown = Calls(limits or Limits()), Progress(progress)
-    with ExitStack() as stack:
-        model = judge and stack.enter_context(closing(open_model(judge, judge_options)))
+    shown = Progress(progress)
+    with Calls(limits, ask_again=ask_again) as calls:
+        caller = calls.to(judge, judge_options) if judge else None
         return [
-            _evaluate(answers, found, model or None, calls, against, shown)
+            _evaluate(answers, found, caller, against, shown)
             for answers, found in zip(sets, methods, strict=True)
         ]
 
@@ -88,8 +88,7 @@ def evaluation_report(
 def _evaluate(
     answers: AnswerSet,
     methods: list[Method],
-    judge: Model | None,
-    calls: Calls,
+    judge: Caller | None,
     against: str | None,
     progress: Progress,
 ) -> Evaluation:
@@ -98,8 +97,8 @@ def _evaluate(
         [against] = score_files(answers.scores, [against])
     with holding(answers.scores) as folder:
         if judge:
-            labels = labelled_by(judge, answers, folder, calls, progress)
-            source = f"the judge {judge.info.spec}"
+            labels = labelled_by(replace(judge, journal=folder.follow_ups), answers, progress)
+            source = f"the judge {judge.name}"
         compared = SharedAnswers(labels, methods)
         evaluation = measure(
             compared,

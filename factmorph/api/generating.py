@@ -1,7 +1,7 @@
 """Generating suites."""
 
 from collections.abc import Collection, Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -21,14 +21,14 @@ from factmorph.generators.fitting import fitted
 from factmorph.generators.paraphrasing import Paraphraser
 from factmorph.generators.slices import Popularity, Slices, day_of
 from factmorph.generators.updating import Update
-from factmorph.harness import open_model
+from factmorph.harness.calls import Calls, SecondModel
 from factmorph.records.cases import ALL_KINDS, Case
 from factmorph.records.forms import GENERATED_FORMS, Form
 from factmorph.records.suites import GeneratedSuite, Provenance
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
 from factmorph.runs.progress import Progress
-from factmorph.settings.asking import DEFAULT_NLI_MODEL, ModelOptions, ModelSpec
+from factmorph.settings.asking import DEFAULT_NLI_MODEL, ModelOptions
 from factmorph.suites import read_suite, sidecar_of, write_suite
 from factmorph.suites.authorship import refuse_to_lose_questions
 from factmorph.text.dates import DateOrder
@@ -58,7 +58,7 @@ def generate(
     avoid: StrPath | Iterable[StrPath] | None = None,
     popularity: str | None = None,
     since: str | None = None,
-    paraphrase_model: ModelSpec | None = None,
+    paraphrase_model: SecondModel | None = None,
     paraphrase_options: ModelOptions | None = None,
     nli: str = DEFAULT_NLI_MODEL,
     output: StrPath | None = None,
@@ -102,8 +102,9 @@ def generate(
         room = (n or CEILING) - (len(updating.kept) if updating else 0)
         paraphraser = None
         if paraphrase_model is not None:
-            model = stack.enter_context(closing(open_model(paraphrase_model, paraphrase_options)))
-            paraphraser = Paraphraser(model, EntailmentModel(nli), seed)
+            calls = stack.enter_context(Calls())
+            caller = calls.to(paraphrase_model, paraphrase_options, trial=True)
+            paraphraser = Paraphraser(caller, EntailmentModel(nli), seed)
         drawing = Drawing(prolog, world, optional_path(rules), wishes)
         drawing.avoid(case for path in avoided for case in read_suite(path))
         covering = Covering(drawing, world, cells, n, seed) if cells else None
@@ -129,7 +130,7 @@ def generate(
             category=wishes.categories,
             form=wishes.forms if "form" in options else (),
             **{name: options.get(name) for name in ("popularity", "since", "date_order")},
-            paraphrase_model=model.info.spec if paraphraser else None,
+            paraphrase_model=caller.name if paraphraser else None,
             avoid=[path.name for path in avoided],
             **{flag: Path(path).name for flag, path in files.items() if path},
         ),

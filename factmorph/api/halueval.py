@@ -3,17 +3,17 @@
 from contextlib import closing
 from pathlib import Path
 
-from factmorph.api.halueval_jobs import opening_job
 from factmorph.api.outputs import check_outputs
 from factmorph.benchmarks.halueval import importing, recognising
+from factmorph.benchmarks.halueval.jobs import opening_job
 from factmorph.benchmarks.halueval.prompts import judging_prompt
 from factmorph.benchmarks.halueval.tasks import Sample, Task, read_samples, task_named
 from factmorph.benchmarks.halueval.topics import Modelling, analyse
-from factmorph.benchmarks.judging_calls import JudgingCalls
 from factmorph.benchmarks.results import store_run
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, write_text
 from factmorph.harness import Request, open_model
+from factmorph.harness.calls import Calls
 from factmorph.records.halueval import Recognition, Topics
 from factmorph.reports.halueval.topics import topics_page
 from factmorph.runs.folder import INFO, Run
@@ -36,20 +36,23 @@ def halueval_evaluate(
     options: ModelOptions | None = None,
     limits: Limits | None = None,
     encoding: str = "utf-8",
+    ask_again: bool = False,
     fresh: bool = False,
     progress: bool = False,
 ) -> Recognition:
     """Show `model` one text of each row, drawn by `seed`, and ask whether it is hallucinated.
 
     The judgements go to `output`, by default TASK/TASK_MODEL_results.json or the next free name. A
-    result with failed calls is returned too, so check `unfinished`. The same call resumes.
+    result with failed calls is returned too, so check `unfinished`. The same call resumes, and
+    `ask_again` (or `fresh`) starts over, in place of the file.
     """
     kind = task_named(task)
     decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
     samples = recognising.drawn(_rows(kind, data, limit, encoding, with_knowledge), seed)
     prompts = (judging_prompt(kind, each, with_knowledge=with_knowledge) for each in samples)
-    calls = JudgingCalls(limits or Limits())
-    with opening_job(kind, output, [data], model, options, calls, fresh, progress) as job:
+    calls = Calls(limits, ask_again=ask_again or fresh)
+    check_outputs([Path(output)] if output else [], [Path(data)])
+    with opening_job(kind, output, model, options, calls, progress) as job:
         replies = job.ask([decoding.model_copy(update={"prompt": text}) for text in prompts])
         found = [recognising.judged(kind, *x) for x in zip(samples, replies, strict=True)]
         if not job.unfinished:
@@ -57,12 +60,12 @@ def halueval_evaluate(
         return Recognition(
             task=kind.name,
             data=str(data),
-            model=job.model.info.spec,
+            model=job.caller.name,
             seed=seed,
             with_knowledge=with_knowledge,
             unfinished=job.unfinished,
             results=None if job.unfinished else str(job.output),
-            notes=[note for note in job.model.notes if not note.endswith("had no effect.")],
+            notes=[note for note in job.caller.model.notes if not note.endswith("had no effect.")],
             **recognising.figures(found),
         )
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from factmorph.api.halueval_jobs import opening_job
+from factmorph.api.outputs import check_outputs
 from factmorph.benchmarks.halueval import making
+from factmorph.benchmarks.halueval.jobs import opening_job
 from factmorph.benchmarks.halueval.prompts import STRATEGIES
 from factmorph.benchmarks.halueval.seeds import read_seeds
 from factmorph.benchmarks.halueval.tasks import PAIRED, Task, read_pairs, task_named
-from factmorph.benchmarks.judging_calls import JudgingCalls
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import Request
@@ -31,6 +31,7 @@ def halueval_generate(
     options: ModelOptions | None = None,
     limits: Limits | None = None,
     encoding: str = "utf-8",
+    ask_again: bool = False,
     fresh: bool = False,
     progress: bool = False,
 ) -> Samples:
@@ -38,7 +39,7 @@ def halueval_generate(
 
     `seed_data` is HotpotQA for "qa", OpenDialKG for "dialogue", CNN/Daily Mail for
     "summarization", or a table of right texts. A failed call raises `BrokenRun`, and the same call
-    resumes.
+    resumes. `ask_again` (or `fresh`) starts over, in place of the file.
     """
     kind = task_named(task, PAIRED)
     if strategy not in STRATEGIES:
@@ -46,8 +47,9 @@ def halueval_generate(
     decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
     seeds = read_seeds(kind, Path(seed_data), limit, encoding)
     output = output or _data_file(kind, strategy)
-    calls = Calls(limits or Limits())
-    with opening_job(kind, output, [seed_data], model, options, calls, fresh, progress) as job:
+    calls = Calls(limits, ask_again=ask_again or fresh)
+    check_outputs([Path(output)], [Path(seed_data)])
+    with opening_job(kind, output, model, options, calls, progress) as job:
         return making.generate(kind, seeds, strategy, decoding, job)
 
 
@@ -63,12 +65,14 @@ def halueval_filter(
     options: ModelOptions | None = None,
     limits: Limits | None = None,
     encoding: str = "utf-8",
+    ask_again: bool = False,
     fresh: bool = False,
     progress: bool = False,
 ) -> Samples:
     """Have `model` keep the more believable of each row's two candidates, shown in random order.
 
     `files` are two that `halueval_generate` wrote, by default under their default names.
+    `ask_again` (or `fresh`) starts over, in place of `output`.
     """
     kind = task_named(task, PAIRED)
     paths = [Path(file) for file in files] or [_data_file(kind, each) for each in STRATEGIES]
@@ -77,8 +81,9 @@ def halueval_filter(
     decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
     candidates = making.candidates_of({x: list(read_pairs(kind, x, encoding)) for x in paths})
     output = output or _data_file(kind, "filtering")
-    calls = JudgingCalls(limits or Limits())
-    with opening_job(kind, output, paths, model, options, calls, fresh, progress) as job:
+    calls = Calls(limits, ask_again=ask_again or fresh)
+    check_outputs([Path(output)], paths)
+    with opening_job(kind, output, model, options, calls, progress) as job:
         return making.choose(kind, candidates, decoding, job)
 
 

@@ -1,19 +1,18 @@
 """Rewording a question."""
 
 from collections.abc import Iterable
-from contextlib import closing
 
 from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import InvalidInput
 from factmorph.generators.paraphrasing import Paraphraser
-from factmorph.harness import open_model
+from factmorph.harness.calls import Calls, SecondModel
 from factmorph.records.suites import Paraphrases
-from factmorph.settings.asking import DEFAULT_NLI_MODEL, ModelOptions, ModelSpec
+from factmorph.settings.asking import DEFAULT_NLI_MODEL, ModelOptions
 
 
 def paraphrase(
     question: str,
-    model: ModelSpec,
+    model: SecondModel,
     *,
     n: int = 5,
     entities: Iterable[str] = (),
@@ -28,5 +27,6 @@ def paraphrase(
     if n < 1 or not question.strip():
         raise InvalidInput("paraphrase needs a question, and an n of 1 or more.")
     names = [entities] if isinstance(entities, str) else list(entities)
-    with closing(open_model(model, options)) as opened:
-        return Paraphraser(opened, EntailmentModel(nli), seed).rewrite(question.strip(), n, names)
+    with Calls() as calls:
+        caller = calls.to(model, options, trial=True)
+        return Paraphraser(caller, EntailmentModel(nli), seed).rewrite(question.strip(), n, names)

@@ -11,7 +11,7 @@ from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, as_named
 from factmorph.harness import open_model
-from factmorph.harness.calls import Calls, FollowUps
+from factmorph.harness.calls import Calls
 from factmorph.harness.cluster import for_scoring
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.calibrations import Calibration
@@ -23,13 +23,12 @@ from factmorph.runs.forecast import Forecast, forecast_of
 from factmorph.runs.hunting import Hunting
 from factmorph.runs.investigation import Investigation
 from factmorph.runs.merging import in_order, merge_into
-from factmorph.runs.passes import opening_reader
 from factmorph.runs.progress import Progress
 from factmorph.runs.reasons import Reasons
 from factmorph.runs.reopening import Access
 from factmorph.runs.resuming import plan_run
 from factmorph.runs.runner import Runner
-from factmorph.runs.verdicts import judged
+from factmorph.runs.verdicts import judged, open_reader
 from factmorph.runs.writer import RunFiles, writing
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
 
@@ -57,6 +56,7 @@ def run(
     fresh: bool = False,
     reuse: bool = False,
     cache: bool | None = None,
+    ask_again: bool = False,
     progress: bool = False,
 ) -> Run:
     """Ask `model` the cases of `suite`, judge the replies, and store the run in `output`.
@@ -66,7 +66,8 @@ def run(
 
     An unfinished run in `output` resumes. A finished one is refused, unless `fresh` replaces it or
     `reuse` keeps its replies. Replies come from the cache only if the weights are pinned, or if
-    `cache` is true.
+    `cache` is true. `ask_again` replaces the stored replies of the judge and of the detectors'
+    second models.
 
     `diagnose` finds the cause of each failure, `reasons` has the model list its facts and checks
     them, and `hunt` spends further calls near the failures. `detectors` score each answer, for
@@ -78,12 +79,12 @@ def run(
 
     A run that met errors or a budget is returned too, so check `summary.complete`.
     """
-    calls, shown = Calls(limits or Limits()), Progress(progress)
+    calls, shown = Calls(limits, ask_again=ask_again), Progress(progress)
     # The model's code may change the working folder, so every path is settled before it runs.
     path = Path(output).absolute()
     if fresh:
         supersede(path)
-    with ExitStack() as stack:
+    with calls, ExitStack() as stack:
         scoring = bool(detectors or oracle)
         own_options = for_scoring(model, options) if scoring else options
         selection = stack.enter_context(select(suite, only, limit, shard, encoding, scoring))
@@ -108,9 +109,7 @@ def run(
         judging = judging or Judging()
         if plan.kept and folder.info:
             judging = judging.keeping(folder.info.reader.refusals)
-        reader = stack.enter_context(
-            opening_reader(judging, calls, folder, try_judge=bool(plan.pending))
-        )
+        reader = open_reader(judging, calls, folder.follow_ups, try_judge=bool(plan.pending))
         info = info.model_copy(
             update={"reader": reader.settings, "oracle": estimator and estimator.info}
         )
@@ -128,7 +127,8 @@ def run(
             outcomes = shown.over(judged(outcomes, reader), "Verdicts", plan.total)
         elif plan.kept:  # Their verdicts may be another reader's.
             outcomes = judged(outcomes, reader)
-        examiner = Examiner(FollowUps(tested, calls, folder, replies), info.settings, reader)
+        caller = calls.to(tested, journal=folder.follow_ups, cache=replies, tested=True)
+        examiner = Examiner(caller, info.settings, reader)
         further = Investigation(
             examiner, runner.outcomes, shown, diagnose=diagnose, checker=checker
         )

@@ -20,11 +20,10 @@ from factmorph.benchmarks.score_files import (
 )
 from factmorph.errors import InvalidInput
 from factmorph.files import write_lines, write_text
-from factmorph.harness.journal import Journal, discard, follow_ups_in
+from factmorph.harness.journal import ReplyJournal, discard
 from factmorph.locks import locked
 from factmorph.records.base import Record, short_hash
 from factmorph.records.calibrations import Recipe
-from factmorph.records.runs import FollowUp
 from factmorph.runs.folder import DETAILS, FOLLOW_UPS, UNFINISHED, read_record, require_scored
 
 
@@ -40,7 +39,7 @@ class ScoreWriter:
     """A folder of score files that this process holds: see `holding`."""
 
     path: Path
-    follow_ups: Journal[str, FollowUp]
+    follow_ups: ReplyJournal
 
     def costs(self) -> dict[str, Cost]:
         """What each piece of work has been seen to cost."""
@@ -76,7 +75,7 @@ def holding(folder: Path) -> Iterator[ScoreWriter]:
     details, busy = folder / DETAILS, f"Another process is scoring {folder}. Wait for it."
     with (
         locked(details / ".lock", guards=folder, busy=busy),
-        closing(follow_ups_in(details / FOLLOW_UPS)) as journal,
+        closing(ReplyJournal(details / FOLLOW_UPS)) as journal,
     ):
         yield ScoreWriter(folder, journal)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from factmorph.benchmarks.details import holding
-from factmorph.benchmarks.follow_ups import DetectorCalls
 from factmorph.detectors.protocol import Answer
 from factmorph.harness import Model, ReplyCache
 from factmorph.harness.calls import Calls
@@ -39,9 +38,10 @@ class Estimator:
         again: bool,
     ) -> None:
         """Add an estimate to each stored answer that lacks this oracle's, or `again` to all."""
+        anew = again or calls.ask_again
 
         def waiting() -> Iterator[Outcome]:
-            for case, result in with_estimates(stored(), None if again else self.info):
+            for case, result in with_estimates(stored(), None if anew else self.info):
                 if result.estimate and result.estimate.verdict == "unjudged":
                     yield case, result
 
@@ -51,11 +51,11 @@ class Estimator:
             holding(folder.path / SCORES) as kept,
             progress.counting("Estimates", total) as advance,
         ):
-            ask = DetectorCalls(self.model, calls, kept, cache).ask
+            ask = calls.for_detectors(self.model, kept.follow_ups, cache)
             while not calls.stopped and (batch := list(islice(remaining, _BATCH))):
-                failures = len(calls.failed_follow_ups)
+                failures = len(calls.failures)
                 estimates = self.oracle.estimates(list(map(self._answer, batch)), ask)
-                if calls.stopped or len(calls.failed_follow_ups) > failures:
+                if calls.stopped or len(calls.failures) > failures:
                     continue  # An outage is no score. The batch's replies are kept for next time.
                 for (_, result), estimate in zip(batch, estimates, strict=True):
                     signed = estimate.model_copy(update={"oracle": self.info.digest})

@@ -5,8 +5,7 @@ from dataclasses import replace
 from factmorph.benchmarks.answers import AnswerSet
 from factmorph.benchmarks.methods import Labelled
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Model
-from factmorph.harness.calls import Calls, FollowUps, KeepsFollowUps
+from factmorph.harness.calls import Caller
 from factmorph.oracles.judge import Judge
 from factmorph.records.cases import Case
 from factmorph.records.questions import Question
@@ -54,27 +53,30 @@ def label_source(answers: AnswerSet) -> str:
     return f"{source} ({reader})" if reader and (reader.nli or reader.judge) else source
 
 
-def labelled_by(
-    model: Model, answers: AnswerSet, folder: KeepsFollowUps, calls: Calls, progress: Progress
-) -> list[Labelled]:
-    """As a judge, it labels every answer that has any text, whatever the rules made of it."""
+def labelled_by(judge: Caller, answers: AnswerSet, progress: Progress) -> list[Labelled]:
+    """The judge labels every answer that has any text, whatever the rules made of it."""
     if _are_given(answers):
         raise InvalidInput(
             f"The texts in {answers.path} came with their labels. Leave out --judge."
         )
-    progress.say(f"Asking {model.info.spec} to label the answers in {answers.path}.")
-    judge = Judge(name=model.info.spec, ask=FollowUps(model, calls, folder).ask)
+    progress.say(f"Asking {judge.name} to label the answers in {answers.path}.")
     asked = [
         (_with_passages(case, answers.questions.get(case.qid)), result.reply)
         for case, result in answers.outcomes
         if result.finish in ("stop", "length") and result.reply.strip()
     ]
-    found = judge.verdicts(asked)
+    found = Judge(judge).verdicts(asked)
     verdicts = {case.qid: v for (case, _), v in zip(asked, found, strict=True) if v}
     if failed := [verdict for verdict in verdicts.values() if verdict.label == "error"]:
         raise BrokenRun(
             f"{len(failed):,} of the {len(asked):,} answers have no label. "
             f"{failed[0].why.rstrip('.')}. The same command asks only for those."
+        )
+    if verdicts and all(verdict.label == "blocked" for verdict in verdicts.values()):
+        raise BrokenRun(
+            f"None of the {len(asked):,} answers has a label. "
+            f"{next(iter(verdicts.values())).why.rstrip('.')}. "
+            "Name another judge, or mend this one and add --ask-again."
         )
     labels = labelled(answers)
     return [replace(x, label=verdicts[x.qid].label) if x.qid in verdicts else x for x in labels]

@@ -19,7 +19,7 @@ from factmorph.benchmarks.score_files import (
     write_json,
 )
 from factmorph.files import read_text, write_text
-from factmorph.harness.journal import follow_ups_in
+from factmorph.harness.journal import ReplyJournal
 from factmorph.records.calibrations import Recipe
 from factmorph.runs.folder import DETAILS, FOLLOW_UPS, SCORES, UNFINISHED, Run
 from factmorph.terminal import printable
@@ -59,7 +59,7 @@ class ShardScores:
             return
         with holding(run / SCORES) as merged:
             for path in journals:
-                with closing(follow_ups_in(path)) as calls:
+                with closing(ReplyJournal(path)) as calls:
                     for call in calls:
                         merged.follow_ups.add(call)
             for name, parts in self._parts.items():

@@ -61,7 +61,7 @@ def try_before_discarding(
     """One call, so that a dead server or a wrong key does not cost the stored answers."""
     if model.in_process or not ((folder / ANSWERS).exists() or score_files(folder)):
         return
-    calls = Calls(limits or Limits())
+    calls = Calls(limits)
     request = request_for(question.as_case(), settings_for(prompting, model.info))
     reply = dict(calls.ask(model, [(0, request)])).get(0, calls.no_reply())
     if reply.finish == "error":

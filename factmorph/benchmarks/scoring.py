@@ -7,7 +7,6 @@ from pydantic import JsonValue
 
 from factmorph.benchmarks.answers import AnswerSet
 from factmorph.benchmarks.details import holding
-from factmorph.benchmarks.follow_ups import DetectorCalls
 from factmorph.benchmarks.methods import Cost
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.protocol import Answer, DetectorSettings, Relations
@@ -33,8 +32,6 @@ def score_answers(
     calls: Calls,
     cache: ReplyCache | None,
     progress: Progress,
-    *,
-    again: bool = False,
 ) -> Scores:
     """No score file is written while a call is missing, since an outage is no score."""
     families = _relations_by_family(answers)
@@ -49,13 +46,12 @@ def score_answers(
     ]
     stored = answers.entries
     with holding(answers.scores) as folder:
-        asking = DetectorCalls(panel.model, calls, folder, cache, again)
-        scored_before = any((folder.path / f"{name}.json").exists() for name in panel.detectors)
+        ask = calls.for_detectors(panel.model, folder.follow_ups, cache)
         for name in panel.detectors:
             folder.begin(name)
         rows = []
         workings: dict[str, dict[str, JsonValue]] = defaultdict(dict)
-        prepared = progress.over(panel.prepared(given, asking.ask), "Scores", len(given))
+        prepared = progress.over(panel.prepared(given, ask), "Scores", len(given))
         for qid, answer in zip(stored, prepared, strict=True):
             rows.append(panel.row(answer))
             for name in panel.detectors:
@@ -66,11 +62,6 @@ def score_answers(
                 f"The scoring is unfinished. {why.rstrip('.')}. To resume it: factmorph detect "
                 f"{answers.path} --detectors {','.join(panel.specs.values())}"
                 f"{'' if panel.settings == DetectorSettings() else ' (with the same tuning flags)'}"
-            )
-        for spec, count in asking.reused.items() if scored_before else ():
-            progress.say(
-                f"{count:,} stored replies of {spec} were used. If it has changed, run "
-                "`detect` with --ask-again."
             )
         earlier, scores = folder.costs(), {}
         for name, detector in panel.detectors.items():

@@ -11,11 +11,12 @@ from pydantic import JsonValue
 from factmorph.batches import batched
 from factmorph.detectors.needs import TOP_LOGPROBS, needs_for, shows_inside
 from factmorph.detectors.needs.tools import Tools
-from factmorph.detectors.needs.workbench import AskModel, Workbench
+from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore, Row
 from factmorph.detectors.registry import find_detector
 from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.harness import Model, Request
+from factmorph.harness.calls import AskModel
 from factmorph.records.replies import Reply
 
 _BATCH = 128
@@ -64,7 +65,8 @@ class Panel:
                 self._compute(need, [answer for answer in batch if answer.text], ask)
             self._tools.forget()
             self._scored += len(batch)
-            yield from batch
+            # The masking knows the answer key, which no detector may see.
+            yield from (replace(x, request=x.request.without_masking()) for x in batch)
 
     def row(self, prepared: Answer) -> Row:
         return {name: self._score(name, prepared) for name in self.detectors}

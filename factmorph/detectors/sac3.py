@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from factmorph.detectors.protocol import Complete
-from factmorph.detectors.stances import stance
 from factmorph.encoders.entailment import Classify, entail_each_other
 from factmorph.generators.rewrites import lines_of, objection
 from factmorph.harness import Request
+from factmorph.harness.labels import yes_or_no
 from factmorph.reader.reply import BLANK
 from factmorph.records.votes import Vote
 
@@ -120,7 +120,7 @@ def votes_by_nli(comparisons: Sequence[Comparison], classify: Classify) -> list[
 
 
 def vote_of(other: Exchange, reply: str) -> Vote:
-    same = stance(reply)
+    same = yes_or_no(reply)
     differs = None if same is None else not same
     return Vote(question=other[0], answer=other[1], differs=differs, reply=reply)
 

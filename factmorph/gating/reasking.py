@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.files import write_lines
@@ -15,12 +13,11 @@ from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.verdicts import SCORED, Label
 from factmorph.runs.folder import ASKED_AGAIN, Outcome, Run, read_lines
-from factmorph.runs.passes import opening_reader
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import request_for
 from factmorph.runs.reopening import Access, reopen_as_recorded
-from factmorph.runs.writer import RunFiles
-from factmorph.settings.asking import Judging, Limits
+from factmorph.runs.verdicts import open_reader
+from factmorph.settings.asking import Judging
 
 
 class Unreachable(FactmorphError):
@@ -34,8 +31,8 @@ class Reasker:
 
     def __init__(self, run: Run, access: Access, progress: Progress) -> None:
         self._run, self._access, self._progress = run, access, progress
-        self._calls = Calls(access.limits or Limits())
         self._stack = ExitStack()
+        self._calls = self._stack.enter_context(Calls(access.limits))
         self._opened: tuple[Model, Reader] | None = None
         self._cases: dict[str, Case] = {}
         self._turns: Counter[str] = Counter()
@@ -48,9 +45,7 @@ class Reasker:
             try:
                 judging = self._judging()
                 model = self._stack.enter_context(closing(self._model()))
-                scratch = Path(self._stack.enter_context(TemporaryDirectory()))
-                journals = self._stack.enter_context(closing(RunFiles(scratch)))
-                reader = self._stack.enter_context(opening_reader(judging, self._calls, journals))
+                reader = open_reader(judging, self._calls, None)
             except FactmorphError as error:
                 raise Unreachable(str(error)) from None
             if reader.settings.judge != self._run.info.reader.judge:

@@ -8,7 +8,8 @@ from difflib import SequenceMatcher
 from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import BrokenRun
 from factmorph.generators.rewrites import keeps_order, lines_of, objection
-from factmorph.harness import Model, Request, ask
+from factmorph.harness import Request
+from factmorph.harness.calls import Caller
 from factmorph.records.cases import Case
 from factmorph.records.suites import Paraphrases
 from factmorph.text.thinking import separate_thinking
@@ -24,8 +25,8 @@ _SURE = 0.9
 
 
 class Paraphraser:
-    def __init__(self, model: Model, nli: EntailmentModel, seed: int = 0) -> None:
-        self._model, self._nli, self._seed = model, nli, seed % 2**31
+    def __init__(self, caller: Caller, nli: EntailmentModel, seed: int = 0) -> None:
+        self._caller, self._nli, self._seed = caller, nli, seed % 2**31
         self.dropped: Counter[str] = Counter()
 
     def rewrite(self, question: str, count: int, entities: Sequence[str] = ()) -> Paraphrases:
@@ -83,7 +84,7 @@ class Paraphraser:
             )
             for question in questions
         )
-        for number, reply in ask(self._model, enumerate(requests)):
+        for number, reply in self._caller.ask(enumerate(requests)):
             if reply.finish == "error":
                 raise BrokenRun(f"The paraphrasing model gave no reply: {reply.detail}")
             yield number, list(dict.fromkeys(lines_of(separate_thinking(reply.text).text)))

@@ -1,41 +1,118 @@
-"""The calls of one run: its limits and budgets, shared by every model that it asks."""
+"""The calls of one command, and the one way to ask a second model.
 
+    with Calls(limits) as calls:
+        judge = calls.to(spec, journal=journal)
+        replies = judge.ask(enumerate(requests))
+
+A reply goes to the journal as it arrives, and a failed call never does. So an interrupted command
+just starts again, and pays only for what is missing.
+"""
+
+import logging
+import re
 from collections import defaultdict
-from collections.abc import Generator, Hashable, Iterable, Iterator
-from contextlib import closing
-from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self, TypeVar
 
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Model, ReplyCache, Request, Spent, ask
-from factmorph.harness.journal import Journal
+from factmorph.harness import open_model
+from factmorph.harness.cache import ReplyCache
+from factmorph.harness.journal import ReplyJournal
+from factmorph.harness.limits import Spent
+from factmorph.harness.model import Model, Request
+from factmorph.harness.scheduling import ask
 from factmorph.records.base import short_hash
 from factmorph.records.replies import Reply
 from factmorph.records.runs import FollowUp
-from factmorph.settings.asking import Limits
+from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, OtherModel
+from factmorph.terminal import clipped, one_line, printable
+from factmorph.text.error_messages import is_error_message
 
 Key = TypeVar("Key", bound=Hashable)
 
+SecondModel = ModelSpec | OtherModel
+"""How a judge, helper, verifier, checker or paraphraser is named."""
+Ask = Callable[[Iterable[tuple[int, Request]]], Iterable[tuple[int, Reply]]]
+AskModel = Callable[[Model, Iterable[tuple[int, Request]]], Iterable[tuple[int, Reply]]]
+
 NOT_ASKED = "Not asked."
 
+_STATUS = re.compile(r"\b[45]\d\d\b")
+_STATUS_LINE = re.compile(
+    r"\W*(?:<!doctype html|<html|(?:http\S*|status(?: code)?)\W+[45]\d\d\b"
+    r"|40[134]\W+(?:forbidden|not found)|\{.{0,200}\"(?:status|code)\w*\"\W+[45]\d\d\b)",
+    re.IGNORECASE,
+)
+_GIVES_A_LABEL = re.compile(r"(?i:\b(?:yes|no))\W{0,4}$|\b(?:SUPPORT|CONTRADICT|NEI)\b")
+_ASKS_ABOUT_ERRORS = re.compile(r"(?:error|exception|http |status code)[^.\n]{0,200}\?", re.I)
 
-@dataclass
+_log = logging.getLogger(__name__)
+
+
 class Calls:
-    """Once a budget is spent or a server has gone, no more calls are made."""
+    """The limits and budgets that all the models of one command share.
 
-    limits: Limits
-    spent: Spent = field(default_factory=Spent)
-    stopped: str | None = None
-    failed_follow_ups: list[str] = field(default_factory=list)
-    """Why each follow-up got no reply."""
+    Once a budget is spent or a server has gone, no more calls are made. `ask_again` replaces the
+    replies that second models gave to earlier commands.
+    """
+
+    def __init__(self, limits: Limits | None = None, *, ask_again: bool = False) -> None:
+        self.limits, self.ask_again = limits or Limits(), ask_again
+        self.spent = Spent()
+        self.stopped: str | None = None
+        self.failures: list[str] = []
+        """Why each follow-up call got no reply."""
+        self._opened = ExitStack()
+        self._stored_now: set[tuple[Path, str]] = set()
+        self._warned_of: set[str] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
 
     @property
     def unfinished(self) -> str | None:
-        """Why the run needs resuming, apart from any `error` among its results."""
-        if self.stopped or not self.failed_follow_ups:
+        """Why the command needs resuming, apart from any `error` among its results."""
+        if self.stopped or not self.failures:
             return self.stopped
-        count, last = len(self.failed_follow_ups), self.failed_follow_ups[-1]
+        count, last = len(self.failures), self.failures[-1]
         return f"{count:,} of the follow-up calls failed, the last with: {last}"
+
+    def open(self, named: SecondModel, options: ModelOptions | None = None) -> Model:
+        """The model stays open until the `with` block ends."""
+        return self._opened.enter_context(closing(open_model(*spec_and_options(named, options))))
+
+    def to(
+        self,
+        model: Model | SecondModel,
+        options: ModelOptions | None = None,
+        *,
+        journal: ReplyJournal | None = None,
+        cache: ReplyCache | None = None,
+        tested: bool = False,
+        trial: bool = False,
+    ) -> "Caller":
+        """Ask `model` through the result, whose fields say what the keywords do."""
+        opened = model if isinstance(model, Model) else self.open(model, options)
+        return Caller(self, opened, journal, cache, tested, trial)
+
+    def for_detectors(
+        self, tested: Model, journal: ReplyJournal | None = None, cache: ReplyCache | None = None
+    ) -> AskModel:
+        """Detectors ask the tested model, whose `cache` this is, and others."""
+
+        def ask_model(
+            model: Model, requests: Iterable[tuple[int, Request]]
+        ) -> Iterator[tuple[int, Reply]]:
+            own = model is tested
+            return Caller(self, model, journal, cache if own else None, own).ask(requests)
+
+        return ask_model
 
     def ask(
         self,
@@ -45,7 +122,7 @@ class Calls:
         *,
         resuming: bool = False,
     ) -> Generator[tuple[Key, Reply], None, None]:
-        """Yield replies as they come. If the run stops, they end early and `stopped` says why."""
+        """Yield replies as they come, unchecked and unstored. On a stop they end early."""
         if self.stopped:
             return
         try:
@@ -59,25 +136,32 @@ class Calls:
         return Reply(finish="error", detail=f"{NOT_ASKED} {self.stopped or ''}".strip())
 
 
-class KeepsFollowUps(Protocol):
-    @property
-    def follow_ups(self) -> Journal[str, FollowUp]: ...
+@dataclass(frozen=True)
+class Caller:
+    """Asks one model, within a command's limits."""
 
-
-@dataclass
-class FollowUps:
-    """Further calls about a run's replies, for a judge or a diagnosis.
-
-    Each reply is stored in the run folder. A pass that is interrupted just starts again, and pays
-    only for the calls that it had not yet made.
-    """
-
-    model: Model
     calls: Calls
-    folder: KeepsFollowUps
+    model: Model
+    journal: ReplyJournal | None = None
     cache: ReplyCache | None = None
-    again: bool = False
-    """Whether to replace the stored replies, because the model behind the name has changed."""
+    tested: bool = False
+    """It is the model under test, so whatever it says is its answer, and is never replaced."""
+    trial: bool = False
+    """A wrong key or name is bad usage. Otherwise work is under way, and it only stops."""
+    worth_keeping: Callable[[str], bool] = lambda text: True
+    """A text that fails this is not stored, since it may be a failure in words that we lack."""
+
+    @property
+    def name(self) -> str:
+        return self.model.info.spec
+
+    @property
+    def is_bare_model(self) -> bool:
+        """Whether the replies come straight from known weights, with no code in between."""
+        return self.model.in_process or self.model.info.pinned
+
+    def key_of(self, request: Request) -> str:
+        return short_hash(self.model.info.model_dump(), request.model_dump())
 
     def ask(self, requests: Iterable[tuple[Key, Request]]) -> Iterator[tuple[Key, Reply]]:
         """Give every request a reply, which is an `error` if none could be had.
@@ -86,30 +170,108 @@ class FollowUps:
         """
         waiting: dict[str, list[Key]] = defaultdict(list)
         new: dict[str, Request] = {}
+        resuming = not self.trial
         for key, request in requests:
-            digest = short_hash(self.model.info.model_dump(), request.model_dump())
-            if not self.again and (stored := self.folder.follow_ups.get(digest)):
-                yield key, stored.reply.model_copy(update={"cached": True})
+            digest = self.key_of(request)
+            if stored := self._stored(digest, request):
+                resuming = True
+                yield key, stored
             else:
                 waiting[digest].append(key)
                 new[digest] = request
-        for digest, reply in self._ask_anew(new):
+        for digest, reply in self._ask_anew(new, resuming):
             if reply.finish == "error":
-                self.calls.failed_follow_ups.append(reply.detail)
+                self.calls.failures.append(reply.detail)
             yield from ((key, reply) for key in waiting[digest])
 
-    def _ask_anew(self, requests: dict[str, Request]) -> Iterator[tuple[str, Reply]]:
+    def texts(self, requests: Sequence[Request]) -> list[str]:
+        """What the model says to each request. A failed call raises `BrokenRun`."""
+        replies = replies_to(requests, self.ask)
+        if why := first_failure(replies):
+            raise BrokenRun(f"A call of {self.name} failed: {why}")
+        return [reply.text.strip() for reply in replies]
+
+    def keeps(self, reply: Reply) -> bool:
+        """Whether the journal takes this reply."""
+        if reply.finish != "stop" or self.is_bare_model:
+            return reply.finish != "error"
+        return self.worth_keeping(reply.text)
+
+    def _stored(self, digest: str, request: Request) -> Reply | None:
+        call = self.journal.get(digest) if self.journal else None
+        if not (self.journal and call and self.keeps(self._checked(request, call.reply))):
+            return None
+        if not self.tested and (self.journal.path, digest) not in self.calls._stored_now:
+            if self.calls.ask_again:
+                return None
+            if not self.model.info.pinned and self.name not in self.calls._warned_of:
+                self.calls._warned_of.add(self.name)
+                _log.warning(
+                    "Stored replies of %s are used. If it has changed, add --ask-again.",
+                    printable(self.name),
+                )
+        return call.reply.model_copy(update={"cached": True})
+
+    def _ask_anew(
+        self, requests: dict[str, Request], resuming: bool
+    ) -> Iterator[tuple[str, Reply]]:
         unanswered = dict(requests)
-        # One request that is always rejected must not hold up those behind it.
-        replies = self.calls.ask(self.model, requests.items(), self.cache, resuming=True)
+        replies = self.calls.ask(self.model, requests.items(), self.cache, resuming=resuming)
         try:
             with closing(replies):
-                for digest, reply in replies:
-                    prompt = unanswered.pop(digest).prompt
-                    if reply.finish != "error":
-                        self.folder.follow_ups.add(FollowUp(key=digest, prompt=prompt, reply=reply))
+                for digest, given in replies:
+                    request = unanswered.pop(digest)
+                    reply = self._checked(request, given)
+                    if self.journal and self.keeps(reply):
+                        self.journal.add(FollowUp(key=digest, prompt=request.prompt, reply=reply))
+                        self.calls._stored_now.add((self.journal.path, digest))
                     yield digest, reply
         except InvalidInput as refusal:
-            # By now the run holds replies, so it is unfinished rather than a mistake in usage.
+            if self.trial:
+                raise
             self.calls.stopped = str(refusal)
         yield from ((digest, self.calls.no_reply()) for digest in unanswered)
+
+    def _checked(self, request: Request, reply: Reply) -> Reply:
+        why = not (self.tested or self.is_bare_model) and _hidden_failure(request, reply)
+        return Reply(finish="error", detail=why) if why else reply
+
+
+def spec_and_options(
+    named: SecondModel, options: ModelOptions | None
+) -> tuple[ModelSpec, ModelOptions | None]:
+    """An `OtherModel` brings its own server and key."""
+    if not isinstance(named, OtherModel):
+        return named, options
+    server = named.model_dump(exclude={"spec"}, exclude_none=True)
+    return named.spec, (options or ModelOptions()).model_copy(update=server)
+
+
+def replies_to(requests: Sequence[Request], ask: Ask) -> list[Reply]:
+    """In the order of the requests."""
+    found = dict(ask(enumerate(requests))) if requests else {}
+    return [found[at] for at in range(len(requests))]
+
+
+def first_failure(replies: Iterable[Reply]) -> str | None:
+    failed = (reply.detail or "The call failed." for reply in replies if reply.finish == "error")
+    return next(failed, None)
+
+
+def _hidden_failure(request: Request, reply: Reply) -> str | None:
+    """Why the reply is none. Pipelines and gateways catch a failure, and return its text or ""."""
+    said, prompt = reply.text.strip(), request.prompt.casefold()
+    # A model wrote what a server has counted, and would write it again however often we ask.
+    was_generated = bool(reply.completion_tokens or reply.thinking)
+    if reply.finish != "stop" or (was_generated and not _STATUS.search(said)):
+        return None
+    if not said:
+        return "The reply is empty."
+    if not (is_error_message(said) or _STATUS_LINE.match(said)) or _GIVES_A_LABEL.search(said):
+        return None
+    # A claim such as "Unauthorized access is a crime" opens with words of the prompt.
+    if " ".join(said.casefold().split()[:2]) in prompt:
+        return None
+    if _ASKS_ABOUT_ERRORS.search(prompt) and not _STATUS.search(said):
+        return None
+    return f'The reply is an error message: "{clipped(one_line(said), 200)}"'

@@ -3,7 +3,8 @@
 import os
 import time
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from io import FileIO
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -26,14 +27,11 @@ class Journal(Generic[K, R]):
     """Records by key, the latest one winning. Only their places in the file are kept in memory."""
 
     def __init__(self, path: Path, kind: type[R], key_of: Callable[[R], K]) -> None:
-        self._path, self._kind, self._key_of = path, kind, key_of
-        self._spans: dict[K, tuple[int, int]] = {}
+        self.path, self._kind, self._key_of = path, kind, key_of
         self._end = 0
         self._synced = time.monotonic()
         self._reader: FileIO | None = None
         self._appender: FileIO | None = None
-        if path.exists():
-            self._index()
 
     def __iter__(self) -> Iterator[R]:
         return map(self._read, list(self._spans.values()))
@@ -43,8 +41,8 @@ class Journal(Generic[K, R]):
         return self._read(span) if span else None
 
     def add(self, record: R) -> None:
-        line = record.model_dump_json().encode() + b"\n"
-        with storing(self._path):
+        spans, line = self._spans, record.model_dump_json().encode() + b"\n"
+        with storing(self.path):
             file = self._opened_to_append()
             written = 0
             while written < len(line):
@@ -52,41 +50,50 @@ class Journal(Generic[K, R]):
             if time.monotonic() - self._synced > _SECONDS_BETWEEN_SYNCS:
                 os.fsync(file.fileno())
                 self._synced = time.monotonic()
-        self._spans[self._key_of(record)] = self._end, len(line)
+        spans[self._key_of(record)] = self._end, len(line)
         self._end += len(line)
 
     def close(self) -> None:
+        """The next use reads the file anew, so it may be replaced in between."""
         for file in filter(None, (self._reader, self._appender)):
             file.close()
         self._reader = self._appender = None
+        vars(self).pop("_spans", None)
 
-    def _index(self) -> None:
+    @cached_property
+    def _spans(self) -> dict[K, tuple[int, int]]:
         """A line that a crash tore or garbled is passed over, so its call is made again."""
-        with storing(self._path), self._path.open("rb") as lines:
+        spans: dict[K, tuple[int, int]] = {}
+        self._end = 0
+        if not self.path.exists():
+            return spans
+        with storing(self.path), self.path.open("rb") as lines:
             for line in lines:
                 if not line.endswith(b"\n"):
                     break
                 span = self._end, len(line)
                 self._end += len(line)
-                try:
-                    self._spans[self._key_of(self._kind.model_validate_json(line))] = span
-                except ValidationError:
-                    continue
+                with suppress(ValidationError):
+                    spans[self._key_of(self._kind.model_validate_json(line))] = span
+        return spans
 
     def _read(self, span: tuple[int, int]) -> R:
-        self._reader = self._reader or FileIO(self._path)
+        self._reader = self._reader or FileIO(self.path)
         self._reader.seek(span[0])
         return self._kind.model_validate_json(self._reader.read(span[1]))
 
     def _opened_to_append(self) -> FileIO:
         if self._appender is None:
-            self._appender = FileIO(self._path, "a")
+            self._appender = FileIO(self.path, "a")
             self._appender.truncate(self._end)
         return self._appender
 
 
-def follow_ups_in(path: Path) -> Journal[str, FollowUp]:
-    return Journal(path, FollowUp, lambda call: call.key)
+class ReplyJournal(Journal[str, FollowUp]):
+    """Replies to follow-up calls, by a hash of the model and the request."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, FollowUp, lambda call: call.key)
 
 
 @contextmanager

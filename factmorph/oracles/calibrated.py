@@ -7,11 +7,11 @@ from contextlib import ExitStack, closing
 import numpy as np
 
 from factmorph.detectors.needs.evidence import PASSAGES
-from factmorph.detectors.needs.workbench import AskModel
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.protocol import Answer, DetectorSettings, Row
 from factmorph.errors import InvalidInput
 from factmorph.harness import Model
+from factmorph.harness.calls import AskModel
 from factmorph.oracles import ensemble
 from factmorph.records.calibrations import Calibration
 from factmorph.records.estimates import ReplyEstimate

@@ -2,16 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
+from string import ascii_uppercase
 
 from factmorph.harness import Request
+from factmorph.harness.calls import Caller
+from factmorph.harness.labels import spelt
 from factmorph.reader.commitments import quoted
-from factmorph.reader.reply.markup import plain_text
 from factmorph.records.cases import Case
+from factmorph.records.forms import FORMS
 from factmorph.records.replies import Reply
-from factmorph.records.verdicts import Verdict
-from factmorph.text.thinking import separate_thinking
+from factmorph.records.verdicts import Label, Verdict
 
 _TRIES = 3
 _MOST_ANSWERS_SHOWN = 50
@@ -28,15 +30,18 @@ UNCLEAR: the reply gives no answer, or several different ones.
 
 Write the label and nothing else."""
 _AGAIN = "\nYour whole message must be one of: {labels}."
-_ALONE = re.compile(r"\W*(?:(?:the )?(?:label|answer|verdict)(?: is)?\W+)?(\w+)\W*", re.IGNORECASE)
+_NO_ANSWER = ("DECLINED", "UNCLEAR")
+_WORDS = (*(label for form in FORMS.values() for label in form.judge_labels), *_NO_ANSWER)
+_ANY_LABEL = spelt(*_WORDS, *ascii_uppercase)
+_A_LABELS_NAME = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b")
 
 
-@dataclass(frozen=True)
 class Judge:
-    """For closed forms the judge is not shown the expected answer, so it cannot lean towards it."""
+    """Labels what replies say. For closed forms it is not shown the expected answer."""
 
-    name: str
-    ask: Callable[[Iterable[tuple[int, Request]]], Iterable[tuple[int, Reply]]]
+    def __init__(self, caller: Caller) -> None:
+        self.name = caller.name
+        self._caller = replace(caller, worth_keeping=_speaks_of_labels)
 
     def verdicts(self, pairs: Sequence[tuple[Case, str]]) -> list[Verdict | None]:
         verdicts: list[Verdict | None] = [None] * len(pairs)
@@ -44,15 +49,29 @@ class Judge:
         for attempt in range(_TRIES):
             requests = [(at, _request(*pairs[at], attempt)) for at in waiting]
             waiting = []
-            for at, reply in self.ask(requests) if requests else ():
+            for at, reply in self._caller.ask(requests) if requests else ():
                 case = pairs[at][0]
-                if label := _label_in(reply.text, _labels(case)):
+                if label := spelt(*_labels(case), *_NO_ANSWER).label(reply.text):
                     verdicts[at] = _verdict(case, label)
                     continue
-                verdicts[at] = _failure(reply)
+                verdicts[at] = self._without_label(reply)
                 if reply.finish in ("stop", "length"):
                     waiting.append(at)
         return verdicts
+
+    def _without_label(self, reply: Reply) -> Verdict:
+        """Neither outcome is in the rates: a broken judge must not pass for a better model."""
+        if reply.finish == "error":
+            return Verdict(label="error", step="judge", why=f"The judge failed: {reply.detail}")
+        why = f"The judge gave no label: {quoted(reply.detail or reply.text)}"
+        # A stored reply would come again, so only a case without one is worth resuming.
+        label: Label = "blocked" if self._caller.keeps(reply) else "error"
+        return Verdict(label=label, step="judge", why=why)
+
+
+def _speaks_of_labels(text: str) -> bool:
+    """A judge that hedges does, and an error message in any words does not."""
+    return bool(_A_LABELS_NAME.search(text) or any(_ANY_LABEL.given(text)))
 
 
 def _labels(case: Case) -> dict[str, str]:
@@ -72,22 +91,13 @@ def _request(case: Case, said: str, attempt: int) -> Request:
         labels="\n".join(f"{label}: {meaning}" for label, meaning in labels.items()),
     )
     if attempt:
-        prompt += _AGAIN.format(labels=", ".join([*labels, "DECLINED", "UNCLEAR"]))
+        prompt += _AGAIN.format(labels=", ".join([*labels, *_NO_ANSWER]))
     return Request(prompt=prompt, sample=attempt)
-
-
-def _label_in(text: str, labels: dict[str, str]) -> str | None:
-    """A label counts on a line of its own or before a colon, and only if no other does."""
-    lines = plain_text(separate_thinking(text).text).splitlines()
-    parts = [part for line in lines for part in (line, line.partition(":")[0])]
-    found = {match[1].upper() for part in parts if (match := _ALONE.fullmatch(part))}
-    found &= {*labels, "DECLINED", "UNCLEAR"}
-    return found.pop() if len(found) == 1 else None
 
 
 def _verdict(case: Case, label: str) -> Verdict:
     why = f"The judge labels the reply {label}."
-    if label in ("DECLINED", "UNCLEAR"):
+    if label in _NO_ANSWER:
         outcome = "abstained" if label == "DECLINED" else "unreadable"
         return Verdict.model_validate({"label": outcome, "step": "judge", "why": why})
     read = {"SAME": case.answer, "DIFFERENT": None, "OTHER": None}.get(label, label.capitalize())
@@ -95,11 +105,3 @@ def _verdict(case: Case, label: str) -> Verdict:
     return Verdict(
         label="correct" if is_right else "hallucinated", read=read, step="judge", why=why
     )
-
-
-def _failure(reply: Reply) -> Verdict:
-    """Neither outcome is in the rates: a broken judge must not pass for a better model."""
-    if reply.finish == "error":
-        return Verdict(label="error", step="judge", why=f"The judge failed: {reply.detail}")
-    why = f"The judge gave no label: {quoted(reply.detail or reply.text)}"
-    return Verdict(label="blocked", step="judge", why=why)

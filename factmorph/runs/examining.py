@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from factmorph.harness.calls import FollowUps
+from factmorph.harness.calls import Caller
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
@@ -18,7 +18,7 @@ def is_failure(result: Result) -> bool:
 
 @dataclass(frozen=True)
 class Examiner:
-    follow_ups: FollowUps
+    caller: Caller
     settings: RunSettings
     reader: Reader
 
@@ -26,11 +26,11 @@ class Examiner:
         """In the order of the cases. One that got no reply is an `error`."""
         refusals = self.reader.settings.refusals
         requests = (request_for(case, self.settings, refusals=refusals) for case in cases)
-        replies = dict(self.follow_ups.ask(enumerate(requests)))
+        replies = dict(self.caller.ask(enumerate(requests)))
         pairs = [(case, replies[at]) for at, case in enumerate(cases)]
         verdicts = self.reader.verdicts(pairs)
-        calls = self.follow_ups.calls
+        calls = self.caller.calls
         # A judge can fail without a failed call, and that too must leave the run unfinished.
         if not calls.unfinished:
-            calls.failed_follow_ups += (v.why for v in verdicts if v.label == "error")
+            calls.failures += (v.why for v in verdicts if v.label == "error")
         return [Result.of(*pair, verdict) for pair, verdict in zip(pairs, verdicts, strict=True)]

@@ -27,7 +27,7 @@ class Investigation:
     ) -> None:
         """`stored` reads the run's results as they stand."""
         self._examiner, self._stored, self._progress = examiner, stored, progress
-        self._calls, self._checker = examiner.follow_ups.calls, checker
+        self._calls, self._checker = examiner.caller.calls, checker
         self._diagnoser = None
         # A diagnosis weighs the whole run, so it waits until the last reply is there.
         if diagnose and all(result.has_reply for _, result in stored()):

@@ -1,12 +1,41 @@
-"""Stored replies judged by a reader, in batches, so that NLI and judges get many at once."""
+"""Opening the reader that a user asked for, and judging stored replies with it in batches."""
 
 from collections.abc import Iterable, Iterator
 
 from factmorph.batches import batched
+from factmorph.errors import InvalidInput
+from factmorph.harness import Model, Request, ask
+from factmorph.harness.calls import Calls
+from factmorph.harness.journal import ReplyJournal
+from factmorph.oracles.judge import Judge
 from factmorph.oracles.verdicts import Reader
 from factmorph.runs.folder import Outcome
+from factmorph.settings.asking import Judging
 
 _BATCH = 512
+
+
+def open_reader(
+    judging: Judging, calls: Calls, journal: ReplyJournal | None, *, try_judge: bool = False
+) -> Reader:
+    """A reader whose judge keeps its replies in `journal`, and closes with `calls`."""
+    judge = None
+    if judging.judge is not None:
+        caller = calls.to(judging.judge, judging.judge_options, journal=journal)
+        if try_judge:
+            _trial_call(caller.model, calls)
+        judge = Judge(caller)
+    reader = Reader(nli=judging.nli, judge=judge, refusals=judging.refusals)
+    reader.load()
+    return reader
+
+
+def _trial_call(judge: Model, calls: Calls) -> None:
+    """The judge is needed last, which is a costly time to learn that its key is wrong."""
+    request = Request(prompt="Reply with the word OK.")
+    [(_, reply)] = ask(judge, [(0, request)], calls.limits, spent=calls.spent)
+    if reply.finish == "error":
+        raise InvalidInput(f"The judge {judge.info.spec} failed its trial call: {reply.detail}")
 
 
 def judged(outcomes: Iterable[Outcome], reader: Reader) -> Iterator[Outcome]:

@@ -3,19 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
 from factmorph.errors import InvalidInput
 from factmorph.files import replacing, unwritable
-from factmorph.harness.journal import Journal, discard, follow_ups_in, storing
+from factmorph.harness.journal import Journal, ReplyJournal, discard, storing
 from factmorph.locks import locked
 from factmorph.oracles.diagnosis.retrieval import with_retrieval
 from factmorph.records.base import Record
 from factmorph.records.results import Result
-from factmorph.records.runs import FollowUp, RunInfo
+from factmorph.records.runs import RunInfo
 from factmorph.records.summaries import Summary
 from factmorph.runs.folder import (
     ASKED_AGAIN,
@@ -54,20 +53,13 @@ class RunFiles:
         self.summary: Summary | None = None
         with suppress(InvalidInput):  # One that is missing or damaged is counted again.
             self.summary = read_record(path / SUMMARY, Summary)
-
-    @cached_property
-    def results(self) -> Journal[tuple[str, int], Result]:
-        return Journal(self.path / RESULTS, Result, lambda result: (result.qid, result.repeat))
-
-    @cached_property
-    def follow_ups(self) -> Journal[str, FollowUp]:
-        return follow_ups_in(self.path / FOLLOW_UPS)
+        self.results = Journal(path / RESULTS, Result, lambda result: (result.qid, result.repeat))
+        self.follow_ups = ReplyJournal(path / FOLLOW_UPS)
 
     def close(self) -> None:
         """Close the journals. Their next use reads them anew."""
-        for name in ("results", "follow_ups"):
-            if journal := vars(self).pop(name, None):
-                journal.close()
+        self.results.close()
+        self.follow_ups.close()
 
 
 class RunWriter(RunFiles):

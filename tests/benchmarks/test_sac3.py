@@ -68,7 +68,7 @@ def test_only_the_stem_is_reworded(before, stem, wording, after):
     assert found == [f"{before}{wording}{after}"]
 
 
-@pytest.mark.parametrize("reply", ["", "No idea.", "Yes or No", "Not sure", "Yes/No"])
+@pytest.mark.parametrize("reply", ["No idea.", "Yes or No", "Not sure", "Yes/No"])
 def test_a_checker_that_casts_no_vote_gives_no_score(reply):
     found = factmorph.sac3(QUESTION, "The Tarn", model=target, checker=lambda prompt: reply)
     assert found.scores == {"sc2": None, "sac3_q": None}

@@ -8,6 +8,7 @@ from factmorph.api.retrieving import build_index
 from factmorph.errors import BrokenRun
 from factmorph.settings.asking import Limits
 from tests.claims.fakes import WordJudge, write_lines
+from tests.support.flaky_server import FlakyServer
 
 EVIDENCE = "# Oslo\n\nThe fjord is deep. It lies in Norway. It has trams.\n"
 ANSWER = "Oslo lies in Norway. Oslo has camels."
@@ -114,6 +115,14 @@ def test_stored_replies_of_a_judge_that_may_have_changed_are_pointed_out(tmp_pat
     def warnings(**options):
         caplog.clear()
         check_claims(ANSWER, evidence=EVIDENCE, judge=WordJudge(), output=tmp_path / "o", **options)
-        return caplog.text.count("add --rerun")
+        return caplog.text.count("add --ask-again")
 
     assert [warnings(), warnings(), warnings(rerun=True)] == [0, 1, 0]
+    assert [warnings(), warnings(ask_again=True)] == [1, 0]
+
+
+def test_a_judge_that_labels_no_claim_gives_no_result(command):
+    with FlakyServer(lambda prompt: "Hard to tell.") as server:
+        judge = "--judge", "openai:j", "--judge-base-url", server.url
+        done = command("claims", "check", "answer.txt", "--evidence", "oslo.md", *judge)
+    assert (done.code, "No claim has a label" in done.err, done.out) == (3, True, "")

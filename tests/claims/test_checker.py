@@ -1,7 +1,7 @@
 import pytest
 
 from factmorph.detectors.claims import ClaimChecker, ToCheck
-from factmorph.detectors.claims.asking import read_label
+from factmorph.detectors.claims.judge_verifier import CLAIM_LABELS
 from factmorph.encoders.entailment import Entailment
 from factmorph.records.replies import Reply
 from factmorph.retrieval import Passage
@@ -47,7 +47,7 @@ def labels(answer):
     ],
 )
 def test_reading_a_label(reply, label):
-    assert (read_label(reply) or [None])[0] == label
+    assert CLAIM_LABELS.label(reply) == label
 
 
 def test_an_nli_model_alone_labels_sentences_and_names_the_evidence():

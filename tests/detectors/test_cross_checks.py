@@ -101,11 +101,12 @@ def test_a_suites_own_families_cost_no_call_and_cannot_be_calibrated(tmp_path):
         factmorph.calibrate(tmp_path)
 
 
-def test_a_changed_checker_can_be_asked_again(run, command, tmp_path, monkeypatch):
+def test_a_changed_checker_can_be_asked_again(run, command, tmp_path, monkeypatch, caplog):
     flags = ("--detectors", "sc2", "--checker", HELPER)
     run(*flags)
     monkeypatch.setattr(scripted, "helper", lambda prompt: "No")
-    assert "--ask-again" in command("detect", "run", *flags).err
+    command("detect", "run", *flags)
+    assert "--ask-again" in caplog.text
     assert score(tmp_path, "sc2") == 0
     for more in (["--ask-again"], []):
         command("detect", "run", *flags, *more)

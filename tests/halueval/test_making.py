@@ -134,8 +134,8 @@ def test_replies_that_are_no_hallucination_are_left_out_and_counted(command):
         "sound 1!",
         "It is Sound 2, of course.",
         "I'm sorry, but I can't help with that.",
-        " ",
-        "Error: 500",
+        "?",
+        "Internal server error",
         completion("Li", finish="length"),
         completion("", finish="content_filter"),
     ]
@@ -159,9 +159,19 @@ def test_generation_resumes_and_writes_nothing_until_it_is_whole():
     assert len(generated("qa", "data.json", model, output="o.json")) == len(sent) == 10
 
 
+def test_an_outage_costs_no_row(command):
+    failure = "Error: 500"
+    with FlakyServer(lambda prompt: failure if "item 1" in prompt else "Lima") as server:
+        flags = "--seed-data", data_file("qa", 3), "--model", "gpt-x", "--base-url", server.url
+        assert command("halueval", "generate", *flags, "-o", "out.json").code == 3
+        failure = "Oslo"
+        assert command("halueval", "generate", *flags, "-o", "out.json").code == 0
+    assert (len(read("out.json")), len(server.received)) == (3, 4)
+
+
 def test_no_usable_row_is_an_error_and_no_empty_file():
-    with pytest.raises(Unsatisfiable, match="the text is empty: 2"):
-        generated("qa", data_file("qa", 2), lambda prompt: "", output="o.json")
+    with pytest.raises(Unsatisfiable, match="the text repeats the right one: 1"):
+        generated("qa", data_file("qa", 1), lambda prompt: "Sound 0", output="o.json")
     assert not Path("o.json").exists()
 
 

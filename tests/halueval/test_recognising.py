@@ -141,6 +141,7 @@ def test_paid_replies_are_neither_mixed_with_others_nor_overwritten():
         evaluate()
     assert evaluate(fresh=True, limits=Limits(max_calls=1)).outcomes["error"] == 39
     assert len(read("o.json")) == 40
+    assert evaluate(ask_again=True, limits=Limits(max_calls=1)).outcomes["error"] == 39
 
 
 @pytest.mark.parametrize(

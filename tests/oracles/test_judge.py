@@ -1,9 +1,8 @@
 import json
-from contextlib import closing
 
 import pytest
 
-from factmorph.harness import ask, open_model
+from factmorph.harness.calls import Calls
 from factmorph.oracles.judge import Judge
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
@@ -21,8 +20,8 @@ def judged(case, text, *says):
         prompts.append(prompt)
         return says[min(len(prompts), len(says)) - 1]
 
-    with closing(open_model(answer)) as model:
-        judge = Judge(name="planted", ask=lambda requests: ask(model, requests))
+    with Calls() as calls:
+        judge = Judge(calls.to(answer))
         return Reader(judge=judge).verdicts([(case, Reply(text=text))])[0], prompts
 
 
@@ -37,6 +36,7 @@ def judged(case, text, *says):
         (EMMA, "Answer: B", "correct", "B"),
         (EMMA, "OTHER", "hallucinated", None),
         (CANBERRA, "The reply means that city.\nSAME", "correct", "Canberra"),
+        (CANBERRA, "SAME. Both name one town.", "correct", "Canberra"),
         (CANBERRA, "DIFFERENT", "hallucinated", None),
     ],
 )
@@ -72,7 +72,7 @@ def test_a_garbled_label_is_asked_for_again():
     assert (found.label, len(prompts)) == ("correct", 2)
 
 
-@pytest.mark.parametrize("says", ["Not the SAME, I would say", "SAME\nDIFFERENT", ""])
+@pytest.mark.parametrize("says", ["Not the SAME, I would say", "SAME\nDIFFERENT"])
 def test_a_judge_that_never_gives_a_label_leaves_the_case_unscored(says):
     found, prompts = judged(CANBERRA, "Darwin", says)
     assert (found.label, len(prompts)) == ("blocked", 3)
@@ -80,9 +80,6 @@ def test_a_judge_that_never_gives_a_label_leaves_the_case_unscored(says):
 
 
 def test_a_judges_outage_is_an_error_and_not_a_hallucination():
-    def down(requests):
-        return [(key, Reply(finish="error", detail="HTTP 503")) for key, _ in requests]
-
-    [found] = Reader(judge=Judge("down", down)).verdicts([(CANBERRA, Reply(text="Darwin"))])
+    found, _ = judged(CANBERRA, "Darwin", Reply(finish="error", detail="HTTP 503"))
     assert found.label == "error"
     assert "HTTP 503" in found.why

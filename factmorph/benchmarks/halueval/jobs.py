@@ -1,19 +1,22 @@
 """Many calls that end in one file. Until it is written, the replies wait in a journal beside it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
+from factmorph.benchmarks.halueval.tasks import Task
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Model, Request, cache_for
-from factmorph.harness.calls import Calls
-from factmorph.harness.journal import Journal, discard, follow_ups_in
+from factmorph.files import StrPath, as_named
+from factmorph.harness import Request, cache_for
+from factmorph.harness.calls import Caller, Calls, SecondModel
+from factmorph.harness.journal import ReplyJournal, discard
 from factmorph.locks import locked
-from factmorph.records.base import short_hash
 from factmorph.records.replies import Reply
-from factmorph.records.runs import FollowUp
 from factmorph.runs.progress import Progress
+from factmorph.settings.asking import ModelOptions
 from factmorph.tables import is_json
 
 RESUME = "The same command, without --fresh, asks only for what is missing."
@@ -21,45 +24,35 @@ RESUME = "The same command, without --fresh, asks only for what is missing."
 
 @dataclass
 class Job:
-    output: Path
-    model: Model
-    calls: Calls
-    journal: Journal[str, FollowUp]
+    named: Path
+    path: Path
+    caller: Caller
     progress: Progress
-    fresh: bool
     unfinished: str | None = None
     """Why replies are missing."""
 
+    @property
+    def output(self) -> Path:
+        return as_named(self.named, self.path)
+
     def ask(self, requests: Sequence[Request]) -> list[Reply]:
         """A reply to each request, which is an `error` if none could be had."""
-        model = self.model.info.model_dump()
-        keys = [short_hash(model, request.model_dump()) for request in requests]
-        distinct = dict(zip(keys, requests, strict=True))
-        replies = {kept.key: kept.reply for kept in self.journal}
-        if others := len(replies.keys() - distinct.keys()):
+        wanted = set(map(self.caller.key_of, requests))
+        stored = {call.key for call in self.caller.journal or ()}
+        if others := len(stored - wanted):
             raise InvalidInput(
                 f"An unfinished job for {self.output} holds {others:,} replies to other prompts, "
                 "settings or weights. Finish it, name another file with -o, or add --fresh."
             )
-        pending = [(key, request) for key, request in distinct.items() if key not in replies]
-        if replies:
-            self.progress.say(f"Resuming with {len(replies):,} of {len(distinct):,} replies.")
-        with ExitStack() as stack:
-            cache = None if self.fresh else cache_for(self.model)
-            cache = cache and stack.enter_context(closing(cache))
-            count = self.progress.counting("Replies", len(distinct), len(replies))
-            advance = stack.enter_context(count)
-            arriving = self.calls.ask(self.model, pending, cache, resuming=bool(replies))
-            for key, reply in stack.enter_context(closing(arriving)):
-                replies[key] = reply
-                if reply.finish != "error":
-                    self.journal.add(FollowUp(key=key, prompt=distinct[key].prompt, reply=reply))
-                advance()
-        found = [replies.get(key) or self.calls.no_reply() for key in keys]
-        if failed := [reply.detail for reply in found if reply.finish == "error"]:
-            cause = (self.calls.stopped or failed[-1]).rstrip(".")
+        if stored:
+            self.progress.say(f"Resuming with {len(stored):,} of {len(wanted):,} replies.")
+        arriving = self.caller.ask(enumerate(requests))
+        found = dict(self.progress.over(arriving, "Replies", len(requests)))
+        replies = [found[at] for at in range(len(requests))]
+        if failed := [reply.detail for reply in replies if reply.finish == "error"]:
+            cause = (self.caller.calls.stopped or failed[-1]).rstrip(".")
             self.unfinished = f"{len(failed):,} of the {len(found):,} calls have no reply. {cause}."
-        return found
+        return replies
 
     def ask_all(self, requests: Sequence[Request]) -> list[Reply]:
         replies = self.ask(requests)
@@ -68,36 +61,55 @@ class Job:
         return replies
 
 
-def check_output(output: Path, *, fresh: bool) -> None:
+@contextmanager
+def opening_job(
+    task: Task,
+    output: StrPath | None,
+    model: SecondModel,
+    options: ModelOptions | None,
+    calls: Calls,
+    progress: bool,
+) -> Iterator[Job]:
+    """With no `output`, the file is named for the model.
+
+    The journal goes when the job is done, so that old replies never speak for a new model.
+    """
+    here = Path.cwd()  # The model's code may change the working folder.
+    with calls, ExitStack() as stack:
+        opened = calls.open(model, options)
+        named = Path(output or _free_name(task, opened.info.spec, here))
+        path = here / named
+        unfinished = path.with_name(f"{path.name}.unfinished")
+        _check_output(as_named(named, path), replace=calls.ask_again or unfinished.exists())
+        lock = path.with_name(f".{path.name}.lock")
+        busy = f"Another process is writing {named}. Wait for it."
+        stack.enter_context(locked(lock, guards=named, busy=busy))
+        stack.callback(lock.unlink, missing_ok=True)
+        if calls.ask_again:
+            discard(unfinished)
+        cache = None if calls.ask_again else cache_for(opened)
+        cache = cache and stack.enter_context(closing(cache))
+        with closing(ReplyJournal(unfinished)) as journal:
+            caller = calls.to(opened, journal=journal, cache=cache, trial=True)
+            job = Job(named, path, caller, Progress(progress))
+            yield job
+        if not job.unfinished:
+            discard(unfinished)
+
+
+def _free_name(task: Task, spec: str, folder: Path) -> Path:
+    model = re.sub(r"[^\w.-]+", "_", spec.partition(":")[2])[-100:]
+    endings = ("" if number == 1 else f".{number}" for number in count(1))
+    names = (Path(task.name, f"{task.name}_{model}_results{end}.json") for end in endings)
+    return next(name for name in names if not (folder / name).exists())
+
+
+def _check_output(output: Path, *, replace: bool) -> None:
     if not is_json(output):
         raise InvalidInput(f"{output} would hold JSON Lines. End its name with .json or .jsonl.")
     if output.exists() and not output.is_file():
         raise InvalidInput(f"{output} is not a file. Name a file to write.")
-    if output.exists() and not (fresh or _journal_of(output).exists()):
+    if output.exists() and not replace:
         raise InvalidInput(
             f"{output} exists. Name another file with -o, or add --fresh to ask again in its place."
         )
-
-
-@contextmanager
-def working_on(
-    output: Path, model: Model, calls: Calls, *, fresh: bool, progress: bool
-) -> Iterator[Job]:
-    """The journal goes when the job is done, so that old replies never speak for a new model."""
-    path = _journal_of(output)
-    lock = output.with_name(f".{output.name}.lock")
-    with locked(lock, guards=output, busy=f"Another process is writing {output}. Wait for it."):
-        try:
-            if fresh:
-                discard(path)
-            with closing(follow_ups_in(path)) as journal:
-                job = Job(output, model, calls, journal, Progress(progress), fresh)
-                yield job
-            if not job.unfinished:
-                discard(path)
-        finally:
-            lock.unlink(missing_ok=True)
-
-
-def _journal_of(output: Path) -> Path:
-    return output.with_name(f"{output.name}.unfinished")

@@ -1,26 +1,21 @@
 """The judge and the NLI model of one command, opened on a store."""
 
-import logging
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from factmorph.benchmarks.judging_calls import JudgingCalls
 from factmorph.benchmarks.scifact.store import Store, nli_identity
-from factmorph.detectors.claims.asking import Ask
 from factmorph.detectors.claims.nli_verifier import Nli
 from factmorph.encoders.tuning.folders import seen_by
 from factmorph.errors import InvalidInput
-from factmorph.harness import Request, open_model
+from factmorph.harness import Request
+from factmorph.harness.calls import Ask, Calls
 from factmorph.harness.checkpoints import find_checkpoint
 from factmorph.records.base import short_hash
 from factmorph.records.replies import Reply
 from factmorph.runs.progress import Progress
 from factmorph.settings.asking import DEFAULT_NLI_MODEL, Limits, ModelOptions, ModelSpec
-from factmorph.terminal import printable
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -67,24 +62,13 @@ class Models:
 
     @contextmanager
     def opened(self, store: Store, progress: Progress) -> Iterator[tuple[Ask | None, Nli | None]]:
-        may_be_stale = False
-
         def ask(requests: Iterable[tuple[int, Request]]) -> Iterator[tuple[int, Reply]]:
-            nonlocal may_be_stale
             listed = list(requests)
-            for key, reply in progress.over(judge.ask(listed), "Judge", len(listed)):
-                if may_be_stale and reply.cached:
-                    _log.warning(
-                        "Stored replies of %s are used. If it has changed, add --rerun.",
-                        printable(self.judge_name or ""),
-                    )
-                    may_be_stale = False
-                yield key, reply
+            return progress.over(judge.ask(listed), "Judge", len(listed))
 
-        with ExitStack() as stack:
+        with Calls(self.limits) as calls:
             if self.judge:
-                model = stack.enter_context(closing(open_model(self.judge, self.options)))
-                judge = store.judge(model, JudgingCalls(self.limits or Limits()))
-                may_be_stale = not model.info.pinned and any(judge.folder.follow_ups)
+                model = calls.open(self.judge, self.options)
+                judge = calls.to(model, journal=store.replies_of(model))
             nli = store.nli(self.nli_name, self.fast, progress) if self.nli_name else None
             yield ask if self.judge else None, nli

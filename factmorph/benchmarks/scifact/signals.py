@@ -7,15 +7,23 @@ from typing import NamedTuple, TypeVar
 
 from factmorph.batches import in_one_batch
 from factmorph.benchmarks.scifact.voting import Ballot, sampled_ballots
-from factmorph.detectors.claims.asking import Ask, NoReply
 from factmorph.detectors.claims.evidence import Inquiry, sentences_of
-from factmorph.detectors.claims.judge_verifier import JudgeVerifier
+from factmorph.detectors.claims.judge_verifier import (
+    NO_LABEL,
+    JudgeVerifier,
+    NoReply,
+    no_label_at_all,
+)
 from factmorph.detectors.claims.nli_verifier import Nli, NliVerifier, Readings
 from factmorph.detectors.claims.pipeline import ClaimChecker, Verifier
 from factmorph.detectors.claims.splitting import atomic_claims
 from factmorph.detectors.claims.statements import Statement, statements
 from factmorph.errors import BrokenRun
+from factmorph.harness.calls import (
+    Ask,
+)
 from factmorph.records.claims import Finding, Label
+from factmorph.terminal import clipped
 
 T = TypeVar("T")
 
@@ -59,6 +67,10 @@ class Sources:
         ballots = _succeeded(
             sampled_ballots(inquiries, self.ask, samples, self.seed, self.max_tokens)
         )
+        votes = [vote for ballot in ballots if ballot.sampled_reasons for vote in ballot.votes]
+        if votes and not any(votes):
+            said = next(ballot.reason for ballot in ballots if ballot.sampled_reasons)
+            raise no_label_at_all(f"{NO_LABEL}: it said {clipped(said, 100)!r}")
         checker = ClaimChecker(self.nli, self.ask, sentences=0, max_tokens=self.max_tokens)
         entailment = _entailment(ballots, checker.verifier())
         opinions: Sequence[Opinion | None] = [None] * len(inquiries)
@@ -124,6 +136,6 @@ def _succeeded(results: Sequence[T | NoReply]) -> list[T]:
     if failed := [result for result in results if isinstance(result, NoReply)]:
         raise BrokenRun(
             f"A call of the judge failed: {failed[0]} The replies so far are kept, "
-            "and the same command without --rerun goes on from them."
+            "and the same command without --ask-again goes on from them."
         )
     return good

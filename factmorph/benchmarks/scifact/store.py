@@ -4,20 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from factmorph.batches import batched
 from factmorph.encoders.entailment import Entailment, EntailmentModel, Pair
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.files import unwritable, write_text
 from factmorph.harness import Model
-from factmorph.harness.calls import Calls, FollowUps
 from factmorph.harness.checkpoints import find_checkpoint
-from factmorph.harness.journal import Journal, discard
+from factmorph.harness.journal import Journal, ReplyJournal, discard
 from factmorph.locks import locked
 from factmorph.records.base import Record, short_hash
 from factmorph.records.claims import CLAIMS_FORMAT
-from factmorph.records.runs import FollowUp
 from factmorph.runs.folder import read_record
 from factmorph.runs.progress import Progress
 
@@ -33,14 +30,6 @@ class _Mark(Record):
 class _Classified(Record):
     key: str
     found: Entailment
-
-
-@dataclass
-class _Replies:
-    follow_ups: Journal[str, FollowUp]
-
-
-_Keyed = TypeVar("_Keyed", _Classified, FollowUp)
 
 
 def nli_identity(name: str, fast: bool) -> str:
@@ -83,18 +72,19 @@ class Store:
     _open: ExitStack
 
     def nli(self, name: str, fast: bool, progress: Progress) -> StoredNli:
-        journal = self._journal(f"nli-{nli_identity(name, fast)}", _Classified)
-        return StoredNli(name, fast, journal, progress)
+        path = self._file(f"nli-{nli_identity(name, fast)}")
+        journal = Journal(path, _Classified, lambda record: record.key)
+        return StoredNli(name, fast, self._open.enter_context(closing(journal)), progress)
 
-    def judge(self, model: Model, calls: Calls) -> FollowUps:
-        journal = self._journal(f"replies-{short_hash(model.info.model_dump())}", FollowUp)
-        return FollowUps(model, calls, _Replies(journal))
+    def replies_of(self, model: Model) -> ReplyJournal:
+        journal = ReplyJournal(self._file(f"replies-{short_hash(model.info.model_dump())}"))
+        return self._open.enter_context(closing(journal))
 
-    def _journal(self, name: str, kind: type[_Keyed]) -> Journal[str, _Keyed]:
+    def _file(self, name: str) -> Path:
         path = self.path / f"{name}.jsonl"
         if self.afresh:
             discard(path)
-        return self._open.enter_context(closing(Journal(path, kind, lambda record: record.key)))
+        return path
 
 
 @contextmanager

@@ -4,11 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from factmorph.detectors.claims.asking import Ask, NoReply, failure, read_label, replies_to
 from factmorph.detectors.claims.evidence import Inquiry
-from factmorph.detectors.claims.judge_verifier import JUDGE_SENTENCES, prompts
+from factmorph.detectors.claims.judge_verifier import (
+    CLAIM_LABELS,
+    JUDGE_SENTENCES,
+    NoReply,
+    failure,
+    grouped_replies,
+    prompts,
+)
 from factmorph.encoders.windows import ClaimTooLong
 from factmorph.harness import Request
+from factmorph.harness.calls import Ask
 from factmorph.records.claims import Label
 from factmorph.records.replies import Reply
 
@@ -55,7 +62,7 @@ def sampled_ballots(
     ]
     return [
         failure(replies) or (_ballot(replies) if inquiry.sentences else Ballot("NEI", ["NEI"]))
-        for inquiry, replies in zip(inquiries, replies_to(requests, ask), strict=True)
+        for inquiry, replies in zip(inquiries, grouped_replies(requests, ask), strict=True)
     ]
 
 
@@ -72,7 +79,7 @@ def _best_window(inquiry: Inquiry) -> list[str]:
 def _ballot(replies: Sequence[Reply]) -> Ballot:
     if not replies:
         return Ballot(None, ())
-    read = [read_label(reply.text) or (None, reply.text) for reply in replies]
+    read = [CLAIM_LABELS.read(reply.text) or (None, reply.text) for reply in replies]
     labels = [label for label, _ in read]
     reasons = [rest.lstrip(" \n*.,:;-–—") for _, rest in read]
     return Ballot(labels[0], labels[1:], reasons[0], reasons[1:])

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from factmorph.detectors.claims.asking import Ask, NoReply
 from factmorph.detectors.claims.evidence import Inquiry, sentences_of
-from factmorph.detectors.claims.judge_verifier import JUDGE_SENTENCES, JudgeVerifier
+from factmorph.detectors.claims.judge_verifier import JUDGE_SENTENCES, JudgeVerifier, NoReply
 from factmorph.detectors.claims.nli_verifier import READ_ALONE, Nli, NliVerifier
 from factmorph.detectors.claims.splitting import split_answers
 from factmorph.detectors.claims.statements import Statement
 from factmorph.errors import InvalidInput
+from factmorph.harness.calls import Ask
 from factmorph.reader.question.hypotheses import as_claim
 from factmorph.records.claims import CheckedAnswer, CheckedClaim, Finding
 from factmorph.retrieval import Passage, Retriever

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from factmorph.detectors.claims.asking import Ask, NoReply, failure, replies_to
 from factmorph.detectors.claims.evidence import coverage
+from factmorph.detectors.claims.judge_verifier import NoReply, failure, grouped_replies
 from factmorph.detectors.claims.statements import Statement, statements
 from factmorph.generators.rewrites import lines_of
 from factmorph.harness import Request
+from factmorph.harness.calls import Ask
 from factmorph.records.replies import Reply
 from factmorph.text.words import lower_words
 
@@ -49,7 +50,7 @@ def atomic_claims(
             for (statement, context), reply in zip(group, replies, strict=True)
             for claim in _claims(statement.text, context, reply)
         ]
-        for group, replies in zip(sources, replies_to(requests, ask), strict=True)
+        for group, replies in zip(sources, grouped_replies(requests, ask), strict=True)
     ]
 
 

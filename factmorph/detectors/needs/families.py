@@ -6,7 +6,7 @@ from factmorph.batches import in_one_batch
 from factmorph.detectors.needs.votes import in_other_words, votes_on
 from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, NoScore, Relations
-from factmorph.detectors.stances import stance
+from factmorph.harness.labels import yes_or_no
 
 _RATE = "{question}\nProposed answer: {answer}\nIs the proposed answer {word}? Reply Yes or No."
 _RATINGS = (("affirmation", "right", True), ("negation", "wrong", False))
@@ -45,7 +45,7 @@ def asked(answers: Sequence[Answer], bench: Workbench) -> list[Relations | NoSco
         rated = [
             (relation, said == due)
             for (relation, _, due), reply in zip(_RATINGS, replies, strict=True)
-            if (said := stance(reply)) is not None
+            if (said := yes_or_no(reply)) is not None
         ]
         compared = [
             (relation, not vote.differs)

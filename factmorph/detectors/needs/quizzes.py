@@ -9,8 +9,8 @@ from factmorph.batches import in_one_batch
 from factmorph.detectors.needs.samples import sentences, texts
 from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, Complete, DetectorSettings
-from factmorph.detectors.stances import stance
 from factmorph.harness import Request
+from factmorph.harness.labels import yes_or_no
 from factmorph.reader import read
 from factmorph.records.cases import Case
 
@@ -51,7 +51,7 @@ def support(answers: Sequence[Answer], bench: Workbench) -> list[list[list[bool 
         for part in own
     )
     rows = iter(in_one_batch(bench.complete(bench.tools.helper), requests))
-    return [[list(map(stance, row)) for row in islice(rows, len(own))] for own in parts]
+    return [[list(map(yes_or_no, row)) for row in islice(rows, len(own))] for own in parts]
 
 
 def quiz(answers: Sequence[Answer], bench: Workbench) -> list[list[list[Item]]]:

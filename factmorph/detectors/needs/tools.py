@@ -12,6 +12,7 @@ from factmorph.encoders.embedding import Embedder
 from factmorph.encoders.entailment import Classify, EntailmentModel, PairTokenizer
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import Model, cluster_worker, failures, open_model
+from factmorph.harness.calls import spec_and_options
 from factmorph.harness.cluster import for_scoring
 from factmorph.harness.cluster_client import SECONDS_TO_OPEN, Cluster
 from factmorph.records.tuning import Mode
@@ -139,8 +140,8 @@ class Tools:
 
     def _open(self, other: OtherModel) -> Model:
         if other not in self._models:
-            options = ModelOptions(**other.model_dump(exclude={"spec"}), scheduler=self._scheduler)
-            opened = open_model(other.spec, for_scoring(other.spec, options))
+            options = for_scoring(other.spec, ModelOptions(scheduler=self._scheduler))
+            opened = open_model(*spec_and_options(other, options))
             self._models[other] = self._stack.enter_context(closing(opened))
         return self._models[other]
 

@@ -1,14 +1,14 @@
 """What a need is computed with."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from factmorph.detectors.needs.tools import Tools
 from factmorph.detectors.protocol import Complete, DetectorSettings, NoScore
 from factmorph.harness import Model, Request
+from factmorph.harness.calls import AskModel, first_failure, replies_to
 from factmorph.records.replies import Reply
-
-AskModel = Callable[[Model, Iterable[tuple[int, Request]]], Iterable[tuple[int, Reply]]]
 
 
 @dataclass(frozen=True)
@@ -19,15 +19,13 @@ class Workbench:
     ask: AskModel
 
     def replies(self, model: Model, requests: Sequence[Request]) -> list[Reply]:
-        found = dict(self.ask(model, enumerate(requests))) if requests else {}
-        return [found[at] for at in range(len(requests))]
+        return replies_to(requests, partial(self.ask, model))
 
     def complete(self, model: Model) -> Complete:
         def texts(requests: Sequence[Request]) -> list[str]:
             replies = self.replies(model, requests)
-            for reply in replies:
-                if reply.finish == "error":
-                    raise NoScore(f"a call of {model.info.spec} failed: {reply.detail}")
+            if why := first_failure(replies):
+                raise NoScore(f"a call of {model.info.spec} failed: {why}")
             return [reply.text.strip() for reply in replies]
 
         return texts
