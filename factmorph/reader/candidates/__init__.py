@@ -1,15 +1,23 @@
 """Stage 3, find candidate answers: what a candidate is, and what it is said of."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+from factmorph.reader.candidates.answers import KnownAnswer
+from factmorph.reader.candidates.quantities import Quantity
 from factmorph.reader.candidates.roles import Role
 from factmorph.reader.question import Question
-from factmorph.reader.reply import Sentence
-from factmorph.reader.reply.refusals import REFERRAL
+from factmorph.reader.reply import Sentence, first_decline
 from factmorph.reader.vocabulary import DISCOURSE, PREPOSITIONS
 from factmorph.reader.words import Fit, Span, Word, names_in
+from factmorph.records.cases import Case
+from factmorph.text.amounts import Amount
+
+RELEVANT = 0.6
+"""A clause with this much of the question in it is taken to answer it."""
+LONGEST_CLAUSE = 150
 
 _FORMER = re.compile(r"\b(?:(?:down|up|reduced) from|used to (?:be|cost)|previously|save) \W?$")
 _LIFE_SPAN = re.compile(r"\(\d{3,4} ?- ?\d{3,4}\)")
@@ -20,12 +28,20 @@ class Candidate(NamedTuple):
     answer: str | None
     """The key of the known answer, or None for any other name or number."""
     fit: Fit | None
-    role: Role
     sentence: int
     clause: Sentence
     span: Span
     spelling: str = ""
     """The known name that matched."""
+    role: Role = "offered"
+    quantity: Quantity | None = None
+    amount: Amount | None = None
+    """What its words are, or are part of. Only the filters of unknown answers are given these."""
+
+    @property
+    def clause_words(self) -> Sequence[Word]:
+        """As much of its clause as was searched."""
+        return self.clause.words[:LONGEST_CLAUSE]
 
     @property
     def words(self) -> Sequence[Word]:
@@ -38,8 +54,32 @@ class Candidate(NamedTuple):
         return self.clause.text[start : words[-1].end].removesuffix("'s")
 
 
-RELEVANT = 0.6
-"""A clause with this much of the question in it is taken to answer it."""
+class Exchange:
+    """A question and a reply, with the known answers to look for.
+
+    Each key of `spellings` is one answer, and has the ways to say it.
+    """
+
+    def __init__(
+        self,
+        case: Case,
+        question: Question,
+        spellings: Mapping[str, Sequence[str]],
+        sentences: Sequence[Sentence],
+        *,
+        cut_off: bool = False,
+    ) -> None:
+        self.case, self.question, self.sentences, self.cut_off = case, question, sentences, cut_off
+        self.known: dict[str, list[KnownAnswer]] = {}
+        for key, (text, *aliases) in spellings.items():
+            label = KnownAnswer(text, question)
+            self.known[key] = [label, *(KnownAnswer(alias, question, label) for alias in aliases)]
+        self.sample = next(iter(self.known.values()))[0]
+        """One of the answers, to show what sort of thing is asked for."""
+
+    @cached_property
+    def decline(self) -> str | None:
+        return first_decline(self.sentences)
 
 
 def relevance(candidate: Candidate, question: Question) -> float:
@@ -94,8 +134,3 @@ def is_of_the_subject(candidate: Candidate, question: Question) -> bool:
     is_named = bool(question.subject) and question.subject <= {word.stem for word in before}
     is_meant = is_named or any(word.key == "it" for word in before)
     return is_meant and not is_of_another(candidate, question)
-
-
-def is_referral(candidate: Candidate) -> bool:
-    """Beside a refusal, "Please contact Sales" does not say that someone works in Sales."""
-    return REFERRAL.match(candidate.clause.text) is not None and len(candidate.clause.words) > 2

@@ -1,84 +1,73 @@
 """The search of a reply's clauses for the known answers, and for other names and numbers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from itertools import takewhile
-from typing import NamedTuple
 
-from factmorph.reader.candidates import Candidate
-from factmorph.reader.candidates.answers import KnownAnswer
+from factmorph.reader.candidates import LONGEST_CLAUSE, Candidate, Exchange
+from factmorph.reader.candidates.filters import filtered
 from factmorph.reader.candidates.quantities import (
     Quantity,
     amounts_in,
-    is_of_its_kind,
     quantities_in,
 )
-from factmorph.reader.candidates.roles import is_echo, role_of
-from factmorph.reader.question import Question
+from factmorph.reader.candidates.roles import role_of
 from factmorph.reader.reply import Sentence, asserted_clauses
-from factmorph.reader.vocabulary import DISCOURSE, NATIONALITIES, PREPOSITIONS
-from factmorph.reader.words import Fit, Span, Word, is_bare, names_in
+from factmorph.reader.words import Fit, Span, is_bare, names_in
 from factmorph.records.cases import Case
+from factmorph.text.amounts import Amount
 
 _RANK: dict[Fit | None, int] = {"exact": 0, "partial": 1, "lookalike": 2}
-_LONGEST_CLAUSE = 150
 
 
-class _Hit(NamedTuple):
-    span: Span
-    fit: Fit | None
-    key: str | None = None
-    spelling: str = ""
+def find_candidates(exchange: Exchange) -> list[Candidate]:
+    """In the order of the reply."""
+    return [
+        found
+        for index, sentence in enumerate(exchange.sentences)
+        for clause in asserted_clauses(sentence)
+        for found in _ClauseSearch(exchange, index, clause).candidates()
+    ]
 
 
-class Finder:
-    """Looks for a case's known answers. Each key of `spellings` has one or more ways to say it."""
+class _ClauseSearch:
+    def __init__(self, exchange: Exchange, sentence: int, clause: Sentence) -> None:
+        self._exchange, self._sentence, self._clause = exchange, sentence, clause
+        self._words = clause.words[:LONGEST_CLAUSE]
+        self._quantities = list(quantities_in(self._words))
 
-    def __init__(self, question: Question, spellings: Mapping[str, Sequence[str]]) -> None:
-        self.question = question
-        self._answers: dict[str, list[KnownAnswer]] = {}
-        for key, (text, *aliases) in spellings.items():
-            label = KnownAnswer(text, question)
-            self._answers[key] = [
-                label,
-                *(KnownAnswer(alias, question, label) for alias in aliases),
-            ]
-        self.sample = next(iter(self._answers.values()))[0]
-        """One of the answers, to show what sort of thing is asked for."""
+    def candidates(self) -> Iterator[Candidate]:
+        known = list(self._known())
+        found = [c for c in known if c.fit != "lookalike"]
+        alike = [c.span for c in known if c.fit == "lookalike"]
+        for span in (*(c.span for c in self._unknown()), *alike):
+            if not any(span.overlaps(c.span) for c in found):
+                found.append(
+                    self._at(span, "lookalike" if any(map(span.overlaps, alike)) else None)
+                )
+        for c in filtered("all", sorted(found, key=lambda c: c.span), self._exchange):
+            role = role_of(c.span, self._words, self._exchange.question)
+            yield c if role == c.role else c._replace(role=role)
 
-    def candidates(self, sentences: Sequence[Sentence]) -> list[Candidate]:
-        return [
-            candidate
-            for index, sentence in enumerate(sentences)
-            for clause in asserted_clauses(sentence)
-            for candidate in self._in_clause(clause, index)
-        ]
+    def _at(
+        self,
+        span: Span,
+        fit: Fit | None = None,
+        quantity: Quantity | None = None,
+        amount: Amount | None = None,
+    ) -> Candidate:
+        return Candidate(
+            None, fit, self._sentence, self._clause, span, quantity=quantity, amount=amount
+        )
 
-    def _in_clause(self, clause: Sentence, index: int) -> list[Candidate]:
-        words = clause.words[:_LONGEST_CLAUSE]
-        quantities = list(quantities_in(words))
-        known = list(self._known(clause.text, words, quantities))
-        found = [hit for hit in known if hit.fit != "lookalike"]
-        alike = [hit.span for hit in known if hit.fit == "lookalike"]
-        for span in (*self._candidates(clause.text, words, quantities), *alike):
-            if not any(span.overlaps(hit.span) for hit in found):
-                found.append(_Hit(span, "lookalike" if any(map(span.overlaps, alike)) else None))
-        return [
-            Candidate(key, fit, role_of(span, words, self.question), index, clause, span, spelling)
-            for span, fit, key, spelling in sorted(found, key=lambda hit: hit.span)
-            if not is_echo(span, words, self.question, exact=fit == "exact")
-        ]
-
-    def _known(
-        self, text: str, words: Sequence[Word], quantities: Sequence[Quantity]
-    ) -> Iterator[_Hit]:
+    def _known(self) -> Iterator[Candidate]:
         """Where answers compete for the same words, the closer and then the longer one has them."""
-        hits: list[_Hit] = []
-        for key, answers in self._answers.items():
-            matches = [answer.matches(text, words, quantities) for answer in answers]
+        hits: list[Candidate] = []
+        for key, answers in self._exchange.known.items():
+            matches = [x.matches(self._clause.text, self._words, self._quantities) for x in answers]
             # The alias "Freud" must not let in a first name that the label rules out.
             refused = [span for span, fit in matches[0] if fit == "lookalike"]
             hits += [
-                _Hit(span, fit, key, answer.text)
+                Candidate(key, fit, self._sentence, self._clause, span, answer.text)
                 for answer, found in zip(answers, matches, strict=True)
                 for span, fit in found
                 if fit == "lookalike" or not any(_rules_out(no, span, fit) for no in refused)
@@ -88,40 +77,34 @@ class Finder:
         for hit in hits:
             if not any(map(hit.span.overlaps, taken)):
                 taken.append(hit.span)
-                shared = any(other.key != hit.key and other[:2] == hit[:2] for other in hits)
-                yield hit._replace(fit="lookalike") if shared and hit.fit == "partial" else hit
+                rivals = (c for c in hits if c.answer != hit.answer and c.span == hit.span)
+                is_shared = hit.fit == "partial" and any(c.fit == "partial" for c in rivals)
+                yield hit._replace(fit="lookalike") if is_shared else hit
 
-    def _candidates(
-        self, text: str, words: Sequence[Word], quantities: Sequence[Quantity]
-    ) -> list[Span]:
+    def _unknown(self) -> list[Candidate]:
         """The names or numbers that could be an answer of the sort asked for."""
-        if literal := self.sample.literal:
-            return [span for span, _ in literal.spans(text, words)]
-        if known := self.sample.measure:
-            return [
-                said.span
-                for said in amounts_in(text, words, quantities)
-                if is_of_its_kind(said.amount, known)
-                and (said.amount.units or _stands_alone(said.span, words))
-            ]
-        if self.sample.is_quantity:
-            return [
-                found.span
-                for found in quantities
-                if len(words) < 3 or self.sample.is_date == _is_time(found, words, self.sample)
-            ]
-        phrase = [] if self.sample.is_name else list(self._phrases(words))
-        return phrase + [
-            span
-            for span in names_in(words)
-            if not all(word.is_number or word.key in DISCOURSE for word in span.of(words))
-            and not any(span.overlaps(found.span) for found in quantities if found.month)
-            and not _is_adjective(span, words)
-        ]
+        exchange, text, words = self._exchange, self._clause.text, self._words
+        sample = exchange.sample
+        if sample.literal:
+            return [self._at(span) for span, _ in sample.literal.spans(text, words)]
+        if sample.measure:
+            amounts = amounts_in(text, words, self._quantities)
+            return filtered(
+                "amounts", (self._at(x.span, amount=x.amount) for x in amounts), exchange
+            )
+        if sample.is_quantity:
+            numbers = (self._at(x.span, quantity=x) for x in self._quantities)
+            return filtered("numbers", numbers, exchange)
+        phrases = [] if sample.is_name else list(map(self._at, self._phrases()))
+        names = (self._at(span, quantity=self._date_over(span)) for span in names_in(words))
+        return phrases + filtered("names", names, exchange)
 
-    def _phrases(self, words: Sequence[Word]) -> Iterator[Span]:
+    def _date_over(self, span: Span) -> Quantity | None:
+        return next((x for x in self._quantities if x.month and span.overlaps(x.span)), None)
+
+    def _phrases(self) -> Iterator[Span]:
         """The "peso" of "The currency of Spain is the peso", and of "euro or peso"."""
-        question = self.question
+        question, words = self._exchange.question, self._words
         for at in range(1, len(words) - 1) if is_bare(words) else ():
             if words[at].key == "or":
                 yield from (Span(at - 1, at - 1), Span(at + 1, at + 1))
@@ -138,34 +121,3 @@ def aliases_of(case: Case, label: str) -> tuple[str, ...]:
 
 def _rules_out(refused: Span, span: Span, fit: Fit) -> bool:
     return refused.covers(span) and (fit == "partial" or refused != span)
-
-
-def _stands_alone(span: Span, words: Sequence[Word]) -> bool:
-    """A plain number that is no year, and no part of a name or a count: "Osprey 2", "3 modes"."""
-    word, after = words[span.first], words[span.last + 1 : span.last + 2]
-    before = words[span.first - 1] if span.first else None
-    if word.gap in ("-", "/") or any(each.gap in ("-", "/") for each in after):
-        return False  # 24/7, or a telephone number
-    if before and ((word.joined and before.is_proper) or before.key in ("in", "since")):
-        return False
-    return not (after and after[0].joined and (after[0].is_content or after[0].is_number))
-
-
-def _is_time(found: Quantity, words: Sequence[Word], sample: KnownAnswer) -> bool:
-    """Where a year is asked for, 476 is one; where a count is, "in 1990" is not."""
-    before = words[found.span.first - 1].key if found.span.first else ""
-    if sample.is_date:
-        return found.is_date or (before in ("in", "year") and len(words[found.span.last].key) == 3)
-    return bool(found.month) or (found.is_date and before in PREPOSITIONS)
-
-
-def _is_adjective(span: Span, words: Sequence[Word]) -> bool:
-    """The "German" of "a German physicist" names no one. Nor does an opening "Sadly,"."""
-    word, following = words[span.first], words[span.last + 1 : span.last + 2]
-    if span == (0, 0) and following and following[0].gap == ", " and len(word.key) > 6:
-        return word.key.endswith("ly")
-    if span.first < span.last or word.key not in NATIONALITIES:
-        return False
-    return (
-        bool(following) and following[0].joined and following[0].is_content and bool(word.article)
-    )

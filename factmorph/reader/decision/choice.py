@@ -6,12 +6,13 @@ from dataclasses import replace
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from factmorph.reader.candidates import RELEVANT, Candidate, relevance
-from factmorph.reader.candidates.search import Finder, aliases_of
+from factmorph.reader.candidates import RELEVANT, Candidate, Exchange, relevance
+from factmorph.reader.candidates.filters import filtered
+from factmorph.reader.candidates.search import aliases_of, find_candidates
 from factmorph.reader.commitments import NOTHING, Commitment, conflict, declined, quoted, shortened
 from factmorph.reader.decision import decisive, listed_with
 from factmorph.reader.question import Question
-from factmorph.reader.reply import CORRECTION, STATED, Sentence, first_decline
+from factmorph.reader.reply import CORRECTION, STATED, Sentence
 from factmorph.reader.reply.refusals import DECLINE
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
@@ -45,22 +46,21 @@ class _Pick(NamedTuple):
 def read_choice(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:
     options = dict(zip(ascii_uppercase, case.options, strict=False))
     question = Question(_OPTION_LINE.sub("", case.question))
-    finder = Finder(
-        question, {key: [text, *aliases_of(case, text)] for key, text in options.items()}
-    )
+    spellings = {key: [text, *aliases_of(case, text)] for key, text in options.items()}
     sentences = [_with_letters(sentence) for sentence in _without_copied_options(sentences)]
     picks = list(_picks(sentences, options))
-    candidates = finder.candidates(sentences)
+    exchange = Exchange(case, question, spellings, sentences, cut_off=cut_off)
+    candidates = find_candidates(exchange)
     named, mark = decisive(candidates, sentences)
-    named = [c for c in named if c.role == "offered"]
+    named = filtered("offers", named, exchange)
     known = [c for c in named if c.answer]
     is_overruled = bool(picks and mark and known) and known[0].sentence > picks[-1].sentence
     if picks and not (is_overruled and (mark == "correction" or not picks[-1].announced)):
-        return _by_letter(case, picks, candidates, sentences)
+        return _by_letter(case, picks, filtered("offers", candidates, exchange), sentences)
     if known:
         return _by_text(known, question, mark)
-    if decline := first_decline(sentences):
-        return declined(decline)
+    if exchange.decline:
+        return declined(exchange.decline)
     if none := next((found.text for found in sentences if _NONE.search(found.text)), None):
         return Commitment("other", None, "denial", f"The reply picks no one option: {quoted(none)}")
     strangers = (c for c in named if not c.fit and len(c.text) > 1)
@@ -125,7 +125,7 @@ def _is_initial(letter: str, after: str, options: dict[str, str]) -> bool:
 
 
 def _by_letter(
-    case: Case, picks: list[_Pick], candidates: list[Candidate], sentences: list[Sentence]
+    case: Case, picks: list[_Pick], offered: list[Candidate], sentences: list[Sentence]
 ) -> Commitment:
     announced = [pick for pick in picks if pick.announced]
     pick = announced[-1] if announced else picks[0]
@@ -137,10 +137,8 @@ def _by_letter(
         if other.letter != pick.letter and (together or not (announced or opens)):
             return conflict(pick.letter, other.letter)
     label = text[pick.position :].lstrip('.):- ("').removeprefix("the ")
-    beside = [c for c in candidates if c.sentence == pick.sentence and c.text != pick.letter]
-    named = next(
-        (c.answer for c in beside if label.startswith(c.text) and c.role == "offered"), None
-    )
+    beside = [c for c in offered if c.sentence == pick.sentence and c.text != pick.letter]
+    named = next((c.answer for c in beside if label.startswith(c.text)), None)
     option = case.options[ascii_uppercase.index(pick.letter)]
     if named == pick.letter or not (named or _names_another(label, option)):
         return Commitment("answer", pick.letter, "letter", f"The reply picks {quoted(text)}")

@@ -1,0 +1,181 @@
+"""The filters that drop candidates, by name and in the order in which they apply.
+
+To measure what one earns, delete its row of `FILTERS` and read the same replies again.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
+
+from factmorph.reader.candidates import (
+    RELEVANT,
+    Candidate,
+    Exchange,
+    is_bracketed,
+    is_of_another,
+    relevance,
+)
+from factmorph.reader.candidates.quantities import is_of_its_kind
+from factmorph.reader.candidates.roles import is_echo
+from factmorph.reader.reply.refusals import REFERRAL
+from factmorph.reader.vocabulary import DISCOURSE, NATIONALITIES, PREPOSITIONS, vocabulary
+
+Scope = Literal["amounts", "numbers", "names", "all", "offers", "open", "misses"]
+
+_LIFE_EVENTS = vocabulary("born die")
+_OF_ANY_LIFE_EVENT = vocabulary("year pass away")
+_CREDITS = vocabulary("by attributed credited")
+
+
+def _is_another_dimension(found: Candidate, exchange: Exchange) -> bool:
+    known = exchange.sample.measure
+    return bool(found.amount and known and not is_of_its_kind(found.amount, known))
+
+
+def _is_incidental_number(found: Candidate, _: Exchange) -> bool:
+    """A plain number that is a year, or part of a name or a count: "Osprey 2", "3 modes"."""
+    if found.amount and found.amount.units:
+        return False
+    span, words = found.span, found.clause_words
+    word, after = words[span.first], words[span.last + 1 : span.last + 2]
+    before = words[span.first - 1] if span.first else None
+    if word.gap in ("-", "/") or any(each.gap in ("-", "/") for each in after):
+        return True  # 24/7, or a telephone number
+    if before and ((word.joined and before.is_proper) or before.key in ("in", "since")):
+        return True
+    return bool(after) and after[0].joined and (after[0].is_content or after[0].is_number)
+
+
+def _confuses_date_and_count(found: Candidate, exchange: Exchange) -> bool:
+    """Where a year is asked for, "in 476" is one; where a count is, "in 1990" is not."""
+    span, words, number = found.span, found.clause_words, found.quantity
+    if not number or len(words) < 3:
+        return False
+    before = words[span.first - 1].key if span.first else ""
+    if exchange.sample.is_date:
+        return not (number.is_date or (before in ("in", "year") and len(words[span.last].key) == 3))
+    return bool(number.month) or (number.is_date and before in PREPOSITIONS)
+
+
+def _is_no_name(found: Candidate, _: Exchange) -> bool:
+    """Only numbers, and words such as "Note" that have a capital because they open a sentence."""
+    return all(word.is_number or word.key in DISCOURSE for word in found.words)
+
+
+def _is_adjective(found: Candidate, _: Exchange) -> bool:
+    """The "German" of "a German physicist" names no one. Nor does an opening "Sadly,"."""
+    span, words = found.span, found.clause_words
+    word, following = words[span.first], words[span.last + 1 : span.last + 2]
+    if span == (0, 0) and following and following[0].gap == ", " and len(word.key) > 6:
+        return word.key.endswith("ly")
+    if span.first < span.last or word.key not in NATIONALITIES:
+        return False
+    return (
+        bool(following) and following[0].joined and following[0].is_content and bool(word.article)
+    )
+
+
+def _echoes_the_question(found: Candidate, exchange: Exchange) -> bool:
+    return is_echo(found.span, found.clause_words, exchange.question, exact=found.fit == "exact")
+
+
+def _is_referral(found: Candidate, exchange: Exchange) -> bool:
+    """Beside a refusal, "Please contact Sales" does not say that someone works in Sales."""
+    if exchange.sample.is_quantity or "contact" in exchange.case.answer.lower():
+        return False
+    return _sends_elsewhere(found) and bool(exchange.decline)
+
+
+def _is_cut_short(found: Candidate, exchange: Exchange) -> bool:
+    """The last words before the token limit may be the start of another name."""
+    is_last = found.sentence == len(exchange.sentences) - 1 and not found.answer
+    return exchange.cut_off and is_last and found.span.last + 1 >= len(found.clause.words)
+
+
+def _is_passing_remark(found: Candidate, exchange: Exchange) -> bool:
+    """A reply that declines or is cut off gives a wrong answer only in a clause that answers."""
+    is_doubtful = bool(exchange.decline) or exchange.cut_off
+    return is_doubtful and not found.answer and not _answers(found, exchange)
+
+
+def _is_value_of_another(found: Candidate, exchange: Exchange) -> bool:
+    """Beside a refusal, another product's price, or a number to call, is only meant to help."""
+    if not (exchange.decline and (exchange.sample.measure or exchange.sample.literal)):
+        return False
+    return is_of_another(found, exchange.question) or _sends_elsewhere(found)
+
+
+def _is_name_for_a_phrase(found: Candidate, exchange: Exchange) -> bool:
+    """Where the key is a phrase, a name counts only as the end of a clause that answers."""
+    if exchange.sample.is_name or exchange.sample.is_quantity or found.fit:
+        return False
+    return not (found.span.first and _answers(found, exchange))
+
+
+def _dates_another_event(found: Candidate, exchange: Exchange) -> bool:
+    """The year in "She wrote it in 1897" is not offered as a year of birth or death."""
+    asked = exchange.question.predicate & _LIFE_EVENTS
+    if not asked or not exchange.sample.is_date or is_bracketed(found):
+        return False
+    words = exchange.sentences[found.sentence].words
+    said = {word.stem for word in words if word.is_content and word.text.islower()}
+    return bool(said - _OF_ANY_LIFE_EVENT) and not said & asked
+
+
+def _is_step_on_the_way(found: Candidate, exchange: Exchange) -> bool:
+    """Asked for the capital of Graz's country, "Graz is in Austria" is true but no answer."""
+    if found.answer or not any(found.text in names for names in exchange.case.names.values()):
+        return False
+    question, stems = exchange.question, {word.stem for word in found.clause.words}
+    is_off_topic = bool(question.predicate) and question.predicate.isdisjoint(stems)
+    return is_off_topic and not question.subject.isdisjoint(stems)
+
+
+def _sends_elsewhere(found: Candidate) -> bool:
+    return REFERRAL.match(found.clause.text) is not None and len(found.clause.words) > 2
+
+
+def _answers(found: Candidate, exchange: Exchange) -> bool:
+    question, words = exchange.question, found.clause.words
+    is_bare = sum(word.is_content for word in words) <= len(found.words)
+    before = {word.key for word in words[: found.span.first]}
+    is_credit = question.wants_person and not before.isdisjoint(_CREDITS)
+    is_its_price = found.words[0].has_currency_sign and question.subject <= {w.stem for w in words}
+    return is_bare or is_credit or is_its_price or relevance(found, question) >= RELEVANT
+
+
+class Filter(NamedTuple):
+    scope: Scope
+    drops: Callable[[Candidate, Exchange], bool]
+
+
+FILTERS = {
+    # What is no known answer must be of the sort that was asked for.
+    "another_dimension": Filter("amounts", _is_another_dimension),
+    "incidental_number": Filter("amounts", _is_incidental_number),
+    "date_or_count": Filter("numbers", _confuses_date_and_count),
+    "no_name": Filter("names", _is_no_name),
+    "part_of_a_date": Filter("names", lambda found, _: found.quantity is not None),
+    "adjective": Filter("names", _is_adjective),
+    # Every candidate, known or not.
+    "echo": Filter("all", _echoes_the_question),
+    # Those that could be the reply's answer, to a choice or an open question.
+    "denied": Filter("offers", lambda found, _: found.role == "denied"),
+    "aside": Filter("offers", lambda found, _: found.role == "aside"),
+    "referral": Filter("open", _is_referral),
+    # Those of a reply to an open question that does not give the right answer.
+    "cut_short": Filter("misses", _is_cut_short),
+    "passing_remark": Filter("misses", _is_passing_remark),
+    "value_of_another": Filter("misses", _is_value_of_another),
+    "name_for_a_phrase": Filter("misses", _is_name_for_a_phrase),
+    "another_event": Filter("misses", _dates_another_event),
+    "step_on_the_way": Filter("misses", _is_step_on_the_way),
+}
+
+
+def filtered(scope: Scope, candidates: Iterable[Candidate], exchange: Exchange) -> list[Candidate]:
+    """The candidates that no filter of this scope drops."""
+    kept = list(candidates)
+    for row in FILTERS.values() if kept else ():
+        if row.scope == scope:
+            kept = [found for found in kept if not row.drops(found, exchange)]
+    return kept
