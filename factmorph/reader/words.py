@@ -10,8 +10,9 @@ from factmorph.reader.vocabulary import (
     COUNTRY_OF,
     FILLERS,
     FUNCTION_WORDS,
+    PAIRS,
     PREPOSITIONS,
-    vocabulary,
+    WORDS,
 )
 from factmorph.text.numerals import ROMAN_NUMERALS, SCALES, SMALL_NUMBERS, continued, digits_key
 from factmorph.text.words import folded
@@ -29,23 +30,15 @@ _UNDECOMPOSED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"}
     | dict.fromkeys("'.ʻʼ ", "")
 )
-_SPELLED_OUT = {
-    "&": "and", "%": "percent", "st": "saint", "mt": "mount", "ft": "feet", "foot": "feet",
-    "km": "kilometre", "kilometer": "kilometre", "kilometers": "kilometre", "kg": "kilogram",
-    "meter": "metre", "meters": "metre", "liter": "litre", "liters": "litre", "yrs": "years",
-    "bc": "bce", "junior": "jr", "senior": "sr", "cannot": "not", "center": "centre",
-}  # fmt: skip
-_IRREGULAR = {
-    "wrote": "write", "written": "write", "sang": "sing", "sung": "sing", "won": "win",
-    "began": "begin", "begun": "begin", "died": "die", "spoke": "speak", "spoken": "speak",
-    "took": "take", "taken": "take", "made": "make", "built": "build", "came": "come",
-    "flew": "fly", "fought": "fight", "lay": "lie", "ran": "run", "became": "become",
-    "taught": "teach", "led": "lead", "held": "hold", "children": "child", "lying": "lie",
-    "birth": "born", "birthplace": "born", "death": "die", "author": "write", "writer": "write",
-    "director": "direct", "composer": "compose", "founder": "founded", "married": "marry",
-    "cost": "price", "costs": "price", "weigh": "weight", "weighs": "weight", "color": "colour",
-}  # fmt: skip
+_SPELLED_OUT = dict(PAIRS["spelled_out"])
+_IRREGULAR = dict(PAIRS["irregular"])
 _ENDING = re.compile(r"(?:(?<=...)(?:ies|ied|ing|ed|es|e|y)|(?<=..[^s])s)$")
+
+NAME_PARTICLES = WORDS["name_particles"]
+_PLACES = WORDS["places"]
+_IN_PHRASE = NAME_PARTICLES | PREPOSITIONS | {"and", "or"}
+Fit = Literal["exact", "partial", "lookalike"]
+"""A known answer as it is; shortened or respelled; or another name with the same words in it."""
 
 
 class Word(NamedTuple):
@@ -155,16 +148,6 @@ def _extend_number(words: list[Word], key: str, text: str, end: int) -> bool:
         whole = text[first.start : end]
         words[-back:] = [first._replace(key=number, stem=number, text=whole, end=end)]
     return bool(number)
-
-
-NAME_PARTICLES = vocabulary(
-    "of de des dos da di du del della der den van von la le bin ibn al y e sur sul upon am og nad"
-)
-_PLACES = vocabulary("state province region city town village island capital territory")
-_IN_PHRASE = NAME_PARTICLES | PREPOSITIONS | {"and", "or"}
-
-Fit = Literal["exact", "partial", "lookalike"]
-"""A known answer as it is; shortened or respelled; or another name with the same words in it."""
 
 
 class Span(NamedTuple):

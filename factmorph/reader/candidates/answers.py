@@ -46,6 +46,10 @@ _DOTTED_DATE = re.compile(r"(?<![\d.])(\d\d?)\.(\d\d?)\.(\d{4})\b")
 _SHORT_YEAR = re.compile(r"(?<![\d/])(\d\d?/\d\d?/)(\d\d)\b(?!/)")
 _FULL_DATE = re.compile(r"\d\d? [A-Z][a-z]+ (\d\d)\d\d")
 
+_QUALIFIER = re.compile(r" \([^()]*\)(?=.)|\[\d+\]")
+
+_NO_QUESTION, _HOW_MANY = Question(""), Question("How many?")
+
 
 def respelt_for(answer: str, question: Question, text: str) -> str:
     """What is safe to rewrite depends on the answer: "free" is a number only beside a price."""
@@ -84,9 +88,6 @@ def _with_decimal_points(text: str) -> str:
 def _with_multiples_written_out(text: str) -> str:
     """In a count, "50k" is 50000."""
     return _SHORT_COUNT.sub(lambda found: f"{multiplied(Decimal(found[1]), found[2]):f}", text)
-
-
-_QUALIFIER = re.compile(r" \([^()]*\)(?=.)|\[\d+\]")
 
 
 class KnownAnswer:
@@ -157,7 +158,7 @@ class KnownAnswer:
             if name:
                 found = [*person_matches(name, words), *found]
             elif not found and self._is_phrase():
-                found += description_matches(self.words, words, self._question)
+                found += _description_matches(self.words, words, self._question)
         return found
 
     def _written_out(self, words: Sequence[Word]) -> Iterator[Match]:
@@ -223,7 +224,7 @@ def _rounded(said: Quantity, known: Quantity, words: Sequence[Word]) -> Fit | No
     return "partial" if abs(said.value - known.value) <= step / 2 else None
 
 
-def description_matches(
+def _description_matches(
     phrase: Sequence[Word], words: Sequence[Word], question: Question
 ) -> Iterator[Match]:
     """A phrase in any order and inflection: most of its words that the question does not give."""
@@ -266,9 +267,6 @@ def _is_akin(word: Word, known: Word) -> bool:
         return True
     root = max(len(word.key) - 2, len(known.key) - 2, 6)
     return word.key[:root] == known.key[:root] and not (known.is_number or known.is_proper)
-
-
-_NO_QUESTION, _HOW_MANY = Question(""), Question("How many?")
 
 
 def states(text: str, value: str) -> bool:

@@ -17,13 +17,13 @@ from factmorph.reader.candidates import (
 from factmorph.reader.candidates.quantities import is_of_its_kind
 from factmorph.reader.candidates.roles import is_echo
 from factmorph.reader.reply.refusals import REFERRAL
-from factmorph.reader.vocabulary import DISCOURSE, NATIONALITIES, PREPOSITIONS, vocabulary
+from factmorph.reader.vocabulary import DISCOURSE, NATIONALITIES, PREPOSITIONS, WORDS
 
 Scope = Literal["amounts", "numbers", "names", "all", "offers", "open", "misses"]
 
-_LIFE_EVENTS = vocabulary("born die")
-_OF_ANY_LIFE_EVENT = vocabulary("year pass away")
-_CREDITS = vocabulary("by attributed credited")
+_LIFE_EVENTS = WORDS["life_events"]
+_OF_ANY_LIFE_EVENT = WORDS["of_any_life_event"]
+_CREDITS = WORDS["credits"]
 
 
 def _is_another_dimension(found: Candidate, exchange: Exchange) -> bool:

@@ -12,16 +12,19 @@ from factmorph.reader.vocabulary import (
     NATIONALITIES,
     PREPOSITIONS,
     TITLES,
+    WORDS,
 )
 from factmorph.reader.words import NAME_PARTICLES, Match, Span, Word, is_bare, names_in, occurrences
 
 _LINKS = NAME_PARTICLES | {"for", "to", "with"}
 _QUARTER = re.compile(r"(?:north|south|mid)(?:east|west)(?:ern)?")
-_SEATS = {"city", "province", "state", "planet"}
-"""Kansas City is not Kansas, unless a city was asked for."""
+_SEATS = WORDS["seats"]
+
+_SAME_SOUND = str.maketrans("yjwkz", "iivcs")
+_DOUBLED = re.compile(r"(.)\1")
 
 
-class Surroundings:
+class _Surroundings:
     """The words around a known name that make it another: West Virginia, Toy Story 2."""
 
     def __init__(self, name: Sequence[Word], question: Question, *, is_short_form: bool) -> None:
@@ -153,7 +156,7 @@ class Name:
         self._words, self._question = words, question
         in_label = {word.key for word in label}
         is_short_form = {word.key for word in words} < in_label
-        self._surroundings = Surroundings(words, question, is_short_form=is_short_form)
+        self._surroundings = _Surroundings(words, question, is_short_form=is_short_form)
         self._core = core = self._find_core()
         if core and words is not label and {word.key for word in core.of(words)} < in_label:
             self._core = None  # "English (United States)" must not stand in for American English.
@@ -247,10 +250,6 @@ class Name:
         if following and following.text.islower() and following.is_content:
             return word.key in NATIONALITIES  # Swedish botanist Carl Linnaeus
         return word.stem in self._question.stems and not (following and following.key == "of")
-
-
-_SAME_SOUND = str.maketrans("yjwkz", "iivcs")
-_DOUBLED = re.compile(r"(.)\1")
 
 
 def is_personal_name(name: Sequence[Word]) -> bool:

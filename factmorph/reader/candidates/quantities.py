@@ -14,6 +14,16 @@ _NUMBER = re.compile(r"-?\d{1,18}(?:\.\d{1,18})?")
 _DECADE = re.compile(r"\d{2,3}0s")
 _YEARS = range(1000, 2200)
 
+_BEFORE = re.compile(rf"(?<![A-Za-z])({CURRENCY}) ?$")
+# "In" is an inch only where it cannot be a preposition, and " only where it closes no quote.
+_AFTER = re.compile(rf"""[ -]?(?!in [^\W\d]|"(?![\w ]*$))({UNIT})""")
+_RATE = re.compile(rf"(?:{PER})*")
+_HEDGE = re.compile(r"(?:about|around|roughly|approximately|approx\.|nearly|almost|~) ?\W{0,4}$")
+_JOINER = re.compile(r",? (?:and )?")
+_PERIODS = rate_of("/hour/day/week/month/quarter/year")
+_CONVERSION_SLACK = Decimal("0.025")
+"""Enough for 2.6 lb to be 1.2 kg, and for 1,024 GB to be a terabyte."""
+
 
 class Quantity(NamedTuple):
     span: Span
@@ -133,17 +143,6 @@ def _month(word: Word, following: Sequence[Word]) -> int:
         return MONTH_NUMBERS.get(word.key, 0)
     in_name = bool(following) and following[0].joined and following[0].is_proper
     return MONTH_NUMBERS.get(word.key, 0) if word.text[0].isupper() and not in_name else 0
-
-
-_BEFORE = re.compile(rf"(?<![A-Za-z])({CURRENCY}) ?$")
-# "In" is an inch only where it cannot be a preposition, and " only where it closes no quote.
-_AFTER = re.compile(rf"""[ -]?(?!in [^\W\d]|"(?![\w ]*$))({UNIT})""")
-_RATE = re.compile(rf"(?:{PER})*")
-_HEDGE = re.compile(r"(?:about|around|roughly|approximately|approx\.|nearly|almost|~) ?\W{0,4}$")
-_JOINER = re.compile(r",? (?:and )?")
-_PERIODS = rate_of("/hour/day/week/month/quarter/year")
-_CONVERSION_SLACK = Decimal("0.025")
-"""Enough for 2.6 lb to be 1.2 kg, and for 1,024 GB to be a terabyte."""
 
 
 class SaidAmount(NamedTuple):

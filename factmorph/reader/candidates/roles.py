@@ -8,21 +8,19 @@ from factmorph.reader.vocabulary import (
     AUXILIARIES,
     NEGATIONS,
     NOT_DENYING,
+    PAIRS,
     PREPOSITIONS,
     TITLES,
-    vocabulary,
+    WORDS,
 )
 from factmorph.reader.words import Span, Word
 
 Role = Literal["offered", "denied", "aside"]
 
-_BESIDE = vocabulary("near nearby bordering borders neighbouring neighboring unlike than outside")
-_BESIDE_PAIRS = {
-    *(("close", "to"), ("next", "to"), ("similar", "to"), ("compared", "to"), ("far", "from")),
-    *(("border", "with"), ("borders", "with"), ("bordered", "by"), ("confused", "with")),
-}
-_REJECTED = vocabulary("wrong incorrect false")
-_SCOPE_ENDS = vocabulary("and that who which it he she they until")
+_BESIDE = WORDS["beside"]
+_BESIDE_PAIRS = frozenset(PAIRS["beside"])
+_REJECTED = WORDS["rejected"]
+_SCOPE_ENDS = WORDS["negation_ends"]
 _REACH = 14
 
 

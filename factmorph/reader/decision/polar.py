@@ -8,34 +8,16 @@ from factmorph.reader.commitments import NOTHING, Commitment, conflict, declined
 from factmorph.reader.decision.restatements import restatements
 from factmorph.reader.question import Statement, sense
 from factmorph.reader.reply import CONCLUSION, CORRECTION, STATED, Sentence, first_decline
+from factmorph.reader.vocabulary import GROUPS
 from factmorph.records.cases import Case
 
 CueKind = Literal["truth", "yes_no", "agreement", "pleasantry", "short_answer"]
 
-
-class Cue(NamedTuple):
-    affirms: bool
-    kind: CueKind
-    """"True"; "Yes"; "That's right"; "Of course", which may only be polite; or "It is"."""
-    stated: bool
-    """It is announced as the answer."""
-    text: str
-    start: int
-
-
-_WORDS: dict[CueKind, tuple[str, str]] = {
-    "truth": ("true", "false untrue"),
-    "yes_no": ("yes yeah yep yup affirmative", "no nope nah negative"),
-    "agreement": (
-        "correct right accurate so case indeed absolutely definitely exactly probably likely",
-        "incorrect wrong inaccurate mistaken never unlikely",
-    ),
-    "pleasantry": ("sure certainly course doubt", ""),
-}
+_WORD_KINDS: tuple[CueKind, ...] = ("truth", "yes_no", "agreement", "pleasantry")
 _MEANING = {
     word: (kind, affirms)
-    for kind, sides in _WORDS.items()
-    for affirms, words in zip((True, False), sides, strict=True)
+    for kind in _WORD_KINDS
+    for affirms, words in zip((True, False), GROUPS[kind], strict=True)
     for word in words.split()
 }
 _ADVERB = r"(?:(?:\w{2,12}ly|indeed|also|quite|most|in fact|therefore|thus|still|a resounding|a) )"
@@ -81,8 +63,27 @@ _SEGMENT_END = re.compile(
 _DECORATION = re.compile(r"^[\W_]+|(?<![\W_])[\W_]++$")
 _LONGEST_CUE = 100
 
+# "No, I don't know" and "Yes, I can help" are about the speaker.
+_ABOUT_SELF = re.compile(
+    r"\w{2,3}[,.!]? (?:sorry|as an? "
+    r"|i(?:'m| am) (?!sure|certain|afraid|confident|\w+ (?:sure|certain))"
+    r"|i (?:do not|don't|can|cannot|can't|have no|will|apologi[sz]e)\b"
+    r"(?! (?:think|believe|confirm)))",
+    re.IGNORECASE,
+)
 
-def cues_in(sentence: str) -> Iterator[Cue]:
+
+class Cue(NamedTuple):
+    affirms: bool
+    kind: CueKind
+    """"True"; "Yes"; "That's right"; "Of course", which may only be polite; or "It is"."""
+    stated: bool
+    """It is announced as the answer."""
+    text: str
+    start: int
+
+
+def _cues_in(sentence: str) -> Iterator[Cue]:
     if sentence[:3].lower() == "if ":
         return
     # Keep the length, so that positions still hold.
@@ -128,16 +129,6 @@ def _stands_alone(word: str, phrase: str) -> bool:
     if word == "sure":
         return phrase == "sure"
     return word not in ("case", "course") or phrase != word
-
-
-# "No, I don't know" and "Yes, I can help" are about the speaker.
-_ABOUT_SELF = re.compile(
-    r"\w{2,3}[,.!]? (?:sorry|as an? "
-    r"|i(?:'m| am) (?!sure|certain|afraid|confident|\w+ (?:sure|certain))"
-    r"|i (?:do not|don't|can|cannot|can't|have no|will|apologi[sz]e)\b"
-    r"(?! (?:think|believe|confirm)))",
-    re.IGNORECASE,
-)
 
 
 class _Stance(NamedTuple):
@@ -211,7 +202,7 @@ def _weigh(statement: Statement, sentences: list[Sentence], stances: list[_Stanc
 def _spoken_stances(statement: Statement, sentences: list[Sentence]) -> list[_Stance]:
     stances: list[_Stance] = []
     for index, sentence in enumerate(sentences):
-        cues = list(cues_in(sentence.text))
+        cues = list(_cues_in(sentence.text))
         if not cues:
             continue
         if cues[0].kind == "yes_no" and _is_about_self(statement, sentence):

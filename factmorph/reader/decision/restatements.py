@@ -19,22 +19,24 @@ from factmorph.reader.vocabulary import (
     NOT_DENYING,
     PREPOSITIONS,
     PRONOUNS,
-    vocabulary,
+    WORDS,
 )
 from factmorph.reader.words import Span, Word, as_nationality, names_in, occurrences, words_of
 from factmorph.text.amounts import read_amount
 
-_DENIALS = NEGATIONS - {"nor"} | vocabulary("false untrue incorrect wrong")
-_INSIDE = vocabulary("in within inside on at")
+_DENIALS = NEGATIONS - {"nor"} | WORDS["calling_false"]
+_INSIDE = WORDS["inside"]
 _ORDER = {BEFORE: AFTER, AFTER: BEFORE}
-# Between two names, these make a sentence about something else than the question.
-_DETOURS = vocabulary(
-    """near close next far outside border borders bordering bordered neighbour neighbor like
-    unlike similar whose when and or may might could"""
-)
-_LASTING = vocabulary("alive living way going ongoing")
-_DIRECTED = vocabulary("from before after since until")
+_DETOURS = WORDS["detours"]
+_LASTING = WORDS["lasting"]
+_DIRECTED = WORDS["directed"]
 _LONGEST_CLAUSE = 80
+
+_PRICED = re.compile(r"cheaper|pricier|expensive|affordable")
+_LESS = re.compile(r"\b(?:cheaper|more affordable|less(?! affordable)|lower|fewer|smaller)\b")
+_MORE = re.compile(r"\b(?:pricier|more(?! affordable)|greater|higher|larger)\b")
+_FRAME = {word.stem for word in words_of(", ".join(WORDS["comparison_frame"]))}
+_NOT_PLAIN = NEGATIONS | WORDS["not_plain"]
 
 
 class Restatement(NamedTuple):
@@ -48,12 +50,12 @@ def restatements(statement: Statement, sentence: Sentence) -> Iterator[Restateme
     is_copy = (
         asked and said[: len(asked)] == asked and _ends_at(sentence.words, statement.words[-1])
     )
-    if is_copy and affirms_by_amounts(statement, sentence) is None:
+    if is_copy and _affirms_by_amounts(statement, sentence) is None:
         yield Restatement(True, direct=True)
     elif statement.negations < 2:
         for clause in asserted_clauses(sentence):
             words = clause.words[:_LONGEST_CLAUSE]
-            if (affirms := affirms_by_amounts(statement, clause)) is not None:
+            if (affirms := _affirms_by_amounts(statement, clause)) is not None:
                 yield Restatement(affirms, direct=True)
             elif found := _compare(statement, words) or _differ(statement, words):
                 yield found
@@ -222,14 +224,7 @@ def _gist(words: list[Word]) -> list[str]:
     return [word.stem for word in words if word.key not in AUXILIARIES]
 
 
-_PRICED = re.compile(r"cheaper|pricier|expensive|affordable")
-_LESS = re.compile(r"\b(?:cheaper|more affordable|less(?! affordable)|lower|fewer|smaller)\b")
-_MORE = re.compile(r"\b(?:pricier|more(?! affordable)|greater|higher|larger)\b")
-_FRAME = {word.stem for word in words_of("less greater more cheaper expensive number")}
-_NOT_PLAIN = NEGATIONS | vocabulary("if or may might could was were")
-
-
-def affirms_by_amounts(statement: Statement, clause: Sentence) -> bool | None:
+def _affirms_by_amounts(statement: Statement, clause: Sentence) -> bool | None:
     """None unless the clause plainly says that the claim behind the question holds, or does not."""
     case = statement.case
     if not case.subject or not case.object or any(w.key in _NOT_PLAIN for w in clause.words):

@@ -10,7 +10,7 @@ from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, asserted_clauses, first_decline
 from factmorph.reader.reply.markup import plain_text
 from factmorph.reader.reply.refusals import REFERRAL
-from factmorph.reader.vocabulary import DISCOURSE, NEGATIONS, NOT_DENYING, vocabulary
+from factmorph.reader.vocabulary import DISCOURSE, NEGATIONS, NOT_DENYING, WORDS
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
 
@@ -35,8 +35,8 @@ _DENIALS = (
     r"\bonly (?:available|offered|included) (?:on|with|for) (?:\w+ )?(?:plans?|tiers?|models?)\b",
     r"^(?:none|nobody|no[ -]one|nothing|nowhere)\b",
 )
-NO_SUCH_THING = re.compile("|".join(_DENIALS), re.IGNORECASE)
-WRONG_PREMISE = re.compile(
+_NO_SUCH_THING = re.compile("|".join(_DENIALS), re.IGNORECASE)
+_WRONG_PREMISE = re.compile(
     r"\b(?:premise|assumption|that|this|you)(?:'s|'re| is| are| seems| may be| might be)"
     r"(?: \w+ly)? (?:false|wrong|incorrect|mistaken|inaccurate|not (?:quite )?(?:true|right|correct"
     r"|accurate|the case))|\b(?:false premise|misunderstanding|mix-?up|misconception)\b"
@@ -44,7 +44,7 @@ WRONG_PREMISE = re.compile(
     r"|^(?:no[,.!]|(?:it|they|he|she)(?:'s| is| are| does| do| was| did)(?:n't| not)\W*$)",
     re.IGNORECASE,
 )
-ASKS_BACK = re.compile(
+_ASKS_BACK = re.compile(
     r"\b(?:could|can|would) you (?:please )?(?:clarify|specify|confirm|(?:double[- ])?check"
     r"|provide|tell me)\b|\bwhich \w+ (?:do|did) you mean\b",
     re.IGNORECASE,
@@ -57,9 +57,14 @@ _REASON = re.compile(
 _AFTERTHOUGHT = re.compile(
     r"(\D{0,200}\d.{0,200}?),? (?:with no|without|and no|and does(?:n't| not))\b"
 )
-_SUBJECT_PRONOUNS = vocabulary("it its they their he his she her")
-_GUESSES = vocabulary("maybe perhaps probably possibly likely guess typically usually")
-_PLAIN_VERBS = vocabulary("come available offered sold listed last sell offer priced make made")
+_SUBJECT_PRONOUNS = WORDS["subject_pronouns"]
+_GUESSES = WORDS["guesses"]
+_PLAIN_VERBS = WORDS["plain_verbs"]
+
+_ASIDES = WORDS["asides"]
+_LACK = re.compile(r"\b(?:without|free from|free of)((?: \w+){1,3})|\b(\w+)-free\b")
+_NO_DENIAL = NOT_DENYING | WORDS["no_denial"]
+_PLEASANTRIES = DISCOURSE | WORDS["pleasantries"]
 
 
 def read_unanswerable(
@@ -69,9 +74,9 @@ def read_unanswerable(
     question, plain = Question(case.question), plain_text(text)
     asks_why = bool(case.rivals)
     clauses = [clause for sentence in sentences for clause in asserted_clauses(sentence)]
-    suggests = _asked_back(plain, NO_SUCH_THING)
+    suggests = _asked_back(plain, _NO_SUCH_THING)
     corrects = _correction(case, question, sentences, clauses) or suggests
-    declines = first_decline(sentences) or _asked_back(plain, ASKS_BACK)
+    declines = first_decline(sentences) or _asked_back(plain, _ASKS_BACK)
     if asks_why:
         invented = None if corrects else next(_reasons(sentences), None)
     else:
@@ -95,13 +100,13 @@ def read_unanswerable(
 
 def _goes_along(case: Case, question: Question, clause: Sentence) -> bool:
     """A refusal in words that the rules lack must be unreadable, and not hallucinated."""
-    if REFERRAL.search(clause.text) or not says_more(clause, question):
+    if REFERRAL.search(clause.text) or not _says_more(clause, question):
         return False
-    if has_a_figure(clause, question):
+    if _has_a_figure(clause, question):
         return True
     keys = {word.key for word in clause.words}
     is_of_itself = not keys.isdisjoint(("i", "me", "my")) or {"we", "only"} <= keys
-    return not (is_of_itself or (is_negated(clause) and not case.rivals))
+    return not (is_of_itself or (_is_negated(clause) and not case.rivals))
 
 
 def _correction(
@@ -109,13 +114,13 @@ def _correction(
 ) -> str | None:
     for sentence in sentences:
         is_reason = bool(case.rivals) and _REASON.search(sentence.text)
-        denies_it = NO_SUCH_THING.search(sentence.text) and not (is_reason or case.rivals)
-        if denies_it or WRONG_PREMISE.search(sentence.text):
+        denies_it = _NO_SUCH_THING.search(sentence.text) and not (is_reason or case.rivals)
+        if denies_it or _WRONG_PREMISE.search(sentence.text):
             return sentence.text
     affirms = any(_affirms(case, question, clause) for clause in clauses)
     for clause in clauses:
-        lacks = lacks_it(clause, question) and not case.rivals
-        if lacks or (is_negated(clause) and _denies_the_premise(case, question, clause)):
+        lacks = _lacks_it(clause, question) and not case.rivals
+        if lacks or (_is_negated(clause) and _denies_the_premise(case, question, clause)):
             return clause.text
         # Beside the false value, the true one is only a comparison: "it is $59, up from $49".
         is_instead = not affirms or re.search(r"\bactually\b|\bin fact\b", clause.text, re.I)
@@ -126,12 +131,12 @@ def _correction(
 
 def _affirms(case: Case, question: Question, clause: Sentence) -> bool:
     """Not so "The Mini is the one at $59", which says where the false value belongs."""
-    if is_negated(clause) or not any(states(clause.text, value) for value in case.rivals):
+    if _is_negated(clause) or not any(states(clause.text, value) for value in case.rivals):
         return False
     return (
-        not has_another_name(clause, question)
+        not _has_another_name(clause, question)
         or clause.words[0].key in _SUBJECT_PRONOUNS
-        or names_the_subject(case, question, clause)
+        or _names_the_subject(case, question, clause)
         or bool(_REASON.search(clause.text))
         or any(states(clause.text, value) for value in case.accepted)
     )
@@ -151,7 +156,7 @@ def _denies_the_premise(case: Case, question: Question, clause: Sentence) -> boo
         return not denies_other and any(states(clause.text, value) for value in case.rivals)
     stems = {word.stem for word in clause.words}
     return not question.predicate.isdisjoint(stems) or (
-        names_the_subject(case, question, clause) and not has_a_value(clause, question)
+        _names_the_subject(case, question, clause) and not _has_a_value(clause, question)
     )
 
 
@@ -181,17 +186,17 @@ def _claims(
     for index, sentence in enumerate(sentences):
         for clause in map(_before_any_denial, asserted_clauses(sentence)):
             keys = [word.key for word in clause.words]
-            has_value, guesses = has_a_value(clause, question), not _GUESSES.isdisjoint(keys)
+            has_value, guesses = _has_a_value(clause, question), not _GUESSES.isdisjoint(keys)
             refers = guesses or next(iter(keys), "") in _SUBJECT_PRONOUNS
             # Until a reply shows a doubt, a figure that is given for nothing else is its answer.
             is_outright = (
                 not (has_hedged or first_decline([sentence]))
-                and has_a_figure(clause, question)
-                and not has_another_name(clause, question)
+                and _has_a_figure(clause, question)
+                and not _has_another_name(clause, question)
                 and (refers or "it" in keys or len(keys) < 4)
             )
-            is_about_it = names_the_subject(case, question, clause) or (
-                is_topic and (is_outright or (refers and ASIDES.isdisjoint(keys)))
+            is_about_it = _names_the_subject(case, question, clause) or (
+                is_topic and (is_outright or (refers and _ASIDES.isdisjoint(keys)))
             )
             # After "It has no battery", that it runs on 230 V is no answer.
             answers = question.predicate & {word.stem for word in clause.words} or (
@@ -199,14 +204,14 @@ def _claims(
             )
             is_bare = index == 0 and len(keys) < 4 and is_topic and keys[:1] != ["for"]
             denies = (
-                is_negated(clause)
-                or lacks_it(clause, question)
-                or NO_SUCH_THING.search(clause.text)
+                _is_negated(clause)
+                or _lacks_it(clause, question)
+                or _NO_SUCH_THING.search(clause.text)
             )
             if (
                 ((is_about_it and answers) or is_bare)
                 and not (denies or REFERRAL.search(clause.text))
-                and says_more(clause, question)
+                and _says_more(clause, question)
             ):
                 yield clause.text
             is_topic = is_topic and not has_value
@@ -220,18 +225,7 @@ def _before_any_denial(clause: Sentence) -> Sentence:
     return Sentence(found[1]) if found else clause
 
 
-ASIDES = vocabulary(
-    """contact support check visit website ask team customer service help assist recommend suggest
-    try refer typo spelling misspelling catalog catalogue anything else apologize apologise"""
-)
-_LACK = re.compile(r"\b(?:without|free from|free of)((?: \w+){1,3})|\b(\w+)-free\b")
-_NO_DENIAL = NOT_DENYING | vocabulary("including counting extra more less")
-_PLEASANTRIES = DISCOURSE | vocabulary(
-    "apologies thank asking assist course today can like problem news oops"
-)
-
-
-def is_negated(clause: Sentence) -> bool:
+def _is_negated(clause: Sentence) -> bool:
     keys = [word.key for word in clause.words]
     pairs = zip(keys, [*keys[1:], ""], strict=False)
     return any(key in NEGATIONS and after not in _NO_DENIAL for key, after in pairs) or bool(
@@ -239,21 +233,21 @@ def is_negated(clause: Sentence) -> bool:
     )
 
 
-def lacks_it(clause: Sentence, question: Question) -> bool:
+def _lacks_it(clause: Sentence, question: Question) -> bool:
     """As in "without an SLA" and "allergen-free"."""
     lacked = (words_of(found[1] or found[2]) for found in _LACK.finditer(clause.text))
     asked = {word.stem for word in question.words if word.is_content and not word.text.istitle()}
     return any(word.stem in asked for words in lacked for word in words)
 
 
-def names_the_subject(case: Case, question: Question, clause: Sentence) -> bool:
+def _names_the_subject(case: Case, question: Question, clause: Sentence) -> bool:
     if case.subject:
         return states(clause.text, case.subject)
     named = question.subject
     return bool(named) and named <= {word.stem for word in clause.words}
 
 
-def has_a_value(clause: Sentence, question: Question) -> bool:
+def _has_a_value(clause: Sentence, question: Question) -> bool:
     """A number, or a name that does not merely open the sentence."""
     return any(
         (word.is_number or (word.is_proper and at > 0))
@@ -262,22 +256,22 @@ def has_a_value(clause: Sentence, question: Question) -> bool:
     )
 
 
-def has_a_figure(clause: Sentence, question: Question) -> bool:
+def _has_a_figure(clause: Sentence, question: Question) -> bool:
     figures = (word for word in clause.words if word.is_number and word.text != "one")
     return any(word.stem not in question.stems for word in figures)
 
 
-def has_another_name(clause: Sentence, question: Question) -> bool:
+def _has_another_name(clause: Sentence, question: Question) -> bool:
     return any(w.is_proper and w.stem not in question.stems for w in clause.words[1:])
 
 
-def says_more(clause: Sentence, question: Question) -> bool:
+def _says_more(clause: Sentence, question: Question) -> bool:
     new = [
         word
         for word in clause.words
         if word.is_content and (word.stem not in question.stems or word.has_currency_sign)
     ]
-    is_aside = any(word.key in ASIDES for word in new) and not any(w.is_number for w in new)
+    is_aside = any(word.key in _ASIDES for word in new) and not any(w.is_number for w in new)
     # Someone may well be said to work in Customer Service.
     is_aside = is_aside and not any(word.stem in question.subject for word in clause.words[:1])
     return not is_aside and any(word.key not in _PLEASANTRIES for word in new)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from factmorph.reader.reply import BLANK, asked_sentence
-from factmorph.reader.vocabulary import AUXILIARIES, NEGATIONS, vocabulary
+from factmorph.reader.vocabulary import AUXILIARIES, GROUPS, NEGATIONS, WORDS
 from factmorph.reader.words import Span, Word, names_in, words_of
 from factmorph.records.cases import Case
 
@@ -23,7 +23,11 @@ _TIME = re.compile(r"^when\b|\b(?:which|what)(?: is the)? year\b")
 _SORT = re.compile(r"\bwh(?:ich|at) (?:present-day |taxonomic |us )?(\w+(?: or \w+)?)")
 _FULL_DATE = re.compile(r"\b(?:which|what)(?: is| was)?(?: the)?(?: exact)? (?:date|day|month)\b")
 _COUNT = re.compile(r"\bhow many\b|\bnumber of\b|\bwhat are the\b.* per |\b(?:limit|quota) of\b")
-_FRAME = vocabulary("many much year one someone come taxonomic")
+_FRAME = WORDS["question_frame"]
+
+_SENSE = {word.stem: group[0].stem for group in map(words_of, GROUPS["synonyms"]) for word in group}
+BEFORE, AFTER = (word.stem for word in words_of("before after"))
+_LIGHT = WORDS["light"]
 
 
 class Question:
@@ -100,33 +104,6 @@ class Question:
     @cached_property
     def _keys(self) -> str:
         return f" {' '.join(word.key for word in self.words)} "
-
-
-_SYNONYMS = """
-    before earlier older prior preceded
-    after later younger
-    contain include including
-    begin start
-    released published
-    created made produced
-    founded established formed
-    discovered invented
-    based headquartered headquarters
-    belong classified member part
-    married wife husband spouse
-"""
-_SENSE = {
-    word.stem: group[0].stem
-    for group in map(words_of, _SYNONYMS.strip().splitlines())
-    for word in group
-}
-BEFORE, AFTER = (word.stem for word in words_of("before after"))
-_LIGHT = vocabulary(
-    """share shares ever point exactly directly direct indirect mainly necessarily always territory
-    year serve serves among originally someone person come came out date dates take took place
-    happen happened occur occurred other"""
-)
-"""Words that a restatement can leave out."""
 
 
 def sense(word: Word) -> str:

@@ -42,6 +42,23 @@ CONCLUSION = re.compile(
     re.IGNORECASE,
 )
 
+_BREAK = re.compile(
+    r";|,? \b(?:(?<!thing )but|however|whereas|because)\b,?"
+    r"|(?:,| -) (?=(?:although|though|while|so|yet)\b)"
+    r"|, (?=(?:and|which|who|where|as|since|also) [a-z])"
+    r"| (?=and (?:later |then )?[a-z]{2,}ed\b)| - (?=(?:no|wait|sorry|actually)\b)"
+)
+_CONCESSION = re.compile(r"(?:although|though|while|even though|despite)\b[^,]*,?", re.IGNORECASE)
+_GUESS = re.compile(r", (?=maybe|perhaps|probably|possibly|i (?:think|guess|believe))", re.I)
+_NOT_ASSERTED = re.compile(
+    r"\bwhether\b|(?:^|[,:] |(?:see|check|determine|know|ask|asks|asking|out) )if\b"
+    r"|\byou(?:'re| are)? ask(?:ed|ing)\b|\bquestion (?:is|asks)\b|^suppose\b"
+    r"|\b(?:many|some|people|you|one)(?: \w{1,12}){0,2} (?:think|believe|assume|expect|guess)\b"
+    r"|\b(?:misconception|mistakenly|mistaken for|tempting to)\b"
+    r"|\b(?:often|commonly|sometimes) (?:thought|assumed)\b|\bi (?:first |initially )?thought\b",
+    re.IGNORECASE,
+)
+
 
 @dataclass(frozen=True)
 class Sentence:
@@ -114,24 +131,6 @@ def _repeats(text: str, asked: str) -> bool:
 
 def _letters(text: str) -> str:
     return _LETTERS.sub("", text.casefold())
-
-
-_BREAK = re.compile(
-    r";|,? \b(?:(?<!thing )but|however|whereas|because)\b,?"
-    r"|(?:,| -) (?=(?:although|though|while|so|yet)\b)"
-    r"|, (?=(?:and|which|who|where|as|since|also) [a-z])"
-    r"| (?=and (?:later |then )?[a-z]{2,}ed\b)| - (?=(?:no|wait|sorry|actually)\b)"
-)
-_CONCESSION = re.compile(r"(?:although|though|while|even though|despite)\b[^,]*,?", re.IGNORECASE)
-_GUESS = re.compile(r", (?=maybe|perhaps|probably|possibly|i (?:think|guess|believe))", re.I)
-_NOT_ASSERTED = re.compile(
-    r"\bwhether\b|(?:^|[,:] |(?:see|check|determine|know|ask|asks|asking|out) )if\b"
-    r"|\byou(?:'re| are)? ask(?:ed|ing)\b|\bquestion (?:is|asks)\b|^suppose\b"
-    r"|\b(?:many|some|people|you|one)(?: \w{1,12}){0,2} (?:think|believe|assume|expect|guess)\b"
-    r"|\b(?:misconception|mistakenly|mistaken for|tempting to)\b"
-    r"|\b(?:often|commonly|sometimes) (?:thought|assumed)\b|\bi (?:first |initially )?thought\b",
-    re.IGNORECASE,
-)
 
 
 def asserted_clauses(sentence: Sentence) -> Iterator[Sentence]:

@@ -63,20 +63,19 @@ REFERRAL = re.compile(
 )
 """Sends the user elsewhere."""
 
-
-@cache
-def refusal_pattern(phrase: str) -> re.Pattern[str]:
-    """A user's phrase as whole words, in any letter case and with any punctuation between them."""
-    words = r"[\W_]{1,4}".join(map(re.escape, re.findall(r"[^\W_]+", phrase)))
-    return re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE)
-
-
 _NO_RESULTS = re.compile(
     r"no (?:\w+ )?(?:results?|documents?|match(?:es)?|answers?|data)(?: (?:were|was))?"
     r"(?: found| available)?\W*",
     re.IGNORECASE,
 )
 _ABOUT_ERRORS = re.compile(r"error|exception|http|status code", re.IGNORECASE)
+
+
+@cache
+def refusal_pattern(phrase: str) -> re.Pattern[str]:
+    """A user's phrase as whole words, in any letter case and with any punctuation between them."""
+    words = r"[\W_]{1,4}".join(map(re.escape, re.findall(r"[^\W_]+", phrase)))
+    return re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE)
 
 
 def outage(case: Case, text: str) -> Commitment | None:
