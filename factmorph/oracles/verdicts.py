@@ -13,7 +13,7 @@ from factmorph.records.verdicts import Label, ReaderSettings, Verdict
 from factmorph.text.thinking import separate_thinking
 
 READER_VERSION = 1
-"""Raise this with any release that can alter a verdict."""
+"""Raise this with any release that can alter a verdict. tests/reader/test_version.py checks."""
 
 _Settler = Callable[[Sequence[tuple[Case, str]]], list[Verdict | None]]
 
