@@ -43,7 +43,6 @@ from .api.retrieving import search as search
 from .api.running import dry_run as dry_run
 from .api.running import merge as merge
 from .api.running import run as run
-from .api.tuning import Tuning as Tuning
 from .api.tuning import tune_bert as tune_bert
 from .api.tuning import tune_nli as tune_nli
 from .api.verifying import verify as verify
@@ -53,10 +52,7 @@ from .api.worlds import init_relations as init_relations
 from .detectors.claims import ToCheck as ToCheck
 from .detectors.protocol import Answer as Answer
 from .detectors.protocol import Detector as Detector
-from .detectors.protocol import DetectorSettings as DetectorSettings
 from .detectors.protocol import NoScore as NoScore
-from .detectors.whitebox.splicing import Splicing as Splicing
-from .detectors.whitebox.training import Training as Training
 from .errors import BrokenRun as BrokenRun
 from .errors import FactmorphError as FactmorphError
 from .errors import InvalidInput as InvalidInput
@@ -77,10 +73,14 @@ from .retrieval import Retriever as Retriever
 from .retrieval import open_retriever as open_retriever
 from .runs.folder import Run as Run
 from .runs.folder import load_run as load_run
-from .runs.hunting import Hunting as Hunting
-from .runs.reasons import Reasons as Reasons
 from .settings.asking import Judging as Judging
 from .settings.asking import Limits as Limits
 from .settings.asking import ModelOptions as ModelOptions
 from .settings.asking import OtherModel as OtherModel
 from .settings.asking import Prompting as Prompting
+from .settings.detectors import DetectorSettings as DetectorSettings
+from .settings.jobs import Hunting as Hunting
+from .settings.jobs import Reasons as Reasons
+from .settings.papers import Splicing as Splicing
+from .settings.papers import Training as Training
+from .settings.papers import Tuning as Tuning

@@ -14,8 +14,8 @@ from factmorph.api.generating import generate
 from factmorph.api.running import run
 from factmorph.records.cases import Case
 from factmorph.runs.examining import is_failure
-from factmorph.runs.hunting import Hunting
 from factmorph.settings.asking import Limits
+from factmorph.settings.jobs import Hunting
 from perf.planted import MANNERS, Fault, PlantedModel, always, cannot_chain, chance, lacking
 
 _ONE_AT_A_TIME = Limits(concurrency=1)

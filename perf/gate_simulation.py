@@ -16,13 +16,13 @@ from scipy.special import ndtr
 from factmorph.gating.confirming import Confirming
 from factmorph.gating.gate import CALLS_TO_CONFIRM
 from factmorph.gating.regression import changes, sensitivity
-from factmorph.gating.requirements import ALPHA
 from factmorph.gating.steadiness import observe
 from factmorph.records.cases import REASONING_KINDS
 from factmorph.records.forms import FORMS
 from factmorph.records.gates import Breaks, BrokenFact
 from factmorph.records.verdicts import Label
 from factmorph.runs.pairing import JudgedCase, Pair, family_gains
+from factmorph.settings.jobs import ALPHA
 from factmorph.stats.flips import p_values
 
 FAMILY_SIZE = 6

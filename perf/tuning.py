@@ -15,9 +15,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from factmorph.api.tuning import Tuning, tune_nli
+from factmorph.api.tuning import tune_nli
 from factmorph.files import write_lines
 from factmorph.reports.tuning import tuning_report
+from factmorph.settings.papers import Tuning
 from factmorph.tables import read_table
 from factmorph.tables.rows import Layout
 

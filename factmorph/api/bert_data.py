@@ -16,7 +16,7 @@ from factmorph.benchmarks.answers import (
     open_answers,
     results_folder,
 )
-from factmorph.benchmarks.asking import UnifactPrompting, chosen_questions
+from factmorph.benchmarks.asking import chosen_questions
 from factmorph.benchmarks.datasets import TOTAL
 from factmorph.benchmarks.details import holding
 from factmorph.benchmarks.labels import labelled, labelled_by
@@ -31,8 +31,8 @@ from factmorph.records.tuning import VerifierData
 from factmorph.retrieval import open_retriever
 from factmorph.runs.folder import why_unfinished
 from factmorph.runs.progress import Progress
-from factmorph.settings import with_defaults
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
+from factmorph.settings.papers import BertDataPrompting
 
 UNIFACT_SETS = (
     "2wikimultihopqa:bridge_comparison,comparison",
@@ -41,8 +41,7 @@ UNIFACT_SETS = (
     "triviaqa",
     "nq",
 )
-TrainingPrompting = with_defaults(UnifactPrompting, temperature=0.7, max_tokens=50)
-TRAINING_PROMPTING = TrainingPrompting()
+TRAINING_PROMPTING = BertDataPrompting()
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,11 @@ from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.files import StrPath, as_named, replacing
 from factmorph.gating.entrants import AskedRuns, run_folders, share_options
 from factmorph.gating.ranking import rank
-from factmorph.gating.requirements import ALPHA, check_alpha
 from factmorph.harness import open_model
 from factmorph.records.rankings import Entrant, Ranking, Unranked
 from factmorph.runs.folder import Run
-from factmorph.runs.soundness import unscored_allowance
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
+from factmorph.settings.jobs import ALPHA, MAX_UNSCORED, Checks
 
 
 def compare(
@@ -40,7 +39,7 @@ def compare(
     reuse: bool = False,
     cache: bool | None = None,
     alpha: float = ALPHA,
-    max_unscored: float | None = None,
+    max_unscored: float = MAX_UNSCORED,
     html: StrPath | None = None,
     progress: bool = False,
 ) -> Ranking:
@@ -56,8 +55,7 @@ def compare(
         raise InvalidInput("Name 2 to 26 models to compare: --model A --model B.")
     if html is not None and isinstance(suite, str | os.PathLike):
         check_outputs([Path(html)], [Path(suite)])
-    check_alpha(alpha)
-    allowance = unscored_allowance(max_unscored)
+    Checks(alpha=alpha, max_unscored=max_unscored)
     shares = share_options(
         models, options or ModelOptions(), base_url=base_urls, api_key_env=api_key_envs
     )
@@ -89,7 +87,7 @@ def compare(
         runs, refused = _in_turn(turns, asked)
         if page:
             report(*runs.values(), html=page)
-        return rank(runs, refused, alpha=alpha, max_unscored=allowance)
+        return rank(runs, refused, alpha=alpha, max_unscored=max_unscored)
 
 
 def _in_turn(

@@ -10,7 +10,6 @@ from factmorph.benchmarks.answers import RUN, open_answers, results_folder
 from factmorph.benchmarks.asking import UNIFACT_PROMPTING, chosen_questions
 from factmorph.benchmarks.scoring import Scores, score_answers
 from factmorph.detectors.panel import Panel
-from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import cache_for, open_model
@@ -21,6 +20,7 @@ from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import require_sent, settings_for
 from factmorph.runs.reopening import reopen
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
+from factmorph.settings.detectors import DetectorSettings
 
 
 def detect(

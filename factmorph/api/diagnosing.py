@@ -10,11 +10,11 @@ from factmorph.reports.explanation import explanation
 from factmorph.runs.folder import Run, load_run, require_finished
 from factmorph.runs.lookup import find_case
 from factmorph.runs.progress import Progress
-from factmorph.runs.reasons import Reasons
 from factmorph.runs.rejudging import Rejudged, rejudge
 from factmorph.runs.verdicts import open_reader
 from factmorph.runs.writer import writing
 from factmorph.settings.asking import Judging, Limits
+from factmorph.settings.jobs import Reasons
 
 
 def explain(run: Run | StrPath, qid: str) -> str:

@@ -5,13 +5,13 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from factmorph.detectors.protocol import DetectorSettings
 from factmorph.files import StrPath
 from factmorph.harness import Model
 from factmorph.records.calibrations import Calibration
 from factmorph.records.runs import RunSettings
 from factmorph.runs.calibrated import oracle_info, read_calibration
 from factmorph.runs.selection import Selection
+from factmorph.settings.detectors import DetectorSettings
 from factmorph.terminal import printable
 
 # Scoring brings in numpy and scipy, which a plain run does without.

@@ -9,14 +9,13 @@ from factmorph.api import running
 from factmorph.api.outputs import check_outputs
 from factmorph.api.preparing import Suite
 from factmorph.api.reporting import report
-from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, as_named, write_text
 from factmorph.gating.baseline import baseline_of, read_baseline, refuse_other_file, write_baseline
 from factmorph.gating.gate import apply_gate
 from factmorph.gating.recording import record_baseline
 from factmorph.gating.report import gate_markdown
-from factmorph.gating.requirements import ALPHA, Requirements, requirements_of
+from factmorph.gating.requirements import Requirements
 from factmorph.gating.summary_file import withdraw_summary
 from factmorph.records.calibrations import Calibration
 from factmorph.records.gates import GateOutcome
@@ -28,9 +27,10 @@ from factmorph.runs.soundness import (
     require_current,
     require_keyed,
     require_sound,
-    unscored_allowance,
 )
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
+from factmorph.settings.detectors import DetectorSettings
+from factmorph.settings.jobs import ALPHA, MAX_UNSCORED, Checks
 
 _NOTHING_TO_CHECK = (
     "The gate has nothing to check. Give it a baseline or a limit such as min-accuracy, "
@@ -75,7 +75,7 @@ def test(
     page, summary = page.absolute(), summary.absolute()
     withdraw_summary(summary)
     running.supersede(folder)
-    required = requirements_of(baseline=against, **checks)
+    required = Requirements(baseline=against, **checks)
     inputs = [Path(suite)] if isinstance(suite, str | Path) else []
     _check_outputs([page, summary], [*inputs, *files_of(folder)], required.baseline)
     _check_before_asking(required, folder, update_baseline)
@@ -100,7 +100,7 @@ def test(
         report(stored, html=page)
         stored = replace(stored, path=as_named(output, folder))
         if baseline and against:
-            required = replace(required, baseline=as_named(baseline, against))
+            required = required.model_copy(update={"baseline": as_named(baseline, against)})
         outcome = _gate_or_record(stored, required, update_baseline, Progress(progress))
         outcome = outcome.model_copy(
             update={"report": str(as_named(html or Path(output, REPORT), page))}
@@ -139,7 +139,7 @@ def _gate_or_record(
     if not (updating and required.baseline):
         return apply_gate(run.path, required, access, progress)
     require_keyed(run, "a baseline")
-    outcome = apply_gate(run.path, replace(required, baseline=None), access, progress)
+    outcome = apply_gate(run.path, required.model_copy(update={"baseline": None}), access, progress)
     if outcome.broken:
         return outcome
     recorded = record_baseline(run, required.baseline, access, required.max_unscored, progress)
@@ -185,22 +185,10 @@ def gate(
     summary = None if markdown is None else Path(markdown).absolute()
     if summary:
         withdraw_summary(summary)
-    required = requirements_of(
-        baseline=baseline,
-        alpha=alpha,
-        allow_breaks=allow_breaks,
-        detect_drop=detect_drop,
-        shared_cases=shared_cases,
-        min_accuracy=min_accuracy,
-        max_hallucination_rate=max_hallucination_rate,
-        min_consistency=min_consistency,
-        max_flagged_rate=max_flagged_rate,
-        max_oracle_score=max_oracle_score,
-        min_factscore=min_factscore,
-        slice_limit=slice_limit,
-        must_pass=must_pass,
-        max_unscored=max_unscored,
-    )
+    checks = {
+        name: x for name, x in locals().items() if name in Checks.model_fields and x is not None
+    }
+    required = Requirements(baseline=baseline and Path(baseline), **checks)
     if markdown is not None:
         _check_outputs([Path(markdown)], files_of(run), required.baseline)
     known = run.access if isinstance(run, Run) and run.access else Access()
@@ -216,7 +204,7 @@ def gate(
 
 
 def save_baseline(
-    run: Run | StrPath, *, output: StrPath, max_unscored: float | None = None
+    run: Run | StrPath, *, output: StrPath, max_unscored: float = MAX_UNSCORED
 ) -> Path:
     """Write a run's verdicts and settings as one small file to commit. A broken run is refused.
 
@@ -226,7 +214,7 @@ def save_baseline(
     stored = load_run(run)
     require_current(stored)
     require_keyed(stored, "a baseline")
-    require_sound(stored, unscored_allowance(max_unscored))
+    require_sound(stored, Checks(max_unscored=max_unscored).max_unscored)
     write_baseline(Path(output), baseline_of(stored, judged_cases(stored.outcomes())))
     return Path(output)
 

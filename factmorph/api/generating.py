@@ -15,7 +15,7 @@ from factmorph.errors import InvalidInput, Unsatisfiable
 from factmorph.facts.world import World
 from factmorph.files import StrPath, write_text
 from factmorph.generators import shortfall
-from factmorph.generators.covering import CEILING, DEFAULT_CASES, Covering
+from factmorph.generators.covering import DEFAULT_CASES, Covering
 from factmorph.generators.drawing import Drawing, Wishes
 from factmorph.generators.fitting import fitted
 from factmorph.generators.paraphrasing import Paraphraser
@@ -29,6 +29,7 @@ from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
 from factmorph.runs.progress import Progress
 from factmorph.settings.asking import DEFAULT_NLI_MODEL, ModelOptions
+from factmorph.settings.jobs import CEILING
 from factmorph.suites import read_suite, sidecar_of, write_suite
 from factmorph.suites.authorship import refuse_to_lose_questions
 from factmorph.text.dates import DateOrder

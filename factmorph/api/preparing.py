@@ -15,10 +15,11 @@ from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.runs import Prices, RunInfo
 from factmorph.runs.prompts import require_sent, settings_for
-from factmorph.runs.reasons import Reasons
+from factmorph.runs.reasons import reason_settings
 from factmorph.runs.reopening import reopening_of
 from factmorph.runs.selection import Selection, parse_shard, selecting
 from factmorph.settings.asking import ModelOptions, Prompting
+from factmorph.settings.jobs import Reasons
 from factmorph.suites import read_suite
 from factmorph.terminal import printable
 
@@ -79,7 +80,7 @@ def describe(
         suite=selection.info,
         settings=settings_for(prompting, model.info, with_reasons=bool(reasons)),
         reader=Reader().settings,
-        reasons=reasons.settings if reasons else None,
+        reasons=reason_settings(reasons) if reasons else None,
         prices=prices,
         reopening=reopening_of(model, options),
     )

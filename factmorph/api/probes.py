@@ -21,10 +21,10 @@ from factmorph.detectors.whitebox.examples import (
 )
 from factmorph.detectors.whitebox.features import METHODS, read_features, tabulate
 from factmorph.detectors.whitebox.identity import by_weights
-from factmorph.detectors.whitebox.splicing import Splice, Splicing, splice
+from factmorph.detectors.whitebox.splicing import Splice, splice
 from factmorph.detectors.whitebox.tagging import DEFAULT_SPACY_MODEL, Tagger
 from factmorph.detectors.whitebox.tensor_files import write_tensors
-from factmorph.detectors.whitebox.training import Training, train
+from factmorph.detectors.whitebox.training import train
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.files import StrPath, content_suffix, write_lines
 from factmorph.harness import Model, open_model
@@ -34,6 +34,7 @@ from factmorph.runs.folder import files_of, load_run
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import request_for, settings_for
 from factmorph.settings.asking import ModelOptions, Prompting
+from factmorph.settings.papers import Splicing, Training
 from factmorph.suites import read_suite
 from factmorph.suites.layouts import SUITE_LAYOUTS
 from factmorph.tables import read_table

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from factmorph.api.estimating import open_estimator, open_panel
 from factmorph.api.preparing import Suite, describe, open_cache, select
-from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, as_named
 from factmorph.harness import open_model
@@ -20,17 +19,18 @@ from factmorph.runs.estimates import with_estimates
 from factmorph.runs.examining import Examiner
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.forecast import Forecast, forecast_of
-from factmorph.runs.hunting import Hunting
 from factmorph.runs.investigation import Investigation
 from factmorph.runs.merging import in_order, merge_into
 from factmorph.runs.progress import Progress
-from factmorph.runs.reasons import Reasons
+from factmorph.runs.reasons import open_checker
 from factmorph.runs.reopening import Access
 from factmorph.runs.resuming import plan_run
 from factmorph.runs.runner import Runner
 from factmorph.runs.verdicts import judged, open_reader
 from factmorph.runs.writer import RunFiles, writing
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
+from factmorph.settings.detectors import DetectorSettings
+from factmorph.settings.jobs import Hunting, Reasons
 
 
 def run(
@@ -100,7 +100,7 @@ def run(
         )
         if oracle and not estimator:
             shown.say("Every case has an answer key, so the oracle is not used.")
-        checker = reasons.checker() if reasons else None
+        checker = open_checker(reasons) if reasons else None
         hunter = None
         if hunt:
             from factmorph.api.hunting import opening_hunter

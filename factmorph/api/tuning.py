@@ -11,21 +11,16 @@ from factmorph.encoders.tuning.examples import Example, Split, drawn, hold_out
 from factmorph.encoders.tuning.folders import creating
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.files import StrPath
-from factmorph.records.tuning import Mode, Plan, Tuned, fingerprint
+from factmorph.records.tuning import Mode, Tuned, fingerprint
 from factmorph.runs.progress import Progress
-from factmorph.settings import Settings
 from factmorph.settings.asking import DEFAULT_NLI_MODEL
+from factmorph.settings.papers import BertTuning, Tuning, TuningPlan
 from factmorph.terminal import printable
 
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 
-_UNIFACT = {"epochs": 5, "learning_rate": 2e-5, "rank": 0, "dropout": 0.2, "seed": 42}
 _LONGEST_PAIR = 512
 """All that `EntailmentModel` reads."""
-
-
-class Tuning(Settings, Plan):
-    """How a verifier is trained. In `tune_bert`, what is not given takes UniFact's value."""
 
 
 def tune_nli(
@@ -88,7 +83,7 @@ def tune_bert(
     if mode not in PASSAGES:
         raise InvalidInput(f"{mode!r} is no retrieval mode. Give {' or '.join(PASSAGES)}.")
     paths, left_out = paths_of(data, limit), Counter[str]()
-    plan = Tuning(**_UNIFACT | (tuning or Tuning()).model_dump(exclude_unset=True))
+    plan = BertTuning(**(tuning.given() if tuning else {}))
     with creating(Path(output)) as folder:
         given = [x for path in paths for x in read_training_data(path, mode, encoding, left_out)]
         split = _hold_out(drawn(given, limit, plan.seed), plan)
@@ -109,14 +104,14 @@ def _apart(
     return kept
 
 
-def _hold_out(examples: Sequence[Example], plan: Plan) -> Split:
+def _hold_out(examples: Sequence[Example], plan: TuningPlan) -> Split:
     return hold_out(examples, plan.validation_share, plan.seed)
 
 
 def _tune(
     base: str,
     mode: Mode | None,
-    plan: Plan,
+    plan: TuningPlan,
     split: Split,
     paths: Sequence[Path],
     left_out: Counter[str],

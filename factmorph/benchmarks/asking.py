@@ -9,12 +9,9 @@ from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import Model, ask
 from factmorph.records.questions import GeneratedAnswer, Question
 from factmorph.runs.prompts import request_for, settings_for
-from factmorph.settings import with_defaults
 from factmorph.settings.asking import Limits, Prompting
+from factmorph.settings.papers import UnifactPrompting
 
-UnifactPrompting = with_defaults(
-    Prompting, template="{question}", temperature=0.8, top_p=0.9, max_tokens=30, seed=42
-)
 UNIFACT_PROMPTING = UnifactPrompting()
 
 

@@ -9,7 +9,7 @@ from factmorph.benchmarks.answers import AnswerSet
 from factmorph.benchmarks.details import holding
 from factmorph.benchmarks.methods import Cost
 from factmorph.detectors.panel import Panel
-from factmorph.detectors.protocol import Answer, DetectorSettings, Relations
+from factmorph.detectors.protocol import Answer, Relations
 from factmorph.errors import BrokenRun
 from factmorph.harness import ReplyCache
 from factmorph.harness.calls import Calls
@@ -20,6 +20,7 @@ from factmorph.records.cases import Case
 from factmorph.records.runs import RunSettings
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import request_for
+from factmorph.settings.detectors import DetectorSettings
 
 Scores = dict[str, dict[str, float | None]]
 """By detector, then by qid."""

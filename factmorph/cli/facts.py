@@ -1,149 +1,108 @@
-"""`facts import` and `facts fetch`."""
+"""The `facts` commands."""
 
 import json
+import os
+import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-import typer
-from typer import Argument, Option
-
-from factmorph.cli.flags import given
-from factmorph.cli.interrupts import interruptible
-from factmorph.cli.world_options import DateOrder, Encoding, Relations
-from factmorph.terminal import printable
+import factmorph
+from factmorph.cli.command import Json, Take, Typed, argument, flag, interruptible, output
+from factmorph.settings.jobs import Sources, Wikimedia
+from factmorph.terminal import printable, wrapped
 
 if TYPE_CHECKING:
     from factmorph.records.facts import FactBaseSummary
 
-app = typer.Typer()
-
-_Output = Annotated[Path, Option("--output", "-o", metavar="DB", help="The fact base to write.")]
-_AsJson = Annotated[bool, Option("--json", help="Print the counts as JSON.")]
-
-
-def _setting(name: str, metavar: str, help_: str) -> Any:
-    return Option(envvar=f"FACTMORPH_{name}", metavar=metavar, help=help_)
+_Output = Annotated[Path, output("DB", "The fact base to write.")]
+_Facts = Annotated[
+    Path | None, argument("FACTS", "A fact base or a table. By default, the starter facts.")
+]
+_Texts = list[str] | None
 
 
-@app.command("import")
 def import_(
-    files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Tables, or Wikidata's JSON or RDF.")
-    ],
+    files: Annotated[list[Path], argument("FILE...", "Tables, or Wikidata's JSON or RDF.")],
     output: _Output,
-    entities: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A table of ids and their labels.")
-    ] = None,
-    relations: Relations = None,
+    entities: Annotated[list[Path] | None, flag("FILE", "A table of ids and their labels.")] = None,
     catalogue_only: Annotated[
-        bool, Option("--catalogue-only", help="Leave out the relations that no rule reads.")
+        bool, flag("", "Leave out the relations that no rule reads.")
     ] = False,
-    wide: Annotated[
-        bool, Option("--wide", help="Read tables with a row a thing and a column an attribute.")
-    ] = False,
-    encoding: Encoding = "utf-8",
-    date_order: DateOrder = None,
-    as_json: _AsJson = False,
+    wide: Annotated[bool, flag("", "The tables have a row for each thing.")] = False,
+    as_json: Json = False,
+    *,
+    sources: Annotated[Sources, Take(only=["relations", "encoding", "date_order"])],
 ) -> None:
-    """Build a fact base from tables, Wikidata JSON or RDF."""
-    from factmorph.api.facts import import_facts
-
     with interruptible("Nothing was written."):
-        summary = import_facts(
+        summary = factmorph.import_facts(
             *files,
             *(entities or ()),
             output=output,
-            relations=relations,
             catalogue_only=catalogue_only,
-            encoding=encoding,
-            date_order=date_order,
             wide=wide,
             progress=True,
+            **sources.given(),
         )
     _show(summary, output, as_json)
 
 
-@app.command()
 def fetch(
     output: _Output,
-    contact: Annotated[
-        str, _setting("CONTACT", "ADDRESS", "Your email or web address. Wikimedia requires it.")
-    ] = "",
     category: Annotated[
-        list[str] | None,
-        Option(
-            metavar="A,B",
-            help="Start from the best-known items of culture, geography, history, people, "
+        _Texts,
+        flag(
+            "A,B",
+            "Start from the best-known items of culture, geography, history, people, "
             "health, math, nature, society or technology.",
         ),
     ] = None,
-    entity: Annotated[
-        list[str] | None, Option(metavar="Q1,Q2", help="Start from these Wikidata items.")
-    ] = None,
-    wikipedia_category: Annotated[
-        list[str] | None, Option(metavar="TITLE", help="Start from the articles in it.")
-    ] = None,
-    subcategories: Annotated[
-        int | None, Option(metavar="N", help="Levels of its subcategories to enter. Default: 0.")
-    ] = None,
-    article: Annotated[
-        list[str] | None, Option(metavar="TITLE", help="Start from this Wikipedia article.")
-    ] = None,
-    articles: Annotated[
-        Path | None, Option(metavar="FILE", help="Start from these articles, one a line.")
-    ] = None,
-    sparql: Annotated[
-        Path | None, Option(metavar="FILE", help="Start from the items that this query finds.")
-    ] = None,
+    entity: Annotated[_Texts, flag("Q1,Q2", "Start from these Wikidata items.")] = None,
+    wikipedia_category: Annotated[_Texts, flag("TITLE", "Start from the articles in it.")] = None,
+    subcategories: Annotated[int, flag("N", "How many levels of its subcategories to enter.")] = 0,
+    article: Annotated[_Texts, flag("TITLE", "Start from this Wikipedia article.")] = None,
+    articles: Annotated[Path | None, flag("FILE", "Start from these articles, one a line.")] = None,
+    sparql: Annotated[Path | None, flag("FILE", "Start from what this query finds.")] = None,
     since: Annotated[
-        str | None, Option(metavar="DATE", help="With --category: only items dated since then.")
+        str | None, flag("DATE", "With --category, only items dated since then.")
     ] = None,
     limit: Annotated[
-        int | None,
-        Option(metavar="N", help="Starting items from each source. Default: 200 a --category."),
+        int | None, flag("N", "The most items to start from in each source: 200 for a category.")
     ] = None,
-    depth: Annotated[
-        int | None, Option(metavar="N", help="Statements to follow from a start. Default: 1.")
-    ] = None,
-    max_entities: Annotated[
-        int | None, Option(metavar="N", help="The most entities, classes aside. Default: 20000.")
-    ] = None,
+    depth: Annotated[int, flag("N", "How many statements to follow from a start.")] = 1,
+    max_entities: Annotated[int, flag("N", "The most entities, classes aside.")] = 20_000,
     descriptions: Annotated[
-        bool, Option(help="Describe each entity by the first sentence of its Wikipedia article.")
+        bool, flag("", "Describe each entity by the first sentence of its Wikipedia article.")
     ] = True,
-    relations: Relations = None,
-    sparql_url: Annotated[str | None, _setting("SPARQL_URL", "URL", "The query service.")] = None,
-    wikidata_url: Annotated[
-        str | None, _setting("WIKIDATA_URL", "URL", "Wikidata's api.php.")
-    ] = None,
-    wikipedia_url: Annotated[
-        str | None, _setting("WIKIPEDIA_URL", "URL", "English Wikipedia's api.php.")
-    ] = None,
-    rpm: Annotated[
-        float | None, Option(metavar="N", help="The most requests a minute. Default: 180.")
-    ] = None,
-    as_json: _AsJson = False,
+    rpm: Annotated[float, flag("N", "The most calls in a minute.")] = 180,
+    as_json: Json = False,
+    *,
+    sources: Annotated[Sources, Take(only=["relations"])],
+    wikimedia: Wikimedia,
+    typed: Typed,
 ) -> None:
-    """Build a fact base from live Wikidata. The same command resumes a stopped fetch."""
-    from factmorph.api.facts import fetch_facts
-
+    """The same command resumes a stopped fetch."""
+    variables = {x: os.environ.get(f"FACTMORPH_{x.upper()}") for x in Wikimedia.model_fields}
+    reach = {"contact": ""} | wikimedia.given()
+    reach |= {name: value for name, value in variables.items() if value and name not in typed}
     with interruptible("Run the same command to resume the fetch."):
-        summary = fetch_facts(
+        summary = factmorph.fetch_facts(
             output=output,
-            contact=contact,
             category=",".join(category or ()).split(","),
             entity=",".join(entity or ()).split(","),
             wikipedia_category=wikipedia_category or (),
+            subcategories=subcategories,
             article=article or (),
             articles=articles,
             sparql=sparql,
             since=since,
             limit=limit,
+            depth=depth,
+            max_entities=max_entities,
             descriptions=descriptions,
-            relations=relations,
+            rpm=rpm,
             progress=True,
-            **given(subcategories=subcategories, depth=depth, max_entities=max_entities, rpm=rpm),
-            **given(sparql_url=sparql_url, wikidata_url=wikidata_url, wikipedia_url=wikipedia_url),
+            **sources.given(),
+            **reach,
         )
     _show(summary, output, as_json)
 
@@ -160,3 +119,40 @@ def _show(summary: "FactBaseSummary", output: Path, as_json: bool) -> None:
             f"Wikidata items with no label, which no case can name: {summary.unlabelled:,}. "
             "Import their labels too."
         )
+
+
+def init(
+    facts: Annotated[Path, argument("FACTS", "A table or a fact base.")],
+    output: Annotated[Path, output("FILE", "The file to write.")] = Path("relations.toml"),
+    *,
+    sources: Annotated[Sources, Take(only=["encoding", "date_order"])],
+) -> None:
+    names = factmorph.init_relations(facts, output=output, **sources.given())
+    print(wrapped(", ".join(names), printable(f"Wrote {output}: "), "  "))
+    print("Its guesses are comments. Remove the # from those that are true, then:")
+    files = shlex.join(["--facts", str(facts), "--relations", str(output)])
+    print(printable(f"  factmorph generate {files} -o suite.jsonl"))
+
+
+def check(
+    facts: _Facts = None,
+    everything: Annotated[bool, flag("", "Cut no list short.", name="all")] = False,
+    as_json: Json = False,
+    *,
+    sources: Annotated[Sources, Take(without=["facts"])],
+) -> None:
+    from factmorph.reports.generation import checked
+
+    found = factmorph.check_facts(facts, **sources.given())
+    print(found.model_dump_json() if as_json else checked(found, everything=everything))
+
+
+def export(
+    output: Annotated[Path, output("FILE.pl", "The file to write.")],
+    facts: _Facts = None,
+    prolog: Annotated[bool, flag("", "Write Prolog, which is the default.", rare=True)] = False,
+    *,
+    sources: Annotated[Sources, Take(only=["relations", "exclude"])],
+) -> None:
+    factmorph.export_prolog(facts, output=output, **sources.given())
+    print(printable(f"Wrote {output}"))

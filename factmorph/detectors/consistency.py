@@ -14,10 +14,16 @@ from scipy.stats import entropy
 from factmorph.detectors.logprobs import losses
 from factmorph.detectors.needs import sentences, texts
 from factmorph.detectors.needs.quizzes import Item
-from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore
-from factmorph.encoders.bertscore import DEFAULT_BERTSCORE_MODEL, is_rescaled
+from factmorph.detectors.protocol import Answer, Detector, NoScore
+from factmorph.encoders.bertscore import is_rescaled
 from factmorph.harness import Model
 from factmorph.settings.asking import DEFAULT_EMBEDDER
+from factmorph.settings.detectors import (
+    DEFAULT_BERTSCORE_MODEL,
+    DetectorSettings,
+    SelfCheckOptions,
+    SindexOptions,
+)
 
 
 def _substitute(used: str, published: str) -> str:
@@ -29,8 +35,11 @@ def _nli_note(settings: DetectorSettings, published: str) -> str:
     return f"{_substitute(settings.nli_model, published)}{rounded}".strip()
 
 
-def _aggregate(scores: Sequence[float], settings: DetectorSettings) -> float:
-    return max(scores) if settings.aggregation == "max" else fmean(scores)
+class _SelfCheck(Detector):
+    Options = SelfCheckOptions
+
+    def _aggregate(self, scores: Sequence[float]) -> float:
+        return max(scores) if self.options.aggregation == "max" else fmean(scores)
 
 
 class SemanticEntropy(Detector):
@@ -68,13 +77,14 @@ class Seu(_Embedding):
 
 
 class Sindex(_Embedding):
+    Options = SindexOptions
     needs = ("similarities_in_context",)
 
     def score(self, answer: Answer) -> float:
         cosines = answer["similarities_in_context"]
         distances = np.maximum(1 - cosines[np.triu_indices(len(cosines), 1)], 0)
         tree = linkage(distances, "average")
-        clusters = fcluster(tree, 1 - self.settings.sindex_threshold, "distance")
+        clusters = fcluster(tree, 1 - self.options.sindex_threshold, "distance")
         weights = []
         for cluster, size in Counter(clusters.tolist()).items():
             inner = cosines[np.ix_(clusters == cluster, clusters == cluster)]
@@ -90,7 +100,7 @@ class Cocoa(Detector):
         return float(sum(losses(answer)) * (1 - answer["similarities"][0, 1:].mean()))
 
 
-class Nli(Detector):
+class Nli(_SelfCheck):
     needs, is_share = ("contradictions",), True
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
@@ -98,10 +108,10 @@ class Nli(Detector):
         self.note = _nli_note(settings, "potsawee/deberta-v3-large-mnli")
 
     def score(self, answer: Answer) -> float:
-        return _aggregate(answer["contradictions"].mean(axis=1).tolist(), self.settings)
+        return self._aggregate(answer["contradictions"].mean(axis=1).tolist())
 
 
-class BertScore(Detector):
+class BertScore(_SelfCheck):
     needs = ("bertscores",)
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
@@ -112,10 +122,10 @@ class BertScore(Detector):
         self.note = f"Short sentences count too. {substitute}{scale}".strip()
 
     def score(self, answer: Answer) -> float:
-        return _aggregate((1 - answer["bertscores"].mean(axis=1)).tolist(), self.settings)
+        return self._aggregate((1 - answer["bertscores"].mean(axis=1)).tolist())
 
 
-class _Helped(Detector):
+class _Helped(_SelfCheck):
     published: str
     is_share = True
 
@@ -132,7 +142,7 @@ class Prompt(_Helped):
         votes = [[not vote for vote in row if vote is not None] for row in answer["support"]]
         if not all(votes):
             raise NoScore("the helper said neither Yes nor No. Name another --helper")
-        return _aggregate(list(map(fmean, votes)), self.settings)
+        return self._aggregate(list(map(fmean, votes)))
 
     def workings(self, answer: Answer) -> JsonValue:
         return list(answer["support"])
@@ -147,7 +157,7 @@ class Mqag(_Helped):
         read = [[_disagreement(x) for x in items if x.chosen] for items in answer["quiz"]]
         if not all(read):
             raise NoScore("the helper chose no option")
-        return _aggregate(list(map(fmean, read)), self.settings)
+        return self._aggregate(list(map(fmean, read)))
 
     def workings(self, answer: Answer) -> JsonValue:
         return [[item._asdict() for item in items] for items in answer["quiz"]]
@@ -160,7 +170,7 @@ def _disagreement(item: Item) -> float:
     return float(4**mismatches / (4**matches + 4**mismatches))
 
 
-class Ngram(Detector):
+class Ngram(_SelfCheck):
     needs = ("samples",)
 
     def score(self, answer: Answer) -> float:
@@ -169,7 +179,7 @@ class Ngram(Detector):
             math.log(counts.total() / min(counts[word] for word in _words(sentence)))
             for sentence in sentences(answer.text, self.settings)
         ]
-        return _aggregate(scores, self.settings)
+        return self._aggregate(scores)
 
 
 def _words(text: str) -> list[str]:

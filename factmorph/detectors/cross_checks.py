@@ -4,9 +4,10 @@ from statistics import fmean
 
 from pydantic import JsonValue
 
-from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore
+from factmorph.detectors.protocol import Answer, Detector, NoScore
 from factmorph.detectors.sac3 import share_differing
 from factmorph.harness import Model
+from factmorph.settings.detectors import DetectorSettings, Sac3AllOptions
 
 
 def _checked_by(model: Model, settings: DetectorSettings) -> str:
@@ -59,11 +60,12 @@ class Sac3Qm(_Sac3):
 
 
 class Sac3All(_Sac3):
+    Options = Sac3AllOptions
     needs, is_share = ("q_votes", "m_votes", "qm_votes"), False
 
     def score(self, answer: Answer) -> float:
         q, m, qm = (self._share(answer, need) for need in self.needs)
-        return q + self.settings.verifier_weight * (m + qm)
+        return q + float(self.options.verifier_weight) * (m + qm)
 
 
 class Metamorphic(Detector):

@@ -4,8 +4,9 @@ import math
 from statistics import fmean
 
 from factmorph.detectors.needs import TOP_LOGPROBS, shows_inside
-from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore
+from factmorph.detectors.protocol import Answer, Detector, NoScore
 from factmorph.harness import Model
+from factmorph.settings.detectors import DetectorSettings
 
 _RAW = "From the probabilities before temperature and top-p."
 

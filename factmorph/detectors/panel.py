@@ -12,12 +12,13 @@ from factmorph.batches import batched
 from factmorph.detectors.needs import TOP_LOGPROBS, needs_for, shows_inside
 from factmorph.detectors.needs.tools import Tools
 from factmorph.detectors.needs.workbench import Workbench
-from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore, Row
+from factmorph.detectors.protocol import Answer, Detector, NoScore, Row
 from factmorph.detectors.registry import find_detector
 from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.harness import Model, Request
 from factmorph.harness.calls import AskModel
 from factmorph.records.replies import Reply
+from factmorph.settings.detectors import DetectorSettings
 
 _BATCH = 128
 
@@ -31,7 +32,10 @@ class Panel:
         model: Model,
         settings: DetectorSettings | None = None,
         scheduler: str | None = None,
+        *,
+        is_stored: bool = False,
     ) -> None:
+        """Settings that were stored may hold the options of detectors that are not chosen now."""
         self.model, self.settings = model, settings or DetectorSettings()
         self.specs: dict[str, str] = {}
         self.detectors: dict[str, Detector] = {}
@@ -39,6 +43,10 @@ class Panel:
             self._add(spec)
         if not self.detectors:
             raise InvalidInput("Name at least one detector.")
+        owned = {name for each in self.detectors.values() for name in each.option_names}
+        if not is_stored and (unknown := self.settings.options.keys() - owned):
+            choices = f" Theirs are {', '.join(sorted(owned))}." if owned else ""
+            raise InvalidInput(f"None of these detectors has the option {min(unknown)}.{choices}")
         attention = any("attention" in each.needs for each in self.detectors.values())
         self._needs = needs_for(model, self.settings, attention=attention)
         self._uses = {name: self._used_by(name) for name in self.detectors}

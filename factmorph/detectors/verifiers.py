@@ -2,10 +2,11 @@
 
 from pydantic import JsonValue
 
-from factmorph.detectors.protocol import NLI, Answer, Detector, DetectorSettings, NoScore
+from factmorph.detectors.protocol import Answer, Detector, NoScore
 from factmorph.files import digest_of
 from factmorph.harness import Model
 from factmorph.records.claims import CheckedAnswer
+from factmorph.settings.detectors import NLI, DetectorSettings
 
 
 class _Verifier(Detector):

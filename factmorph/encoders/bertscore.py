@@ -7,8 +7,7 @@ from factmorph.batches import batched
 from factmorph.encoders.batching import by_length
 from factmorph.encoders.loading import loading
 from factmorph.errors import require_extra
-
-DEFAULT_BERTSCORE_MODEL = "FacebookAI/roberta-large"
+from factmorph.settings.detectors import DEFAULT_BERTSCORE_MODEL
 
 Sentences = tuple[str, ...]
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from factmorph.config import model_kind
 from factmorph.errors import InvalidInput
 from factmorph.files import read_text, write_lines
 from factmorph.settings.asking import ModelOptions, ModelSpec
+from factmorph.settings.project import model_kind
 
 _SERVED = ("openai", "ollama", "http")
 _LOCAL = ("hf", "vllm")

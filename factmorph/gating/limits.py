@@ -14,7 +14,7 @@ from factmorph.records.gates import LimitCheck, Metric, MustPass
 from factmorph.records.rates import Rate
 from factmorph.runs.folder import Run
 from factmorph.runs.pairing import JudgedCase, scored
-from factmorph.runs.soundness import check_share
+from factmorph.settings.jobs import check_share
 from factmorph.stats import rate
 
 _SLICE_LIMIT = re.compile(r"\s*(\w+)\s*=(.+):\s*(min.accuracy|max.hallucination.rate)\s*=(.+)")

@@ -11,11 +11,10 @@ from factmorph.generators.drawing import Drawing
 from factmorph.generators.families import FAMILY_SIZE
 from factmorph.records.cases import Case
 from factmorph.records.suites import ColumnCoverage, Coverage
+from factmorph.settings.jobs import CEILING
 
 DEFAULT_CASES = 400
 """The size of a suite that asks no cells."""
-CEILING = 5000
-"""The most cases that a table gives without -n."""
 _MOST_OTHERS = 200
 _PAIR = 2
 

@@ -9,9 +9,6 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Ids = NDArray[np.int64]
 
-TOP_TOKENS = 100
-"""So the likeliest tokens include all whose probability is 1% or more."""
-
 
 class Transcript(NamedTuple):
     """A prompt and its answer as token ids. The answer begins at `start`."""

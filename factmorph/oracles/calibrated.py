@@ -8,7 +8,7 @@ import numpy as np
 
 from factmorph.detectors.needs.evidence import PASSAGES
 from factmorph.detectors.panel import Panel
-from factmorph.detectors.protocol import Answer, DetectorSettings, Row
+from factmorph.detectors.protocol import Answer, Row
 from factmorph.errors import InvalidInput
 from factmorph.harness import Model
 from factmorph.harness.calls import AskModel
@@ -16,6 +16,7 @@ from factmorph.oracles import ensemble
 from factmorph.records.calibrations import Calibration
 from factmorph.records.estimates import ReplyEstimate
 from factmorph.retrieval import open_retriever
+from factmorph.settings.detectors import DetectorSettings
 
 _SEARCHING = (*PASSAGES.values(), "claims")
 
@@ -39,7 +40,9 @@ class Oracle:
             alike[DetectorSettings(**recipe.settings | moved)].append(recipe.spec)
         with ExitStack() as stack:
             self._panels = [
-                stack.enter_context(closing(Panel(specs, model, settings, scheduler)))
+                stack.enter_context(
+                    closing(Panel(specs, model, settings, scheduler, is_stored=True))
+                )
                 for settings, specs in alike.items()
             ]
             for panel in self._panels:

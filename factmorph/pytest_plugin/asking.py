@@ -20,7 +20,9 @@ from factmorph.pytest_plugin.marker import Marked
 from factmorph.records.base import short_hash
 from factmorph.runs.folder import Outcome, Run, load_run
 from factmorph.runs.outages import Outage
-from factmorph.runs.soundness import outage_in, unscored_allowance
+from factmorph.runs.soundness import outage_in
+from factmorph.settings import build
+from factmorph.settings.jobs import Checks
 
 _FAMILY = "factmorph_family"
 _CUT_OFF = "The run was cut off during an earlier test. See that test's error."
@@ -58,7 +60,7 @@ class Batch:
 
     def outage(self, settings: Marked) -> Outage | None:
         if not self._outages:
-            allowed = unscored_allowance(settings.values.get("max_unscored"))
+            allowed = build(Checks, settings.values).max_unscored
             self._outages.append(outage_in(self.run(settings), allowed))
         return self._outages[0]
 

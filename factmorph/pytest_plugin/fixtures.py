@@ -12,7 +12,7 @@ import pytest
 from factmorph.api import gating
 from factmorph.errors import BrokenRun, FactmorphError, InvalidInput
 from factmorph.gating.report import gate_headline, gate_text
-from factmorph.gating.requirements import Requirements, requirements_of
+from factmorph.gating.requirements import Requirements
 from factmorph.pytest_plugin.asking import Batch, batch_of
 from factmorph.pytest_plugin.checks import FamilyCheck, GateCheck, described
 from factmorph.pytest_plugin.marker import Marked, settings_of
@@ -76,7 +76,7 @@ def gate_check(
     test: pytest.Item, model: ModelSpec | None, temporary: pytest.TempPathFactory
 ) -> GateCheck:
     settings = settings_of(test, model)
-    required = requirements_of(**settings.checks())
+    required = Requirements(**settings.checks())
     updating = test.config.getoption("factmorph_update_baseline")
     _check_before_asking(test, required, updating=updating)
     _check_estimates_will_come(settings, required)

@@ -1,35 +1,23 @@
 """What a test's `factmorph` marker asks for, with `[tool.factmorph]` and pytest's options."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from factmorph.config import Config, Texts, checked_settings, for_model, read_config
-from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
-from factmorph.gating.requirements import requirements_of
+from factmorph.settings import Settings, build, declared, names_in
 from factmorph.settings.asking import (
-    DEFAULT_NLI_MODEL,
     Judging,
     Limits,
     ModelOptions,
     ModelSpec,
     Prompting,
-    read_prompt,
 )
-
-
-class _Keywords(Config):
-    model: str | Callable[..., Any] | None = None  # type: ignore[assignment]
-    judge: str | Callable[..., Any] | None = None  # type: ignore[assignment]
-    limit: int | None = None
-    seed: int | None = None
-    detectors: Texts | None = None
-    use_contexts: bool | None = None
+from factmorph.settings.detectors import DetectorSettings
+from factmorph.settings.jobs import Checks
+from factmorph.settings.project import KEYWORDS, checked_settings, for_model, read_config
 
 
 @dataclass(frozen=True)
@@ -39,8 +27,7 @@ class Marked:
 
     @property
     def detectors(self) -> list[str]:
-        given = self.values.get("detectors") or ()
-        return [name for names in given for name in names.replace(",", " ").split()]
+        return names_in(self.values.get("detectors") or [])
 
     def run_arguments(self) -> dict[str, Any]:
         """The keywords of `factmorph.run`."""
@@ -50,33 +37,25 @@ class Marked:
                 "No model is named. Give one as model= in the marker, from a factmorph_model "
                 "fixture, with --factmorph-model, or in [tool.factmorph]."
             )
-        files = {"system": get("system"), "template": get("prompt_template")}
-        texts = {name: read_prompt(path) for name, path in files.items() if path}
         return {
             "model": get("model"),
             "limit": get("limit"),
-            "options": ModelOptions(**self._given(ModelOptions.model_fields)),
-            "prompting": Prompting(**self._given(Prompting.model_fields) | texts),
-            "limits": Limits(**self._given(Limits.model_fields)),
             "oracle": get("oracle"),
             "detectors": self.detectors,
-            "detector_settings": DetectorSettings(**self._given(("index", "use_contexts"))),
-            "judging": Judging(
-                refusals=get("refusal") or (),
-                nli=get("nli_model") or (DEFAULT_NLI_MODEL if get("nli") else None),
-                judge=get("judge"),
-                judge_options=ModelOptions(
-                    base_url=get("judge_base_url"), api_key_env=get("judge_api_key_env")
-                ),
-            ),
+            "options": build(ModelOptions, self.values),
+            "prompting": build(Prompting, self.values),
+            "limits": build(Limits, self.values),
+            "judging": build(Judging, self.values),
+            "detector_settings": build(DetectorSettings, self._keys_of(DetectorSettings)),
         }
 
     def checks(self) -> dict[str, Any]:
         """The keywords that say what the gate requires."""
-        return self._given(signature(requirements_of).parameters)
+        baseline = self.values.get("baseline")
+        return build(Checks, self.values).given() | ({"baseline": baseline} if baseline else {})
 
-    def _given(self, names: Iterable[str]) -> dict[str, Any]:
-        return {name: self.values[name] for name in names if self.values.get(name) is not None}
+    def _keys_of(self, kind: type[Settings]) -> dict[str, Any]:
+        return {each.name: self.values.get(each.name) for each in declared(kind) if each.key}
 
 
 def settings_of(test: pytest.Item, fixture_model: ModelSpec | None = None) -> Marked:
@@ -94,7 +73,7 @@ def settings_of(test: pytest.Item, fixture_model: ModelSpec | None = None) -> Ma
     for marker in markers:
         suite = _suite_in(marker, where) or suite
         keywords = {name: value for name, value in marker.kwargs.items() if name != "suite"}
-        layers.append(checked_settings(keywords, folder=folder, where=where, schema=_Keywords))
+        layers.append(checked_settings(keywords, folder=folder, where=where, known=KEYWORDS))
     for layer in (*layers, _without_none(options)):
         values = for_model(values, layer.get("model")) | layer
     if suite is None:

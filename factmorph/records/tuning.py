@@ -7,31 +7,12 @@ from pydantic import Field
 
 from factmorph.records.base import Record, short_hash
 from factmorph.records.rates import Difference
+from factmorph.settings.papers import TuningPlan
 
 TUNING_FORMAT = 1
 
 Mode = Literal["question_only", "question_answer"]
 """What BERT-FV's evidence is searched for."""
-
-
-class Plan(Record):
-    """How a verifier is trained."""
-
-    epochs: int = Field(default=3, ge=1, le=1000)
-    learning_rate: float = Field(default=2e-4, gt=0, le=1)
-    batch_size: int = Field(default=16, ge=1)
-    warmup: float = Field(default=0.1, ge=0, le=1)
-    """The share of the steps in which the learning rate rises."""
-    rank: int = Field(default=16, ge=0, le=1024)
-    """LoRA's. With 0, every weight is trained."""
-    alpha: float = Field(default=32, gt=0)
-    dropout: float = Field(default=0.05, ge=0, lt=1)
-    """Before LoRA's layers, or with rank 0 before the classifier."""
-    four_bit: bool | None = None
-    """By default, for a causal model on CUDA."""
-    max_length: int = Field(default=512, ge=32)
-    validation_share: float = Field(default=0.1, gt=0, lt=1)
-    seed: int = Field(default=0, ge=0, lt=2**31)
 
 
 class Figures(Record):
@@ -66,7 +47,7 @@ class Tuned(Record):
     base: str
     mode: Mode | None = None
     """None for an NLI model."""
-    plan: Plan
+    plan: TuningPlan
     new_head: bool
     """The starting point's classifier was random, so it scored by chance."""
     sources: tuple[str, ...]

@@ -10,7 +10,8 @@ from factmorph.records.summaries import Dimension, Scores, Summary
 from factmorph.records.verdicts import SCORED, UNSCORED, VERDICTS, left_out_in_words
 from factmorph.reports.figures import counted, duration, percent, rate_text
 from factmorph.runs.folder import Run
-from factmorph.runs.soundness import outage_in, too_few_estimates, unscored_allowance
+from factmorph.runs.soundness import outage_in, too_few_estimates
+from factmorph.settings.jobs import MAX_UNSCORED
 from factmorph.terminal import clipped, one_line
 
 DIMENSION_TITLES: dict[Dimension, str] = {
@@ -79,7 +80,7 @@ def alert(run: Run) -> Alert | None:
     """What a reader must know before looking at any figure of the run."""
     if not run.summary.complete:
         return Alert(broken=True, text=_why_unfinished(run))
-    if outage := outage_in(run, unscored_allowance(None)):
+    if outage := outage_in(run, MAX_UNSCORED):
         return Alert(broken=True, text=outage.described("this run"))
     found = [each for each in (_many_left_out(run.summary), *_estimate_alerts(run)) if each]
     broken, text = any(each.broken for each in found), " ".join(each.text for each in found)
@@ -89,7 +90,7 @@ def alert(run: Run) -> Alert | None:
 def _estimate_alerts(run: Run) -> Iterator[Alert]:
     if (estimates := run.summary.estimates) is None:
         return
-    if why := too_few_estimates(run, unscored_allowance(None)):
+    if why := too_few_estimates(run, MAX_UNSCORED):
         yield Alert(estimates.verdicts["unscored"] == sum(estimates.verdicts.values()), why)
     if estimates.oracle and estimates.oracle.changes:
         yield Alert(broken=False, text=estimates.oracle.warning)
@@ -97,7 +98,7 @@ def _estimate_alerts(run: Run) -> Iterator[Alert]:
 
 def _many_left_out(summary: Summary) -> Alert | None:
     expected = summary.keyed_cases * summary.repeats
-    if left_out(summary.overall) <= unscored_allowance(None) * expected:
+    if left_out(summary.overall) <= MAX_UNSCORED * expected:
         return None
     remedies = (VERDICTS[label].remedy for label in UNSCORED if summary.verdicts[label])
     advice = "".join(f" {remedy}." for remedy in remedies if remedy)

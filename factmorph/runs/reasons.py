@@ -10,34 +10,25 @@ from factmorph.oracles.reasons.triples import TripleExtractor
 from factmorph.oracles.reasons.triples.dependencies import DependencyExtractor
 from factmorph.oracles.reasons.triples.entities import EntityExtractor
 from factmorph.oracles.reasons.triples.openie import DEFAULT_CORENLP_URL, OpenIEExtractor
-from factmorph.records.diagnoses import Extractor, ReasonSettings
+from factmorph.records.diagnoses import ReasonSettings
 from factmorph.runs.folder import Outcome
-from factmorph.settings import Settings
-from factmorph.settings.asking import DEFAULT_EMBEDDER
+from factmorph.settings.jobs import Reasons
 
 
-class Reasons(Settings):
-    """How the facts that a model lists are read and compared with the evidence."""
+def reason_settings(reasons: Reasons) -> ReasonSettings:
+    return ReasonSettings(extractor=reasons.extractor, embedder=reasons.embedder)
 
-    extractor: Extractor = "entities"
-    embedder: str | None = DEFAULT_EMBEDDER
-    """A sentence-transformers name or folder. With None, phrases match by their words alone."""
-    corenlp_url: str | None = None
 
-    @property
-    def settings(self) -> ReasonSettings:
-        return ReasonSettings(extractor=self.extractor, embedder=self.embedder)
-
-    def checker(self) -> ReasonChecker:
-        """This loads the models and tries the server, so call it before any reply is paid for."""
-        if self.corenlp_url and self.extractor != "corenlp":
-            raise InvalidInput("--corenlp-url is for OpenIE. Add --extractor corenlp.")
-        return ReasonChecker(self._extractor(), Embedder(self.embedder) if self.embedder else None)
-
-    def _extractor(self) -> TripleExtractor:
-        if self.extractor == "corenlp":
-            return OpenIEExtractor(self.corenlp_url or DEFAULT_CORENLP_URL)
-        return DependencyExtractor() if self.extractor == "stanza" else EntityExtractor()
+def open_checker(reasons: Reasons) -> ReasonChecker:
+    """This loads the models and tries the server, so call it before any reply is paid for."""
+    if reasons.corenlp_url and reasons.extractor != "corenlp":
+        raise InvalidInput("--corenlp-url is for OpenIE. Add --extractor corenlp.")
+    extractor: TripleExtractor
+    if reasons.extractor == "corenlp":
+        extractor = OpenIEExtractor(reasons.corenlp_url or DEFAULT_CORENLP_URL)
+    else:
+        extractor = DependencyExtractor() if reasons.extractor == "stanza" else EntityExtractor()
+    return ReasonChecker(extractor, Embedder(reasons.embedder) if reasons.embedder else None)
 
 
 def with_reasons_checked(outcomes: Iterable[Outcome], checker: ReasonChecker) -> Iterator[Outcome]:

@@ -9,9 +9,10 @@ from factmorph.oracles.verdicts import Reader
 from factmorph.records.verdicts import Label
 from factmorph.runs.folder import Outcome, Run
 from factmorph.runs.progress import Progress
-from factmorph.runs.reasons import Reasons, with_reasons_checked
+from factmorph.runs.reasons import open_checker, reason_settings, with_reasons_checked
 from factmorph.runs.verdicts import judged
 from factmorph.runs.writer import RunWriter
+from factmorph.settings.jobs import Reasons
 
 
 class Rejudged(NamedTuple):
@@ -26,8 +27,8 @@ def rejudge(
     info = run.info.model_copy(update={"reader": reader.settings})
     outcomes: Iterable[Outcome] = judged(run.outcomes(), reader)
     if reasons:
-        info = info.model_copy(update={"reasons": reasons.settings})
-        outcomes = with_reasons_checked(outcomes, reasons.checker())
+        info = info.model_copy(update={"reasons": reason_settings(reasons)})
+        outcomes = with_reasons_checked(outcomes, open_checker(reasons))
     changes: Counter[tuple[Label, Label]] = Counter()
 
     def tallied() -> Iterator[Outcome]:

@@ -10,18 +10,6 @@ from factmorph.runs.folder import SUPERSEDED, Run, why_unfinished
 from factmorph.runs.outages import Outage, find_outage
 from factmorph.terminal import clipped
 
-_MAX_UNSCORED = 0.02
-
-
-def check_share(name: str, value: float) -> float:
-    if not 0 <= value <= 1:
-        raise InvalidInput(f"{name} is {value:g}. Give a share from 0 to 1, such as 0.8 for 80%.")
-    return value
-
-
-def unscored_allowance(given: float | None) -> float:
-    return _MAX_UNSCORED if given is None else check_share("max-unscored", given)
-
 
 def require_sound(run: Run, max_unscored: float, *, kept: bool = True) -> None:
     """Raise `BrokenRun` for a shard, an outage, or too many unscored replies.

@@ -7,7 +7,7 @@ types them, and `build` turns what was typed back into the record.
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from types import NoneType, UnionType
-from typing import Annotated, Any, ClassVar, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, ClassVar, NewType, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
@@ -34,6 +34,8 @@ class Settings(BaseModel):
 
 
 S = TypeVar("S", bound=Settings)
+IndexName = NewType("IndexName", str)
+"""A path, unless it opens like a server's spec."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ class Setting:
     """Further spellings of the flag."""
     everyday: bool = False
     """Whether `--help` lists it. `--help-all` lists the others."""
-    key: bool = False
+    key: bool = True
+    """Whether pyproject.toml may set it."""
     typed: Any = None
     """What the user types, if that is not what the field holds."""
     read: Callable[[Any], object] | None = None
@@ -57,6 +60,7 @@ class Setting:
     """A further flag that gives the field one value: its name, that value and its help."""
     server: str | None = None
     """For a second model: the stem of its flags `--STEM-base-url` and `--STEM-api-key-env`."""
+    positional: bool = False
     field: str = ""
     default: object = None
     bounds: tuple[object, ...] = ()
@@ -118,7 +122,7 @@ def _spelt(kind: type[Settings], name: str) -> list[Setting]:
         own,
         name=own.name or name,
         field=name,
-        typed=own.typed or (str if own.server else _as_typed(field.annotation)),
+        typed=own.typed or (str if own.server else as_typed(field.annotation)),
         default=None if field.is_required() else field.default,
         bounds=() if own.typed else tuple(x for x in field.metadata if x is not own),
     )
@@ -128,8 +132,7 @@ def _spelt(kind: type[Settings], name: str) -> list[Setting]:
 def _companions(kind: type[Settings], own: Setting) -> Iterator[Setting]:
     if own.switch:
         name, _, text = own.switch
-        spellings = tuple(x for x in [f"--{name}"] if "_" in x and own.also)
-        yield Setting(text, "", name, spellings, own.everyday, own.key, bool, field=own.field)
+        yield Setting(text, name=name, key=own.key, typed=bool, field=own.field, default=False)
     if own.server:
         parts = {
             "base_url": ("URL", f"The server of the model that {own.flag} names."),
@@ -156,12 +159,10 @@ def _with_server(
     return {own.field: {"spec": spec, **server}}
 
 
-def _as_typed(annotation: Any) -> Any:
+def as_typed(annotation: Any) -> Any:
     """Without None, and with a list for any sequence."""
     if get_origin(annotation) in (Union, UnionType):
         annotation = next(each for each in get_args(annotation) if each is not NoneType)
-    if get_origin(annotation) is Annotated:
-        return annotation
     return list[str] if get_origin(annotation) is tuple else annotation
 
 

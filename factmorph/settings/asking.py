@@ -30,6 +30,25 @@ DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 COMMON_DECODING = ("temperature", "top_p", "max_tokens", "seed")
 """What a kind of model is taken to send, unless it says otherwise."""
 
+# Several jobs take these. One flag serves all that a command runs.
+SEED: dict[str, Any] = {
+    "help": "The seed of all that is drawn at random.",
+    "metavar": "N",
+    "ge": 0,
+    "lt": 2**31,
+}
+NLI_MODEL: dict[str, Any] = {
+    "default": DEFAULT_NLI_MODEL,
+    "help": "The NLI model, for all that needs one.",
+    "metavar": "NAME",
+}
+EMBEDDER: dict[str, Any] = {
+    "default": DEFAULT_EMBEDDER,
+    "help": "The sentence embedder, for all that needs one.",
+    "metavar": "NAME",
+    "key": False,
+}
+
 # Templates brought over from Jinja and its kin spell a placeholder {{ question }}.
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}|\{\s*(\w+)\s*\}")
 
@@ -42,17 +61,15 @@ class Decoding(BaseModel):
     """
 
     temperature: float | None = setting(
-        None, "How freely the model samples; 0 is greedy.", "X", ge=0, key=True, everyday=True
+        None, "How freely the model samples; 0 is greedy.", "X", ge=0, everyday=True
     )
     top_p: float | None = setting(
-        None, "Sample from the likeliest tokens that add up to X.", "X", gt=0, le=1, key=True
+        None, "Sample from the likeliest tokens that add up to X.", "X", gt=0, le=1
     )
     max_tokens: int | None = setting(
-        None, "The longest reply, in tokens.", "N", ge=1, key=True, everyday=True
+        None, "The longest reply, in tokens.", "N", ge=1, everyday=True
     )
-    seed: int | None = setting(
-        None, "The seed of everything that the command draws at random.", "N", ge=0, lt=2**31
-    )
+    seed: int | None = setting(None, **SEED)
 
     def decoding(self) -> dict[str, Any]:
         """The decoding settings that are set."""
@@ -78,7 +95,7 @@ def placeholders_in(template: str) -> list[str]:
     return [match[1] or match[2] for match in PLACEHOLDER.finditer(template)]
 
 
-_FROM_A_FILE: dict[str, Any] = {"typed": Path, "read": read_prompt, "key": True, "everyday": True}
+_FROM_A_FILE: dict[str, Any] = {"typed": Path, "read": read_prompt, "everyday": True}
 
 
 class Prompting(Settings, Decoding):
@@ -98,7 +115,7 @@ class Prompting(Settings, Decoding):
         **_FROM_A_FILE,
     )
     repeats: int = setting(
-        1, "Ask each case N times, and list the unstable ones.", "N", ge=1, le=1000, key=True
+        1, "Ask each case N times, and list the unstable ones.", "N", ge=1, le=1000
     )
 
     @field_validator("template")
@@ -138,11 +155,9 @@ class ModelOptions(Settings):
 
     heading: ClassVar[str] = "Reaching the model"
 
-    base_url: str | None = setting(
-        None, "The model's server.", "URL", key=True, everyday=True, repr=False
-    )
+    base_url: str | None = setting(None, "The model's server.", "URL", everyday=True, repr=False)
     api_key_env: str | None = setting(
-        None, "The variable that holds the key.", "NAME", key=True, everyday=True, repr=False
+        None, "The variable that holds the key.", "NAME", everyday=True, repr=False
     )
     headers: dict[str, str] = setting(
         {},
@@ -154,19 +169,17 @@ class ModelOptions(Settings):
         repr=False,
     )
     extra_body: dict[str, JsonValue] = setting(
-        {}, "More fields for each request's body.", "JSON", read=_json_object, key=True, repr=False
+        {}, "More fields for each request's body.", "JSON", read=_json_object, repr=False
     )
-    thinking: bool | None = setting(
-        None, "Switch a reasoning model's thinking on or off.", key=True
-    )
+    thinking: bool | None = setting(None, "Switch a reasoning model's thinking on or off.")
     dtype: Literal["float32", "bfloat16", "float16"] | None = setting(
-        None, "The precision of a local model: float32, bfloat16 or float16.", "TYPE", key=True
+        None, "The precision of a local model: float32, bfloat16 or float16.", "TYPE"
     )
     device: str | None = setting(
-        None, "Where a local model runs: cpu, cuda, cuda:1 or mps.", "NAME", key=True
+        None, "Where a local model runs: cpu, cuda, cuda:1 or mps.", "NAME"
     )
     batch_size: int | None = setting(
-        None, "How many prompts a local model takes at once.", "N", ge=1, key=True
+        None, "How many prompts a local model takes at once.", "N", ge=1
     )
     scheduler: str | None = setting(None, "Run a local model on this Dask cluster.", "ADDRESS")
 
@@ -201,15 +214,11 @@ class Limits(Settings):
     heading: ClassVar[str] = "Pace and budgets"
 
     concurrency: int | None = setting(
-        None, "The most calls in flight.", "N", ge=1, le=1024, key=True, everyday=True
+        None, "The most calls in flight.", "N", ge=1, le=1024, everyday=True
     )
-    rpm: float | None = setting(
-        None, "The most calls in a minute.", "N", gt=0, key=True, everyday=True
-    )
-    timeout: float = setting(
-        120, "The longest wait for one call.", "SECONDS", gt=0, le=86_400, key=True
-    )
-    retries: int = setting(10, "The most retries of one call.", "N", ge=0, key=True)
+    rpm: float | None = setting(None, "The most calls in a minute.", "N", gt=0, everyday=True)
+    timeout: float = setting(120, "The longest wait for one call.", "SECONDS", gt=0, le=86_400)
+    retries: int = setting(10, "The most retries of one call.", "N", ge=0)
     patience: float = setting(
         20, "How long every call may fail before the work stops.", "SECONDS", gt=0, le=86_400
     )
@@ -230,23 +239,20 @@ class Judging(Settings):
         "Your assistant declines with these words. Repeatable.",
         "PHRASE",
         name="refusal",
-        key=True,
         everyday=True,
     )
     nli: str | None = setting(
         None,
-        "The NLI model, for all that the command uses one for. It implies --nli.",
+        NLI_MODEL["help"] + " It implies --nli.",
         "NAME",
         name="nli_model",
         switch=("nli", DEFAULT_NLI_MODEL, "Let an NLI model settle what the rules cannot."),
-        key=True,
     )
     judge: ModelSpec | None = setting(
         None,
         "Let this model settle what the rules cannot.",
         "SPEC",
         server="judge",
-        key=True,
         everyday=True,
     )
     judge_options: ModelOptions | None = None
@@ -261,3 +267,39 @@ class Judging(Settings):
     def keeping(self, refusals: Iterable[str]) -> Self:
         """Stored replies keep their refusal phrases, or a refusal would turn into an answer."""
         return self.model_copy(update={"refusals": (*refusals, *self.refusals)})
+
+
+def local_by_default(spec: str) -> str:
+    return spec if ":" in spec else f"hf:{spec}"
+
+
+class Labelling(Settings):
+    """A judge that labels every answer, in place of the stored verdicts."""
+
+    heading: ClassVar[str] = "The labels"
+
+    judge: ModelSpec | None = setting(
+        None,
+        "Let this model label every answer.",
+        "SPEC",
+        server="judge",
+        read=local_by_default,
+        key=False,
+        everyday=True,
+    )
+    judge_options: ModelOptions | None = None
+
+
+class Paraphrasing(Settings):
+    heading: ClassVar[str] = "Rewrites"
+
+    paraphrase_model: ModelSpec | None = setting(
+        None,
+        "Add checked rewrites by this model.",
+        "SPEC",
+        server="paraphrase",
+        key=False,
+        everyday=True,
+    )
+    paraphrase_options: ModelOptions | None = None
+    nli: str = setting(**NLI_MODEL, name="nli_model", key=False)

@@ -92,7 +92,7 @@ def test_an_outage_raises_and_the_folder_resumes(tmp_path):
         ("answer.txt --evidence oslo.md --html oslo.md", "would destroy an input"),
         ("answer.txt --evidence oslo.md -o .", "holds other files"),
         ("answer.txt --evidence oslo.md --sentences -1", "--sentences is"),
-        ("answer.txt --evidence oslo.md --judge-api-key-env KEY", "need a judge"),
+        ("answer.txt --evidence oslo.md --judge-api-key-env KEY", "Add --judge SPEC"),
         ("answer.txt --index nowhere", "does not exist"),
         ("long.txt --evidence oslo.md", "past the limit"),
     ],

@@ -1,7 +1,8 @@
 import pytest
 
 from factmorph.api.retrieving import build_index
-from factmorph.api.tuning import Tuning, tune_bert
+from factmorph.api.tuning import tune_bert
+from factmorph.settings.papers import Tuning
 from tests.probes.conftest import made, tagger, tiny, tuned
 from tests.runs.conftest import command
 from tests.tuning.toys import save_tiny_bert, write_answers

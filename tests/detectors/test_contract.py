@@ -7,10 +7,10 @@ import pytest
 
 from factmorph import Answer, InvalidInput, ModelOptions, Reply, Request
 from factmorph.detectors.panel import Panel
-from factmorph.detectors.protocol import DetectorSettings
 from factmorph.harness import ask, open_model
 from factmorph.harness.hf import internals
 from factmorph.settings.asking import DEFAULT_EMBEDDER
+from factmorph.settings.detectors import DetectorSettings
 from tests.detectors import scripted
 
 pytestmark = pytest.mark.slow

@@ -6,8 +6,8 @@ from factmorph.api.generating import generate
 from factmorph.api.running import run
 from factmorph.oracles.diagnosis.habits import CONTROLS
 from factmorph.records.cases import Case
-from factmorph.runs.reasons import Reasons
 from factmorph.settings.asking import Limits, Prompting
+from factmorph.settings.jobs import Reasons
 from perf.diagnosis import diagnosis_counts, plants
 from perf.planted import MANNERS, PlantedModel, always, cannot_chain, chance, lacking
 from tests.diagnosis.proved import (

@@ -7,8 +7,8 @@ from factmorph.api.diagnosing import explain, judge
 from factmorph.api.running import run
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.runs.folder import load_run
-from factmorph.runs.reasons import Reasons
 from factmorph.settings.asking import Judging, Limits
+from factmorph.settings.jobs import Reasons
 from factmorph.suites import write_suite
 from perf.planted import PlantedModel, always, lacking
 from tests.diagnosis.proved import ANNE, CASES, KYOTO, KYOTO_IN_CHINA, PREFECTURE_IN_JAPAN

@@ -9,8 +9,8 @@ from factmorph.errors import InvalidInput
 from factmorph.records.cases import Case
 from factmorph.reports.terminal import summary_text
 from factmorph.runs.folder import load_run
-from factmorph.runs.hunting import Hunting
 from factmorph.settings.asking import Limits
+from factmorph.settings.jobs import Hunting
 from factmorph.suites import read_suite
 from perf.diagnosis import gain, hunt_counts, suite_pair, weak_spots
 from perf.planted import PlantedModel, always, lacking

@@ -4,10 +4,11 @@ from factmorph.api.generating import generate
 from factmorph.errors import InvalidInput
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
-from factmorph.runs.reasons import Reasons
+from factmorph.runs.reasons import open_checker
+from factmorph.settings.jobs import Reasons
 from tests.diagnosis.proved import ANNE, CAPITAL, KYOTO, KYOTO_IN_CHINA, NEWTON
 
-BY_WORDS = Reasons(embedder=None).checker()
+BY_WORDS = open_checker(Reasons(embedder=None))
 CHAIN = "Kyoto is in Kyoto Prefecture. | Kyoto Prefecture is in Japan."
 
 
@@ -149,7 +150,7 @@ def test_the_facts_of_generated_cases_pass_and_their_denials_do_not():
 
 @pytest.mark.slow
 def test_the_embedder_matches_phrases_and_names_but_not_their_rivals():
-    checker = Reasons().checker()
+    checker = open_checker(Reasons())
     reasons = "Philip III is the dad of Anne of Austria. | Philip II is the dad of Philip III."
     assert check(ANNE, reasons).outcome == "unverified"
     assert check(ANNE, reasons, checker=checker).outcome == "correct"
@@ -161,4 +162,4 @@ def test_the_embedder_matches_phrases_and_names_but_not_their_rivals():
 @pytest.mark.slow
 def test_an_embedder_that_cannot_be_loaded_is_named(tmp_path):
     with pytest.raises(InvalidInput, match="Cannot load the embedder"):
-        Reasons(embedder=str(tmp_path / "no" / "such")).checker()
+        open_checker(Reasons(embedder=str(tmp_path / "no" / "such")))

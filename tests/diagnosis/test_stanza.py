@@ -12,7 +12,8 @@ from factmorph.api.running import run
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.oracles.reasons.triples.dependencies import document_triples
 from factmorph.records.replies import Reply
-from factmorph.runs.reasons import Reasons
+from factmorph.runs.reasons import open_checker
+from factmorph.settings.jobs import Reasons
 from tests.diagnosis.proved import KYOTO
 
 pytestmark = pytest.mark.slow
@@ -95,7 +96,7 @@ def test_a_pronoun_stands_for_the_subject_before_it():
 
 def test_the_oracle_works_from_stanzas_parse(monkeypatch):
     monkeypatch.setattr("stanza.Pipeline", lambda *_, **__: lambda text: document(WHICH_LIES))
-    checker = Reasons(extractor="stanza", embedder=None).checker()
+    checker = open_checker(Reasons(extractor="stanza", embedder=None))
     reply = Reply(text="Yes.\n1. Kyoto is in Kyoto Prefecture, which lies in Japan.")
     assert checker.check(KYOTO, reply, "correct").outcome == "correct"
 
@@ -106,7 +107,7 @@ def test_missing_stanza_models_give_the_command_that_gets_them(monkeypatch, tmp_
     pipeline = stanza.Pipeline
     monkeypatch.setattr(stanza, "Pipeline", lambda *a, **k: pipeline(*a, dir=str(tmp_path), **k))
     with pytest.raises(InvalidInput, match=r'stanza\.download\("en"\)'):
-        Reasons(extractor="stanza", embedder=None).checker()
+        open_checker(Reasons(extractor="stanza", embedder=None))
 
 
 class OpenIE(BaseHTTPRequestHandler):
@@ -152,7 +153,7 @@ REPLY = "Yes.\n1. Kyoto is in Kyoto Prefecture.\n2. Kyoto Prefecture is in Japan
 
 def test_the_oracle_works_from_openie_and_trusts_no_triple_that_lost_its_not(corenlp):
     reply = Reply(text=f"{REPLY}\n3. Japan is not in Kyoto.")
-    found = corenlp.reasons.checker().check(KYOTO, reply, "correct")
+    found = open_checker(corenlp.reasons).check(KYOTO, reply, "correct")
     assert (found.outcome, len(found.triples)) == ("correct", 2)
 
 

@@ -11,7 +11,7 @@ import typer
 
 import factmorph
 from factmorph.cli.main import app
-from factmorph.config import checked_settings
+from factmorph.settings.project import checked_settings
 from tests.docs.pages import ROOT, blocks, code_spans, commands, each_page
 
 FLAG = r"(?<![\w-])--[a-z0-9][\w-]*"

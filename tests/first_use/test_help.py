@@ -1,6 +1,9 @@
+import re
 from importlib.metadata import version
 
 import pytest
+
+from factmorph.cli.main import _COMMANDS, _command
 
 
 def test_the_version_is_printed_even_beside_a_broken_config(command, tmp_path):
@@ -15,3 +18,14 @@ def test_no_command_has_its_summary_cut_off(command, monkeypatch, group):
     listing = command(*group.split(), "--help").out.partition("Commands:")[2]
     assert listing
     assert "..." not in listing
+
+
+@pytest.mark.parametrize("name", [name for name, (function, _) in _COMMANDS.items() if function])
+def test_help_shows_at_most_30_flags_and_help_all_every_spelling(command, name):
+    brief, whole = (command(*name.split(), flag).out for flag in ("--help", "--help-all"))
+    assert len(re.findall(r"^  -", brief, re.MULTILINE)) <= 30
+    for option in _command(name).params:
+        spellings = (x for x in option.opts if x.startswith("-") and x != "--help-all")
+        assert all(x in "".join(whole.split()) for x in spellings)
+    helps = [setting.help for setting, _ in _command(name).flags]
+    assert all(re.fullmatch(r"[A-Z0-9].* .*\.", text) for text in helps)

@@ -1,10 +1,9 @@
 from pathlib import Path
 
 import pytest
-import typer
 
-from factmorph.cli.defaults import apply_config
-from factmorph.cli.main import app
+import factmorph
+from factmorph.errors import InvalidInput
 from tests.gate.models import right_except
 from tests.runs.quiz import knows_all, quiz_file
 from tests.support.flaky_server import FlakyServer
@@ -45,19 +44,56 @@ def test_a_server_in_the_table_serves_only_models_of_its_kind(command, tmp_path)
     assert asked == {("a", 5), ("b", 5), ("d", 5)}
 
 
-def test_a_models_pace_is_not_wikimedias(command):
-    configure('rpm = 5000\ncontact = "me@example.org"')
-    context = typer.Context(typer.main.get_command(app))
-    apply_config(context)
-    assert context.default_map["run"] == {"rpm": 5000}
-    assert context.default_map["facts"]["fetch"] == {"contact": "me@example.org"}
+def test_a_key_reaches_only_the_job_that_owns_it(command, monkeypatch):
+    def arguments_of(function, *words):
+        def record(*_, **given):
+            found.update(given)
+            raise InvalidInput("recorded")
+
+        found = {}
+        monkeypatch.setattr(factmorph, function, record)
+        assert "recorded" in command(*words).err
+        return found
+
+    configure(
+        'rpm = 5000\ncontact = "me@example.org"\njudge = "openai:j"\nnli-model = "mine"\n'
+        'temperature = 0.1\nindex = "wiki"\nmodel = "hf:m"\ndevice = "cuda"\nseed = 9'
+    )
+    tested = arguments_of("test", "test", "suite.jsonl")
+    assert (tested["judging"].judge, tested["limits"].rpm) == ("openai:j", 5000)
+    assert (tested["prompting"].seed, tested["detector_settings"].seed) == (9, 42)
+    fetched = arguments_of("fetch_facts", "facts", "fetch", "-o", "facts.db")
+    assert (fetched["rpm"], fetched["contact"]) == (180, "me@example.org")
+    assert "judge" not in arguments_of("evaluate", "evaluate", "run")
+    assert {"judge", "nli_model"}.isdisjoint(
+        arguments_of("check_claims", "claims", "check", "a.md")
+    )
+    assert arguments_of("scifact", "claims", "scifact", "data")["index"] is None
+    assert arguments_of("generate", "generate", "-o", "s.jsonl").keys().isdisjoint({"nli"})
+    assert arguments_of("tune_nli", "tune", "nli", "x", "-o", "y")["device"] is None
+    detected = arguments_of("detect_dataset", "detect", "--detectors", "nli", "--dataset", "nq")
+    assert (detected["model"], detected["prompting"].temperature) == ("hf:m", 0.8)
+    assert detected["settings"].nli_model != "mine"
+
+
+def test_a_flag_that_several_jobs_take_serves_them_all(command, monkeypatch):
+    def record(*_, **given):
+        found.update(given)
+        raise InvalidInput("recorded")
+
+    found = {}
+    monkeypatch.setattr("factmorph.api.running.run", record)
+    shared = ("--seed", 5, "--embedder", "mine", "--detectors", "seu", "--with-reasons")
+    command("run", "suite.jsonl", "--model", "hf:m", "-o", "run", *shared)
+    assert (found["prompting"].seed, found["detector_settings"].seed) == (5, 5)
+    assert (found["reasons"].embedder, found["detector_settings"].embedder) == ("mine", "mine")
 
 
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
         ("min-acuracy = 0.9", "Did you mean min-accuracy?"),
-        ("min-accuracy = 90", "min-accuracy cannot be 90"),
+        ("min-accuracy = 90", "min-accuracy is 90"),
         ('min-accuracy = "0.9"', "should be a valid number"),
         ("min-accuracy = 0.9\nmin_accuracy = 0.8", "twice"),
         ('baseline = ""', "Name a path"),

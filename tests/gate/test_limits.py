@@ -62,7 +62,7 @@ def test_consistency_needs_related_cases(ask):
     [
         ("", "nothing to check"),
         ("--min-accuracy 80", "0.8 for 80%"),
-        ("--min-accuracy nan", "from 0 to 1"),
+        ("--min-accuracy nan", "a finite number"),
         ("--detect-drop 5", "0.05 is 5 points"),
         ("--baseline new --alpha 0", "from 0.001 to 0.5"),
         ("--slice-limit history:0.9", "Write it like"),

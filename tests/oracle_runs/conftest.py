@@ -1,7 +1,7 @@
 import pytest
 
 import factmorph
-from factmorph.detectors.protocol import DetectorSettings
+from factmorph.settings.detectors import DetectorSettings
 from tests.oracle_runs import towns
 from tests.runs.conftest import command
 

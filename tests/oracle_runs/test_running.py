@@ -5,10 +5,10 @@ import pytest
 
 import factmorph
 from factmorph.detectors.panel import Panel
-from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import InvalidInput
 from factmorph.runs.calibrated import read_calibration
 from factmorph.settings.asking import Limits, Prompting
+from factmorph.settings.detectors import DetectorSettings
 from tests.oracle_runs import towns
 from tests.oracle_runs.conftest import flat
 

@@ -7,7 +7,7 @@ import torch
 
 from factmorph.api.probes import count_tokens, extract_features, train_probe
 from factmorph.detectors.whitebox.tagging import Tagger
-from factmorph.detectors.whitebox.training import Training
+from factmorph.settings.papers import Training
 from tests.harness.tiny_models import save_tiny_model
 from tests.support import unavailable
 

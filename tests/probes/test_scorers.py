@@ -9,10 +9,11 @@ from transformers import AutoModelForCausalLM
 
 from factmorph import InvalidInput, ModelOptions, Reply, Request
 from factmorph.detectors.panel import Panel
-from factmorph.detectors.protocol import Answer, DetectorSettings
+from factmorph.detectors.protocol import Answer
 from factmorph.detectors.whitebox.scorers import FocusScorer, ProbeScorer
 from factmorph.harness import open_model
 from factmorph.harness.hf.tracing import trace
+from factmorph.settings.detectors import DetectorSettings
 from tests.harness.tiny_models import tiny_tokenizer
 
 WHERE = Request(prompt="Where?")

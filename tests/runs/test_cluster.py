@@ -11,12 +11,12 @@ from distributed import Client, LocalCluster, get_task_stream
 
 from factmorph.api.detecting import detect
 from factmorph.api.running import dry_run, run
-from factmorph.detectors.protocol import DetectorSettings
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import cluster_client as client_side
 from factmorph.harness import cluster_worker
 from factmorph.runs.folder import load_run
 from factmorph.settings.asking import Limits, ModelOptions, Prompting
+from factmorph.settings.detectors import DetectorSettings
 from tests.runs.logged_model import processes
 from tests.runs.quiz import knows_some, quiz, quiz_file, start, stored_replies, verdicts
 

@@ -7,13 +7,14 @@ import torch
 import transformers
 from safetensors.torch import load_file, save_file
 
-from factmorph.api.tuning import Tuning, tune_bert
+from factmorph.api.tuning import tune_bert
 from factmorph.encoders.evidence_classifier import EvidenceClassifier
 from factmorph.encoders.tuning.encoding import encode_answer
 from factmorph.encoders.tuning.networks import load_tokenizer
 from factmorph.encoders.windows import ClaimTooLong
 from factmorph.errors import InvalidInput
 from factmorph.reports.tuning import tuning_report
+from factmorph.settings.papers import Tuning
 from tests.benchmarks.data_sets import write
 from tests.tuning.toys import answer_rows, write_answers
 

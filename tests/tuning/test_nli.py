@@ -5,13 +5,14 @@ import pytest
 import torch
 import transformers
 
-from factmorph.api.tuning import Tuning, tune_nli
+from factmorph.api.tuning import tune_nli
 from factmorph.encoders.entailment import Entailment, EntailmentModel
 from factmorph.encoders.tuning import job
 from factmorph.encoders.tuning.causal import add_prompt
 from factmorph.encoders.tuning.encoding import encode_pair, predict
 from factmorph.encoders.tuning.networks import Start, load_tokenizer
 from factmorph.errors import InvalidInput
+from factmorph.settings.papers import Tuning
 from tests.benchmarks.data_sets import lines, write
 from tests.harness.tiny_models import save_tiny_model
 from tests.tuning.toys import pairs, save_tiny_bert, write_pairs

@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from factmorph.config import find_config, read_config
 from factmorph.env_file import load_env_file
 from factmorph.errors import InvalidInput
 from factmorph.harness.cache import cache_path
 from factmorph.records.checkups import Finding
+from factmorph.settings.project import find_config, read_config
 
 KEY_VARIABLES = (
     "OPENAI_API_KEY",

@@ -10,9 +10,10 @@ from factmorph.detectors.needs.probabilities import TOP_LOGPROBS, shows_inside
 from factmorph.detectors.needs.samples import samples, sentences, texts
 from factmorph.detectors.needs.tools import Tools
 from factmorph.detectors.needs.workbench import Workbench
-from factmorph.detectors.protocol import Answer, DetectorSettings
+from factmorph.detectors.protocol import Answer
 from factmorph.harness import Model
 from factmorph.records.tuning import Mode
+from factmorph.settings.detectors import DetectorSettings
 
 __all__ = ["TOP_LOGPROBS", "Need", "needs_for", "sentences", "shows_inside", "texts"]
 

@@ -7,7 +7,7 @@ from functools import partial
 from factmorph.batches import in_one_batch
 from factmorph.detectors.claims import ClaimChecker, ToCheck
 from factmorph.detectors.needs.workbench import Workbench
-from factmorph.detectors.protocol import Answer, NoScore
+from factmorph.detectors.protocol import Answer, NoScore, helper_request
 from factmorph.encoders.evidence_classifier import search_query
 from factmorph.encoders.windows import ClaimTooLong, windows
 from factmorph.harness import Model
@@ -126,7 +126,7 @@ def _rated(bench: Workbench, prompts: list[str]) -> list[float | None]:
     ratings: dict[str, float | None] = dict.fromkeys(prompts)
     for draw in range(_TRIES):
         left = [prompt for prompt, rating in ratings.items() if rating is None]
-        requests = [settings.helper_request(prompt, draw) for prompt in left]
+        requests = [helper_request(settings, prompt, draw) for prompt in left]
         ratings.update(zip(left, map(read_rating, complete(requests)), strict=True))
     return [ratings[prompt] for prompt in prompts]
 

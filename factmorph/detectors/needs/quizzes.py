@@ -2,17 +2,19 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from factmorph.batches import in_one_batch
 from factmorph.detectors.needs.samples import sentences, texts
 from factmorph.detectors.needs.workbench import Workbench
-from factmorph.detectors.protocol import Answer, Complete, DetectorSettings
+from factmorph.detectors.protocol import Answer, Complete, helper_request
 from factmorph.harness import Request
 from factmorph.harness.labels import yes_or_no
 from factmorph.reader import read
 from factmorph.records.cases import Case
+from factmorph.settings.detectors import DetectorSettings
 
 _SUPPORT = """\
 Text: {sample}
@@ -44,7 +46,7 @@ class Item(NamedTuple):
 def support(answers: Sequence[Answer], bench: Workbench) -> list[list[list[bool | None]]]:
     """For each sentence and sample, whether the sample supports it. None if that is unreadable."""
     parts = [sentences(answer.text, bench.settings) for answer in answers]
-    request = bench.settings.helper_request
+    request = partial(helper_request, bench.settings)
     requests = (
         [request(_SUPPORT.format(sample=x, sentence=part)) for x in texts(a)[1:]]
         for a, own in zip(answers, parts, strict=True)
@@ -75,7 +77,7 @@ def _write(parts: list[str], settings: DetectorSettings, complete: Complete) -> 
 
     def lines(prompts: list[str], draws: int = 0) -> list[list[str]]:
         requests = (
-            [settings.helper_request(prompt, draw) for draw in range(1, draws + 1) or [0]]
+            [helper_request(settings, prompt, draw) for draw in range(1, draws + 1) or [0]]
             for prompt in prompts
         )
         found = in_one_batch(complete, requests)
@@ -98,8 +100,8 @@ def _write(parts: list[str], settings: DetectorSettings, complete: Complete) -> 
 def _choosing(text: str, item: Item, settings: DetectorSettings) -> Request:
     lettered = zip("ABCDE", (*item.options, _SILENT), strict=False)
     options = "\n".join(f"{letter}. {option}" for letter, option in lettered)
-    return settings.helper_request(
-        _CHOOSE.format(text=text, question=item.question, options=options)
+    return helper_request(
+        settings, _CHOOSE.format(text=text, question=item.question, options=options)
     )
 
 

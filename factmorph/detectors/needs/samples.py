@@ -5,8 +5,9 @@ from functools import partial
 
 from factmorph.batches import in_one_batch
 from factmorph.detectors.needs.workbench import Workbench
-from factmorph.detectors.protocol import Answer, DetectorSettings, NoScore
+from factmorph.detectors.protocol import Answer, NoScore
 from factmorph.records.replies import Reply
+from factmorph.settings.detectors import DetectorSettings
 from factmorph.text.sentences import split_sentences
 
 

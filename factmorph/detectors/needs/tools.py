@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from factmorph.detectors.needs.bert_verifier import BertVerifier
-from factmorph.detectors.protocol import NLI, DetectorSettings
 from factmorph.encoders.bertscore import BertScorer
 from factmorph.encoders.embedding import Embedder
 from factmorph.encoders.entailment import Classify, EntailmentModel, PairTokenizer
@@ -18,6 +17,7 @@ from factmorph.harness.cluster_client import SECONDS_TO_OPEN, Cluster
 from factmorph.records.tuning import Mode
 from factmorph.retrieval import Retriever, open_retriever
 from factmorph.settings.asking import ModelOptions, OtherModel
+from factmorph.settings.detectors import NLI, DetectorSettings
 
 _ITEMS_IN_A_TASK = 64
 

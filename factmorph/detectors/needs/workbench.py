@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from factmorph.detectors.needs.tools import Tools
-from factmorph.detectors.protocol import Complete, DetectorSettings, NoScore
+from factmorph.detectors.protocol import Complete, NoScore
 from factmorph.harness import Model, Request
 from factmorph.harness.calls import AskModel, first_failure, replies_to
 from factmorph.records.replies import Reply
+from factmorph.settings.detectors import DetectorSettings
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from factmorph.detectors.protocol import Answer, Detector, DetectorSettings, NoScore
+from factmorph.detectors.protocol import Answer, Detector, NoScore
 from factmorph.detectors.whitebox.scorers import FocusScorer, ProbeScorer
 from factmorph.detectors.whitebox.tagging import Tagger
 from factmorph.errors import InvalidInput
@@ -10,28 +10,30 @@ from factmorph.files import digest_of
 from factmorph.harness import Model
 from factmorph.harness.hf.tracing import why_untraceable
 from factmorph.records.probes import ProbeMethod
+from factmorph.settings.detectors import DetectorSettings, EubhdOptions, MindOptions, SaplmaOptions
 
 
 class Eubhd(Detector):
+    Options = EubhdOptions
     needs = ("attention",)
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)
         _require_view(model, "eubhd")
-        idf = None if settings.eubhd_no_idf else settings.eubhd_idf
-        if not (idf or settings.eubhd_no_idf):
+        idf = None if self.options.eubhd_no_idf else self.options.eubhd_idf
+        if not (idf or self.options.eubhd_no_idf):
             raise InvalidInput(
                 "eubhd needs token counts. Give --eubhd-idf a file from `factmorph probes idf`, "
                 "or add --eubhd-no-idf."
             )
-        tagger = None if settings.eubhd_all_tokens else Tagger()
-        self._scorer = FocusScorer(model, idf, tagger, settings.eubhd_gamma)
+        tagger = None if self.options.eubhd_all_tokens else Tagger()
+        self._scorer = FocusScorer(model, idf, tagger, self.options.eubhd_gamma)
         counts = self._scorer.counts
         self.identity = digest_of(idf) if idf else ""
         rarity = f"idf from {counts.documents:,} documents" if counts else "no idf"
         self.note = (
             f"The authors' formula, not UniFact's, without entity types; {rarity}; "
-            f"{'keywords' if tagger else 'all tokens'}; gamma {settings.eubhd_gamma:g}."
+            f"{'keywords' if tagger else 'all tokens'}; gamma {self.options.eubhd_gamma:g}."
         )
 
     def score(self, answer: Answer) -> float:
@@ -57,15 +59,19 @@ class _Probing(Detector):
 
 
 class Saplma(_Probing):
+    Options = SaplmaOptions
+
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)
-        self._load("saplma", settings.saplma_probe, "--saplma-probe")
+        self._load("saplma", self.options.saplma_probe, "--saplma-probe")
 
 
 class Mind(_Probing):
+    Options = MindOptions
+
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
         super().__init__(model, settings)
-        self._load("mind", settings.mind_classifier, "--mind-classifier")
+        self._load("mind", self.options.mind_classifier, "--mind-classifier")
 
 
 def _require_view(model: Model, name: str) -> None:

@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pydantic import Field
-
 from factmorph.detectors.whitebox.articles import Article
 from factmorph.detectors.whitebox.examples import request_about
 from factmorph.detectors.whitebox.tagging import Tagger
@@ -14,25 +12,12 @@ from factmorph.harness.hf.model import HuggingFaceModel
 from factmorph.harness.hf.tracing import trace, transcript_of
 from factmorph.harness.local import Draw
 from factmorph.harness.model import Request
-from factmorph.harness.traces import TOP_TOKENS, Trace
+from factmorph.harness.traces import Trace
 from factmorph.records.replies import Reply
-from factmorph.settings import Settings
+from factmorph.settings.papers import Splicing
 
 _SHORTEST_ENTITY = 3
 _NEXT_SENTENCE = re.compile(r"\n|\w{3}[.!?]\W*\s")
-
-
-class Splicing(Settings):
-    """How `make_mind_data` makes false texts from the first `sentences` of each article."""
-
-    sentences: int = Field(default=2, ge=1)
-    top_k: int = Field(default=5, ge=1, le=TOP_TOKENS)
-    """An entity whose first token is among this many likeliest counts as known."""
-    window: int = Field(default=10, ge=1, le=1000)
-    """By how many tokens the model's words may be longer than the entity."""
-    per_article: int | None = Field(default=None, ge=1)
-    """The most entities tried in one article."""
-    seed: int = 0
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
 
 from factmorph.detectors.whitebox.features import Features
 from factmorph.detectors.whitebox.probe import WIDTHS, Probe, chance_false
 from factmorph.detectors.whitebox.tensor_files import Arrays
 from factmorph.errors import InvalidInput
 from factmorph.records.probes import ProbeInfo, ProbeMethod
-from factmorph.settings import Settings
+from factmorph.settings.papers import Training
 from factmorph.stats.auroc import auroc
 
 _FEWEST = 2
@@ -24,18 +23,6 @@ _DEFAULTS: dict[ProbeMethod, dict[str, Any]] = {
     "saplma": {"epochs": 10, "learning_rate": 1e-4, "batch_size": 32, "weight_decay": 0.01},
     "mind": {"epochs": 20, "learning_rate": 5e-4, "batch_size": 64, "weight_decay": 1e-5},
 }
-
-
-class Training(Settings):
-    """How a probe is fitted. A setting left at None takes the method's own default."""
-
-    epochs: int | None = Field(default=None, ge=1, le=10_000)
-    learning_rate: float | None = Field(default=None, gt=0, le=1)
-    batch_size: int | None = Field(default=None, ge=1)
-    weight_decay: float | None = Field(default=None, ge=0, le=1)
-    dropout: float = Field(default=0.2, ge=0, lt=1)
-    validation_share: float = Field(default=0.1, gt=0, lt=1)
-    seed: int = Field(default=0, ge=0, lt=2**31)
 
 
 def train(

@@ -20,7 +20,8 @@ from factmorph.encoders.windows import ClaimTooLong
 from factmorph.errors import InvalidInput
 from factmorph.files import write_text
 from factmorph.quiet import quietly
-from factmorph.records.tuning import Figures, Mode, Plan, Tuned, fingerprint
+from factmorph.records.tuning import Figures, Mode, Tuned, fingerprint
+from factmorph.settings.papers import TuningPlan
 
 _VERDICTS = ("correct", "hallucinated")
 
@@ -43,7 +44,7 @@ class Job:
     base: str
     mode: Mode | None
     """None tunes an NLI model."""
-    plan: Plan
+    plan: TuningPlan
     device: str
     dtype: str
     """What 4-bit layers compute in."""

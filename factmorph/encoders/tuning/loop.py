@@ -13,7 +13,7 @@ from factmorph.batches import batched
 from factmorph.encoders.batching import by_length
 from factmorph.encoders.tuning.encoding import Encoded, log_probabilities, size
 from factmorph.errors import InvalidInput
-from factmorph.records.tuning import Plan
+from factmorph.settings.papers import TuningPlan
 
 _BATCHES_SORTED_TOGETHER = 16
 
@@ -29,7 +29,7 @@ def epochs(
     tokenizer: Any,
     examples: Sequence[Encoded],
     columns: Sequence[int],
-    plan: Plan,
+    plan: TuningPlan,
     progress: Progress,
 ) -> Iterator[int]:
     """Train towards each example's column, pausing after each epoch to yield its number."""

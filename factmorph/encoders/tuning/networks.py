@@ -16,7 +16,7 @@ from transformers.pytorch_utils import Conv1D
 from factmorph.encoders.tuning.causal import add_prompt, answer_weights, is_causal
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.quiet import quietly
-from factmorph.records.tuning import Plan
+from factmorph.settings.papers import TuningPlan
 
 _HEADS = ("score", "classifier", "pre_classifier", "classification_head", "head", "pooler")
 """What transformers calls the layers above the last block. They are trained whole."""
@@ -26,7 +26,7 @@ _HEAD_DROPOUTS = ("classifier_dropout", "seq_classif_dropout", "cls_dropout")
 class Start:
     """A pretrained model, to be read as a classifier with `labels`."""
 
-    def __init__(self, name: str, labels: Sequence[str], plan: Plan) -> None:
+    def __init__(self, name: str, labels: Sequence[str], plan: TuningPlan) -> None:
         self.name, self._plan = name, plan
         with loading(name):
             self._config = config = AutoConfig.from_pretrained(name, trust_remote_code=False)

@@ -10,7 +10,8 @@ import torch
 
 from factmorph.harness.hf.attention_cache import can_replace
 from factmorph.harness.hf.passes import common_start
-from factmorph.harness.traces import TOP_TOKENS, Floats, Trace, Transcript
+from factmorph.harness.traces import Floats, Trace, Transcript
+from factmorph.settings.papers import TOP_TOKENS
 
 
 def read_batch(

@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from random import Random
-
-from pydantic import field_validator
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
@@ -19,27 +16,7 @@ from factmorph.runs.folder import Outcome
 from factmorph.runs.hunting.search import Search
 from factmorph.runs.progress import Progress
 from factmorph.runs.selection import Selection
-from factmorph.settings import Settings
-
-_MOST_CALLS = 100_000
-
-
-class Hunting(Settings):
-    """How many calls to spend, and the files that the suite was generated from."""
-
-    calls: int
-    facts: Path | None = None
-    """A fact base. By default the starter facts."""
-    relations: Path | None = None
-    rules: Path | None = None
-    exclude: Path | None = None
-
-    @field_validator("calls")
-    @classmethod
-    def _fit_a_family_and_memory(cls, calls: int) -> int:
-        if not 2 <= calls <= _MOST_CALLS:
-            raise InvalidInput(f"--hunt takes 2 to {_MOST_CALLS:,} calls, not {calls:,}.")
-        return calls
+from factmorph.settings.jobs import Hunting
 
 
 @dataclass(frozen=True)
