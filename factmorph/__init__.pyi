@@ -28,9 +28,9 @@ from .api.gating import test as test
 from .api.generating import generate as generate
 from .api.halueval import halueval_analyze as halueval_analyze
 from .api.halueval import halueval_evaluate as halueval_evaluate
+from .api.halueval import halueval_filter as halueval_filter
+from .api.halueval import halueval_generate as halueval_generate
 from .api.halueval import halueval_import as halueval_import
-from .api.halueval_samples import halueval_filter as halueval_filter
-from .api.halueval_samples import halueval_generate as halueval_generate
 from .api.paraphrasing import paraphrase as paraphrase
 from .api.probes import count_tokens as count_tokens
 from .api.probes import extract_features as extract_features

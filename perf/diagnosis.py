@@ -13,7 +13,7 @@ from typing import NamedTuple
 from factmorph.api.generating import generate
 from factmorph.api.running import run
 from factmorph.records.cases import Case
-from factmorph.runs.examining import is_failure
+from factmorph.runs.examiner import is_failure
 from factmorph.settings.asking import Limits
 from factmorph.settings.jobs import Hunting
 from perf.planted import MANNERS, Fault, PlantedModel, always, cannot_chain, chance, lacking

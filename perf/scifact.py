@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from factmorph.api.claims import scifact
 from factmorph.api.retrieving import build_index
 from factmorph.benchmarks.scifact.data import find_file
-from factmorph.records.claims import SciFactResult
-from factmorph.reports.claims import scifact_text
+from factmorph.benchmarks.scifact.records import SciFactResult
+from factmorph.benchmarks.scifact.report import scifact_text
 
 GOAL = 0.65
 

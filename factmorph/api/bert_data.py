@@ -8,21 +8,15 @@ from pathlib import Path
 
 from factmorph.api import running
 from factmorph.api.inputs import Paths, paths_of
-from factmorph.benchmarks import results
-from factmorph.benchmarks.answers import (
-    RUN,
-    AnswerSet,
-    answer_folders,
-    open_answers,
-    results_folder,
+from factmorph.benchmarks.unifact import results
+from factmorph.benchmarks.unifact.bert_data import (
+    PASSAGES,
+    refuse_to_replace_other_file,
+    training_rows,
 )
-from factmorph.benchmarks.asking import chosen_questions
-from factmorph.benchmarks.datasets import TOTAL
-from factmorph.benchmarks.details import holding
-from factmorph.benchmarks.labels import labelled, labelled_by
-from factmorph.benchmarks.methods import Labelled
-from factmorph.benchmarks.score_files import write_json
-from factmorph.benchmarks.verifier_data import PASSAGES, refuse_to_replace_other_file, training_rows
+from factmorph.benchmarks.unifact.datasets import TOTAL
+from factmorph.benchmarks.unifact.protocol import chosen_questions
+from factmorph.benchmarks.unifact.results import RUN, answer_folders, open_answers, results_folder
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import open_model
@@ -31,6 +25,9 @@ from factmorph.records.tuning import VerifierData
 from factmorph.retrieval import open_retriever
 from factmorph.runs.folder import why_unfinished
 from factmorph.runs.progress import Progress
+from factmorph.scoring.answers import AnswerSet, Labelled, labelled, labelled_by
+from factmorph.scoring.score_files import write_json
+from factmorph.scoring.store import holding
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
 from factmorph.settings.papers import BertDataPrompting
 

@@ -7,11 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from factmorph.api.outputs import check_outputs
-from factmorph.benchmarks.answers import open_answers
-from factmorph.benchmarks.calibrating import calibration_of, usable_instead
-from factmorph.benchmarks.details import read_methods
-from factmorph.benchmarks.labels import labelled
-from factmorph.benchmarks.methods import SharedAnswers
+from factmorph.benchmarks.unifact.results import open_answers
 from factmorph.detectors.protocol import Answer
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
@@ -27,6 +23,10 @@ from factmorph.runs.calibrated import read_calibration
 from factmorph.runs.folder import Run, files_of
 from factmorph.runs.prompts import request_for
 from factmorph.runs.reopening import reopen
+from factmorph.scoring.answers import labelled
+from factmorph.scoring.calibration import calibration_of, usable_instead
+from factmorph.scoring.evaluation import SharedAnswers
+from factmorph.scoring.store import read_methods
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec
 
 

@@ -10,11 +10,10 @@ from factmorph.api.outputs import write_reports
 from factmorph.batches import batched
 from factmorph.benchmarks.scifact import experiment
 from factmorph.benchmarks.scifact.data import find_file, read_abstracts
+from factmorph.benchmarks.scifact.experiment import Sampling, plan
 from factmorph.benchmarks.scifact.levels import GATE, LEVELS
-from factmorph.benchmarks.scifact.models import Models
-from factmorph.benchmarks.scifact.planning import Sampling, plan
+from factmorph.benchmarks.scifact.records import SciFactResult, SciFactSettings
 from factmorph.benchmarks.scifact.signals import Sources
-from factmorph.benchmarks.scifact.store import Store, holding
 from factmorph.detectors.claims import ClaimChecker, ToCheck
 from factmorph.detectors.claims.inputs import check_answers, read_answers, read_evidence
 from factmorph.detectors.claims.judge_verifier import NO_LABEL, no_label_at_all
@@ -23,12 +22,13 @@ from factmorph.files import StrPath, write_text
 from factmorph.harness.calls import SecondModel, spec_and_options
 from factmorph.harness.journal import discard
 from factmorph.records.base import short_hash
-from factmorph.records.claims import CheckedAnswer, SciFactResult, SciFactSettings
+from factmorph.records.claims import CheckedAnswer
 from factmorph.reports import claims as reports
 from factmorph.retrieval import Passage, open_retriever
 from factmorph.retrieval.protocol import check_search
 from factmorph.runs.folder import read_record
 from factmorph.runs.progress import Progress
+from factmorph.scoring.claim_store import Models, Store, holding
 from factmorph.settings.asking import Limits, ModelOptions
 
 _ANSWERS_AT_ONCE = 64

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
+from factmorph.benchmarks.sac3 import Sac3Result, other_answers, scored
 from factmorph.detectors import sac3 as stages
 from factmorph.detectors.protocol import Complete
-from factmorph.detectors.sac3 import Exchange
+from factmorph.detectors.sac3 import Exchange, Vote
 from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import InvalidInput
 from factmorph.harness.calls import Calls, SecondModel
-from factmorph.records.votes import Sac3Result, Vote
 from factmorph.settings.asking import ModelOptions, ModelSpec
 
 _NLI = "nli:"
@@ -85,25 +86,10 @@ def sac3(
     with ExitStack() as stack:
         target = stack.enter_context(_asking(model, options, tested=True))
         other = stack.enter_context(_asking(verifier, verifier_options)) if verifier else None
-        [wordings] = stages.reworded([question], rewordings, target)
-        groups = {
-            "sc2": stages.answered([question], samples, 1, target),
-            "sac3_q": stages.answered(wordings, 1, 0, target),
-        }
-        if other:
-            groups["sac3_m"] = stages.answered([question], 1, 0, other)
-            groups["sac3_qm"] = stages.answered(wordings, 1, 0, other)
-    exchanges = [exchange for group in groups.values() for exchange in group]
+        groups = other_answers(question, target, other, samples, rewordings)
     checker, options = (checker, checker_options) if checker else (model, options)
-    cast = iter(consistency_votes(question, answer, exchanges, checker=checker, options=options))
-    votes = {name: [next(cast) for _ in group] for name, group in groups.items()}
-    scores = {name: stages.share_differing(found) for name, found in votes.items()}
-    if verifier:
-        q, m, qm = scores["sac3_q"], scores["sac3_m"], scores["sac3_qm"]
-        scores["sac3_all"] = None
-        if q is not None and m is not None and qm is not None:
-            scores["sac3_all"] = q + verifier_weight * (m + qm)
-    return Sac3Result(scores=scores, votes=votes)
+    vote = partial(consistency_votes, question, answer, checker=checker, options=options)
+    return scored(groups, vote, verifier_weight)
 
 
 def _check_counts(*counts: int) -> None:

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from factmorph.benchmarks.asking import UNIFACT_PROMPTING, answers_to
-from factmorph.benchmarks.datasets import read_dataset
+from factmorph.benchmarks.unifact.datasets import GeneratedAnswer, Question, read_dataset
+from factmorph.benchmarks.unifact.protocol import UNIFACT_PROMPTING, answers_to
 from factmorph.files import StrPath
 from factmorph.harness import open_model
-from factmorph.records.questions import GeneratedAnswer, Question
 from factmorph.runs.prompts import require_sent
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
 

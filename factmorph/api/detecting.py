@@ -5,10 +5,9 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from factmorph.api import running
-from factmorph.benchmarks import results
-from factmorph.benchmarks.answers import RUN, open_answers, results_folder
-from factmorph.benchmarks.asking import UNIFACT_PROMPTING, chosen_questions
-from factmorph.benchmarks.scoring import Scores, score_answers
+from factmorph.benchmarks.unifact import results
+from factmorph.benchmarks.unifact.protocol import UNIFACT_PROMPTING, chosen_questions
+from factmorph.benchmarks.unifact.results import RUN, open_answers, results_folder
 from factmorph.detectors.panel import Panel
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath
@@ -19,6 +18,8 @@ from factmorph.runs.folder import Run, why_unfinished
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import require_sent, settings_for
 from factmorph.runs.reopening import reopen
+from factmorph.scoring.answers import store_run
+from factmorph.scoring.scores import Scores, score_answers
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
 from factmorph.settings.detectors import DetectorSettings
 
@@ -95,7 +96,8 @@ def detect_dataset(
         foreign = [] if fresh else results.foreign_outcomes(folder, questions, data)
         results.prepare(folder, questions, fresh=fresh)
         if foreign:
-            results.adopt(folder, foreign, settings_for(prompting, opened.info))
+            # It is the user's word that these were the other program's settings.
+            store_run(folder / RUN, foreign, settings_for(prompting, opened.info))
     stored = running.run(
         [question.as_case() for question in questions],
         model=model,

@@ -16,8 +16,8 @@ from factmorph.terminal import printable
 
 # Scoring brings in numpy and scipy, which a plain run does without.
 if TYPE_CHECKING:
-    from factmorph.benchmarks.estimating import Estimator
     from factmorph.detectors.panel import Panel
+    from factmorph.scoring.estimator import Estimator
 
 
 def open_panel(
@@ -47,8 +47,8 @@ def open_estimator(
     forms = {case.form for case in selection.cases() if not case.answer} if given else set()
     if not (given and forms):
         return None
-    from factmorph.benchmarks.estimating import Estimator
     from factmorph.oracles.calibrated import Oracle
+    from factmorph.scoring.estimator import Estimator
 
     source = None if isinstance(given, Calibration) else printable(str(Path(given)))
     calibration = read_calibration(given)

@@ -7,13 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from factmorph.api.outputs import STDOUT, write_reports
-from factmorph.benchmarks.answers import AnswerSet, answer_folders, open_answers
-from factmorph.benchmarks.details import holding, read_methods
-from factmorph.benchmarks.labels import label_source, labelled, labelled_by
-from factmorph.benchmarks.measuring import measure
-from factmorph.benchmarks.methods import Method, SharedAnswers
-from factmorph.benchmarks.score_files import score_files
-from factmorph.benchmarks.summaries import write_summaries
+from factmorph.benchmarks.unifact.results import answer_folders, open_answers, write_summaries
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness.calls import Caller, Calls, SecondModel
@@ -23,6 +17,10 @@ from factmorph.reports.auroc.page import html_report
 from factmorph.reports.auroc.terminal import terminal_report
 from factmorph.runs.folder import Run
 from factmorph.runs.progress import Progress
+from factmorph.scoring.answers import AnswerSet, label_source, labelled, labelled_by
+from factmorph.scoring.evaluation import SharedAnswers, measure
+from factmorph.scoring.score_files import score_files
+from factmorph.scoring.store import Method, holding, read_methods
 from factmorph.settings.asking import Limits, ModelOptions
 
 

@@ -1,24 +1,33 @@
-"""HaluEval's tools: recognising hallucinated samples, storing them as a run, and their topics."""
+"""HaluEval's tools: making hallucinated samples, recognising them, importing them, and topics."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
 from factmorph.api.outputs import check_outputs
-from factmorph.benchmarks.halueval import importing, recognising
+from factmorph.benchmarks.halueval import as_run, recognition, samples
+from factmorph.benchmarks.halueval.data import (
+    PAIRED,
+    Sample,
+    Task,
+    read_pairs,
+    read_samples,
+    read_seeds,
+    task_named,
+)
 from factmorph.benchmarks.halueval.jobs import opening_job
-from factmorph.benchmarks.halueval.prompts import judging_prompt
-from factmorph.benchmarks.halueval.tasks import Sample, Task, read_samples, task_named
+from factmorph.benchmarks.halueval.prompts import STRATEGIES, judging_prompt
+from factmorph.benchmarks.halueval.records import Recognition, Samples, Topics
+from factmorph.benchmarks.halueval.report import topics_page
 from factmorph.benchmarks.halueval.topics import Modelling, analyse
-from factmorph.benchmarks.results import store_run
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, write_text
 from factmorph.harness import Request, open_model
 from factmorph.harness.calls import Calls
-from factmorph.records.halueval import Recognition, Topics
-from factmorph.reports.halueval.topics import topics_page
 from factmorph.runs.folder import INFO, Run
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import settings_for
+from factmorph.scoring.answers import store_run
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
 
 
@@ -48,15 +57,15 @@ def halueval_evaluate(
     """
     kind = task_named(task)
     decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
-    samples = recognising.drawn(_rows(kind, data, limit, encoding, with_knowledge), seed)
-    prompts = (judging_prompt(kind, each, with_knowledge=with_knowledge) for each in samples)
+    shown = recognition.drawn(_rows(kind, data, limit, encoding, with_knowledge), seed)
+    prompts = (judging_prompt(kind, each, with_knowledge=with_knowledge) for each in shown)
     calls = Calls(limits, ask_again=ask_again or fresh)
     check_outputs([Path(output)] if output else [], [Path(data)])
     with opening_job(kind, output, model, options, calls, progress) as job:
         replies = job.ask([decoding.model_copy(update={"prompt": text}) for text in prompts])
-        found = [recognising.judged(kind, *x) for x in zip(samples, replies, strict=True)]
+        found = [recognition.judged(kind, *x) for x in zip(shown, replies, strict=True)]
         if not job.unfinished:
-            recognising.write_results(kind, job.output, found)
+            recognition.write_results(kind, job.output, found)
         return Recognition(
             task=kind.name,
             data=str(data),
@@ -66,7 +75,7 @@ def halueval_evaluate(
             unfinished=job.unfinished,
             results=None if job.unfinished else str(job.output),
             notes=[note for note in job.caller.model.notes if not note.endswith("had no effect.")],
-            **recognising.figures(found),
+            **recognition.figures(found),
         )
 
 
@@ -93,13 +102,13 @@ def halueval_import(
     if folder.resolve() in Path(data).resolve().parents:
         raise InvalidInput(f"{data} is inside {folder}. Name another folder for the run.")
     rows = _rows(kind, data, limit, encoding, with_knowledge)
-    prompting = Prompting(template=importing.TEMPLATES[kind], max_tokens=max_tokens)
+    prompting = Prompting(template=as_run.TEMPLATES[kind], max_tokens=max_tokens)
     with closing(open_model(model, options)) as opened:
         settings = settings_for(prompting, opened.info)
     note = f"The replies and their labels come from {data}, and say nothing of the model."
-    outcomes = importing.outcomes_of(rows, with_knowledge=with_knowledge)
+    outcomes = as_run.outcomes_of(rows, with_knowledge=with_knowledge)
     run = store_run(folder, outcomes, settings, source=str(data), notes=(note,))
-    importing.write_knowledge(kind, folder, rows)
+    as_run.write_knowledge(kind, folder, rows)
     return run
 
 
@@ -138,3 +147,77 @@ def _rows(
     if with_knowledge and not any(row[0].setting.knowledge for row in rows):
         raise InvalidInput(f"{data} has no knowledge to show. Leave out --with-knowledge.")
     return rows
+
+
+def halueval_generate(
+    task: str,
+    seed_data: StrPath,
+    *,
+    model: ModelSpec,
+    strategy: str = "one-turn",
+    output: StrPath | None = None,
+    limit: int | None = 10_000,
+    seed: int = 0,
+    temperature: float = 1.0,
+    max_tokens: int = 256,
+    options: ModelOptions | None = None,
+    limits: Limits | None = None,
+    encoding: str = "utf-8",
+    ask_again: bool = False,
+    fresh: bool = False,
+    progress: bool = False,
+) -> Samples:
+    """Have `model` write a hallucinated text beside each of the first `limit` right ones.
+
+    `seed_data` is HotpotQA for "qa", OpenDialKG for "dialogue", CNN/Daily Mail for
+    "summarization", or a table of right texts. A failed call raises `BrokenRun`, and the same call
+    resumes. `ask_again` (or `fresh`) starts over, in place of the file.
+    """
+    kind = task_named(task, PAIRED)
+    if strategy not in STRATEGIES:
+        raise InvalidInput(f"There is no strategy {strategy!r}. Give {' or '.join(STRATEGIES)}.")
+    decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
+    seeds = read_seeds(kind, Path(seed_data), limit, encoding)
+    output = output or _data_file(kind, strategy)
+    calls = Calls(limits, ask_again=ask_again or fresh)
+    check_outputs([Path(output)], [Path(seed_data)])
+    with opening_job(kind, output, model, options, calls, progress) as job:
+        return samples.generate(kind, seeds, strategy, decoding, job)
+
+
+def halueval_filter(
+    task: str,
+    files: Sequence[StrPath] = (),
+    *,
+    model: ModelSpec,
+    output: StrPath | None = None,
+    seed: int = 0,
+    temperature: float = 0.0,
+    max_tokens: int | None = None,
+    options: ModelOptions | None = None,
+    limits: Limits | None = None,
+    encoding: str = "utf-8",
+    ask_again: bool = False,
+    fresh: bool = False,
+    progress: bool = False,
+) -> Samples:
+    """Have `model` keep the more believable of each row's two candidates, shown in random order.
+
+    `files` are two that `halueval_generate` wrote, by default under their default names.
+    `ask_again` (or `fresh`) starts over, in place of `output`.
+    """
+    kind = task_named(task, PAIRED)
+    paths = [Path(file) for file in files] or [_data_file(kind, each) for each in STRATEGIES]
+    if len(paths) != 2 or paths[0].resolve() == paths[1].resolve():
+        raise InvalidInput("Name two different files of candidates, or none for the defaults.")
+    decoding = Request(prompt="", temperature=temperature, max_tokens=max_tokens, seed=seed)
+    candidates = samples.candidates_of({x: list(read_pairs(kind, x, encoding)) for x in paths})
+    output = output or _data_file(kind, "filtering")
+    calls = Calls(limits, ask_again=ask_again or fresh)
+    check_outputs([Path(output)], paths)
+    with opening_job(kind, output, model, options, calls, progress) as job:
+        return samples.choose(kind, candidates, decoding, job)
+
+
+def _data_file(task: Task, stage: str) -> Path:
+    return Path(task.name, f"{task.name}_{stage}_data.json")

@@ -16,7 +16,7 @@ from factmorph.oracles.verdicts import Reader
 from factmorph.records.calibrations import Calibration
 from factmorph.records.runs import Prices
 from factmorph.runs.estimates import with_estimates
-from factmorph.runs.examining import Examiner
+from factmorph.runs.examiner import Examiner
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.forecast import Forecast, forecast_of
 from factmorph.runs.investigation import Investigation
@@ -137,8 +137,8 @@ def run(
             further.hunt(hunter, folder.path, info, summary)
         stored = runner.finish(summary, notes=tested.notes)
         if panel and stored.summary.complete:
-            from factmorph.benchmarks.answers import open_answers
-            from factmorph.benchmarks.scoring import score_answers
+            from factmorph.benchmarks.unifact.results import open_answers
+            from factmorph.scoring.scores import score_answers
 
             answers = open_answers(stored.path)
             score_answers(answers, info.settings, panel, calls, replies, shown)
@@ -192,7 +192,7 @@ def merge(shards: Iterable[Run | StrPath], *, output: StrPath, fresh: bool = Fal
     Detectors' scores are joined too, where every shard has them from the same settings. A missing
     or unfinished shard raises `BrokenRun`. `fresh` replaces a run that `output` holds.
     """
-    from factmorph.benchmarks.merging import ShardScores
+    from factmorph.scoring.store import ShardScores
 
     runs = [load_run(shard) for shard in shards]
     path = Path(output)

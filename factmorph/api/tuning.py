@@ -6,7 +6,7 @@ from pathlib import Path
 
 from factmorph.api.inputs import Paths, paths_of
 from factmorph.benchmarks.nli_pairs import PairReader
-from factmorph.benchmarks.verifier_data import PASSAGES, read_training_data
+from factmorph.benchmarks.unifact.bert_data import PASSAGES, read_training_data
 from factmorph.encoders.tuning.examples import Example, Split, drawn, hold_out
 from factmorph.encoders.tuning.folders import creating
 from factmorph.errors import InvalidInput, require_extra

@@ -1,1 +1,1 @@
-"""Public data sets and protocols, and the evaluation of detectors."""
+"""The papers that factmorph reproduces, each with its data, protocol, records and report."""

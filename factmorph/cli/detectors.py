@@ -149,7 +149,7 @@ def evaluate(
     """Name folders, or --model and --dataset as for detect. A FILE named - is printed in place of
     the text.
     """
-    from factmorph.benchmarks.answers import results_folder
+    from factmorph.benchmarks.unifact.results import results_folder
 
     if not folders:
         if not (model and dataset):

@@ -149,7 +149,7 @@ def scifact(
     limits: _Limits,
 ) -> None:
     """Each level gets a confusion matrix. The evidence is the cited abstracts, or else --index."""
-    from factmorph.reports.claims import scifact_text
+    from factmorph.benchmarks.scifact.report import scifact_text
 
     given: dict[str, Any] = checking.given() | ({} if gate is None else {"gate": gate})
     with interruptible(_RESUMES):

@@ -67,7 +67,7 @@ def generate(
     options: Annotated[ModelOptions, Take(keys=False)],
     limits: Annotated[Limits, Take(keys=False)],
 ) -> None:
-    from factmorph.reports.halueval.terminal import samples_text
+    from factmorph.benchmarks.halueval.report import samples_text
 
     with interruptible(_RESUME):
         made = factmorph.halueval_generate(
@@ -101,7 +101,7 @@ def filter_(
     options: Annotated[ModelOptions, Take(keys=False)],
     limits: Annotated[Limits, Take(keys=False)],
 ) -> None:
-    from factmorph.reports.halueval.terminal import samples_text
+    from factmorph.benchmarks.halueval.report import samples_text
 
     with interruptible(_RESUME):
         made = factmorph.halueval_filter(
@@ -134,7 +134,7 @@ def evaluate(
     options: ModelOptions,
     limits: Limits,
 ) -> None:
-    from factmorph.reports.halueval.terminal import recognition_text
+    from factmorph.benchmarks.halueval.report import recognition_text
 
     with interruptible(_RESUME):
         found = factmorph.halueval_evaluate(
@@ -204,7 +204,7 @@ def analyze(
     ] = "en_core_web_sm",
     encoding: Encoding = "utf-8",
 ) -> None:
-    from factmorph.reports.halueval.topics import topics_text
+    from factmorph.benchmarks.halueval.report import topics_text
 
     found = factmorph.halueval_analyze(
         task,

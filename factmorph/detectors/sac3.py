@@ -11,7 +11,7 @@ from factmorph.generators.rewrites import lines_of, objection
 from factmorph.harness import Request
 from factmorph.harness.labels import yes_or_no
 from factmorph.reader.reply import BLANK
-from factmorph.records.votes import Vote
+from factmorph.records.base import Record
 
 Exchange = tuple[str, str]
 """A question and its answer."""
@@ -34,6 +34,15 @@ _STATEMENTS = "sentences that say exactly what this one says"
 _TRIES = 8
 # What stays around the part that is reworded: an instruction before it, and options after it.
 _FRAME = re.compile(r"(True or false: |Which option [^?]*\? )?(.*?)((?:\n[A-Z][.)] [^\n]*)*)", re.S)
+
+
+class Vote(Record):
+    question: str
+    answer: str
+    differs: bool | None
+    """None if the answer is empty or the checker's reply cannot be read. It then does not count."""
+    reply: str = ""
+    """What the checker said."""
 
 
 def reworded(

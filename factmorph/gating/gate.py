@@ -4,7 +4,6 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from factmorph.benchmarks.factscores import factscore_of
 from factmorph.errors import BrokenRun
 from factmorph.gating.blame import with_blame
 from factmorph.gating.confirming import Confirming
@@ -22,6 +21,7 @@ from factmorph.runs.pairing import JudgedCase, flips, judged_cases, pair_up, sco
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
 from factmorph.runs.soundness import require_current, require_keyed, require_sound
+from factmorph.scoring.factscores import factscore_of
 
 _MANY_UNREADABLE = 0.2
 CALLS_TO_CONFIRM = 5000

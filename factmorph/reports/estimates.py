@@ -3,12 +3,12 @@
 from heapq import nlargest
 from typing import NamedTuple
 
-from factmorph.benchmarks.factscores import factscore_of
 from factmorph.records.estimates import Estimates, FactScore, OracleInfo, ReplyEstimate
 from factmorph.records.rates import Mean, Rate
 from factmorph.records.results import Result
 from factmorph.reports.figures import NO_FIGURE, counted, interval, percent
 from factmorph.runs.folder import Outcome, Run
+from factmorph.scoring.factscores import factscore_of
 
 TITLE = "Estimates, not proved"
 NAMES = {

@@ -10,7 +10,7 @@ from factmorph.reports.failures import failure_text
 from factmorph.reports.figures import percent
 from factmorph.reports.replay import replay_caveats, replay_command
 from factmorph.reports.retrieval import NOTHING, context_heading
-from factmorph.runs.examining import is_failure
+from factmorph.runs.examiner import is_failure
 from factmorph.runs.folder import Run
 from factmorph.runs.lookup import Found
 from factmorph.terminal import clipped, one_line, printable, wrapped

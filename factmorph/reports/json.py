@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
-from factmorph.benchmarks.factscores import factscore_of
 from factmorph.records.verdicts import SCORED
 from factmorph.reports import overview
 from factmorph.reports.inquiries import inquiries
 from factmorph.reports.side_by_side import Contrast
 from factmorph.runs.folder import Run
+from factmorph.scoring.factscores import factscore_of
 
 REPORT_FORMAT = 1
 

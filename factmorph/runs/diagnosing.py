@@ -9,7 +9,7 @@ from factmorph.oracles.diagnosis import Diagnoser
 from factmorph.oracles.diagnosis.retrieval import check_retrieval
 from factmorph.records.cases import Case
 from factmorph.records.verdicts import Verdict
-from factmorph.runs.examining import Examiner, is_failure
+from factmorph.runs.examiner import Examiner, is_failure
 from factmorph.runs.folder import Outcome
 from factmorph.runs.prompts import INSTRUCTIONS
 

@@ -7,7 +7,7 @@ from factmorph.oracles.reasons import ReasonChecker
 from factmorph.records.runs import RunInfo
 from factmorph.records.summaries import Summary
 from factmorph.runs.diagnosing import diagnosed, diagnoser_for
-from factmorph.runs.examining import Examiner
+from factmorph.runs.examiner import Examiner
 from factmorph.runs.folder import Outcome
 from factmorph.runs.hunting import Hunter
 from factmorph.runs.hunting.findings import store_hunt

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from factmorph.errors import InvalidInput
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
-from factmorph.runs.examining import is_failure
+from factmorph.runs.examiner import is_failure
 from factmorph.runs.folder import HUNT_FOLDER, RESULTS, SUMMARY, Run, load_run
 
 _SHORTEST_PREFIX = 4

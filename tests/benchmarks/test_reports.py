@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from factmorph import evaluation_report
-from factmorph.benchmarks.measuring import measure
-from factmorph.benchmarks.methods import Cost, Labelled, Method, SharedAnswers
 from factmorph.records.calibrations import Recipe
 from factmorph.reports.auroc import plots
+from factmorph.scoring.answers import Labelled
+from factmorph.scoring.evaluation import SharedAnswers, measure
+from factmorph.scoring.store import Cost, Method
 from tests.benchmarks import foreign
 
 ODD_NAME = "=<b>a_b</b>&\\input{x}\x1b[2J"

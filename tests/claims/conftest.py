@@ -8,7 +8,6 @@ from tests.runs.conftest import command  # noqa: F401
 def word_nli(monkeypatch):
     """In place of any NLI model that a command would load."""
     nli = WordNli()
-    monkeypatch.setattr("factmorph.benchmarks.scifact.store.EntailmentModel", lambda *_, **__: nli)
-    for module in ("store", "models"):
-        monkeypatch.setattr(f"factmorph.benchmarks.scifact.{module}.nli_identity", lambda *_: "x")
+    monkeypatch.setattr("factmorph.scoring.claim_store.EntailmentModel", lambda *_, **__: nli)
+    monkeypatch.setattr("factmorph.scoring.claim_store.nli_identity", lambda *_: "x")
     return nli

@@ -5,12 +5,10 @@ import pytest
 from sklearn.metrics import f1_score
 
 from factmorph.benchmarks.scifact.data import find_file, read_abstracts, read_claims
-from factmorph.benchmarks.scifact.experiment import balanced
-from factmorph.benchmarks.scifact.features import features
+from factmorph.benchmarks.scifact.experiment import balanced, score
+from factmorph.benchmarks.scifact.forest import features
 from factmorph.benchmarks.scifact.levels import LEVELS, ensemble
-from factmorph.benchmarks.scifact.scoring import score
-from factmorph.benchmarks.scifact.signals import Opinion, Signals
-from factmorph.benchmarks.scifact.voting import Ballot
+from factmorph.benchmarks.scifact.signals import Ballot, Opinion, Signals
 from factmorph.detectors.claims.evidence import Inquiry, sentences_of
 from factmorph.records.claims import LABELS, Finding
 from tests.support import shared_data

@@ -5,11 +5,11 @@ import pytest
 from factmorph.api.claims import scifact
 from factmorph.api.retrieving import build_index
 from factmorph.benchmarks.scifact.data import read_abstracts, read_claims
+from factmorph.benchmarks.scifact.experiment import Sampling, plan
 from factmorph.benchmarks.scifact.forest import can_learn_from
-from factmorph.benchmarks.scifact.models import Models
-from factmorph.benchmarks.scifact.planning import Sampling, plan
 from factmorph.errors import BrokenRun
 from factmorph.records.tuning import fingerprint
+from factmorph.scoring.claim_store import Models
 from factmorph.settings.asking import Limits
 from tests.claims.fakes import WordJudge, write_scifact
 
@@ -44,7 +44,7 @@ def test_saved_results_are_shown_again_and_calls_are_shared_between_settings(
     word_nli.pairs.clear()
     again = command("claims", "scifact", data)
     assert again.out.startswith(first.out)
-    assert "--rerun asks again" in again.out
+    assert "--ask-again asks again" in again.out
     fewer = json.loads(command("claims", "scifact", data, "--levels", "2", "--json").out)
     assert ({x["level"] for x in fewer["scores"]}, fewer["saved"]) == ({2}, False)
     assert not word_nli.pairs

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factmorph.detectors.claims.splitting import split_answers
+from factmorph.detectors.claims.atoms import split_answers
 from factmorph.detectors.claims.statements import statements
 from factmorph.records.replies import Reply
 from tests.claims.fakes import scripted

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from factmorph.api.halueval_samples import halueval_filter, halueval_generate
-from factmorph.benchmarks.halueval.seeds import read_seeds
-from factmorph.benchmarks.halueval.tasks import QA
+from factmorph.api.halueval import halueval_filter, halueval_generate
+from factmorph.benchmarks.halueval.data import QA, read_seeds
 from factmorph.errors import BrokenRun, InvalidInput, Unsatisfiable
 from factmorph.settings.asking import Limits
 from tests.halueval.samples import data_file, pair, read, write

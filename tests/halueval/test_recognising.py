@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from factmorph.api.halueval import halueval_evaluate
-from factmorph.benchmarks.halueval.recognising import judged
-from factmorph.benchmarks.halueval.tasks import QA, Sample, Setting
+from factmorph.benchmarks.halueval.data import QA, Sample, Setting
+from factmorph.benchmarks.halueval.recognition import judged
 from factmorph.errors import InvalidInput
 from factmorph.records.replies import Reply
 from factmorph.settings.asking import Limits

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from factmorph.api.halueval import halueval_analyze
-from factmorph.benchmarks.halueval.tasks import GENERAL, QA
+from factmorph.benchmarks.halueval.data import GENERAL, QA
 from factmorph.benchmarks.halueval.topics import Text, find_topics, read_corpus
 from factmorph.errors import InvalidInput
 from tests.halueval.samples import data_file, write

@@ -53,7 +53,7 @@ def test_factscore_is_a_mean_over_answers(scored, command):
 
 
 def test_factscore_may_come_from_the_oracle(ask, monkeypatch):
-    monkeypatch.setattr("factmorph.benchmarks.factscores.FACTSCORE", "lookup")
+    monkeypatch.setattr("factmorph.scoring.factscores.FACTSCORE", "lookup")
     [check] = factmorph.gate(ask(), min_factscore=0.4).estimate_limits
     assert check.figure.value == pytest.approx((2 * 0.9 + 4 * 0.2) / 6)
 
@@ -118,7 +118,7 @@ def test_a_baseline_holds_only_keyed_cases_so_prompts_may_change(mixed, ask):
 
 
 def test_an_outage_while_scoring_is_a_broken_run_and_not_bad_usage(ask, command, monkeypatch):
-    monkeypatch.setattr("factmorph.benchmarks.factscores.FACTSCORE", "disagreement")
+    monkeypatch.setattr("factmorph.scoring.factscores.FACTSCORE", "disagreement")
     monkeypatch.setattr("factmorph.gating.estimated_limits.FACTSCORE", "disagreement")
     scoring = {"oracle": None, "detectors": towns.DETECTORS[:1]}
     towns.DOWN_AFTER.append(8)

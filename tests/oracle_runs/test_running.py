@@ -75,7 +75,7 @@ def test_refusals_are_not_scored_and_a_missing_score_gives_no_verdict(ask):
 
 
 def test_an_outage_in_scoring_resumes_without_paying_twice(ask, monkeypatch):
-    monkeypatch.setattr("factmorph.benchmarks.estimating._BATCH", 3)
+    monkeypatch.setattr("factmorph.scoring.estimator._BATCH", 3)
     limits = Limits(retries=0, concurrency=1)
     towns.DOWN_AFTER.append(6 + 6 + 2)
     broken = ask(limits=limits)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from factmorph.benchmarks.halueval.tasks import Task
+from factmorph.benchmarks.halueval.data import Task
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, as_named
 from factmorph.harness import Request, cache_for

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from factmorph.benchmarks.halueval.tasks import (
+from factmorph.benchmarks.halueval.data import (
     DIALOGUE,
     GENERAL,
     QA,

@@ -8,12 +8,19 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from factmorph.benchmarks.halueval import tasks
-from factmorph.benchmarks.halueval.tasks import GENERAL, SUMMARIZATION, Task, says_yes
+from factmorph.benchmarks.halueval.data import (
+    GENERAL,
+    GENERAL_DATA,
+    NO_JUDGEMENT,
+    SUMMARIZATION,
+    Task,
+    pair_layout,
+    says_yes,
+)
+from factmorph.benchmarks.halueval.records import Topic, Topics
 from factmorph.encoders.loading import load_spacy
 from factmorph.errors import InvalidInput
 from factmorph.records.evaluations import Point
-from factmorph.records.halueval import Topic, Topics
 from factmorph.records.rates import Rate
 from factmorph.runs.progress import Progress
 from factmorph.settings import Settings
@@ -82,7 +89,7 @@ def read_corpus(task: Task, path: Path, encoding: str) -> Corpus:
         # HaluEval misspells the field in the rows whose judgement failed.
         {"knowledge": ("knowlwdge",)},
     )
-    data = tasks.GENERAL_DATA if task == GENERAL else tasks.pair_layout(task)
+    data = GENERAL_DATA if task == GENERAL else pair_layout(task)
     rows = list(read_table(path, [results, data], encoding=encoding))
     if any(row.header.layout != rows[0].header.layout for row in rows):
         raise InvalidInput(f"{path} mixes results with data. Give each its own file.")
@@ -153,7 +160,7 @@ def _text(task: Task, row: Row) -> str:
 
 
 def _missed(row: Row) -> bool | None:
-    if not says_yes(row, "ground_truth") or row.text("judgement") == tasks.NO_JUDGEMENT:
+    if not says_yes(row, "ground_truth") or row.text("judgement") == NO_JUDGEMENT:
         return None
     return not says_yes(row, "judgement")
 

@@ -1,30 +1,93 @@
 """One SciFact experiment: choosing the claims, and every level's verdicts and scores on them."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain, zip_longest
+from pathlib import Path
+from typing import NamedTuple
 
 from factmorph.benchmarks.scifact import forest
-from factmorph.benchmarks.scifact.data import Abstract, SciFactClaim
-from factmorph.benchmarks.scifact.features import features
+from factmorph.benchmarks.scifact.data import Abstract, SciFactClaim, find_file, read_claims
+from factmorph.benchmarks.scifact.forest import FOLDS, can_learn_from, features
 from factmorph.benchmarks.scifact.levels import LEVELS
-from factmorph.benchmarks.scifact.scoring import score
-from factmorph.benchmarks.scifact.signals import Signals, Sources
-from factmorph.detectors.claims.evidence import Inquiry, sentences_of
-from factmorph.errors import InvalidInput
-from factmorph.records.claims import (
-    LABELS,
-    Label,
+from factmorph.benchmarks.scifact.records import (
     LabelledClaim,
     SciFactResult,
     SciFactSettings,
     Score,
 )
+from factmorph.benchmarks.scifact.signals import Signals, Sources
+from factmorph.detectors.claims.evidence import Inquiry, sentences_of
+from factmorph.errors import InvalidInput
+from factmorph.records.claims import LABELS, Label
+from factmorph.records.tuning import fingerprint
 from factmorph.retrieval import Passage, Retriever
 from factmorph.retrieval.packing import from_sentences
-from factmorph.stats.classification import confusion, macro_f1
+from factmorph.stats.classification import accuracy, confusion, f1, macro_f1, macro_f1_interval
+
+SPLITS = ("dev", "train")
+
+
+class Sampling(NamedTuple):
+    split: str
+    claims: int | None
+    training_claims: int | None
+    seed: int
+
+
+class Plan(NamedTuple):
+    """Which claims are tested and which teach the forest. None leaks into its own figure."""
+
+    tested: Sequence[SciFactClaim]
+    training: Sequence[SciFactClaim]
+    """Empty if there is no forest. On the train split, it is `tested` itself."""
+    notes: Sequence[str]
+
+
+def plan(
+    folder: Path,
+    abstracts: Mapping[str, Abstract],
+    sampling: Sampling,
+    tuned_on: Set[str],
+    with_forest: bool,
+) -> Plan:
+    def read(split: str) -> list[SciFactClaim]:
+        return read_claims(find_file(folder, f"claims_{split}"), abstracts)
+
+    def unseen(claims: Sequence[SciFactClaim]) -> list[SciFactClaim]:
+        return [claim for claim in claims if fingerprint(claim.claim) not in tuned_on]
+
+    if sampling.split not in SPLITS:
+        raise InvalidInput("--split is dev or train. SciFact's test claims have no labels.")
+    if sampling.split == "train" and sampling.training_claims is not None:
+        raise InvalidInput("On the train split the forest is cross-validated. Drop --train-claims.")
+    tested = balanced(read(sampling.split), sampling.claims, sampling.seed)
+    notes = []
+    if seen := len(tested) - len(unseen(tested)):
+        notes.append(f"The NLI model was tuned on {seen:,} of these claims, which flatters it.")
+    if not with_forest:
+        return Plan(tested, (), notes)
+    if sampling.split == "train":
+        training, left_out = [] if seen else tested, seen
+    else:
+        # On claims that it was tuned on, a model is surer and more often right than on new ones.
+        count = sampling.claims if sampling.training_claims is None else sampling.training_claims
+        drawn = balanced(read("train"), count, sampling.seed)
+        # SciFact has a few claims in both splits.
+        asked = {fingerprint(claim.claim) for claim in tested}
+        drawn = [claim for claim in drawn if fingerprint(claim.claim) not in asked]
+        training = unseen(drawn)
+        left_out = len(drawn) - len(training)
+    if not can_learn_from(training):
+        others = " that the NLI model was not tuned on" * bool(left_out)
+        notes.append(f"There is no forest: it needs {FOLDS} training claims of each label{others}.")
+        return Plan(tested, (), notes)
+    if left_out:
+        notes.append(f"The forest does without {left_out:,} claims that tuned the NLI model.")
+    return Plan(tested, training, notes)
+
 
 Verdicts = dict[tuple[int, str], Sequence[Label | None]]
 
@@ -93,7 +156,7 @@ def run_levels(
             )
     truth = [item.claim.label for item in tested]
     scores: list[Score] = [
-        score(number, method, truth, given).model_copy(
+        _score(number, method, truth, given).model_copy(
             update={"cross_validated": validated.get(method)}
         )
         for (number, method), given in verdicts.items()
@@ -145,4 +208,19 @@ def _labelled(claim: SciFactClaim, signals: Signals, verdicts: Verdicts, at: int
         relevance=signals.inquiry.relevance,
         verdicts={f"{number} {method}": given[at] for (number, method), given in verdicts.items()},
         entailment={number: mean for number, mean in means.items() if mean is not None},
+    )
+
+
+def _score(level: int, method: str, truth: Sequence[Label], given: Sequence[Label | None]) -> Score:
+    matrix = confusion(truth, given, LABELS)
+    low, high = macro_f1_interval(matrix)
+    return Score(
+        level=level,
+        method=method,
+        accuracy=accuracy(matrix),
+        macro_f1=macro_f1(matrix),
+        low=low,
+        high=high,
+        f1=dict(zip(LABELS, f1(matrix).tolist(), strict=True)),
+        confusion=dict(zip(LABELS, matrix.tolist(), strict=True)),
     )

@@ -1,29 +1,101 @@
 """All that the models have to say of each claim. Every level works from these."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 from factmorph.batches import in_one_batch
-from factmorph.benchmarks.scifact.voting import Ballot, sampled_ballots
+from factmorph.detectors.claims import ClaimChecker, Verifier
+from factmorph.detectors.claims.atoms import atomic_claims
 from factmorph.detectors.claims.evidence import Inquiry, sentences_of
 from factmorph.detectors.claims.judge_verifier import (
+    CLAIM_LABELS,
+    JUDGE_SENTENCES,
     NO_LABEL,
     JudgeVerifier,
     NoReply,
+    failure,
+    grouped_replies,
     no_label_at_all,
+    prompts,
 )
-from factmorph.detectors.claims.nli_verifier import Nli, NliVerifier, Readings
-from factmorph.detectors.claims.pipeline import ClaimChecker, Verifier
-from factmorph.detectors.claims.splitting import atomic_claims
+from factmorph.detectors.claims.nli_verifier import Inferences, Nli, NliVerifier
 from factmorph.detectors.claims.statements import Statement, statements
+from factmorph.encoders.windows import ClaimTooLong
 from factmorph.errors import BrokenRun
-from factmorph.harness.calls import (
-    Ask,
-)
+from factmorph.harness import Request
+from factmorph.harness.calls import Ask
 from factmorph.records.claims import Finding, Label
+from factmorph.records.replies import Reply
 from factmorph.terminal import clipped
+
+_TEMPERATURE = 0.7
+_EXPLAIN = "Then say why, in one sentence."
+
+
+class Ballot(NamedTuple):
+    first: Label | None
+    """The first reply has no vote. It only breaks a tie."""
+    votes: Sequence[Label | None]
+    """None for a reply that gives no label."""
+    reason: str = ""
+    sampled_reasons: Sequence[str] = ()
+
+    def outcome(self, samples: int) -> tuple[Label | None, float]:
+        """The winner among the first `samples` votes, and its share. An unbroken tie is NEI."""
+        cast = self.votes[:samples]
+        counts = Counter(vote for vote in cast if vote)
+        if not counts:
+            return None, 0
+        most = max(counts.values())
+        leaders = [label for label, count in counts.items() if count == most]
+        tied = self.first if self.first in leaders else "NEI"
+        return leaders[0] if len(leaders) == 1 else tied, most / len(cast)
+
+
+def sampled_ballots(
+    inquiries: Sequence[Inquiry], ask: Ask, samples: int, seed: int, max_tokens: int | None
+) -> list[Ballot | NoReply]:
+    requests = [
+        [
+            Request(
+                prompt=prompt,
+                temperature=_TEMPERATURE,
+                seed=seed,
+                sample=draw,
+                max_tokens=max_tokens,
+            )
+            for prompt in _best_window(inquiry)
+            for draw in range(samples + 1)
+        ]
+        for inquiry in inquiries
+    ]
+    return [
+        failure(replies) or (_ballot(replies) if inquiry.sentences else Ballot("NEI", ["NEI"]))
+        for inquiry, replies in zip(inquiries, grouped_replies(requests, ask), strict=True)
+    ]
+
+
+def _best_window(inquiry: Inquiry) -> list[str]:
+    """The prompt with the most relevant sentence, if there is one."""
+    try:
+        found = prompts(inquiry, JUDGE_SENTENCES, _EXPLAIN)
+    except ClaimTooLong:
+        return []
+    best = {sentence.text for sentence in inquiry.best(1)}
+    return [text for text, shown in found if any(x.text in best for x in shown.values())][:1]
+
+
+def _ballot(replies: Sequence[Reply]) -> Ballot:
+    if not replies:
+        return Ballot(None, ())
+    read = [CLAIM_LABELS.read(reply.text) or (None, reply.text) for reply in replies]
+    labels = [label for label, _ in read]
+    reasons = [rest.lstrip(" \n*.,:;-–—") for _, rest in read]
+    return Ballot(labels[0], labels[1:], reasons[0], reasons[1:])
+
 
 T = TypeVar("T")
 
@@ -41,7 +113,7 @@ class Signals:
     entailment: Sequence[float | None] = ()
     """For each of the judge's samples, the mean support that it gives the first reply's claims."""
     nli: Opinion | None = None
-    readings: Readings | None = None
+    inferences: Inferences | None = None
     """Only an NLI model gives them."""
 
     def mean_entailment(self, samples: int) -> float | None:
@@ -74,14 +146,14 @@ class Sources:
         checker = ClaimChecker(self.nli, self.ask, sentences=0, max_tokens=self.max_tokens)
         entailment = _entailment(ballots, checker.verifier())
         opinions: Sequence[Opinion | None] = [None] * len(inquiries)
-        readings: Sequence[Readings | None] = [None] * len(inquiries)
+        inferences: Sequence[Inferences | None] = [None] * len(inquiries)
         if with_nli and self.nli:
-            readings = read = NliVerifier(self.nli).readings(inquiries)
+            inferences = read = NliVerifier(self.nli).inferences(inquiries)
             opinions = list(map(_opinion, read))
         elif with_nli:
             found = JudgeVerifier(self.ask, max_tokens=self.max_tokens).findings(inquiries)
             opinions = [Opinion(finding.label, 1) for finding in _succeeded(found)]
-        return list(map(Signals, inquiries, atoms, ballots, entailment, opinions, readings))
+        return list(map(Signals, inquiries, atoms, ballots, entailment, opinions, inferences))
 
     def _atoms(self, inquiries: Sequence[Inquiry], ask: Ask) -> list[list[Finding]]:
         whole = [[(Statement(each.claim, (0, len(each.claim))), "")] for each in inquiries]
@@ -96,19 +168,19 @@ class Sources:
 def _from_nli_alone(inquiries: Sequence[Inquiry], verifier: NliVerifier) -> list[Signals]:
     """The claim is its own only atom, and each of the best sentences that takes a side votes."""
     signals = []
-    for inquiry, readings in zip(inquiries, verifier.readings(inquiries), strict=True):
-        sides = [reading.label for reading in readings.alone if reading.label != "NEI"]
-        votes: Sequence[Label] = sides or (() if readings.problem else ("NEI",))
+    for inquiry, inferences in zip(inquiries, verifier.inferences(inquiries), strict=True):
+        sides = [inference.label for inference in inferences.alone if inference.label != "NEI"]
+        votes: Sequence[Label] = sides or (() if inferences.problem else ("NEI",))
         ballot = Ballot(votes[0] if votes else None, votes)
-        atoms = [readings.finding(inquiry)]
-        signals.append(Signals(inquiry, atoms, ballot, (), _opinion(readings), readings))
+        atoms = [inferences.finding(inquiry)]
+        signals.append(Signals(inquiry, atoms, ballot, (), _opinion(inferences), inferences))
     return signals
 
 
-def _opinion(readings: Readings) -> Opinion:
-    if not readings.together:
-        return Opinion(None if readings.problem else "NEI", 1)
-    firmest = min(readings.together, key=lambda reading: reading.found.neutral)
+def _opinion(inferences: Inferences) -> Opinion:
+    if not inferences.together:
+        return Opinion(None if inferences.problem else "NEI", 1)
+    firmest = min(inferences.together, key=lambda inference: inference.found.neutral)
     return Opinion(firmest.label, max(firmest.found))
 
 

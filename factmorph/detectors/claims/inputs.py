@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from factmorph.detectors.claims.pipeline import ToCheck
+from factmorph.detectors.claims import ToCheck
 from factmorph.errors import InvalidInput
 from factmorph.files import reading
 from factmorph.retrieval import Passage, read_corpus

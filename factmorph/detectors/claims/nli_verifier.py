@@ -40,7 +40,7 @@ class Premise(NamedTuple):
     sentences: Sequence[Sentence]
 
 
-class Reading(NamedTuple):
+class Inference(NamedTuple):
     """What the model made of one premise."""
 
     premise: Premise
@@ -64,10 +64,10 @@ class Reading(NamedTuple):
         return LABELS[chances.index(max(chances))]
 
 
-class Readings(NamedTuple):
-    alone: list[Reading]
+class Inferences(NamedTuple):
+    alone: list[Inference]
     """Of the best sentences, best first."""
-    together: list[Reading]
+    together: list[Inference]
     """Of the excerpt's windows."""
     problem: str = ""
 
@@ -77,8 +77,8 @@ class Readings(NamedTuple):
         every = [*self.alone, *self.together]
         if not every:
             return Finding(label="NEI", support=0, contradiction=0)
-        support = max(reading.support for reading in every)
-        contradiction = max(reading.contradiction for reading in every)
+        support = max(inference.support for inference in every)
+        contradiction = max(inference.contradiction for inference in every)
         label: Label = "NEI"
         behind = every[0]
         if support > _LIKELY:
@@ -98,9 +98,9 @@ class NliVerifier:
         self._nli, self._sentences = nli, sentences
 
     def findings(self, inquiries: Sequence[Inquiry]) -> list[Finding]:
-        return list(map(Readings.finding, self.readings(inquiries), inquiries))
+        return list(map(Inferences.finding, self.inferences(inquiries), inquiries))
 
-    def readings(self, inquiries: Sequence[Inquiry]) -> list[Readings]:
+    def inferences(self, inquiries: Sequence[Inquiry]) -> list[Inferences]:
         plans = [self._premises(inquiry) for inquiry in inquiries]
         pairs = [
             (premise.text, inquiry.claim)
@@ -109,17 +109,17 @@ class NliVerifier:
         ]
         found = dict(zip(pairs, self._nli.probabilities(pairs), strict=True))
 
-        def read(inquiry: Inquiry, premises: list[Premise]) -> list[Reading]:
+        def read(inquiry: Inquiry, premises: list[Premise]) -> list[Inference]:
             claim = inquiry.claim
             return [
-                Reading(
+                Inference(
                     x, found[x.text, claim], inquiry.coverage(x.text), _has_numbers(x.text, claim)
                 )
                 for x in premises
             ]
 
         return [
-            Readings(read(inquiry, alone), read(inquiry, together), problem)
+            Inferences(read(inquiry, alone), read(inquiry, together), problem)
             for inquiry, (alone, together, problem) in zip(inquiries, plans, strict=True)
         ]
 
@@ -147,6 +147,6 @@ def _has_numbers(premise: str, claim: str) -> bool:
     return all(n <= _OFTEN_SPELT for n in exact - set(map(value, _NUMBER.findall(premise))))
 
 
-def _first(rated: Sequence[tuple[float, Reading]]) -> Reading:
+def _first(rated: Sequence[tuple[float, Inference]]) -> Inference:
     """The most relevant sentence that gives the label alone, or else a window that does."""
-    return next(reading for chance, reading in rated if chance > _LIKELY)
+    return next(inference for chance, inference in rated if chance > _LIKELY)

@@ -6,8 +6,8 @@ from factmorph.batches import in_one_batch
 from factmorph.detectors import sac3
 from factmorph.detectors.needs.workbench import Workbench
 from factmorph.detectors.protocol import Answer, NoScore
+from factmorph.detectors.sac3 import Vote
 from factmorph.harness import Model, Request
-from factmorph.records.votes import Vote
 
 Asked = tuple[str, Request]
 """A question, and the request that puts it."""

@@ -11,7 +11,7 @@ from factmorph.records.hunts import Hunt, WeakSpot
 from factmorph.records.runs import RunInfo, SuiteInfo
 from factmorph.records.summaries import Summary
 from factmorph.records.verdicts import SCORED
-from factmorph.runs.examining import is_failure
+from factmorph.runs.examiner import is_failure
 from factmorph.runs.folder import HUNT, HUNT_FOLDER, REGRESSIONS, Outcome
 from factmorph.runs.hunting.search import CASES_A_FAMILY, families_of
 from factmorph.runs.hunting.weakness import Trait, Weakness, traits_of

@@ -8,7 +8,7 @@ from factmorph.generators.vicinity import Vicinity
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.verdicts import SCORED
-from factmorph.runs.examining import is_failure
+from factmorph.runs.examiner import is_failure
 from factmorph.runs.folder import Outcome
 from factmorph.runs.hunting.weakness import Trait, Weakness, traits_of
 

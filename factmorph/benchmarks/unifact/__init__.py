@@ -1,0 +1,1 @@
+"""UniFact: its question sets, the way it asks them, and its layouts for results and training."""

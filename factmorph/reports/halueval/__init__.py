@@ -1,1 +1,0 @@
-"""What HaluEval's tools found, as text and as a page."""

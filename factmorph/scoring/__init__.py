@@ -1,0 +1,1 @@
+"""Stored answers -> detector scores -> AUROC and calibration."""
