@@ -156,7 +156,7 @@ def run_levels(
             )
     truth = [item.claim.label for item in tested]
     scores: list[Score] = [
-        _score(number, method, truth, given).model_copy(
+        score(number, method, truth, given).model_copy(
             update={"cross_validated": validated.get(method)}
         )
         for (number, method), given in verdicts.items()
@@ -211,7 +211,7 @@ def _labelled(claim: SciFactClaim, signals: Signals, verdicts: Verdicts, at: int
     )
 
 
-def _score(level: int, method: str, truth: Sequence[Label], given: Sequence[Label | None]) -> Score:
+def score(level: int, method: str, truth: Sequence[Label], given: Sequence[Label | None]) -> Score:
     matrix = confusion(truth, given, LABELS)
     low, high = macro_f1_interval(matrix)
     return Score(
