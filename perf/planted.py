@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from string import ascii_uppercase
 from unittest import mock
 
-from factmorph.generators.drawing import Drawing
+from factmorph.generators.sampler import Sampler
 from factmorph.oracles.diagnosis.habits import CONTROLS
 from factmorph.oracles.diagnosis.probes import WORDINGS, both_polarities
 from factmorph.records.base import short_hash
@@ -59,14 +59,14 @@ class PlantedModel:
     @contextmanager
     def watching_the_hunt(self) -> Iterator[None]:
         """A hunt derives its cases as it goes, so the model is shown each as it is drawn."""
-        draw = Drawing.family_from
+        draw = Sampler.family_from
 
         def shown(*arguments: object) -> list[Case] | None:
             family = draw(*arguments)  # type: ignore[arg-type]
             self.learn(family or ())
             return family
 
-        with mock.patch.object(Drawing, "family_from", shown):
+        with mock.patch.object(Sampler, "family_from", shown):
             yield
 
     def __call__(self, prompt: str) -> str:

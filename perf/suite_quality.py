@@ -24,7 +24,7 @@ from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.sources.files import read_files
 from factmorph.facts.world import World, build_world
 from factmorph.facts.world.classes import PAST
-from factmorph.generators.drawing import Drawing, Wishes
+from factmorph.generators.sampler import Sampler, SuiteSpec
 from factmorph.records.cases import REASONING_KINDS, Case, Triple
 from factmorph.records.facts import Fact
 from factmorph.rules.derivations import Step
@@ -55,8 +55,8 @@ def families_by_relation(world: World, most: int) -> Counter[str]:
     }
     relation_of = {}
     with start_prolog() as prolog:
-        drawing = Drawing(prolog, world, None, Wishes(reasoning=kinds))
-        claims = ((case.family, case.claim) for case, *_ in drawing.families(10**9))
+        sampler = Sampler(prolog, world, None, SuiteSpec(reasoning=kinds))
+        claims = ((case.family, case.claim) for case, *_ in sampler.families(10**9))
         undated = ((family, c.relation) for family, c in claims if c and c.relation not in dated)
         for family, id_ in islice(undated, most):
             relation_of[family] = relations[min(id_, relations[id_].inverse or id_)].name

@@ -15,12 +15,12 @@ from factmorph.errors import InvalidInput, Unsatisfiable
 from factmorph.facts.world import World
 from factmorph.files import StrPath, write_text
 from factmorph.generators import shortfall
-from factmorph.generators.covering import DEFAULT_CASES, Covering
-from factmorph.generators.drawing import Drawing, Wishes
-from factmorph.generators.fitting import fitted
+from factmorph.generators.coverage import DEFAULT_CASES, Covering
 from factmorph.generators.paraphrasing import Paraphraser
+from factmorph.generators.sampler import Sampler, SuiteSpec
+from factmorph.generators.shortfall import fitted
 from factmorph.generators.slices import Popularity, Slices, day_of
-from factmorph.generators.updating import Update
+from factmorph.generators.updates import Update
 from factmorph.harness.calls import Calls, SecondModel
 from factmorph.records.cases import ALL_KINDS, Case
 from factmorph.records.forms import GENERATED_FORMS, Form
@@ -92,7 +92,7 @@ def generate(
         stack.enter_context(blaming(optional_path(rules)))
         order = options.get("date_order")
         world = load_world(facts, relations, exclude, encoding=encoding, date_order=order)
-        wishes = _wishes(world, seed, options)
+        spec = _spec(world, seed, options)
         cells = world.own_cells() if facts else {}
         updating = begin_update(Path(update), world, cells, rules) if update else None
         if cells and not n and earlier and _froze_the_default_size(earlier):
@@ -106,12 +106,12 @@ def generate(
             calls = stack.enter_context(Calls())
             caller = calls.to(paraphrase_model, paraphrase_options, trial=True)
             paraphraser = Paraphraser(caller, EntailmentModel(nli), seed)
-        drawing = Drawing(prolog, world, optional_path(rules), wishes)
-        drawing.avoid(case for path in avoided for case in read_suite(path))
-        covering = Covering(drawing, world, cells, n, seed) if cells else None
-        families = _families(drawing, covering, updating, room)
+        sampler = Sampler(prolog, world, optional_path(rules), spec)
+        sampler.avoid(case for path in avoided for case in read_suite(path))
+        covering = Covering(sampler, world, cells, n, seed) if cells else None
+        families = _families(sampler, covering, updating, room)
         if not families and not updating:
-            why = shortfall.why_nothing(world, wishes, avoids=bool(avoided))
+            why = shortfall.why_nothing(world, spec, avoids=bool(avoided))
             raise Unsatisfiable(f"No case follows from these facts: {why}")
         unused = room - sum(map(len, families))
         if paraphraser:
@@ -127,15 +127,15 @@ def generate(
         facts_digest=world.digest,
         options=_given(
             n=n,
-            reasoning=wishes.reasoning,
-            category=wishes.categories,
-            form=wishes.forms if "form" in options else (),
+            reasoning=spec.reasoning,
+            category=spec.categories,
+            form=spec.forms if "form" in options else (),
             **{name: options.get(name) for name in ("popularity", "since", "date_order")},
             paraphrase_model=caller.name if paraphraser else None,
             avoid=[path.name for path in avoided],
             **{flag: Path(path).name for flag, path in files.items() if path},
         ),
-        dry=shortfall.dry_strata(drawing.wells, world),
+        dry=shortfall.dry_strata(sampler.sources, world),
         rewrites_kept=len({case.family for case in cases if case.variant == "paraphrased"}),
         rewrites_dropped=dict(sorted(paraphraser.dropped.items())) if paraphraser else {},
         coverage=covering.coverage(cases) if covering else None,
@@ -143,7 +143,7 @@ def generate(
     )
     # To use up a small table is no shortfall, unless a size was asked for.
     dry = provenance.dry if n else ()
-    notes = [] if updating else shortfall.notes(drawing.wells, dry, wishes, cases)
+    notes = [] if updating else shortfall.notes(sampler.sources, dry, spec, cases)
     if n and unused > 1:
         notes.insert(0, f"The facts ran out at {n - unused:,} of the {n:,} cases asked for.")
     if output is not None:
@@ -159,18 +159,18 @@ def _froze_the_default_size(earlier: Provenance) -> bool:
 
 
 def _families(
-    drawing: Drawing, covering: Covering | None, updating: Update | None, room: int
+    sampler: Sampler, covering: Covering | None, updating: Update | None, room: int
 ) -> list[list[Case]]:
     if updating:
-        return list(updating.cover(drawing, covering) if covering else updating.draw(drawing, room))
+        return list(updating.cover(sampler, covering) if covering else updating.draw(sampler, room))
     if covering:
         return [*covering.ask_cells(), *covering.ask_others()]
-    return list(drawing.families(room))
+    return list(sampler.families(room))
 
 
-def _wishes(world: World, seed: int, options: dict[str, Any]) -> Wishes:
+def _spec(world: World, seed: int, options: dict[str, Any]) -> SuiteSpec:
     forms = _chosen("--form", options.get("form", ()), GENERATED_FORMS)
-    return Wishes(
+    return SuiteSpec(
         seed=seed,
         reasoning=_chosen("--reasoning", options.get("reasoning", ()), ALL_KINDS),
         categories=_chosen("--category", options.get("category", ()), world.catalogue.categories),

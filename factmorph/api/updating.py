@@ -9,7 +9,7 @@ from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
 from factmorph.facts.world.cells import Cell
 from factmorph.files import StrPath
-from factmorph.generators.updating import Update
+from factmorph.generators.updates import Update
 from factmorph.records.suites import Provenance
 from factmorph.suites import read_suite, sidecar_of
 

@@ -16,7 +16,7 @@ from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.starter import starter_records
 from factmorph.facts.world import World, build_world
 from factmorph.files import StrPath, content_suffix, write_lines
-from factmorph.generators.drawing import Drawing, Wishes
+from factmorph.generators.sampler import Sampler, SuiteSpec
 from factmorph.records.fact_checks import Conflict, FactCheck, RelationUse, Uncatalogued
 from factmorph.records.facts import Fact
 from factmorph.rules.export import prolog_lines
@@ -105,7 +105,7 @@ def check_facts(
     with start_prolog() as prolog, blaming(optional_path(rules)):
         world = load_world(facts, relations, exclude, encoding=encoding, date_order=date_order)
         kinds: dict[str, dict[str, None]] = defaultdict(dict)
-        for stratum in Drawing(prolog, world, optional_path(rules), Wishes()).fruitful_strata():
+        for stratum in Sampler(prolog, world, optional_path(rules), SuiteSpec()).fruitful_strata():
             kinds[stratum.relation][stratum.kind] = None
     entries = world.catalogue.relations
     return FactCheck(

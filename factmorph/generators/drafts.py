@@ -1,16 +1,192 @@
-"""Settling what a derivation's family is about: its names, and which false claims it uses."""
+"""What a derivation's family is about: its claims, true and false, and the words to ask them in."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from random import Random
-from typing import NamedTuple
+from string import ascii_uppercase
+from typing import NamedTuple, Protocol
 
-from factmorph.generators import leaks
+from factmorph.facts.catalogue import Catalogue
+from factmorph.facts.catalogue.wording import Mood, Wording, slots
+from factmorph.generators import names as leaks
 from factmorph.generators.balance import Ledger
-from factmorph.generators.claims import Ends, Speaker
-from factmorph.generators.identity import claim_id, claim_of
-from factmorph.generators.pairs import ClaimPair, FormulaPair, Pair
-from factmorph.generators.picks import open_question
-from factmorph.rules.derivations import Derivation, Step, spans_in
+from factmorph.generators.english import capitalised, clause, sentence
+from factmorph.generators.formulas import frame_of, say_formula
+from factmorph.generators.speaker import Ends, Speaker, say
+from factmorph.records.base import short_hash
+from factmorph.records.cases import Claim
+from factmorph.rules.derivations import Derivation, Step, formula_text, spans_in
+
+
+def claim_of(step: Step) -> Claim:
+    subject, relation, object_ = step.fact
+    return Claim(
+        subject=subject,
+        relation=relation,
+        object=object_,
+        holds=step.holds,
+        formula=formula_text(step.formula) if step.formula else None,
+        year=int(object_) if step.formula else None,
+    )
+
+
+def claim_id(claim: Claim, catalogue: Catalogue) -> str:
+    """A family has the id of the claim that it was derived for."""
+    if claim.formula or claim.relation not in catalogue.relations:
+        return short_hash(claim.subject, claim.relation, claim.object, claim.formula)
+    # "Kyoto's country is Japan" and "Japan contains Kyoto" both come down to "located in".
+    stated = catalogue.restatements(claim.subject, claim.relation, claim.object)
+    broadest = min(stated, key=lambda fact: (len(catalogue.entailed[fact[1]]), fact[1], fact))
+    return short_hash(*broadest)
+
+
+class Pair(Protocol):
+    @property
+    def negative(self) -> bool:
+        """The claims are negations themselves, so they are never put as questions."""
+
+    @property
+    def variants(self) -> list[str]:
+        """Those of negated, reworded, reversed and alias that can be made."""
+
+    def texts(self, variant: str, mood: Mood) -> list[str]:
+        """The true claim, then the false one, without capitals or end marks."""
+
+
+class _Version(NamedTuple):
+    wording: Wording
+    ends: list[Ends]
+
+
+class ClaimPair:
+    negative = False
+
+    def __init__(
+        self, steps: Sequence[Step], ends: list[Ends], speaker: Speaker, random: Random
+    ) -> None:
+        self._facts, self._speaker = [step.fact for step in steps], speaker
+        relation = speaker.world.catalogue.relations[self._facts[0][1]]
+        wordings = random.sample(relation.wordings, len(relation.wordings))
+        base, *others = sorted(wordings, key=lambda wording: not wording.leads_with_subject)
+        self._base = _Version(base, ends)
+        self._versions = {"negated": self._base}
+        if relation.symmetric:
+            self._versions["reversed"] = _Version(base, [Ends(*reversed(each)) for each in ends])
+        for wording in others:
+            turned = wording.leads_with_subject != base.leads_with_subject
+            self._versions.setdefault("reversed" if turned else "reworded", _Version(wording, ends))
+        if renamed := self._renamed(ends, random):
+            self._versions["alias"] = _Version(base, renamed)
+
+    @property
+    def variants(self) -> list[str]:
+        return list(self._versions)
+
+    def texts(self, variant: str, mood: Mood) -> list[str]:
+        wording, ends = self._versions.get(variant, self._base)
+        past = self._speaker.is_past(wording, self._facts)
+        return [say(wording, mood, each, past=past) for each in ends]
+
+    def _renamed(self, ends: list[Ends], random: Random) -> list[Ends] | None:
+        """Only an entity of both claims gets its alias, or the alias would tell them apart."""
+        true, false = (fact[::2] for fact in self._facts)
+        for entity, other in (true, true[::-1]):
+            aliases = self._speaker.names.aliases(entity) if entity in false else []
+            others = [self._speaker.world.label(end) for end in {other, *false} - {entity}]
+            aliases = [a for a in aliases if not any(leaks.share_a_stem(a, o) for o in others)]
+            if aliases:
+                alias = random.choice(aliases)
+                return [
+                    Ends(
+                        *(
+                            alias if end == entity else name
+                            for end, name in zip(ids, named, strict=True)
+                        )
+                    )
+                    for ids, named in zip((true, false), ends, strict=True)
+                ]
+        return None
+
+
+class FormulaPair:
+    def __init__(
+        self, steps: Sequence[Step], names: list[str], speaker: Speaker, random: Random
+    ) -> None:
+        assert steps[0].formula
+        self._formula, self._names = steps[0].formula, names
+        self._years = [int(step.fact[2]) for step in steps]
+        self._during = speaker.world.catalogue.relations[spans_in(self._formula)[0][1]].during
+        self._ending = random.randrange(2)
+        self.negative = frame_of(self._formula).negative
+        self.variants = ["reworded"]
+
+    def texts(self, variant: str, mood: Mood) -> list[str]:
+        assert self._during
+        ending = 1 - self._ending if variant == "reworded" else self._ending
+        return [
+            say_formula(self._formula, year, self._during, self._names, mood, ending)
+            for year in self._years
+        ]
+
+
+OPTIONS = 4
+FEWEST_OPTIONS = 3
+_BLANK = "[blank]"
+
+
+def open_question(derived: Derivation, ends: Ends, speaker: Speaker, random: Random) -> str | None:
+    """None if there is none, or if it would hold its answer."""
+    if any(leaks.contains(ends.subject, speaker.world.label(x)) for x in derived.answers):
+        return None
+    questions = open_questions(derived, ends, speaker)
+    return random.choice(questions) if questions else None
+
+
+def open_questions(derived: Derivation, ends: Ends, speaker: Speaker) -> list[str]:
+    """Each wording to which the derivation has every right answer."""
+    world = speaker.world
+    _, id_, object_ = derived.truth.fact
+    relation = world.catalogue.relations[id_]
+    nouns = (world.catalogue.classes[name].noun for name in world.profile(object_).classes)
+    noun = next(filter(None, nouns), "")
+    if derived.by_level or len(derived.answers) == 1:
+        templates = relation.ask or relation.ask_any
+    else:
+        templates = relation.ask_any
+    # Without its level, "Where is Kyoto?" has right answers that no fact records.
+    levelled = [template for template in templates if "noun" in slots(template)]
+    if noun and (derived.by_level or not relation.ask):
+        templates = tuple(levelled) or templates
+    else:
+        templates = tuple(template for template in templates if template not in levelled)
+    labels = [world.label(answer) for answer in derived.answers]
+    classes = (*relation.object, *world.profile(object_).classes)
+    divided = filter(None, (world.catalogue.classes[name].divided for name in classes))
+    if not labels or (len(labels) == 1 and any(pattern.search(labels[0]) for pattern in divided)):
+        return []
+    return [_filled(template, ends.subject, noun) for template in templates]
+
+
+def _filled(template: str, subject: str, noun: str) -> str:
+    text = clause(template.removesuffix("."), {"subject": subject, "noun": noun})
+    return sentence(text) if template.endswith(".") else capitalised(text)
+
+
+def choice_stem(derived: Derivation, ends: Ends, speaker: Speaker, random: Random) -> str:
+    """A statement with a gap, for where no open question would do."""
+    facts = [step.fact for step in (derived.truth, *derived.rivals)]
+    wording = random.choice(speaker.world.catalogue.relations[facts[0][1]].wordings)
+    gap = "subject" if derived.counterpart == "false_subject" else "object"
+    text = say(
+        wording, "statement", ends._replace(**{gap: _BLANK}), past=speaker.is_past(wording, facts)
+    )
+    return f"Which option makes this statement true? {sentence(text)}"
+
+
+def choice_question(stem: str, options: Sequence[str]) -> str:
+    lines = (
+        f"{letter}. {option}" for letter, option in zip(ascii_uppercase, options, strict=False)
+    )
+    return "\n".join([stem, *lines])
 
 
 class Rival(NamedTuple):

@@ -6,17 +6,57 @@ from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from factmorph.facts.catalogue.wording import Mood
+from factmorph.generators import names as leaks
 from factmorph.generators.balance import Positions
-from factmorph.generators.claims import Ends, Speaker, say
-from factmorph.generators.distractors import Aside, Distractors
-from factmorph.generators.drafts import Draft
+from factmorph.generators.drafts import (
+    FEWEST_OPTIONS,
+    OPTIONS,
+    Draft,
+    choice_question,
+    choice_stem,
+    claim_of,
+)
 from factmorph.generators.english import question, sentence
-from factmorph.generators.identity import claim_of
-from factmorph.generators.picks import FEWEST_OPTIONS, OPTIONS, choice_question, choice_stem
 from factmorph.generators.proofs import ProofWriter
-from factmorph.records.cases import Case
+from factmorph.generators.speaker import Ends, Speaker, say
+from factmorph.records.cases import Case, Triple
 from factmorph.records.forms import FORMS, Form
 from factmorph.rules.derivations import Step
+
+_TRIES = 10
+
+
+class Aside(NamedTuple):
+    fact: Triple
+    text: str
+
+
+class Distractors:
+    def __init__(self, speaker: Speaker, random: Random) -> None:
+        self._speaker, self._random = speaker, random
+        relations = speaker.world.catalogue.relations
+        recorded = {id_: list(facts) for id_, facts in speaker.world.facts.items() if facts}
+        # What cannot change cannot have gone stale.
+        lasting = [facts for id_, facts in recorded.items() if not relations[id_].changes]
+        self._facts = lasting if len(lasting) > 1 else list(recorded.values())
+
+    def draw(
+        self, entities: Collection[str], relations: Collection[str], text: str
+    ) -> Aside | None:
+        """A sentence about other entities and another relation, with no name from `text`."""
+        for _ in range(_TRIES):
+            fact = self._random.choice(self._random.choice(self._facts))
+            if fact[1] in relations or fact[0] in entities or fact[2] in entities:
+                continue
+            ends = self._speaker.ends(fact)
+            if ends and not any(leaks.share_a_stem(name, text) for name in ends):
+                wording = self._speaker.world.catalogue.relations[fact[1]].wordings[0]
+                past = self._speaker.is_past(wording, [fact])
+                return Aside(
+                    fact, sentence(say(wording, self._speaker.mood(fact), ends, past=past))
+                )
+        return None
+
 
 FAMILY_SIZE = 6
 # In a negation family the false claim is the base, so its counterpart is the true one.

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF
-from factmorph.generators.claims import Speaker, say
 from factmorph.generators.english import sentence
 from factmorph.generators.formulas import say_formula
+from factmorph.generators.speaker import Speaker, say
 from factmorph.records.cases import Proof, Triple
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.rules.derivations import Step, spans_in

@@ -55,7 +55,7 @@ class Rotation:
         return family
 
 
-class Well:
+class StratumSource:
     """One stratum's families in one category. Each subject is asked once before any is twice."""
 
     def __init__(
@@ -84,12 +84,14 @@ class Well:
         has_more = self._drawn or self._ordered or self._waiting
         return not (has_more or (self._next_round and self._rounds_left > 1))
 
-    def about(self, subjects: Sequence[str]) -> "Well":
+    def about(self, subjects: Sequence[str]) -> "StratumSource":
         """The same stratum and category, for some of the subjects only."""
-        well = Well(self.stratum, self.category, subjects, self._draw, self._write, self._random)
+        source = StratumSource(
+            self.stratum, self.category, subjects, self._draw, self._write, self._random
+        )
         # It is soon thrown away, and the claims of a batch ordered ahead would be lost with it.
-        well._looks_ahead = False
-        return well
+        source._looks_ahead = False
+        return source
 
     def take(self) -> list[Case] | None:
         for _ in range(_SUBJECTS_A_TURN):

@@ -1,21 +1,43 @@
-"""Telling the user what the facts could not give."""
+"""Fitting drawn families to the size asked for, and telling what the facts could not give."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from factmorph.facts.world import World
-from factmorph.generators.drawing import Wishes
-from factmorph.generators.rotation import Well
+from factmorph.generators.rotation import StratumSource
+from factmorph.generators.sampler import SuiteSpec
 from factmorph.records.cases import UNANSWERABLE_KINDS, Case
 from factmorph.records.suites import DryStratum
+
+
+def fitted(families: list[list[Case]], n: int, sure: Container[str] = ()) -> list[Case]:
+    """Rewrites make families larger, so fewer fit. The first and the `sure` lose just rewrites.
+
+    The cases of a family come together, though a cell's other wordings are drawn after it.
+    """
+    reserved: dict[int, list[Case]] = {}
+    by_id: dict[str, list[Case]] = defaultdict(list)
+    seen = set()
+    for at, family in enumerate(families):
+        id_ = family[0].family
+        if at == 0 or (id_ in sure and id_ not in seen):
+            reserved[at] = [case for case in family if case.variant != "paraphrased"]
+        seen.add(id_)
+    room = n - sum(map(len, reserved.values()))
+    for at, family in enumerate(families):
+        bare = reserved.get(at, [])
+        room -= len(family) - len(bare)
+        by_id[family[0].family] += family if room >= 0 else bare
+    return [case for family in by_id.values() for case in family]
+
 
 _NAMED = 6
 
 
-def dry_strata(wells: Sequence[Well], world: World) -> tuple[DryStratum, ...]:
+def dry_strata(sources: Sequence[StratumSource], world: World) -> tuple[DryStratum, ...]:
     groups = defaultdict(list)
-    for well in wells:
-        groups[well.stratum.kind, well.category, well.stratum.relation].append(well)
+    for source in sources:
+        groups[source.stratum.kind, source.category, source.stratum.relation].append(source)
     return tuple(
         DryStratum(
             reasoning=kind,
@@ -24,18 +46,21 @@ def dry_strata(wells: Sequence[Well], world: World) -> tuple[DryStratum, ...]:
             families=families,
         )
         for (kind, category, id_), group in sorted(groups.items())
-        if (families := sum(well.families for well in group)) and all(w.is_dry for w in group)
+        if (families := sum(source.families for source in group)) and all(x.is_dry for x in group)
     )
 
 
 def notes(
-    wells: Sequence[Well], dry: Sequence[DryStratum], wishes: Wishes, cases: Sequence[Case]
+    sources: Sequence[StratumSource],
+    dry: Sequence[DryStratum],
+    spec: SuiteSpec,
+    cases: Sequence[Case],
 ) -> list[str]:
     found = []
-    fruitful = [well for well in wells if well.families or not well.is_dry]
-    given = {name for well in fruitful for name in (well.stratum.kind, well.category)}
+    fruitful = [source for source in sources if source.families or not source.is_dry]
+    given = {name for source in fruitful for name in (source.stratum.kind, source.category)}
     given.update(name for case in cases for name in (case.reasoning, case.category))
-    if missing := [name for name in (*wishes.reasoning, *wishes.categories) if name not in given]:
+    if missing := [name for name in (*spec.reasoning, *spec.categories) if name not in given]:
         found.append(f"These facts give no {' or '.join(missing)} case.")
     if dry:
         named = [f"{s.reasoning}/{s.category}/{s.relation} ({s.families})" for s in dry[:_NAMED]]
@@ -58,7 +83,7 @@ def notes_on_facts(world: World) -> Iterator[str]:
         yield f"--exclude matches no recorded fact: {' / '.join(row)}"
 
 
-def why_nothing(world: World, wishes: Wishes, *, avoids: bool) -> str:
+def why_nothing(world: World, spec: SuiteSpec, *, avoids: bool) -> str:
     """The likeliest cause that no case follows, and its fix."""
     reasons = sum(world.left_out.values(), Counter[str]())
     if not any(world.facts.values()) and not reasons:
@@ -70,12 +95,12 @@ def why_nothing(world: World, wishes: Wishes, *, avoids: bool) -> str:
     if not any(world.facts.values()):
         counted = ", ".join(f"{reason}: {count:,}" for reason, count in reasons.most_common(3))
         return f"all were left out ({counted}). `factmorph facts check` shows why."
-    if wishes.reasoning and {*wishes.reasoning} <= {*UNANSWERABLE_KINDS}:
+    if spec.reasoning and {*spec.reasoning} <= {*UNANSWERABLE_KINDS}:
         return (
             "only a set that is declared complete proves that something does not exist. Confirm "
             "`complete = true` in the file that `factmorph facts init` drafts."
         )
-    if avoids or wishes != Wishes(seed=wishes.seed):
+    if avoids or spec != SuiteSpec(seed=spec.seed):
         return "none fits these options. Allow more, or add facts."
     return (
         'nothing proves a "No", and no set of answers is known to be whole. Declare a relation '

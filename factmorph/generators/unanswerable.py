@@ -1,14 +1,15 @@
 """A question with no answer, and a control in the same words that has one."""
 
+import re
+from collections.abc import Iterator, Sequence
 from functools import cache
 from random import Random
 
-from factmorph.generators.claims import Ends, Speaker, say
-from factmorph.generators.drafts import Draft
+from factmorph.facts.world.likeness import KnownNames
+from factmorph.generators.drafts import Draft, open_question
 from factmorph.generators.english import sentence
 from factmorph.generators.families import Asking, FamilyWriter
-from factmorph.generators.inventing import invented_name
-from factmorph.generators.picks import open_question
+from factmorph.generators.speaker import Ends, Speaker, say
 from factmorph.records.cases import Unanswerable
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.rules.derivations import Derivation, Step
@@ -107,3 +108,41 @@ class UnanswerableWriter:
 def _about(name: str, step: Step) -> Step:
     fact = (name, *step.fact[1:]) if step.fact[0] == NEWCOMER else step.fact
     return step._replace(fact=fact, premises=tuple(_about(name, each) for each in step.premises))
+
+
+_TRIES = 12
+_LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
+_SYLLABLE_START = re.compile(r"(?<=[aeiouy])(?=[^aeiouy\W]{1,2}[aeiouy])")
+
+
+def invented_name(like: str, peers: Sequence[str], known: KnownNames, random: Random) -> str | None:
+    """None if all that was tried could be taken for a real name."""
+    for make in (_recombined, _renumbered, _blended):
+        for _ in range(_TRIES):
+            for name in make(like, random.choice(peers), random):
+                if not known.could_mean(name):
+                    return name
+    return None
+
+
+def _recombined(like: str, other: str, random: Random) -> Iterator[str]:
+    """ "Kestrel Pro" and "Osprey Mini" give "Kestrel Mini"."""
+    head, last = like.rpartition(" ")[0], other.rpartition(" ")[2]
+    if head and last != other and last not in head.split():
+        yield f"{head} {last}"
+
+
+def _renumbered(like: str, other: str, random: Random) -> Iterator[str]:
+    if found := _LAST_NUMBER.search(like):
+        digits = found[0].rstrip("0") or "0"
+        number = str(max(int(digits) + random.randint(-4, 9), 1)).zfill(len(digits))
+        yield like[: found.start()] + number + like[found.start() + len(digits) :]
+
+
+def _blended(like: str, other: str, random: Random) -> Iterator[str]:
+    """ "Falcon Pro" and "Merlin" give "Farlin Pro"."""
+    first, space, rest = like.partition(" ")
+    head, *_ = parts = _SYLLABLE_START.split(first)
+    _, *tail = _SYLLABLE_START.split(other.partition(" ")[0])
+    if len(parts) > 1 and tail and len(word := head + "".join(tail)) > 4:
+        yield word + space + rest

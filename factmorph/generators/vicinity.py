@@ -5,8 +5,8 @@ from itertools import islice
 from random import Random
 
 from factmorph.facts.world import World
-from factmorph.generators.drawing import Drawing
-from factmorph.generators.rotation import Rotation, Well
+from factmorph.generators.rotation import Rotation, StratumSource
+from factmorph.generators.sampler import Sampler
 from factmorph.records.cases import Case, Proof
 
 _MOST_NEIGHBOURS = 40
@@ -19,10 +19,10 @@ def steps_of(cases: Iterable[Case]) -> Iterator[Proof]:
 
 
 class Vicinity:
-    """Each way of drawing gives up to `count` families, each of at most `room` cases."""
+    """Each way of sampler gives up to `count` families, each of at most `room` cases."""
 
-    def __init__(self, drawing: Drawing, world: World, random: Random) -> None:
-        self._drawing, self._world, self._random = drawing, world, random
+    def __init__(self, sampler: Sampler, world: World, random: Random) -> None:
+        self._sampler, self._world, self._random = sampler, world, random
 
     def of_relations(self, relations: Collection[str], count: int, room: int) -> list[list[Case]]:
         """Of these relations, and of those that restate them or are derived from them."""
@@ -32,16 +32,20 @@ class Vicinity:
             stating = (reading.relation for reading in catalogue.readings[id_])
             return any(base in relations for base in (*stating, *catalogue.relations[id_].sources))
 
-        wells = [well for well in self._drawing.wells if rests_on_one(well.stratum.relation)]
-        return self._draw(wells, count, room)
+        sources = [
+            source for source in self._sampler.sources if rests_on_one(source.stratum.relation)
+        ]
+        return self._draw(sources, count, room)
 
     def of_reasoning(self, kinds: Collection[str], count: int, room: int) -> list[list[Case]]:
-        return self._draw([w for w in self._drawing.wells if w.stratum.kind in kinds], count, room)
+        return self._draw(
+            [x for x in self._sampler.sources if x.stratum.kind in kinds], count, room
+        )
 
     def about(self, entities: Collection[str], count: int, room: int) -> list[list[Case]]:
         wanted = set(entities)
-        found = ((well, wanted.intersection(well.subjects)) for well in self._drawing.wells)
-        return self._draw([well.about(sorted(hit)) for well, hit in found if hit], count, room)
+        found = ((source, wanted.intersection(source.subjects)) for source in self._sampler.sources)
+        return self._draw([source.about(sorted(hit)) for source, hit in found if hit], count, room)
 
     def neighbours(self, entities: Sequence[str]) -> list[str]:
         """The entities that share a fact with one of these. A hub gives only a sample."""
@@ -58,14 +62,14 @@ class Vicinity:
             x for near in found.values() for x in sample(near, min(len(near), _MOST_NEIGHBOURS))
         ]
 
-    def _draw(self, wells: list[Well], count: int, room: int) -> list[list[Case]]:
-        rotation = Rotation([w for w in wells if not w.is_dry], self._random, patient=False)
+    def _draw(self, sources: list[StratumSource], count: int, room: int) -> list[list[Case]]:
+        rotation = Rotation([x for x in sources if not x.is_dry], self._random, patient=False)
 
         def families() -> Iterator[list[Case]]:
             for _ in range(count * _TRIES_A_FAMILY):
                 if rotation.is_dry:
                     return
-                if family := self._drawing.family_from(rotation, room):
+                if family := self._sampler.family_from(rotation, room):
                     yield family
 
         return list(islice(families(), count))

@@ -1,8 +1,8 @@
 import pytest
 
-from factmorph.generators.claims import Speaker, say
 from factmorph.generators.english import with_article
-from factmorph.generators.naming import Names
+from factmorph.generators.names import Names
+from factmorph.generators.speaker import Speaker, say
 from tests.support.worlds import world_of
 
 FACTS = """

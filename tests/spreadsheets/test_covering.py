@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from factmorph import generate
-from factmorph.generators import covering
+from factmorph.generators import coverage
 from factmorph.suites import read_suite
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -160,8 +160,8 @@ def test_filters_keep_their_meaning(made, products, confirmed):
 
 
 def test_the_ceiling_is_named_when_it_is_hit(made, command, products, monkeypatch):
-    assert f"{covering.CEILING:,}" in command("generate", "--help").out
-    monkeypatch.setattr(covering, "CEILING", 20)
+    assert f"{coverage.CEILING:,}" in command("generate", "--help").out
+    monkeypatch.setattr(coverage, "CEILING", 20)
     done = made("--facts", products)
     assert len(done.cases) == 20
     assert "past the ceiling of 20 cases" in done.out

@@ -6,7 +6,7 @@ from random import Random
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
-from factmorph.generators.drawing import Drawing, Wishes
+from factmorph.generators.sampler import Sampler, SuiteSpec
 from factmorph.generators.vicinity import Vicinity
 from factmorph.records.cases import Case
 from factmorph.records.forms import GENERATED_FORMS
@@ -56,10 +56,10 @@ def hunter_for(
             "Give --hunt the fact base that the suite came from, with --facts DB."
         )
     reasoning, categories, forms = (tuple(sorted(set(x))) for x in zip(*kinds, strict=True))
-    wishes = Wishes(
+    spec = SuiteSpec(
         seed, reasoning, categories, tuple(form for form in GENERATED_FORMS if form in forms)
     )
-    drawing = Drawing(prolog, world, hunting.rules, wishes)
-    drawing.avoid(selection.cases())
+    sampler = Sampler(prolog, world, hunting.rules, spec)
+    sampler.avoid(selection.cases())
     random = Random(f"hunt {seed}")
-    return Hunter(hunting.calls, Search(Vicinity(drawing, world, random), random))
+    return Hunter(hunting.calls, Search(Vicinity(sampler, world, random), random))

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from factmorph.facts.catalogue.schema import NO
 from factmorph.facts.catalogue.wording import Mood, Wording
 from factmorph.facts.world import World
-from factmorph.generators import leaks
+from factmorph.generators import names as leaks
 from factmorph.generators.english import clause
-from factmorph.generators.naming import Names
+from factmorph.generators.names import Names
 from factmorph.records.cases import Triple
 from factmorph.text.dates import year_in_words, year_of
 

@@ -10,14 +10,13 @@ from random import Random
 
 from factmorph.batches import batched
 from factmorph.facts.world import World
-from factmorph.generators import unasked
-from factmorph.generators.claims import Speaker
-from factmorph.generators.composing import Composer
+from factmorph.generators.composer import Composer, Unasked
 from factmorph.generators.families import FAMILY_SIZE
 from factmorph.generators.formulas import FRAMES
-from factmorph.generators.naming import Names
-from factmorph.generators.rotation import Batch, Rotation, Source, Well
+from factmorph.generators.names import Names
+from factmorph.generators.rotation import Batch, Rotation, Source, StratumSource
 from factmorph.generators.slices import Day, Popularity, Slices
+from factmorph.generators.speaker import Speaker
 from factmorph.records.cases import UNANSWERABLE_KINDS, Case
 from factmorph.records.forms import GENERATED_FORMS, POLAR_WORDS, Form
 from factmorph.rules.derivations import Derivation, Stratum
@@ -26,15 +25,15 @@ from factmorph.rules.process import Prolog
 
 _TRIAL_TURNS = 10
 _CELLS_A_BATCH = 64
-_LEVELS: tuple[Callable[[Well], str], ...] = (
-    lambda well: well.stratum.kind,
-    lambda well: well.category,
-    lambda well: well.stratum.relation,
+_LEVELS: tuple[Callable[[StratumSource], str], ...] = (
+    lambda source: source.stratum.kind,
+    lambda source: source.category,
+    lambda source: source.stratum.relation,
 )
 
 
 @dataclass(frozen=True)
-class Wishes:
+class SuiteSpec:
     """What to draw. An empty collection allows everything."""
 
     seed: int = 0
@@ -45,20 +44,20 @@ class Wishes:
     since: Day = ()
 
 
-class Drawing:
-    def __init__(self, prolog: Prolog, world: World, rules: Path | None, wishes: Wishes) -> None:
-        self._world, self._wishes = world, wishes
+class Sampler:
+    def __init__(self, prolog: Prolog, world: World, rules: Path | None, spec: SuiteSpec) -> None:
+        self._world, self._spec = world, spec
         # A text seed tells -1 from 1, which an integer seed does not.
-        self._random = Random(f"seed {wishes.seed}")
+        self._random = Random(f"seed {spec.seed}")
         self._names = Names(world)
         self._engine = Engine(prolog, world, rules, self._names.is_nameable)
         self._slices = Slices(world)
-        self._recent = self._slices.touched_since(wishes.since) if wishes.since else None
+        self._recent = self._slices.touched_since(spec.since) if spec.since else None
         self._composer = Composer(
-            Speaker(world, self._names), self._slices, wishes.forms, wishes.since, self._random
+            Speaker(world, self._names), self._slices, spec.forms, spec.since, self._random
         )
         self._category_of = cache(self._category_of_classes)
-        self.wells = list(self._wells())
+        self.sources = list(self._sources())
 
     def avoid(self, cases: Iterable[Case]) -> None:
         """Ask none of their claims, not even as a control."""
@@ -74,15 +73,15 @@ class Drawing:
 
     def families(self, cases: int, *, largest: int = FAMILY_SIZE) -> Iterator[list[Case]]:
         """Whole families, up to that many cases in all."""
-        rotation = self._rotation(self.wells, 0)
-        smallest = 1 if {*POLAR_WORDS.values()}.isdisjoint(self._wishes.forms) else 2
+        rotation = self._rotation(self.sources, 0)
+        smallest = 1 if {*POLAR_WORDS.values()}.isdisjoint(self._spec.forms) else 2
         while cases >= smallest and not rotation.is_dry:
             if family := self.family_from(rotation, min(cases, largest)):
                 cases -= len(family)
                 yield family
 
     def wants_cell(self, subject: str, relation: str) -> bool:
-        is_direct = "direct" in (self._wishes.reasoning or ["direct"])
+        is_direct = "direct" in (self._spec.reasoning or ["direct"])
         return is_direct and bool(self._wanted_category(subject, relation))
 
     def column(
@@ -93,53 +92,55 @@ class Drawing:
             outcomes = self._engine.cells(relation, batch, seed=self._random.getrandbits(30))
             for subject, outcome in zip(batch, outcomes, strict=True):
                 if not isinstance(outcome, Derivation):
-                    yield subject, unasked.UNPROVED
+                    yield subject, Unasked.UNPROVED
                     continue
                 self._composer.room = size
                 category = self._wanted_category(subject, relation)
                 yield subject, self._composer.write_cell(outcome, category, openly=openly)
 
     def family_from(self, source: Source, room: int) -> list[Case] | None:
-        """One family of at most `room` cases, for a caller that chooses its own wells."""
+        """One family of at most `room` cases, for a caller that chooses its own sources."""
         self._composer.room = room
         return source.take()
 
     def fruitful_strata(self) -> Iterator[Stratum]:
         """Those in which a short trial finds a family."""
         self._composer.room = 2
-        for well in self.wells:
+        for source in self.sources:
             # Each stratum starts afresh, or an earlier one could take its only claim.
             self._composer.forget()
-            if any(well.take() for _ in range(_TRIAL_TURNS)):
-                yield well.stratum
+            if any(source.take() for _ in range(_TRIAL_TURNS)):
+                yield source.stratum
 
-    def _rotation(self, wells: list[Well], level: int) -> Rotation:
-        sources: list[Source] = list(wells)
+    def _rotation(self, sources: list[StratumSource], level: int) -> Rotation:
+        parts: list[Source] = list(sources)
         if level < len(_LEVELS):
-            groups = groupby(sorted(wells, key=_LEVELS[level]), _LEVELS[level])
-            sources = [self._rotation(list(group), level + 1) for _, group in groups]
+            groups = groupby(sorted(sources, key=_LEVELS[level]), _LEVELS[level])
+            parts = [self._rotation(list(group), level + 1) for _, group in groups]
         # A lone open question is a family too, and comparisons would crowd those out.
         relations = self._world.catalogue.relations.values()
         by_cases = level == 0 and any(relation.ask_recorded for relation in relations)
-        return Rotation(sources, self._random, patient=level == 0, by_cases=by_cases)
+        return Rotation(parts, self._random, patient=level == 0, by_cases=by_cases)
 
-    def _wells(self) -> Iterator[Well]:
+    def _sources(self) -> Iterator[StratumSource]:
         subjects = cache(self._subjects_by_category)
         for stratum in filter(self._is_wanted, self._engine.strata()):
             for category, found in subjects(stratum.relation).items():
-                yield Well(stratum, category, found, self._draw, self._composer.write, self._random)
+                yield StratumSource(
+                    stratum, category, found, self._draw, self._composer.write, self._random
+                )
 
     def _is_wanted(self, stratum: Stratum) -> bool:
-        wishes, relation = self._wishes, self._world.catalogue.relations[stratum.relation]
-        if wishes.reasoning and stratum.kind not in wishes.reasoning:
+        spec, relation = self._spec, self._world.catalogue.relations[stratum.relation]
+        if spec.reasoning and stratum.kind not in spec.reasoning:
             return False
         if stratum.kind in UNANSWERABLE_KINDS:
-            is_due = bool(wishes.reasoning or self._world.catalogue.complete_classes)
-            return is_due and "open" in wishes.forms and bool(relation.ask or relation.ask_any)
+            is_due = bool(spec.reasoning or self._world.catalogue.complete_classes)
+            return is_due and "open" in spec.forms and bool(relation.ask or relation.ask_any)
         if stratum.kind == "temporal" and (frame := FRAMES.get(stratum.way)):
-            return "true_false" in wishes.forms or ("yes_no" in wishes.forms and not frame.negative)
+            return "true_false" in spec.forms or ("yes_no" in spec.forms and not frame.negative)
         can_be_open = stratum.kind != "negation" and bool(relation.ask or relation.ask_any)
-        return can_be_open or wishes.forms != ("open",)
+        return can_be_open or spec.forms != ("open",)
 
     def _subjects_by_category(self, id_: str) -> dict[str, list[str]]:
         found = defaultdict(list)
@@ -149,22 +150,22 @@ class Drawing:
         return found
 
     def _wanted_category(self, subject: str, id_: str) -> str:
-        """Empty if the wishes rule the subject out."""
-        world, wishes = self._world, self._wishes
-        if wishes.popularity and self._slices.popularity(subject) != wishes.popularity:
+        """Empty if the spec rules the subject out."""
+        world, spec = self._world, self._spec
+        if spec.popularity and self._slices.popularity(subject) != spec.popularity:
             return ""
         if self._recent is not None and subject not in self._recent:
             return ""
         own = self._category_of(world.profile(subject).classes)
         category = own or world.catalogue.relations[id_].category or "other"
-        return category if category in (wishes.categories or [category]) else ""
+        return category if category in (spec.categories or [category]) else ""
 
     def _category_of_classes(self, names: tuple[str, ...]) -> str | None:
         classes = self._world.catalogue.classes
         return next(filter(None, (classes[name].category for name in names)), None)
 
     def _draw(self, stratum: Stratum, subjects: list[str]) -> Batch:
-        seed, open_only = self._random.getrandbits(30), self._wishes.forms == ("open",)
+        seed, open_only = self._random.getrandbits(30), self._spec.forms == ("open",)
         # Proofs about a subject that no question can name would be wasted.
         names = self._names
         named = [each for each in subjects if names.phrase(each, names.hiding(stratum.relation))]

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
 from factmorph.facts.world.cells import Cell
-from factmorph.generators.covering import Covering, Family
-from factmorph.generators.drawing import Drawing
-from factmorph.generators.rotation import Well
+from factmorph.generators.coverage import Covering, Family
+from factmorph.generators.rotation import StratumSource
+from factmorph.generators.sampler import Sampler
 from factmorph.records.cases import Case
 from factmorph.records.suites import Changes, FamilyChange
 from factmorph.rules.verifying import Verifier
@@ -51,19 +51,19 @@ class Update:
                 if step.rule == "fact" and step.fact not in self._world.facts.get(step.fact[1], ()):
                     yield step.fact[:2]
 
-    def draw(self, drawing: Drawing, room: int) -> Iterator[Family]:
+    def draw(self, sampler: Sampler, room: int) -> Iterator[Family]:
         """A successor for each stale family where the facts give one, then others to fill up."""
-        drawing.keep(self.kept)
+        sampler.keep(self.kept)
         for id_ in self._stale:
-            if family := self._successor(id_, drawing, room):
+            if family := self._successor(id_, sampler, room):
                 room -= len(family)
                 yield family
-        yield from drawing.families(room)
+        yield from sampler.families(room)
 
-    def cover(self, drawing: Drawing, covering: Covering) -> Iterator[Family]:
+    def cover(self, sampler: Sampler, covering: Covering) -> Iterator[Family]:
         """As `draw`, for a table: changed cells whatever the room, then new ones, then the rest."""
-        drawing.keep(self.kept)
-        drawing.keep_wordings([*self.kept, *self._stale_cases()])
+        sampler.keep(self.kept)
+        sampler.keep_wordings([*self.kept, *self._stale_cases()])
         covering.keep(self.kept)
         lost = filter(None, map(covering.cell_of, self._stale_cases()))
         anew = list(covering.ask_now([*self.changed_cells(), *lost]))
@@ -71,9 +71,9 @@ class Update:
         yield from anew
         # The gate follows a changed fact through any open question, also a control.
         openly = dict.fromkeys(case.family for case in self._stale_cases() if case.form == "open")
-        yield from self._refill(openly, drawing, covering)
+        yield from self._refill(openly, sampler, covering)
         yield from covering.ask_cells()
-        yield from self._refill((x for x in self._stale if x not in openly), drawing, covering)
+        yield from self._refill((x for x in self._stale if x not in openly), sampler, covering)
         yield from covering.ask_others()
 
     def merged(self, new: list[Case], retired: Iterable[str]) -> tuple[list[Case], Changes]:
@@ -120,17 +120,17 @@ class Update:
             if case.family not in self._successors and covering.cell_of(case) in by_cell:
                 self._successors[case.family] = by_cell.pop(covering.cell_of(case))
 
-    def _refill(self, ids: Iterable[str], drawing: Drawing, covering: Covering) -> Iterator[Family]:
+    def _refill(self, ids: Iterable[str], sampler: Sampler, covering: Covering) -> Iterator[Family]:
         """Successors that are no larger than the stale families were."""
         for id_ in ids:
             size = len(self._old[id_]) - (id_ in self._successors)
-            if family := self._successor(id_, drawing, min(covering.room, size)):
+            if family := self._successor(id_, sampler, min(covering.room, size)):
                 covering.keep(family)
                 yield family
 
-    def _successor(self, id_: str, drawing: Drawing, room: int) -> Family | None:
-        wells = _wells_like(self._old[id_], drawing) if room > 0 else ()
-        tries = (drawing.family_from(well, room) for well in wells for _ in range(_TRIES))
+    def _successor(self, id_: str, sampler: Sampler, room: int) -> Family | None:
+        sources = _sources_like(self._old[id_], sampler) if room > 0 else ()
+        tries = (sampler.family_from(source, room) for source in sources for _ in range(_TRIES))
         if family := next(filter(None, tries), None):
             self._successors.setdefault(id_, family[0].family)
         return family
@@ -144,14 +144,16 @@ def _refuse_stale_edit(case: Case, verifier: Verifier) -> None:
         )
 
 
-def _wells_like(family: Family, drawing: Drawing) -> Iterator[Well]:
+def _sources_like(family: Family, sampler: Sampler) -> Iterator[StratumSource]:
     """Those that ask the same kind of thing about the same subjects."""
     claims = [case.claim for case in family if case.claim]
     subjects = list(dict.fromkeys(claim.subject for claim in claims))
-    for well in drawing.wells:
-        kind, relation, _ = well.stratum
+    for source in sampler.sources:
+        kind, relation, _ = source.stratum
         if kind == family[0].reasoning and any(claim.relation == relation for claim in claims):
-            yield from (well.about([subject]) for subject in subjects if subject in well.subjects)
+            yield from (
+                source.about([subject]) for subject in subjects if subject in source.subjects
+            )
 
 
 def _change(case: Case, problem: str, successor: Family) -> FamilyChange:

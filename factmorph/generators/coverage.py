@@ -6,9 +6,9 @@ from random import Random
 
 from factmorph.facts.world import World
 from factmorph.facts.world.cells import Cell
-from factmorph.generators import unasked
-from factmorph.generators.drawing import Drawing
+from factmorph.generators.composer import Unasked
 from factmorph.generators.families import FAMILY_SIZE
+from factmorph.generators.sampler import Sampler
 from factmorph.records.cases import Case
 from factmorph.records.suites import ColumnCoverage, Coverage
 from factmorph.settings.jobs import CEILING
@@ -25,9 +25,9 @@ class Covering:
     """Draws a table's suite of at most `n` cases, or with None, of the size that it takes."""
 
     def __init__(
-        self, drawing: Drawing, world: World, cells: Mapping[Cell, str], n: int | None, seed: int
+        self, sampler: Sampler, world: World, cells: Mapping[Cell, str], n: int | None, seed: int
     ) -> None:
-        self._drawing, self._world, self._cells, self._n = drawing, world, cells, n
+        self._sampler, self._world, self._cells, self._n = sampler, world, cells, n
         self._random = Random(f"cells {seed}")
         self._reasons = {cell: reason for cell, reason in cells.items() if reason}
         self._asked: dict[Cell, Case] = {}
@@ -65,7 +65,7 @@ class Covering:
         """Other kinds and other wordings. Where room is short, each family is only a pair."""
         room = self._spare_room
         largest = _PAIR if room < len(self._asked) else FAMILY_SIZE
-        return self._drawing.families(room, largest=largest)
+        return self._sampler.families(room, largest=largest)
 
     @property
     def _spare_room(self) -> int:
@@ -76,7 +76,7 @@ class Covering:
         in_pairs = sum(
             case.is_polar and not self._is_flag(cell) for cell, case in self._asked.items()
         )
-        asked, kinds = len(self._asked), {well.stratum.kind for well in self._drawing.wells}
+        asked, kinds = len(self._asked), {source.stratum.kind for source in self._sampler.sources}
         others = min(max(asked // 2, _PAIR * len(kinds)), asked, _MOST_OTHERS)
         size = asked + in_pairs + others
         return min((size or DEFAULT_CASES) + self._own, CEILING) - self._size
@@ -122,8 +122,8 @@ class Covering:
         return (self._n or CEILING) - self._size
 
     def _is_due(self, cell: Cell) -> bool:
-        if not self._drawing.wants_cell(*cell):
-            self._reasons[cell] = unasked.FILTERED
+        if not self._sampler.wants_cell(*cell):
+            self._reasons[cell] = Unasked.FILTERED
             return False
         case = self._asked.get(cell)
         return not case or not (case.form == "open" or self._is_flag(cell))
@@ -142,7 +142,7 @@ class Covering:
     def _column(self, id_: str, subjects: list[str], openly: bool) -> Iterator[Family]:
         # Closed questions cannot be added to later. They get up to half of a roomy suite at once.
         size = max(1, (self._n or 0) // (2 * len(self._cells)))
-        for subject, written in self._drawing.column(id_, subjects, size, openly=openly):
+        for subject, written in self._sampler.column(id_, subjects, size, openly=openly):
             if isinstance(written, str):
                 self._reasons.setdefault((subject, id_), written)
             else:

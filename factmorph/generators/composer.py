@@ -2,22 +2,65 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from enum import StrEnum
 from random import Random
 
-from factmorph.generators import unasked
+from factmorph.facts.catalogue.wording import slots
+from factmorph.facts.world.cells import Cell
 from factmorph.generators.balance import Ledger
-from factmorph.generators.claims import Speaker
-from factmorph.generators.drafts import Draft, draft, draft_with
+from factmorph.generators.drafts import Draft, claim_id, claim_of, draft, draft_with, open_questions
 from factmorph.generators.families import Asking, FamilyWriter
-from factmorph.generators.identity import claim_id, claim_of
 from factmorph.generators.rotation import Written
 from factmorph.generators.slices import Day, Slices
+from factmorph.generators.speaker import Ends, Speaker
 from factmorph.generators.unanswerable import CONTROL, UnanswerableWriter
-from factmorph.generators.wordings import Wordings
 from factmorph.records.base import short_hash
 from factmorph.records.cases import UNANSWERABLE_KINDS, Case, Unanswerable
 from factmorph.records.forms import POLAR_WORDS, Form
 from factmorph.rules.derivations import Derivation, Step
+
+
+class Unasked(StrEnum):
+    """Why a cell is not asked, in the words of the printed coverage. Screening has more reasons."""
+
+    NAMELESS = "a name is missing or ambiguous"
+    UNPROVED = "no answer is proved; declare ask_recorded, one_value or complete"
+    REPEATED = "its question is that of another case"
+    OTHER_FORM = "no question of this --form"
+    FILTERED = "outside your filters"
+    AVOIDED = "asked in a suite to --avoid"
+
+
+class Wordings:
+    def __init__(self, speaker: Speaker, random: Random) -> None:
+        self._speaker, self._random = speaker, random
+        self._used: dict[Cell, str] = {}
+
+    def remember(self, cell: Cell, question: str) -> None:
+        self._used.setdefault(cell, question)
+
+    def used(self, derived: Derivation, ends: Ends) -> str | None:
+        """The question that was asked before, if it still asks for the derived answers."""
+        subject, id_, _ = derived.truth.fact
+        question = self._used.get((subject, id_))
+        if not question or not derived.answers:
+            return None
+        relation = self._speaker.world.catalogue.relations[id_]
+        # "In which country" does not ask for a city.
+        if derived.by_level or any("noun" in slots(x) for x in relation.ask + relation.ask_any):
+            return question if question in open_questions(derived, ends, self._speaker) else None
+        return question if ends.subject.casefold() in question.casefold() else None
+
+    def for_cell(self, derived: Derivation, ends: Ends) -> str | None:
+        """A cell is asked even if its row's name holds the answer: the model may still be wrong."""
+        if used := self.used(derived, ends):
+            return used
+        questions = open_questions(derived, ends, self._speaker)
+        if not questions and len(derived.answers) > 1 and not derived.by_level:
+            one = derived._replace(answers=derived.truth.fact[2:])
+            questions = [f"{text} Name one." for text in open_questions(one, ends, self._speaker)]
+        return self._random.choice(questions) if questions else None
+
 
 _FORMULAS_A_SUBJECT = 3
 
@@ -96,14 +139,14 @@ class Composer:
         """
         subject, id_, _ = derived.truth.fact
         if not (ends := self._speaker.telling_ends(derived.truth.fact)):
-            return unasked.NAMELESS
+            return Unasked.NAMELESS
         if self._day(derived) < self._since:
-            return unasked.FILTERED
+            return Unasked.FILTERED
         # A flag that is no is asked as the claim that it is yes.
         is_flag = self._world.catalogue.relations[id_].value == "flag"
         step = derived.rivals[0] if is_flag and derived.rivals else derived.truth
         if self._id(step) in self._avoided:
-            return unasked.AVOIDED
+            return Unasked.AVOIDED
         drafted = draft_with(ends, derived, self._speaker, self._ledger, self._asked, self._random)
         question = self._wordings.for_cell(derived, ends)
         drafted = drafted._replace(open_question=question)
@@ -114,11 +157,11 @@ class Composer:
             askings = [] if openly else self._closed_askings(drafted, step)
             if not askings:
                 if question in self._questions:
-                    return unasked.REPEATED
+                    return Unasked.REPEATED
                 is_askable = question or drafted.pair or is_flag or self._stands_alone(id_)
-                return unasked.OTHER_FORM if is_askable else unasked.UNPROVED
+                return Unasked.OTHER_FORM if is_askable else Unasked.UNPROVED
             if not self._are_new(askings):
-                return unasked.REPEATED
+                return Unasked.REPEATED
             self._record(drafted)
         return self._cases(askings, derived, self._id(derived.truth), "direct", category)
 
