@@ -17,8 +17,7 @@ from factmorph.oracles.calibrated import Oracle
 from factmorph.oracles.keyless import before_scoring, form_of
 from factmorph.records.calibrations import Calibration, Check
 from factmorph.records.cases import Case
-from factmorph.records.contexts import Context, read_contexts
-from factmorph.records.replies import Reply
+from factmorph.records.replies import Context, Reply, read_contexts
 from factmorph.runs.calibrated import read_calibration
 from factmorph.runs.folder import Run, files_of
 from factmorph.runs.prompts import request_for

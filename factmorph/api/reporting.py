@@ -6,7 +6,7 @@ from pathlib import Path
 from factmorph.api.outputs import STDOUT, check_outputs, write_reports
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
-from factmorph.reports.exports.writing import Exported, write_export
+from factmorph.reports.exports import Exported, write_export
 from factmorph.reports.html.page import html_report
 from factmorph.reports.json import json_report
 from factmorph.reports.junit import junit_report

@@ -12,7 +12,7 @@ from factmorph.files import StrPath
 from factmorph.records.suites import Flaw, Verification
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
-from factmorph.rules.verifying import OwnRules, Verifier
+from factmorph.rules.verifier import OwnRules, Verifier
 from factmorph.suites import read_suite
 from factmorph.text.dates import DateOrder
 

@@ -10,15 +10,14 @@ from factmorph.api.outputs import check_outputs
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import FactBase, fact_base_in_memory, is_fact_base, open_fact_base
 from factmorph.facts.catalogue import load_catalogue
-from factmorph.facts.catalogue.draft_file import draft_lines
+from factmorph.facts.catalogue.drafts import draft_lines
 from factmorph.facts.sources.files import read_files
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.starter import starter_records
 from factmorph.facts.world import World, build_world
 from factmorph.files import StrPath, content_suffix, write_lines
 from factmorph.generators.sampler import Sampler, SuiteSpec
-from factmorph.records.fact_checks import Conflict, FactCheck, RelationUse, Uncatalogued
-from factmorph.records.facts import Fact
+from factmorph.records.facts import Conflict, Fact, FactCheck, RelationUse, Uncatalogued
 from factmorph.rules.export import prolog_lines
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming

@@ -208,7 +208,7 @@ def judge(
     reasons: Reasons,
     typed: Typed,
 ) -> None:
-    from factmorph.reports.rejudging import rejudged_text
+    from factmorph.reports.terminal import rejudged_text
 
     with interruptible("Run the command again."):
         done = factmorph.judge(

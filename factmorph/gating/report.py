@@ -7,7 +7,7 @@ from factmorph.gating.estimate_findings import flag_text, flagged_heading
 from factmorph.gating.leads import explain_text, relations_text
 from factmorph.gating.summary_file import HEADING
 from factmorph.records.gates import BrokenFact, CaseNote, GateOutcome
-from factmorph.reports.markup import markdown_folded, markdown_table, markdown_text
+from factmorph.reports.markdown import markdown_folded, markdown_table, markdown_text
 from factmorph.terminal import WIDTH, clipped, columns, one_line, wrapped
 
 _CASES_IN_TERMINAL = 5

@@ -32,6 +32,8 @@ class Unasked(StrEnum):
 
 
 class Wordings:
+    """Keeps a cell's open question in the same words, by which the gate knows its successor."""
+
     def __init__(self, speaker: Speaker, random: Random) -> None:
         self._speaker, self._random = speaker, random
         self._used: dict[Cell, str] = {}

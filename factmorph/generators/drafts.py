@@ -7,10 +7,10 @@ from typing import NamedTuple, Protocol
 
 from factmorph.facts.catalogue import Catalogue
 from factmorph.facts.catalogue.wording import Mood, Wording, slots
-from factmorph.generators import names as leaks
 from factmorph.generators.balance import Ledger
 from factmorph.generators.english import capitalised, clause, sentence
 from factmorph.generators.formulas import frame_of, say_formula
+from factmorph.generators.names import contains, holds_a_year, share_a_stem
 from factmorph.generators.speaker import Ends, Speaker, say
 from factmorph.records.base import short_hash
 from factmorph.records.cases import Claim
@@ -92,7 +92,7 @@ class ClaimPair:
         for entity, other in (true, true[::-1]):
             aliases = self._speaker.names.aliases(entity) if entity in false else []
             others = [self._speaker.world.label(end) for end in {other, *false} - {entity}]
-            aliases = [a for a in aliases if not any(leaks.share_a_stem(a, o) for o in others)]
+            aliases = [a for a in aliases if not any(share_a_stem(a, o) for o in others)]
             if aliases:
                 alias = random.choice(aliases)
                 return [
@@ -135,7 +135,7 @@ _BLANK = "[blank]"
 
 def open_question(derived: Derivation, ends: Ends, speaker: Speaker, random: Random) -> str | None:
     """None if there is none, or if it would hold its answer."""
-    if any(leaks.contains(ends.subject, speaker.world.label(x)) for x in derived.answers):
+    if any(contains(ends.subject, speaker.world.label(x)) for x in derived.answers):
         return None
     questions = open_questions(derived, ends, speaker)
     return random.choice(questions) if questions else None
@@ -256,5 +256,5 @@ def _span_names(step: Step, speaker: Speaker) -> list[str] | None:
     assert step.formula
     spans = spans_in(step.formula)
     found = (speaker.names.phrase(entity, speaker.names.hiding(start)) for entity, start in spans)
-    names = [name for name in found if name and not leaks.holds_a_year(name)]
+    names = [name for name in found if name and not holds_a_year(name)]
     return names if len(names) == len(spans) else None

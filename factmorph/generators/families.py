@@ -6,7 +6,6 @@ from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from factmorph.facts.catalogue.wording import Mood
-from factmorph.generators import names as leaks
 from factmorph.generators.balance import Positions
 from factmorph.generators.drafts import (
     FEWEST_OPTIONS,
@@ -17,6 +16,7 @@ from factmorph.generators.drafts import (
     claim_of,
 )
 from factmorph.generators.english import question, sentence
+from factmorph.generators.names import share_a_stem
 from factmorph.generators.proofs import ProofWriter
 from factmorph.generators.speaker import Ends, Speaker, say
 from factmorph.records.cases import Case, Triple
@@ -32,6 +32,8 @@ class Aside(NamedTuple):
 
 
 class Distractors:
+    """True sentences that have nothing to do with a question."""
+
     def __init__(self, speaker: Speaker, random: Random) -> None:
         self._speaker, self._random = speaker, random
         relations = speaker.world.catalogue.relations
@@ -49,7 +51,7 @@ class Distractors:
             if fact[1] in relations or fact[0] in entities or fact[2] in entities:
                 continue
             ends = self._speaker.ends(fact)
-            if ends and not any(leaks.share_a_stem(name, text) for name in ends):
+            if ends and not any(share_a_stem(name, text) for name in ends):
                 wording = self._speaker.world.catalogue.relations[fact[1]].wordings[0]
                 past = self._speaker.is_past(wording, [fact])
                 return Aside(

@@ -7,9 +7,14 @@ from typing import NamedTuple
 from factmorph.facts.catalogue.schema import NO
 from factmorph.facts.catalogue.wording import Mood, Wording
 from factmorph.facts.world import World
-from factmorph.generators import names as leaks
 from factmorph.generators.english import clause
-from factmorph.generators.names import Names
+from factmorph.generators.names import (
+    Names,
+    contains,
+    holds_a_year,
+    number_one_series,
+    share_a_stem,
+)
 from factmorph.records.cases import Triple
 from factmorph.text.dates import year_in_words, year_of
 
@@ -67,20 +72,18 @@ class Speaker:
         dated = (self._relations[each].value == "year" for each in (id_, *relation.sources))
         labels = self.world.label(subject), self.world.label(object_)
         is_order = relation.before or relation.after or self._is_ordered(id_)
-        if is_order and relation.value == "entity" and leaks.number_one_series(*labels):
+        if is_order and relation.value == "entity" and number_one_series(*labels):
             return True
         if any(dated):
             named = ends if relation.value == "entity" else ends[:1]
-            return any(map(leaks.holds_a_year, named))
+            return any(map(holds_a_year, named))
         label = self.world.label
-        if leaks.contains(ends.subject, label(object_)) or leaks.contains(
-            ends.object, label(subject)
-        ):
+        if contains(ends.subject, label(object_)) or contains(ends.object, label(subject)):
             return True
         # Relatives share a surname and missions a programme, whatever the answer is.
         classes = [self.world.profile(end).classes for end in (subject, object_)]
         alike = relation.value != "entity" or (classes[0][-1:] == classes[1][-1:] != ("place",))
-        return not alike and leaks.share_a_stem(label(subject), label(object_))
+        return not alike and share_a_stem(label(subject), label(object_))
 
     def _is_ordered(self, id_: str) -> bool:
         entailed = self.world.catalogue.entailed[id_]
@@ -123,4 +126,4 @@ def say(wording: Wording, mood: Mood, ends: Ends, *, past: bool = False) -> str:
 
 def _takes_in(text: str, part: str) -> bool:
     """A list in one cell has its items in any order: "milk, egg" takes in "egg, milk"."""
-    return all(leaks.contains(text, item) for item in re.split(r"[,;/] ?| and ", part))
+    return all(contains(text, item) for item in re.split(r"[,;/] ?| and ", part))

@@ -13,7 +13,7 @@ from factmorph.generators.speaker import Ends, Speaker, say
 from factmorph.records.cases import Unanswerable
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.rules.derivations import Derivation, Step
-from factmorph.rules.symbols import ANYTHING, NEWCOMER
+from factmorph.rules.program import ANYTHING, NEWCOMER
 
 CONTROL = "control"
 

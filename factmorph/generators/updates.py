@@ -11,7 +11,7 @@ from factmorph.generators.rotation import StratumSource
 from factmorph.generators.sampler import Sampler
 from factmorph.records.cases import Case
 from factmorph.records.suites import Changes, FamilyChange
-from factmorph.rules.verifying import Verifier
+from factmorph.rules.verifier import Verifier
 from factmorph.suites.authorship import is_generated, quoted
 
 _TRIES = 4

@@ -1,10 +1,9 @@
 """Asking models: adapters, scheduling and the reply cache."""
 
 from factmorph.harness.cache import ReplyCache, cache_for
-from factmorph.harness.limits import Spent
 from factmorph.harness.model import Model, ModelInfo, Request
 from factmorph.harness.registry import open_locally
-from factmorph.harness.scheduling import ask
+from factmorph.harness.scheduler import Spent, ask
 from factmorph.settings.asking import ModelOptions, ModelSpec
 
 __all__ = [

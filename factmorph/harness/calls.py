@@ -21,9 +21,8 @@ from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import open_model
 from factmorph.harness.cache import ReplyCache
 from factmorph.harness.journal import ReplyJournal
-from factmorph.harness.limits import Spent
 from factmorph.harness.model import Model, Request
-from factmorph.harness.scheduling import ask
+from factmorph.harness.scheduler import Spent, ask
 from factmorph.records.base import short_hash
 from factmorph.records.replies import Reply
 from factmorph.records.runs import FollowUp

@@ -10,8 +10,7 @@ from pydantic import ValidationError
 
 from factmorph.errors import InvalidInput, first_problem
 from factmorph.harness import failures
-from factmorph.harness.endpoint import Endpoint, parse_url, read_key
-from factmorph.harness.http_errors import Refusal
+from factmorph.harness.endpoint import Endpoint, Refusal, parse_url, read_key
 from factmorph.harness.model import Model, Request, accept_only
 from factmorph.harness.openai_replies import Choice, Completion
 from factmorph.harness.served import OPTIONS, ServedModel, overlaid, without_unset

@@ -10,8 +10,7 @@ from urllib.parse import quote
 
 from pydantic import JsonValue
 
-from factmorph.records.contexts import Context
-from factmorph.records.replies import Reply
+from factmorph.records.replies import Context, Reply
 
 Json = TypeVar("Json", bound=JsonValue)
 

@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 
 from factmorph.harness.failures import CallFailed, Rejected
-from factmorph.records.contexts import Context, read_contexts
-from factmorph.records.replies import Finish, Reply, Token
+from factmorph.records.replies import Context, Finish, Reply, Token, read_contexts
 from factmorph.text.thinking import separate_thinking
 
 MAX_REPLY_BYTES = 16 * 2**20

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case, Claim
-from factmorph.records.consistency import RELATIONS, Consistency
 from factmorph.records.forms import POLAR_WORDS, Form
 from factmorph.records.rates import Rate
+from factmorph.records.summaries import RELATIONS, Consistency
 from factmorph.stats import rate
 
 Family = Iterable[tuple[Case, str | None]]

@@ -1,7 +1,10 @@
-"""Facts and entities. They are tuples because a fact base holds millions."""
+"""Facts and entities, which are tuples because a fact base holds millions, and checks of them."""
 
 import re
 from typing import NamedTuple
+
+from factmorph.records.base import Record
+from factmorph.records.cases import Triple
 
 WIKIDATA_ID = re.compile(r"[QPL][1-9]\d*")
 
@@ -57,3 +60,34 @@ class FactBaseSummary(NamedTuple):
     unlabelled: int
     """Wikidata items that facts name but that have no label, so that no case can ask of them."""
     digest: str
+
+
+class Conflict(Record):
+    problem: str
+    facts: tuple[Triple, ...]
+    labelled: tuple[Triple, ...]
+
+
+class RelationUse(Record):
+    id: str
+    name: str
+    facts: int
+    """Those that may support a case. A derived relation has none of its own."""
+    left_out: dict[str, int]
+    reasoning: tuple[str, ...]
+    """The kinds for which a trial found a case."""
+
+
+class Uncatalogued(Record):
+    id: str
+    name: str
+    facts: int
+
+
+class FactCheck(Record):
+    """What `facts check` finds in a fact base."""
+
+    contradictions: tuple[Conflict, ...]
+    relations: tuple[RelationUse, ...]
+    uncatalogued: tuple[Uncatalogued, ...]
+    unknown_classes: tuple[str, ...]

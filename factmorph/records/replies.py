@@ -1,9 +1,86 @@
-"""What came back from one call of a model."""
+"""What came back from one call of a model: its text, its tokens and what it retrieved."""
 
-from typing import Literal
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from factmorph.records.base import Record
-from factmorph.records.contexts import Contexts
+
+_TEXT = ("page_content", "pageContent", "text", "content", "chunk", "passage", "snippet", "body")
+_TITLE = ("title", "document_name", "name")
+_SOURCE = ("source", "url", "uri", "file_name", "filename", "file_path", "filepath", "path", "id")
+_NESTED = ("node", "document", "content", "payload", "_source", "metadata", "meta")
+_DEEPEST = 3
+
+
+class Context(Record):
+    """A passage that a model retrieved for one answer."""
+
+    text: str
+    title: str = ""
+    source: str = ""
+    """A file, URL or id."""
+
+
+def read_contexts(given: object) -> tuple[Context, ...] | None:
+    """Strings, or dicts and objects that hold one. Anything else raises `ValueError`."""
+    return None if given is None else tuple(x for x in _contexts(given, 0) if x.text.strip())
+
+
+Contexts = Annotated[tuple[Context, ...] | None, BeforeValidator(read_contexts)]
+"""None if the model reported none, and empty if it says that it retrieved nothing."""
+
+
+def field_of(holder: object, name: str) -> object:
+    return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
+
+
+def shape_of(value: object) -> str:
+    """What a value is, without its content."""
+    if isinstance(value, Mapping) and value:
+        return f"a dict with {', '.join(map(str, list(value)[:12]))}"
+    return type(value).__name__
+
+
+def _contexts(given: object, depth: int) -> Iterator[Context]:
+    if hasattr(given, "tolist"):
+        given = given.tolist()
+    if isinstance(given, Context):
+        yield given
+    elif isinstance(given, str):
+        yield Context(text=given)
+    elif text := _first(given, _TEXT):
+        title, source = (_first(given, names) or "" for names in (_TITLE, _SOURCE))
+        yield Context(text=text, title=title, source=source)
+    elif text is not None:
+        return
+    elif isinstance(given, list | tuple | set | Iterator) and depth < _DEEPEST:
+        items = list(given)
+        is_scored = depth and len(items) == 2 and hasattr(items[1], "__float__")
+        for item in items[:1] if is_scored else items:
+            yield from _contexts(item, depth + 1)
+    else:
+        # Links without their text would make every fact look as if it had not been retrieved.
+        raise ValueError(
+            f"a context is {shape_of(given)}, and holds no text. Give each as a string, "
+            "or with its text under text, content or page_content"
+        )
+
+
+def _first(holder: object, names: tuple[str, ...], depth: int = 0) -> str | None:
+    if holder is None or isinstance(holder, str | int | float) or depth == _DEEPEST:
+        return None
+    own = [x for name in names if name != "id" and isinstance(x := field_of(holder, name), str)]
+    if any(own):
+        return next(filter(None, own))
+    for name in _NESTED:
+        if inner := _first(field_of(holder, name), names, depth + 1):
+            return inner
+    if "id" in names and isinstance(id_ := field_of(holder, "id"), str | int):
+        return str(id_)
+    return "" if own else None
+
 
 Finish = Literal["stop", "length", "blocked", "error"]
 

@@ -4,10 +4,9 @@ from typing import Self
 
 from factmorph.records.base import Record
 from factmorph.records.cases import Case
-from factmorph.records.contexts import Context
 from factmorph.records.diagnoses import Diagnosis, ReasonCheck, RetrievalCheck
 from factmorph.records.estimates import ReplyEstimate
-from factmorph.records.replies import Finish, Reply, Token
+from factmorph.records.replies import Context, Finish, Reply, Token
 from factmorph.records.verdicts import Label, Verdict
 
 

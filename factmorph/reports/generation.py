@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from factmorph.records.fact_checks import FactCheck, Uncatalogued
+from factmorph.records.facts import FactCheck, Uncatalogued
 from factmorph.records.suites import Changes, Coverage, GeneratedSuite, Verification
 from factmorph.terminal import columns, one_line, printable, wrapped
 

@@ -1,19 +1,18 @@
 """Runs as GitHub-flavoured Markdown, short enough for a pull request comment."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
-from factmorph.records.consistency import RELATIONS
-from factmorph.records.summaries import Scores, Summary
+from factmorph.records.summaries import RELATIONS, Scores, Summary
 from factmorph.records.verdicts import FAILED
 from factmorph.reports import overview, side_by_side
 from factmorph.reports.estimates import estimate_view, flagged_examples
 from factmorph.reports.failures import examples, explain_command, failure_text
 from factmorph.reports.figures import NO_FIGURE, counted, interval, percent, rate_text
 from factmorph.reports.inquiries import inquiry_remarks
-from factmorph.reports.markup import markdown_block, markdown_folded, markdown_table, markdown_text
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast
 from factmorph.runs.folder import Run
-from factmorph.terminal import clipped
+from factmorph.terminal import clipped, one_line, printable
 
 # GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's words.
 LENGTH_LIMIT = 60_000
@@ -158,3 +157,39 @@ def _failures(run: Run, contrasts: Sequence[Contrast]) -> Iterator[str]:
         yield markdown_folded(
             f"{len(texts)} of {failures}", "\n\n".join(map(markdown_block, texts))
         )
+
+
+# Inline syntax, the marks that GitHub makes links of, and whatever would open a block.
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_~\[\]<>&|$#:@]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.I)
+# GitHub finds mentions, issue references and mail addresses after it has undone backslashes.
+_NOTIFYING = re.compile(r"(?<=[@#])(?=\w)")
+_WORD_JOINER = "\u2060"
+
+
+def markdown_text(text: str) -> str:
+    """One line that renders as `text` in a paragraph, heading or table cell, and pings nobody."""
+    quiet = _NOTIFYING.sub(_WORD_JOINER, one_line(text))
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", quiet)
+
+
+def markdown_block(text: str) -> str:
+    """A fenced block that nothing in `text` can close."""
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * max(3, longest_run + 1)
+    return f"{fence}text\n{printable(text)}\n{fence}"
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], *, align: str) -> str:
+    """A table of plain-text cells. `align` has an `l` or an `r` for each column."""
+
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    rule = line("--:" if side == "r" else ":--" for side in align)
+    first, *rest = (line(map(markdown_text, cells)) for cells in (header, *rows))
+    return "\n".join([first, rule, *rest])
+
+
+def markdown_folded(title: str, body: str) -> str:
+    """`title` is HTML, so it never holds text from outside."""
+    return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"

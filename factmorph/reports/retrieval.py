@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from factmorph.records.contexts import Context
 from factmorph.records.diagnoses import Retrieval
 from factmorph.records.gates import Blame, CaseNote
+from factmorph.records.replies import Context
 from factmorph.records.results import Result
 from factmorph.records.summaries import RetrievalCounts
 from factmorph.reports.figures import counted

@@ -7,10 +7,11 @@ from factmorph.records.summaries import DIMENSIONS, Dimension, Scores, Summary
 from factmorph.reports import overview, side_by_side
 from factmorph.reports.estimates import estimate_view, flagged_examples
 from factmorph.reports.failures import examples, explain_command, failure_text
-from factmorph.reports.figures import NO_FIGURE, interval, percent, rate_text
+from factmorph.reports.figures import NO_FIGURE, counted, interval, percent, rate_text
 from factmorph.reports.inquiries import inquiry_remarks
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast
 from factmorph.runs.folder import Run
+from factmorph.runs.rejudging import Rejudged
 from factmorph.terminal import clipped, columns, one_line, wrapped
 
 _NAME_LIMIT = 20
@@ -164,3 +165,10 @@ def _accuracy_by_slice(runs: Sequence[Run]) -> str:
         rows += [("",) * len(heading), tuple(heading)]
         rows += [(_slice_name(name), *rates) for name, *rates in body]
     return "Accuracy by slice:\n" + columns(rows, align="l" + "r" * len(runs)) if rows else ""
+
+
+def rejudged_text(done: Rejudged) -> str:
+    moves = (f"{count:,} from {old} to {new}" for (old, new), count in done.changes.most_common())
+    changed = f"{counted(done.changes.total(), 'verdict')} changed: {', '.join(moves)}"
+    text = f"by {done.run.info.reader}; {changed if done.changes else 'no verdict changed'}"
+    return f"{summary_text(done.run)}\n\n{wrapped(one_line(text), 'Read:     ')}"

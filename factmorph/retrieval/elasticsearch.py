@@ -6,9 +6,8 @@ from typing import Any
 
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.retrieval.protocol import Passage, Retriever
-from factmorph.retrieval.served import ServedIndex
+from factmorph.retrieval.served import ServedIndex, upload
 from factmorph.retrieval.server import RETRIES, TIMEOUT, Access, Refusal, Server
-from factmorph.retrieval.uploading import upload
 
 # Client 9 would ask for version 9, which a server of version 8 refuses. Both servers speak 8.
 _MEDIA = "application/vnd.elasticsearch+{}; compatible-with=8"

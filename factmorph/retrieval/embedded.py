@@ -1,17 +1,20 @@
 """The index in a folder: tantivy holds the terms, and SQLite the passages."""
 
 import json
+import shutil
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
-from tantivy import Index, Occur, Query
+from tantivy import Document, Index, Occur, Query, SchemaBuilder
 
 from factmorph.errors import InvalidInput
 from factmorph.records.base import short_hash
-from factmorph.retrieval.analysis import searchable, terms
+from factmorph.retrieval.analysis import new_analyzer, searchable, terms
 from factmorph.retrieval.folder import (
     Manifest,
     damaged,
@@ -21,7 +24,6 @@ from factmorph.retrieval.folder import (
 )
 from factmorph.retrieval.packing import from_sentences
 from factmorph.retrieval.protocol import Hit, Passage, Retriever, Tally, check_search
-from factmorph.retrieval.term_index import NUMBER, WORDS, write_terms
 
 _PASSAGES, _TERMS = "passages.sqlite", "terms"
 _TABLE = """
@@ -116,3 +118,59 @@ class EmbeddedIndex(Retriever):
 
     def close(self) -> None:
         self._db.close()
+
+
+WORDS, NUMBER = "words", "number"
+
+_HEAP_BYTES = 48_000_000
+_PART_SIZE = 32_000_000
+"""In characters: some 40,000 of DPR's passages, which fit the heap as one segment."""
+_LEAST_SIZE = 200
+_META = "meta.json"
+
+
+def write_terms(folder: Path, texts: Iterable[str]) -> None:
+    """Index at least one text. Each is stored as its number, from 1.
+
+    One writer would merge ever larger segments, and its Python binding cannot be told not to. So
+    that memory does not grow with the corpus, each part is an index of its own, and the whole
+    lists their segments. BM25 counts over all of them.
+    """
+    folder.mkdir()
+    numbered, part = enumerate(texts, 1), folder / "part"
+    metas: list[dict[str, Any]] = []
+    for first in numbered:
+        _write_part(part, chain([first], numbered))
+        metas.append(json.loads((part / _META).read_bytes()))
+        for segment in metas[-1]["segments"]:
+            for file in part.glob(f"{segment['segment_id'].replace('-', '')}.*"):
+                file.rename(folder / file.name)
+        shutil.rmtree(part)
+    segments = [segment for meta in metas for segment in meta["segments"]]
+    (folder / _META).write_text(json.dumps(metas[0] | {"segments": segments}), encoding="utf-8")
+
+
+def _write_part(folder: Path, numbered: Iterator[tuple[int, str]]) -> None:
+    """Take texts until the part is full."""
+    schema = SchemaBuilder()
+    schema.add_text_field(WORDS, tokenizer_name="english", index_option="freq")
+    schema.add_integer_field(NUMBER, stored=True)
+    folder.mkdir()
+    index = Index(schema.build(), str(folder))
+    index.config_reader(reload_policy="manual")
+    index.register_tokenizer("english", new_analyzer())
+    # One thread keeps up with the reading, and keeps the passages in their order.
+    writer = index.writer(_HEAP_BYTES, num_threads=1)
+    size = 0
+    try:
+        for number, text in numbered:
+            document = Document()
+            document.add_text(WORDS, text)
+            document.add_integer(NUMBER, number)
+            writer.add_document(document)
+            size += _LEAST_SIZE + len(text)
+            if size >= _PART_SIZE:
+                break
+        writer.commit()
+    finally:
+        writer.wait_merging_threads()

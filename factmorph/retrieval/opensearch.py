@@ -6,9 +6,8 @@ from typing import Any
 
 from factmorph.errors import require_extra
 from factmorph.retrieval.protocol import Passage, Retriever
-from factmorph.retrieval.served import ServedIndex
+from factmorph.retrieval.served import ServedIndex, upload
 from factmorph.retrieval.server import RETRIES, TIMEOUT, Access, Refusal, Server
-from factmorph.retrieval.uploading import upload
 
 
 def open_retriever(name: str) -> Retriever:

@@ -8,9 +8,8 @@ from factmorph.facts.world import World
 from factmorph.records.cases import Triple
 from factmorph.rules.derivations import Derivation, Formula, Step, Stratum, spans_in
 from factmorph.rules.process import Prolog
-from factmorph.rules.program import catalogue_clauses, fact_ends, profile_clauses
+from factmorph.rules.program import Symbols, catalogue_clauses, fact_ends, profile_clauses
 from factmorph.rules.rule_files import load_rules
-from factmorph.rules.symbols import Symbols
 from factmorph.text.dates import year_of
 
 Outcome = Derivation | Literal["missed", "spent"]

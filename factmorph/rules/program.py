@@ -1,9 +1,10 @@
-"""A world and its catalogue as Prolog clauses."""
+"""A world and its catalogue as Prolog clauses, in which opaque atoms stand for the ids."""
 
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF
 from factmorph.facts.catalogue.schema import MEASURED, REFERENCES, YES, EntityClass, Relation
 from factmorph.facts.world import World
 from factmorph.facts.world.measures import measure
@@ -113,3 +114,39 @@ def profile_clauses(world: World, atoms: Atoms) -> Iterator[str]:
             if profile.trusted:
                 yield f"trusted({number}).\n"
         yield f"profile({atoms.entity(entity)},{profiles[profile]}).\n"
+
+
+ANYTHING = ""
+"""An end of a conclusion that a user's rule left open."""
+NEWCOMER = "\0"
+"""Any name that the facts lack."""
+
+_KEYWORDS = {
+    "instance_of": INSTANCE_OF,
+    "complete": COMPLETE,
+    "anything": ANYTHING,
+    "newcomer": NEWCOMER,
+}
+
+
+class Symbols:
+    """Opaque atoms for ids, so that no label or id is ever read as Prolog source."""
+
+    def __init__(self) -> None:
+        self._names = dict(_KEYWORDS)
+        entities, relations, classes = (_Table(prefix, self._names) for prefix in "erc")
+        self.atoms = Atoms(entities.__getitem__, relations.__getitem__, classes.__getitem__)
+
+    def name(self, symbol: str | int) -> str:
+        """The id behind an atom. A year is its own name."""
+        return str(symbol) if isinstance(symbol, int) else self._names[symbol]
+
+
+class _Table(dict[str, str]):
+    def __init__(self, prefix: str, names: dict[str, str]) -> None:
+        self._prefix, self._names = prefix, names
+
+    def __missing__(self, name: str) -> str:
+        symbol = self[name] = f"{self._prefix}{len(self)}"
+        self._names[symbol] = name
+        return symbol

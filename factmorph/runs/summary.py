@@ -11,12 +11,19 @@ from factmorph.records.forms import FORMS
 from factmorph.records.rates import Rate
 from factmorph.records.results import Result
 from factmorph.records.runs import Prices, RunInfo
-from factmorph.records.summaries import DIMENSIONS, Dimension, Latency, Scores, Summary, Usage
+from factmorph.records.summaries import (
+    DIMENSIONS,
+    Dimension,
+    Latency,
+    Scores,
+    StockReply,
+    Summary,
+    Usage,
+)
 from factmorph.records.verdicts import SCORED, VERDICTS, Label
 from factmorph.runs.estimates import EstimateTally
 from factmorph.runs.folder import Outcome
 from factmorph.runs.retrieval import RetrievalTally
-from factmorph.runs.stock_replies import StockReplyTally
 from factmorph.stats import rate_of_counts
 
 _PERIOD_ENDS = {"before 1900": 1900, "1900-1999": 2000, "2000-2019": 2020}
@@ -201,3 +208,31 @@ def _place(value: str) -> tuple[int, int, str]:
     """Kinds, forms and periods in their usual order, numbers by size, the rest by name."""
     known = _NATURAL_ORDER.index(value) if value in _NATURAL_ORDER else len(_NATURAL_ORDER)
     return known, int(value) if value.isdecimal() else 0, value
+
+
+_FEWEST_FAMILIES = 5
+_WORDS = range(4, 80)
+_MOST_KEPT = 2000
+
+
+class StockReplyTally:
+    """Notices a failing reply that keeps coming back, as a refusal that the rules lack does."""
+
+    def __init__(self) -> None:
+        self._families: dict[str, int] = defaultdict(int)
+
+    def add_family(self, family: list[tuple[Case, Result]]) -> None:
+        failing = (
+            result.reply.strip()
+            for case, result in family
+            if result.verdict == "unreadable"
+            or (result.verdict == "hallucinated" and case.is_free_text)
+        )
+        for reply in set(failing):
+            has_room = reply in self._families or len(self._families) < _MOST_KEPT
+            if has_room and len(reply.split()) in _WORDS:
+                self._families[reply] += 1
+
+    def commonest(self) -> StockReply | None:
+        families, text = max(((n, text) for text, n in self._families.items()), default=(0, ""))
+        return StockReply(text=text, families=families) if families >= _FEWEST_FAMILIES else None

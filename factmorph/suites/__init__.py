@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,10 @@ from pydantic import ValidationError
 
 from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import write_lines
+from factmorph.records.base import short_hash
 from factmorph.records.cases import SUITE_FORMAT, Case
 from factmorph.suites.fields import case_fields
 from factmorph.suites.layouts import KEYLESS_LAYOUTS, SUITE_LAYOUTS
-from factmorph.suites.repeats import refuse_contradiction, with_own_qid
 from factmorph.tables import is_json, read_table
 from factmorph.tables.repeats import FirstSeen
 from factmorph.tables.rows import Row
@@ -59,3 +60,29 @@ def _validated(row: Row, fields: dict[str, Any]) -> Case:
         return Case.model_validate(fields)
     except ValidationError as error:
         raise row.problem(first_problem(error)) from None
+
+
+def refuse_contradiction(row: Row, case: Case, answers: FirstSeen) -> None:
+    if case.answer and case.is_polar:
+        answer = "Yes" if case.expects_yes else "No"
+        earlier = answers.earlier(case.question, f"{answer} {row.number}")
+        if earlier and not earlier.startswith(answer):
+            place = f"{row.header.where.rpartition(' ')[2]} {earlier.split()[1]}"
+            raise row.problem(f"{place} has this question with the opposite answer. Remove one.")
+
+
+def with_own_qid(case: Case, questions: FirstSeen) -> Case | None:
+    """The case, renamed if another has its qid. None if it only repeats an earlier line."""
+    content = short_hash(case.question, case.options, case.answer)
+    qid = case.qid
+    for attempt in count(1):
+        earlier = questions.earlier(qid, content)
+        if earlier in (None, content):
+            break
+        qid = f"{case.qid}-{short_hash(content, attempt)[:8]}"
+    if earlier == content:
+        return None
+    if qid == case.qid:
+        return case
+    family = qid if case.family == case.qid else case.family
+    return case.model_copy(update={"qid": qid, "family": family})

@@ -6,7 +6,7 @@ from pathlib import Path
 from factmorph.errors import InvalidInput
 from factmorph.files import content_suffix
 from factmorph.tables.delimited import read_delimited
-from factmorph.tables.objects import read_objects
+from factmorph.tables.json_stream import read_objects
 from factmorph.tables.rows import Layout, Row
 from factmorph.tables.workbook import read_workbook
 

@@ -10,8 +10,16 @@ from typing import IO
 
 from factmorph.errors import InvalidInput
 from factmorph.files import MAX_RECORD, reading, too_large
-from factmorph.tables.rows import MAX_TITLE_ROWS, Header, Layout, NoHeader, Row, find_header
-from factmorph.tables.wide import header_index, separator_of
+from factmorph.tables.rows import (
+    MAX_TITLE_ROWS,
+    Header,
+    Layout,
+    NoHeader,
+    Row,
+    find_header,
+    header_index,
+    separator_of,
+)
 
 _SEPARATORS = ",;\t"
 _MAX_HEADER = 1 << 16

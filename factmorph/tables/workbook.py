@@ -13,8 +13,15 @@ from zipfile import BadZipFile, ZipFile
 
 from factmorph.errors import InvalidInput
 from factmorph.files import reading_bytes
-from factmorph.tables.rows import MAX_TITLE_ROWS, Header, Layout, NoHeader, Row, find_header
-from factmorph.tables.wide import header_index
+from factmorph.tables.rows import (
+    MAX_TITLE_ROWS,
+    Header,
+    Layout,
+    NoHeader,
+    Row,
+    find_header,
+    header_index,
+)
 from factmorph.text.amounts import read_amount
 from factmorph.text.dates import stored_date
 

@@ -6,7 +6,7 @@ import pytest
 
 from factmorph.oracles.diagnosis.retrieval import check_retrieval
 from factmorph.records.cases import Case, Proof, Unanswerable
-from factmorph.records.contexts import Context, read_contexts
+from factmorph.records.replies import Context, read_contexts
 
 PRICE = ("Aurora Kettle", "price", "$49")
 WARRANTY = ("Aurora Kettle", "warranty", "2 years")

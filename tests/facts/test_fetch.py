@@ -6,7 +6,7 @@ import pytest
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import load_catalogue
-from factmorph.facts.fetch.recipes import recipes
+from factmorph.facts.fetch.seeds import recipes
 from factmorph.records.facts import Fact
 from tests.facts.fetching import CONTACT, fetch
 from tests.facts.wikibase import item

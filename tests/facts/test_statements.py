@@ -5,7 +5,7 @@ import json
 import pytest
 
 from factmorph.errors import InvalidInput
-from factmorph.facts.sources.times import bare_date, json_date, rdf_date
+from factmorph.facts.sources.statements import bare_date, json_date, rdf_date
 from factmorph.records.facts import Fact
 from tests.facts.importing import imported
 from tests.facts.wikibase import GREGORIAN, JULIAN, claim, item, time

@@ -7,8 +7,7 @@ import pytest
 
 from factmorph.errors import InvalidInput
 from factmorph.harness import ReplyCache
-from factmorph.records.contexts import Context
-from factmorph.records.replies import Reply
+from factmorph.records.replies import Context, Reply
 from tests.harness import opened, replies
 
 TEXT = "The Aurora Kettle costs $49."

@@ -13,7 +13,7 @@ import factmorph
 from factmorph.errors import InvalidInput
 from factmorph.harness import Request
 from factmorph.records.cases import Case
-from factmorph.records.contexts import Context
+from factmorph.records.replies import Context
 from factmorph.settings.asking import Limits, Prompting
 from tests.harness import numbered, opened, replies
 from tests.support.flaky_server import Response

@@ -10,7 +10,7 @@ import pytest
 
 import factmorph
 from factmorph.harness import Model, ModelInfo, Request, ask, ollama, open_model
-from factmorph.harness.ollama_library import Installed
+from factmorph.harness.ollama import Installed
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply

@@ -4,7 +4,7 @@ import pytest
 
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import Request, ollama
-from factmorph.harness.ollama_library import Installed
+from factmorph.harness.ollama import Installed
 from tests.harness import opened, replies
 from tests.support.flaky_server import FlakyServer, Response
 from tests.support.servers import free_port

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 from factmorph.errors import InvalidInput
 from factmorph.tables import json_stream, read_table
-from factmorph.tables.rows import Layout
-from factmorph.tables.wide import WIDE
+from factmorph.tables.rows import WIDE, Layout
 from tests.properties import seeded
 
 COLUMNS = ("subject", "relation", "object")

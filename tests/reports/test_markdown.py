@@ -7,7 +7,7 @@ from markdown_it import MarkdownIt
 
 from factmorph.api.reporting import report
 from factmorph.records.cases import Case
-from factmorph.reports.markup import markdown_block, markdown_table, markdown_text
+from factmorph.reports.markdown import markdown_block, markdown_table, markdown_text
 from factmorph.terminal import one_line, printable
 from tests.reports.sample_runs import HOSTILE, run_of
 

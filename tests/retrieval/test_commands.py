@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from factmorph.retrieval import term_index
+from factmorph.retrieval import embedded
 from factmorph.retrieval.folder import MANIFEST, new_data_folder
 from tests.retrieval.corpora import write_corpus
 
@@ -47,7 +47,7 @@ def test_rebuilding_keeps_the_users_files_and_drops_old_data(command, index):
 
 
 def test_an_index_written_in_parts_scores_as_a_whole_one(command, index, tmp_path, monkeypatch):
-    monkeypatch.setattr(term_index, "_PART_SIZE", 1)
+    monkeypatch.setattr(embedded, "_PART_SIZE", 1)
     assert command("index", "c.jsonl", "-o", "parts").code == 0
     assert len(list((tmp_path / "parts").rglob("*.idx"))) == 4
     whole, parts = (lines(command("search", i, "capital city temples")) for i in (index, "parts"))

@@ -8,7 +8,7 @@ import requests
 
 from factmorph.api.retrieving import build_index, search
 from factmorph.errors import InvalidInput
-from factmorph.retrieval import SearchFailed, open_retriever, uploading
+from factmorph.retrieval import SearchFailed, open_retriever, served
 from factmorph.retrying import Backoff
 from tests.retrieval.corpora import ids, write_corpus
 from tests.retrieval.shim import relaying
@@ -131,7 +131,7 @@ def refusing_once(status):
 
 
 def test_a_passage_that_a_busy_server_turns_away_is_sent_again(shim, tmp_path, monkeypatch):
-    monkeypatch.setattr(uploading, "_BACKOFF", Backoff(0, 0))
+    monkeypatch.setattr(served, "_BACKOFF", Backoff(0, 0))
     shim.fault, spec = refusing_once(429), f"opensearch:{shim.url}/busy"
     assert build_index(write_corpus(tmp_path / "c.jsonl"), output=spec) == 4
     assert ids(search(spec, ["temples"])[0]) == ["k"]

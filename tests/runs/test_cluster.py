@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster, get_task_stream
 from factmorph.api.detecting import detect
 from factmorph.api.running import dry_run, run
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import cluster_client as client_side
+from factmorph.harness import cluster as client_side
 from factmorph.harness import cluster_worker
 from factmorph.runs.folder import load_run
 from factmorph.settings.asking import Limits, ModelOptions, Prompting

@@ -56,8 +56,8 @@ def test_every_cell_is_asked_and_comparisons_are_few(made, products):
     assert len(cells_of(done.cases)) == len(set(cells_of(done.cases))) == CELLS
     assert 0 < len(done.cases) - CELLS <= CELLS // 2
     assert "n" not in sidecar()["options"]
-    coverage = generate(facts=products).coverage
-    assert (coverage.asked, coverage.cells) == (CELLS, CELLS)
+    found = generate(facts=products).coverage
+    assert (found.asked, found.cells) == (CELLS, CELLS)
 
 
 def test_awkward_cells_are_asked_and_the_rest_are_counted(made):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from factmorph.reader.question.hypotheses import FRAGMENT_WORDS, as_claim
 from factmorph.reader.reply.markup import typed
 from factmorph.reader.reply.refusals import DECLINE
-from factmorph.retrieval.paragraphs import markdown_paragraphs
+from factmorph.retrieval.documents import markdown_paragraphs
 from factmorph.text.sentences import split_sentences
 
 _UNASSERTED = re.compile(

@@ -12,8 +12,7 @@ from factmorph.encoders.entailment import Classify, EntailmentModel, PairTokeniz
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.harness import Model, cluster_worker, failures, open_model
 from factmorph.harness.calls import spec_and_options
-from factmorph.harness.cluster import for_scoring
-from factmorph.harness.cluster_client import SECONDS_TO_OPEN, Cluster
+from factmorph.harness.cluster import SECONDS_TO_OPEN, Cluster, for_scoring
 from factmorph.records.tuning import Mode
 from factmorph.retrieval import Retriever, open_retriever
 from factmorph.settings.asking import ModelOptions, OtherModel

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from factmorph.facts.base import refuse_to_replace_other_file, write_fact_base
 from factmorph.facts.fetch.client import Client
-from factmorph.facts.fetch.crawl import Crawl
-from factmorph.facts.fetch.descriptions import fetch_descriptions
+from factmorph.facts.fetch.crawl import Crawl, fetch_descriptions
 from factmorph.facts.fetch.seeds import starting_entities
 from factmorph.facts.fetch.services import Services
 from factmorph.facts.fetch.settings import Endpoints, Scope, Watcher

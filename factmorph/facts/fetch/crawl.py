@@ -1,4 +1,4 @@
-"""Fetching entities outward from the starting ones.
+"""Fetching entities outward from the starting ones, and then their descriptions.
 
 An entity is either fetched whole, with all its classes, or has no name in the fact base. One with
 a label but no statements could be a state that is long gone, and nothing would tell.
@@ -10,14 +10,58 @@ from typing import NamedTuple
 
 from factmorph.batches import batched
 from factmorph.errors import InvalidInput
-from factmorph.facts.catalogue import SUBCLASS_OF
-from factmorph.facts.fetch.needs import Need, Needs
-from factmorph.facts.fetch.services import MOST_VALUES, Services, expected_shape
+from factmorph.facts.catalogue import INSTANCE_OF, SUBCLASS_OF, TAXON_RANK, Catalogue
+from factmorph.facts.fetch.services import MOST_EXTRACTS, MOST_VALUES, Services, expected_shape
 from factmorph.facts.fetch.settings import Scope, Watcher
 from factmorph.facts.fetch.store import Store
 from factmorph.facts.sources.entity_json import Json, entity_records, text
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact
+from factmorph.text.sentences import first_sentence
+
+_CLASSIFYING = (INSTANCE_OF, SUBCLASS_OF, TAXON_RANK, "P21")
+_TRANSITIVE_STEPS = 4
+
+
+class Need(NamedTuple):
+    """Why an entity is fetched."""
+
+    depth: int = 0
+    """How many more statements of any relation to follow from it."""
+    rest: tuple[str, ...] = ()
+    """What is left of the rule's chain that led here."""
+    as_class: bool = False
+
+
+class Needs:
+    """Which statements a fetch follows, so that the rules find their chains and classes."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        relations = catalogue.relations
+        self._chains = [self._steps(id_) for id_, entry in relations.items() if entry.chain]
+        self._chains += [(id_,) * _TRANSITIVE_STEPS for id_, r in relations.items() if r.transitive]
+
+    def of_object(self, need: Need, relation: str) -> Iterator[Need]:
+        """What is needed of a statement's object, given what is needed of its subject."""
+        if relation == SUBCLASS_OF or (relation in _CLASSIFYING and not need.as_class):
+            yield Need(as_class=True)
+        if need.as_class or relation not in self._catalogue.relations:
+            return
+        counts_as = {id_ for id_, flipped in self._catalogue.entailed[relation] if not flipped}
+        # Proving that two places or taxa lie apart takes the whole way to the top.
+        if any(self._catalogue.relations[id_].nests for id_ in counts_as):
+            yield Need()
+        if need.depth:
+            yield Need(depth=need.depth - 1)
+        for chain in self._chains if need.depth else [need.rest]:
+            if chain and chain[0] in counts_as:
+                yield Need(rest=chain[1:])
+
+    def _steps(self, id_: str) -> tuple[str, ...]:
+        chain = self._catalogue.relations[id_].chain
+        return tuple(step for part in chain for step in self._steps(part)) if chain else (id_,)
+
 
 _log = logging.getLogger(__name__)
 
@@ -132,3 +176,36 @@ class Crawl:
     def _is_link(self, fact: Fact) -> bool:
         is_text = fact.relation in self._options.text_relations
         return not is_text and bool(WIKIDATA_ID.fullmatch(fact.object))
+
+
+# The API's own `exsentences` stops at "St." and "c.", so the whole introduction is asked for.
+_INTRODUCTIONS = {
+    "prop": "extracts|pageprops|info",
+    "ppprop": "wikibase_item",
+    "exintro": "1",
+    "explaintext": "1",
+    "exlimit": str(MOST_EXTRACTS),
+}
+
+
+def fetch_descriptions(
+    articles: Mapping[str, str], services: Services, store: Store, watcher: Watcher
+) -> dict[str, str]:
+    """Descriptions by id, for those entities whose article is their own."""
+    new = [id_ for id_ in articles if f"description {id_}" not in store]
+    requests = list(batched(new, MOST_EXTRACTS))
+    with watcher.counting("Requests for descriptions", len(requests)) as advance:
+        for batch in requests:
+            titles = "|".join(articles[id_] for id_ in batch)
+            with expected_shape(services.urls.wikipedia_url):
+                # A sitelink may be a redirect to an article about something wider.
+                found = {
+                    page.get("pageprops", {}).get("wikibase_item"): text(page.get("extract", ""))
+                    for page in services.pages({**_INTRODUCTIONS, "titles": titles})
+                    if not page.get("redirect")
+                }
+            store.update(
+                {f"description {id_}": first_sentence(found.get(id_, "")) for id_ in batch}
+            )
+            advance()
+    return {id_: sentence for id_ in articles if (sentence := store[f"description {id_}"])}

@@ -10,8 +10,8 @@ from factmorph.facts.sources.statements import (
     QUALIFIERS,
     Statement,
     facts_of,
+    json_date,
 )
-from factmorph.facts.sources.times import json_date
 from factmorph.records.facts import UNKNOWN, Entity, Redirect, SourceRecord
 
 Json = Mapping[str, Any]

@@ -8,8 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from factmorph.facts.sources.options import ReadOptions
-from factmorph.facts.sources.statements import id_in
-from factmorph.facts.sources.times import bare_date
+from factmorph.facts.sources.statements import bare_date, id_in
 from factmorph.records.facts import UNKNOWN, Entity, Fact
 from factmorph.tables import read_table
 from factmorph.tables.repeats import FirstSeen

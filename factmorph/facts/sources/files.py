@@ -6,8 +6,7 @@ from pathlib import Path
 from factmorph.errors import InvalidInput
 from factmorph.facts.sources.fact_tables import is_wide, read_fact_table
 from factmorph.facts.sources.options import ReadOptions
-from factmorph.facts.sources.rdf import read_rdf
-from factmorph.facts.sources.rdf_stream import RDF_FORMATS
+from factmorph.facts.sources.rdf import RDF_FORMATS, read_rdf
 from factmorph.facts.sources.wide_tables import read_wide_table
 from factmorph.facts.sources.wikidata_json import is_wikidata_json, read_wikidata_json
 from factmorph.files import content_suffix, reading_bytes

@@ -15,8 +15,7 @@ from factmorph.facts.sources.headings import Heading, in_words, kind_of_rows, re
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.records.facts import WIKIDATA_ID, Column, Entity, Fact, SourceRecord
 from factmorph.tables import read_table
-from factmorph.tables.rows import Row
-from factmorph.tables.wide import WIDE
+from factmorph.tables.rows import WIDE, Row
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount
 

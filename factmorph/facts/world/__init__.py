@@ -7,14 +7,13 @@ from functools import cached_property, partial
 
 from factmorph.facts.base import FactBase
 from factmorph.facts.catalogue import COMPLETE, Catalogue
-from factmorph.facts.catalogue.drafting import Drafted
+from factmorph.facts.catalogue.drafts import Drafted
 from factmorph.facts.world.cells import Cell, own_cells
 from factmorph.facts.world.classes import Classifier, Profile
+from factmorph.facts.world.contradictions import Contradiction, Pool
 from factmorph.facts.world.defaults import Catalogued, catalogued, date_labels, resolve
-from factmorph.facts.world.exclusions import match_exclusions
 from factmorph.facts.world.likeness import KnownNames
-from factmorph.facts.world.pool import Contradiction, Pool
-from factmorph.facts.world.screening import screen
+from factmorph.facts.world.screening import match_exclusions, screen
 from factmorph.records.cases import Triple
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact
 from factmorph.text.dates import year_of

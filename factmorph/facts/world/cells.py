@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from factmorph.facts.world.pool import Pool
+from factmorph.facts.world.contradictions import Pool
 from factmorph.records.facts import WIKIDATA_ID, Fact
 
 Cell = tuple[str, str]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from factmorph.facts.base import FactBase
 from factmorph.facts.catalogue import Catalogue, spelling
-from factmorph.facts.catalogue.drafting import Drafted, draft_relation
+from factmorph.facts.catalogue.drafts import Drafted, draft_relation
 from factmorph.facts.catalogue.schema import FLAGS, CatalogueFile
 from factmorph.records.facts import WIKIDATA_ID, Entity, Fact
 from factmorph.text.dates import date_in_words

@@ -8,8 +8,7 @@ from typing import Any
 
 import torch
 
-from factmorph.harness.hf.attention_cache import can_replace
-from factmorph.harness.hf.passes import common_start
+from factmorph.harness.hf.forward import can_replace, common_start
 from factmorph.harness.traces import Floats, Trace, Transcript
 from factmorph.settings.papers import TOP_TOKENS
 

@@ -11,7 +11,7 @@ from factmorph.harness.local import Draw, LocalModel
 from factmorph.settings.asking import ModelOptions
 
 if TYPE_CHECKING:
-    from factmorph.harness.hf.decoding import Decoder
+    from factmorph.harness.hf.decoder import Decoder
     from factmorph.harness.hf.hardware import Hardware
 
 _SORTING_WINDOW = 1024
@@ -40,7 +40,7 @@ class HuggingFaceModel(LocalModel):
 
     @cached_property
     def _decoder(self) -> "Decoder":
-        from factmorph.harness.hf.decoding import Decoder
+        from factmorph.harness.hf.decoder import Decoder
 
         return Decoder(self.network, self.tokenizer.end_id, self.extend, self.options.batch_size)
 

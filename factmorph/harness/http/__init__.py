@@ -8,8 +8,7 @@ from urllib.parse import SplitResult, parse_qsl, unquote
 
 from factmorph.errors import InvalidInput
 from factmorph.harness.endpoint import Endpoint, parse_url
-from factmorph.harness.http import templates
-from factmorph.harness.http.description import Description, read_description
+from factmorph.harness.http.description import Description, filled, read_description, variables_in
 from factmorph.harness.http.model import HttpModel
 from factmorph.harness.model import Model, accept_only
 from factmorph.harness.redaction import is_secret_name, masked, secrets_in
@@ -30,11 +29,11 @@ def open_model(name: str, options: ModelOptions) -> Model:
     path = Path(name).expanduser()
     described = read_description(path)
     variables = _variables(path, described)
-    url = _url(path, templates.filled(described.url, {}, variables), options.base_url)
-    headers = templates.filled(described.headers, {}, variables)
+    url = _url(path, filled(described.url, {}, variables), options.base_url)
+    headers = filled(described.headers, {}, variables)
     secrets = [
         *(x for x in variables.values() if not _is_address(x, url)),
-        *secrets_in(templates.filled([described.body, described.query], {}, variables)),
+        *secrets_in(filled([described.body, described.query], {}, variables)),
         *_like_keys(url, {**headers, **options.headers}),
     ]
     endpoint = Endpoint(url, headers, options, method=described.method, secrets=secrets)
@@ -43,9 +42,7 @@ def open_model(name: str, options: ModelOptions) -> Model:
 
 
 def _variables(path: Path, described: Description) -> dict[str, str]:
-    names = templates.variables_in(
-        [described.url, described.headers, described.query, described.body]
-    )
+    names = variables_in([described.url, described.headers, described.query, described.body])
     found = {name: os.environ.get(name, "").strip() for name in sorted(names)}
     if unset := [name for name, value in found.items() if not value]:
         raise InvalidInput(
@@ -88,6 +85,6 @@ def _like_keys(url: SplitResult, headers: Mapping[str, str]) -> Iterator[str]:
 def _digest(described: Description, variables: Mapping[str, str]) -> str:
     """Of the file and the variables that shape a reply, but not of comments or the server."""
     telling = {name: value for name, value in variables.items() if not is_secret_name(name)}
-    url = _SERVER.sub("", templates.filled(described.url, {}, telling))
-    parts = masked(templates.filled([described.body, described.query], {}, telling))
+    url = _SERVER.sub("", filled(described.url, {}, telling))
+    parts = masked(filled([described.body, described.query], {}, telling))
     return short_hash(described.model_dump(exclude={"url"}), url, parts)

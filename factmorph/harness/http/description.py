@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -11,9 +12,155 @@ from pydantic import ConfigDict, Field, JsonValue, ValidationError, field_valida
 
 from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import reading
-from factmorph.harness.http import templates
-from factmorph.harness.http.paths import JsonPath
 from factmorph.records.base import Record
+from factmorph.settings.asking import Decoding
+
+_STEP = re.compile(
+    r"""\.(?P<name>[^.\[\]\s]+) | \.?\[(?P<index>-?\d+|\*|)\]
+    | \.?\[(?P<quote>["'])(?P<quoted>.*?)(?P=quote)\]""",
+    re.VERBOSE,
+)
+_INDEX = re.compile(r"-?\d{1,9}")
+_EACH = None
+
+
+class JsonPath:
+    """A path into a JSON value, such as `choices[0].message.content` or `sources[*].text`."""
+
+    def __init__(self, text: str) -> None:
+        """An empty path, `$` and `.` stand for the whole value. A bad one raises `ValueError`."""
+        self.text = text.strip()
+        rest = self.text.removeprefix("$").removesuffix(".")
+        rest = rest if rest.startswith((".", "[")) or not rest else f".{rest}"
+        if _STEP.sub("", rest) or "/" in self.text[:1]:
+            raise ValueError("it is no path. Write it like choices[0].message.content")
+        self._steps: list[str | None] = []
+        for step in _STEP.finditer(rest):
+            name = step["name"] or step["index"]
+            self._steps.append(step["quoted"] or (_EACH if name in ("*", "") else name))
+
+    @property
+    def takes_each(self) -> bool:
+        return _EACH in self._steps
+
+    def value_in(self, whole: Any) -> Any:
+        """None if nothing is there. Past a `[*]`, items that lack the rest are passed over."""
+        try:
+            return _follow(whole, self._steps)
+        except LookupError:
+            return None
+
+    def holders_in(self, whole: Any) -> Iterator[dict[str, Any]]:
+        """The objects on the way to the value, as far as it can be followed."""
+        for length in range(len(self._steps)):
+            try:
+                holder = _follow(whole, self._steps[:length])
+            except LookupError:
+                return
+            if isinstance(holder, dict):
+                yield holder
+
+
+def _follow(value: Any, steps: list[str | None]) -> Any:
+    for at, step in enumerate(steps):
+        if isinstance(value, dict) and step is not _EACH:
+            value = value[step]
+        elif isinstance(value, list) and step is _EACH:
+            return _in_each(value, steps[at + 1 :])
+        elif isinstance(value, list) and step and _INDEX.fullmatch(step):
+            value = value[int(step)]
+        else:
+            raise LookupError(step)
+    return value
+
+
+def _in_each(items: list[Any], steps: list[str | None]) -> list[Any]:
+    found = []
+    for item in items:
+        try:
+            found.append(_follow(item, steps))
+        except LookupError:
+            continue
+    # A misspelt name must not pass for an empty list.
+    if items and not found:
+        raise LookupError(steps)
+    return [value for value in found if value is not None]
+
+
+QUESTION = ("question", "prompt", "messages")
+"""Each of these carries the question."""
+SETTINGS = ("system", *Decoding.model_fields)
+PLACEHOLDERS = (*QUESTION, *SETTINGS, "uuid")
+
+_PLACE = re.compile(
+    r"\$(?P<escaped>\$\{\w+\}) | \$\{(?P<variable>\w+)\}"
+    r"| \{\{\s*(?P<double>\w+)\s*\}\} | \{\s*(?P<single>\w+)\s*\}",
+    re.VERBOSE,
+)
+
+
+def names_in(template: Any) -> set[str]:
+    """Every word in braces, whether or not it is a placeholder."""
+    return {name for place in _places(template) if (name := place["double"] or place["single"])}
+
+
+def variables_in(template: Any) -> set[str]:
+    return {place["variable"] for place in _places(template) if place["variable"]}
+
+
+def filled(template: Any, values: Mapping[str, Any], variables: Mapping[str, str]) -> Any:
+    """A parsed JSON value with its placeholders filled, so that no text can change its shape.
+
+    There is one pass, so what is put in is never searched for placeholders in its turn.
+
+    A string that is only a placeholder takes its value's type, and is left out if that is None.
+    """
+    if isinstance(template, dict):
+        kept = ((name, x) for name, x in template.items() if not _is_unset(x, values))
+        return {name: filled(x, values, variables) for name, x in kept}
+    if isinstance(template, list):
+        return [filled(x, values, variables) for x in template if not _is_empty_item(x, values)]
+    if not isinstance(template, str):
+        return template
+    if (whole := whole_name(template)) in values:
+        return values[whole]
+
+    def text_of(place: re.Match[str]) -> str:
+        name = place["double"] or place["single"]
+        if name in values:
+            return "" if values[name] is None else str(values[name])
+        return place["escaped"] or variables.get(place["variable"], place[0])
+
+    return _PLACE.sub(text_of, template)
+
+
+def whole_name(text: str) -> str:
+    place = _PLACE.fullmatch(text)
+    return (place["double"] or place["single"] or "") if place else ""
+
+
+def strings_in(template: Any) -> Iterator[str]:
+    if isinstance(template, str):
+        yield template
+    elif isinstance(template, dict | list):
+        for item in template.values() if isinstance(template, dict) else template:
+            yield from strings_in(item)
+
+
+def _places(template: Any) -> Iterator[re.Match[str]]:
+    return (place for text in strings_in(template) for place in _PLACE.finditer(text))
+
+
+def _is_unset(template: Any, values: Mapping[str, Any]) -> bool:
+    return isinstance(template, str) and values.get(whole_name(template), "") is None
+
+
+def _is_empty_item(item: Any, values: Mapping[str, Any]) -> bool:
+    """Such as a system message, when there is no system prompt."""
+    names = names_in(item) & values.keys()
+    is_bare = any(_is_unset(text, values) for text in strings_in(item))
+    return is_bare and all(values[name] is None for name in names)
+
 
 _LONGEST_FILE = 1 << 20
 _BARE_VARIABLE = re.compile(r"(?<![^\s=/])\$[A-Z_][A-Z0-9_]+\b")
@@ -36,7 +183,7 @@ class Description(Record):
 
     @property
     def names(self) -> set[str]:
-        return templates.names_in([self.body, self.query])
+        return names_in([self.body, self.query])
 
     @field_validator("method", mode="before")
     @classmethod
@@ -51,9 +198,7 @@ class Description(Record):
     @field_validator("url", "headers")
     @classmethod
     def _is_the_same_for_each_call(cls, given: Any) -> Any:
-        if templates.names_in(given) or any(
-            map(_BARE_VARIABLE.search, templates.strings_in(given))
-        ):
+        if names_in(given) or any(map(_BARE_VARIABLE.search, strings_in(given))):
             raise ValueError(
                 "write an environment variable as ${NAME}, and put placeholders such as {question} "
                 "in [body] or [query]"
@@ -63,7 +208,7 @@ class Description(Record):
     @field_validator("body", mode="before")
     @classmethod
     def _a_string_is_json(cls, body: object) -> object:
-        if not isinstance(body, str) or templates.whole_name(body.strip()):
+        if not isinstance(body, str) or whole_name(body.strip()):
             return body.strip() if isinstance(body, str) else body
         try:
             return json.loads(body)
@@ -76,14 +221,14 @@ class Description(Record):
     def _has_a_place_for_the_question(self) -> Self:
         if self.method == "GET" and self.body is not None:
             raise ValueError("a GET has no body. Put its fields in [query]")
-        for name in sorted(self.names - set(templates.PLACEHOLDERS)):
-            if meant := get_close_matches(name.lower(), templates.PLACEHOLDERS, n=1, cutoff=0.85):
+        for name in sorted(self.names - set(PLACEHOLDERS)):
+            if meant := get_close_matches(name.lower(), PLACEHOLDERS, n=1, cutoff=0.85):
                 raise ValueError(f"it has {{{name}}}. Write {{{meant[0]}}}")
-        if self.names.isdisjoint(templates.QUESTION):
+        if self.names.isdisjoint(QUESTION):
             raise ValueError('it has no place for the question. Put "{question}" in [body]')
-        for text in templates.strings_in([self.body, self.query]):
-            is_a_list = templates.whole_name(text) and text not in self.query.values()
-            if "messages" in templates.names_in(text) and not is_a_list:
+        for text in strings_in([self.body, self.query]):
+            is_a_list = whole_name(text) and text not in self.query.values()
+            if "messages" in names_in(text) and not is_a_list:
                 raise ValueError("{messages} is a list, so it must be a whole value in [body]")
         return self
 

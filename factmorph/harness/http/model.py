@@ -8,11 +8,8 @@ from uuid import uuid4
 
 from factmorph.errors import InvalidInput
 from factmorph.harness import failures
-from factmorph.harness.endpoint import Endpoint
-from factmorph.harness.http import templates
-from factmorph.harness.http.description import Description
-from factmorph.harness.http.paths import JsonPath
-from factmorph.harness.http_errors import Refusal
+from factmorph.harness.endpoint import Endpoint, Refusal
+from factmorph.harness.http.description import SETTINGS, Description, JsonPath, filled, names_in
 from factmorph.harness.model import Request
 from factmorph.harness.openai_replies import finish_of
 from factmorph.harness.redaction import masked
@@ -54,7 +51,7 @@ class HttpModel(ServedModel):
             update={
                 "endpoint": endpoint.server,
                 "settings": {**self.info.settings, "file_digest": digest},
-                "sends": tuple(name for name in templates.SETTINGS if name in places),
+                "sends": tuple(name for name in SETTINGS if name in places),
             }
         )
 
@@ -95,22 +92,22 @@ class HttpModel(ServedModel):
     def _takes(self, extra: dict[str, Any]) -> bool:
         body = self._described.body
         return isinstance(body, dict) and (
-            templates.names_in(overlaid(body, _blanked(extra))) == templates.names_in(body)
+            names_in(overlaid(body, _blanked(extra))) == names_in(body)
         )
 
     def _filled(self, request: Request, variables: Mapping[str, str]) -> tuple[Any, dict[str, Any]]:
         prompt = request.prompt if "system" in self.info.sends else request.plain_text
-        values = {name: getattr(request, name) for name in templates.SETTINGS} | {
+        values = {name: getattr(request, name) for name in SETTINGS} | {
             "question": prompt,
             "prompt": prompt,
             "messages": request.messages,
             "seed": request.sample_seed,
             "uuid": str(uuid4()),
         }
-        body = templates.filled(self._described.body, values, variables)
+        body = filled(self._described.body, values, variables)
         if self.options.extra_body:
             body = overlaid(body, self.options.extra_body)
-        return body, templates.filled(self._described.query, values, variables)
+        return body, filled(self._described.query, values, variables)
 
     def _note_unused(self, request: Request) -> None:
         """A run refuses these, but for its seed. Judges and detectors set them unasked."""

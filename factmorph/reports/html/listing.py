@@ -8,7 +8,7 @@ from typing import Any
 
 from factmorph.oracles.metamorphic import checks
 from factmorph.records.cases import Case
-from factmorph.records.contexts import Context
+from factmorph.records.replies import Context
 from factmorph.records.results import Result
 from factmorph.reports.estimates import shown_verdict
 from factmorph.reports.failures import REPLY_LIMIT, expected_answer, findings

@@ -5,26 +5,63 @@ import hashlib
 import json
 import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from factmorph.records.consistency import RELATIONS
 from factmorph.records.estimates import CALLS
-from factmorph.records.summaries import DIMENSIONS
+from factmorph.records.rates import Rate
+from factmorph.records.summaries import DIMENSIONS, RELATIONS, Summary
 from factmorph.records.verdicts import FAILED, SCORED, UNSCORED, VERDICTS
 from factmorph.reports import figures, overview
 from factmorph.reports.estimates import EstimateView, estimate_view
 from factmorph.reports.failures import in_words
-from factmorph.reports.html.heat_map import HeatMap, heat_map
 from factmorph.reports.html.listing import Fields, Listing, listed
 from factmorph.reports.inquiries import Inquiries, inquiries, inquiry_remarks
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast, slice_names
-from factmorph.runs.folder import Run
+from factmorph.runs.folder import Outcome, Run
+from factmorph.stats import rate
 from factmorph.terminal import printable
+
+ALL = ""
+"""In place of a category or a kind, in the margins of the map."""
+
+
+class Cell(NamedTuple):
+    accuracy: Rate | None
+    left_out: int
+
+
+class HeatMap(NamedTuple):
+    """Accuracy for each pair of a category and a kind of reasoning."""
+
+    categories: list[str]
+    kinds: list[str]
+    cells: dict[tuple[str, str], Cell]
+    """By category and kind. A pair without cases has no cell."""
+
+
+def heat_map(summary: Summary, outcomes: Iterable[Outcome]) -> HeatMap | None:
+    """None unless the suite has both categories and kinds of reasoning."""
+    categories, kinds = (summary.slices.get(name) for name in ("category", "reasoning"))
+    if not categories or not kinds:
+        return None
+    verdicts: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+    for case, result in (outcome for outcome in outcomes if outcome[0].answer):
+        for category in {case.category, ALL}:
+            for kind in {case.reasoning, ALL}:
+                verdicts[category, kind].append((case.family, result.verdict))
+    cells = {place: _cell(found) for place, found in verdicts.items()}
+    return HeatMap([*categories, ALL], [*kinds, ALL], cells)
+
+
+def _cell(verdicts: list[tuple[str, str]]) -> Cell:
+    scored = [(family, verdict == "correct") for family, verdict in verdicts if verdict in SCORED]
+    return Cell(rate(scored), len(verdicts) - len(scored))
+
 
 _PACKAGE = "factmorph.reports.html"
 

@@ -13,8 +13,7 @@ from factmorph.records.summaries import Summary
 from factmorph.records.verdicts import SCORED
 from factmorph.runs.examiner import is_failure
 from factmorph.runs.folder import HUNT, HUNT_FOLDER, REGRESSIONS, Outcome
-from factmorph.runs.hunting.search import CASES_A_FAMILY, families_of
-from factmorph.runs.hunting.weakness import Trait, Weakness, traits_of
+from factmorph.runs.hunting.search import CASES_A_FAMILY, Trait, Weakness, families_of, traits_of
 from factmorph.runs.selection import json_line
 from factmorph.runs.writer import discard_hunt, writing
 from factmorph.suites import write_suite

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from factmorph.oracles.diagnosis.retrieval.facts import Fact, conclusion_of, facts_of
 from factmorph.oracles.diagnosis.retrieval.locating import locate
 from factmorph.records.cases import Case
-from factmorph.records.contexts import Context
 from factmorph.records.diagnoses import (
     RETRIEVAL_CAUSES,
     Cause,
@@ -14,6 +13,7 @@ from factmorph.records.diagnoses import (
     Retrieval,
     RetrievalCheck,
 )
+from factmorph.records.replies import Context
 from factmorph.records.results import Result
 from factmorph.records.verdicts import SCORED, Label
 from factmorph.terminal import clipped

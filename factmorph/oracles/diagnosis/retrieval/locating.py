@@ -13,8 +13,8 @@ from factmorph.reader import states
 from factmorph.reader.candidates.quantities import amounts_in, fit_of_amount, quantities_in
 from factmorph.reader.vocabulary import COUNTRY_OF
 from factmorph.reader.words import Word, words_of
-from factmorph.records.contexts import Context
 from factmorph.records.diagnoses import Retrieval
+from factmorph.records.replies import Context
 from factmorph.text.amounts import read_amount
 from factmorph.text.words import word_set
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from factmorph.reader.reply.markup import typed
 from factmorph.reader.words import Word, words_of
-from factmorph.records.contexts import Context
+from factmorph.records.replies import Context
 from factmorph.text.sentences import split_sentences
 
 Kind = Literal["heading", "row", "field", "prose"]

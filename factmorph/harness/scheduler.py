@@ -1,22 +1,128 @@
 """`ask`: the one path by which any model is called, with its retries, limits and cache."""
 
+import heapq
+import itertools
 import math
 import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Generic
 
 from factmorph.errors import BrokenRun, FactmorphError, InvalidInput
 from factmorph.harness import failures
-from factmorph.harness.backlog import Backlog
 from factmorph.harness.cache import ReplyCache
-from factmorph.harness.limits import Spent
-from factmorph.harness.model import Model, Request
+from factmorph.harness.model import Model, Request, estimate_tokens
 from factmorph.harness.pacing import LONGEST_RETRY_AFTER, Pacer
 from factmorph.harness.workers import Call, Key, Outcome, Workers
 from factmorph.records.replies import Finish, Reply
 from factmorph.retrying import Backoff
 from factmorph.settings.asking import Limits
+
+
+@dataclass
+class Spent:
+    """A running tally. Pass the same one to several `ask`s and they share the budgets."""
+
+    calls: int = 0
+    """Calls made, failed ones included. A local model makes one for each request."""
+    retries: int = 0
+    cached: int = 0
+    tokens: int = 0
+    """Prompt and completion tokens, estimated where the model reports none."""
+
+    def add_tokens(self, request: Request, reply: Reply) -> None:
+        if reply.finish in ("blocked", "error") and reply.prompt_tokens is None:
+            return
+        prompt, completion = reply.prompt_tokens, reply.completion_tokens
+        self.tokens += estimate_tokens(request.plain_text) if prompt is None else prompt
+        said = reply.thinking + reply.text
+        self.tokens += estimate_tokens(said) if completion is None else completion
+
+    def exhausted_budget(self, limits: Limits) -> str | None:
+        if limits.max_calls is not None and self.calls >= limits.max_calls:
+            return f"--max-calls {limits.max_calls}"
+        if limits.max_tokens_total is not None and self.tokens >= limits.max_tokens_total:
+            return f"--max-tokens-total {limits.max_tokens_total}"
+        return None
+
+
+_MOST_WAITING = 1000
+
+
+class Backlog(Generic[Key]):
+    """The requests that are still to be asked: new ones, read lazily, and those to retry."""
+
+    def __init__(
+        self,
+        model: Model,
+        requests: Iterable[tuple[Key, Request]],
+        cache: ReplyCache | None,
+        spent: Spent,
+    ) -> None:
+        self._model = model
+        self._source: Iterator[tuple[Key, Request]] | None = iter(requests)
+        self._cache = cache
+        self._spent = spent
+        self._fresh: list[tuple[Key, Request]] = []
+        self._waiting: list[tuple[float, int, Call[Key]]] = []
+        self._order = itertools.count()
+
+    def __bool__(self) -> bool:
+        return self.has_unasked or bool(self._waiting)
+
+    @property
+    def has_unasked(self) -> bool:
+        return self._source is not None or bool(self._fresh)
+
+    @property
+    def next_due(self) -> float:
+        if self._fresh and len(self._waiting) < _MOST_WAITING:
+            return 0.0
+        return self._waiting[0][0] if self._waiting else math.inf
+
+    def read_ahead(self) -> Iterator[tuple[Key, Reply]]:
+        """Read enough requests for one call, yielding the replies that the cache has."""
+        while self._source is not None and self._sharing_a_call() == len(self._fresh):
+            if len(self._fresh) >= self._model.batch_size:
+                return
+            item = next(self._source, None)
+            if item is None:
+                self._source = None
+            elif self._cache and (reply := self._cache.get(item[1])):
+                self._spent.cached += 1
+                # What was no secret when it was stored may be one now.
+                yield item[0], self._model.without_secrets(item[1], reply)
+            else:
+                self._fresh.append(item)
+
+    def take(self, now: float, most: int) -> Call[Key]:
+        """The next call, of at most `most` requests. Only valid once `next_due` has come."""
+        if self._waiting and self._waiting[0][0] <= now:
+            call = heapq.heappop(self._waiting)[2]
+            if call.items[most:]:
+                self.put_back(Call(call.items[most:], call.failures, call.last_failure), now)
+            return Call(call.items[:most], call.failures, call.last_failure)
+        size = min(most, self._sharing_a_call())
+        items, self._fresh = self._fresh[:size], self._fresh[size:]
+        return Call(items)
+
+    def put_back(self, call: Call[Key], due: float) -> None:
+        heapq.heappush(self._waiting, (due, next(self._order), call))
+
+    def take_waiting(self) -> list[Call[Key]]:
+        calls = [call for _, _, call in self._waiting]
+        self._waiting = []
+        return calls
+
+    def _sharing_a_call(self) -> int:
+        if self._model.batches_prompts or len(self._fresh) < 2:
+            return len(self._fresh)
+        first, *others = (request for _, request in self._fresh)
+        # vLLM refuses several choices at temperature 0.
+        draws = itertools.takewhile(first.is_draw_of, others if first.temperature else [])
+        return 1 + sum(1 for _ in draws)
+
 
 _BACKOFF = Backoff(first=0.2, longest=8.0)
 

@@ -1,1 +1,0 @@
-"""A suite in the layouts that other tools read."""
