@@ -10,8 +10,7 @@ from string import ascii_uppercase
 from unittest import mock
 
 from factmorph.generators.sampler import Sampler
-from factmorph.oracles.diagnosis.habits import CONTROLS
-from factmorph.oracles.diagnosis.probes import WORDINGS, both_polarities
+from factmorph.oracles.diagnosis.probes import CONTROLS, WORDINGS, both_polarities
 from factmorph.records.base import short_hash
 from factmorph.records.cases import Case, Proof, Triple
 

@@ -13,8 +13,7 @@ from tempfile import TemporaryDirectory
 import factmorph
 from factmorph.facts.starter import __file__ as starter
 from factmorph.generators import starter_suite
-from factmorph.oracles.diagnosis.retrieval.facts import facts_of
-from factmorph.oracles.diagnosis.retrieval.locating import locate
+from factmorph.oracles.diagnosis.retrieval.facts import facts_of, locate
 from factmorph.records.replies import Context
 from factmorph.retrieval.fact_passages import read_fact_passages
 from factmorph.suites import read_suite

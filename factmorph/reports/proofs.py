@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from factmorph.oracles.diagnosis.causes import refutation_of
+from factmorph.oracles.diagnosis import refutation_of
 from factmorph.records.cases import Case, Proof
 from factmorph.terminal import one_line, wrapped
 

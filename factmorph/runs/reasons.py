@@ -6,10 +6,12 @@ from itertools import groupby
 from factmorph.encoders.embedding import Embedder
 from factmorph.errors import InvalidInput
 from factmorph.oracles.reasons import ReasonChecker
-from factmorph.oracles.reasons.triples import TripleExtractor
-from factmorph.oracles.reasons.triples.dependencies import DependencyExtractor
-from factmorph.oracles.reasons.triples.entities import EntityExtractor
-from factmorph.oracles.reasons.triples.openie import DEFAULT_CORENLP_URL, OpenIEExtractor
+from factmorph.oracles.reasons.parsers import (
+    DEFAULT_CORENLP_URL,
+    DependencyExtractor,
+    OpenIEExtractor,
+)
+from factmorph.oracles.reasons.triples import EntityExtractor, TripleExtractor
 from factmorph.records.diagnoses import ReasonSettings
 from factmorph.runs.folder import Outcome
 from factmorph.settings.jobs import Reasons

@@ -4,7 +4,7 @@ import pytest
 
 from factmorph.api.generating import generate
 from factmorph.api.running import run
-from factmorph.oracles.diagnosis.habits import CONTROLS
+from factmorph.oracles.diagnosis.probes import CONTROLS
 from factmorph.records.cases import Case
 from factmorph.settings.asking import Limits, Prompting
 from factmorph.settings.jobs import Reasons

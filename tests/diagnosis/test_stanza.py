@@ -10,7 +10,7 @@ import pytest
 
 from factmorph.api.running import run
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.oracles.reasons.triples.dependencies import document_triples
+from factmorph.oracles.reasons.parsers import document_triples
 from factmorph.records.replies import Reply
 from factmorph.runs.reasons import open_checker
 from factmorph.settings.jobs import Reasons

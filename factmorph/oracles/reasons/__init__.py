@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from factmorph.encoders.embedding import Embedder
-from factmorph.oracles.reasons.comparison import Comparison, Fault, Link
-from factmorph.oracles.reasons.graph import Evidence
+from factmorph.oracles.reasons.gazetteer import Gazetteer, key_of
+from factmorph.oracles.reasons.graph import Comparison, Evidence, Fault, Link
 from factmorph.oracles.reasons.phrases import PhraseMatcher
-from factmorph.oracles.reasons.triples import Stated, TripleExtractor, reasons_in
-from factmorph.oracles.reasons.triples.mentions import Gazetteer, key_of
+from factmorph.oracles.reasons.triples import StatedTriple, TripleExtractor, reasons_in
 from factmorph.reader.commitments import quoted
 from factmorph.records.cases import Case
 from factmorph.records.diagnoses import ReasonCheck, ReasonOutcome
@@ -62,7 +61,7 @@ class ReasonChecker:
             edges=None if compared.edge_share is None else round(compared.edge_share, 3),
         )
 
-    def _link(self, stated: Stated, sentence: str, known: Gazetteer) -> Link:
+    def _link(self, stated: StatedTriple, sentence: str, known: Gazetteer) -> Link:
         subject, object_ = self._node(stated.subject, known), self._node(stated.object, known)
         return Link(subject, stated.relation, object_, stated.holds, sentence)
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from factmorph.encoders.embedding import Embedder
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.catalogue.wording import fill
-from factmorph.oracles.reasons.triples.entities import EntityExtractor
-from factmorph.oracles.reasons.triples.mentions import Gazetteer
+from factmorph.oracles.reasons.gazetteer import Gazetteer
+from factmorph.oracles.reasons.triples import EntityExtractor
 from factmorph.reader.vocabulary import PREPOSITIONS
 from factmorph.reader.words import words_of
 from factmorph.text.words import word_set
@@ -44,7 +44,7 @@ class Phrase(NamedTuple):
     """It names the object first."""
 
 
-class Fit(NamedTuple):
+class PhraseFit(NamedTuple):
     flipped: bool
     sure: bool
     """Close enough to show an error, and not only to earn credit."""
@@ -89,23 +89,29 @@ class PhraseMatcher:
     def __init__(self, embedder: Embedder | None) -> None:
         self._embedder = embedder
 
-    def fits(self, said: str, phrases: Iterable[Phrase]) -> set[Fit]:
+    def fits(self, said: str, phrases: Iterable[Phrase]) -> set[PhraseFit]:
         """Each way in which `said` can be read as the relation that has these phrases."""
         if not said:
-            return {Fit(False, sure=False), Fit(True, sure=False)}
+            return {PhraseFit(False, sure=False), PhraseFit(True, sure=False)}
         known, sense = list(phrases), sense_of(said)
-        if same := {Fit(p.flipped, sure=True) for p in known if _says(sense, sense_of(p.text))}:
+        if same := {
+            PhraseFit(p.flipped, sure=True) for p in known if _says(sense, sense_of(p.text))
+        }:
             return same
         if any((stems := sense_of(p.text).stems) and stems <= sense.stems for p in known):
             # "Wrote", "was written by" and "is the author of" share a stem and not a direction.
-            return {Fit(False, sure=False), Fit(True, sure=False)}
+            return {PhraseFit(False, sure=False), PhraseFit(True, sure=False)}
         if not self._embedder or not known or _is_catalogued(sense):
             return set()
         cosines = self._embedder.similarities(said, [phrase.text for phrase in known])
         cosine, nearest = max(zip(cosines, known, strict=True))
         if cosine >= _SURELY_THE_SAME and sense.marker == sense_of(nearest.text).marker:
-            return {Fit(nearest.flipped, sure=True)}
-        return {Fit(flipped, sure=False) for flipped in (False, True) if cosine >= _NEARLY_THE_SAME}
+            return {PhraseFit(nearest.flipped, sure=True)}
+        return {
+            PhraseFit(flipped, sure=False)
+            for flipped in (False, True)
+            if cosine >= _NEARLY_THE_SAME
+        }
 
 
 def _says(said: Sense, wording: Sense) -> bool:

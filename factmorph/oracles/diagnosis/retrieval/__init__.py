@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from factmorph.oracles.diagnosis.retrieval.facts import Fact, conclusion_of, facts_of
-from factmorph.oracles.diagnosis.retrieval.locating import locate
+from factmorph.oracles.diagnosis.retrieval.facts import NeededFact, conclusion_of, facts_of, locate
 from factmorph.records.cases import Case
 from factmorph.records.diagnoses import (
     RETRIEVAL_CAUSES,
@@ -86,7 +85,7 @@ def _diagnosis(
     return Diagnosis(cause=cause, explanation=check.explanation)
 
 
-def _sighting(fact: Fact, contexts: Sequence[Context]) -> FactSighting:
+def _sighting(fact: NeededFact, contexts: Sequence[Context]) -> FactSighting:
     best = FactSighting(fact=fact.labels, outcome="not_retrieved")
     for number, context in enumerate(contexts, 1):
         outcome, quote, names_subject = locate(fact, context)

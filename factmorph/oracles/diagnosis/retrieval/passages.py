@@ -10,7 +10,7 @@ from factmorph.reader.words import Word, words_of
 from factmorph.records.replies import Context
 from factmorph.text.sentences import split_sentences
 
-Kind = Literal["heading", "row", "field", "prose"]
+ClauseKind = Literal["heading", "row", "field", "prose"]
 
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
 _BULLET = re.compile(r"^(?:[-*+•>]|\d{1,2}[.)]) +")
@@ -28,7 +28,7 @@ UNMARKED = 7
 class Clause(NamedTuple):
     text: str
     words: tuple[Word, ...]
-    kind: Kind
+    kind: ClauseKind
     label: tuple[Word, ...] = ()
     """Of a field: the words before its colon."""
     level: int = 0
@@ -36,13 +36,13 @@ class Clause(NamedTuple):
     opens_sentence: bool = True
 
 
-class Sentence(NamedTuple):
+class PassageSentence(NamedTuple):
     whole: Clause
     clauses: tuple[Clause, ...]
 
 
 @lru_cache(maxsize=1024)
-def sentences_of(context: Context) -> tuple[Sentence, ...]:
+def sentences_of(context: Context) -> tuple[PassageSentence, ...]:
     text = _TAG.sub(" ", re.sub(r"</t[dh]>", "|", _BLOCK_TAG.sub("\n", context.text)))
     title = [_undivided(typed(context.title), "heading")] if context.title else []
     lines = (sentence for line in _lines(text) for sentence in _in_line(line))
@@ -65,7 +65,7 @@ def _lines(text: str) -> Iterator[str]:
     yield pending
 
 
-def _in_line(line: str) -> Iterator[Sentence]:
+def _in_line(line: str) -> Iterator[PassageSentence]:
     is_short = len(line) <= _LONGEST_SENTENCE
     if is_short and (heading := _HEADING.fullmatch(line)):
         yield _undivided(typed(heading[2]), "heading", len(heading[1]))
@@ -90,18 +90,18 @@ def _is_title(text: str) -> bool:
     )
 
 
-def _undivided(text: str, kind: Kind, level: int = 0) -> Sentence:
+def _undivided(text: str, kind: ClauseKind, level: int = 0) -> PassageSentence:
     whole = Clause(text, tuple(words_of(text)), kind, level=level)
-    return Sentence(whole, (whole,))
+    return PassageSentence(whole, (whole,))
 
 
-def _divided(text: str) -> Sentence:
+def _divided(text: str) -> PassageSentence:
     parts = enumerate(_CLAUSE_END.split(text))
     clauses = (_clause(part, opens_sentence=at == 0) for at, part in parts)
-    return Sentence(_clause(text, opens_sentence=True), tuple(x for x in clauses if x.words))
+    return PassageSentence(_clause(text, opens_sentence=True), tuple(x for x in clauses if x.words))
 
 
 def _clause(text: str, *, opens_sentence: bool) -> Clause:
     label = tuple(words_of(found[1])) if (found := _LABEL.match(text)) else ()
-    kind: Kind = "field" if label else "prose"
+    kind: ClauseKind = "field" if label else "prose"
     return Clause(text, tuple(words_of(text)), kind, label, opens_sentence=opens_sentence)

@@ -1,4 +1,4 @@
-"""Finding the names and years in a sentence: those that a case knows, and any others."""
+"""The names and years in a sentence: those that a case knows, and any others."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,19 +1,33 @@
-"""Triples from stanza's dependency parse, for text about entities that no case names."""
+"""The extractors of triples that need stanza: its own parser, and a CoreNLP server."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
-from factmorph.errors import InvalidInput, require_extra
-from factmorph.oracles.reasons.triples import Stated
-from factmorph.oracles.reasons.triples.mentions import Gazetteer
+import requests
+
+from factmorph.errors import BrokenRun, InvalidInput, require_extra
+from factmorph.oracles.reasons.gazetteer import Gazetteer
+from factmorph.oracles.reasons.triples import StatedTriple
 from factmorph.reader.vocabulary import NEGATIONS, PRONOUNS
+from factmorph.reader.words import words_of
 
 _NAME_PARTS = ("compound", "flat", "nummod", "amod", "fixed")
 _OBJECTS = ("obj", "obl", "xcomp")
 
+DEFAULT_CORENLP_URL = "http://localhost:9000"
+_PROPERTIES = {
+    "annotators": "tokenize,ssplit,pos,lemma,depparse,natlog,openie",
+    "ssplit.eolonly": "true",
+    "outputFormat": "json",
+}
+_SECONDS_TO_COME_UP = 2
+
 
 class DependencyExtractor:
+    """From stanza's dependency parse, for text about entities that no case names."""
+
     def __init__(self) -> None:
         require_extra("stanza", "stanza", needed_for="--extractor stanza")
         import stanza
@@ -32,14 +46,14 @@ class DependencyExtractor:
                 """python -c 'import stanza; stanza.download("en")'"""
             ) from error
 
-    def triples(self, sentences: Sequence[str], known: Gazetteer) -> list[list[Stated]]:
+    def triples(self, sentences: Sequence[str], known: Gazetteer) -> list[list[StatedTriple]]:
         # With tokenize_no_ssplit, only a blank line ends a sentence.
         return document_triples(self._parse("\n\n".join(sentences))) if sentences else []
 
 
-def document_triples(document: Any) -> list[list[Stated]]:
+def document_triples(document: Any) -> list[list[StatedTriple]]:
     """The triples of each sentence of a parsed stanza document."""
-    found: list[list[Stated]] = []
+    found: list[list[StatedTriple]] = []
     topic = ""
     for sentence in document.sentences:
         tree = _Tree(sentence.words, topic)
@@ -61,11 +75,11 @@ class _Tree:
         subjects = (s for root in self._children[0] for s in self._subjects(root))
         return next(map(self._name, subjects), self._earlier_topic)
 
-    def triples(self) -> Iterator[Stated]:
+    def triples(self) -> Iterator[StatedTriple]:
         for head in self._words:
             holds = not any(word.text.lower() in {*NEGATIONS, "n't"} for word in self._of(head))
             for subject in self._subjects(head):
-                yield from (Stated(*triple, holds) for triple in self._clause(subject, head))
+                yield from (StatedTriple(*triple, holds) for triple in self._clause(subject, head))
 
     def _clause(self, subject: Any, head: Any) -> Iterator[tuple[str, str, str]]:
         name = self._name(subject)
@@ -131,3 +145,58 @@ class _Tree:
             for word in self._children[head.id]
             if not relations or word.deprel in relations or word.deprel.split(":")[0] in relations
         ]
+
+
+class OpenIEExtractor:
+    """From a CoreNLP server's OpenIE annotator, which is what Drowzee uses."""
+
+    def __init__(self, url: str = DEFAULT_CORENLP_URL) -> None:
+        require_extra("stanza", "stanza", needed_for="--extractor corenlp")
+        from stanza.server import CoreNLPClient, StartServer
+
+        if not url.startswith(("http://", "https://")):
+            raise InvalidInput(f"The CoreNLP URL is not valid. Write it like {DEFAULT_CORENLP_URL}")
+        self._host = urlsplit(url).netloc.rpartition("@")[2]
+        self._client = CoreNLPClient(start_server=StartServer.DONT_START, endpoint=url.rstrip("/"))
+        self._client.CHECK_ALIVE_TIMEOUT = _SECONDS_TO_COME_UP
+        try:
+            self._annotated(["Rome is in Italy."])
+        except BrokenRun as error:
+            raise InvalidInput(
+                f"{error} Start it, or give its address with --corenlp-url."
+            ) from None
+
+    def triples(self, sentences: Sequence[str], known: Gazetteer) -> list[list[StatedTriple]]:
+        found = self._annotated(sentences) if sentences else []
+        return [_with_polarity(*pair) for pair in zip(sentences, found, strict=True)]
+
+    def _annotated(self, sentences: Sequence[str]) -> list[list[StatedTriple]]:
+        from stanza.server import AnnotationException, PermanentlyFailedException
+
+        try:
+            document = self._client.annotate("\n".join(sentences), properties=_PROPERTIES)
+            return [
+                [StatedTriple(t["subject"], t["relation"], t["object"]) for t in sentence["openie"]]
+                for _, sentence in zip(sentences, document["sentences"], strict=True)
+            ]
+        except (
+            AnnotationException,
+            PermanentlyFailedException,
+            requests.RequestException,
+        ) as error:
+            cause = " ".join(str(error).split())[:200].rstrip(".")
+        except (KeyError, TypeError, ValueError):
+            cause = "its reply has no OpenIE triples for each sentence"
+        raise BrokenRun(f"The CoreNLP server at {self._host} failed: {cause}.")
+
+
+def _with_polarity(sentence: str, triples: list[StatedTriple]) -> list[StatedTriple]:
+    """OpenIE may drop a "not". From a sentence with one, only triples that keep it are safe."""
+    if NEGATIONS.isdisjoint(word.key for word in words_of(sentence)):
+        return triples
+    denied = []
+    for triple in triples:
+        words = words_of(triple.relation)
+        if len(kept := [word.text for word in words if word.key not in NEGATIONS]) < len(words):
+            denied.append(triple._replace(relation=" ".join(kept), holds=False))
+    return denied

@@ -1,10 +1,12 @@
-"""The default extractor: the words between two names are the relation. It needs no model."""
+"""The facts that a reply states, as triples of its own words."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
-from factmorph.oracles.reasons.triples import Stated
-from factmorph.oracles.reasons.triples.mentions import Gazetteer, Mention, sentence_words
+from factmorph.oracles.reasons.gazetteer import Gazetteer, Mention, sentence_words
+from factmorph.reader.reply import sentences_of
 from factmorph.reader.vocabulary import (
     AUXILIARIES,
     FUNCTION_WORDS,
@@ -16,6 +18,16 @@ from factmorph.reader.vocabulary import (
 from factmorph.reader.words import Word
 from factmorph.text.words import word_set
 
+_MOST_SENTENCES = 40
+_LONGEST_SENTENCE = 600
+_MARK_IN_A_TITLE = re.compile(r'[!?](?=["”]? [a-z])')
+# These mention a claim without making it.
+_UNASSERTED = re.compile(
+    r"\b(?:if|whether|unless|suppose|assum\w+|statement|claim|question|option|mistaken\w*"
+    r"|confused|(?:not|n't) (?:know|sure|certain|recall|remember)|unsure|might|may have|would"
+    r"|could|is (?:false|incorrect|wrong|not true))\b"
+)
+
 _POSSESSIVES = word_set("his her its their")
 _RELATIVES = word_set("which who that whose")
 _LINKS = word_set("and or but while whereas so because since therefore thus hence")
@@ -24,24 +36,50 @@ _PLACING = word_set("in within inside into on at")
 _DENIALS = NEGATIONS | word_set("rather instead")
 
 
+class StatedTriple(NamedTuple):
+    subject: str
+    relation: str
+    """Empty where two names merely stand side by side, as in "Ulm, Germany"."""
+    object: str
+    holds: bool = True
+
+
+class TripleExtractor(Protocol):
+    def triples(self, sentences: Sequence[str], known: Gazetteer) -> list[list[StatedTriple]]:
+        """The triples of each sentence. They are one text, so a pronoun may point back."""
+
+
+def reasons_in(reply: str, question: str, *, cut_off: bool) -> list[str]:
+    """The sentences of the reply's list, or all of them if it has none."""
+    sentences = sentences_of(_MARK_IN_A_TITLE.sub("", reply), question)
+    if cut_off and not reply.rstrip().endswith("."):
+        sentences = sentences[:-1]  # "is in Kyoto" may have been on its way to "Kyoto Prefecture".
+    listed = [sentence for sentence in sentences if sentence.listed] or sentences
+    texts = dict.fromkeys(s.text for s in listed if len(s.text) <= _LONGEST_SENTENCE)
+    asserted = [text for text in texts if not _UNASSERTED.search(text[:1].lower() + text[1:])]
+    return asserted[:_MOST_SENTENCES]
+
+
 class EntityExtractor:
-    def triples(self, sentences: Sequence[str], known: Gazetteer) -> list[list[Stated]]:
-        found: list[list[Stated]] = []
+    """The default: the words between two names are the relation. It needs no model."""
+
+    def triples(self, sentences: Sequence[str], known: Gazetteer) -> list[list[StatedTriple]]:
+        found: list[list[StatedTriple]] = []
         topic: list[Mention] = []
         for sentence in sentences:
-            walk = _Walk(sentence_words(sentence))
-            walk.read(list(known.mentions(walk.words)), topic)
-            found.append(walk.found)
-            topic = walk.topic or topic
+            reader = _SentenceReader(sentence_words(sentence))
+            reader.read(list(known.mentions(reader.words)), topic)
+            found.append(reader.found)
+            topic = reader.topic or topic
         return found
 
 
 @dataclass
-class _Walk:
+class _SentenceReader:
     """One sentence, read from name to name."""
 
     words: list[Word]
-    found: list[Stated] = field(default_factory=list)
+    found: list[StatedTriple] = field(default_factory=list)
     topic: list[Mention] = field(default_factory=list)
     """The subjects of the first clause, which a pronoun in the next sentence stands for."""
     subjects: list[Mention] = field(default_factory=list)
@@ -119,7 +157,9 @@ class _Walk:
         if self.role and set(keys) <= _COPULAS | NEGATIONS:
             relation = " ".join(["is", *(word.text for word in self.role), "of"])
             holds = NEGATIONS.isdisjoint(keys)
-            self.found += (Stated(mention.text, relation, s.text, holds) for s in self.subjects)
+            self.found += (
+                StatedTriple(mention.text, relation, s.text, holds) for s in self.subjects
+            )
         elif not owned:
             if ending := [at for at, key in enumerate(keys) if key in ("and", "but")]:
                 gap = gap[ending[-1] + 1 :]  # "is a city and lies in"
@@ -138,7 +178,7 @@ class _Walk:
         holds = _DENIALS.isdisjoint(keys) or "only" in keys
         relation = " ".join(word.text for word in verb if word.key not in _DENIALS)
         self.found += (
-            Stated(subject.text, relation, object_.text, holds)
+            StatedTriple(subject.text, relation, object_.text, holds)
             for subject in subjects
             if not subject.is_year
         )
