@@ -10,11 +10,11 @@ from .api.cross_checking import consistency_votes as consistency_votes
 from .api.cross_checking import reword_question as reword_question
 from .api.cross_checking import sac3 as sac3
 from .api.cross_checking import sample_answers as sample_answers
-from .api.datasets import generate_answers as generate_answers
-from .api.datasets import load_dataset as load_dataset
 from .api.demonstrating import demo as demo
 from .api.detecting import detect as detect
 from .api.detecting import detect_dataset as detect_dataset
+from .api.detecting import generate_answers as generate_answers
+from .api.detecting import load_dataset as load_dataset
 from .api.diagnosing import explain as explain
 from .api.diagnosing import judge as judge
 from .api.doctor import doctor as doctor

@@ -1,12 +1,13 @@
-"""Scoring answers with detectors: those of a stored run, or new ones to a public data set."""
+"""Scoring answers with detectors, and the public question sets that give new answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from factmorph.api import running
 from factmorph.benchmarks.unifact import results
-from factmorph.benchmarks.unifact.protocol import UNIFACT_PROMPTING, chosen_questions
+from factmorph.benchmarks.unifact.datasets import GeneratedAnswer, Question, read_dataset
+from factmorph.benchmarks.unifact.protocol import UNIFACT_PROMPTING, answers_to, chosen_questions
 from factmorph.benchmarks.unifact.results import RUN, open_answers, results_folder
 from factmorph.detectors.panel import Panel
 from factmorph.errors import BrokenRun, InvalidInput
@@ -119,3 +120,30 @@ def detect_dataset(
         )
     results.write_answers(folder, data)
     return folder
+
+
+def load_dataset(name: str, data_dir: StrPath = "data") -> dict[str, list[Question]]:
+    """The questions of triviaqa, nq, popqa, hotpotqa or 2wikimultihopqa, by type.
+
+    "total" holds them all. `data_dir` is the folder with a subfolder for each set, or the file.
+    """
+    return read_dataset(name, Path(data_dir))
+
+
+def generate_answers(
+    questions: Iterable[Question],
+    *,
+    model: ModelSpec,
+    samples: int = 0,
+    prompting: Prompting = UNIFACT_PROMPTING,
+    options: ModelOptions | None = None,
+    limits: Limits | None = None,
+) -> list[GeneratedAnswer]:
+    """An answer to each question, and `samples` more, asked as `detect` asks. Nothing is stored.
+
+    By default the bare question is asked with UniFact's settings: temperature 0.8, top-p 0.9,
+    30 tokens and seed 42.
+    """
+    with closing(open_model(model, options)) as opened:
+        require_sent(prompting, opened.info)
+        return answers_to(list(questions), opened, prompting, samples, limits)

@@ -10,8 +10,7 @@ from pydantic import JsonValue
 
 from factmorph.batches import batched
 from factmorph.detectors.needs import TOP_LOGPROBS, needs_for, shows_inside
-from factmorph.detectors.needs.tools import Tools
-from factmorph.detectors.needs.workbench import Workbench
+from factmorph.detectors.needs.tools import Tools, Workbench
 from factmorph.detectors.protocol import Answer, Detector, NoScore, Row
 from factmorph.detectors.registry import find_detector
 from factmorph.errors import FactmorphError, InvalidInput

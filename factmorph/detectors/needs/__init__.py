@@ -5,11 +5,10 @@ from functools import partial
 from operator import attrgetter, methodcaller
 from typing import Any, NamedTuple
 
-from factmorph.detectors.needs import comparisons, evidence, families, probabilities, quizzes, votes
+from factmorph.detectors.needs import evidence, probabilities, quizzes, samples, votes
 from factmorph.detectors.needs.probabilities import TOP_LOGPROBS, shows_inside
-from factmorph.detectors.needs.samples import samples, sentences, texts
-from factmorph.detectors.needs.tools import Tools
-from factmorph.detectors.needs.workbench import Workbench
+from factmorph.detectors.needs.samples import sentences, texts
+from factmorph.detectors.needs.tools import Tools, Workbench
 from factmorph.detectors.protocol import Answer
 from factmorph.harness import Model
 from factmorph.records.tuning import Mode
@@ -34,13 +33,13 @@ def needs_for(model: Model, settings: DetectorSettings, *, attention: bool) -> d
         "tokens": Need(probabilities.traced_tokens, ("trace",))
         if shows_inside(model)
         else Need(probabilities.asked_tokens),
-        "samples": Need(samples),
+        "samples": Need(samples.samples),
         "self_check": Need(probabilities.self_check, sampled),
-        "meanings": Need(comparisons.meanings, sampled, attrgetter("nli")),
-        "contradictions": Need(comparisons.contradictions, sampled, attrgetter("nli")),
-        "similarities": Need(comparisons.similarities, sampled, attrgetter("embedder")),
-        "similarities_in_context": Need(comparisons.in_context, sampled, attrgetter("embedder")),
-        "bertscores": Need(comparisons.bertscores, sampled, attrgetter("bertscorer")),
+        "meanings": Need(samples.meanings, sampled, attrgetter("nli")),
+        "contradictions": Need(samples.contradictions, sampled, attrgetter("nli")),
+        "similarities": Need(samples.similarities, sampled, attrgetter("embedder")),
+        "similarities_in_context": Need(samples.in_context, sampled, attrgetter("embedder")),
+        "bertscores": Need(samples.bertscores, sampled, attrgetter("bertscorer")),
         "support": Need(quizzes.support, sampled, attrgetter("helper")),
         "quiz": Need(quizzes.quiz, sampled, attrgetter("helper")),
         "rewordings": Need(votes.rewordings, (), attrgetter("helper")),
@@ -50,9 +49,9 @@ def needs_for(model: Model, settings: DetectorSettings, *, attention: bool) -> d
         "qm_votes": Need(
             votes.of_verifier_on_rewordings, reworded, attrgetter("verifier", "checker")
         ),
-        "family": Need(families.asked, (), attrgetter("checker"))
+        "family": Need(votes.asked_family, (), attrgetter("checker"))
         if settings.ask_families
-        else Need(families.stored),
+        else Need(votes.stored_family),
         **_of_evidence("q", "question_only"),
         **_of_evidence("qa", "question_answer"),
         "claims": Need(evidence.claims, (), attrgetter("retriever", "helper", "claim_labeller")),

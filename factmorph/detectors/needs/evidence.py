@@ -6,7 +6,7 @@ from functools import partial
 
 from factmorph.batches import in_one_batch
 from factmorph.detectors.claims import ClaimChecker, ToCheck
-from factmorph.detectors.needs.workbench import Workbench
+from factmorph.detectors.needs.tools import Workbench
 from factmorph.detectors.protocol import Answer, NoScore, helper_request
 from factmorph.encoders.evidence_classifier import search_query
 from factmorph.encoders.windows import ClaimTooLong, windows

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from factmorph.detectors.needs.samples import texts
-from factmorph.detectors.needs.workbench import Workbench
+from factmorph.detectors.needs.tools import Workbench
 from factmorph.detectors.protocol import Answer, NoScore
 from factmorph.harness import Model, Request
 from factmorph.harness.traces import Trace

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from factmorph.batches import in_one_batch
 from factmorph.detectors.needs.samples import sentences, texts
-from factmorph.detectors.needs.workbench import Workbench
+from factmorph.detectors.needs.tools import Workbench
 from factmorph.detectors.protocol import Answer, Complete, helper_request
 from factmorph.harness import Request
 from factmorph.harness.labels import yes_or_no

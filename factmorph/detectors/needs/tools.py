@@ -1,22 +1,55 @@
-"""The models that detectors use besides the tested one. Each is opened when first needed."""
+"""What needs are computed with: the tested model, and others that open when first needed."""
 
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack, closing
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from factmorph.detectors.needs.bert_verifier import BertVerifier
+from factmorph.detectors.protocol import Complete, NoScore
 from factmorph.encoders.bertscore import BertScorer
 from factmorph.encoders.embedding import Embedder
 from factmorph.encoders.entailment import Classify, EntailmentModel, PairTokenizer
+from factmorph.encoders.evidence_classifier import EvidenceClassifier, Item
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.harness import Model, cluster_worker, failures, open_model
-from factmorph.harness.calls import spec_and_options
+from factmorph.harness import Model, Request, cluster_worker, failures, open_model
+from factmorph.harness.calls import AskModel, first_failure, replies_to, spec_and_options
 from factmorph.harness.cluster import SECONDS_TO_OPEN, Cluster, for_scoring
+from factmorph.records.replies import Reply
 from factmorph.records.tuning import Mode
 from factmorph.retrieval import Retriever, open_retriever
 from factmorph.settings.asking import ModelOptions, OtherModel
 from factmorph.settings.detectors import NLI, DetectorSettings
+
+
+class BertVerifier:
+    """BERT-FV's classifier, held to the retrieval and the questions that it may be used on."""
+
+    def __init__(self, folder: Path, mode: Mode) -> None:
+        self._classifier = EvidenceClassifier(folder)
+        if self._classifier.mode != mode:
+            raise InvalidInput(
+                f"{folder} was trained on {self._classifier.mode} retrieval, not on {mode}. "
+                "Swap --bert-q and --bert-qa, or train the other."
+            )
+
+    def scores(self, items: Sequence[Item]) -> list[float | str]:
+        """P(hallucinated), or why there is none."""
+        reasons = [self._objection(question, answer) for question, answer, _ in items]
+        usable = [item for item, why in zip(items, reasons, strict=True) if not why]
+        found = iter(self._classifier.probabilities(usable) if usable else ())
+        return [why or next(found) for why in reasons]
+
+    def _objection(self, question: str, answer: str) -> str:
+        if self._classifier.was_trained_on(question):
+            return "the classifier was trained on this question"
+        return (
+            ""
+            if self._classifier.fits(question, answer)
+            else "the answer leaves no room for evidence"
+        )
+
 
 _ITEMS_IN_A_TASK = 64
 
@@ -178,3 +211,25 @@ class Tools:
 
         results([])  # One worker opens the model now.
         return results
+
+
+@dataclass(frozen=True)
+class Workbench:
+    """What one need is given."""
+
+    model: Model
+    settings: DetectorSettings
+    tools: Tools
+    ask: AskModel
+
+    def replies(self, model: Model, requests: Sequence[Request]) -> list[Reply]:
+        return replies_to(requests, partial(self.ask, model))
+
+    def complete(self, model: Model) -> Complete:
+        def texts(requests: Sequence[Request]) -> list[str]:
+            replies = self.replies(model, requests)
+            if why := first_failure(replies):
+                raise NoScore(f"a call of {model.info.spec} failed: {why}")
+            return [reply.text.strip() for reply in replies]
+
+        return texts
