@@ -82,6 +82,7 @@ def make_bert_data(
         raise InvalidInput(f"{output} would hold JSON. End its name with .json.")
     data, shown, left_out = Path(data_dir), Progress(progress), Counter[str]()
     refuse_to_replace_other_file(Path(output))
+    target = Path(output).absolute()  # A model's code may change the working folder.
     with ExitStack() as stack:
         retriever = stack.enter_context(open_retriever(index))
         named = (
@@ -89,13 +90,13 @@ def make_bert_data(
             if isinstance(answers, Asking)
             else paths_of(answers)
         )
-        sets = [open_answers(path, data) for path in answer_folders(named)]
+        sets = [open_answers(path.absolute(), data) for path in answer_folders(named)]
         calls, rows = stack.enter_context(Calls(limits, ask_again=ask_again)), []
         caller = calls.to(judge, judge_options) if judge else None
         for each in sets:
             labels = _by_judge(each, caller, shown) if caller else labelled(each)
             rows += training_rows(each, labels, retriever, k, left_out)
-    return _write(Path(output), rows, left_out)
+    return _write(target, rows, left_out)
 
 
 def _ask(asking: Asking, data: Path, limits: Limits | None, progress: bool) -> Iterator[Path]:
@@ -103,10 +104,11 @@ def _ask(asking: Asking, data: Path, limits: Limits | None, progress: bool) -> I
         (name, kind): chosen_questions(name, data, kind, asking.start, asking.end)
         for name, kind in _parts(asking.datasets)
     }
+    base = Path(asking.answers_dir).absolute()
     with closing(open_model(asking.model, asking.options)) as opened:
         spec = opened.info.spec
     for (name, kind), questions in chosen.items():
-        folder = results_folder(Path(asking.answers_dir), spec, name, kind)
+        folder = results_folder(base, spec, name, kind)
         if any(folder.glob("*.json")):
             raise InvalidInput(f"{folder} holds answers to evaluate. Name another --answers-dir.")
         results.prepare(folder, questions, fresh=asking.fresh)

@@ -11,7 +11,7 @@ from factmorph.benchmarks.unifact.protocol import UNIFACT_PROMPTING, answers_to,
 from factmorph.benchmarks.unifact.results import RUN, open_answers, results_folder
 from factmorph.detectors.panel import Panel
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.files import StrPath
+from factmorph.files import StrPath, as_named
 from factmorph.harness import cache_for, open_model
 from factmorph.harness.calls import Calls
 from factmorph.harness.cluster import for_scoring
@@ -83,10 +83,11 @@ def detect_dataset(
     The folder is in UniFact's layout. Answers that it already holds are kept, unless `fresh`.
     `ask_again` is as for `detect`.
     """
-    data = Path(data_dir)
-    questions = chosen_questions(dataset, data, dataset_type, start, end)
+    # The model's code may change the working folder.
+    data, base = Path(data_dir).absolute(), Path(results_dir).absolute()
+    questions = chosen_questions(dataset, Path(data_dir), dataset_type, start, end)
     with closing(open_model(model, for_scoring(model, options))) as opened:
-        folder = results_folder(Path(results_dir), opened.info.spec, dataset.strip(), dataset_type)
+        folder = results_folder(base, opened.info.spec, dataset.strip(), dataset_type)
         require_sent(prompting, opened.info)
         if opened.info.endpoint:  # UniFact's decoding is a default that it need have no place for.
             prompting = prompting.model_copy(update=dict.fromkeys(opened.info.unsent(prompting)))
@@ -119,7 +120,7 @@ def detect_dataset(
             f"Answers are missing. {cause}. The same command, without --fresh, resumes."
         )
     results.write_answers(folder, data)
-    return folder
+    return as_named(results_dir, base) / folder.relative_to(base)
 
 
 def load_dataset(name: str, data_dir: StrPath = "data") -> dict[str, list[Question]]:

@@ -50,6 +50,8 @@ def evaluate(
     ]
     # Every file is checked before a judge is paid or a summary replaced.
     methods = [read_methods(answers, detectors) for answers in sets]
+    # The judge's code may change the working folder.
+    sets = [replace(answers, scores=answers.scores.absolute()) for answers in sets]
     shown = Progress(progress)
     with Calls(limits, ask_again=ask_again) as calls:
         caller = calls.to(judge, judge_options) if judge else None

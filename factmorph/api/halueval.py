@@ -21,7 +21,7 @@ from factmorph.benchmarks.halueval.records import Recognition, Samples, Topics
 from factmorph.benchmarks.halueval.report import topics_page
 from factmorph.benchmarks.halueval.topics import Modelling, analyse
 from factmorph.errors import InvalidInput
-from factmorph.files import StrPath, write_text
+from factmorph.files import StrPath, as_named, write_text
 from factmorph.harness import Request, open_model
 from factmorph.harness.calls import Calls
 from factmorph.runs.folder import INFO, Run
@@ -103,8 +103,10 @@ def halueval_import(
         raise InvalidInput(f"{data} is inside {folder}. Name another folder for the run.")
     rows = _rows(kind, data, limit, encoding, with_knowledge)
     prompting = Prompting(template=as_run.TEMPLATES[kind], max_tokens=max_tokens)
+    path = folder.absolute()  # The model's code may change the working folder.
     with closing(open_model(model, options)) as opened:
         settings = settings_for(prompting, opened.info)
+    folder = as_named(output, path)
     note = f"The replies and their labels come from {data}, and say nothing of the model."
     outcomes = as_run.outcomes_of(rows, with_knowledge=with_knowledge)
     run = store_run(folder, outcomes, settings, source=str(data), notes=(note,))

@@ -102,7 +102,8 @@ def holding(path: Path, *, afresh: bool) -> Iterator[Store]:
     busy = f"Another process is using {path}. Wait for it to end."
     with locked(path / _LOCK, guards=path, busy=busy), ExitStack() as stack:
         write_text(path / _MARK, _Mark().model_dump_json() + "\n")
-        yield Store(path, afresh, stack)
+        # A judge's code may change the working folder.
+        yield Store(path.absolute(), afresh, stack)
 
 
 def _refuse_foreign(path: Path) -> None:
