@@ -45,6 +45,14 @@ _STATUS_LINE = re.compile(
     r"|40[134]\W+(?:forbidden|not found)|\{.{0,200}\"(?:status|code)\w*\"\W+[45]\d\d\b)",
     re.IGNORECASE,
 )
+_OUTAGE_WORDS = re.compile(
+    r"healthy upstream|upstream (?:connect|request)|quota exceeded|your (?:current )?quota"
+    r"|(?:invalid|incorrect|missing) api[ _]key|rate.?limit|(?:is|are|currently) overloaded"
+    r"|temporarily unavailable|try again later"
+    r"|(?-i:\bE(?:CONN|TIMED)[A-Z]+|[a-z](?:Error|Exception):)",
+    re.IGNORECASE,
+)
+_LONGEST_OUTAGE = 300
 _GIVES_A_LABEL = re.compile(r"(?i:\b(?:yes|no))\W{0,4}$|\b(?:SUPPORT|CONTRADICT|NEI)\b")
 _ASKS_ABOUT_ERRORS = re.compile(r"(?:error|exception|http |status code)[^.\n]{0,200}\?", re.I)
 
@@ -266,11 +274,17 @@ def _hidden_failure(request: Request, reply: Reply) -> str | None:
         return None
     if not said:
         return "The reply is empty."
-    if not (is_error_message(said) or _STATUS_LINE.match(said)) or _GIVES_A_LABEL.search(said):
-        return None
-    # A claim such as "Unauthorized access is a crime" opens with words of the prompt.
-    if " ".join(said.casefold().split()[:2]) in prompt:
+    if _GIVES_A_LABEL.search(said) or not _reads_as_an_outage(said, prompt):
         return None
     if _ASKS_ABOUT_ERRORS.search(prompt) and not _STATUS.search(said):
         return None
     return f'The reply is an error message: "{clipped(one_line(said), 200)}"'
+
+
+def _reads_as_an_outage(said: str, prompt: str) -> bool:
+    """Words that the prompt has too, as in "Unauthorized access is a crime", are no sign."""
+    if is_error_message(said) or _STATUS_LINE.match(said):
+        return " ".join(said.casefold().split()[:2]) not in prompt
+    if len(said) > _LONGEST_OUTAGE:
+        return False
+    return any(words.casefold() not in prompt for words in _OUTAGE_WORDS.findall(said))

@@ -13,7 +13,13 @@ from factmorph.records.replies import Reply
 from tests.support.flaky_server import FlakyServer
 
 TESTED, SECOND = (f"python:{__name__}:{name}" for name in ("vague", "second"))
-FAILURES = ["Error: 503", "", "<html><h1>502 Bad Gateway</h1></html>", '{"statusCode": 429}']
+FAILURES = [
+    "Error: 503",
+    "",
+    "<html><h1>502 Bad Gateway</h1></html>",
+    '{"statusCode": 429}',
+    "no healthy upstream",
+]
 SAYS = ""
 SEEN = []
 
@@ -52,7 +58,7 @@ def stored_replies():
     return {json.loads(line)["reply"]["text"] for line in lines}
 
 
-@pytest.mark.parametrize("failure", [*FAILURES, "no healthy upstream", "A problem came up."])
+@pytest.mark.parametrize("failure", [*FAILURES, "The hamster is asleep.", "A problem came up."])
 def test_a_judges_error_text_is_a_failed_call_that_resuming_makes_again(run, says, failure):
     says(failure)
     assert run("--judge", SECOND).code == 3
@@ -154,6 +160,15 @@ def test_old_replies_are_pointed_out_until_they_are_asked_for_again(run, says, c
     caplog.clear()
     assert (is_right(ask_again=True), "--ask-again" in caplog.text) == (False, False)
     assert not is_right()
+
+
+def test_the_flag_asks_the_judge_again_and_not_the_tested_model(run, says, monkeypatch):
+    says("SAME")
+    run("--judge", SECOND)
+    says("DIFFERENT")
+    monkeypatch.setattr(sys.modules[__name__], "vague", lambda prompt: "Canberra")
+    assert run("--judge", SECOND, "--reuse", "--ask-again").code == 0
+    assert verdicts() == {"hallucinated": 1}
 
 
 def test_a_detector_is_not_shown_the_answer_key(run):
