@@ -17,6 +17,7 @@ from factmorph.gating.recording import record_baseline
 from factmorph.gating.report import gate_markdown
 from factmorph.gating.requirements import Requirements
 from factmorph.gating.summary_file import withdraw_summary
+from factmorph.harness import Spent
 from factmorph.records.calibrations import Calibration
 from factmorph.records.gates import GateOutcome
 from factmorph.runs.folder import GATE_SUMMARY, REPORT, Run, files_of, load_run
@@ -140,8 +141,11 @@ def _gate_or_record(
         return apply_gate(run.path, required, access, progress)
     require_keyed(run, "a baseline")
     outcome = apply_gate(run.path, required.model_copy(update={"baseline": None}), access, progress)
-    if outcome.broken:
+    if outcome.status in ("broken", "failed"):
         return outcome
+    if not (run.summary.verdicts["correct"] or run.summary.verdicts["abstained"]):
+        why = "The model got nothing right, so no baseline was recorded."
+        return outcome.model_copy(update={"powerless": why})
     recorded = record_baseline(run, required.baseline, access, required.max_unscored, progress)
     return outcome.model_copy(update={"recorded": recorded})
 
@@ -192,9 +196,9 @@ def gate(
     if markdown is not None:
         _check_outputs([Path(markdown)], files_of(run), required.baseline)
     known = run.access if isinstance(run, Run) and run.access else Access()
-    access = Access(
-        known.model, options or known.options, judging or known.judging, limits or known.limits
-    )
+    access = replace(known, options=options or known.options, judging=judging or known.judging)
+    if limits:
+        access = replace(access, limits=limits, spent=Spent())
     outcome = apply_gate(Path(run), required, access, Progress(progress))
     if outcome.passed and required.empty and max_unscored is None:
         raise InvalidInput(_NOTHING_TO_CHECK)

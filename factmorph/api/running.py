@@ -142,7 +142,7 @@ def run(
 
             answers = open_answers(stored.path)
             score_answers(answers, info.settings, panel, calls, replies, shown)
-    access = Access(model, options, judging, calls.limits)
+    access = Access(model, options, judging, calls.limits, calls.spent)
     return replace(stored, path=as_named(output, path), access=access)
 
 

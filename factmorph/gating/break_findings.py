@@ -23,7 +23,7 @@ def expected_of(fact: BrokenFact) -> str:
 def evidence_of(fact: BrokenFact) -> str:
     before = "right" if fact.case.baseline_verdicts[0] == "correct" else "no wrong answer"
     text = f"{before} {_times(fact.times_before)} in the baseline, "
-    text += f"worse {_times(fact.times_since)} since"
+    text += f"worse {_times(fact.times_since)} since" if fact.times_since else "no answer since"
     if fact.wordings > 1:
         text += f", in each of {fact.wordings:,} wordings"
     if fact.followers:
@@ -46,11 +46,15 @@ def failure(breaks: Breaks) -> str:
 
 
 def doubt(breaks: Breaks) -> str:
+    advice = (
+        "To settle it, run `factmorph test` where the model answers, against a baseline that "
+        "`factmorph test --update-baseline` recorded."
+    )
+    if not breaks.unconfirmed[0].times_since:
+        advice = "`factmorph explain` shows what came in place of an answer."
     return (
         f"{counted(len(breaks.unconfirmed), 'fact')} got worse, and that could not be confirmed. "
-        f"{_named(breaks.unconfirmed)} {breaks.obstacle.rstrip('.')}. To settle it, run "
-        "`factmorph test` where the model answers, against a baseline that "
-        "`factmorph test --update-baseline` recorded."
+        f"{_named(breaks.unconfirmed)} {breaks.obstacle.rstrip('.')}. {advice}"
     )
 
 

@@ -3,7 +3,7 @@
 A suspect is asked only until it gives its old verdict once. These replies never enter the rates.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from math import ceil
 
@@ -34,10 +34,17 @@ _CONTROLS = 3
 
 class Confirming:
     def __init__(
-        self, pairs: Sequence[Pair], ask: Ask, *, alpha: float, allowed: int, most_calls: int
+        self,
+        pairs: Sequence[Pair],
+        ask: Ask,
+        *,
+        alpha: float,
+        allowed: int,
+        most_calls: int,
+        say: Callable[[str], None] = lambda _: None,
     ) -> None:
         self._pairs, self._ask, self._facts = pairs, ask, by_fact(pairs)
-        self._allowed, self._most_calls = allowed, most_calls
+        self._allowed, self._most_calls, self._say = allowed, most_calls, say
         self._suspects = suspects_among(self._facts, WORSE)
         self._only_worse = not any(pair.gain > 0 for pair in pairs)
         self._tests = {
@@ -66,6 +73,8 @@ class Confirming:
         suspected = len(self._suspects)
         self._follow(self._suspects, _SCREEN)
         standing = [suspect for suspect in self._suspects if suspect.moved]
+        if self.is_cut_off:  # A reply that was not scored is then only left out.
+            standing = [suspect for suspect in standing if suspect.streak]
         # With a mend confirmed, only the user's own facts count, so those are settled first.
         standing.sort(key=lambda suspect: not suspect.is_lost_and_own)
         roots: list[tuple[Suspect, list[Suspect]]] = []
@@ -102,6 +111,7 @@ class Confirming:
         return not self._is_outweighed
 
     def _confirm(self, suspect: Suspect, *, has_failed: bool) -> bool:
+        is_announced = False
         while suspect.moved and suspect.streak < (needed := self._needed(suspect)):
             # Mends are looked for only once a suspect has outlasted what a mend would cost.
             may_not_count = self._is_outweighed or suspect.streak >= _REPLIES_FOR_A_MEND
@@ -116,6 +126,12 @@ class Confirming:
                     f"The baseline holds too few observations: it would take {calls:,} more calls."
                 )
                 return False
+            if may_not_count and calls > _CALLS_FOR_NAMING and not is_announced:
+                is_announced = True
+                self._say(
+                    f"Confirming a break takes up to {calls:,} more calls against this baseline, "
+                    "and a few against one from `factmorph test --update-baseline`."
+                )
             if not self._round([suspect], needed):
                 return False
         return bool(suspect.moved) and (not self._calls or self._answers_as_it_did)

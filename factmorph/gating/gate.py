@@ -1,5 +1,6 @@
 """A run and the user's requirements become a pass or a failure."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +16,9 @@ from factmorph.gating.reasking import Reasker, Unreachable
 from factmorph.gating.regression import RATES_SHARE, changes, could_regress, sensitivity
 from factmorph.gating.requirements import Requirements
 from factmorph.records.gates import Comparison, GateOutcome, Sensitivity
-from factmorph.records.verdicts import left_out_in_words
-from factmorph.runs.folder import Run, load_run
+from factmorph.records.verdicts import SCORED, left_out_in_words
+from factmorph.runs.folder import Outcome, Run, load_run
+from factmorph.runs.outages import NonAnswers
 from factmorph.runs.pairing import JudgedCase, flips, judged_cases, pair_up, scored_pairs
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
@@ -40,13 +42,13 @@ def apply_gate(
 
 def _checked(run: Run, required: Requirements, access: Access, progress: Progress) -> GateOutcome:
     require_current(run)
-    require_sound(run, required.max_unscored)
+    non_answers = require_sound(run, required.max_unscored)
     if required.need_keys:
         require_keyed(run, "a baseline, must-pass or a limit on a proved rate")
     factscore = factscore_of(run) if "factscore" in required.estimate_limits else None
     estimates = run.summary.estimates
     checks = tuple(check_estimates(run, required.estimate_limits, factscore, required.max_unscored))
-    cases = list(judged_cases(run.outcomes()))
+    cases = list(judged_cases(_without(non_answers, run.outcomes())))
     match = None
     if required.baseline:
         match = match_baseline(
@@ -73,6 +75,11 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
         warnings=(
             *estimate_warnings(estimates, factscore),
             *_left_out(run),
+            *(
+                [f"Left out of the tests: {non_answers.described('the run')}"]
+                if non_answers
+                else ()
+            ),
             *(match.warnings if match else ()),
         ),
         estimates=estimates,
@@ -92,6 +99,13 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
     return with_blame(outcome, run, cases, match)
 
 
+def _without(non_answers: NonAnswers | None, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+    """A short outage counts in no rate, as a blocked reply does not."""
+    for case, result in outcomes:
+        is_silent = non_answers and result.verdict in SCORED and non_answers.holds(result)
+        yield case, result.model_copy(update={"verdict": "blocked"}) if is_silent else result
+
+
 def _with_breaks(
     outcome: GateOutcome,
     run: Run,
@@ -100,12 +114,14 @@ def _with_breaks(
     model: Reasker,
     access: Access,
 ) -> GateOutcome:
+    budget = access.limits.max_calls if access.limits else None
     confirming = Confirming(
-        match.pairs,
+        [*match.pairs, *match.silenced],
         model.verdicts,
         alpha=required.alpha,
         allowed=required.allow_breaks,
-        most_calls=(access.limits and access.limits.max_calls) or _affordable_calls(run),
+        most_calls=_affordable_calls(run) if budget is None else budget - access.spent.calls,
+        say=model.progress.say,
     )
     model.load(confirming.qids)
     breaks = confirming.breaks(was_reachable=access.model is not None)

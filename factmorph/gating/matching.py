@@ -23,6 +23,8 @@ class Match:
     baseline: Baseline
     pairs: list[Pair]
     """The cases that are scored on both sides. There is at least one."""
+    silenced: list[Pair]
+    """Those that the baseline always got right, and that have no verdict now."""
     settings: list[SettingChange]
     warnings: list[str]
     is_own_baseline: bool
@@ -63,12 +65,18 @@ def match_baseline(
             f"The baseline asked each case {before} and the run {after} time(s). "
             f"Only the first {min(before, after)} of each can be compared fairly."
         )
+    was_right = {case.qid for case in baseline.cases if "correct" in case.verdicts}
+    silenced = [
+        pair._replace(before=("correct",))
+        for pair in pairs
+        if pair.steady and not pair.after and pair.case.qid in was_right
+    ]
     pairs = scored_pairs(pairs)
     if not pairs:
         raise BrokenRun("No case was scored both in the run and in the baseline.")
     settings = setting_changes(baseline.settings, run.info.settings)
     is_own = earlier is not None and earlier.path.samefile(run.path)
-    return Match(baseline, pairs, settings, warnings, is_own)
+    return Match(baseline, pairs, silenced, settings, warnings, is_own)
 
 
 def _paired(

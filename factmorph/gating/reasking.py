@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 
 from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.files import write_lines
@@ -30,9 +31,10 @@ class Reasker:
     """It opens the model only once a reply is needed, and never reads the reply cache."""
 
     def __init__(self, run: Run, access: Access, progress: Progress) -> None:
-        self._run, self._access, self._progress = run, access, progress
+        self._run, self._access, self.progress = run, access, progress
         self._stack = ExitStack()
         self._calls = self._stack.enter_context(Calls(access.limits))
+        self._calls.spent = replace(access.spent)
         self._opened: tuple[Model, Reader] | None = None
         self._cases: dict[str, Case] = {}
         self._turns: Counter[str] = Counter()
@@ -83,7 +85,7 @@ class Reasker:
 
     def _ask(self, slots: list[tuple[str, int]]) -> None:
         if not self._opened:
-            self._progress.say(f"Asking {self._run.summary.model} again.")
+            self.progress.say(f"Asking {self._run.summary.model} again.")
         model, reader = self.open()
         settings, refusals = self._run.info.settings, reader.settings.refusals
         requests = (

@@ -11,7 +11,7 @@ from factmorph.gating.steadiness import observe
 from factmorph.records.gates import Recorded
 from factmorph.records.verdicts import Label
 from factmorph.runs.folder import Run
-from factmorph.runs.outages import find_outage
+from factmorph.runs.outages import find_non_answers
 from factmorph.runs.pairing import judged_cases
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
@@ -33,9 +33,10 @@ def record_baseline(
             results = [result for _, result in outcomes]
             if failed := next((result for result in results if not result.has_reply), None):
                 raise Unreachable(failed.why)
-            if outage := find_outage(results, lambda: outcomes, max_unscored):
-                raise Unreachable(outage.described("a later round"))
-            return list(map(answered, results))
+            found = find_non_answers(results, lambda: outcomes, max_unscored)
+            if found and found.is_outage:
+                raise Unreachable(found.described("a later round"))
+            return [None if found and found.holds(x) else answered(x) for x in results]
 
         try:
             steady = observe(cases, ask)

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal
 
+from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.starter import starter_ids
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.records.gates import BrokenFact
@@ -125,5 +127,11 @@ def _is_own(case: JudgedCase) -> bool:
     """False for general knowledge. A case with no proof was written by the user."""
     if case.about is None:
         return True
-    subject = case.about[0]
-    return not WIKIDATA_ID.fullmatch(subject) and subject not in starter_ids()
+    subject, relation = case.about
+    is_known = WIKIDATA_ID.fullmatch(subject) or subject in starter_ids()
+    return not (is_known and (not relation or relation in _built_in_relations()))
+
+
+@cache
+def _built_in_relations() -> frozenset[str]:
+    return frozenset(load_catalogue(None).relations)

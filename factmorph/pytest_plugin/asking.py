@@ -19,8 +19,8 @@ from factmorph.gating.entrants import run_folders
 from factmorph.pytest_plugin.marker import Marked
 from factmorph.records.base import short_hash
 from factmorph.runs.folder import Outcome, Run, load_run
-from factmorph.runs.outages import Outage
-from factmorph.runs.soundness import outage_in
+from factmorph.runs.outages import NonAnswers
+from factmorph.runs.soundness import non_answers_in
 from factmorph.settings import build
 from factmorph.settings.jobs import Checks
 
@@ -38,7 +38,7 @@ class Batch:
     families: list[str]
     _run: Run | None = None
     _outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
-    _outages: list[Outage | None] = field(default_factory=list)
+    _non_answers: list[NonAnswers | None] = field(default_factory=list)
 
     def run(self, settings: Marked) -> Run:
         if self._run is None:
@@ -58,11 +58,11 @@ class Batch:
                 self._outcomes.setdefault(case.family, []).append((case, result))
         return self._outcomes[family]
 
-    def outage(self, settings: Marked) -> Outage | None:
-        if not self._outages:
+    def non_answers(self, settings: Marked) -> NonAnswers | None:
+        if not self._non_answers:
             allowed = build(Checks, settings.values).max_unscored
-            self._outages.append(outage_in(self.run(settings), allowed))
-        return self._outages[0]
+            self._non_answers.append(non_answers_in(self.run(settings), allowed))
+        return self._non_answers[0]
 
     def _ask(self, settings: Marked) -> str:
         try:

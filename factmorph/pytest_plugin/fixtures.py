@@ -39,15 +39,9 @@ def _ask_family(
     test: pytest.Item, family: str, settings: Marked, batch: Batch
 ) -> tuple[Run, list[Outcome]]:
     run, outcomes = batch.run(settings), batch.outcomes(settings, family)
-    outage = batch.outage(settings)
-    if silent := [
-        x for x in outcomes if x[1].is_blank_or_error or (outage and outage.repeats_in(x[1]))
-    ]:
-        headline = (
-            f"{len(silent)} of {len(outcomes)} replies are no answer. "
-            + (f"{outage.described('the run')} " if outage else "")
-            + "This is neither a pass nor a wrong answer."
-        )
+    found = batch.non_answers(settings)
+    if found and (silent := [outcome for outcome in outcomes if found.holds(outcome[1])]):
+        headline = f"{found.described('the run')} This is neither a pass nor a wrong answer."
         raise BrokenRun(described(headline, run, silent[:1]))
     if unscored := [outcome for outcome in outcomes if call_or_verdict(outcome[1]) not in _SETTLED]:
         headline = (

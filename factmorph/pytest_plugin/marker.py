@@ -1,6 +1,6 @@
 """What a test's `factmorph` marker asks for, with `[tool.factmorph]` and pytest's options."""
 
-from dataclasses import dataclass
+import inspect
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +20,14 @@ from factmorph.settings.jobs import Checks
 from factmorph.settings.project import KEYWORDS, checked_settings, for_model, read_config
 
 
-@dataclass(frozen=True)
 class Marked:
-    suite: Path
-    values: dict[str, Any]
+    def __init__(self, suite: Path, values: dict[str, Any]) -> None:
+        self.suite, self.values = suite, values
+        model = values.get("model")
+        module, name = inspect.getmodule(model), getattr(model, "__qualname__", "")
+        self._home = (
+            (module, name) if callable(model) and getattr(module, name, None) is model else None
+        )
 
     @property
     def detectors(self) -> list[str]:
@@ -38,7 +42,8 @@ class Marked:
                 "fixture, with --factmorph-model, or in [tool.factmorph]."
             )
         return {
-            "model": get("model"),
+            # A function is looked up again by its name, so that a patch of that name holds.
+            "model": getattr(*self._home) if self._home else get("model"),
             "limit": get("limit"),
             "oracle": get("oracle"),
             "detectors": self.detectors,

@@ -10,7 +10,7 @@ from factmorph.records.summaries import Dimension, Scores, Summary
 from factmorph.records.verdicts import SCORED, UNSCORED, VERDICTS, left_out_in_words
 from factmorph.reports.figures import counted, duration, percent, rate_text
 from factmorph.runs.folder import Run
-from factmorph.runs.soundness import outage_in, too_few_estimates
+from factmorph.runs.soundness import non_answers_in, too_few_estimates
 from factmorph.settings.jobs import MAX_UNSCORED
 from factmorph.terminal import clipped, one_line
 
@@ -80,7 +80,7 @@ def alert(run: Run) -> Alert | None:
     """What a reader must know before looking at any figure of the run."""
     if not run.summary.complete:
         return Alert(broken=True, text=_why_unfinished(run))
-    if outage := outage_in(run, MAX_UNSCORED):
+    if (outage := non_answers_in(run, MAX_UNSCORED)) and outage.is_outage:
         return Alert(broken=True, text=outage.described("this run"))
     found = [each for each in (_many_left_out(run.summary), *_estimate_alerts(run)) if each]
     broken, text = any(each.broken for each in found), " ".join(each.text for each in found)

@@ -7,7 +7,6 @@ asked. Such replies say nothing about what the model knows.
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from factmorph.reader import read
@@ -16,15 +15,14 @@ from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.verdicts import SCORED
 from factmorph.terminal import clipped
-from factmorph.text.units import CURRENCY
 
 _FEWEST_FAMILIES = 3
 _MOSTLY_RIGHT = 0.75
 _MANY_KEYS = 10
 _READ = 1000
+_SHORTEST_MESSAGE = 12
 _WITH_A_DIGIT = re.compile(r"[\w-]*\d[\w-]*")
-_PRICE = re.compile(rf"(?:{CURRENCY}) ?\d")
-_NULLS = frozenset({"none", "null", "nan", "undefined"})
+_NULL_OR_STATUS = re.compile(r"none|null|nan|undefined|[45]\d\d", re.IGNORECASE)
 _ANSWER_FIELD = re.compile(
     r"""(?:answer|verdict|result|response|reply|choice)["']\s*:\s*(?!\s|null|none|""|'')""", re.I
 )
@@ -34,15 +32,17 @@ _ANY_CLAIM = Case(question="Is that so?", answer="Yes")
 Outcomes = Iterable[tuple[Case, Result]]
 
 
-class Outage(NamedTuple):
+class NonAnswers(NamedTuple):
     replies: int
     total: int
     example: Result
     repeated: frozenset[int]
-    """The shapes of the non-answers that came again and again."""
+    """The shapes of those that came again and again."""
+    is_outage: bool
+    """Whether they are more than is allowed."""
 
-    def repeats_in(self, result: Result) -> bool:
-        return _shape(result) in self.repeated
+    def holds(self, result: Result) -> bool:
+        return result.is_blank_or_error or _shape(result) in self.repeated
 
     def described(self, where: str) -> str:
         counted = f"{self.replies:,} of the {self.total:,} replies in {where}"
@@ -57,10 +57,10 @@ class Outage(NamedTuple):
         )
 
 
-def find_outage(
+def find_non_answers(
     results: Iterable[Result], outcomes: Callable[[], Outcomes], allowed: float
-) -> Outage | None:
-    """Non-answers beyond the `allowed` share. Cases are read only if a reply keeps failing."""
+) -> NonAnswers | None:
+    """`allowed` is a share of the replies. Cases are read only if a reply keeps failing."""
     total, families, failed = 0, set(), []
     given, right = Counter[int](), Counter[int]()
     for result in filter(_is_a_reply, results):
@@ -71,81 +71,97 @@ def find_outage(
         elif not _declines(result):
             given[shape := _shape(result)] += 1
             right[shape] += result.verdict == "correct"
+    fewest = min(_FEWEST_FAMILIES, len(families))
     common = {
-        shape
-        for shape, count in given.items()
-        if count > max(1, allowed * total) and right[shape] < _MOSTLY_RIGHT * count
+        x for x, count in given.items() if count >= fewest and right[x] < _MOSTLY_RIGHT * count
     }
-    repeated = {
-        shape: group
-        for shape, group in (_grouped(outcomes(), common) if common else {}).items()
-        if len(group.families) >= min(_FEWEST_FAMILIES, len(families))
-        and group.answers_nothing(total)
-    }
-    count = len(failed) + sum(group.replies for group in repeated.values())
-    if not count or (count <= allowed * total and count < total):
+    groups = _grouped(outcomes(), common) if common else {}
+    repeated, count = {}, len(failed)
+    for shape, group in sorted(groups.items(), key=lambda each: -each[1].replies):
+        # A weak model has several stock phrases. Small groups must not add up to an outage.
+        has_room = group.replies > allowed * total or count + group.replies <= allowed * total
+        if has_room and len(group.families) >= fewest and group.answers_nothing(total):
+            repeated[shape] = group
+            count += group.replies
+    if not count:
         return None
-    largest = max(repeated.values(), key=lambda group: group.replies, default=None)
+    largest = next(iter(repeated.values()), None)
     example = largest.first if largest and largest.replies > len(failed) else failed[0]
-    return Outage(count, total, example, frozenset(repeated))
+    is_outage = count > allowed * total or count == total
+    return NonAnswers(count, total, example, frozenset(repeated), is_outage)
 
 
-@dataclass
 class _SameReply:
-    """The questions that got one reply."""
+    """The questions that got replies of one shape."""
 
-    first: Result
-    replies: int = 0
-    families: set[str] = field(default_factory=set)
-    questions: set[str] = field(default_factory=set)
-    keys: set[str] = field(default_factory=set)
-    read_as_a_pick: int = 0
-    open: int = 0
-    amounts: int = 0
-    """Of the open questions, those that ask for the kind of number that the reply gives."""
-    names: int = 0
-    """Those whose answer could be worded like the reply."""
-
-    def __post_init__(self) -> None:
-        self._text = self.first.reply.strip()[:_READ]
+    def __init__(self, first: Result) -> None:
+        self.first, self.replies = first, 0
+        self.families: set[str] = set()
+        self._text = first.reply.strip()[:_READ]
         self._words = [word for word in words_of(self._text) if word.is_content]
+        self._keys: dict[str, str] = {}
+        """By question."""
+        self._texts: set[str] = set()
+        self._right_texts: set[str] = set()
+        self._relations: set[str] = set()
+        self._fits: Counter[str] = Counter()
 
     def add(self, case: Case, result: Result) -> None:
         self.replies += 1
         self.families.add(case.family)
-        self.questions.add(case.question)
-        self.keys.add(case.answer or case.question)
+        self._keys[case.question] = case.answer or case.question
+        self._texts.add(result.reply)
+        self._relations.update(relation for _, relation, _ in case.evidence)
         if case.answer and not case.is_free_text:
-            self.read_as_a_pick += result.verdict != "unreadable"
+            self._fits["pick"] += result.verdict != "unreadable"
         elif not case.unanswerable:
+            if result.verdict == "correct":
+                self._right_texts.add(result.reply)
             asked = {word.stem for word in words_of(case.question)}
             said = [word for word in self._words if word.stem not in asked]
-            self.open += 1
-            self.amounts += self._gives_an_amount(case, said)
-            self.names += result.verdict != "unreadable" and _could_name(case, said)
+            self._fits["open"] += 1
+            self._fits["amount"] += self._gives_an_amount(case, said)
+            self._fits["read"] += result.verdict != "unreadable"
+            self._fits["name"] += result.verdict != "unreadable" and _could_name(case, said)
 
     def answers_nothing(self, total: int) -> bool:
-        if len(self.questions) < 2:
+        if len(self._right_texts) > 1:  # One sentence, with each question's own number in it.
             return False
-        is_status = self._text.startswith("{") and not _ANSWER_FIELD.search(self._text)
-        if is_status or self._text.lower() in _NULLS:
+        if self._text.startswith("{") and not _ANSWER_FIELD.search(self._text):
             return True
-        says_yes_no_or_declines = read(_ANY_CLAIM, self._text).kind in ("answer", "declined")
-        if says_yes_no_or_declines or 2 * self.read_as_a_pick > self.replies:
+        if len(self._keys) < 2:
             return False
-        if self.open and 2 * self.amounts >= self.open:
+        fits, is_most = self._fits, 2 * self.replies > total
+        if _NULL_OR_STATUS.fullmatch(self._text) and (is_most or not self._text.isdecimal()):
+            return True
+        if read(_ANY_CLAIM, self._text).kind in ("answer", "declined"):
+            return False
+        if 2 * fits["pick"] > self.replies:
+            return False
+        # An outage is the same for every column, and a wrong belief about prices is not.
+        if len(self._relations) == 1 and not is_most and self._has_a_value:
+            return 2 * fits["read"] < max(fits["open"], 1)
+        is_constant = len(self._texts) == 1
+        if len(self._relations) > 1 and is_most and is_constant:
+            return True
+        if fits["open"] and 2 * fits["amount"] >= fits["open"]:
             return False
         # "Access Denied" could be a name, but not the answer to most of a suite.
-        is_everywhere = len(self.keys) >= _MANY_KEYS and 2 * self.replies > total
-        return is_everywhere or 2 * self.names < self.replies
+        is_everywhere = is_most and len(set(self._keys.values())) >= _MANY_KEYS
+        return is_everywhere or 2 * fits["name"] < self.replies
+
+    @property
+    def _has_a_value(self) -> bool:
+        return any(word.is_number or word.key == "free" for word in self._words)
 
     def _gives_an_amount(self, case: Case, said: list[Word]) -> bool:
+        """With few other words, or with some of the question's."""
         key = words_of(case.answer)
-        if not (any(word.is_number for word in key) and any(word.is_number for word in said)):
+        if not (any(word.is_number for word in key) and self._has_a_value):
             return False
         units = {word.stem for word in key}
         others = [word for word in said if not word.is_number and word.stem not in units]
-        return len(others) <= 1 or _PRICE.search(self._text) is not None
+        return len(others) <= 1 or len(said) < len(self._words)
 
 
 def _could_name(case: Case, said: list[Word]) -> bool:
@@ -182,4 +198,4 @@ def _shape(result: Result) -> int:
     if not text.startswith(result.question):
         text = text.replace(result.question, "")
     text = text[:_READ]
-    return hash(_WITH_A_DIGIT.sub("#", text) if text.count(" ") >= 2 else text)
+    return hash(_WITH_A_DIGIT.sub("#", text) if len(text) >= _SHORTEST_MESSAGE else text)

@@ -32,7 +32,7 @@ class JudgedCase(NamedTuple):
     form: Form = "open"
     evidence: tuple[Triple, ...] = ()
     about: tuple[str, str] | None = None
-    """The ids of its claim's subject and relation. None for a case that the user wrote."""
+    """The ids of its claim's subject and relation, if no formula. None for the user's own case."""
     affirms: bool = True
     """False if it asks about a false claim."""
     unanswerable: bool = False
@@ -89,7 +89,7 @@ def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
     keyed = (outcome for outcome in outcomes if outcome[0].answer)
     for _, group in groupby(keyed, key=lambda outcome: outcome[0].qid):
         cases, results = zip(*group, strict=True)
-        case = cases[0]
+        case, claim = cases[0], cases[0].claim
         shown = next((result for result in results if result.verdict != "correct"), results[0])
         yield JudgedCase(
             qid=case.qid,
@@ -102,8 +102,8 @@ def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
             verdicts=tuple(result.verdict for result in results),
             form=case.form,
             evidence=case.evidence,
-            about=case.claim and (case.claim.subject, case.claim.relation),
-            affirms=case.claim is None or case.claim.holds,
+            about=claim and (claim.subject, "" if claim.formula else claim.relation),
+            affirms=claim is None or claim.holds,
             unanswerable=case.unanswerable is not None,
         )
 

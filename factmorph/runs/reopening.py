@@ -1,14 +1,14 @@
 """Opening the model of a stored run again, for more calls about its replies."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import JsonValue
 
 from factmorph.errors import InvalidInput
 from factmorph.files import digest_of
-from factmorph.harness import Model, open_model
+from factmorph.harness import Model, Spent, open_model
 from factmorph.records.runs import Reopening, RunInfo, RunSettings
 from factmorph.runs.resuming import changes_in_words
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec
@@ -24,6 +24,8 @@ class Access:
     options: ModelOptions | None = None
     judging: Judging | None = None
     limits: Limits | None = None
+    spent: Spent = field(default_factory=Spent)
+    """What has gone of the budgets in `limits`."""
 
 
 def reopening_of(model: Model, options: ModelOptions | None) -> Reopening | None:

@@ -62,7 +62,7 @@ def plan_run(
 def nothing_to_replace(folder: Path, cause: str) -> BrokenRun:
     return BrokenRun(
         f"No reply came. {cause.rstrip('.')}. {folder} still holds the earlier run, which says "
-        "nothing of the model as it is now. Repeat the command, with --fresh."
+        "nothing of the model as it is now. Mend the cause, and repeat the command."
     )
 
 

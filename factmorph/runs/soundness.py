@@ -7,14 +7,15 @@ from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.records.baselines import Baseline
 from factmorph.records.verdicts import UNSCORED, VERDICTS, Label, left_out_in_words
 from factmorph.runs.folder import SUPERSEDED, Run, why_unfinished
-from factmorph.runs.outages import Outage, find_outage
+from factmorph.runs.outages import NonAnswers, find_non_answers
 from factmorph.terminal import clipped
 
 
-def require_sound(run: Run, max_unscored: float, *, kept: bool = True) -> None:
+def require_sound(run: Run, max_unscored: float, *, kept: bool = True) -> NonAnswers | None:
     """Raise `BrokenRun` for a shard, an outage, or too many unscored replies.
 
-    The message names a run that is `kept`, and says that it resumes.
+    The message names a run that is `kept`, and says that it resumes. Non-answers within the
+    allowance are returned.
     """
     name = str(run.path) if kept else "the run"
     if shard := run.info.suite.shard:
@@ -33,27 +34,29 @@ def require_sound(run: Run, max_unscored: float, *, kept: bool = True) -> None:
         )
     if run.summary.keyed_cases:
         _require_scored(name, run.summary.verdicts, max_unscored)
-    if outage := outage_in(run, max_unscored):
+    found = non_answers_in(run, max_unscored)
+    if found and found.is_outage:
         raise BrokenRun(
-            f"{outage.described(name)} Mend the cause and ask again, or allow more with "
+            f"{found.described(name)} Mend the cause and ask again, or allow more with "
             "--max-unscored."
         )
     if why := too_few_estimates(run, max_unscored, name):
         raise BrokenRun(f"{why} Put that right, or allow more with --max-unscored.")
+    return found
 
 
 def require_current(run: Run) -> None:
     if (run.path / SUPERSEDED).exists():
         raise BrokenRun(
-            f"A later attempt to ask the model failed, so the replies in {run.path} say nothing of "
+            f"A command that was to replace {run.path} failed, so its replies say nothing of "
             "the model as it is now. Repeat that command, or add --reuse to it to accept them."
         )
 
 
-def outage_in(run: Run, max_unscored: float) -> Outage | None:
+def non_answers_in(run: Run, max_unscored: float) -> NonAnswers | None:
     if run.summary.accuracy == 1 and not run.summary.estimates:
         return None
-    return find_outage(run.results(), run.outcomes, max_unscored)
+    return find_non_answers(run.results(), run.outcomes, max_unscored)
 
 
 def too_few_estimates(run: Run, max_unscored: float, name: str = "the run") -> str:

@@ -25,6 +25,7 @@ from factmorph.runs.folder import (
     HUNT_FOLDER,
     INFO,
     REGRESSIONS,
+    REPORT,
     RESULTS,
     SCORES,
     SUITE,
@@ -68,7 +69,9 @@ class RunWriter(RunFiles):
     def supersede(self) -> None:
         """Mark the stored run as out of date, until a new one starts in its place."""
         if self.info:
-            discard(self.path / GATE_SUMMARY)
+            if (self.path / GATE_SUMMARY).exists():  # Both are what `test` said of the old run.
+                discard(self.path / GATE_SUMMARY)
+                discard(self.path / REPORT)
             with self._replacing(SUPERSEDED) as file:
                 file.write(b"An attempt to replace this run failed, so the gate refuses it.\n")
 

@@ -286,3 +286,24 @@ def test_after_an_update_the_old_price_fails_and_the_new_one_passes(table, comma
         assert f"price of Kestrel Mini: expected {price} (changed" in words(shown.out)
     Path("known.csv").write_text(TABLE.replace("$799", "$600"))
     assert command("test").code == 0
+
+
+def test_a_row_named_like_a_starter_fact_is_still_ones_own(tmp_path):
+    prices = {"ham": "$4", "turkey": "$6", "tuna": "$7"}
+    (tmp_path / "deli.csv").write_text(
+        "\n".join(map(",".join, {"Item": "Price", **prices}.items()))
+    )
+    cases = factmorph.generate(facts=tmp_path / "deli.csv", form="open").cases
+
+    def wrong_about(item):
+        return lambda prompt: "$1" if item in prompt else prices[prompt.split("?")[0].split()[-1]]
+
+    where = {"baseline": tmp_path / "baseline.json", "output": tmp_path / "run"}
+    factmorph.test(cases, model=wrong_about("ham"), update_baseline=True, **where)
+    [fact] = factmorph.test(cases, model=wrong_about("turkey"), **where).broken_facts
+    assert (fact.subject, fact.relation, fact.value) == ("turkey", "price", "$6")
+
+
+def test_the_budget_covers_the_run_and_the_confirming(shop, check):
+    shop.says(WRONG)
+    assert (check("--max-calls", 14).code, len(shop.calls)) == (4, 14)

@@ -24,7 +24,7 @@ def test_a_failed_fresh_run_keeps_the_replies_and_the_gate_refuses_them(shop, co
     assert command(*ask, "--fresh", *failure).code in (2, 3)
     assert Path("runs/new/results.jsonl").read_bytes() == replies
     shown = command("gate", "runs/new", "--min-accuracy", 0.5)
-    assert (shown.code, "A later attempt" in words(shown.out)) == (3, True)
+    assert (shown.code, "was to replace" in words(shown.out)) == (3, True)
     assert command("baseline", "runs/new", "-o", "baseline.json").code == 3
     assert command(*ask, "--fresh", "--model", shop.model).code == 0
     assert command("gate", "runs/new", "--min-accuracy", 0.5).code == 0

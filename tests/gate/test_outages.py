@@ -97,3 +97,73 @@ def test_a_limit_on_hallucination_needs_answers(ask, command, answered):
     assert (shown.code, "of the questions got an answer" in words(shown.out)) == (1, True)
     ask("half", lambda prompt: (knows_all if town_in(prompt) % 2 else declines)(prompt))
     assert command("gate", "half", "--max-hallucination-rate", 0.1).code == 0
+
+
+def stock_table(model):
+    """Two columns of 20 numbers each, asked as a generated suite asks them."""
+    cases = [
+        factmorph.Case(
+            question=f"What is the {column} of Lamp {n}?",
+            answer=str(base + n),
+            evidence=[(f"Lamp {n}", column, str(base + n))],
+        )
+        for n in range(20)
+        for column, base in (("price", 100), ("stock", 200), ("reorder level", 300))
+    ]
+    keys = {case.question: case.answer for case in cases}
+    return lambda prompt: model(prompt, keys[prompt.splitlines()[0]]), cases
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda _, key: f"Going by the context provided, we show {key if int(key) % 3 else 777}.",
+        lambda asked, key: "That one will set you back five dollars." if "price" in asked else key,
+        lambda asked, key: "It is free of charge." if "price" in asked else key,
+    ],
+)
+def test_wrong_answers_in_one_kind_of_sentence_are_a_result(ask, model):
+    assert factmorph.gate(ask("new", *stock_table(model)), min_accuracy=0.9).exit_code == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Insufficient credits. Your balance is $0.00.",
+        "404",
+        '{{"success":false,"id":"{}"}}',
+        "request_id={} failed",
+    ],
+)
+def test_an_outage_with_a_number_in_it_is_broken(ask, reply):
+    run = ask("new", *stock_table(lambda *_: reply.format(uuid.uuid4())))
+    assert factmorph.gate(run, min_accuracy=0.9).exit_code == 3
+
+
+@pytest.mark.parametrize("reply", ["", "Error 503", "Invalid API key"])
+@pytest.mark.parametrize("lasts", [False, True])
+def test_a_short_outage_is_asked_again_and_counts_in_no_rate(tmp_path, reply, lasts):
+    asked = set()
+
+    def stumbles(prompt):
+        is_down = prompt.startswith("Is") and town_in(prompt) < 4 and (lasts or prompt not in asked)
+        asked.add(prompt)
+        return reply if is_down else knows_all(prompt)
+
+    where = {"baseline": tmp_path / "baseline.json", "output": tmp_path / "run"}
+    factmorph.test(quiz(110), model=knows_all, update_baseline=True, **where)
+    outcome = factmorph.test(quiz(110), model=stumbles, **where)
+    assert (outcome.passed, outcome.regressions, bool(outcome.breaks.calls)) == (
+        not lasts,
+        [],
+        True,
+    )
+
+
+def test_a_run_that_misses_a_limit_or_gets_nothing_right_is_not_recorded(shop, check):
+    recorded = Path("baseline.json").read_bytes()
+    shop.says({"Lamp Cc": "$5"})
+    assert check("--update-baseline", "--min-accuracy", 1).code == 1
+    shop.says({"*": "$5"})
+    assert check("--update-baseline").code == 4
+    assert Path("baseline.json").read_bytes() == recorded

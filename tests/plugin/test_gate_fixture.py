@@ -109,6 +109,7 @@ def test_a_patch_made_before_the_assertion_takes_effect(project, workers):
 
         pytestmark = pytest.mark.factmorph("suite.jsonl", model="python:app:answer", min_accuracy=1)
 
+        @pytest.mark.factmorph(model=app.answer)
         def test_function(factmorph_gate, monkeypatch):
             monkeypatch.setattr(app, "answer", models.lies)
             factmorph_gate.assert_passed()
