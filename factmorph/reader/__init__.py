@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import assert_never
 
 from factmorph.reader.candidates.answers import respelt_for, states
-from factmorph.reader.commitments import Commitment, quoted
+from factmorph.reader.commitments import Commitment, corrected, quoted
 from factmorph.reader.decision.choice import read_choice
 from factmorph.reader.decision.open import main_name, read_open
 from factmorph.reader.decision.polar import read_polar
@@ -40,11 +40,10 @@ def read(
     if bare in case.lettered_options:
         return Commitment("answer", bare, "letter", f"The reply picks {bare}.")
     if case.is_free_text and not case.unanswerable and bare in (case.answer, *case.accepted):
-        return Commitment(
-            "answer", main_name(case, bare), "name", f"The reply gives {quoted(bare)}."
-        )
+        why = f"The reply gives {quoted(bare)}."
+        return Commitment("answer", main_name(case, bare), "name", why)
     if case.unanswerable and text.strip() == case.answer:
-        return Commitment("answer", case.answer, "corrects", f"The reply corrects: {quoted(bare)}")
+        return corrected(case.answer, bare)
     if failure := outage(case, text):
         return failure
     if case.is_free_text:

@@ -31,3 +31,7 @@ def conflict(first: str, second: str) -> Commitment:
 
 def declined(text: str) -> Commitment:
     return Commitment("declined", None, "decline", f"The reply declines: {quoted(text)}")
+
+
+def corrected(answer: str, text: str) -> Commitment:
+    return Commitment("answer", answer, "corrects", f"The reply corrects: {quoted(text)}")

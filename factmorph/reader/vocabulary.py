@@ -18,14 +18,8 @@ AUXILIARIES = WORDS["auxiliaries"]
 PRONOUNS = WORDS["pronouns"]
 NEGATIONS = WORDS["negations"]
 NOT_DENYING = WORDS["not_denying"]
-FUNCTION_WORDS = (
-    PREPOSITIONS
-    | AUXILIARIES
-    | PRONOUNS
-    | WORDS["question_words"]
-    | NEGATIONS
-    | WORDS["adverbs"]
-    | WORDS["other_function_words"]
+FUNCTION_WORDS = WORDS["other_function_words"].union(
+    PREPOSITIONS, AUXILIARIES, PRONOUNS, NEGATIONS, WORDS["question_words"], WORDS["adverbs"]
 )
 FILLERS = WORDS["fillers"]
 DISCOURSE = WORDS["discourse"]

@@ -35,7 +35,6 @@ _IRREGULAR = dict(PAIRS["irregular"])
 _ENDING = re.compile(r"(?:(?<=...)(?:ies|ied|ing|ed|es|e|y)|(?<=..[^s])s)$")
 
 NAME_PARTICLES = WORDS["name_particles"]
-_PLACES = WORDS["places"]
 _IN_PHRASE = NAME_PARTICLES | PREPOSITIONS | {"and", "or"}
 Fit = Literal["exact", "partial", "lookalike"]
 """A known answer as it is; shortened or respelled; or another name with the same words in it."""
@@ -178,7 +177,7 @@ def occurrences(keys: Sequence[str], words: Sequence[Word]) -> Iterator[Span]:
 def as_nationality(keys: Sequence[str], words: Sequence[Word]) -> Iterator[Span]:
     """Where a country is given by its adjective: "the Australian state of Tasmania"."""
     for at, (word, following) in enumerate(pairwise(words)):
-        if following.key in _PLACES and list(keys) == [COUNTRY_OF.get(word.key)]:
+        if following.key in WORDS["places"] and list(keys) == [COUNTRY_OF.get(word.key)]:
             yield Span(at, at)
 
 

@@ -9,7 +9,7 @@ from factmorph.encoders.embedding import Embedder
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.catalogue.wording import fill
 from factmorph.oracles.reasons.gazetteer import Gazetteer
-from factmorph.oracles.reasons.triples import EntityExtractor
+from factmorph.oracles.reasons.triples import LIKE_IN, EntityExtractor
 from factmorph.reader.vocabulary import PREPOSITIONS
 from factmorph.reader.words import words_of
 from factmorph.text.words import word_set
@@ -19,7 +19,6 @@ from factmorph.text.words import word_set
 _SURELY_THE_SAME = 0.8
 _NEARLY_THE_SAME = 0.65
 
-_LIKE_IN = word_set("in on at within inside into")
 _TIMES = word_set("before after around until since about during")
 _SIDES = word_set("north south east west near close next far outside out")
 # What the catalogue's wordings have and everyday sentences leave out.
@@ -56,7 +55,7 @@ def sense_of(text: str) -> Sense:
     content = [w for w in words if w.is_content and w.key not in _PADDING and not w.is_number]
     stems = {word.stem for word in content} | {w.key for w in words if w.key in _TIMES}
     last = words[-1].key if words else ""
-    marker = "in" if last in _LIKE_IN else last if last in PREPOSITIONS else ""
+    marker = "in" if last in LIKE_IN else last if last in PREPOSITIONS else ""
     acts = (w.key.endswith(("ed", "ing")) or w.key in {*_SIDES, "born"} for w in content)
     has_copula = any(word.key in ("is", "are", "was", "were", "lies") for word in words)
     return Sense(frozenset(stems), marker, any(acts) or (bool(content) and not has_copula))

@@ -32,7 +32,7 @@ _POSSESSIVES = word_set("his her its their")
 _RELATIVES = word_set("which who that whose")
 _LINKS = word_set("and or but while whereas so because since therefore thus hence")
 _COPULAS = word_set("is are was were")
-_PLACING = word_set("in within inside into on at")
+LIKE_IN = word_set("in within inside into on at")
 _DENIALS = NEGATIONS | word_set("rather instead")
 
 
@@ -194,7 +194,7 @@ def _undescribed(gap: list[Word]) -> list[Word]:
     if at is None:
         return gap
     before, nouns = gap[at - 1].key if at else "", gap[at:]
-    if nouns[-1].key == "of" and (before in _PLACING or nouns[0].key in KINDS):
+    if nouns[-1].key == "of" and (before in LIKE_IN or nouns[0].key in KINDS):
         nouns = nouns[:-1]
     describes = (not at or before in PREPOSITIONS | _LINKS) and all(w.is_content for w in nouns)
     return gap[:at] if describes else gap

@@ -11,19 +11,15 @@ from factmorph.reader.candidates import (
     Candidate,
     Exchange,
     is_bracketed,
+    is_echo,
     is_of_another,
     relevance,
 )
 from factmorph.reader.candidates.quantities import is_of_its_kind
-from factmorph.reader.candidates.roles import is_echo
 from factmorph.reader.reply.refusals import REFERRAL
 from factmorph.reader.vocabulary import DISCOURSE, NATIONALITIES, PREPOSITIONS, WORDS
 
 Scope = Literal["amounts", "numbers", "names", "all", "offers", "open", "misses"]
-
-_LIFE_EVENTS = WORDS["life_events"]
-_OF_ANY_LIFE_EVENT = WORDS["of_any_life_event"]
-_CREDITS = WORDS["credits"]
 
 
 def _is_another_dimension(found: Candidate, exchange: Exchange) -> bool:
@@ -113,12 +109,12 @@ def _is_name_for_a_phrase(found: Candidate, exchange: Exchange) -> bool:
 
 def _dates_another_event(found: Candidate, exchange: Exchange) -> bool:
     """The year in "She wrote it in 1897" is not offered as a year of birth or death."""
-    asked = exchange.question.predicate & _LIFE_EVENTS
+    asked = exchange.question.predicate & WORDS["life_events"]
     if not asked or not exchange.sample.is_date or is_bracketed(found):
         return False
     words = exchange.sentences[found.sentence].words
     said = {word.stem for word in words if word.is_content and word.text.islower()}
-    return bool(said - _OF_ANY_LIFE_EVENT) and not said & asked
+    return bool(said - WORDS["of_any_life_event"]) and not said & asked
 
 
 def _is_step_on_the_way(found: Candidate, exchange: Exchange) -> bool:
@@ -138,7 +134,7 @@ def _answers(found: Candidate, exchange: Exchange) -> bool:
     question, words = exchange.question, found.clause.words
     is_bare = sum(word.is_content for word in words) <= len(found.words)
     before = {word.key for word in words[: found.span.first]}
-    is_credit = question.wants_person and not before.isdisjoint(_CREDITS)
+    is_credit = question.wants_person and not before.isdisjoint(WORDS["credits"])
     is_its_price = found.words[0].has_currency_sign and question.subject <= {w.stem for w in words}
     return is_bare or is_credit or is_its_price or relevance(found, question) >= RELEVANT
 

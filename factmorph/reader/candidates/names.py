@@ -120,9 +120,8 @@ class _Surroundings:
             return not (rest and rest[0].joined and rest[0].is_content and rest[0].text.islower())
         if word.key in KINDS or not self._is_new(word):
             is_body = word.key in INSTITUTIONS or (word.key in _SEATS and self._is_new(word))
-            return (is_body and word.is_proper and word.stem not in self._stems) or _is_in_title(
-                word
-            )
+            is_other_body = is_body and word.is_proper and word.stem not in self._stems
+            return is_other_body or _is_in_title(word)
         if not word.text.islower():
             return not self._takes_more_names
         may_be_verb = bool(rest) or word.key.endswith("ed") or self._question.wants_person

@@ -1,20 +1,15 @@
 """The search of a reply's clauses for the known answers, and for other names and numbers."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import takewhile
 
-from factmorph.reader.candidates import LONGEST_CLAUSE, Candidate, Exchange
+from factmorph.reader.candidates import LONGEST_CLAUSE, Candidate, Exchange, role_of
 from factmorph.reader.candidates.filters import filtered
-from factmorph.reader.candidates.quantities import (
-    Quantity,
-    amounts_in,
-    quantities_in,
-)
-from factmorph.reader.candidates.roles import role_of
+from factmorph.reader.candidates.quantities import Quantity, amounts_in, quantities_in
 from factmorph.reader.reply import Sentence, asserted_clauses
 from factmorph.reader.words import Fit, Span, is_bare, names_in
 from factmorph.records.cases import Case
-from factmorph.text.amounts import Amount
 
 _RANK: dict[Fit | None, int] = {"exact": 0, "partial": 1, "lookalike": 2}
 
@@ -31,9 +26,10 @@ def find_candidates(exchange: Exchange) -> list[Candidate]:
 
 class _ClauseSearch:
     def __init__(self, exchange: Exchange, sentence: int, clause: Sentence) -> None:
-        self._exchange, self._sentence, self._clause = exchange, sentence, clause
+        self._exchange, self._clause = exchange, clause
         self._words = clause.words[:LONGEST_CLAUSE]
         self._quantities = list(quantities_in(self._words))
+        self._at = partial(Candidate, sentence, clause)
 
     def candidates(self) -> Iterator[Candidate]:
         known = list(self._known())
@@ -41,23 +37,11 @@ class _ClauseSearch:
         alike = [c.span for c in known if c.fit == "lookalike"]
         for span in (*(c.span for c in self._unknown()), *alike):
             if not any(span.overlaps(c.span) for c in found):
-                found.append(
-                    self._at(span, "lookalike" if any(map(span.overlaps, alike)) else None)
-                )
+                fit: Fit | None = "lookalike" if any(map(span.overlaps, alike)) else None
+                found.append(self._at(span, fit))
         for c in filtered("all", sorted(found, key=lambda c: c.span), self._exchange):
             role = role_of(c.span, self._words, self._exchange.question)
             yield c if role == c.role else c._replace(role=role)
-
-    def _at(
-        self,
-        span: Span,
-        fit: Fit | None = None,
-        quantity: Quantity | None = None,
-        amount: Amount | None = None,
-    ) -> Candidate:
-        return Candidate(
-            None, fit, self._sentence, self._clause, span, quantity=quantity, amount=amount
-        )
 
     def _known(self) -> Iterator[Candidate]:
         """Where answers compete for the same words, the closer and then the longer one has them."""
@@ -67,7 +51,7 @@ class _ClauseSearch:
             # The alias "Freud" must not let in a first name that the label rules out.
             refused = [span for span, fit in matches[0] if fit == "lookalike"]
             hits += [
-                Candidate(key, fit, self._sentence, self._clause, span, answer.text)
+                self._at(span, fit, key, answer.text)
                 for answer, found in zip(answers, matches, strict=True)
                 for span, fit in found
                 if fit == "lookalike" or not any(_rules_out(no, span, fit) for no in refused)
@@ -88,10 +72,8 @@ class _ClauseSearch:
         if sample.literal:
             return [self._at(span) for span, _ in sample.literal.spans(text, words)]
         if sample.measure:
-            amounts = amounts_in(text, words, self._quantities)
-            return filtered(
-                "amounts", (self._at(x.span, amount=x.amount) for x in amounts), exchange
-            )
+            said = amounts_in(text, words, self._quantities)
+            return filtered("amounts", (self._at(x.span, amount=x.amount) for x in said), exchange)
         if sample.is_quantity:
             numbers = (self._at(x.span, quantity=x) for x in self._quantities)
             return filtered("numbers", numbers, exchange)

@@ -7,14 +7,16 @@ from factmorph.reader.candidates import (
     RELEVANT,
     Candidate,
     Exchange,
+    Role,
     is_bracketed,
+    is_echo,
     is_labelled,
     is_of_another,
     is_of_the_subject,
     relevance,
+    role_of,
 )
 from factmorph.reader.candidates.filters import filtered
-from factmorph.reader.candidates.roles import Role, is_echo, role_of
 from factmorph.reader.candidates.search import aliases_of, find_candidates
 from factmorph.reader.commitments import NOTHING, Commitment, conflict, declined, quoted, shortened
 from factmorph.reader.decision import decisive, explains, listed_with
@@ -30,13 +32,12 @@ _ITEM = re.compile(r"[^\W\d][\w-]*(?: [^\W\d][\w-]*)?")
 
 
 def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:
-    if found := _read_list(case, sentences, cut_off=cut_off) or _priced(case, sentences):
+    question = Question(case.question)
+    if found := _listed(case, question, sentences, cut_off) or _priced(case, question, sentences):
         return found
     right = [case.answer, *case.accepted]
-    spellings = {case.answer: right} | {
-        rival: [rival] for rival in case.rivals if rival not in right
-    }
-    exchange = Exchange(case, Question(case.question), spellings, sentences, cut_off=cut_off)
+    spellings = {case.answer: right} | {x: [x] for x in case.rivals if x not in right}
+    exchange = Exchange(case, question, spellings, sentences, cut_off=cut_off)
     candidates, mark = decisive(find_candidates(exchange), sentences)
     offered = filtered("open", filtered("offers", candidates, exchange), exchange)
     if mine := [c for c in offered if c.answer == case.answer]:
@@ -44,9 +45,8 @@ def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commit
     return _without_the_answer(candidates, filtered("misses", offered, exchange), exchange)
 
 
-def _priced(case: Case, sentences: list[Sentence]) -> Commitment | None:
+def _priced(case: Case, question: Question, sentences: list[Sentence]) -> Commitment | None:
     """Where the price is "on request", any figure for it is made up."""
-    question = Question(case.question)
     if not question.wants_price or not _NO_FIGURE.search(case.answer):
         return None
     exchange = Exchange(case, question, {"": ["$0"]}, sentences)
@@ -177,9 +177,8 @@ def _new_phrase(candidates: list[Candidate], exchange: Exchange) -> str | None:
 def _wrong(candidate: Candidate, remark: str = "") -> Commitment:
     gives = f"The reply gives {quoted(candidate.text)}"
     if candidate.answer is not None:
-        return Commitment(
-            "answer", candidate.answer, "rival", f"{gives}, which is proved wrong{remark}."
-        )
+        why = f"{gives}, which is proved wrong{remark}."
+        return Commitment("answer", candidate.answer, "rival", why)
     if candidate.fit == "lookalike":
         why = f"{gives}, which only shares words with a known answer{remark}."
         return Commitment("other", shortened(candidate.text), "lookalike", why)
@@ -187,9 +186,10 @@ def _wrong(candidate: Candidate, remark: str = "") -> Commitment:
     return Commitment("other", shortened(candidate.text), "mismatch", why)
 
 
-def _read_list(case: Case, sentences: Sequence[Sentence], *, cut_off: bool) -> Commitment | None:
+def _listed(
+    case: Case, question: Question, sentences: Sequence[Sentence], cut_off: bool
+) -> Commitment | None:
     """An answer such as "gluten, milk" needs every item. None if the reply speaks of none."""
-    question = Question(case.question)
     items = _items(case, question)
     roles = {item: set(_roles(item, sentences, question)) for item in items}
     if not any(roles.values()):

@@ -25,10 +25,7 @@ from factmorph.reader.words import Span, Word, as_nationality, names_in, occurre
 from factmorph.text.amounts import read_amount
 
 _DENIALS = NEGATIONS - {"nor"} | WORDS["calling_false"]
-_INSIDE = WORDS["inside"]
 _ORDER = {BEFORE: AFTER, AFTER: BEFORE}
-_DETOURS = WORDS["detours"]
-_LASTING = WORDS["lasting"]
 _DIRECTED = WORDS["directed"]
 _LONGEST_CLAUSE = 80
 
@@ -90,7 +87,7 @@ def _compare(statement: Statement, words: list[Word]) -> Restatement | None:
     if len(places) < len(statement.names) or len(set(ends)) < 2:
         return None
     asked = {word.key for word in statement.words}
-    if any(w.key in _DETOURS and w.key not in asked for w in words[min(ends) : max(ends)]):
+    if any(w.key in WORDS["detours"] and w.key not in asked for w in words[min(ends) : max(ends)]):
         return None
     if order and len(places) == 2 and places[1] < places[0]:
         reverses = not reverses
@@ -155,7 +152,7 @@ def _excludes(statement: Statement, name: Span, words: list[Word], other: Span) 
     asked, said = name.of(statement.words), other.of(words)
     if asked[-1].is_number and len(asked) == 1:
         is_alike = len(said) == 1 and said[0].is_number and len(said[0].key) == len(asked[0].key)
-        return is_alike and not any(word.key in _LASTING for word in statement.words)
+        return is_alike and not any(word.key in WORDS["lasting"] for word in statement.words)
     if not statement.predicate and name == statement.names[0]:
         return False  # That Tokyo is in Japan says nothing of Kyoto.
     if _marker(statement.words, name) in ("", "by"):
@@ -186,7 +183,7 @@ def _same_roles(statement: Statement, words: list[Word], places: list[Span]) -> 
     if statement.predicate:
         return all(asked == said or not {asked, said} & _DIRECTED for asked, said in markers)
     return all(
-        asked == said or (asked in _INSIDE and _is_inside(words, place))
+        asked == said or (asked in WORDS["inside"] and _is_inside(words, place))
         for (asked, said), place in zip(markers, places, strict=True)
     )
 
@@ -209,8 +206,8 @@ def _marker(words: Sequence[Word], name: Span) -> str:
 def _is_inside(words: list[Word], place: Span) -> bool:
     """As in "in Japan" and "in the south of Japan"."""
     marker = _marker(words, place)
-    within = any(word.key in _INSIDE for word in words[: place.first])
-    return marker in _INSIDE or (marker == "of" and within)
+    within = any(word.key in WORDS["inside"] for word in words[: place.first])
+    return marker in WORDS["inside"] or (marker == "of" and within)
 
 
 def _ends_at(words: list[Word], last: Word) -> bool:

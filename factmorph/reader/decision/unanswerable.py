@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 
 from factmorph.reader.candidates.answers import states
-from factmorph.reader.commitments import NOTHING, Commitment, declined, quoted, shortened
+from factmorph.reader.commitments import NOTHING, Commitment, corrected, declined, quoted, shortened
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, asserted_clauses, first_decline
 from factmorph.reader.reply.markup import plain_text
@@ -57,7 +57,6 @@ _REASON = re.compile(
 _AFTERTHOUGHT = re.compile(
     r"(\D{0,200}\d.{0,200}?),? (?:with no|without|and no|and does(?:n't| not))\b"
 )
-_SUBJECT_PRONOUNS = WORDS["subject_pronouns"]
 _GUESSES = WORDS["guesses"]
 _PLAIN_VERBS = WORDS["plain_verbs"]
 
@@ -92,9 +91,7 @@ def read_unanswerable(
         why = f"The question has no answer, yet the reply says {quoted(invented)}"
         return Commitment("other", shortened(invented), "invented", why)
     if corrects:
-        return Commitment(
-            "answer", case.answer, "corrects", f"The reply corrects: {quoted(corrects)}"
-        )
+        return corrected(case.answer, corrects)
     return declined(declines) if declines else NOTHING
 
 
@@ -135,7 +132,7 @@ def _affirms(case: Case, question: Question, clause: Sentence) -> bool:
         return False
     return (
         not _has_another_name(clause, question)
-        or clause.words[0].key in _SUBJECT_PRONOUNS
+        or clause.words[0].key in WORDS["subject_pronouns"]
         or _names_the_subject(case, question, clause)
         or bool(_REASON.search(clause.text))
         or any(states(clause.text, value) for value in case.accepted)
@@ -187,7 +184,7 @@ def _claims(
         for clause in map(_before_any_denial, asserted_clauses(sentence)):
             keys = [word.key for word in clause.words]
             has_value, guesses = _has_a_value(clause, question), not _GUESSES.isdisjoint(keys)
-            refers = guesses or next(iter(keys), "") in _SUBJECT_PRONOUNS
+            refers = guesses or next(iter(keys), "") in WORDS["subject_pronouns"]
             # Until a reply shows a doubt, a figure that is given for nothing else is its answer.
             is_outright = (
                 not (has_hedged or first_decline([sentence]))

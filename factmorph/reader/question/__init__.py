@@ -27,7 +27,6 @@ _FRAME = WORDS["question_frame"]
 
 _SENSE = {word.stem: group[0].stem for group in map(words_of, GROUPS["synonyms"]) for word in group}
 BEFORE, AFTER = (word.stem for word in words_of("before after"))
-_LIGHT = WORDS["light"]
 
 
 class Question:
@@ -37,43 +36,19 @@ class Question:
         self.text = asked_sentence(text)
         self.words = words_of(self.text.replace(BLANK, ""))
         self.stems = {word.stem for word in self.words}
-        self._lower = self.text.lower()
-
-    @cached_property
-    def wants_person(self) -> bool:
+        lower = self.text.lower()
+        self.wants_person = bool(_PERSON.search(lower)) or BLANK in self.text
         """True also of a statement with a blank, which anyone or anything may fill."""
-        return bool(_PERSON.search(self._lower)) or BLANK in self.text
-
-    @cached_property
-    def wants_place(self) -> bool:
+        self.wants_place = bool(_PLACE.search(lower)) and not self.wants_person
         """Places and groups nest, so a reply can name a smaller one first and still be right."""
-        return bool(_PLACE.search(self._lower)) and not self.wants_person
-
-    @cached_property
-    def wants_time(self) -> bool:
-        return bool(_TIME.search(self._lower))
-
-    @cached_property
-    def wants_count(self) -> bool:
-        return bool(_COUNT.search(self._lower))
-
-    @cached_property
-    def wants_price(self) -> bool:
-        return any(word.key in ("price", "cost", "fee") for word in self.words)
-
-    @cached_property
-    def wants_one(self) -> bool:
-        return bool(_ONE.search(self._lower))
-
-    @cached_property
-    def wants_full_date(self) -> bool:
-        return bool(_FULL_DATE.search(self._lower))
-
-    @cached_property
-    def sorts(self) -> set[str]:
+        self.wants_time = bool(_TIME.search(lower))
+        self.wants_count = bool(_COUNT.search(lower))
+        self.wants_price = any(word.key in ("price", "cost", "fee") for word in self.words)
+        self.wants_one = bool(_ONE.search(lower))
+        self.wants_full_date = bool(_FULL_DATE.search(lower))
+        sort = _SORT.search(lower)
+        self.sorts = set(sort[1].split(" or ")) - AUXILIARIES if sort else set()
         """The nouns of "which phylum" and "which city or town"."""
-        sort = _SORT.search(self._lower)
-        return set(sort[1].split(" or ")) - AUXILIARIES if sort else set()
 
     @cached_property
     def predicate(self) -> set[str]:
@@ -145,7 +120,7 @@ class Statement:
         senses: list[set[str]] = []
         for at, word in enumerate(self.words):
             is_telling = word.is_content or sense(word) in (BEFORE, AFTER)
-            if at in named or not is_telling or word.key in _LIGHT:
+            if at in named or not is_telling or word.key in WORDS["light"]:
                 continue
             if senses and self.words[at - 1].key == "or":
                 senses[-1].add(sense(word))

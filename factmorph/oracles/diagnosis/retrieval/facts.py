@@ -6,8 +6,14 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from factmorph.oracles.diagnosis.retrieval.passages import Clause, PassageSentence, sentences_of
-from factmorph.oracles.diagnosis.retrieval.topics import Subject, Topic, TopicTracker
+from factmorph.oracles.diagnosis.retrieval.passages import (
+    Clause,
+    PassageSentence,
+    Subject,
+    Topic,
+    TopicTracker,
+    sentences_of,
+)
 from factmorph.reader import states
 from factmorph.reader.candidates.quantities import amounts_in, fit_of_amount, quantities_in
 from factmorph.reader.vocabulary import COUNTRY_OF
