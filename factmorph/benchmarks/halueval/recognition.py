@@ -15,11 +15,12 @@ from factmorph.records.cases import Case
 from factmorph.records.evaluations import Estimate
 from factmorph.records.rates import Rate
 from factmorph.records.replies import Reply
+from factmorph.records.verdicts import UNSCORED
 from factmorph.stats import rate
 from factmorph.stats.auroc import Floats, Labels, auroc
 
 SCORED = ("correct", "wrong", "abstained", "unreadable")
-OUTCOMES = (*SCORED, "truncated", "blocked", "error")
+OUTCOMES = (*SCORED, *UNSCORED)
 
 # Here "correct" and "false" describe the judged text. The reader would take them for Yes and No,
 # which is the reverse of what they mean.
