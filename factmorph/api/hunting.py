@@ -9,7 +9,7 @@ from factmorph.api.worlds import load_world
 from factmorph.errors import InvalidInput
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
-from factmorph.runs.hunting import Hunter, hunter_for
+from factmorph.runs.hunts import Hunter, hunter_for
 from factmorph.runs.selection import Selection
 from factmorph.settings.jobs import Hunting
 

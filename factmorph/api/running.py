@@ -20,12 +20,12 @@ from factmorph.runs.examiner import Examiner
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.forecast import Forecast, forecast_of
 from factmorph.runs.investigation import Investigation
-from factmorph.runs.merging import in_order, merge_into
 from factmorph.runs.progress import Progress
 from factmorph.runs.reasons import open_checker
 from factmorph.runs.reopening import Access
 from factmorph.runs.resuming import plan_run
 from factmorph.runs.runner import Runner
+from factmorph.runs.shards import in_order, merge_into
 from factmorph.runs.verdicts import judged, open_reader
 from factmorph.runs.writer import RunFiles, writing
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from factmorph.batches import batched
-from factmorph.encoders.batching import by_length
-from factmorph.encoders.loading import loading
+from factmorph.encoders.networks import by_length, loading
 from factmorph.errors import require_extra
 from factmorph.settings.detectors import DEFAULT_BERTSCORE_MODEL
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from factmorph.encoders.loading import loading
+from factmorph.encoders.networks import loading
 from factmorph.errors import require_extra
 from factmorph.settings.asking import DEFAULT_EMBEDDER
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from factmorph.encoders.batching import by_length
-from factmorph.encoders.loading import loading
+from factmorph.encoders.networks import by_length, loading
 from factmorph.encoders.windows import SPECIAL_TOKENS
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.settings.asking import DEFAULT_NLI_MODEL

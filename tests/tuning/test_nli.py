@@ -8,9 +8,8 @@ import transformers
 from factmorph.api.tuning import tune_nli
 from factmorph.encoders.entailment import Entailment, EntailmentModel
 from factmorph.encoders.tuning import job
-from factmorph.encoders.tuning.causal import add_prompt
 from factmorph.encoders.tuning.encoding import encode_pair, predict
-from factmorph.encoders.tuning.networks import Start, load_tokenizer
+from factmorph.encoders.tuning.networks import Start, add_prompt, load_tokenizer
 from factmorph.errors import InvalidInput
 from factmorph.settings.papers import Tuning
 from tests.benchmarks.data_sets import lines, write

@@ -18,7 +18,7 @@ from factmorph.benchmarks.halueval.data import (
     says_yes,
 )
 from factmorph.benchmarks.halueval.records import Topic, Topics
-from factmorph.encoders.loading import load_spacy
+from factmorph.encoders.networks import load_spacy
 from factmorph.errors import InvalidInput
 from factmorph.records.evaluations import Point
 from factmorph.records.rates import Rate

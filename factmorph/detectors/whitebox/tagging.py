@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from factmorph.encoders.loading import load_spacy
+from factmorph.encoders.networks import load_spacy
 
 DEFAULT_SPACY_MODEL = "en_core_web_sm"
 _KEYWORD_TAGS = ("NOUN", "PROPN", "NUM")

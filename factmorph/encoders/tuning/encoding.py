@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from factmorph.encoders.batching import by_length
+from factmorph.encoders.networks import by_length
 from factmorph.encoders.windows import ClaimTooLong, windows
 
 Encoded = list[dict[str, list[int]]]

@@ -1,18 +1,18 @@
 """One fine-tuning, from examples to a saved model with its figures before and after."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 
 from factmorph.encoders.entailment import KNOWN_PAIRS, Entailment
 from factmorph.encoders.speedups import skip_unused_work
 from factmorph.encoders.tuning.encoding import Encoded, encode_answer, encode_pair, predict
-from factmorph.encoders.tuning.examples import Example, Split
-from factmorph.encoders.tuning.figures import Rows, compared, figures, likeliest
+from factmorph.encoders.tuning.examples import Example, Split, groups_of
 from factmorph.encoders.tuning.folders import INFO, seen_by
 from factmorph.encoders.tuning.loop import Progress, epochs, trained_weights
 from factmorph.encoders.tuning.networks import Start
@@ -20,10 +20,17 @@ from factmorph.encoders.windows import ClaimTooLong
 from factmorph.errors import InvalidInput
 from factmorph.files import write_text
 from factmorph.quiet import quietly
-from factmorph.records.tuning import Figures, Mode, Tuned, fingerprint
+from factmorph.records.tuning import Figures, HeldOut, Mode, Tuned, fingerprint
 from factmorph.settings.papers import TuningPlan
+from factmorph.stats import difference
+from factmorph.stats.auroc import auroc
+from factmorph.stats.classification import accuracy, confusion, macro_f1
 
 _VERDICTS = ("correct", "hallucinated")
+
+
+Rows = Sequence[Sequence[float]]
+"""Each label's probability, for each example."""
 
 
 class _Part(NamedTuple):
@@ -165,3 +172,46 @@ def _misjudged(start: Start, network: Any) -> tuple[str, ...]:
     return tuple(
         label for label, said in zip(Entailment._fields, found, strict=True) if said != label
     )
+
+
+def figures(examples: Sequence[Example], rows: Rows, labels: Sequence[str]) -> Figures:
+    """How well a classifier labels held-out examples."""
+    gold, said = [example.label for example in examples], likeliest(rows, labels)
+    matrix, area = confusion(gold, said, sorted(set(gold))), None
+    if len(labels) == 2:
+        scores = np.array([row[1] for row in rows], dtype=float)
+        area = auroc(scores, np.array(gold) == labels[1], groups_of(examples))
+    return Figures(
+        accuracy=accuracy(matrix), macro_f1=macro_f1(matrix), auroc=area.value if area else None
+    )
+
+
+def compared(
+    held: Sequence[Example],
+    before: Rows,
+    after: Rows,
+    labels: Sequence[str],
+    training: Sequence[Example],
+    seen_by_base: Set[str],
+) -> HeldOut:
+    [(commonest, _)] = Counter(example.label for example in training).most_common(1)
+    known = {source for example in training for source in example.sources}
+    said = zip(held, likeliest(before, labels), likeliest(after, labels), strict=True)
+    change = difference(
+        (group, first == example.label, last == example.label)
+        for group, (example, first, last) in zip(groups_of(held), said, strict=True)
+    )
+    assert change
+    return HeldOut(
+        examples=len(held),
+        sharing_a_source=sum(not known.isdisjoint(example.sources) for example in held),
+        seen_by_base=sum(fingerprint(example.claim) in seen_by_base for example in held),
+        majority=figures(held, [[label == commonest for label in labels]] * len(held), labels),
+        before=figures(held, before, labels),
+        after=figures(held, after, labels),
+        accuracy_change=change,
+    )
+
+
+def likeliest(rows: Rows, labels: Sequence[str]) -> list[str]:
+    return [labels[max(range(len(row)), key=row.__getitem__)] for row in rows]

@@ -10,7 +10,7 @@ import torch
 from transformers import get_linear_schedule_with_warmup
 
 from factmorph.batches import batched
-from factmorph.encoders.batching import by_length
+from factmorph.encoders.networks import by_length
 from factmorph.encoders.tuning.encoding import Encoded, log_probabilities, size
 from factmorph.errors import InvalidInput
 from factmorph.settings.papers import TuningPlan

@@ -1,18 +1,37 @@
-"""Spending a budget of calls in rounds, each aimed by all the answers before it."""
+"""A hunt: further calls, spent on fresh cases near a run's failures.
 
+Its results are stored as a run of their own, inside the folder of the run that led to it.
+"""
+
+import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from dataclasses import dataclass
+from itertools import groupby, islice
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from factmorph.errors import InvalidInput
+from factmorph.facts.world import World
+from factmorph.files import write_text
+from factmorph.generators.sampler import Sampler, SuiteSpec
 from factmorph.generators.vicinity import Vicinity, steps_of
 from factmorph.records.cases import Case
-from factmorph.records.hunts import SpotKind
+from factmorph.records.forms import GENERATED_FORMS
+from factmorph.records.hunts import Hunt, SpotKind, WeakSpot
 from factmorph.records.results import Result
+from factmorph.records.runs import RunInfo, SuiteInfo
+from factmorph.records.summaries import Summary
 from factmorph.records.verdicts import SCORED
+from factmorph.rules.process import Prolog
 from factmorph.runs.examiner import is_failure
-from factmorph.runs.folder import Outcome
+from factmorph.runs.folder import HUNT, HUNT_FOLDER, REGRESSIONS, Outcome
+from factmorph.runs.progress import Progress
+from factmorph.runs.selection import Selection, json_line
+from factmorph.runs.writer import discard_hunt, writing
+from factmorph.settings.jobs import Hunting
+from factmorph.suites import write_suite
 
 # How many families of the average kind each trait is assumed to have been seen in already.
 _PRIOR_FAMILIES = 1.5
@@ -150,3 +169,119 @@ class Search:
         weights = list(map(self.weakness.weight, suspects))
         drawn = self._random.choices(suspects, weights, k=count) if suspects else []
         return list(dict.fromkeys(trait.id for trait in drawn))
+
+
+_SPOTS_SHOWN = 5
+_FEWEST_FAILED = 2
+_NOTE = "A hunt chose these cases near known failures, so their rates do not describe the model."
+
+
+def store_hunt(
+    run: Path,
+    info: RunInfo,
+    summary: Summary,
+    budget: int,
+    outcomes: Sequence[Outcome],
+    weakness: Weakness,
+) -> None:
+    families = list(families_of(outcomes))
+    failed = [family for family in families if any(is_failure(result) for _, result in family)]
+    discard_hunt(run)
+    if outcomes:
+        _store_as_run(run / HUNT_FOLDER, info, outcomes, len(families))
+    if failed:
+        write_suite(run / HUNT_FOLDER / REGRESSIONS, (c for family in failed for c, _ in family))
+    scored = sum(summary.verdicts[label] for label in SCORED)
+    hunt = Hunt(
+        budget=budget,
+        ran_dry=budget - len(outcomes) >= CASES_A_FAMILY,
+        calls=len(outcomes),
+        failures=sum(is_failure(result) for _, result in outcomes),
+        failed_families=len(failed),
+        suite_calls=summary.keyed_cases * summary.repeats,
+        suite_failures=scored - summary.verdicts["correct"],
+        weak_spots=tuple(islice(_weak_spots(families, failed, weakness), _SPOTS_SHOWN)),
+    )
+    write_text(run / HUNT, hunt.model_dump_json(indent=2) + "\n")
+
+
+def _store_as_run(path: Path, info: RunInfo, outcomes: Sequence[Outcome], families: int) -> None:
+    lines = [json_line(case) for case, _ in outcomes]
+    digest = hashlib.sha256(b"".join(lines)).hexdigest()
+    suite = SuiteInfo(source=None, digest=digest, cases=len(lines), families=families)
+    settings = info.settings.model_copy(update={"repeats": 1})
+    info = info.model_copy(update={"suite": suite, "settings": settings})
+    with writing(path) as folder:
+        folder.start(info, lines)
+        summary = folder.store_results(info, outcomes)
+        folder.finish(info, summary.model_copy(update={"notes": (_NOTE,)}))
+
+
+def _weak_spots(
+    families: list[list[Outcome]], failed: list[list[Outcome]], weakness: Weakness
+) -> Iterator[WeakSpot]:
+    """In turn, the trait that best accounts for the failed families that are left."""
+    names = {id_: n[0] for family in failed for c, _ in family for id_, n in c.names.items() if n}
+    seen = Counter(trait for family in families for trait in _traits(family))
+    of_failed = list(map(_traits, failed))
+    failures = Counter(trait for traits in of_failed for trait in traits)
+    suspects = weakness.suspects()
+    while True:
+        left = Counter(trait for traits in of_failed for trait in traits)
+        shared = (trait for trait in suspects if left[trait] >= _FEWEST_FAILED)
+        worst = max(shared, key=lambda trait: left[trait] * weakness.weight(trait), default=None)
+        if worst is None:
+            return
+        of_failed = [traits for traits in of_failed if worst not in traits]
+        name = names[worst.id] if worst.kind in ("entity", "relation") else worst.id
+        yield WeakSpot(kind=worst.kind, name=name, families=seen[worst], failed=failures[worst])
+
+
+def _traits(family: list[Outcome]) -> frozenset[Trait]:
+    return traits_of([case for case, _ in family])
+
+
+@dataclass(frozen=True)
+class Hunter:
+    budget: int
+    search: Search
+
+    def hunt(
+        self,
+        run: Iterable[Outcome],
+        examine: Callable[[Sequence[Case]], list[Result]],
+        progress: Progress,
+    ) -> list[Outcome]:
+        progress.say(f"Hunting near the failures, with up to {self.budget:,} calls.")
+        self.search.learn(run)
+        asked = (
+            outcome for round_ in self.search.rounds(self.budget, examine) for outcome in round_
+        )
+        return list(progress.over(asked, "Hunt", self.budget))
+
+
+def hunter_for(
+    hunting: Hunting, selection: Selection, prolog: Prolog, world: World, seed: int
+) -> Hunter:
+    """It keeps to the suite's kinds of reasoning, categories and forms, and repeats no claim."""
+    kinds: set[tuple[str, str, str]] = set()
+    subjects: set[str] = set()
+    for case in selection.cases():
+        if case.claim and case.proof:
+            kinds.add((case.reasoning, case.category, case.form))
+            subjects.add(case.claim.subject)
+    if not subjects:
+        raise InvalidInput("--hunt follows the proofs of generated cases, and this suite has none.")
+    if 2 * sum(subject in world.things for subject in subjects) < len(subjects):
+        raise InvalidInput(
+            f"Most of the suite's subjects are not in {hunting.facts or 'the starter facts'}. "
+            "Give --hunt the fact base that the suite came from, with --facts DB."
+        )
+    reasoning, categories, forms = (tuple(sorted(set(x))) for x in zip(*kinds, strict=True))
+    spec = SuiteSpec(
+        seed, reasoning, categories, tuple(form for form in GENERATED_FORMS if form in forms)
+    )
+    sampler = Sampler(prolog, world, hunting.rules, spec)
+    sampler.avoid(selection.cases())
+    random = Random(f"hunt {seed}")
+    return Hunter(hunting.calls, Search(Vicinity(sampler, world, random), random))

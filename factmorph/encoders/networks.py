@@ -1,4 +1,4 @@
-"""Loading an encoder from the Hugging Face hub or a folder, or a pipeline of spaCy's."""
+"""Loading an encoder, or a pipeline of spaCy's, and cutting its work into batches."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,3 +32,16 @@ def load_spacy(name: str, *, exclude: list[str], needed_for: str) -> Any:
         raise MissingDependency(
             f"spaCy has no model {name}. Run: python -m spacy download {name}"
         ) from None
+
+
+_TOKENS_PER_BATCH = 2048
+
+
+def by_length(lengths: list[int]) -> list[list[int]]:
+    """Group positions by similar length, so that little time goes on padding."""
+    batches: list[list[int]] = []
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if not batches or (len(batches[-1]) + 1) * lengths[position] > _TOKENS_PER_BATCH:
+            batches.append([])
+        batches[-1].append(position)
+    return batches
