@@ -15,8 +15,8 @@ from scipy.special import ndtr
 
 from factmorph.gating.confirming import Confirming
 from factmorph.gating.gate import CALLS_TO_CONFIRM
+from factmorph.gating.recording import observe
 from factmorph.gating.regression import changes, sensitivity
-from factmorph.gating.steadiness import observe
 from factmorph.records.cases import REASONING_KINDS
 from factmorph.records.forms import FORMS
 from factmorph.records.gates import Breaks, BrokenFact

@@ -14,9 +14,8 @@ from factmorph.files import StrPath, as_named, write_text
 from factmorph.gating.baseline import baseline_of, read_baseline, refuse_other_file, write_baseline
 from factmorph.gating.gate import apply_gate
 from factmorph.gating.recording import record_baseline
-from factmorph.gating.report import gate_markdown
+from factmorph.gating.report import gate_markdown, withdraw_summary
 from factmorph.gating.requirements import Requirements
-from factmorph.gating.summary_file import withdraw_summary
 from factmorph.harness import Spent
 from factmorph.records.calibrations import Calibration
 from factmorph.records.gates import GateOutcome

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from factmorph.api.inputs import Paths, paths_of
 from factmorph.batches import batched
-from factmorph.detectors.whitebox import token_counts
+from factmorph.detectors.whitebox import eubhd as token_counts
+from factmorph.detectors.whitebox.artefacts import by_weights, write_tensors
 from factmorph.detectors.whitebox.articles import read_articles
 from factmorph.detectors.whitebox.examples import (
     STATEMENTS,
@@ -20,11 +21,9 @@ from factmorph.detectors.whitebox.examples import (
     statement_example,
 )
 from factmorph.detectors.whitebox.features import METHODS, read_features, tabulate
-from factmorph.detectors.whitebox.identity import by_weights
+from factmorph.detectors.whitebox.probe import train
 from factmorph.detectors.whitebox.splicing import Splice, splice
 from factmorph.detectors.whitebox.tagging import DEFAULT_SPACY_MODEL, Tagger
-from factmorph.detectors.whitebox.tensor_files import write_tensors
-from factmorph.detectors.whitebox.training import train
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.files import StrPath, content_suffix, write_lines
 from factmorph.harness import Model, open_model

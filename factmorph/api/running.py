@@ -5,28 +5,21 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
-from factmorph.api.estimating import open_estimator, open_panel
 from factmorph.api.preparing import Suite, describe, open_cache, select
+from factmorph.api.run_steps import RunSteps
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, as_named
 from factmorph.harness import open_model
 from factmorph.harness.calls import Calls
 from factmorph.harness.cluster import for_scoring
-from factmorph.oracles.verdicts import Reader
 from factmorph.records.calibrations import Calibration
 from factmorph.records.runs import Prices
-from factmorph.runs.estimates import with_estimates
-from factmorph.runs.examiner import Examiner
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.forecast import Forecast, forecast_of
-from factmorph.runs.investigation import Investigation
 from factmorph.runs.progress import Progress
-from factmorph.runs.reasons import open_checker
 from factmorph.runs.reopening import Access
 from factmorph.runs.resuming import plan_run
-from factmorph.runs.runner import Runner
 from factmorph.runs.shards import in_order, merge_into
-from factmorph.runs.verdicts import judged, open_reader
 from factmorph.runs.writer import RunFiles, writing
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
 from factmorph.settings.detectors import DetectorSettings
@@ -79,69 +72,28 @@ def run(
 
     A run that met errors or a budget is returned too, so check `summary.complete`.
     """
-    calls, shown = Calls(limits, ask_again=ask_again), Progress(progress)
     # The model's code may change the working folder, so every path is settled before it runs.
-    path = Path(output).absolute()
+    path, scoring = Path(output).absolute(), bool(detectors or oracle)
+    scheduler = options.scheduler if options else None
     if fresh:
         supersede(path)
-    with calls, ExitStack() as stack:
-        scoring = bool(detectors or oracle)
-        own_options = for_scoring(model, options) if scoring else options
+    with Calls(limits, ask_again=ask_again) as calls, ExitStack() as stack:
         selection = stack.enter_context(select(suite, only, limit, shard, encoding, scoring))
-        tested = stack.enter_context(closing(open_model(model, own_options)))
+        tested = open_model(model, for_scoring(model, options) if scoring else options)
+        stack.callback(tested.close)
         folder = stack.enter_context(writing(path))
         info = describe(selection, tested, options, prompting, prices, reasons)
         plan = plan_run(selection, info, folder, fresh=fresh, reuse=reuse)
-        scheduler = options.scheduler if options else None
-        panel = open_panel(stack, detectors, tested, detector_settings, scheduler)
-        index = detector_settings.index if detector_settings else None
-        estimator = open_estimator(
-            stack, oracle, selection, tested, info.settings, index, scheduler
-        )
-        if oracle and not estimator:
-            shown.say("Every case has an answer key, so the oracle is not used.")
-        checker = open_checker(reasons) if reasons else None
-        hunter = None
-        if hunt:
-            from factmorph.api.hunting import opening_hunter
 
-            hunter = stack.enter_context(opening_hunter(hunt, selection, info.settings.seed))
-        judging = judging or Judging()
-        if plan.kept and folder.info:
-            judging = judging.keeping(folder.info.reader.refusals)
-        reader = open_reader(judging, calls, folder.follow_ups, try_judge=bool(plan.pending))
-        info = info.model_copy(
-            update={"reader": reader.settings, "oracle": estimator and estimator.info}
-        )
-        runner = Runner(folder, selection, info, plan, calls, shown)
-        replies = open_cache(stack, tested, cache, fresh, shard)
-        wanted = (
-            panel.logprobs if panel else None,
-            estimator.oracle.logprobs if estimator else None,
-        )
-        runner.ask(tested, replies, max((n for n in wanted if n is not None), default=None))
-        if estimator:
-            estimator.score(runner.outcomes, folder, calls, replies, shown, again=reuse)
-        outcomes = with_estimates(runner.outcomes(), info.oracle)
-        if reader.settings != Reader().settings:
-            outcomes = shown.over(judged(outcomes, reader), "Verdicts", plan.total)
-        elif plan.kept:  # Their verdicts may be another reader's.
-            outcomes = judged(outcomes, reader)
-        caller = calls.to(tested, journal=folder.follow_ups, cache=replies, tested=True)
-        examiner = Examiner(caller, info.settings, reader)
-        further = Investigation(
-            examiner, runner.outcomes, shown, diagnose=diagnose, checker=checker
-        )
-        summary = runner.store(further.annotated(outcomes, plan.total))
-        if hunter:
-            further.hunt(hunter, folder.path, info, summary)
-        stored = runner.finish(summary, notes=tested.notes)
-        if panel and stored.summary.complete:
-            from factmorph.benchmarks.unifact.results import open_answers
-            from factmorph.scoring.scores import score_answers
-
-            answers = open_answers(stored.path)
-            score_answers(answers, info.settings, panel, calls, replies, shown)
+        steps = RunSteps(stack, selection, tested, folder, info, plan, calls, Progress(progress))
+        steps.open_detectors(detectors, detector_settings, scheduler)
+        steps.open_oracle(oracle, detector_settings.index if detector_settings else None, scheduler)
+        steps.open_inquiries(reasons, hunt)
+        steps.open_reader(judging or Judging())
+        steps.ask(open_cache(stack, tested, cache, fresh, shard))
+        steps.estimate(again=reuse)
+        stored = steps.judge_and_store(diagnose=diagnose)
+        steps.score(stored)
     access = Access(model, options, judging, calls.limits, calls.spent)
     return replace(stored, path=as_named(output, path), access=access)
 

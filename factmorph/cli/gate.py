@@ -163,7 +163,7 @@ def compare(
     judging: Judging,
 ) -> None:
     """It exits 3 if any model's run is broken. The others are still ranked."""
-    from factmorph.gating.ranking_report import ranking_text
+    from factmorph.gating.ranking import ranking_text
 
     resuming = f"{same_command(fresh)} resumes."
     with interruptible(resuming if output else "Add -o DIR to keep the replies next time."):

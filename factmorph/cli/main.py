@@ -152,7 +152,7 @@ def _withdraw_old_results(arguments: list[str]) -> None:
         named, _ = parser.parse_known_args(rest)
         folder = named.output or (TEST_FOLDER if command == "test" else None)
         if named.markdown:
-            from factmorph.gating.summary_file import withdraw_summary
+            from factmorph.gating.report import withdraw_summary
 
             withdraw_summary(named.markdown)
         if folder and folder.is_dir() and (command == "test" or "--fresh" in rest):

@@ -1,10 +1,11 @@
-"""Whether retrieval accounts for the cases that made a gate fail."""
+"""What the cases that failed a gate have in common: their relations, and what was retrieved."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 
 from factmorph.gating.matching import Match
-from factmorph.records.gates import Blame, CaseNote, Culprits, GateOutcome
+from factmorph.records.gates import Blame, CaseNote, Culprits, GateOutcome, RelationLoss
 from factmorph.runs.folder import Run
 from factmorph.runs.pairing import JudgedCase, Pair, scored
 from factmorph.runs.retrieval import retrieval_by_qid
@@ -78,3 +79,21 @@ def _culprits(
 def _got_worse(pair: Pair) -> bool:
     (right, right_now), (wrong, wrong_now) = pair.shares("correct"), pair.shares("hallucinated")
     return right_now < right or wrong_now > wrong
+
+
+def by_relation(worse: Sequence[CaseNote], pairs: Sequence[Pair]) -> list[RelationLoss]:
+    """Most losses first. Empty if all cases are about one relation, which then explains nothing."""
+    qids = {note.qid for note in worse}
+    asked = Counter(name for pair in pairs for name in pair.case.relations)
+    lost = Counter(name for pair in pairs if pair.case.qid in qids for name in pair.case.relations)
+    names = sorted(lost, key=lambda name: (-lost[name], name)) if len(asked) > 1 else []
+    return [RelationLoss(relation=name, worse=lost[name], cases=asked[name]) for name in names]
+
+
+def families_in_turn(notes: Sequence[CaseNote], pairs: Sequence[Pair]) -> list[CaseNote]:
+    """One case of each family before a second of any, so the first few are not all one fact."""
+    family_of = {pair.case.qid: pair.case.family for pair in pairs}
+    turns: dict[str, Iterator[int]] = defaultdict(count)
+    depth = {pair.case.qid: (len(pair.case.evidence), not pair.case.is_free_text) for pair in pairs}
+    plainest_first = sorted(notes, key=lambda note: depth[note.qid])
+    return sorted(plainest_first, key=lambda note: next(turns[family_of[note.qid]]))

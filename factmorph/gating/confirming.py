@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from math import ceil
 
-from factmorph.gating.reasking import Unreachable
-from factmorph.gating.steadiness import Ask
+from factmorph.gating.reasking import Ask, Unreachable
 from factmorph.gating.suspects import BETTER, WORSE, Suspect, by_fact, suspects_among
 from factmorph.records.forms import FORMS
 from factmorph.records.gates import Breaks

@@ -4,11 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from factmorph.gating import break_findings, estimate_findings
 from factmorph.records.gates import (
+    CEILINGS,
+    Breaks,
+    BrokenFact,
     CaseNote,
     Change,
     Comparison,
+    EstimateCheck,
+    FlaggedNote,
     GateOutcome,
     LimitCheck,
     Metric,
@@ -16,10 +20,11 @@ from factmorph.records.gates import (
     Status,
 )
 from factmorph.records.verdicts import Label
+from factmorph.reports.estimates import NAMES, TITLE, keyless_remarks
 from factmorph.reports.figures import counted, difference_text, p_text, percent, rate_text
 from factmorph.reports.retrieval import blame_text, note_text
 from factmorph.reports.settings import setting_text
-from factmorph.terminal import clipped
+from factmorph.terminal import clipped, one_line
 
 _TITLES: dict[Status, str] = {
     "passed": "Passed",
@@ -30,6 +35,9 @@ _TITLES: dict[Status, str] = {
 }
 
 _SLICES_SHOWN = 4
+_NAMED_IN_THE_CONCLUSION = 2
+_QUOTED = 80
+_ESTIMATES_HEADER = (TITLE, "limit", "run (95% interval)", "")
 
 
 class Table(NamedTuple):
@@ -49,15 +57,15 @@ def conclusion(outcome: GateOutcome) -> str:
         return f"{outcome.broken} This is neither a pass nor a regression."
     if outcome.status == "failed":
         blame = [blame_text(outcome.retrieval)] if outcome.retrieval else []
-        failures = (*_failures(outcome), *blame, *estimate_findings.misses(outcome))
-        return " ".join(failures) + estimate_findings.caution(outcome)
+        failures = (*_failures(outcome), *blame, *_missed_estimates(outcome))
+        return " ".join(failures) + _oracle_caution(outcome)
     if outcome.breaks and outcome.breaks.in_doubt:
-        return break_findings.doubt(outcome.breaks)
+        return _doubt_text(outcome.breaks)
     if outcome.powerless:
         return f"This gate could not have failed. {outcome.powerless}"
     if outcome.sensitivity and outcome.sensitivity.too_small:
         return _shortfall(outcome.sensitivity, outcome)
-    held = list(break_findings.assurance(outcome.breaks)) if outcome.breaks else []
+    held = list(_breaks_on_a_pass(outcome.breaks)) if outcome.breaks else []
     if outcome.comparison:
         held.append("No drop from the baseline beyond noise.")
     if recorded := outcome.recorded:
@@ -71,7 +79,7 @@ def conclusion(outcome: GateOutcome) -> str:
         held.append(f"{counted(outcome.must_pass.cases, 'must-pass case')} correct.")
     if checks := outcome.estimate_limits:
         held.append(f"{counted(len(checks), 'limit')} on estimates met, which proves no answer.")
-    return (" ".join(held) or "The run is complete.") + estimate_findings.caution(outcome)
+    return (" ".join(held) or "The run is complete.") + _oracle_caution(outcome)
 
 
 def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
@@ -87,10 +95,10 @@ def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
     elif outcome.accuracy:
         rates = rate_text(outcome.accuracy), rate_text(outcome.hallucination_rate)
         lines.append(("Rates", "accuracy {}, hallucination rate {}".format(*rates)))
-    lines += break_findings.asked_again(outcome.breaks)
+    lines += _asked_again_lines(outcome.breaks)
     lines += [("Wrote", outcome.recorded.path)] if outcome.recorded else []
     lines += [("Report", outcome.report)] if outcome.report else []
-    lines += estimate_findings.oracle_lines(outcome)
+    lines += _oracle_lines(outcome)
     return lines + [("Warning", warning) for warning in outcome.warnings]
 
 
@@ -98,8 +106,8 @@ def tables(outcome: GateOutcome) -> list[Table]:
     found = [_change_table(outcome.comparison)] if outcome.comparison else []
     if outcome.limits:
         found.append(_limit_table(outcome.limits))
-    if rows := estimate_findings.limit_rows(outcome.estimate_limits):
-        found.append(Table(estimate_findings.LIMITS_HEADER, rows, "lrrl"))
+    if rows := _estimate_rows(outcome.estimate_limits):
+        found.append(Table(_ESTIMATES_HEADER, rows, "lrrl"))
     return found
 
 
@@ -125,7 +133,7 @@ def sensitivity_text(outcome: GateOutcome) -> str:
 
 
 def case_lists(outcome: GateOutcome) -> list[tuple[str, Sequence[CaseNote]]]:
-    facts = [fact for _, facts in break_findings.fact_lists(outcome.breaks) for fact in facts]
+    facts = [fact for _, facts in fact_lists(outcome.breaks) for fact in facts]
     named = {fact.case.qid for fact in facts}
     worse = outcome.comparison.worse if outcome.comparison else ()
     lists: list[tuple[str, Sequence[CaseNote]]] = [
@@ -151,7 +159,7 @@ def _tally(verdicts: Sequence[Label]) -> str:
 
 def _failures(outcome: GateOutcome) -> Iterator[str]:
     if outcome.breaks and outcome.breaks.failed:
-        yield break_findings.failure(outcome.breaks)
+        yield _breaks_text(outcome.breaks)
     regressions = sorted(outcome.regressions, key=lambda change: change.p_value)
     for change in [change for change in regressions if not change.slice] or regressions[:1]:
         moved = "fell" if change.metric == "accuracy" else "rose"
@@ -164,7 +172,7 @@ def _failures(outcome: GateOutcome) -> Iterator[str]:
     for check in outcome.missed_limits[:2]:
         name = _sentence_start(check.metric, check.slice)
         if check.answered is not None:
-            yield estimate_findings.unanswered_text(name, check.answered)
+            yield _unanswered_text(name, check.answered)
         elif check.rate:
             side = "above" if check.metric == "hallucination_rate" else "below"
             yield f"{name} is {percent(check.rate.value)}, {side} {percent(check.limit)}."
@@ -178,7 +186,7 @@ def _failures(outcome: GateOutcome) -> Iterator[str]:
 
 def _example(note: CaseNote) -> str:
     question, answer, reply = (clipped(x, 120) for x in (note.question, note.answer, note.reply))
-    return f'For one, "{question}": expected {answer}, got {break_findings.quoted_last(reply)}'
+    return f'For one, "{question}": expected {answer}, got {_quoted_last(reply)}'
 
 
 def _shortfall(found: Sensitivity, outcome: GateOutcome) -> str:
@@ -246,3 +254,147 @@ def _in_words(metric: Metric) -> str:
 
 def _points(share: float) -> str:
     return f"{100 * share:.1f} points"
+
+
+def name_of(fact: BrokenFact) -> str:
+    name = f"{fact.relation} of {fact.subject}" if fact.relation else fact.case.question
+    return clipped(one_line(name), 160)
+
+
+def expected_of(fact: BrokenFact) -> str:
+    value = clipped(one_line(fact.value or fact.case.answer), _QUOTED)
+    return f"{value} (changed since the baseline)" if fact.changed else value
+
+
+def evidence_of(fact: BrokenFact) -> str:
+    before = "right" if fact.case.baseline_verdicts[0] == "correct" else "no wrong answer"
+    text = f"{before} {_times(fact.times_before)} in the baseline, "
+    text += f"worse {_times(fact.times_since)} since" if fact.times_since else "no answer since"
+    if fact.wordings > 1:
+        text += f", in each of {fact.wordings:,} wordings"
+    if fact.followers:
+        text += f"; {counted(fact.followers, 'case')} resting on it got worse too"
+    return text
+
+
+def fact_lists(breaks: Breaks | None) -> list[tuple[str, Sequence[BrokenFact]]]:
+    if breaks is None:
+        return []
+    lists = [("Broken facts", breaks.confirmed)]
+    if breaks.in_doubt or breaks.failed:
+        lists.append(("Suspected, not confirmed", breaks.unconfirmed))
+    return [(title, facts) for title, facts in lists if facts]
+
+
+def _breaks_text(breaks: Breaks) -> str:
+    allowance = f", with {breaks.allowed:,} allowed" if breaks.allowed else ""
+    return f"{counted(len(breaks.confirmed), 'fact')} broke{allowance}. {_named(breaks.confirmed)}"
+
+
+def _doubt_text(breaks: Breaks) -> str:
+    advice = (
+        "To settle it, run `factmorph test` where the model answers, against a baseline that "
+        "`factmorph test --update-baseline` recorded."
+    )
+    if not breaks.unconfirmed[0].times_since:
+        advice = "`factmorph explain` shows what came in place of an answer."
+    return (
+        f"{counted(len(breaks.unconfirmed), 'fact')} got worse, and that could not be confirmed. "
+        f"{_named(breaks.unconfirmed)} {breaks.obstacle.rstrip('.')}. {advice}"
+    )
+
+
+def _breaks_on_a_pass(breaks: Breaks) -> Iterator[str]:
+    """What a pass does and does not say of single facts."""
+    if breaks.confirmed:
+        yield f"{counted(len(breaks.confirmed), 'fact')} broke, with {breaks.allowed:,} allowed."
+    if breaks.unconfirmed:
+        yield (
+            f"{counted(len(breaks.unconfirmed), 'fact')} got worse and could not be confirmed "
+            f"({breaks.obstacle.rstrip('.')})."
+        )
+    if breaks.outweighed:
+        yield "Some wordings broke and others were mended, so the rates decided."
+    if not (breaks.confirmed or breaks.unconfirmed or breaks.outweighed):
+        yield "No fact broke."
+
+
+def _asked_again_lines(breaks: Breaks | None) -> list[tuple[str, str]]:
+    if not (breaks and breaks.calls):
+        return []
+    text = f"{counted(breaks.calls, 'further call')}, which no rate counts"
+    if breaks.cleared:
+        text += f"; {counted(breaks.cleared, 'fact')} came right again"
+    return [("Re-asked", text)]
+
+
+def _quoted_last(text: str) -> str:
+    """A quotation that ends a sentence."""
+    return f'"{text}"' if text.endswith((".", "?", "!")) else f'"{text}".'
+
+
+def _named(facts: Sequence[BrokenFact]) -> str:
+    sentences = []
+    for fact in facts[:_NAMED_IN_THE_CONCLUSION]:
+        said = clipped(one_line(fact.case.reply), _QUOTED)
+        subject = f"The {name_of(fact)}" if fact.relation else f'"{name_of(fact)}"'
+        # A bare Yes or No means nothing without its question.
+        if fact.relation and fact.case.answer != fact.value:
+            said += f'" to "{clipped(one_line(fact.case.question), 160)}'
+        sentences.append(f"{subject}: expected {expected_of(fact)}, got {_quoted_last(said)}")
+    return " ".join(sentences)
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+def _estimate_rows(checks: Sequence[EstimateCheck]) -> list[tuple[str, ...]]:
+    return [
+        (
+            NAMES[check.metric],
+            f"{'max' if check.metric in CEILINGS else 'min'} {percent(check.limit)}",
+            rate_text(check.figure),
+            "ok" if check.met else "FAIL",
+        )
+        for check in checks
+    ]
+
+
+def _missed_estimates(outcome: GateOutcome) -> Iterator[str]:
+    for check in outcome.missed_estimates:
+        name = f"The estimated {NAMES[check.metric]}"
+        if check.figure and check.answered is not None:
+            yield _unanswered_text(name, check.answered)
+        elif check.figure:
+            side = "above" if check.metric in CEILINGS else "below"
+            yield f"{name} is {percent(check.figure.value)}, {side} {percent(check.limit)}."
+        else:
+            yield f"{name} is unknown: the model declined every question."
+
+
+def _unanswered_text(name: str, answered: float) -> str:
+    return f"{name} meets no limit, as only {percent(answered)} of the questions got an answer."
+
+
+def _oracle_caution(outcome: GateOutcome) -> str:
+    """It ends the conclusion, which is all that many readers of a CI log see."""
+    oracle = outcome.estimates.oracle if outcome.estimates else None
+    relied_on = any(check.metric != "factscore" for check in outcome.estimate_limits)
+    drifted = relied_on and oracle and oracle.changes
+    return " The oracle is not calibrated for this run." if drifted else ""
+
+
+def _oracle_lines(outcome: GateOutcome) -> list[tuple[str, str]]:
+    return keyless_remarks(outcome.estimates) if outcome.estimates else []
+
+
+def flagged_heading(outcome: GateOutcome, shown: int) -> str:
+    total = outcome.estimates.verdicts["flagged"] if outcome.estimates else 0
+    extent = f"{total}" if total <= shown else f"first {shown} of {total:,}"
+    return f"Flagged by the oracle, as estimates ({extent})"
+
+
+def flag_text(note: FlaggedNote) -> str:
+    parts = sorted(note.contributions.items(), key=lambda part: -abs(part[1]))
+    return f"{percent(note.probability)} ({', '.join(f'{n} {x:+z.2f}' for n, x in parts)})"

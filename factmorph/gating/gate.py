@@ -6,11 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from factmorph.errors import BrokenRun
-from factmorph.gating.blame import with_blame
+from factmorph.gating.blame import by_relation, families_in_turn, with_blame
 from factmorph.gating.confirming import Confirming
-from factmorph.gating.estimated_limits import check_estimates, estimate_warnings, most_flagged
-from factmorph.gating.limits import check_limits, check_must_pass
-from factmorph.gating.losses import by_relation, families_in_turn
+from factmorph.gating.limits import (
+    check_estimates,
+    check_limits,
+    check_must_pass,
+    estimate_warnings,
+    most_flagged,
+)
 from factmorph.gating.matching import Match, match_baseline
 from factmorph.gating.reasking import Reasker, Unreachable
 from factmorph.gating.regression import RATES_SHARE, changes, could_regress, sensitivity

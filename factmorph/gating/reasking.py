@@ -1,7 +1,7 @@
 """Asking a run's model some of its cases again, with the run's own prompt, settings and reader."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 
@@ -19,6 +19,9 @@ from factmorph.runs.prompts import request_for
 from factmorph.runs.reopening import Access, reopen_as_recorded
 from factmorph.runs.verdicts import open_reader
 from factmorph.settings.asking import Judging
+
+Ask = Callable[[Sequence[str]], Sequence[Label | None]]
+"""A further verdict for each qid, or None where no answer came."""
 
 
 class Unreachable(FactmorphError):

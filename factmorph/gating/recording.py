@@ -6,15 +6,18 @@ from pathlib import Path
 
 from factmorph.errors import BrokenRun
 from factmorph.gating.baseline import baseline_of, with_steadiness, write_baseline
-from factmorph.gating.reasking import Reasker, Unreachable, answered
-from factmorph.gating.steadiness import observe
+from factmorph.gating.reasking import Ask, Reasker, Unreachable, answered
 from factmorph.records.gates import Recorded
-from factmorph.records.verdicts import Label
+from factmorph.records.verdicts import MERIT, Label
 from factmorph.runs.folder import Run
 from factmorph.runs.outages import find_non_answers
-from factmorph.runs.pairing import judged_cases
+from factmorph.runs.pairing import JudgedCase, judged_cases, steady_times
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
+
+FEWEST_OBSERVATIONS = 3
+_MOST_OBSERVATIONS = 8
+_WORSE_IN_A_ROUND = 0.04
 
 
 def record_baseline(
@@ -49,3 +52,22 @@ def record_baseline(
         steadily_right=sum(bool(steady[x.qid]) and "correct" in x.verdicts for x in cases),
         observations=max(steady.values()),
     )
+
+
+def observe(cases: Sequence[JudgedCase], ask: Ask) -> dict[str, int]:
+    """For each qid, how many times it gave its verdict, or 0 if it also gave another.
+
+    The number of cases that turn worse in a round is about the number of calls that each later
+    gate will spend on false suspects, so a noisy model is asked until that is small.
+    """
+    times = {case.qid: steady_times(case.verdicts) for case in cases}
+    merit = {case.qid: MERIT[x] for case in cases for x in case.verdicts if x in MERIT}
+    for seen in range(len(cases[0].verdicts) + 1, _MOST_OBSERVATIONS + 1):
+        steady, worse = [qid for qid, count in times.items() if count], 0
+        for qid, verdict in zip(steady, ask(steady), strict=True):
+            if verdict is not None:
+                times[qid] = times[qid] + 1 if MERIT[verdict] == merit[qid] else 0
+                worse += MERIT[verdict] < merit[qid]
+        if seen >= FEWEST_OBSERVATIONS and worse <= _WORSE_IN_A_ROUND * len(cases):
+            break
+    return times

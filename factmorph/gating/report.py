@@ -1,19 +1,23 @@
 """A gate's outcome for a terminal, and as Markdown for a job summary or pull request."""
 
+import shlex
 from collections.abc import Sequence, Sized
+from contextlib import suppress
+from pathlib import Path
 
-from factmorph.gating import break_findings, findings
-from factmorph.gating.estimate_findings import flag_text, flagged_heading
-from factmorph.gating.leads import explain_text, relations_text
-from factmorph.gating.summary_file import HEADING
+from factmorph.gating import findings
+from factmorph.gating.findings import flag_text, flagged_heading
 from factmorph.records.gates import BrokenFact, CaseNote, GateOutcome
 from factmorph.reports.markdown import markdown_folded, markdown_table, markdown_text
-from factmorph.terminal import WIDTH, clipped, columns, one_line, wrapped
+from factmorph.terminal import WIDTH, clipped, columns, one_line, printable, wrapped
 
 _CASES_IN_TERMINAL = 5
 _FACTS_IN_TERMINAL = 10
 _CASES_IN_MARKDOWN = 25
 _CELL_LIMIT = 200
+_RELATIONS_SHOWN = 5
+_NAME_LIMIT = 60
+_HEADING = "## factmorph gate: "
 
 
 def gate_text(outcome: GateOutcome, *, conclusion_first: bool = False) -> str:
@@ -27,7 +31,7 @@ def gate_text(outcome: GateOutcome, *, conclusion_first: bool = False) -> str:
     for table in findings.tables(outcome):
         blocks += [columns([table.header, *table.rows], align=table.align), wrapped(table.footnote)]
     blocks.append(wrapped(findings.sensitivity_text(outcome)))
-    blocks += [_fact_lines(*each) for each in break_findings.fact_lists(outcome.breaks)]
+    blocks += [_fact_lines(*each) for each in findings.fact_lists(outcome.breaks)]
     blocks += [wrapped(relations_text(outcome)), explain_text(outcome)]
     headline = gate_headline(outcome)
     blocks = [headline, *blocks] if conclusion_first else [*blocks, wrapped(headline)]
@@ -40,9 +44,9 @@ def gate_headline(outcome: GateOutcome) -> str:
 
 def gate_markdown(outcome: GateOutcome) -> str:
     blocks = [
-        f"{HEADING}{findings.title(outcome).lower()}",
+        f"{_HEADING}{findings.title(outcome).lower()}",
         markdown_text(findings.conclusion(outcome)),
-        *(_fact_table(*each) for each in break_findings.fact_lists(outcome.breaks)),
+        *(_fact_table(*each) for each in findings.fact_lists(outcome.breaks)),
         markdown_text(relations_text(outcome)),
     ]
     for table in findings.tables(outcome):
@@ -60,14 +64,12 @@ def _fact_lines(title: str, facts: Sequence[BrokenFact]) -> str:
     lines = [f"{_heading(title, facts, _FACTS_IN_TERMINAL)}:"]
     for fact in facts[:_FACTS_IN_TERMINAL]:
         fields = {
-            "expected": break_findings.expected_of(fact),
+            "expected": findings.expected_of(fact),
             "asked": _cell(fact.case.question) if fact.relation else "",
             "said": _reply(fact.case),
-            "seen": break_findings.evidence_of(fact),
+            "seen": findings.evidence_of(fact),
         }
-        lines.append(
-            wrapped(break_findings.name_of(fact), f"  {one_line(fact.case.qid)}  ", "    ")
-        )
+        lines.append(wrapped(findings.name_of(fact), f"  {one_line(fact.case.qid)}  ", "    "))
         lines += (wrapped(text, f"    {name:<10}") for name, text in fields.items() if text)
     return "\n".join(lines)
 
@@ -77,7 +79,7 @@ def _fact_table(title: str, facts: Sequence[BrokenFact]) -> str:
         (
             _cell(fact.relation or fact.case.relation or ""),
             _cell(fact.case.question),
-            break_findings.expected_of(fact),
+            findings.expected_of(fact),
             _reply(fact.case),
             _cell(fact.case.qid),
         )
@@ -140,3 +142,38 @@ def _reply(note: CaseNote) -> str:
 
 def _cell(text: str, limit: int = _CELL_LIMIT) -> str:
     return clipped(one_line(text), limit)
+
+
+def relations_text(outcome: GateOutcome) -> str:
+    """Counts, not a test, so they are shown only once a test has failed."""
+    losses = outcome.comparison.worse_by_relation if outcome.comparison else ()
+    if not (losses and outcome.regressions):
+        return ""
+    parts = [
+        f"{clipped(one_line(loss.relation), _NAME_LIMIT)} ({loss.worse:,} of {loss.cases:,})"
+        for loss in losses[:_RELATIONS_SHOWN]
+    ]
+    if hidden := len(losses) - len(parts):
+        parts.append(f"and {hidden:,} more")
+    return f"The cases that got worse rest on facts about: {', '.join(parts)}."
+
+
+def explain_text(outcome: GateOutcome) -> str:
+    notes = outcome.must_pass.failed if outcome.must_pass else ()
+    notes = notes or tuple(fact.case for fact in outcome.broken_facts)
+    if not notes and outcome.comparison and outcome.regressions:
+        notes = outcome.comparison.worse
+    if not notes:
+        return ""
+    command = shlex.join(["factmorph", "explain", outcome.run, notes[0].qid])
+    return printable(f"To see a proof: {command}")
+
+
+def withdraw_summary(path: Path) -> None:
+    """Any other file stays."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                is_ours = file.read(len(_HEADING)) == _HEADING.encode()
+            if is_ours:
+                path.resolve().unlink()

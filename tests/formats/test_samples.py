@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import factmorph
+from factmorph.detectors.whitebox.eubhd import read_token_counts
 from factmorph.detectors.whitebox.features import read_features
 from factmorph.detectors.whitebox.probe import chance_false, read_probe
-from factmorph.detectors.whitebox.token_counts import read_token_counts
 from factmorph.encoders.entailment import EntailmentModel
 from factmorph.encoders.tuning.folders import read_tuned
 from factmorph.facts.base import open_fact_base

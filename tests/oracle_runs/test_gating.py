@@ -119,7 +119,7 @@ def test_a_baseline_holds_only_keyed_cases_so_prompts_may_change(mixed, ask):
 
 def test_an_outage_while_scoring_is_a_broken_run_and_not_bad_usage(ask, command, monkeypatch):
     monkeypatch.setattr("factmorph.scoring.factscores.FACTSCORE", "disagreement")
-    monkeypatch.setattr("factmorph.gating.estimated_limits.FACTSCORE", "disagreement")
+    monkeypatch.setattr("factmorph.gating.limits.FACTSCORE", "disagreement")
     scoring = {"oracle": None, "detectors": towns.DETECTORS[:1]}
     towns.DOWN_AFTER.append(8)
     with pytest.raises(factmorph.BrokenRun):

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from factmorph import InvalidInput, count_tokens
-from factmorph.detectors.whitebox.focus import focus_score
-from factmorph.detectors.whitebox.token_counts import idf, read_token_counts
+from factmorph.detectors.whitebox.eubhd import focus_score, idf, read_token_counts
 from factmorph.harness.traces import Trace
 from factmorph.records.probes import Maker, TokenCounts
 from tests.harness.tiny_models import tiny_tokenizer

@@ -10,7 +10,7 @@ from transformers import AutoModelForCausalLM
 from factmorph import InvalidInput, ModelOptions, Reply, Request
 from factmorph.detectors.panel import Panel
 from factmorph.detectors.protocol import Answer
-from factmorph.detectors.whitebox.scorers import FocusScorer, ProbeScorer
+from factmorph.detectors.whitebox.detectors import FocusScorer, ProbeScorer
 from factmorph.harness import open_model
 from factmorph.harness.hf.tracing import trace
 from factmorph.settings.detectors import DetectorSettings

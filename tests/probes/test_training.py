@@ -9,8 +9,7 @@ import pytest
 from factmorph import InvalidInput
 from factmorph.api.probes import extract_features, train_probe
 from factmorph.detectors.whitebox.features import Features
-from factmorph.detectors.whitebox.probe import chance_false, read_probe
-from factmorph.detectors.whitebox.training import train
+from factmorph.detectors.whitebox.probe import chance_false, read_probe, train
 from factmorph.records.probes import Maker
 from factmorph.settings.papers import Training
 

@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from factmorph.detectors.whitebox.artefacts import Arrays, read_tensors, require_same
 from factmorph.detectors.whitebox.examples import Example
-from factmorph.detectors.whitebox.identity import require_same
-from factmorph.detectors.whitebox.tensor_files import Arrays, read_tensors
 from factmorph.errors import InvalidInput
 from factmorph.harness.model import Request
 from factmorph.harness.traces import Floats, Trace

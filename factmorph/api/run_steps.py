@@ -1,0 +1,145 @@
+"""The steps of `run`, in their order. All that can be refused is opened before the first call."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from factmorph.files import StrPath
+from factmorph.harness import Model, ReplyCache
+from factmorph.harness.calls import Calls
+from factmorph.oracles.reasons import ReasonChecker
+from factmorph.oracles.verdicts import Reader
+from factmorph.records.calibrations import Calibration
+from factmorph.records.runs import RunInfo
+from factmorph.runs.calibrated import oracle_info, read_calibration
+from factmorph.runs.estimates import with_estimates
+from factmorph.runs.examiner import Examiner
+from factmorph.runs.folder import Outcome, Run
+from factmorph.runs.hunts import Hunter
+from factmorph.runs.investigation import Investigation
+from factmorph.runs.progress import Progress
+from factmorph.runs.reasons import open_checker
+from factmorph.runs.resuming import Plan
+from factmorph.runs.runner import Runner
+from factmorph.runs.selection import Selection
+from factmorph.runs.verdicts import judged, open_reader
+from factmorph.runs.writer import RunWriter
+from factmorph.settings.asking import Judging
+from factmorph.settings.detectors import DetectorSettings
+from factmorph.settings.jobs import Hunting, Reasons
+from factmorph.terminal import printable
+
+# Scoring brings in numpy and scipy, which a plain run does without.
+if TYPE_CHECKING:
+    from factmorph.detectors.panel import Panel
+    from factmorph.scoring.estimator import Estimator
+
+
+@dataclass
+class RunSteps:
+    stack: ExitStack
+    selection: Selection
+    model: Model
+    folder: RunWriter
+    info: RunInfo
+    plan: Plan
+    calls: Calls
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        self._panel: Panel | None = None
+        self._estimator: Estimator | None = None
+        self._checker: ReasonChecker | None = None
+        self._hunter: Hunter | None = None
+
+    def open_detectors(
+        self, specs: Sequence[str], settings: DetectorSettings | None, scheduler: str | None
+    ) -> None:
+        if specs:
+            from factmorph.detectors.panel import Panel
+
+            panel = Panel(specs, self.model, settings, scheduler)
+            self._panel = self.stack.enter_context(closing(panel))
+
+    def open_oracle(
+        self, given: Calibration | StrPath | None, index: str | None, scheduler: str | None
+    ) -> None:
+        """A project's default oracle costs nothing if every case has a key."""
+        if not given:
+            return
+        if not (forms := {case.form for case in self.selection.cases() if not case.answer}):
+            self.progress.say("Every case has an answer key, so the oracle is not used.")
+            return
+        from factmorph.oracles.calibrated import Oracle
+        from factmorph.scoring.estimator import Estimator
+
+        source = None if isinstance(given, Calibration) else printable(str(Path(given)))
+        calibration, settings = read_calibration(given), self.info.settings
+        oracle = Oracle(calibration, self.model, index=index, scheduler=scheduler)
+        self.stack.callback(oracle.close)
+        used = oracle_info(calibration, source, settings, forms, index, oracle.evidence())
+        self._estimator = Estimator(oracle, used, self.model, settings)
+        self.info = self.info.model_copy(update={"oracle": used})
+
+    def open_inquiries(self, reasons: Reasons | None, hunt: Hunting | None) -> None:
+        self._checker = open_checker(reasons) if reasons else None
+        if hunt:
+            from factmorph.api.hunting import opening_hunter
+
+            opening = opening_hunter(hunt, self.selection, self.info.settings.seed)
+            self._hunter = self.stack.enter_context(opening)
+
+    def open_reader(self, judging: Judging) -> None:
+        if self.plan.kept and self.folder.info:
+            judging = judging.keeping(self.folder.info.reader.refusals)
+        journal, will_ask = self.folder.follow_ups, bool(self.plan.pending)
+        self._reader = open_reader(judging, self.calls, journal, try_judge=will_ask)
+        self.info = self.info.model_copy(update={"reader": self._reader.settings})
+
+    def ask(self, cache: ReplyCache | None) -> None:
+        self._cache = cache
+        self._runner = Runner(
+            self.folder, self.selection, self.info, self.plan, self.calls, self.progress
+        )
+        scorers = (self._panel, self._estimator and self._estimator.oracle)
+        wanted = (each.logprobs for each in scorers if each and each.logprobs is not None)
+        self._runner.ask(self.model, cache, max(wanted, default=None))
+
+    def estimate(self, *, again: bool) -> None:
+        if self._estimator:
+            outcomes, shown = self._runner.outcomes, self.progress
+            self._estimator.score(
+                outcomes, self.folder, self.calls, self._cache, shown, again=again
+            )
+
+    def judge_and_store(self, *, diagnose: bool) -> Run:
+        journal, runner = self.folder.follow_ups, self._runner
+        caller = self.calls.to(self.model, journal=journal, cache=self._cache, tested=True)
+        further = Investigation(
+            Examiner(caller, self.info.settings, self._reader),
+            runner.outcomes,
+            self.progress,
+            diagnose=diagnose,
+            checker=self._checker,
+        )
+        summary = runner.store(further.annotated(self._verdicts(), self.plan.total))
+        if self._hunter:
+            further.hunt(self._hunter, self.folder.path, self.info, summary)
+        return runner.finish(summary, notes=self.model.notes)
+
+    def score(self, stored: Run) -> None:
+        if self._panel and stored.summary.complete:
+            from factmorph.benchmarks.unifact.results import open_answers
+            from factmorph.scoring.scores import score_answers
+
+            answers, settings = open_answers(stored.path), self.info.settings
+            score_answers(answers, settings, self._panel, self.calls, self._cache, self.progress)
+
+    def _verdicts(self) -> Iterable[Outcome]:
+        """The rules have judged each new reply. Kept ones may have had another reader."""
+        outcomes = with_estimates(self._runner.outcomes(), self.info.oracle)
+        if self._reader.settings != Reader().settings:
+            return self.progress.over(judged(outcomes, self._reader), "Verdicts", self.plan.total)
+        return judged(outcomes, self._reader) if self.plan.kept else outcomes
