@@ -21,7 +21,7 @@ from factmorph.records.cases import REASONING_KINDS
 from factmorph.records.forms import FORMS
 from factmorph.records.gates import Breaks, BrokenFact
 from factmorph.records.verdicts import Label
-from factmorph.runs.pairing import JudgedCase, Pair, family_gains
+from factmorph.runs.pairs import JudgedCase, Pair, family_gains
 from factmorph.settings.jobs import ALPHA
 from factmorph.stats.flips import p_values
 

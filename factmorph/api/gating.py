@@ -20,7 +20,7 @@ from factmorph.harness import Spent
 from factmorph.records.calibrations import Calibration
 from factmorph.records.gates import GateOutcome
 from factmorph.runs.folder import GATE_SUMMARY, REPORT, Run, files_of, load_run
-from factmorph.runs.pairing import judged_cases
+from factmorph.runs.pairs import judged_cases
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
 from factmorph.runs.soundness import (

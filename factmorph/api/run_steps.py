@@ -19,9 +19,9 @@ from factmorph.runs.examiner import Examiner
 from factmorph.runs.folder import Outcome, Run
 from factmorph.runs.hunts import Hunter
 from factmorph.runs.investigation import Investigation
+from factmorph.runs.plan import Plan
 from factmorph.runs.progress import Progress
 from factmorph.runs.reasons import open_checker
-from factmorph.runs.resuming import Plan
 from factmorph.runs.runner import Runner
 from factmorph.runs.selection import Selection
 from factmorph.runs.verdicts import judged, open_reader

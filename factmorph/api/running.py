@@ -16,9 +16,9 @@ from factmorph.records.calibrations import Calibration
 from factmorph.records.runs import Prices
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.forecast import Forecast, forecast_of
+from factmorph.runs.plan import plan_run
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
-from factmorph.runs.resuming import plan_run
 from factmorph.runs.shards import in_order, merge_into
 from factmorph.runs.writer import RunFiles, writing
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting

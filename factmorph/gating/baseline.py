@@ -12,7 +12,7 @@ from factmorph.files import read_text, write_lines
 from factmorph.records.base import short_hash
 from factmorph.records.baselines import BASELINE_FORMAT, Baseline, BaselineCase
 from factmorph.runs.folder import Run
-from factmorph.runs.pairing import JudgedCase
+from factmorph.runs.pairs import JudgedCase
 from factmorph.runs.retrieval import retrieval_by_qid
 from factmorph.terminal import clipped, one_line
 

@@ -7,7 +7,7 @@ from itertools import count
 from factmorph.gating.matching import Match
 from factmorph.records.gates import Blame, CaseNote, Culprits, GateOutcome, RelationLoss
 from factmorph.runs.folder import Run
-from factmorph.runs.pairing import JudgedCase, Pair, scored
+from factmorph.runs.pairs import JudgedCase, Pair, scored
 from factmorph.runs.retrieval import retrieval_by_qid
 
 

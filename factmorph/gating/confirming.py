@@ -12,7 +12,7 @@ from factmorph.gating.suspects import BETTER, WORSE, Suspect, by_fact, suspects_
 from factmorph.records.forms import FORMS
 from factmorph.records.gates import Breaks
 from factmorph.records.verdicts import MERIT
-from factmorph.runs.pairing import Pair
+from factmorph.runs.pairs import Pair
 from factmorph.stats.streaks import StreakTest
 
 ALPHA_SHARE = 0.2

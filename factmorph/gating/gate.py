@@ -23,7 +23,7 @@ from factmorph.records.gates import Comparison, GateOutcome, Sensitivity
 from factmorph.records.verdicts import SCORED, left_out_in_words
 from factmorph.runs.folder import Outcome, Run, load_run
 from factmorph.runs.outages import NonAnswers
-from factmorph.runs.pairing import JudgedCase, flips, judged_cases, pair_up, scored_pairs
+from factmorph.runs.pairs import JudgedCase, flips, judged_cases, pair_up, scored_pairs
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
 from factmorph.runs.soundness import require_current, require_keyed, require_sound

@@ -23,7 +23,7 @@ from factmorph.records.gates import (
 )
 from factmorph.records.rates import Mean, Rate
 from factmorph.runs.folder import SCORES, Run, require_scored
-from factmorph.runs.pairing import JudgedCase, scored
+from factmorph.runs.pairs import JudgedCase, scored
 from factmorph.settings.jobs import check_share
 from factmorph.stats import rate
 from factmorph.terminal import clipped

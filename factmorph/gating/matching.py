@@ -14,7 +14,7 @@ from factmorph.records.gates import SettingChange
 from factmorph.records.verdicts import ReaderSettings
 from factmorph.reports.settings import setting_changes
 from factmorph.runs.folder import Run, load_run
-from factmorph.runs.pairing import JudgedCase, Pair, judged_cases, pair_of, scored_pairs
+from factmorph.runs.pairs import JudgedCase, Pair, judged_cases, pair_of, scored_pairs
 from factmorph.runs.soundness import require_keyed, require_sound, require_sound_baseline
 
 

@@ -17,7 +17,7 @@ from factmorph.reports.figures import (
     rate_text,
 )
 from factmorph.runs.folder import Run
-from factmorph.runs.pairing import (
+from factmorph.runs.pairs import (
     JudgedCase,
     family_gains,
     judged_cases,

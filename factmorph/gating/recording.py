@@ -11,7 +11,7 @@ from factmorph.records.gates import Recorded
 from factmorph.records.verdicts import MERIT, Label
 from factmorph.runs.folder import Run
 from factmorph.runs.outages import find_non_answers
-from factmorph.runs.pairing import JudgedCase, judged_cases, steady_times
+from factmorph.runs.pairs import JudgedCase, judged_cases, steady_times
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from factmorph.gating.confirming import ALPHA_SHARE
 from factmorph.records.gates import Change, Metric, Sensitivity
 from factmorph.records.verdicts import Label
-from factmorph.runs.pairing import Pair, family_gains, label_difference
+from factmorph.runs.pairs import Pair, family_gains, label_difference
 from factmorph.stats.flips import p_values
 from factmorph.stats.power import POWER, FamilyScore, FlipModel
 

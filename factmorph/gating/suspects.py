@@ -11,7 +11,7 @@ from factmorph.facts.starter import starter_ids
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.records.gates import BrokenFact
 from factmorph.records.verdicts import MERIT, Label
-from factmorph.runs.pairing import JudgedCase, Pair, scored
+from factmorph.runs.pairs import JudgedCase, Pair, scored
 
 Direction = Literal[-1, 1]
 WORSE: Direction = -1

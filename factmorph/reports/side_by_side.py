@@ -11,7 +11,7 @@ from factmorph.reports.figures import counted, difference_text, rate_text
 from factmorph.reports.overview import DIMENSION_TITLES, left_out
 from factmorph.reports.settings import setting_changes, setting_text
 from factmorph.runs.folder import Run
-from factmorph.runs.pairing import (
+from factmorph.runs.pairs import (
     JudgedCase,
     flips,
     judged_cases,

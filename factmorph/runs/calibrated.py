@@ -11,7 +11,7 @@ from factmorph.records.estimates import OracleInfo
 from factmorph.records.forms import Form
 from factmorph.records.runs import RunSettings
 from factmorph.runs.folder import read_record
-from factmorph.runs.resuming import changes_in_words
+from factmorph.runs.plan import changes_in_words
 
 
 def read_calibration(given: Calibration | StrPath) -> Calibration:

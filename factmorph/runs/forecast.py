@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from factmorph.harness import Model, ReplyCache, Request
 from factmorph.records.runs import RunInfo
+from factmorph.runs.plan import Plan
 from factmorph.runs.prompts import request_for
-from factmorph.runs.resuming import Plan
 from factmorph.runs.selection import Selection
 
 USUAL_REPLY_TOKENS = 30

@@ -10,7 +10,7 @@ from factmorph.errors import InvalidInput
 from factmorph.files import digest_of
 from factmorph.harness import Model, Spent, open_model
 from factmorph.records.runs import Reopening, RunInfo, RunSettings
-from factmorph.runs.resuming import changes_in_words
+from factmorph.runs.plan import changes_in_words
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec
 
 _STORED_OPTIONS = ("dtype", "thinking", "extra_body")

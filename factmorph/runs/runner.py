@@ -14,9 +14,9 @@ from factmorph.records.results import Result
 from factmorph.records.runs import RunInfo
 from factmorph.records.summaries import Summary
 from factmorph.runs.folder import Outcome, Run
+from factmorph.runs.plan import Plan, Slot, nothing_to_replace
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import request_for
-from factmorph.runs.resuming import Plan, Slot, nothing_to_replace
 from factmorph.runs.selection import Selection
 from factmorph.runs.writer import RunWriter
 

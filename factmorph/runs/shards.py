@@ -9,7 +9,7 @@ from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.records.estimates import OracleInfo
 from factmorph.records.runs import RunInfo, Shard
 from factmorph.runs.folder import SUITE, Run, require_finished
-from factmorph.runs.resuming import changes_in_words
+from factmorph.runs.plan import changes_in_words
 from factmorph.runs.selection import json_line
 from factmorph.runs.writer import RunFiles, RunWriter
 

@@ -24,8 +24,8 @@ from factmorph.runs.folder import (
     load_run,
     read_lines,
 )
+from factmorph.runs.plan import nothing_to_replace
 from factmorph.runs.prompts import request_for, settings_for
-from factmorph.runs.resuming import nothing_to_replace
 from factmorph.runs.writer import discard_scores
 from factmorph.scoring.answers import AnswerSet, answers_of_run
 from factmorph.scoring.evaluation import SharedAnswers
