@@ -285,8 +285,14 @@ def refuse_for_stored_answers(typed: Typed, names: Sequence[str]) -> None:
         raise InvalidInput(f"{flag_of(given[0])} does not apply to stored answers. Leave it out.")
 
 
+def settled(path: Path | None) -> Path | None:
+    """For a file that is written after a model, which may change the working folder, has run."""
+    return path.absolute() if path and path != Path("-") else path
+
+
 def say_written(*paths: Path | None) -> None:
     """On stderr, beside a result. A file named - was printed instead."""
     for path in paths:
-        if path not in (None, Path("-")):
-            print(f"Wrote {printable(str(path))}", file=sys.stderr)
+        if path and path != Path("-"):
+            near = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+            print(f"Wrote {printable(str(near))}", file=sys.stderr)

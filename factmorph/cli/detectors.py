@@ -22,6 +22,7 @@ from factmorph.cli.command import (
     refuse_for_stored_answers,
     same_command,
     say_written,
+    settled,
 )
 from factmorph.errors import InvalidInput
 from factmorph.settings import declared, names_in
@@ -151,6 +152,7 @@ def evaluate(
     """
     from factmorph.benchmarks.unifact.results import results_folder
 
+    html, csv, latex = settled(html), settled(csv), settled(latex)
     if not folders:
         if not (model and dataset):
             raise InvalidInput("Name a folder to evaluate, or give --model and --dataset.")

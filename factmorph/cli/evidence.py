@@ -18,6 +18,7 @@ from factmorph.cli.command import (
     interruptible,
     output,
     say_written,
+    settled,
 )
 from factmorph.errors import InvalidInput
 from factmorph.settings import names_in
@@ -102,7 +103,7 @@ def check(
     from factmorph.api.claims import claims_report
     from factmorph.api.outputs import check_outputs
 
-    answers = file or answer
+    answers, html = file or answer, settled(html)
     if not answers or (file and answer is not None):
         raise InvalidInput("Give either a FILE of answers or --answer TEXT.")
     if html:

@@ -18,10 +18,12 @@ from factmorph.terminal import clipped
 
 _FEWEST_FAMILIES = 3
 _MOSTLY_RIGHT = 0.75
+_RIGHT_BY_LUCK = 0.05
 _MANY_KEYS = 10
 _READ = 1000
 _SHORTEST_MESSAGE = 12
 _WITH_A_DIGIT = re.compile(r"[\w-]*\d[\w-]*")
+_ID = re.compile(r"\b(?=[\w:-]*\d)[\w:-]{8,}")
 _NULL_OR_STATUS = re.compile(r"none|null|nan|undefined|[45]\d\d", re.IGNORECASE)
 _ANSWER_FIELD = re.compile(
     r"""(?:answer|verdict|result|response|reply|choice)["']\s*:\s*(?!\s|null|none|""|'')""", re.I
@@ -110,7 +112,7 @@ class _SameReply:
         self.replies += 1
         self.families.add(case.family)
         self._keys[case.question] = case.answer or case.question
-        self._texts.add(result.reply)
+        self._texts.add(_ID.sub("#", result.reply[:_READ]))
         self._relations.update(relation for _, relation, _ in case.evidence)
         if case.answer and not case.is_free_text:
             self._fits["pick"] += result.verdict != "unreadable"
@@ -125,7 +127,8 @@ class _SameReply:
             self._fits["name"] += result.verdict != "unreadable" and _could_name(case, said)
 
     def answers_nothing(self, total: int) -> bool:
-        if len(self._right_texts) > 1:  # One sentence, with each question's own number in it.
+        # One sentence, with each question's own number in it.
+        if len(self._right_texts) > max(1, _RIGHT_BY_LUCK * self.replies):
             return False
         if self._text.startswith("{") and not _ANSWER_FIELD.search(self._text):
             return True
@@ -133,6 +136,8 @@ class _SameReply:
             return False
         fits, is_most = self._fits, 2 * self.replies > total
         if _NULL_OR_STATUS.fullmatch(self._text) and (is_most or not self._text.isdecimal()):
+            return True
+        if self._text in ("true", "false") and fits["open"] == self.replies:
             return True
         if read(_ANY_CLAIM, self._text).kind in ("answer", "declined"):
             return False

@@ -248,7 +248,7 @@ class Judging(Settings):
         name="nli_model",
         switch=("nli", DEFAULT_NLI_MODEL, "Let an NLI model settle what the rules cannot."),
     )
-    judge: ModelSpec | None = setting(
+    judge: ModelSpec | OtherModel | None = setting(
         None,
         "Let this model settle what the rules cannot.",
         "SPEC",

@@ -131,6 +131,8 @@ def test_wrong_answers_in_one_kind_of_sentence_are_a_result(ask, model):
     [
         "Insufficient credits. Your balance is $0.00.",
         "404",
+        "false",
+        "price_id={} failed",
         '{{"success":false,"id":"{}"}}',
         "request_id={} failed",
     ],

@@ -64,7 +64,7 @@ def test_a_suite_of_the_size_asked_for_catches_the_drop():
 
 
 def test_one_lost_fact_is_caught_and_a_sound_model_pays_little():
-    figures = simulate(breaks_trial, "heavy", "table", 40)
+    figures = simulate(breaks_trial, "light", "table", 40)
     assert figures["recorded: one fact caught and named"] >= 0.9 - room(0.9, 40)
     assert figures["recorded: false alarms, in all"] <= 0.05 + room(0.05, 40)
     assert 0 < figures["recorded: sound model, more calls"] <= 0.055
