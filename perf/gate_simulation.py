@@ -91,7 +91,7 @@ def paired(before: Verdicts, after: Verdicts) -> list[Pair]:
             slices = (
                 f"category={family % CATEGORIES}",
                 f"reasoning={REASONING_KINDS[family // CATEGORIES % 6]}",
-                f"form={FORMS[place % 4]}",
+                f"form={list(FORMS)[place % 4]}",
                 f"depth={family % 4}",
             )
             verdicts: tuple[Label] = (new,)

@@ -15,7 +15,7 @@ from factmorph.reader.decision.polar import read_polar
 from factmorph.reader.decision.unanswerable import read_unanswerable
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, sentences_of
-from factmorph.reader.reply.markup import typed
+from factmorph.reader.reply.markup import typed, without_ids
 from factmorph.reader.reply.refusals import outage, refusal_pattern
 from factmorph.records.cases import Case
 
@@ -49,6 +49,7 @@ def read(
     if case.is_free_text:
         text = respelt_for(case.answer, Question(case.question), text)
     names = (case.answer, *case.accepted, *case.rivals, *case.options)
+    text = without_ids(text, " ".join((case.question, *names)))
     sentences = sentences_of(_unbroken(text, names), case.question)
     if case.unanswerable:
         return read_unanswerable(case, text, sentences, cut_off=cut_off)

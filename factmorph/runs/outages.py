@@ -18,7 +18,6 @@ from factmorph.terminal import clipped
 
 _FEWEST_FAMILIES = 3
 _MOSTLY_RIGHT = 0.75
-_RIGHT_BY_LUCK = 0.05
 _MANY_KEYS = 10
 _READ = 1000
 _SHORTEST_MESSAGE = 12
@@ -112,13 +111,13 @@ class _SameReply:
         self.replies += 1
         self.families.add(case.family)
         self._keys[case.question] = case.answer or case.question
-        self._texts.add(_ID.sub("#", result.reply[:_READ]))
+        self._texts.add(without_ids := _ID.sub("#", result.reply[:_READ]))
         self._relations.update(relation for _, relation, _ in case.evidence)
         if case.answer and not case.is_free_text:
             self._fits["pick"] += result.verdict != "unreadable"
         elif not case.unanswerable:
             if result.verdict == "correct":
-                self._right_texts.add(result.reply)
+                self._right_texts.add(result.reply if _ID.search(case.answer) else without_ids)
             asked = {word.stem for word in words_of(case.question)}
             said = [word for word in self._words if word.stem not in asked]
             self._fits["open"] += 1
@@ -127,8 +126,7 @@ class _SameReply:
             self._fits["name"] += result.verdict != "unreadable" and _could_name(case, said)
 
     def answers_nothing(self, total: int) -> bool:
-        # One sentence, with each question's own number in it.
-        if len(self._right_texts) > max(1, _RIGHT_BY_LUCK * self.replies):
+        if len(self._right_texts) > 1:  # One sentence, with each question's own number in it.
             return False
         if self._text.startswith("{") and not _ANSWER_FIELD.search(self._text):
             return True

@@ -81,7 +81,7 @@ def test_the_replay_command_sends_the_same_request_and_no_other(command, tmp_pat
     ("flags", "message"),
     [
         (["--embedder", "none"], "--embedder needs --with-reasons"),
-        (["--with-reasons", "--extractor", "regex"], "'entities', 'stanza' or 'corenlp'"),
+        (["--with-reasons", "--extractor", "regex"], "'entities', 'stanza', 'corenlp'"),
         (["--with-reasons", "--corenlp-url", "x"], "Add --extractor corenlp"),
         (["--with-reasons", "--prompt-template", "t.txt"], "{instruction}"),
         (["--hunt", "0"], "--hunt"),

@@ -95,6 +95,19 @@ def test_a_number_of_another_kind_is_no_answer(reply):
 
 
 @pytest.mark.parametrize(
+    "code", ["7f2c693869d5442e9eaef9f147e4e7f2", "b03c8faf-8d5a-4c24-ba5c-86c3a4cbbcac"]
+)
+def test_the_digits_of_an_id_are_no_answer(code):
+    def label(answer, reply):
+        case = Case(question="What is the stock code of Tofu?", answer=answer)
+        return verdict_by_rules(case, Reply(text=reply)).label
+
+    assert all(label(str(n), f"request_id={code} failed") != "correct" for n in range(10))
+    assert label("12", f"It is 12 (source {code}).") == "correct"
+    assert label(code, f"It is {code}.") == "correct"
+
+
+@pytest.mark.parametrize(
     ("text", "magnitude", "scale"),
     [
         ("$1,299.50", "1299.5", ("USD",)),

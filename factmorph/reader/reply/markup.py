@@ -30,6 +30,11 @@ _BULLET = re.compile(r"^[ \t]{0,8}[*•] ", re.MULTILINE)
 _ANSWER_HEADING = re.compile(
     r"(^ ?(?:final )?answer ?:?|\banswer(?: is ?:?| ?:)) ?\n\s*+(?:- )?", re.I | re.MULTILINE
 )
+_OPAQUE_ID = re.compile(
+    r"""(?<![a-z\d])(?:[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}
+    |(?=[a-z\d]{0,80}?[a-z]\d{1,40}[a-z])[a-z\d]{16,})""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _SPACES = re.compile(r"[^\S\n]{2,}|[^\S\n ]")
 
 
@@ -42,6 +47,11 @@ def plain_text(reply: str) -> str:
     text = _BOXED_ANSWER.sub(lambda match: f"\nAnswer: {match[1] or match[2]}\n", text)
     text = _SPACES.sub(" ", _DECORATION.sub("", _LINK.sub(r"\1", text)))
     return _ANSWER_HEADING.sub(lambda match: match[1].rstrip(": ") + ": ", text).strip()
+
+
+def without_ids(reply: str, known: str) -> str:
+    """The digits in a request's or a document's id are no answer, unless the case has such ids."""
+    return reply if _OPAQUE_ID.search(known) else _OPAQUE_ID.sub("", reply)
 
 
 def typed(text: str) -> str:
