@@ -7,6 +7,8 @@ from typing import Any
 from factmorph.errors import InvalidInput, MissingDependency, require_extra
 from factmorph.quiet import quietly
 
+_TOKENS_PER_BATCH = 2048
+
 
 @contextmanager
 def loading(role: str, name: str, example: str) -> Iterator[None]:
@@ -32,9 +34,6 @@ def load_spacy(name: str, *, exclude: list[str], needed_for: str) -> Any:
         raise MissingDependency(
             f"spaCy has no model {name}. Run: python -m spacy download {name}"
         ) from None
-
-
-_TOKENS_PER_BATCH = 2048
 
 
 def by_length(lengths: list[int]) -> list[list[int]]:

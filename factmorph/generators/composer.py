@@ -19,6 +19,8 @@ from factmorph.records.cases import UNANSWERABLE_KINDS, Case, Unanswerable
 from factmorph.records.forms import POLAR_WORDS, Form
 from factmorph.rules.derivations import Derivation, Step
 
+_FORMULAS_A_SUBJECT = 3
+
 
 class Unasked(StrEnum):
     """Why a cell is not asked, in the words of the printed coverage. Screening has more reasons."""
@@ -62,9 +64,6 @@ class Wordings:
             one = derived._replace(answers=derived.truth.fact[2:])
             questions = [f"{text} Name one." for text in open_questions(one, ends, self._speaker)]
         return self._random.choice(questions) if questions else None
-
-
-_FORMULAS_A_SUBJECT = 3
 
 
 class Composer:

@@ -16,6 +16,10 @@ from factmorph.records.base import short_hash
 from factmorph.records.cases import Claim
 from factmorph.rules.derivations import Derivation, Step, formula_text, spans_in
 
+OPTIONS = 4
+FEWEST_OPTIONS = 3
+_BLANK = "[blank]"
+
 
 def claim_of(step: Step) -> Claim:
     subject, relation, object_ = step.fact
@@ -126,11 +130,6 @@ class FormulaPair:
             say_formula(self._formula, year, self._during, self._names, mood, ending)
             for year in self._years
         ]
-
-
-OPTIONS = 4
-FEWEST_OPTIONS = 3
-_BLANK = "[blank]"
 
 
 def open_question(derived: Derivation, ends: Ends, speaker: Speaker, random: Random) -> str | None:

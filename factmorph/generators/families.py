@@ -24,6 +24,9 @@ from factmorph.records.forms import FORMS, Form
 from factmorph.rules.derivations import Step
 
 _TRIES = 10
+FAMILY_SIZE = 6
+# In a negation family the false claim is the base, so its counterpart is the true one.
+_TRUE_COUNTERPART = {"false_object": "true_object", "false_subject": "true_subject"}
 
 
 class Aside(NamedTuple):
@@ -58,11 +61,6 @@ class Distractors:
                     fact, sentence(say(wording, self._speaker.mood(fact), ends, past=past))
                 )
         return None
-
-
-FAMILY_SIZE = 6
-# In a negation family the false claim is the base, so its counterpart is the true one.
-_TRUE_COUNTERPART = {"false_object": "true_object", "false_subject": "true_subject"}
 
 
 class Asking(NamedTuple):

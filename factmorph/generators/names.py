@@ -20,6 +20,13 @@ _GENERIC = re.compile(
     r"|order|class|phylu|canto|town|book|compa|syste|battl|band|album|artwo|isla|kingd)"
 )
 _STEM = 5
+_UNFIT_WIKIDATA_LABEL = re.compile(
+    r"[_()\[\]{}<>|\"]|\b[QP]\d+\b|^(Category|Template|Portal):|^list of"
+)
+_PROPER_ALIAS = re.compile(r"(?=.*[a-z])[A-Z][\w'’-]+( [\w'’.-]+)*(?<!\.)")
+_OFFICIAL_NAME = re.compile(r"(Federal |Federative )?(Republic|Kingdom|State|Commonwealth) of (.+)")
+_BRIEF_AND_UNDATED = re.compile(r"[^\d_()\"]{5,50}(?<!\.)")
+_KIND_OF_THING = re.compile(r"\b(?!the|of|by|with|born)[a-z]+\b(?![^{]*\})")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -49,14 +56,6 @@ def number_one_series(first: str, second: str) -> bool:
 def holds_a_year(text: str) -> bool:
     return re.search(r"\b(1\d|20)\d\d\b", text) is not None
 
-
-_UNFIT_WIKIDATA_LABEL = re.compile(
-    r"[_()\[\]{}<>|\"]|\b[QP]\d+\b|^(Category|Template|Portal):|^list of"
-)
-_PROPER_ALIAS = re.compile(r"(?=.*[a-z])[A-Z][\w'’-]+( [\w'’.-]+)*(?<!\.)")
-_OFFICIAL_NAME = re.compile(r"(Federal |Federative )?(Republic|Kingdom|State|Commonwealth) of (.+)")
-_BRIEF_AND_UNDATED = re.compile(r"[^\d_()\"]{5,50}(?<!\.)")
-_KIND_OF_THING = re.compile(r"\b(?!the|of|by|with|born)[a-z]+\b(?![^{]*\})")
 
 Hiding = frozenset[str]
 """The relations that a question is about. No qualifier may draw on them."""

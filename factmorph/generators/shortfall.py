@@ -9,6 +9,8 @@ from factmorph.generators.sampler import SuiteSpec
 from factmorph.records.cases import UNANSWERABLE_KINDS, Case
 from factmorph.records.suites import DryStratum
 
+_NAMED = 6
+
 
 def fitted(families: list[list[Case]], n: int, sure: Container[str] = ()) -> list[Case]:
     """Rewrites make families larger, so fewer fit. The first and the `sure` lose just rewrites.
@@ -29,9 +31,6 @@ def fitted(families: list[list[Case]], n: int, sure: Container[str] = ()) -> lis
         room -= len(family) - len(bare)
         by_id[family[0].family] += family if room >= 0 else bare
     return [case for family in by_id.values() for case in family]
-
-
-_NAMED = 6
 
 
 def dry_strata(sources: Sequence[StratumSource], world: World) -> tuple[DryStratum, ...]:

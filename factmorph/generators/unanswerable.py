@@ -22,6 +22,9 @@ _OPENINGS: dict[Unanswerable, tuple[str, ...]] = {
     "nonexistent": ("I have a question.", "Here is something I need to know."),
     "false_premise": ("Please help me with this.", "I would like to know something."),
 }
+_TRIES = 12
+_LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
+_SYLLABLE_START = re.compile(r"(?<=[aeiouy])(?=[^aeiouy\W]{1,2}[aeiouy])")
 
 
 class UnanswerableWriter:
@@ -108,11 +111,6 @@ class UnanswerableWriter:
 def _about(name: str, step: Step) -> Step:
     fact = (name, *step.fact[1:]) if step.fact[0] == NEWCOMER else step.fact
     return step._replace(fact=fact, premises=tuple(_about(name, each) for each in step.premises))
-
-
-_TRIES = 12
-_LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
-_SYLLABLE_START = re.compile(r"(?<=[aeiouy])(?=[^aeiouy\W]{1,2}[aeiouy])")
 
 
 def invented_name(like: str, peers: Sequence[str], known: KnownNames, random: Random) -> str | None:

@@ -24,6 +24,11 @@ SECONDS_TO_OPEN = 3600
 """Opening a model may download it."""
 _SECONDS_TO_CONNECT = 5
 _SECONDS_WITHOUT_WORKERS = 30
+# A server needs no cluster, and a worker would go on calling a function's old code once imported.
+_NOT_LOCAL = ("http", "ollama", "openai", "python")
+_REQUESTS_IN_A_TASK = 64
+_TASKS_FOR_EACH_WORKER = 2
+"""One to run and one in wait, so that no worker idles while its replies travel."""
 
 
 class Cluster:
@@ -129,13 +134,6 @@ def _address(scheduler: str) -> str:
         raise InvalidInput(
             f"{scheduler} holds no address. Name the file of `dask scheduler --scheduler-file`."
         ) from None
-
-
-# A server needs no cluster, and a worker would go on calling a function's old code once imported.
-_NOT_LOCAL = ("http", "ollama", "openai", "python")
-_REQUESTS_IN_A_TASK = 64
-_TASKS_FOR_EACH_WORKER = 2
-"""One to run and one in wait, so that no worker idles while its replies travel."""
 
 
 def can_run_on_cluster(spec: ModelSpec) -> bool:

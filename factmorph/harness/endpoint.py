@@ -38,6 +38,11 @@ _OUT_OF_QUOTA = re.compile(
 )
 _DAILY_LIMIT = re.compile(r"per[ -]day|daily (quota|limit)", re.IGNORECASE)
 _NO_SUCH_MODEL = re.compile(r"model_not_found|DeploymentNotFound|invalid model", re.IGNORECASE)
+_CONNECT_TIMEOUT = 5.0
+_LONGEST_QUOTE = 600
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_HEADER_VALUE = re.compile(r"[ -~]*")
+_MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
 
 
 class Refusal(Exception):
@@ -88,13 +93,6 @@ def error_words(body: Any) -> str:
     codes = (body.get(name) for name in ("code", "type", "param"))
     named = ", ".join(dict.fromkeys(code for code in codes if code and isinstance(code, str)))
     return f"{body['message']} ({named})" if named else str(body["message"])
-
-
-_CONNECT_TIMEOUT = 5.0
-_LONGEST_QUOTE = 600
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_HEADER_VALUE = re.compile(r"[ -~]*")
-_MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
 
 
 def parse_url(url: str) -> SplitResult:

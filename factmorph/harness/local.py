@@ -21,6 +21,8 @@ from factmorph.text.thinking import separate_thinking
 
 _INCOMPLETE = "\N{REPLACEMENT CHARACTER}"
 _LONGEST_CHARACTER = 4
+MAX_TOKENS = 128
+MAX_TOKENS_THINKING = 4096
 
 
 class Tokenizer:
@@ -122,9 +124,6 @@ class Tokenizer:
         names = {token: self._tokenizer.convert_ids_to_tokens(token) for token in special}
         return frozenset(i for i, name in names.items() if separate_thinking(name).text == name)
 
-
-MAX_TOKENS = 128
-MAX_TOKENS_THINKING = 4096
 
 Scores = tuple[float, list[tuple[int, float]]]
 """A token's logprob, and the likeliest tokens with theirs, best first."""

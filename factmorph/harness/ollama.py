@@ -21,6 +21,9 @@ from factmorph.records.replies import Reply
 from factmorph.settings.asking import ModelOptions
 
 _TIMEOUT = 20.0
+_PORT = 11434
+_CONTEXT = 8192
+_MOST_TOP_LOGPROBS = 20
 
 
 @dataclass(frozen=True)
@@ -69,11 +72,6 @@ def look_up(name: str, server: SplitResult, endpoint: Endpoint) -> Installed:
         context_length=facts.get(f"{facts.get('general.architecture')}.context_length"),
         num_ctx=int(num_ctx[1]) if num_ctx else None,
     )
-
-
-_PORT = 11434
-_CONTEXT = 8192
-_MOST_TOP_LOGPROBS = 20
 
 
 class _Message(BaseModel):

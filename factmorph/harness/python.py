@@ -21,6 +21,11 @@ if TYPE_CHECKING:
     import asyncio
 
 _loop_lock = threading.Lock()
+# Ours come first, then those of LangChain's chains, LlamaIndex and others.
+_ANSWER = ("answer", "result", "response")
+_CONTEXTS = (
+    "contexts", "context", "source_documents", "source_nodes", "retrieved_contexts", "documents",
+)  # fmt: skip
 
 
 def open_model(name: str, options: ModelOptions) -> Model:
@@ -134,13 +139,6 @@ def _shared_loop() -> "asyncio.AbstractEventLoop":
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="factmorph-async", daemon=True).start()
     return loop
-
-
-# Ours come first, then those of LangChain's chains, LlamaIndex and others.
-_ANSWER = ("answer", "result", "response")
-_CONTEXTS = (
-    "contexts", "context", "source_documents", "source_nodes", "retrieved_contexts", "documents",
-)  # fmt: skip
 
 
 def reply_of(output: object, redact: Callable[[str], str]) -> Reply:

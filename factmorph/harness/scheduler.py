@@ -19,6 +19,9 @@ from factmorph.records.replies import Finish, Reply
 from factmorph.retrying import Backoff
 from factmorph.settings.asking import Limits
 
+_MOST_WAITING = 1000
+_BACKOFF = Backoff(first=0.2, longest=8.0)
+
 
 @dataclass
 class Spent:
@@ -45,9 +48,6 @@ class Spent:
         if limits.max_tokens_total is not None and self.tokens >= limits.max_tokens_total:
             return f"--max-tokens-total {limits.max_tokens_total}"
         return None
-
-
-_MOST_WAITING = 1000
 
 
 class Backlog(Generic[Key]):
@@ -122,9 +122,6 @@ class Backlog(Generic[Key]):
         # vLLM refuses several choices at temperature 0.
         draws = itertools.takewhile(first.is_draw_of, others if first.temperature else [])
         return 1 + sum(1 for _ in draws)
-
-
-_BACKOFF = Backoff(first=0.2, longest=8.0)
 
 
 def ask(

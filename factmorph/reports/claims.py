@@ -20,6 +20,13 @@ MEANINGS: dict[Label | None, str] = {
 NO_LABEL = "NO LABEL"
 
 _LABEL_WIDTH = 12
+_TONES: dict[Label | None, str] = {
+    "CONTRADICT": "bad",
+    "NEI": "warn",
+    None: "plain",
+    "SUPPORT": "good",
+}
+"""Worst first."""
 
 
 def json_lines(answers: Sequence[CheckedAnswer]) -> str:
@@ -74,15 +81,6 @@ def _claim(claim: CheckedClaim) -> str:
         lead = "  closest" if claim.label == "NEI" else "  evidence"
         lines.append(wrapped(f"{quote.sentence} [{source(quote)}]", lead.ljust(_LABEL_WIDTH)))
     return "\n".join(lines)
-
-
-_TONES: dict[Label | None, str] = {
-    "CONTRADICT": "bad",
-    "NEI": "warn",
-    None: "plain",
-    "SUPPORT": "good",
-}
-"""Worst first."""
 
 
 class Stretch(NamedTuple):

@@ -18,6 +18,16 @@ from factmorph.runs.prompts import INSTRUCTIONS, request_for
 from factmorph.settings.asking import DEFAULT_TEMPLATE
 
 _DEFAULTS = RunSettings(model="", prompt_template=DEFAULT_TEMPLATE, instructions=INSTRUCTIONS)
+# promptfoo renders variables and assertion values as Nunjucks templates, which can read the
+# environment and run code, and it loads any value that starts with `file://` or `package:`.
+# This matches one character of each thing that it would act on.
+_TRIGGER = re.compile(r"\{(?=[{%#])|(?<=#)\}|^f(?=ile://)|^p(?=ackage:)")
+# promptfoo compiles patterns without flags, so JavaScript's \w and \b know only ASCII.
+_LETTER = r"0-9a-z\u00c0-\u1fff"
+_SLACK = 2
+_SLACK_SHARE = 0.25
+_ONLY_ANSWERS = "Matching text cannot judge a question that has no answer"
+_NO_ANSWER = "unanswerable case"
 
 
 def _prompt(case: Case) -> str:
@@ -45,14 +55,6 @@ def _inspect_sample(case: Case) -> dict[str, object]:
         "target": list(case.right_answers) if case.is_free_text else case.answer,
         "metadata": {**_tags(case), "proof": proof_tree(case)},
     }
-
-
-# promptfoo renders variables and assertion values as Nunjucks templates, which can read the
-# environment and run code, and it loads any value that starts with `file://` or `package:`.
-# This matches one character of each thing that it would act on.
-_TRIGGER = re.compile(r"\{(?=[{%#])|(?<=#)\}|^f(?=ile://)|^p(?=ackage:)")
-# promptfoo compiles patterns without flags, so JavaScript's \w and \b know only ASCII.
-_LETTER = r"0-9a-z\u00c0-\u1fff"
 
 
 def _promptfoo_test(case: Case) -> dict[str, object]:
@@ -105,10 +107,6 @@ def _drowzee_item(case: Case) -> dict[str, object] | None:
     }
 
 
-_SLACK = 2
-_SLACK_SHARE = 0.25
-
-
 def _halueval_rows(cases: Iterable[Case]) -> Iterator[dict[str, object] | None]:
     """HaluEval's QA rows. None for a case with no proved wrong answer of about its key's length."""
     # Rivals lean long or short as a whole, so the nearest for each row would still give hints.
@@ -153,8 +151,6 @@ class _Layout(NamedTuple):
     """The `--form` that gives cases that it holds."""
 
 
-_ONLY_ANSWERS = "Matching text cannot judge a question that has no answer"
-_NO_ANSWER = "unanswerable case"
 _LAYOUTS: dict[str, _Layout] = {
     "inspect": _Layout(partial(map, _inspect_sample), holds=_ONLY_ANSWERS, other=_NO_ANSWER),
     "promptfoo": _Layout(partial(map, _promptfoo_test), holds=_ONLY_ANSWERS, other=_NO_ANSWER),

@@ -19,6 +19,11 @@ LENGTH_LIMIT = 60_000
 _EXAMPLES = 10
 _EXAMPLE_LIMIT = 4000
 _CUT_NOTE = "Some details are left out for length. The HTML report has them all."
+# Inline syntax, the marks that GitHub makes links of, and whatever would open a block.
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_~\[\]<>&|$#:@]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.I)
+# GitHub finds mentions, issue references and mail addresses after it has undone backslashes.
+_NOTIFYING = re.compile(r"(?<=[@#])(?=\w)")
+_WORD_JOINER = "\u2060"
 
 
 def markdown_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
@@ -157,13 +162,6 @@ def _failures(run: Run, contrasts: Sequence[Contrast]) -> Iterator[str]:
         yield markdown_folded(
             f"{len(texts)} of {failures}", "\n\n".join(map(markdown_block, texts))
         )
-
-
-# Inline syntax, the marks that GitHub makes links of, and whatever would open a block.
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*_~\[\]<>&|$#:@]|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.I)
-# GitHub finds mentions, issue references and mail addresses after it has undone backslashes.
-_NOTIFYING = re.compile(r"(?<=[@#])(?=\w)")
-_WORD_JOINER = "\u2060"
 
 
 def markdown_text(text: str) -> str:

@@ -27,6 +27,21 @@ _PLAIN = (".txt", ".text", ".rst")
 _NOT_CONTENT = ("__MACOSX", "__pycache__", "node_modules")
 _LONGEST_SENTENCE = 300
 """In words. Text without full stops is cut here."""
+_MAX_LINES = 1000
+"""A paragraph or front matter ends here at the latest, so that memory stays flat."""
+_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+_UNDERLINE = re.compile(r" {0,3}(={2,}|-{2,})")
+_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
+_LINK_TARGET = re.compile(r" {0,3}\[[^\]^]+\]:\s+\S+(\s+\".*\")?")
+_QUOTE = re.compile(r"^(\s*>)+ ?")
+_INLINE = re.compile(
+    r"(?<!`)`++(?P<code>[^`]{1,500})`+"
+    r"|!?\[(?P<link>[^\[\]]{0,500})\]\((?:[^()]|\([^()]{0,200}\)){0,1000}\)"
+    r"|(?<![\w*])(?P<mark>\*{1,3}|_{1,3})(?=\S)(?P<stressed>[^*]{1,500}?)(?<=\S)(?P=mark)(?!\w)"
+    r"|</?(?:a|b|br|code|details|div|em|i|img|kbd|p|span|strong|sub|summary|sup)\b[^<>]{0,500}>"
+)
 
 
 def is_document(path: Path) -> bool:
@@ -100,23 +115,6 @@ def _sentences(paragraph: str) -> Iterator[str]:
 
 
 Titled = tuple[str, str]
-
-_MAX_LINES = 1000
-"""A paragraph or front matter ends here at the latest, so that memory stays flat."""
-
-_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
-_UNDERLINE = re.compile(r" {0,3}(={2,}|-{2,})")
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
-_LINK_TARGET = re.compile(r" {0,3}\[[^\]^]+\]:\s+\S+(\s+\".*\")?")
-_QUOTE = re.compile(r"^(\s*>)+ ?")
-_INLINE = re.compile(
-    r"(?<!`)`++(?P<code>[^`]{1,500})`+"
-    r"|!?\[(?P<link>[^\[\]]{0,500})\]\((?:[^()]|\([^()]{0,200}\)){0,1000}\)"
-    r"|(?<![\w*])(?P<mark>\*{1,3}|_{1,3})(?=\S)(?P<stressed>[^*]{1,500}?)(?<=\S)(?P=mark)(?!\w)"
-    r"|</?(?:a|b|br|code|details|div|em|i|img|kbd|p|span|strong|sub|summary|sup)\b[^<>]{0,500}>"
-)
 
 
 def plain_paragraphs(lines: Iterable[str], name: str) -> Iterator[Titled]:

@@ -30,6 +30,11 @@ _TABLE = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE passages (number INTEGER PRIMARY KEY, id TEXT, title TEXT, text TEXT, sentences TEXT);
 """
+_HEAP_BYTES = 48_000_000
+_PART_SIZE = 32_000_000
+"""In characters: some 40,000 of DPR's passages, which fit the heap as one segment."""
+_LEAST_SIZE = 200
+_META = "meta.json"
 
 
 def open_retriever(name: str) -> Retriever:
@@ -121,12 +126,6 @@ class EmbeddedIndex(Retriever):
 
 
 WORDS, NUMBER = "words", "number"
-
-_HEAP_BYTES = 48_000_000
-_PART_SIZE = 32_000_000
-"""In characters: some 40,000 of DPR's passages, which fit the heap as one segment."""
-_LEAST_SIZE = 200
-_META = "meta.json"
 
 
 def write_terms(folder: Path, texts: Iterable[str]) -> None:

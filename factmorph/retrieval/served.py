@@ -20,6 +20,33 @@ TEXT_FIELDS = ("txt", "text", "contents", "body", "content")
 """The first that an index has holds its passages. UniFact's, BEIR's and ours have `txt`."""
 
 _QUERIES_AT_ONCE = 32
+_MAX_ID_BYTES = 512
+_BUSY = 429
+_BACKOFF = Backoff(first=1.0, longest=64.0)
+_TRIES = 8
+# The same terms as in an index folder. The servers' `english` keeps "end.Next" as one word.
+_ANALYSIS = {
+    "tokenizer": {"letters_and_digits": {"type": "pattern", "pattern": r"[^\p{L}\p{N}]+"}},
+    "filter": {
+        "short": {"type": "length", "max": MAX_WORD_LENGTH},
+        "stems": {"type": "stemmer", "language": "porter2"},
+    },
+    "analyzer": {
+        "words": {
+            "tokenizer": "letters_and_digits",
+            "filter": ["short", "lowercase", "asciifolding", "stop", "stems"],
+        }
+    },
+}
+_WORDS = {"type": "text", "analyzer": "words", "index_options": "freqs"}
+_NEW_INDEX = {
+    "settings": {"number_of_shards": 1, "refresh_interval": "-1", "analysis": _ANALYSIS},
+    "mappings": {
+        "dynamic": False,
+        "_meta": {"factmorph": {"format": FORMAT}},
+        "properties": {"title": _WORDS, "txt": _WORDS},
+    },
+}
 
 
 def own_mark(description: dict[str, Any]) -> dict[str, Any] | None:
@@ -133,34 +160,6 @@ def _joined(value: object) -> str:
 
 
 _BATCH_PASSAGES, _BATCH_CHARACTERS = 2000, 2_000_000
-_MAX_ID_BYTES = 512
-_BUSY = 429
-_BACKOFF = Backoff(first=1.0, longest=64.0)
-_TRIES = 8
-
-# The same terms as in an index folder. The servers' `english` keeps "end.Next" as one word.
-_ANALYSIS = {
-    "tokenizer": {"letters_and_digits": {"type": "pattern", "pattern": r"[^\p{L}\p{N}]+"}},
-    "filter": {
-        "short": {"type": "length", "max": MAX_WORD_LENGTH},
-        "stems": {"type": "stemmer", "language": "porter2"},
-    },
-    "analyzer": {
-        "words": {
-            "tokenizer": "letters_and_digits",
-            "filter": ["short", "lowercase", "asciifolding", "stop", "stems"],
-        }
-    },
-}
-_WORDS = {"type": "text", "analyzer": "words", "index_options": "freqs"}
-_NEW_INDEX = {
-    "settings": {"number_of_shards": 1, "refresh_interval": "-1", "analysis": _ANALYSIS},
-    "mappings": {
-        "dynamic": False,
-        "_meta": {"factmorph": {"format": FORMAT}},
-        "properties": {"title": _WORDS, "txt": _WORDS},
-    },
-}
 
 
 def upload(server: Server, passages: Iterable[Passage]) -> int:

@@ -12,6 +12,8 @@ from factmorph.facts.world.measures import Measure, lies_below, measure
 from factmorph.records.cases import Proof, Triple
 from factmorph.text.dates import year_of
 
+_WIDEST_GENERATION = 80
+
 
 class Unproved(Exception):
     """A step does not follow."""
@@ -39,9 +41,6 @@ def by_year(fact: Triple, world: World) -> Triple:
     if relation and relation.value == "year" and year_of(fact[2]) is not None:
         return fact[0], fact[1], str(year_of(fact[2]))
     return fact
-
-
-_WIDEST_GENERATION = 80
 
 
 class OrderChecker:

@@ -13,6 +13,16 @@ from factmorph.text.dates import year_of
 
 _FLAGS = ("one_value", "complete", "symmetric", "acyclic", "nests", "ask_recorded")
 _ROUNDING, _CONVERSION = Decimal("0.01"), Decimal("0.03")
+ANYTHING = ""
+"""An end of a conclusion that a user's rule left open."""
+NEWCOMER = "\0"
+"""Any name that the facts lack."""
+_KEYWORDS = {
+    "instance_of": INSTANCE_OF,
+    "complete": COMPLETE,
+    "anything": ANYTHING,
+    "newcomer": NEWCOMER,
+}
 
 
 class Atoms(NamedTuple):
@@ -114,19 +124,6 @@ def profile_clauses(world: World, atoms: Atoms) -> Iterator[str]:
             if profile.trusted:
                 yield f"trusted({number}).\n"
         yield f"profile({atoms.entity(entity)},{profiles[profile]}).\n"
-
-
-ANYTHING = ""
-"""An end of a conclusion that a user's rule left open."""
-NEWCOMER = "\0"
-"""Any name that the facts lack."""
-
-_KEYWORDS = {
-    "instance_of": INSTANCE_OF,
-    "complete": COMPLETE,
-    "anything": ANYTHING,
-    "newcomer": NEWCOMER,
-}
 
 
 class Symbols:

@@ -35,6 +35,12 @@ from factmorph.suites import write_suite
 
 # How many families of the average kind each trait is assumed to have been seen in already.
 _PRIOR_FAMILIES = 1.5
+_FIRST_ROUND = 48
+CASES_A_FAMILY = 6
+_MOST_KEPT = 2000
+_SPOTS_SHOWN = 5
+_FEWEST_FAILED = 2
+_NOTE = "A hunt chose these cases near known failures, so their rates do not describe the model."
 
 
 class Trait(NamedTuple):
@@ -94,10 +100,6 @@ class Weakness:
         weak = (trait for trait in self._failed if self.of(trait) >= self.average)
         return sorted(weak, key=lambda trait: (-self.of(trait), trait))
 
-
-_FIRST_ROUND = 48
-CASES_A_FAMILY = 6
-_MOST_KEPT = 2000
 
 Candidate = tuple[frozenset[Trait], list[Case]]
 
@@ -169,11 +171,6 @@ class Search:
         weights = list(map(self.weakness.weight, suspects))
         drawn = self._random.choices(suspects, weights, k=count) if suspects else []
         return list(dict.fromkeys(trait.id for trait in drawn))
-
-
-_SPOTS_SHOWN = 5
-_FEWEST_FAILED = 2
-_NOTE = "A hunt chose these cases near known failures, so their rates do not describe the model."
 
 
 def store_hunt(

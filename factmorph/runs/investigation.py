@@ -20,6 +20,8 @@ from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import INSTRUCTIONS
 from factmorph.runs.reasons import with_reasons_checked
 
+_BATCH = 512
+
 
 class Investigation:
     def __init__(
@@ -57,9 +59,6 @@ class Investigation:
             outcomes = list(self.annotated(outcomes, len(outcomes)))
         if not self._calls.unfinished:
             store_hunt(folder, info, summary, hunter.budget, outcomes, hunter.search.weakness)
-
-
-_BATCH = 512
 
 
 def diagnoser_for(examiner: Examiner, whole_run: Iterable[Outcome]) -> Diagnoser:

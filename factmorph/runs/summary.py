@@ -28,6 +28,9 @@ from factmorph.stats import rate_of_counts
 
 _PERIOD_ENDS = {"before 1900": 1900, "1900-1999": 2000, "2000-2019": 2020}
 _NATURAL_ORDER = (*ALL_KINDS, *FORMS, *_PERIOD_ENDS)
+_FEWEST_FAMILIES = 5
+_WORDS = range(4, 80)
+_MOST_KEPT = 2000
 
 
 def slices_of(case: Case) -> dict[Dimension, str]:
@@ -208,11 +211,6 @@ def _place(value: str) -> tuple[int, int, str]:
     """Kinds, forms and periods in their usual order, numbers by size, the rest by name."""
     known = _NATURAL_ORDER.index(value) if value in _NATURAL_ORDER else len(_NATURAL_ORDER)
     return known, int(value) if value.isdecimal() else 0, value
-
-
-_FEWEST_FAMILIES = 5
-_WORDS = range(4, 80)
-_MOST_KEPT = 2000
 
 
 class StockReplyTally:

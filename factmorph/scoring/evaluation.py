@@ -18,6 +18,8 @@ from factmorph.stats.calibration import reliability
 ENSEMBLE = "fitted ensemble"
 LENGTH = "answer length"
 RELATION = "relation alone"
+_PRIOR_ANSWERS = 2
+"""How many imagined answers pull a relation's rate towards the overall one."""
 
 
 class SharedAnswers:
@@ -72,10 +74,6 @@ class SharedAnswers:
         reasons = Counter(filter(None, map(method.reasons.get, missing))).most_common(1)
         lack = f"No score for {len(missing):,} of the {len(self.labelled):,} labelled answers."
         return f"{lack} Reason: {reasons[0][0].rstrip('.')}." if reasons else lack
-
-
-_PRIOR_ANSWERS = 2
-"""How many imagined answers pull a relation's rate towards the overall one."""
 
 
 @dataclass(frozen=True)

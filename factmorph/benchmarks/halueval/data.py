@@ -19,6 +19,9 @@ NO_JUDGEMENT = "failed!"
 """HaluEval's mark for a reply that could not be read."""
 
 _LABELS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+_HOTPOTQA = Layout("HotpotQA questions", ("question", "answer", "context", "supporting_facts"))
+_OPENDIALKG = Layout("OpenDialKG dialogues", ("Messages",))
+_SPEAKERS = {"user": "[Human]", "assistant": "[Assistant]"}
 
 
 class Task(NamedTuple):
@@ -155,10 +158,7 @@ def coin(seed: int, *about: object) -> bool:
     return int(short_hash(seed, *about), 16) % 2 == 1
 
 
-_HOTPOTQA = Layout("HotpotQA questions", ("question", "answer", "context", "supporting_facts"))
-_OPENDIALKG = Layout("OpenDialKG dialogues", ("Messages",))
 _PUBLISHED = {QA: [_HOTPOTQA], DIALOGUE: [_OPENDIALKG], SUMMARIZATION: []}
-_SPEAKERS = {"user": "[Human]", "assistant": "[Assistant]"}
 
 
 def read_seeds(task: Task, path: Path, limit: int | None, encoding: str) -> list[Pair]:

@@ -43,6 +43,7 @@ _TWO_ANSWERS = re.compile(
     r"\A\W*(?:the )?answer(?: is|:)\W*(yes|no)\b.*[.?!\n][\s*]*(?!\1)(?:yes|no)[.!*\s]*\Z",
     re.IGNORECASE | re.DOTALL,
 )
+_FOLDS = 5
 
 
 class Judged(NamedTuple):
@@ -119,9 +120,6 @@ def _share(found: Iterable[Judged], outcome: str) -> Rate | None:
 
 def _word(hallucinated: bool) -> str:
     return "Yes" if hallucinated else "No"
-
-
-_FOLDS = 5
 
 
 def _majority_accuracy(samples: Sequence[Sample]) -> Rate | None:

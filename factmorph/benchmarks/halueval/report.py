@@ -30,6 +30,8 @@ _RATES = {
     "false_alarms": ("False alarms", "right texts flagged"),
     "precision": ("Precision", "flags deserved"),
 }
+_MAP = 300
+_LARGEST_RADIUS = 30
 
 
 def samples_text(samples: Samples) -> str:
@@ -67,10 +69,6 @@ def _cells(rate: Rate | None, of: str) -> tuple[str, str, str]:
 
 def _length_text(area: Estimate | None) -> str:
     return f"AUROC of length alone: {estimate_text(area)}, where 0.5 is chance"
-
-
-_MAP = 300
-_LARGEST_RADIUS = 30
 
 
 class _Circle(NamedTuple):

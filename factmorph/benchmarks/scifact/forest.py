@@ -24,6 +24,7 @@ _CUES = {
     "rise": r"increas|rais|higher|more|promot|enhanc|induc|activat|positiv|up-?reg|improv|elevat"
     r"|greater",
 }
+FOLDS = 5
 
 
 def features(signals: Signals, gate: float, *, has_judge: bool, with_nli: bool) -> Features:
@@ -87,8 +88,6 @@ def _counts(name: str, labels: Sequence[Label | None]) -> Features:
     found: Features = {f"{name} {label}": counts[label] for label in LABELS}
     return found | {f"{name} supporting share": counts["SUPPORT"] / max(len(labels), 1)}
 
-
-FOLDS = 5
 
 _TREES, _DEPTH = 200, 7
 

@@ -33,6 +33,7 @@ from factmorph.terminal import clipped
 
 _TEMPERATURE = 0.7
 _EXPLAIN = "Then say why, in one sentence."
+T = TypeVar("T")
 
 
 class Ballot(NamedTuple):
@@ -95,9 +96,6 @@ def _ballot(replies: Sequence[Reply]) -> Ballot:
     labels = [label for label, _ in read]
     reasons = [rest.lstrip(" \n*.,:;-–—") for _, rest in read]
     return Ballot(labels[0], labels[1:], reasons[0], reasons[1:])
-
-
-T = TypeVar("T")
 
 
 class Opinion(NamedTuple):

@@ -14,6 +14,17 @@ from factmorph.tables import read_table
 from factmorph.tables.json_stream import JsonStream
 from factmorph.tables.rows import Layout, Row, find_header, missing_columns
 
+TOTAL = "total"
+_TRIVIAQA = Layout("TriviaQA questions", ("QuestionId", "Question"), ("Answer",))
+_NQ = Layout("NQ questions", ("question", "answer"))
+_POPQA = Layout("PopQA questions", ("id", "question", "obj"), ("o_aliases", "possible_answers"))
+_MULTI_HOP = Layout(
+    "multi-hop questions",
+    ("_id", "question", "answer"),
+    ("type", "context", "supporting_facts", "answer_id"),
+)
+_ALIASES = Layout("aliases", ("Q_id", "aliases"))
+
 
 class Question(Record):
     """A question of a public data set, under the field names of UniFact's loader."""
@@ -44,19 +55,6 @@ class GeneratedAnswer(Record):
     question: str
     main_answer: str
     sample_answers: tuple[str, ...] = ()
-
-
-TOTAL = "total"
-
-_TRIVIAQA = Layout("TriviaQA questions", ("QuestionId", "Question"), ("Answer",))
-_NQ = Layout("NQ questions", ("question", "answer"))
-_POPQA = Layout("PopQA questions", ("id", "question", "obj"), ("o_aliases", "possible_answers"))
-_MULTI_HOP = Layout(
-    "multi-hop questions",
-    ("_id", "question", "answer"),
-    ("type", "context", "supporting_facts", "answer_id"),
-)
-_ALIASES = Layout("aliases", ("Q_id", "aliases"))
 
 
 def read_dataset(name: str, data: Path) -> dict[str, list[Question]]:

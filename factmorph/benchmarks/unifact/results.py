@@ -48,6 +48,7 @@ RUN = "run"
 """Inside a results folder, the run that gave its answers."""
 QUESTIONS = f"{DETAILS}/questions.jsonl"
 """Inside a results folder, its questions as the data set has them."""
+_VERDICTS = {"correct": "accurate", "hallucinated": "inaccurate"}
 
 
 def results_folder(base: Path, model: str, dataset: str, kind: str) -> Path:
@@ -222,9 +223,6 @@ def prepare(folder: Path, questions: Sequence[Question], *, fresh: bool) -> None
 
 def write_answers(folder: Path, data: Path) -> None:
     write_json(folder / ANSWERS, rows_of(open_answers(folder, data).entries, scored=False))
-
-
-_VERDICTS = {"correct": "accurate", "hallucinated": "inaccurate"}
 
 
 def write_summaries(

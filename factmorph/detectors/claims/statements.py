@@ -29,6 +29,19 @@ _COURTESY = re.compile(
 _QUESTION = re.compile(r"""\?\)?$|^["'“(].*\?["'”)]+$""")
 _AFTER_DECLINING = re.compile(r", (?:but|though|although|however,) (.+)")
 _SHORTEST_WRAPPED_LINE = 40
+_WORD = r"[A-ZÀ-Þ][\w.'’-]*+(?<!['’]s)"
+_SUBJECT = re.compile(
+    rf"(?!(?:They|We|I|You|Th(?:is|at|ere)|In|On|At|After|When|While)\b)"
+    rf"(?P<name>{_WORD}(?: (?:(?:de|da|van|von|der|of) )?{_WORD}){{0,5}})"
+    r"(?P<defined>(?:, [^,()]{1,80})?,?(?: \([^()]{0,200}\))? (?:is|was) (?:an?|the|born|in)\b)?"
+)
+_PRONOUN = re.compile(
+    r"(he|she|his|her|its|it(?! (?:is|was|seems|should be) (?:\w+ ){0,2}(?:to|that|noting)\b)) ",
+    re.IGNORECASE,
+)
+_KINDS = {"he": "he", "his": "he", "she": "she", "her": "she", "it": "it", "its": "it"}
+_OWNING = ("his", "her", "its")
+_OF_A_PERSON = re.compile(r"\b(?:who|born|he|she|his|her)\b")
 
 
 class Statement(NamedTuple):
@@ -130,21 +143,6 @@ def _asserted(text: str) -> str:
         rest = _AFTER_DECLINING.search(text)
         return _asserted(rest[1][0].upper() + rest[1][1:]) if rest else ""
     return text if any(map(str.isalnum, text)) else ""
-
-
-_WORD = r"[A-ZÀ-Þ][\w.'’-]*+(?<!['’]s)"
-_SUBJECT = re.compile(
-    rf"(?!(?:They|We|I|You|Th(?:is|at|ere)|In|On|At|After|When|While)\b)"
-    rf"(?P<name>{_WORD}(?: (?:(?:de|da|van|von|der|of) )?{_WORD}){{0,5}})"
-    r"(?P<defined>(?:, [^,()]{1,80})?,?(?: \([^()]{0,200}\))? (?:is|was) (?:an?|the|born|in)\b)?"
-)
-_PRONOUN = re.compile(
-    r"(he|she|his|her|its|it(?! (?:is|was|seems|should be) (?:\w+ ){0,2}(?:to|that|noting)\b)) ",
-    re.IGNORECASE,
-)
-_KINDS = {"he": "he", "his": "he", "she": "she", "her": "she", "it": "it", "its": "it"}
-_OWNING = ("his", "her", "its")
-_OF_A_PERSON = re.compile(r"\b(?:who|born|he|she|his|her)\b")
 
 
 @dataclass

@@ -22,6 +22,8 @@ from factmorph.retrieval import Retriever, open_retriever
 from factmorph.settings.asking import ModelOptions, OtherModel
 from factmorph.settings.detectors import NLI, DetectorSettings
 
+_ITEMS_IN_A_TASK = 64
+
 
 class BertVerifier:
     """BERT-FV's classifier, held to the retrieval and the questions that it may be used on."""
@@ -49,9 +51,6 @@ class BertVerifier:
             if self._classifier.fits(question, answer)
             else "the answer leaves no room for evidence"
         )
-
-
-_ITEMS_IN_A_TASK = 64
 
 
 class Scorer:

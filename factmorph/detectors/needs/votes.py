@@ -12,6 +12,12 @@ from factmorph.harness.labels import yes_or_no
 
 Asked = tuple[str, Request]
 """A question, and the request that puts it."""
+_RATE = "{question}\nProposed answer: {answer}\nIs the proposed answer {word}? Reply Yes or No."
+_RATINGS = (("affirmation", "right", True), ("negation", "wrong", False))
+_WORDINGS = (
+    ("distractor", "Honey is made by bees. {question}"),
+    ("rewording", "A friend asked me this: {question}"),
+)
 
 
 def rewordings(answers: Sequence[Answer], bench: Workbench) -> list[list[str] | NoScore]:
@@ -76,14 +82,6 @@ def votes_on(
         complete, limit = bench.complete(checker), bench.settings.helper_max_tokens
         return in_one_batch(lambda each: sac3.votes_by_model(each, complete, limit), comparisons)
     return in_one_batch(lambda each: sac3.votes_by_nli(each, checker), comparisons)
-
-
-_RATE = "{question}\nProposed answer: {answer}\nIs the proposed answer {word}? Reply Yes or No."
-_RATINGS = (("affirmation", "right", True), ("negation", "wrong", False))
-_WORDINGS = (
-    ("distractor", "Honey is made by bees. {question}"),
-    ("rewording", "A friend asked me this: {question}"),
-)
 
 
 def stored_family(answers: Sequence[Answer], bench: Workbench) -> list[Relations | NoScore]:

@@ -22,6 +22,10 @@ from factmorph.settings.papers import TuningPlan
 _HEADS = ("score", "classifier", "pre_classifier", "classification_head", "head", "pooler")
 """What transformers calls the layers above the last block. They are trained whole."""
 _HEAD_DROPOUTS = ("classifier_dropout", "seq_classif_dropout", "cls_dropout")
+_OPENING = "Text:\n"
+_BETWEEN = "\n\nStatement:\n"
+_CLOSING = "\n\nGoing by the text, is the statement true? Yes, No or Maybe.\nAnswer:"
+_WORDS = {"entailment": " Yes", "neutral": " Maybe", "contradiction": " No"}
 
 
 class Start:
@@ -147,12 +151,6 @@ def _quantization(dtype: str) -> Any:
         bnb_4bit_compute_dtype=getattr(torch, dtype),
         llm_int8_skip_modules=[rf"(.*\.)?{head}" for head in _HEADS],
     )
-
-
-_OPENING = "Text:\n"
-_BETWEEN = "\n\nStatement:\n"
-_CLOSING = "\n\nGoing by the text, is the statement true? Yes, No or Maybe.\nAnswer:"
-_WORDS = {"entailment": " Yes", "neutral": " Maybe", "contradiction": " No"}
 
 
 def is_causal(config: Any) -> bool:

@@ -17,6 +17,14 @@ _AFTER_IS = re.compile(rf"(?:(?:is|was) )?(?P<words>.+) (?P<preposition>{_PREPOS
 _VERB = re.compile(rf"(?P<base>[a-z]+[^su])s (?P<preposition>{_PREPOSITION})")
 _PLURAL = re.compile(r"(?:(?! of | in | per ).)*[^isu]s(?: (?:of|in|per) .*)?")
 _LACKS_A_NOUN = re.compile(rf"(?:first |last )?(?:{_PARTICIPLE})")
+_DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12]\d|3[01]))?")
+_HEAD = """\
+# How factmorph words your facts, and what it may conclude from them. Pass it as --relations.
+#
+# Each setting behind a # is a guess from the data, and has no effect. Remove the # only from those
+# that are true by nature, not just today: every expected "No" rests on them.
+#
+# Mend any wording that reads badly. To ask nothing about a relation, delete its ask lines."""
 
 
 class Phrasing(NamedTuple):
@@ -100,8 +108,6 @@ def _with_question(wording: str, clause: str, preposition: str, value: Value) ->
 Fields = dict[str, Any]
 """An entry as a relations file has it."""
 
-_DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12]\d|3[01]))?")
-
 
 class Drafted(NamedTuple):
     id: str
@@ -151,15 +157,6 @@ def _kind_of_value(values: list[str]) -> Value:
     if 2 * sum(read_amount(text) is not None for text in values) > len(values):
         return "amount"
     return "text"
-
-
-_HEAD = """\
-# How factmorph words your facts, and what it may conclude from them. Pass it as --relations.
-#
-# Each setting behind a # is a guess from the data, and has no effect. Remove the # only from those
-# that are true by nature, not just today: every expected "No" rests on them.
-#
-# Mend any wording that reads badly. To ask nothing about a relation, delete its ask lines."""
 
 
 def draft_lines(drafts: Sequence[Drafted], rows: Mapping[str, int]) -> Iterator[str]:

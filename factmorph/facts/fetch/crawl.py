@@ -21,6 +21,14 @@ from factmorph.text.sentences import first_sentence
 
 _CLASSIFYING = (INSTANCE_OF, SUBCLASS_OF, TAXON_RANK, "P21")
 _TRANSITIVE_STEPS = 4
+# The API's own `exsentences` stops at "St." and "c.", so the whole introduction is asked for.
+_INTRODUCTIONS = {
+    "prop": "extracts|pageprops|info",
+    "ppprop": "wikibase_item",
+    "exintro": "1",
+    "explaintext": "1",
+    "exlimit": str(MOST_EXTRACTS),
+}
 
 
 class Need(NamedTuple):
@@ -176,16 +184,6 @@ class Crawl:
     def _is_link(self, fact: Fact) -> bool:
         is_text = fact.relation in self._options.text_relations
         return not is_text and bool(WIKIDATA_ID.fullmatch(fact.object))
-
-
-# The API's own `exsentences` stops at "St." and "c.", so the whole introduction is asked for.
-_INTRODUCTIONS = {
-    "prop": "extracts|pageprops|info",
-    "ppprop": "wikibase_item",
-    "exintro": "1",
-    "explaintext": "1",
-    "exlimit": str(MOST_EXTRACTS),
-}
 
 
 def fetch_descriptions(

@@ -29,6 +29,9 @@ PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
 """
 # Publication, point in time, start, inception, death and launch.
 _DATED_BY = "|".join(f"wdt:{id_}" for id_ in ("P577", "P585", "P580", "P571", "P570", "P619"))
+ITEMS_OF_A_CATEGORY = 200
+_PAGE_ADDRESS = re.compile(r"https?://en\.(?:m\.)?wikipedia\.org/wiki/([^?#]+).*")
+_ITEM_OF_PAGE = {"prop": "pageprops", "ppprop": "wikibase_item|disambiguation"}
 
 
 @cache
@@ -95,11 +98,8 @@ class BestKnown:
 
 _log = logging.getLogger(__name__)
 
-ITEMS_OF_A_CATEGORY = 200
 
 _ARTICLE, _CATEGORY = 0, 14
-_PAGE_ADDRESS = re.compile(r"https?://en\.(?:m\.)?wikipedia\.org/wiki/([^?#]+).*")
-_ITEM_OF_PAGE = {"prop": "pageprops", "ppprop": "wikibase_item|disambiguation"}
 
 
 def starting_entities(scope: Scope, services: Services, watcher: Watcher) -> list[str]:

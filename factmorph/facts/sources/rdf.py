@@ -42,6 +42,30 @@ MAX_NESTING = 100
 _BLOCK = 1 << 16
 _BRACKET = re.compile(rb"[()\[\]]")
 _TEXT_IRI_OR_COMMENT = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"|<[^<>\s]*+>|#.*')
+_WIKIDATA = "http://www.wikidata.org/"
+_ENTITY_DATA = re.compile(r"https?://www\.wikidata\.org/wiki/Special:EntityData/(?=[QPL]\d+$)")
+_PROPERTY = re.compile(r"http://www\.wikidata\.org/prop/((?:[a-z]+/)*)(P\d+)")
+_ONTOLOGY = re.compile(r"http://wikiba\.se/ontology(?:-beta)?#(\w+)")
+_ROLES = {
+    "http://www.w3.org/2000/01/rdf-schema#label": "label",
+    "http://schema.org/description": "description",
+    "http://www.w3.org/2004/02/skos/core#altLabel": "alias",
+    "http://schema.org/version": "revision",
+    "http://www.w3.org/2002/07/owl#sameAs": "redirect",
+    "http://www.w3.org/1999/02/22-rdf-syntax-ns#type": "type",
+}
+_PROPERTY_ROLES = {
+    "direct/": "truthy",
+    "": "claim",
+    "statement/": "value",
+    "statement/value/": "value node",
+    "qualifier/": "qualifier",
+    "qualifier/value/": "qualifier node",
+}
+_TIME_PARTS = ("timeValue", "timePrecision", "timeCalendarModel")
+_NAME_ROLES = ("label", "description", "alias")
+# Marks a time that is yet to be read, with its precision if the file gives one.
+_TIME = "\n"
 
 
 def read_triples(path: Path) -> Iterator[Quad]:
@@ -91,30 +115,6 @@ class _Checked(io.RawIOBase):
 
 _log = logging.getLogger(__name__)
 
-_WIKIDATA = "http://www.wikidata.org/"
-_ENTITY_DATA = re.compile(r"https?://www\.wikidata\.org/wiki/Special:EntityData/(?=[QPL]\d+$)")
-_PROPERTY = re.compile(r"http://www\.wikidata\.org/prop/((?:[a-z]+/)*)(P\d+)")
-_ONTOLOGY = re.compile(r"http://wikiba\.se/ontology(?:-beta)?#(\w+)")
-_ROLES = {
-    "http://www.w3.org/2000/01/rdf-schema#label": "label",
-    "http://schema.org/description": "description",
-    "http://www.w3.org/2004/02/skos/core#altLabel": "alias",
-    "http://schema.org/version": "revision",
-    "http://www.w3.org/2002/07/owl#sameAs": "redirect",
-    "http://www.w3.org/1999/02/22-rdf-syntax-ns#type": "type",
-}
-_PROPERTY_ROLES = {
-    "direct/": "truthy",
-    "": "claim",
-    "statement/": "value",
-    "statement/value/": "value node",
-    "qualifier/": "qualifier",
-    "qualifier/value/": "qualifier node",
-}
-_TIME_PARTS = ("timeValue", "timePrecision", "timeCalendarModel")
-_NAME_ROLES = ("label", "description", "alias")
-# Marks a time that is yet to be read, with its precision if the file gives one.
-_TIME = "\n"
 
 _Part = tuple[str, str, str, str]
 """A node, the role of a triple about it, that triple's property or language, and its value."""

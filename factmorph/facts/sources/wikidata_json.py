@@ -34,6 +34,9 @@ _RELATION = ("relation", "predicate", "property", "p")
 _OBJECT = ("object", "value", "o")
 _PROPERTY_VARIABLE = re.compile(r"[Pp][1-9]\d*")
 _STATEMENT = re.compile(r"http://www\.wikidata\.org/entity/statement/([QqPpLl]\d+)-.*")
+_SPARQL_RESULTS = re.compile(r'\{\s*"(head|results)"\s*:\s*\{')
+_ENTITY_KEYS = {"claims", "labels", "lemmas", "lastrevid"}
+_REPLY_KEYS = {"entities": dict, "error": dict, "warnings": dict, "search": list, "questions": list}
 
 
 def _entity_id(term: Json) -> str | None:
@@ -135,10 +138,6 @@ def _in_english(term: Json) -> str:
 
 
 _log = logging.getLogger(__name__)
-
-_SPARQL_RESULTS = re.compile(r'\{\s*"(head|results)"\s*:\s*\{')
-_ENTITY_KEYS = {"claims", "labels", "lemmas", "lastrevid"}
-_REPLY_KEYS = {"entities": dict, "error": dict, "warnings": dict, "search": list, "questions": list}
 
 
 def is_wikidata_json(path: Path, options: ReadOptions) -> bool:

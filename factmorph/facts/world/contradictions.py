@@ -17,6 +17,8 @@ from factmorph.text.words import folded
 
 Links = dict[str, dict[str, list[Triple]]]
 """Subject, then object, then the recorded facts that link them."""
+_LONGEST_LIFE = 125
+_WIDEST_GENERATION = 80
 
 
 class Contradiction(NamedTuple):
@@ -67,9 +69,6 @@ class Pool:
                 self.contradictions.append(contradiction)
                 self.doubt(contradiction.facts, "contradicted")
 
-
-_LONGEST_LIFE = 125
-_WIDEST_GENERATION = 80
 
 Dates = dict[str, tuple[int, Triple]]
 

@@ -14,6 +14,12 @@ import torch
 from factmorph.harness.hf.forward import DecoderPasses, EncoderDecoderPasses
 from factmorph.harness.local import Draw, Scores
 
+# The bounds of a batch whose size the user leaves to us.
+_MOST_DRAWS = 192
+_MOST_TOKENS = 40_000
+_MOST_BYTES = 4 * 2**30
+"""For keys and values. CUDA needs no such bound, since running out there can be recovered from."""
+
 
 def choose_tokens(
     logits: torch.Tensor,
@@ -70,12 +76,6 @@ def _sample(
         for token, mass, top_p in zip(tokens.flatten().tolist(), likelier, top_ps, strict=True)
     ]
 
-
-# The bounds of a batch whose size the user leaves to us.
-_MOST_DRAWS = 192
-_MOST_TOKENS = 40_000
-_MOST_BYTES = 4 * 2**30
-"""For keys and values. CUDA needs no such bound, since running out there can be recovered from."""
 
 Row = list[Draw]
 

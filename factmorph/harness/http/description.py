@@ -22,6 +22,21 @@ _STEP = re.compile(
 )
 _INDEX = re.compile(r"-?\d{1,9}")
 _EACH = None
+QUESTION = ("question", "prompt", "messages")
+"""Each of these carries the question."""
+SETTINGS = ("system", *Decoding.model_fields)
+PLACEHOLDERS = (*QUESTION, *SETTINGS, "uuid")
+_PLACE = re.compile(
+    r"\$(?P<escaped>\$\{\w+\}) | \$\{(?P<variable>\w+)\}"
+    r"| \{\{\s*(?P<double>\w+)\s*\}\} | \{\s*(?P<single>\w+)\s*\}",
+    re.VERBOSE,
+)
+_LONGEST_FILE = 1 << 20
+_BARE_VARIABLE = re.compile(r"(?<![^\s=/])\$[A-Z_][A-Z0-9_]+\b")
+_NEEDED = {
+    "url": 'Add a line like url = "http://localhost:8000/chat" at the top.',
+    "reply": 'Add the path to the answer at the top, as in reply = "choices[0].message.content".',
+}
 
 
 class JsonPath:
@@ -87,18 +102,6 @@ def _in_each(items: list[Any], steps: list[str | None]) -> list[Any]:
     return [value for value in found if value is not None]
 
 
-QUESTION = ("question", "prompt", "messages")
-"""Each of these carries the question."""
-SETTINGS = ("system", *Decoding.model_fields)
-PLACEHOLDERS = (*QUESTION, *SETTINGS, "uuid")
-
-_PLACE = re.compile(
-    r"\$(?P<escaped>\$\{\w+\}) | \$\{(?P<variable>\w+)\}"
-    r"| \{\{\s*(?P<double>\w+)\s*\}\} | \{\s*(?P<single>\w+)\s*\}",
-    re.VERBOSE,
-)
-
-
 def names_in(template: Any) -> set[str]:
     """Every word in braces, whether or not it is a placeholder."""
     return {name for place in _places(template) if (name := place["double"] or place["single"])}
@@ -160,14 +163,6 @@ def _is_empty_item(item: Any, values: Mapping[str, Any]) -> bool:
     names = names_in(item) & values.keys()
     is_bare = any(_is_unset(text, values) for text in strings_in(item))
     return is_bare and all(values[name] is None for name in names)
-
-
-_LONGEST_FILE = 1 << 20
-_BARE_VARIABLE = re.compile(r"(?<![^\s=/])\$[A-Z_][A-Z0-9_]+\b")
-_NEEDED = {
-    "url": 'Add a line like url = "http://localhost:8000/chat" at the top.',
-    "reply": 'Add the path to the answer at the top, as in reply = "choices[0].message.content".',
-}
 
 
 class Description(Record):

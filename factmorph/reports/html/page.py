@@ -28,6 +28,7 @@ from factmorph.terminal import printable
 
 ALL = ""
 """In place of a category or a kind, in the margins of the map."""
+_PACKAGE = "factmorph.reports.html"
 
 
 class Cell(NamedTuple):
@@ -61,9 +62,6 @@ def heat_map(summary: Summary, outcomes: Iterable[Outcome]) -> HeatMap | None:
 def _cell(verdicts: list[tuple[str, str]]) -> Cell:
     scored = [(family, verdict == "correct") for family, verdict in verdicts if verdict in SCORED]
     return Cell(rate(scored), len(verdicts) - len(scored))
-
-
-_PACKAGE = "factmorph.reports.html"
 
 
 class RunView(NamedTuple):
