@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from pathlib import Path
 
 from factmorph.api import running
-from factmorph.api.inputs import Paths, paths_of
+from factmorph.api.files import Paths, paths_of
 from factmorph.benchmarks.unifact import results
 from factmorph.benchmarks.unifact.bert_data import (
     PASSAGES,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from factmorph.api.outputs import check_outputs
+from factmorph.api.files import check_outputs
 from factmorph.benchmarks.unifact.results import open_answers
 from factmorph.detectors.protocol import Answer
 from factmorph.errors import BrokenRun, InvalidInput

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from factmorph.api.outputs import write_reports
+from factmorph.api.files import write_reports
 from factmorph.batches import batched
 from factmorph.benchmarks.scifact import experiment
 from factmorph.benchmarks.scifact.data import find_file, read_abstracts

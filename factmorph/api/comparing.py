@@ -8,7 +8,7 @@ from string import ascii_uppercase
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from factmorph.api.outputs import check_outputs
+from factmorph.api.files import check_outputs
 from factmorph.api.preparing import Suite
 from factmorph.api.reporting import report
 from factmorph.api.running import dry_run, run

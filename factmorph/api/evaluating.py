@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from factmorph.api.outputs import STDOUT, write_reports
+from factmorph.api.files import STDOUT, write_reports
 from factmorph.benchmarks.unifact.results import answer_folders, open_answers, write_summaries
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from factmorph.api import running
-from factmorph.api.outputs import check_outputs
+from factmorph.api.files import check_outputs
 from factmorph.api.preparing import Suite
 from factmorph.api.reporting import report
 from factmorph.errors import BrokenRun, InvalidInput

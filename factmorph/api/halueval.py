@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from factmorph.api.outputs import check_outputs
+from factmorph.api.files import check_outputs
 from factmorph.benchmarks.halueval import as_run, recognition, samples
 from factmorph.benchmarks.halueval.data import (
     PAIRED,

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from factmorph.api.provenance import read_provenance
 from factmorph.api.worlds import load_world
 from factmorph.errors import InvalidInput
 from factmorph.rules.process import start_prolog
@@ -12,6 +11,7 @@ from factmorph.rules.rule_files import blaming
 from factmorph.runs.hunts import Hunter, hunter_for
 from factmorph.runs.selection import Selection
 from factmorph.settings.jobs import Hunting
+from factmorph.suites.provenance import read_provenance
 
 
 @contextmanager

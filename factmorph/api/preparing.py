@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from factmorph.api.provenance import read_provenance
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
 from factmorph.harness import Model, ReplyCache, cache_for
@@ -21,6 +20,7 @@ from factmorph.runs.selection import Selection, parse_shard, selecting
 from factmorph.settings.asking import ModelOptions, Prompting
 from factmorph.settings.jobs import Reasons
 from factmorph.suites import read_suite
+from factmorph.suites.provenance import read_provenance
 from factmorph.terminal import printable
 
 Suite = StrPath | Iterable[Case]

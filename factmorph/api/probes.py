@@ -7,7 +7,7 @@ from contextlib import closing
 from itertools import groupby, islice
 from pathlib import Path
 
-from factmorph.api.inputs import Paths, paths_of
+from factmorph.api.files import Paths, paths_of
 from factmorph.batches import batched
 from factmorph.detectors.whitebox import eubhd as token_counts
 from factmorph.detectors.whitebox.artefacts import by_weights, write_tensors

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from factmorph.api.outputs import STDOUT, check_outputs, write_reports
+from factmorph.api.files import STDOUT, check_outputs, write_reports
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
 from factmorph.reports.exports import Exported, write_export

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from factmorph.api.inputs import Paths, paths_of
+from factmorph.api.files import Paths, paths_of
 from factmorph.benchmarks.nli_pairs import PairReader
 from factmorph.benchmarks.unifact.bert_data import PASSAGES, read_training_data
 from factmorph.encoders.tuning.examples import Example, Split, drawn, hold_out

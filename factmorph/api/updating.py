@@ -3,7 +3,6 @@
 from collections.abc import Container, Mapping
 from pathlib import Path
 
-from factmorph.api.provenance import read_provenance
 from factmorph.api.verifying import verifier_for
 from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
@@ -12,6 +11,7 @@ from factmorph.files import StrPath
 from factmorph.generators.updates import Update
 from factmorph.records.suites import Provenance
 from factmorph.suites import read_suite, sidecar_of
+from factmorph.suites.provenance import read_provenance
 
 
 def earlier_provenance(suite: Path, files: Mapping[str, StrPath | None]) -> Provenance | None:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from factmorph.api.provenance import read_provenance
 from factmorph.api.worlds import load_world, optional_path
 from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
@@ -14,6 +13,7 @@ from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
 from factmorph.rules.verifier import OwnRules, Verifier
 from factmorph.suites import read_suite
+from factmorph.suites.provenance import read_provenance
 from factmorph.text.dates import DateOrder
 
 _FILE_FLAGS = ("facts", "relations", "rules", "exclude")

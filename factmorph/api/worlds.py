@@ -5,8 +5,8 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
+from factmorph.api.files import check_outputs
 from factmorph.api.memory import few_garbage_collections
-from factmorph.api.outputs import check_outputs
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import FactBase, fact_base_in_memory, is_fact_base, open_fact_base
 from factmorph.facts.catalogue import load_catalogue

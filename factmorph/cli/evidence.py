@@ -101,7 +101,7 @@ def check(
     limits: _Limits,
 ) -> None:
     from factmorph.api.claims import claims_report
-    from factmorph.api.outputs import check_outputs
+    from factmorph.api.files import check_outputs
 
     answers, html = file or answer, settled(html)
     if not answers or (file and answer is not None):

@@ -1,11 +1,24 @@
-"""Writing several forms of one report: all of them or none, and never over an input."""
+"""The files that a job is given: checking its inputs, and writing its reports all or none."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, replacing
+
+Paths = StrPath | Iterable[StrPath]
+
+
+def paths_of(given: Paths, limit: int | None = None) -> list[Path]:
+    paths = [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
+    if not paths:
+        raise InvalidInput("There is nothing to read. Name at least one file or folder.")
+    if limit is not None and limit < 1:
+        raise InvalidInput("--limit must be 1 or more.")
+    return paths
+
 
 STDOUT = Path("-")
 
