@@ -27,6 +27,7 @@ from factmorph.errors import InvalidInput
 from factmorph.reports.figures import left_out_lines
 from factmorph.settings import names_in
 from factmorph.settings.asking import (
+    COMMON_DECODING,
     DEFAULT_NLI_MODEL,
     Limits,
     ModelOptions,
@@ -46,7 +47,6 @@ _Output = Annotated[Path, output("FILE", "The file to write.")]
 _Avoid = Annotated[Path | None, flag("SUITE", "Leave out what is about this suite's subjects.")]
 _Limit = Annotated[int | None, flag("N", "Draw at most N examples.")]
 _Device = Annotated[ModelOptions, Take(only=["device"], keys=False)]
-_DECODING = ("temperature", "top_p", "max_tokens", "seed")
 
 
 def idf(
@@ -214,7 +214,7 @@ def bert_data(
     *,
     judge: Judge,
     prompting: Annotated[
-        Prompting, Take(kind=BertDataPrompting, only=_DECODING, keys=False, also=UNIFACT)
+        Prompting, Take(kind=BertDataPrompting, only=COMMON_DECODING, keys=False, also=UNIFACT)
     ],
     options: Annotated[ModelOptions, Take(only=["base_url", "api_key_env", "device"])],
     limits: Annotated[Limits, Take(without=["max_calls", "max_tokens_total"], also=UNIFACT)],
@@ -225,7 +225,7 @@ def bert_data(
     """
     answers: list[Path] | factmorph.Asking
     if folders:
-        asking = ("model", "dataset", "start", "end", "answers_dir", "fresh", *_DECODING)
+        asking = ("model", "dataset", "start", "end", "answers_dir", "fresh", *COMMON_DECODING)
         refuse_for_stored_answers(typed, asking)
         answers = folders
     elif model:
