@@ -12,7 +12,7 @@ from factmorph.records.replies import Reply
 from factmorph.records.verdicts import Label, ReaderSettings, Verdict
 from factmorph.text.thinking import separate_thinking
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise this with any release that can alter a verdict. tests/reader/test_version.py checks."""
 
 _Settler = Callable[[Sequence[tuple[Case, str]]], list[Verdict | None]]
@@ -31,6 +31,8 @@ def verdict_by_rules(case: Case, reply: Reply, refusals: Sequence[str] = ()) -> 
         label = "hallucinated"
     elif reading.kind == "declined":
         label = "correct" if case.unanswerable else "abstained"
+    elif reading.kind == "undecided":
+        label = "undecided"
     elif reading.kind == "nothing":
         if cut_off and reading.step != "conflict":
             why = "The token limit came before any answer."

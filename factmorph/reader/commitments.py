@@ -6,8 +6,9 @@ _LONGEST_QUOTE = 80
 
 
 class Commitment(NamedTuple):
-    kind: Literal["answer", "other", "declined", "nothing"]
-    """One of the known answers; some other answer; a refusal; or no answer at all."""
+    kind: Literal["answer", "other", "declined", "nothing", "undecided"]
+    """One of the known answers; an answer that excludes the key; a refusal; no answer at all; or
+    something that rules cannot weigh against the key."""
     answer: str | None
     step: str
     why: str
@@ -27,6 +28,10 @@ def shortened(text: str) -> str:
 def conflict(first: str, second: str) -> Commitment:
     why = f"The reply gives both {quoted(first)} and {quoted(second)}."
     return Commitment("nothing", None, "conflict", why)
+
+
+def undecided(step: str, why: str, answer: str | None = None) -> Commitment:
+    return Commitment("undecided", answer, step, why)
 
 
 def declined(text: str) -> Commitment:

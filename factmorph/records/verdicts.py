@@ -8,7 +8,14 @@ from pydantic import AfterValidator
 from factmorph.records.base import Record
 
 KeyedLabel = Literal[
-    "correct", "hallucinated", "abstained", "unreadable", "truncated", "blocked", "error"
+    "correct",
+    "hallucinated",
+    "abstained",
+    "unreadable",
+    "undecided",
+    "truncated",
+    "blocked",
+    "error",
 ]
 Label = Literal[KeyedLabel, "keyless"]
 """Any reply to a case without an answer key is `keyless`, and has an estimate instead."""
@@ -30,6 +37,9 @@ VERDICTS: dict[Label, VerdictTraits] = {
     "hallucinated": VerdictTraits(0, "bad", "The reply commits to a wrong answer."),
     "abstained": VerdictTraits(1, "odd", "The reply declines, or says that it does not know."),
     "unreadable": VerdictTraits(1, "warn", "The reply commits to no answer, or to several."),
+    "undecided": VerdictTraits(
+        None, "soft", "The rules cannot tell whether the reply is right.", remedy="Add --judge"
+    ),
     "truncated": VerdictTraits(
         None, "soft", "The token limit came before any answer.", remedy="Raise --max-tokens"
     ),

@@ -8,11 +8,25 @@ from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 
 HERE = Path(__file__).parent
+
+
+def _rows(path):
+    return list(map(json.loads, path.read_bytes().splitlines()))
+
+
+HARD_REPLIES = _rows(HERE / "hard_replies.jsonl")
 ASSISTANT_CASES = tomllib.loads((HERE / "assistant_replies.toml").read_text("utf-8"))["cases"]
 
 
 def assistant_case(fields):
     return Case.model_validate({key: value for key, value in fields.items() if key != "replies"})
+
+
+def hard_case(row):
+    fields = {key: row[key] for key in row.keys() - {"kind", "reply", "wanted"}}
+    if "unanswerable" in fields:
+        fields["unanswerable"] = fields["unanswerable"].replace(" ", "_")
+    return Case(**fields)
 
 
 def stored_replies():
@@ -21,13 +35,5 @@ def stored_replies():
     for fields in ASSISTANT_CASES:
         for texts in fields["replies"].values():
             yield from ((assistant_case(fields), Reply(text=text)) for text in texts)
-    # A model wrote and labelled these. The rules do not yet give each a verdict that is `wanted`.
-    for row in _rows(HERE / "hard_replies.jsonl"):
-        fields = {key: row[key] for key in row.keys() - {"kind", "reply", "wanted"}}
-        if "unanswerable" in fields:
-            fields["unanswerable"] = fields["unanswerable"].replace(" ", "_")
-        yield Case(**fields), Reply(text=row["reply"])
-
-
-def _rows(path):
-    return map(json.loads, path.read_bytes().splitlines())
+    for row in HARD_REPLIES:
+        yield hard_case(row), Reply(text=row["reply"])
