@@ -20,6 +20,7 @@ from factmorph.reader.candidates.filters import filtered
 from factmorph.reader.candidates.search import aliases_of, find_candidates
 from factmorph.reader.commitments import NOTHING, Commitment, conflict, declined, quoted, shortened
 from factmorph.reader.decision import decisive, explains, listed_with
+from factmorph.reader.decision.quantity import read_quantity
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, asserted_clauses
 from factmorph.reader.vocabulary import DISCOURSE, PREPOSITIONS
@@ -38,6 +39,8 @@ def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commit
     right = [case.answer, *case.accepted]
     spellings = {case.answer: right} | {x: [x] for x in case.rivals if x not in right}
     exchange = Exchange(case, question, spellings, sentences, cut_off=cut_off)
+    if exchange.sample.is_quantity:
+        return read_quantity(exchange)
     candidates, mark = decisive(find_candidates(exchange), sentences)
     offered = filtered("open", filtered("offers", candidates, exchange), exchange)
     if mine := [c for c in offered if c.answer == case.answer]:
