@@ -18,6 +18,16 @@ _INSTRUCTION = re.compile(
     r"|if you (?:do not|don't|are not|are unsure)|give a short answer",
     re.IGNORECASE,
 )
+_QUESTION_WORD = re.compile(
+    r"(?:is|are|was|were|do|does|did|can|could|would|shall|wh\w{1,3}|how|question)\b", re.IGNORECASE
+)
+_QUOTED_TITLE = re.compile(r"""\w,? ["']([^"]{1,120})\?["']$""")
+_BEFORE_QUESTION = re.compile(
+    r"(?:yes|no|true|false)(?=[,;:!]| -)"
+    r"|(?!if\b|so\b)[^,;]{1,200}(?=[,;] (?:would you like|do you (?:want|need)|anything else)\b)",
+    re.IGNORECASE,
+)
+"""An answer that runs on into a question: "Yes, shall I go on?"."""
 _LONGEST_END = 6000
 """Answers come first or last, so the middle of a very long reply is not read."""
 _LETTERS = re.compile(r"[\W_]+")
@@ -89,8 +99,10 @@ def sentences_of(reply: str, question: str) -> list[Sentence]:
             skip = False
             continue
         skip = bool(prompt and prompt.end() == len(text))
-        if text.rstrip("\"')").endswith("?"):
-            responds = not _repeats(text, asked)
+        if _is_question(text, asked):
+            if told := _BEFORE_QUESTION.match(text):
+                found.append(Sentence(told[0], listed))
+            responds = not (told or _repeats(text, asked))
         elif prompt:
             if not _repeats(text, asked):
                 found.append(Sentence(text[prompt.end() :], listed))
@@ -98,6 +110,14 @@ def sentences_of(reply: str, question: str) -> list[Sentence]:
             found.append(Sentence(text, listed, responds))
             responds = False
     return found
+
+
+def _is_question(text: str, asked: str) -> bool:
+    """The mark may belong to a title that the sentence quotes."""
+    title = _QUOTED_TITLE.search(text)
+    if title and not _repeats(title[1], asked) and not _QUESTION_WORD.match(text):
+        return False
+    return text.rstrip("\"')").endswith("?")
 
 
 def asked_sentence(question: str) -> str:
