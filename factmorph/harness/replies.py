@@ -58,7 +58,7 @@ def with_contexts(reply: Reply, given: object, redact: Callable[[str], str]) -> 
 
 def opens_thinking(prompt: str) -> bool:
     """Whether a chat template left a reasoning block open for the model to continue."""
-    ending = prompt.rstrip()[-len("<reasoning>") :]
+    ending = prompt.rstrip()[-len("<|begin_of_thought|>") :]
     return separate_thinking(ending + _PROBE).thinking.endswith(_PROBE)
 
 
