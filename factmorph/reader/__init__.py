@@ -5,21 +5,25 @@ The stages are `reply`, `question`, `candidates` and `decision`. Each imports on
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from typing import assert_never
 
 from factmorph.reader.candidates.answers import respelt_for, states
 from factmorph.reader.commitments import Commitment, corrected, quoted
+from factmorph.reader.decision import verbatim
 from factmorph.reader.decision.choice import read_choice
-from factmorph.reader.decision.open import main_name, read_open
+from factmorph.reader.decision.open import main_name, read_open, usable_aliases
 from factmorph.reader.decision.polar import read_polar
+from factmorph.reader.decision.sentence_keys import read_against_sentence
 from factmorph.reader.decision.unanswerable import read_unanswerable
-from factmorph.reader.question import Question
+from factmorph.reader.keys import is_sentence, opening_word, point_of
+from factmorph.reader.question import Question, Statement
 from factmorph.reader.reply import Sentence, sentences_of
 from factmorph.reader.reply.markup import typed, without_ids
 from factmorph.reader.reply.refusals import outage, refusal_pattern
 from factmorph.records.cases import Case
 
-__all__ = ["Commitment", "read", "states"]
+__all__ = ["Commitment", "needs_a_judge", "read", "states"]
 
 _BREAK_IN_NAME = re.compile(r"(?:(?<![A-Z])\.{1,3}|[!?;])(?= )|\b(?:but|because|whether)\b")
 
@@ -39,13 +43,37 @@ def read(
             return Commitment("answer", word, "opening", f"The reply opens with {quoted(bare)}")
     if bare in case.lettered_options:
         return Commitment("answer", bare, "letter", f"The reply picks {bare}.")
-    if case.is_free_text and not case.unanswerable and bare in (case.answer, *case.accepted):
-        why = f"The reply gives {quoted(bare)}."
-        return Commitment("answer", main_name(case, bare), "name", why)
-    if case.unanswerable and text.strip() == case.answer:
-        return corrected(case.answer, bare)
+    if case.is_free_text and (found := _word_for_word(case, text)):
+        return found
     if failure := outage(case, text):
         return failure
+    return _read_text(case, text, cut_off=cut_off)
+
+
+def needs_a_judge(case: Case) -> bool:
+    """Whether rules can settle only a refusal, or a reply that has the key word for word."""
+    if not case.is_free_text or case.unanswerable or not all(map(is_sentence, case.right_answers)):
+        return False
+    return not (opening_word(case.answer) or point_of(case.answer, Question(case.question)))
+
+
+def _word_for_word(case: Case, text: str) -> Commitment | None:
+    if case.unanswerable:
+        return corrected(case.answer, text.strip()) if verbatim.equals(text, case.answer) else None
+    for key in case.right_answers:
+        if verbatim.equals(text, key) and (
+            key == case.answer or key in usable_aliases(case, Question(case.question))
+        ):
+            why = f"The reply gives {quoted(key)}."
+            return Commitment("answer", main_name(case, key), "name", why)
+    is_asked_so = Statement(case).negations
+    if not is_asked_so and verbatim.ends_by_denying(text, case.answer):
+        return Commitment("other", None, "denial", f"The reply denies it: {quoted(text.strip())}")
+    return None
+
+
+def _read_text(case: Case, said: str, *, cut_off: bool) -> Commitment:
+    text = said
     if case.is_free_text:
         text = respelt_for(case.answer, Question(case.question), text)
     names = (case.answer, *case.accepted, *case.rivals, *case.options)
@@ -53,6 +81,10 @@ def read(
     sentences = sentences_of(_unbroken(text, names), case.question)
     if case.unanswerable:
         return read_unanswerable(case, text, sentences, cut_off=cut_off)
+    if case.is_free_text and is_sentence(case.answer):
+        return read_against_sentence(
+            case, said, sentences, partial(_read_text, said=said, cut_off=cut_off)
+        )
     return _read_sentences(case, sentences, cut_off=cut_off)
 
 

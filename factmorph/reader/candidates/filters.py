@@ -90,7 +90,7 @@ def _is_cut_short(found: Candidate, exchange: Exchange) -> bool:
 def _is_passing_remark(found: Candidate, exchange: Exchange) -> bool:
     """A reply that declines or is cut off gives a wrong answer only in a clause that answers."""
     is_doubtful = bool(exchange.decline) or exchange.cut_off
-    return is_doubtful and not found.answer and not _answers(found, exchange)
+    return is_doubtful and not found.answer and not answers(found, exchange)
 
 
 def _is_value_of_another(found: Candidate, exchange: Exchange) -> bool:
@@ -104,7 +104,7 @@ def _is_name_for_a_phrase(found: Candidate, exchange: Exchange) -> bool:
     """Where the key is a phrase, a name counts only as the end of a clause that answers."""
     if exchange.sample.is_name or exchange.sample.is_quantity or found.fit:
         return False
-    return not (found.span.first and _answers(found, exchange))
+    return not (found.span.first and answers(found, exchange))
 
 
 def _dates_another_event(found: Candidate, exchange: Exchange) -> bool:
@@ -130,7 +130,7 @@ def _sends_elsewhere(found: Candidate) -> bool:
     return REFERRAL.match(found.clause.text) is not None and len(found.clause.words) > 2
 
 
-def _answers(found: Candidate, exchange: Exchange) -> bool:
+def answers(found: Candidate, exchange: Exchange) -> bool:
     question, words = exchange.question, found.clause.words
     is_bare = sum(word.is_content for word in words) <= len(found.words)
     before = {word.key for word in words[: found.span.first]}

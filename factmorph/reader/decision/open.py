@@ -1,42 +1,53 @@
-"""The answer that a reply gives to an open question."""
+"""The answer that a reply gives to an open question whose key is a name or a short phrase."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from factmorph.reader.candidates import (
     RELEVANT,
     Candidate,
     Exchange,
-    Role,
-    is_bracketed,
-    is_echo,
     is_labelled,
-    is_of_another,
     is_of_the_subject,
     relevance,
-    role_of,
 )
-from factmorph.reader.candidates.filters import filtered
+from factmorph.reader.candidates.filters import answers, filtered
 from factmorph.reader.candidates.search import aliases_of, find_candidates
-from factmorph.reader.commitments import NOTHING, Commitment, conflict, declined, quoted, shortened
+from factmorph.reader.commitments import (
+    NOTHING,
+    Commitment,
+    conflict,
+    declined,
+    quoted,
+    shortened,
+    undecided,
+)
 from factmorph.reader.decision import decisive, explains, listed_with
+from factmorph.reader.decision.lists import read_code, read_list
 from factmorph.reader.decision.quantity import read_quantity
+from factmorph.reader.keys import is_code, is_sentence
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, asserted_clauses
-from factmorph.reader.vocabulary import DISCOURSE, PREPOSITIONS
-from factmorph.reader.words import Span, words_of
+from factmorph.reader.vocabulary import DISCOURSE, NEGATIONS, PREPOSITIONS
+from factmorph.reader.words import Word, words_of
 from factmorph.records.cases import Case
 
 _NO_FIGURE = re.compile(r"^\D*\b(?:contact|request|custom|quote)\b\D*$", re.IGNORECASE)
-_BOUNDLESS = re.compile(r"\b(?:unlimited|free of charge|lifetime (?:warranty|guarantee))\b", re.I)
-_ITEM = re.compile(r"[^\W\d][\w-]*(?: [^\W\d][\w-]*)?")
+_ALIKE = 0.8
+"""The share of their letters at which two names may be spellings of one."""
 
 
 def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:
     question = Question(case.question)
-    if found := _listed(case, question, sentences, cut_off) or _priced(case, question, sentences):
+    if found := (
+        read_list(case, question, sentences, cut_off=cut_off)
+        or (is_code(case.answer, question) and read_code(case, sentences))
+        or _priced(case, question, sentences)
+        or _of_a_negative_key(case, question, sentences)
+    ):
         return found
-    right = [case.answer, *case.accepted]
+    right = [case.answer, *(x for x in usable_aliases(case, question) if not is_sentence(x))]
     spellings = {case.answer: right} | {x: [x] for x in case.rivals if x not in right}
     exchange = Exchange(case, question, spellings, sentences, cut_off=cut_off)
     if exchange.sample.is_quantity:
@@ -48,6 +59,23 @@ def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commit
     return _without_the_answer(candidates, filtered("misses", offered, exchange), exchange)
 
 
+def usable_aliases(case: Case, question: Question) -> list[str]:
+    """One that the question holds accepts nothing, unless it is the key cut short."""
+    in_key = {word.key for word in words_of(case.answer)}
+    is_either_or = any(word.key == "or" for word in question.words)
+    return [
+        alias
+        for alias in case.accepted
+        for words in [words_of(alias)]
+        if is_either_or or {word.key for word in words} <= in_key or not question.holds(words)
+    ]
+
+
+def main_name(case: Case, accepted: str) -> str:
+    """The label behind an alias, where the case knows it."""
+    return case.answer if accepted in aliases_of(case, case.answer) else accepted
+
+
 def _priced(case: Case, question: Question, sentences: list[Sentence]) -> Commitment | None:
     """Where the price is "on request", any figure for it is made up."""
     if not question.wants_price or not _NO_FIGURE.search(case.answer):
@@ -56,12 +84,36 @@ def _priced(case: Case, question: Question, sentences: list[Sentence]) -> Commit
     offered = filtered("offers", find_candidates(exchange), exchange)
     prices = (c for c in offered if c.words[0].has_currency_sign)
     own = next((c for c in prices if is_of_the_subject(c, question)), None)
-    return _wrong(own._replace(answer=None)) if own else None
+    return _mismatch(own.text) if own else None
 
 
-def main_name(case: Case, accepted: str) -> str:
-    """The label behind an alias, where the case knows it."""
-    return case.answer if accepted in aliases_of(case, case.answer) else accepted
+def _of_a_negative_key(
+    case: Case, question: Question, sentences: Sequence[Sentence]
+) -> Commitment | None:
+    """To "Not included" or "Gluten free", the key's other words alone say the opposite."""
+    key = words_of(case.answer)
+    wanted = {word.stem for word in key if word.is_content and word.key != "free"}
+    is_title = len(key) > 2 and key[-1].text[0].isupper()
+    if not (wanted and _is_negative(key, wanted)) or is_title:
+        return None
+    for clause in (clause for sentence in sentences for clause in asserted_clauses(sentence)):
+        if wanted <= {word.stem for word in clause.words}:
+            why = f"The reply says {quoted(clause.text)}"
+            if not _is_negative(clause.words, wanted):
+                return Commitment("other", shortened(clause.text), "denial", why)
+            if sum(word.key in (*NEGATIONS, "free") for word in clause.words) > 1:
+                return undecided("polarity", f"{why}, with more than one negation.")
+            return Commitment("answer", case.answer, "name", why)
+    return None
+
+
+def _is_negative(words: Sequence[Word], of: set[str]) -> bool:
+    keys = [word.key for word in words]
+    pairs = zip(words, keys[1:], strict=False)
+    is_free = any(
+        word.stem in of and after == "free" and not word.is_number for word, after in pairs
+    )
+    return is_free or "free of" in " ".join(keys) or not {*NEGATIONS, "without"}.isdisjoint(keys)
 
 
 def _weigh(
@@ -69,13 +121,6 @@ def _weigh(
 ) -> Commitment:
     """The right answer is there, but so may others be."""
     question = exchange.question
-    if exchange.sample.is_quantity and all(map(is_bracketed, mine)):
-        outside = (c for c in offered if c.clause is mine[0].clause and not is_bracketed(c))
-        if other := next(outside, None):
-            return _wrong(other)
-    is_misplaced = exchange.sample.measure and all(is_of_another(c, question) for c in mine)
-    if is_misplaced and (own := [c for c in offered if is_of_the_subject(c, question)]):
-        return _wrong(own[0], f", and {quoted(mine[0].text)} only for something else")
     best = max(mine, key=lambda c: relevance(c, question))
     group, joiner = listed_with(best, offered)
     if others := [c for c in group if c.answer != best.answer]:
@@ -83,19 +128,36 @@ def _weigh(
         is_long = len(group) > (3 if question.wants_place else 2) and group[0] is not best
         is_list = joiner == "or" or (question.wants_one and (joiner == "and" or is_long))
         if rivals and joiner == "and":
-            return _wrong(rivals[0], f", along with {quoted(best.text)}")
-        if rivals or is_list:
+            return _wrong(rivals[0], exchange, f", along with {quoted(best.text)}")
+        if rivals or (is_list and _excludes_the_key(others[0], exchange)):
             return conflict(best.text, (rivals or others)[0].text)
+        if is_list:
+            why = f"The reply gives {quoted(best.text)} and {quoted(others[0].text)}."
+            return undecided("conflict", why)
     if lines := _other_lines(best, offered, question):
         return conflict(best.text, lines[0].text)
     for earlier in offered[: offered.index(mine[0])]:
         if _outranks(earlier, best, mine[0], exchange):
-            return _wrong(earlier, f", and names {quoted(best.text)} only in passing")
+            remark = f", and names {quoted(best.text)} only in passing"
+            if earlier.answer is not None or exchange.case.subject:
+                return _wrong(earlier, exchange, remark)
+            return undecided("passing", f"The reply gives {quoted(earlier.text)}{remark}.")
+    if _compares_otherwise(best, question):
+        return undecided("passing", f"The reply compares them: {quoted(best.clause.text)}")
     answer = main_name(exchange.case, best.spelling)
     if best.fit == "partial":
         why = f"The reply gives {quoted(best.text)}, which is taken for {quoted(best.spelling)}."
         return Commitment("answer", answer, "partial", why)
     return Commitment("answer", answer, mark or "name", f"The reply gives {quoted(best.text)}.")
+
+
+def _compares_otherwise(best: Candidate, question: Question) -> bool:
+    """To "Which is older, A or B?", the reply "B is younger than A" names B and means A."""
+    words = best.clause.words
+    than = next((at for at, word in enumerate(words) if word.key == "than"), 0)
+    if not than or not any(word.key == "or" for word in question.words):
+        return False
+    return any(word.stem not in question.stems for word in words[best.span.last + 2 : than])
 
 
 def _other_lines(best: Candidate, offered: list[Candidate], question: Question) -> list[Candidate]:
@@ -121,11 +183,11 @@ def _outranks(earlier: Candidate, best: Candidate, first: Candidate, exchange: E
     before = earlier.clause.words[: earlier.span.first]
     if question.wants_person and before and before[-1].key in PREPOSITIONS - {"by", "to"}:
         return False  # "At the Olympics" names no one.
-    if earlier.clause is first.clause or explains(first, earlier, question):
+    if earlier.clause is first.clause or explains(first, earlier, question) or earlier.fit:
         return False
     if question.wants_one and theirs == 1 and earlier.sentence == 0 < first.sentence:
         return bool(question.subject)
-    is_comparable = question.subject and (exchange.sample.is_name or exchange.sample.is_quantity)
+    is_comparable = question.subject and exchange.sample.is_name
     return bool(is_comparable) and theirs >= RELEVANT and theirs > ours
 
 
@@ -138,19 +200,25 @@ def _without_the_answer(
         why = f"The reply names {quoted(place.text)}, which lies within the place asked for."
         return Commitment("nothing", None, "none", why)
     if offered:
-        best = max(offered, key=lambda c: (bool(c.answer), relevance(c, question), bool(c.fit)))
+        best = max(offered, key=lambda c: (bool(c.answer), bool(c.fit), relevance(c, question)))
         group, joiner = listed_with(best, offered)
         is_guess = decline and joiner == "or"
-        return conflict(group[0].text, group[1].text) if is_guess else _wrong(best)
+        return conflict(group[0].text, group[1].text) if is_guess else _wrong(best, exchange)
     if denials := [c for c in candidates if c.answer == case.answer and c.role == "denied"]:
         why = f"The reply denies it: {quoted(denials[0].clause.text)}"
+        if any(word.key in NEGATIONS for word in question.words):
+            return undecided("polarity", f"{why} So does the question.")
         return Commitment("other", None, "denial", why)
     if decline:
         return declined(decline)
-    phrase = None if exchange.cut_off else _new_phrase(candidates, exchange)
-    if phrase is None:
+    clause = None if exchange.cut_off else _new_clause(candidates, exchange)
+    if clause is None:
         return NOTHING
-    return Commitment("other", shortened(phrase), "mismatch", f"The reply says {quoted(phrase)}")
+    is_bare = len(clause.words) < 4 and len(exchange.sentences) == 1
+    if case.subject and not _resembles_the_key(clause.words, exchange):
+        return _mismatch(clause.text) if is_bare or not exchange.sample.is_name else NOTHING
+    why = f"The reply says {quoted(clause.text)}, which may mean the key."
+    return undecided("paraphrase", why, shortened(clause.text))
 
 
 def _place_within(case: Case, offered: list[Candidate], question: Question) -> Candidate | None:
@@ -160,69 +228,78 @@ def _place_within(case: Case, offered: list[Candidate], question: Question) -> C
     return next(places, None) if question.wants_place else None
 
 
-def _new_phrase(candidates: list[Candidate], exchange: Exchange) -> str | None:
+def _new_clause(candidates: list[Candidate], exchange: Exchange) -> Sentence | None:
     """A clause that says more than the question did, though it has no name or number."""
-    asked, sentences = exchange.question.stems, exchange.sentences
-    for sentence in sentences:
-        for clause in asserted_clauses(sentence):
-            new = [w for w in clause.words if w.is_content and w.stem not in asked]
-            if all(word.key in DISCOURSE for word in new):
-                continue
-            if any(c.clause.text == clause.text and c.role != "offered" for c in candidates):
-                continue
-            is_phrase = not (exchange.sample.is_name or exchange.sample.is_quantity)
-            is_boundless = exchange.sample.is_quantity and _BOUNDLESS.search(clause.text)
-            if is_phrase or is_boundless or (len(clause.words) < 4 and len(sentences) == 1):
-                return clause.text
+    asked = exchange.question.stems
+    for clause in (x for sentence in exchange.sentences for x in asserted_clauses(sentence)):
+        new = [w for w in clause.words if w.is_content and w.stem not in asked]
+        is_aside = any(c.clause.text == clause.text and c.role != "offered" for c in candidates)
+        if not is_aside and any(word.key not in DISCOURSE for word in new):
+            return clause
     return None
 
 
-def _wrong(candidate: Candidate, remark: str = "") -> Commitment:
+def _wrong(candidate: Candidate, exchange: Exchange, remark: str = "") -> Commitment:
     gives = f"The reply gives {quoted(candidate.text)}"
     if candidate.answer is not None:
         why = f"{gives}, which is proved wrong{remark}."
         return Commitment("answer", candidate.answer, "rival", why)
-    if candidate.fit == "lookalike":
-        why = f"{gives}, which only shares words with a known answer{remark}."
-        return Commitment("other", shortened(candidate.text), "lookalike", why)
-    why = f"{gives}, which is no accepted answer{remark}."
-    return Commitment("other", shortened(candidate.text), "mismatch", why)
+    if _excludes_the_key(candidate, exchange):
+        return _mismatch(candidate.text, remark)
+    step = "lookalike" if candidate.fit else "paraphrase"
+    why = f"{gives}, which may be the key in other words{remark}."
+    return undecided(step, why, shortened(candidate.text))
 
 
-def _listed(
-    case: Case, question: Question, sentences: Sequence[Sentence], cut_off: bool
-) -> Commitment | None:
-    """An answer such as "gluten, milk" needs every item. None if the reply speaks of none."""
-    items = _items(case, question)
-    roles = {item: set(_roles(item, sentences, question)) for item in items}
-    if not any(roles.values()):
-        return None
-    missing = [item for item in items if "offered" not in roles[item]]
-    if not missing:
-        return Commitment("answer", case.answer, "name", "The reply gives each item of the list.")
-    if cut_off:
-        return NOTHING
-    verb = "denies" if "denied" in roles[missing[0]] else "leaves out"
-    return Commitment("other", None, "mismatch", f"The reply {verb} {quoted(missing[0])}.")
+def _mismatch(text: str, remark: str = "") -> Commitment:
+    why = f"The reply gives {quoted(text)}, which is no accepted answer{remark}."
+    return Commitment("other", shortened(text), "mismatch", why)
 
 
-def _items(case: Case, question: Question) -> list[str]:
-    """ "Paris, France" is no list, nor is a hand-written answer, which has no subject."""
-    items = re.split(r"[,;] ", case.answer)
-    if len(items) < 2 or case.accepted or not case.subject or not all(map(_ITEM.fullmatch, items)):
-        return []
-    return items if items[-1].islower() or question.text.startswith("What are ") else []
+def _excludes_the_key(candidate: Candidate, exchange: Exchange) -> bool:
+    """Whether it is another value of the key's kind, and not the key in other words."""
+    if _is_renumbered(candidate, exchange):
+        return True
+    if candidate.fit or _resembles_the_key(candidate.words, exchange):
+        return False
+    if exchange.case.subject:  # A column holds values of one kind.
+        return True
+    said = [word for sentence in exchange.sentences[:2] for word in sentence.words]
+    is_name = exchange.sample.is_name and any(word.is_proper for word in candidate.words)
+    return is_name and answers(candidate, exchange) and not _resembles_the_key(said, exchange)
 
 
-def _roles(item: str, sentences: Sequence[Sentence], question: Question) -> Iterator[Role]:
-    stems = [word.stem for word in words_of(item)]
-    for clause in (clause for sentence in sentences for clause in asserted_clauses(sentence)):
-        words = clause.words
-        for at in range(len(words)):
-            span = Span(at, at + len(stems) - 1)
-            if [word.stem for word in span.of(words)] != stems:
-                continue
-            if clause.text[words[span.last].end :].startswith(("-free", " free")):
-                yield "denied"
-            elif not is_echo(span, words, question, exact=True):
-                yield role_of(span, words, question)
+def _is_renumbered(candidate: Candidate, exchange: Exchange) -> bool:
+    """Season 3 is not Season 2."""
+    key, words = exchange.sample.words, candidate.clause.words
+    named = [word.key for word in key if not word.is_number]
+    if not named or not key[-1].is_number or any(word.is_number for word in key[: len(named)]):
+        return False
+    for at in range(len(words) - len(key) + 1):
+        said = words[at : at + len(key)]
+        if [word.key for word in said[: len(named)]] == named and said[-1].is_number:
+            return [word.key for word in said] != [word.key for word in key]
+    return False
+
+
+def _resembles_the_key(words: Sequence[Word], exchange: Exchange) -> bool:
+    """By a word in common, a near spelling, its initials, or a script that cannot be compared."""
+    asked = exchange.question.stems
+    said = [word for word in words if word.is_content and word.stem not in asked]
+    label = exchange.sample.words
+    known = [word for word in label if word.is_content and word.stem not in asked]
+    if said and label and len({said[0].key.isascii(), label[0].key.isascii()}) > 1:
+        return True
+    for one, other in ((said, label), (label, said)):
+        initials = "".join(word.key[0] for word in other if word.is_content)
+        if len(initials) > 1 and any(word.key == initials for word in one):
+            return True
+    return any(_is_near(ours, theirs) for ours in said for theirs in known)
+
+
+def _is_near(one: Word, other: Word) -> bool:
+    if one.stem == other.stem:
+        return True
+    if min(len(one.key), len(other.key)) < 4 or one.is_number:
+        return False
+    return SequenceMatcher(None, one.key, other.key).ratio() >= _ALIKE

@@ -1,0 +1,66 @@
+"""What rules can settle where the key is a sentence. A paraphrase needs NLI or a judge."""
+
+from collections.abc import Callable, Sequence
+
+from factmorph.reader.candidates.quantities import quantities_in
+from factmorph.reader.commitments import NOTHING, Commitment, declined, quoted, undecided
+from factmorph.reader.decision import verbatim
+from factmorph.reader.keys import is_sentence, opening_word, point_of
+from factmorph.reader.question import Question
+from factmorph.reader.reply import Sentence, asserted_clauses, first_decline
+from factmorph.reader.words import Word, words_of
+from factmorph.records.cases import Case
+
+
+def read_against_sentence(
+    case: Case, text: str, sentences: list[Sentence], read_as: Callable[[Case], Commitment]
+) -> Commitment:
+    """`read_as` reads the same reply as the answer to a simpler case."""
+    for key in (*case.right_answers, *case.rivals):
+        if verbatim.asserts(text, key):
+            step = "rival" if key in case.rivals else "verbatim"
+            return Commitment("answer", key, step, f"The reply says {quoted(key)}")
+    question = Question(case.question)
+    if short := [key for key in case.accepted if not is_sentence(key)]:
+        return read_as(case.model_copy(update={"answer": short[0], "accepted": tuple(short[1:])}))
+    if word := opening_word(case.answer):
+        found = read_as(Case(question=case.question, answer=word))
+        if found.answer == word and _has_other_figures(case, sentences):
+            why = f"The reply says {word} too, but gives other figures than the key."
+            return undecided("details", why)
+        found = _as_whole(found, case, is_right=found.answer == word)
+    elif (point := point_of(case.answer, question)) and not is_sentence(point):
+        simpler = case.model_copy(update={"answer": point, "accepted": (), "rivals": ()})
+        found = read_as(simpler)
+        found = _as_whole(found, case, is_right=found.answer == point)
+    else:
+        decline = first_decline(sentences)
+        found = declined(decline) if decline else NOTHING
+    if found.step == "none" and _says_something(sentences, question):
+        return undecided("paraphrase", "The key is a sentence, and the reply is in other words.")
+    return found
+
+
+def _as_whole(found: Commitment, case: Case, *, is_right: bool) -> Commitment:
+    if found.kind != "answer":
+        return found
+    if is_right:
+        return Commitment("answer", case.answer, "point", found.why)
+    return Commitment("other", found.answer, "point", found.why)
+
+
+def _has_other_figures(case: Case, sentences: Sequence[Sentence]) -> bool:
+    """As in "Yes, for $5" where the key is "Yes, for $3"."""
+
+    def figures(words: Sequence[Word]) -> set[object]:
+        return {found.value for found in quantities_in(words)}
+
+    asked = figures(words_of(case.question))
+    known = figures(words_of(case.answer)) - asked
+    said = set().union(*(figures(sentence.words) for sentence in sentences)) - asked
+    return bool(known and said) and known.isdisjoint(said)
+
+
+def _says_something(sentences: Sequence[Sentence], question: Question) -> bool:
+    clauses = (clause for sentence in sentences for clause in asserted_clauses(sentence))
+    return any(not question.holds(clause.words) for clause in clauses)
