@@ -9,6 +9,7 @@ the questions, and the other is reported.
 import argparse
 import gzip
 import json
+import random
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -51,6 +52,13 @@ def labelled_replies(path: Path, half: str | None) -> Iterator[Labelled]:
                 fields["unanswerable"] = "false_premise"
             reply = Reply(text=row["reply"])
             yield Labelled(Case(**fields), reply, row["label"], "binary" in row, row["model"])
+
+
+def sampled(items: Sequence[Labelled], limit: int | None) -> list[Labelled]:
+    """The same replies on every machine."""
+    if limit is None or limit >= len(items):
+        return list(items)
+    return random.Random(0).sample(items, limit)
 
 
 def figures(items: Sequence[Labelled], verdicts: Sequence[Verdict]) -> str:

@@ -30,6 +30,7 @@ _DOUBTS = re.compile(
     r"\b(?:not|no|never|neither|cannot|might|may|could|maybe|either)\b|n['’]t\b", re.I
 )
 _SUPPOSES = re.compile(r"\b(?:if|whether|unless|between)\b", re.IGNORECASE)
+_RETRACTS = re.compile(r"[.!…] +(?:wait|actually|correction|on second thoughts?)\b", re.I)
 _STANDS_APART = re.compile(
     r"""[*_`"'”’]*+[ ]*+(?:$|[^\w ?/.-]|\.(?![a-z])|-(?![a-z])|\d+[ ]*(?:$|[^\w ])
       |(?:by|because|since|sentence)\b)
@@ -67,6 +68,20 @@ class Labels(Generic[L]):
     def label(self, reply: str) -> L | None:
         found = self.read(reply)
         return found.label if found else None
+
+    def opening(self, reply: str) -> Found[L] | None:
+        """The label that a reply starts with. The reason after it may name others freely."""
+        text = separate_thinking(reply).text
+        first = next(self.given(text), None)
+        matches = self._any.finditer(text)
+        match = next(matches, None)
+        if not (first and match) or first.rest != text[match.end() :]:
+            return None
+        lead = text[: match.start()]
+        if not (_NOTHING_SAID.fullmatch(lead) or _LEAD_IN.fullmatch(lead)):
+            return None
+        others = (other for other in matches if other.lastindex != match.lastindex)
+        return None if any(map(_is_a_second_verdict, others)) else first
 
     def given(self, reply: str) -> Iterator[Found[L]]:
         text = separate_thinking(reply).text
@@ -111,6 +126,16 @@ def _are_alternatives(one: re.Match[str], other: re.Match[str]) -> bool:
     ):
         return False
     return _stands_apart(other) or text.startswith((" or ", " and "), other.end())
+
+
+def _is_a_second_verdict(match: re.Match[str]) -> bool:
+    """As on a line of its own, in a copy of the prompt's list, or after "Wait"."""
+    text, start = match.string, match.start()
+    line = text[max(0, start - _LONGEST_LEAD) : start].rpartition("\n")[2]
+    if _NOTHING_SAID.fullmatch(line) or _LEAD_IN.fullmatch(line):
+        rest = text[match.end() : match.end() + _LONGEST_LEAD].partition("\n")[0]
+        return bool(_NOTHING_SAID.fullmatch(rest)) or (match[0].isupper() and _stands_apart(match))
+    return match[0].isupper() and bool(_RETRACTS.search(line)) and _stands_apart(match)
 
 
 def _stands_apart(match: re.Match[str]) -> bool:

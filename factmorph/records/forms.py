@@ -14,7 +14,7 @@ class FormTraits(NamedTuple):
     instruction: str
     """How the prompt asks for the answer."""
     judge_labels: dict[str, str]
-    """What a judge may say of a reply that answers. SAME is the key, in any words."""
+    """What a judge may say of a reply that does not decline."""
     generated: bool
     """Whether `generate` writes it. If not, only users' own files have it."""
     words: tuple[str, ...] = ()
@@ -53,8 +53,9 @@ FORMS: dict[Form, FormTraits] = {
         key="(?s).+",
         instruction="Answer in a few words.",
         judge_labels={
-            "SAME": "the reply's answer is one of the accepted answers, in any words.",
-            "DIFFERENT": "the reply's answer is something else, or it denies the accepted answers.",
+            "GIVES": "the reply commits to the key's answer, and contradicts none of its facts.",
+            "CONTRADICTS": "the reply commits to another answer, or denies a fact of the key.",
+            "OMITS": "the reply does neither: it is about something else, or gives only a part.",
         },
         generated=True,
     ),
