@@ -1,9 +1,11 @@
 """The reader's agreement with the labels of public sets of real replies.
 
     python -m perf.reading_labelled FILE... [--half tuning] [--show wrong]
+    python -m perf.reading_labelled FILE... --limit 300 [--nli] [--judge SPEC]
 
 Each file is JSON Lines with question, answer, reply and label. The rules were tuned on one half of
-the questions, and the other is reported.
+the questions, and the other is reported. "Of all" counts an undecided reply as a disagreement.
+"Right or not" does too, but does not ask in which way a reply fails to be right.
 """
 
 import argparse
@@ -16,10 +18,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from factmorph.oracles.verdicts import Reader
+from factmorph.harness.calls import Calls
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
-from factmorph.records.verdicts import Verdict
+from factmorph.records.verdicts import SCORED, Verdict
+from factmorph.runs.verdicts import open_reader
+from factmorph.settings.asking import DEFAULT_NLI_MODEL, Judging
 
 HALVES = ("tuning", "test")
 _CASE_FIELDS = ("question", "answer", "accepted", "options", "form")
@@ -35,13 +39,13 @@ class Labelled(NamedTuple):
 
     def outcome(self, verdict: Verdict) -> str:
         """An `unreadable` reply counts as decided, and agrees only with a label of "not right"."""
-        if verdict.label == "undecided":
+        if verdict.label not in SCORED:
             return "undecided"
-        if self.is_binary:
-            return (
-                "agreed" if (verdict.label == "correct") == (self.label == "correct") else "wrong"
-            )
-        return "agreed" if verdict.label == self.label else "wrong"
+        agrees = self.agrees_on_right(verdict) if self.is_binary else verdict.label == self.label
+        return "agreed" if agrees else "wrong"
+
+    def agrees_on_right(self, verdict: Verdict) -> bool:
+        return verdict.label in SCORED and (verdict.label == "correct") == (self.label == "correct")
 
 
 def labelled_replies(path: Path, half: str | None) -> Iterator[Labelled]:
@@ -64,9 +68,11 @@ def sampled(items: Sequence[Labelled], limit: int | None) -> list[Labelled]:
 def figures(items: Sequence[Labelled], verdicts: Sequence[Verdict]) -> str:
     counts = Counter(item.outcome(x) for item, x in zip(items, verdicts, strict=True))
     decided = len(items) - counts["undecided"]
+    on_right = sum(item.agrees_on_right(x) for item, x in zip(items, verdicts, strict=True))
     return (
         f"{len(items):>6,} replies  decided {decided / len(items):6.1%}"
         f"  agreement {counts['agreed'] / max(decided, 1):6.1%}"
+        f"  of all {counts['agreed'] / len(items):6.1%}  right or not {on_right / len(items):6.1%}"
     )
 
 
@@ -84,14 +90,21 @@ def main() -> None:
     parser.add_argument("--half", choices=HALVES, default="test")
     parser.add_argument("--show", choices=["wrong", "undecided"], help="print these replies")
     parser.add_argument("--width", type=int, default=400)
+    parser.add_argument("--limit", type=int, metavar="N", help="a seeded sample of each file")
+    parser.add_argument("--nli", nargs="?", const=DEFAULT_NLI_MODEL, metavar="NAME")
+    parser.add_argument("--judge", metavar="SPEC")
     options = parser.parse_args()
-    for path in options.files:
-        items = list(labelled_replies(path, options.half))
-        verdicts = Reader().verdicts([(item.case, item.reply) for item in items])
-        for item, verdict in zip(items, verdicts, strict=True):
-            if item.outcome(verdict) == options.show:
-                _show(item, verdict, options.width)
-        print(f"{path.name.partition('.')[0]:<24}{figures(items, verdicts)}")
+    with Calls() as calls:
+        reader = open_reader(Judging(nli=options.nli, judge=options.judge), calls, None)
+        for path in options.files:
+            items = sampled(list(labelled_replies(path, options.half)), options.limit)
+            verdicts = reader.verdicts([(item.case, item.reply) for item in items])
+            for item, verdict in zip(items, verdicts, strict=True):
+                if item.outcome(verdict) == options.show:
+                    _show(item, verdict, options.width)
+            print(f"{path.name.partition('.')[0]:<24}{figures(items, verdicts)}")
+        if calls.unfinished:
+            raise SystemExit(calls.unfinished)
 
 
 if __name__ == "__main__":

@@ -78,7 +78,7 @@ _OUTCOMES: dict[str, Label] = {
 _WORDS = sorted({*_OUTCOMES, *(label for form in FORMS.values() for label in form.judge_labels)})
 _ANY_LABEL = spelt(*_WORDS, *ascii_uppercase)
 _A_LABELS_NAME = re.compile(rf"\b(?:{'|'.join(_WORDS)})\b")
-_BEFORE_THE_REASON = re.compile(r"""[\s*_`"'\])]*[\s:.,;–—-]*(?:\W{0,3}reason\W{1,4})?""", re.I)
+_BEFORE_THE_REASON = re.compile(r"""[*_`"'\])]*[\s:.,;*–—-]*(?:"?reason\W{1,4})?""", re.I)
 
 
 class Judge:

@@ -36,7 +36,7 @@ def verdicts_by_nli(
 def _trials(case: Case, said: str) -> list[_Trial]:
     question = Question(case.question)
     asserting = [s for s in sentences_of(said, case.question) if any(asserted_clauses(s))]
-    if not asserting:
+    if case.unanswerable or not asserting:
         return []
     premise = max(asserting, key=lambda s: question.relevance(s.words)).text[:_LONGEST_PREMISE]
     if case.is_polar:

@@ -15,6 +15,11 @@ from factmorph.text.thinking import separate_thinking
 READER_VERSION = 2
 """Raise this with any release that can alter a verdict. tests/reader/test_version.py checks."""
 
+NLI_STEPS = frozenset({"none"})
+"""NLI takes the verdicts of these steps, and every `undecided` one."""
+REVIEWED_STEPS = NLI_STEPS | {"conflict", "invented", "lookalike", "mismatch", "partial"}
+"""The rules' weaker decisions. A judge takes these, and every `undecided` one."""
+
 _Settler = Callable[[Sequence[tuple[Case, str]]], list[Verdict | None]]
 
 
@@ -65,10 +70,9 @@ class Reader:
     def verdicts(self, pairs: Sequence[tuple[Case, Reply]]) -> list[Verdict]:
         verdicts = [verdict_by_rules(case, reply, self.settings.refusals) for case, reply in pairs]
         if model := self._entailment:
-            _settle(verdicts, pairs, ("none", "mismatch"), lambda x: verdicts_by_nli(model, x))
+            _settle(verdicts, pairs, NLI_STEPS, lambda x: verdicts_by_nli(model, x))
         if self._judge:
-            steps = ("none", "mismatch", "conflict", "partial", "lookalike")
-            _settle(verdicts, pairs, steps, self._judge.verdicts)
+            _settle(verdicts, pairs, REVIEWED_STEPS, self._judge.verdicts)
         return verdicts
 
     @cached_property
@@ -79,15 +83,11 @@ class Reader:
 def _settle(
     verdicts: list[Verdict],
     pairs: Sequence[tuple[Case, Reply]],
-    steps: tuple[str, ...],
+    steps: frozenset[str],
     settler: _Settler,
 ) -> None:
-    """Replace the verdicts of these steps with the settler's, where it has one."""
-    places = [
-        at
-        for at, verdict in enumerate(verdicts)
-        if verdict.step in steps and not pairs[at][0].unanswerable
-    ]
+    """Replace undecided verdicts and those of these steps with the settler's, where it has one."""
+    places = [at for at, x in enumerate(verdicts) if x.label == "undecided" or x.step in steps]
     asked = [(pairs[at][0], separate_thinking(pairs[at][1].text).text) for at in places]
     for at, verdict in zip(places, settler(asked), strict=True):
         verdicts[at] = verdict or verdicts[at]

@@ -143,7 +143,7 @@ def labelled_by(judge: Caller, answers: AnswerSet, progress: Progress) -> list[L
             f"{len(failed):,} of the {len(asked):,} answers have no label. "
             f"{failed[0].why.rstrip('.')}. The same command asks only for those."
         )
-    if verdicts and all(verdict.label == "blocked" for verdict in verdicts.values()):
+    if verdicts and all(verdict.label == "undecided" for verdict in verdicts.values()):
         raise BrokenRun(
             f"None of the {len(asked):,} answers has a label. "
             f"{next(iter(verdicts.values())).why.rstrip('.')}. "

@@ -18,7 +18,7 @@ class Contrarian:
         if self.down and "town 7" in prompt:
             raise RuntimeError("out of memory")
         self.prompts.append(prompt)
-        return "Answer: SAME" if re.search('"reply": ".*Tarn', prompt) else "Answer: DIFFERENT"
+        return "Answer: GIVES" if re.search('"reply": ".*Tarn', prompt) else "Answer: CONTRADICTS"
 
 
 def test_the_judge_labels_every_answer_once(tmp_path):

@@ -22,7 +22,7 @@ def wanderer(tmp_path, monkeypatch):
 
 def test_evaluating(wanderer, tmp_path):
     folder = foreign.write_folder(tmp_path)
-    factmorph.evaluate(folder.relative_to(tmp_path), judge=wanderer("SAME"))
+    factmorph.evaluate(folder.relative_to(tmp_path), judge=wanderer("GIVES"))
     assert (folder / "evaluation_summary.json").exists()
 
 
@@ -37,7 +37,7 @@ def test_making_training_data(wanderer, tmp_path):
     Path("corpus.txt").write_text("The Venn is a river in a town.")
     factmorph.build_index("corpus.txt", output="index")
     asking = factmorph.Asking(wanderer("Venn"), datasets=["nq"], start=0, end=3)
-    factmorph.make_bert_data(asking, index="index", output="a.json", judge=wanderer("SAME"))
+    factmorph.make_bert_data(asking, index="index", output="a.json", judge=wanderer("GIVES"))
     assert (tmp_path / "a.json").exists()
 
 

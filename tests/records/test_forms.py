@@ -71,7 +71,7 @@ def test_the_rules_read_a_sentence(form):
 def test_a_judge_can_find_a_reply_right_or_wrong(form, tmp_path):
     suite, (*_, key, wrong) = suite_of(form, tmp_path), EXAMPLES[form]
     is_text = FORMS[form].answer_kind == "text"
-    labels = ("SAME", "DIFFERENT") if is_text else (key.upper(), wrong.upper())
+    labels = ("GIVES", "CONTRADICTS") if is_text else (key.upper(), wrong.upper())
     for label, verdict in zip(labels, ("correct", "hallucinated"), strict=True):
         run = factmorph.run(
             suite,

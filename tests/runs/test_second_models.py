@@ -63,7 +63,7 @@ def test_a_judges_error_text_is_a_failed_call_that_resuming_makes_again(run, say
     says(failure)
     assert run("--judge", SECOND).code == 3
     assert (verdicts(), stored_replies()) == ({"error": 1}, set())
-    says("SAME. Both name one town.")
+    says("GIVES. Both name one town.")
     assert (run("--judge", SECOND).code, verdicts()) == (0, {"correct": 1})
 
 
@@ -74,13 +74,13 @@ def test_so_is_a_servers(run):
 
 
 def test_an_error_text_that_is_already_stored_is_asked_for_again(run, says):
-    says("DIFFERENT")
+    says("CONTRADICTS")
     run("--judge", SECOND)
     journal = ReplyJournal(Path("run/follow-ups.jsonl"))
     for call in list(journal):
         journal.add(call.model_copy(update={"reply": Reply(text="Error: 503")}))
     journal.close()
-    says("SAME")
+    says("GIVES")
     assert (run("--judge", SECOND, "--reuse").code, verdicts()) == (0, {"correct": 1})
 
 
@@ -112,7 +112,7 @@ def test_an_answer_about_an_error_is_no_failure(says):
     assert found.votes["sac3_m"][0].answer == "Internal Server Error"
 
 
-@pytest.mark.parametrize("said", ["Error: 503", "Hard to tell.", "SAME or DIFFERENT"])
+@pytest.mark.parametrize("said", ["Error: 503", "Hard to tell.", "GIVES or CONTRADICTS"])
 def test_a_judge_that_labels_nothing_gives_no_figures(run, command, says, said):
     run("--detectors", "ngram")
     says(said)
@@ -153,9 +153,9 @@ def label_by_bert_data(**options):
 )
 def test_old_replies_are_pointed_out_until_they_are_asked_for_again(run, says, caplog, is_right):
     run("--detectors", "ngram")
-    says("SAME")
+    says("GIVES")
     assert (is_right(), "--ask-again" in caplog.text) == (True, False)
-    says("DIFFERENT")
+    says("CONTRADICTS")
     assert (is_right(), caplog.text.count("--ask-again")) == (True, 1)
     caplog.clear()
     assert (is_right(ask_again=True), "--ask-again" in caplog.text) == (False, False)
@@ -163,9 +163,9 @@ def test_old_replies_are_pointed_out_until_they_are_asked_for_again(run, says, c
 
 
 def test_the_flag_asks_the_judge_again_and_not_the_tested_model(run, says, monkeypatch):
-    says("SAME")
+    says("GIVES")
     run("--judge", SECOND)
-    says("DIFFERENT")
+    says("CONTRADICTS")
     monkeypatch.setattr(sys.modules[__name__], "vague", lambda prompt: "Canberra")
     assert run("--judge", SECOND, "--reuse", "--ask-again").code == 0
     assert verdicts() == {"hallucinated": 1}
