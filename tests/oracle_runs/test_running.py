@@ -154,7 +154,7 @@ def test_a_judge_and_a_diagnosis_leave_keyless_cases_alone(mixed, ask):
 
     def judge(prompt):
         shown.append(prompt)
-        return "DIFFERENT"
+        return "CONTRADICTS"
 
     judged = factmorph.judge(mixed, judging=factmorph.Judging(judge=judge)).run
     assert judged.summary.estimates == mixed.summary.estimates
@@ -168,7 +168,7 @@ def test_keyless_answers_are_no_labels(ask):
     cases = [*towns.keyed(range(30)), *towns.keyless(range(102, 108))]
     cases.append(factmorph.Case(question="Is town 3 dry?", form="yes_no"))
     run = ask(cases, detectors=towns.DETECTORS[1:])
-    for judge in (None, lambda prompt: "DIFFERENT"):
+    for judge in (None, lambda prompt: "CONTRADICTS"):
         [evaluation] = factmorph.evaluate(run.path, judge=judge)
         assert (evaluation.right + evaluation.hallucinated, evaluation.unlabelled) == (
             30,
