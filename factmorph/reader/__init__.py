@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from functools import partial
 from typing import assert_never
 
-from factmorph.reader.candidates.answers import respelt_for, states
+from factmorph.reader.candidates.answers import states
+from factmorph.reader.candidates.spellings import respelt_for
 from factmorph.reader.commitments import Commitment, corrected, quoted
 from factmorph.reader.decision import verbatim
 from factmorph.reader.decision.choice import read_choice

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from functools import lru_cache
 from itertools import dropwhile, pairwise
 from typing import Literal, NamedTuple
@@ -24,6 +25,7 @@ _WORD = re.compile(
     | [&%∞∅]|[€£¥₹$](?![ ]?\d)""",
     re.VERBOSE,
 )
+_DIGITS = re.compile(r"-?[\d,]{1,18}(?:\.\d{1,9})?")
 _CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
 _AFTER_PRONOUN_I = re.compile(r" (?:am|think|believe|guess|suppose|would|do|don't|know|can|mean)\b")
 _UNDECOMPOSED = str.maketrans(
@@ -142,7 +144,10 @@ def _extend_number(words: list[Word], key: str, text: str, end: int) -> bool:
     first = words[-back]
     if key in SMALL_NUMBERS and first.text[-1].isdecimal():
         return False
-    number = continued(first.key, key)
+    if key in SCALES and back == 1 and _DIGITS.fullmatch(first.text):
+        number: str | None = f"{(Decimal(first.key) * SCALES[key]).normalize():f}"
+    else:
+        number = continued(first.key, key)
     if number:
         whole = text[first.start : end]
         words[-back:] = [first._replace(key=number, stem=number, text=whole, end=end)]

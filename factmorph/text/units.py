@@ -17,6 +17,7 @@ class Unit(NamedTuple):
 # Months are no fixed number of days, so they have a dimension of their own.
 _MEASURES = {
     "mass": "g, gram gramme = 1; mg, milligram = 0.001; kg Kg KG kgs, kilogram kilo = 1000;"
+    "mcg µg μg, microgram = 1e-6;"
     "t, tonne = 1e6; oz, ounce = 28.349523125; lb lbs, pound = 453.59237",
     "length": "m, metre meter = 1; mm, millimetre millimeter = 0.001;"
     'cm, centimetre centimeter = 0.01; km, kilometre kilometer = 1000; in ", inch inches = 0.0254;'
@@ -28,10 +29,12 @@ _MEASURES = {
     "time": "s sec secs, second = 1; ms, millisecond = 0.001; min mins, minute = 60;"
     "h hr hrs, hour = 3600; d, day = 86400; wk wks, week = 604800",
     "working days": ", business_day working_day = 1",
-    "months": "mo mos, month = 1; yr yrs, year = 12",
+    "months": "mo mos, month = 1; yr yrs, year = 12; , decade = 120",
     "data": "B, byte = 1; kB KB kb, kilobyte = 1e3; MB mb, megabyte = 1e6; GB gb, gigabyte = 1e9;"
     "TB tb, terabyte = 1e12; KiB, = 1024; MiB, = 1048576; GiB, = 1073741824; TiB, = 1099511627776",
-    "data rate": "bps, = 1; kbps Kbps, = 1e3; Mbps Mbit/s mbps, = 1e6; Gbps Gbit/s gbps, = 1e9",
+    "data rate": "bps, = 1; kbps Kbps kb/s, = 1e3; Mbps Mbit/s Mb/s mbps, = 1e6;"
+    "Gbps Gbit/s Gb/s gbps, = 1e9; kB/s KB/s, = 8e3; MB/s, = 8e6; GB/s, = 8e9",
+    "potency": "IU, international_unit = 1",
     "speed": "km/h kph kmh, kilometres_per_hour kilometers_per_hour = 1;"
     "mph, miles_per_hour = 1.609344; m/s, metres_per_second meters_per_second = 3.6",
     "power": "W w, watt = 1; mW, milliwatt = 0.001; kW kw, kilowatt = 1000; MW, megawatt = 1e6",
@@ -71,10 +74,12 @@ CURRENCIES = frozenset(_CURRENCIES)
 
 _symbols: dict[str, list[Unit]] = {}
 _words: dict[str, list[Unit]] = {}
+_dimensions: dict[str, list[Unit]] = {}
 for _dimension, _listed in (_MEASURES | _CURRENCIES).items():
     for _entry in _listed.split(";"):
         _short, _long, _size = re.split("[,=]", _entry)
         _unit = Unit((_short + _long).split()[0], _dimension, Decimal(_size))
+        _dimensions.setdefault(_dimension, []).append(_unit)
         for _symbol in _short.split():
             _symbols.setdefault(_symbol, []).append(_unit)
         for _word in _long.split():
@@ -90,6 +95,11 @@ UNIT = rf"(?:(?i:(?:{_any_of([*_words])})s?)|{_any_of([*_symbols])})(?![^\W\d])"
 """A pattern for any spelling of a unit."""
 CURRENCY = _any_of([sign for sign, units in _symbols.items() if units[0].dimension in CURRENCIES])
 """A pattern for what may stand before a price."""
+
+
+def units_beside(unit: Unit) -> tuple[Unit, ...]:
+    """The other units of its dimension."""
+    return tuple(other for other in _dimensions[unit.dimension] if other != unit)
 
 
 def units_spelt(spelling: str) -> tuple[Unit, ...]:

@@ -2,24 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 from functools import cached_property
 from itertools import dropwhile, takewhile
 
-from factmorph.reader.candidates.literals import literal_of, without_schemes
+from factmorph.reader.candidates.literals import literal_of
 from factmorph.reader.candidates.names import Name, is_personal_name, person_matches
 from factmorph.reader.candidates.quantities import (
     Quantity,
     amounts_in,
-    fit_of,
     fit_of_amount,
     quantities_in,
 )
+from factmorph.reader.candidates.spellings import plain_value, respelt_for
+from factmorph.reader.candidates.values import KnownValue
 from factmorph.reader.question import Question
 from factmorph.reader.reply.markup import typed
-from factmorph.reader.vocabulary import DISTINGUISHING, INSTITUTIONS, UNITS
+from factmorph.reader.vocabulary import DISTINGUISHING, INSTITUTIONS
 from factmorph.reader.words import (
-    Fit,
     Match,
     Span,
     Word,
@@ -29,65 +28,10 @@ from factmorph.reader.words import (
     occurrences,
     words_of,
 )
-from factmorph.text.amounts import multiplied, read_amount
-from factmorph.text.numerals import SCALES
-from factmorph.text.units import units_spelt
-
-_GROUPED = re.compile(r"(?<![\d.,])\d{1,3}(?:(?:\.\d{3})*,\d\d?|(?:[ \xa0\u202f']\d{3})+)(?![\d,])")
-_NAME_BEFORE = re.compile(r"[A-Z][a-z]+[ -]$")
-_FREE = re.compile(
-    r"\bfree of charge\b|(?:(?<=costs )|(?<=pay ))nothing\b|\bno (?:charge|cost)\b"
-    r"|(?<![\w-])(?<![Ff]eel )(?<!ing is )(?:free\b|^Free\W*$)(?![ -](?!to |for |and |forever)\w)"
-)
-_SHORT_COUNT = re.compile(r"(?<![\w.,])(\d{1,3}(?:\.\d{1,3})?)([kKM])\b")
-_COUNT = re.compile(r"(?:[Uu]p to )?(\d[\d,.]*[kKM]?)")
-_DOTTED_HALF_DAY = re.compile(r"(?<=[\d ])([ap])\. ?m\.")
-_DOTTED_DATE = re.compile(r"(?<![\d.])(\d\d?)\.(\d\d?)\.(\d{4})\b")
-_SHORT_YEAR = re.compile(r"(?<![\d/])(\d\d?/\d\d?/)(\d\d)\b(?!/)")
-_FULL_DATE = re.compile(r"\d\d? [A-Z][a-z]+ (\d\d)\d\d")
 
 _QUALIFIER = re.compile(r" \([^()]*\)(?=.)|\[\d+\]")
 
 _NO_QUESTION, _HOW_MANY = Question(""), Question("How many?")
-
-
-def respelt_for(answer: str, question: Question, text: str) -> str:
-    """What is safe to rewrite depends on the answer: "free" is a number only beside a price."""
-    if literal_of(answer, question.text):
-        return _DOTTED_HALF_DAY.sub(r"\1m", without_schemes(text))
-    if date := _FULL_DATE.fullmatch(answer):
-        return _SHORT_YEAR.sub(rf"\g<1>{date[1]}\2", _DOTTED_DATE.sub(r"\1/\2/\3", text))
-    amount = read_amount(plain_value(answer, question))
-    if amount and amount.has_known_unit:
-        is_free = amount.is_price and not amount.number
-        return _with_decimal_points(_FREE.sub("0", text) if is_free else text)
-    return _with_multiples_written_out(text) if amount and question.wants_count else text
-
-
-def plain_value(text: str, question: Question) -> str:
-    """The number behind a spreadsheet's "Free", "50k" or "Up to 5"."""
-    if text.lower() == "free" and question.wants_price:
-        return "$0"
-    if question.wants_count and (count := _COUNT.fullmatch(text)):
-        return _with_multiples_written_out(count[1])
-    return text
-
-
-def _with_decimal_points(text: str) -> str:
-    """Write "1.299,50" and "1 299" as English does."""
-
-    def rewritten(found: re.Match[str]) -> str:
-        # In "Osprey 400 549 USD", the 400 belongs to the name.
-        if " " in found[0] and _NAME_BEFORE.search(text, max(found.start() - 30, 0), found.start()):
-            return found[0]
-        return re.sub(r"[^\d,]", "", found[0]).replace(",", ".")
-
-    return _GROUPED.sub(rewritten, text)
-
-
-def _with_multiples_written_out(text: str) -> str:
-    """In a count, "50k" is 50000."""
-    return _SHORT_COUNT.sub(lambda found: f"{multiplied(Decimal(found[1]), found[2]):f}", text)
 
 
 class KnownAnswer:
@@ -100,34 +44,18 @@ class KnownAnswer:
         self.words = (
             list(dropwhile(lambda w: w.text.islower() and not w.is_content, words)) or words
         )
-        self._quantities = list(quantities_in(self.words))
-        counted = {at for found in self._quantities for at in range(*found.span)}
-        counted |= {found.span.last for found in self._quantities}
-        self._rest = [w for at, w in enumerate(self.words) if w.is_content and at not in counted]
-        amount = read_amount(typed(text))
-        # Counts of things, such as "5 seats", have no other spelling of their unit.
-        self.measure = amount if amount and amount.has_known_unit else None
+        self.value = KnownValue(typed(text), self.words, question)
+        self.measure = self.value.measure
         self._name = Name(self.words, (label or self).words, question)
 
     @cached_property
     def is_quantity(self) -> bool:
         """A number or date, with at most a unit. Louis XIV and Apollo 11 are names."""
-        if self.measure or self.literal:
-            return True
-        if not self._quantities or len(self._rest) > 2:
-            return False
-        first = self._quantities[0]
-        if first.span.first and not first.is_date:
-            return False
-        return not any(word.is_proper and word.key not in UNITS for word in self._rest)
+        return bool(self.literal) or self.value.is_quantity
 
     @property
     def is_date(self) -> bool:
-        if self.measure or self.literal or not self.is_quantity:
-            return False
-        if self._rest or "," in self.words[0].text:
-            return False
-        return self._quantities[0].is_date or self._question.wants_time
+        return not self.literal and self.value.is_date
 
     @property
     def is_name(self) -> bool:
@@ -142,13 +70,8 @@ class KnownAnswer:
             return []
         if self.literal:
             return [Match(span, "exact") for span, fits in self.literal.spans(text, words) if fits]
-        if known := self.measure:
-            fits = (
-                (said, fit_of_amount(said, known)) for said in amounts_in(text, words, quantities)
-            )
-            return [Match(said.span, fit) for said, fit in fits if fit]
         if self.is_quantity:
-            return list(self._quantity_matches(words, quantities))
+            return list(self.value.matches(text, words, quantities))
         found = list(self._name.matches(words)) or list(self._written_out(words))
         if self._question.wants_place:
             keys = [word.key for word in self.words]
@@ -176,52 +99,9 @@ class KnownAnswer:
 
     def _is_phrase(self) -> bool:
         is_list = any(word.key == "and" or "," in word.gap for word in self.words)
-        is_list = is_list and len(self._rest) > 1
+        is_list = is_list and len(self.value.rest) > 1
         is_list = is_list and not any(word.key in INSTITUTIONS for word in self.words)
         return is_list or any(word.is_content and word.text.islower() for word in self.words)
-
-    def _quantity_matches(
-        self, words: Sequence[Word], quantities: Sequence[Quantity]
-    ) -> Iterator[Match]:
-        known = self._quantities[0]
-        for at, said in enumerate(quantities):
-            fit = fit_of(said, known) or _rounded(said, known, words)
-            if not fit or (fit == "partial" and self._question.wants_full_date):
-                continue
-            if self._question.wants_count and words[said.span.first].has_currency_sign:
-                continue
-            following = zip(quantities[at + 1 :], self._quantities[1:], strict=False)
-            rest = [(other.span, fit_of(other, its)) for other, its in following]
-            span = Span(said.span.first, rest[-1][0].last if rest else said.span.last)
-            if all(found for _, found in rest) and self._has_unit(span, words):
-                whole = len(rest) + 1 == len(self._quantities)
-                if whole or known.is_date:
-                    yield Match(span, fit if whole else "partial")
-
-    def _has_unit(self, span: Span, words: Sequence[Word]) -> bool:
-        """A unit may be left out, but 5 miles are not 5 kilometres."""
-        known = {word.stem for word in self._rest}
-        unit = words[span.last + 1 : span.last + 2]
-        if not unit or not unit[0].joined or not unit[0].is_content or unit[0].stem in known:
-            return True
-        ours = {*units_spelt(unit[0].text)}
-        theirs = {each for word in self.words for each in units_spelt(word.text)}
-        if ours and theirs:
-            return not ours.isdisjoint(theirs)
-        if self._question.wants_count and any(each.dimension == "data" for each in ours):
-            return unit[0].stem in self._question.stems
-        if unit[0].key in UNITS:
-            return not any(word.key in UNITS for word in self._rest)
-        return not self._rest or len(words) > len(self.words) + 2
-
-
-def _rounded(said: Quantity, known: Quantity, words: Sequence[Word]) -> Fit | None:
-    """A number such as "2.2 billion" is given only to its last digit."""
-    digits, _, scale = words[said.span.first].text.partition(" ")
-    if scale not in SCALES or "." not in digits or said.value is None or known.value is None:
-        return None
-    step = SCALES[scale] / 10 ** len(digits.partition(".")[2])
-    return "partial" if abs(said.value - known.value) <= step / 2 else None
 
 
 def _description_matches(
@@ -272,7 +152,8 @@ def _is_akin(word: Word, known: Word) -> bool:
 def states(text: str, value: str) -> bool:
     """Whether `text` holds this name, price, quantity or date in full. It may also deny it."""
     # Only a count is written as "50k" or "Up to 5".
-    question = _NO_QUESTION if plain_value(value, _HOW_MANY) == value else _HOW_MANY
+    is_count = plain_value(value, _HOW_MANY) != plain_value(value, _NO_QUESTION)
+    question = _HOW_MANY if is_count else _NO_QUESTION
     answer, text = KnownAnswer(value, question), typed(respelt_for(value, question, text))
     words = words_of(text)
     quantities = list(quantities_in(words))

@@ -3,24 +3,32 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import product
 from typing import NamedTuple
 
 from factmorph.reader.words import Fit, Span, Word
 from factmorph.text.amounts import PER, PRICE_MULTIPLE, Amount, multiplied, rate_of, units_of
 from factmorph.text.dates import ERAS, MONTH_NUMBERS
-from factmorph.text.units import CURRENCIES, CURRENCY, UNIT, Unit
+from factmorph.text.numerals import POWERS
+from factmorph.text.units import CURRENCIES, CURRENCY, UNIT, Unit, units_spelt
 
 _NUMBER = re.compile(r"-?\d{1,18}(?:\.\d{1,18})?")
 _DECADE = re.compile(r"\d{2,3}0s")
+_DIGITS = re.compile(r"(-?[\d,]{1,24}(?:\.\d{1,18})?)(?:[ -]([A-Za-z]+))?")
+_QUARTER = re.compile(r"(?:q ([1-4])|([1-4]) quarter)(?: of)?(?: fy)? (\d{4})\b")
 _YEARS = range(1000, 2200)
 
-_BEFORE = re.compile(rf"(?<![A-Za-z])({CURRENCY}) ?$")
+_BEFORE = re.compile(rf"(?<![A-Za-z])({CURRENCY}) ?(?:\(|(-))?$")
+_MINUS = re.compile(r"(?:^|[ (])-$")
+_IN_SCALE = re.compile(r"\)? (?:\(?in )?(thousand|million|billion)s?\b\)?")
+_HALF = re.compile(r"[ -]and[ -]a[ -]half\b")
+_ONCE = re.compile(r"\bone[ -](?:time|off)\b", re.IGNORECASE)
 # "In" is an inch only where it cannot be a preposition, and " only where it closes no quote.
 _AFTER = re.compile(rf"""[ -]?(?!in [^\W\d]|"(?![\w ]*$))({UNIT})""")
 _RATE = re.compile(rf"(?:{PER})*")
-_HEDGE = re.compile(r"(?:about|around|roughly|approximately|approx\.|nearly|almost|~) ?\W{0,4}$")
+_HEDGE = re.compile(r"(?:about|around|roughly|approx(?:imately|\.)|nearly|almost|[~≈]) ?\W{0,4}$")
 _JOINER = re.compile(r",? (?:and )?")
-_PERIODS = rate_of("/hour/day/week/month/quarter/year")
+PERIODS = rate_of("/second/minute/hour/day/week/month/quarter/year")
 _CONVERSION_SLACK = Decimal("0.025")
 """Enough for 2.6 lb to be 1.2 kg, and for 1,024 GB to be a terabyte."""
 
@@ -33,6 +41,7 @@ class Quantity(NamedTuple):
     day: int = 0
     era: bool = False
     decade: bool = False
+    quarter: int = 0
     either_order: bool = False
     """Nothing tells its day from its month, as in 03/04/2020."""
 
@@ -44,41 +53,57 @@ class Quantity(NamedTuple):
 def quantities_in(words: Sequence[Word]) -> Iterator[Quantity]:
     at = 0
     while at < len(words):
-        found = _date_at(words, at) or _number_at(words, at)
+        found = _date_at(words, at) or _quarter_at(words, at) or _number_at(words, at)
         if found:
             yield found
         at = found.span.last + 1 if found else at + 1
 
 
 def fit_of(said: Quantity, known: Quantity) -> Fit | None:
-    """A date may be more or less precise than the known one, and a fraction may be rounded."""
+    """A date may be more or less precise than the known one."""
     if said.decade or known.decade:
         if said.value is None or known.value is None or not known.decade:
             return None
         return "exact" if said.value // 10 == known.value // 10 else None
+    if said.quarter or known.quarter:
+        ours, theirs = (x.quarter or (x.month + 2) // 3 for x in (said, known))
+        if said.value != known.value or (ours and theirs and ours != theirs):
+            return None
+        return "partial" if known.month or (theirs and not ours) else "exact"
+    if known.day and said.value and known.value is not None and 0 <= known.value < 100:
+        said = said._replace(value=said.value % 100)  # 20-Oct-56 does not say its century.
     if said.either_order and (said.day, said.month) == (known.month, known.day or said.month):
         said = said._replace(month=said.day, day=said.month)
     parts = [(said.value, known.value), (said.month or None, known.month or None)]
     parts.append((said.day or None, known.day or None))
-    shared = [(ours, theirs) for ours, theirs in parts if None not in (ours, theirs)]
-    if shared and all(ours == theirs for ours, theirs in shared):
-        if all(ours is not None for ours, theirs in parts if theirs is not None):
-            return "exact"
-        return "partial" if len(shared) > 1 or None not in parts[0] else None
-    if said.value is None or known.value is None or said.month or known.month:
+    shared = [pair for pair in parts if None not in pair]
+    if not shared or any(first != second for first, second in shared):
         return None
-    return "partial" if _rounds_to(known.value, said.value) else None
+    if all(first is not None for first, second in parts if second is not None):
+        return "exact"
+    return "partial" if len(shared) > 1 or None not in parts[0] else None
 
 
-def _rounds_to(known: Decimal, said: Decimal) -> bool:
-    if known % 1 == 0 or abs(known - said) > abs(known) / 100:
-        return False
-    coarse, fine = sorted((known, said), key=lambda number: len(str(number % 1)))
-    return round(fine, len(str(coarse).partition(".")[2])) == coarse
+def _quarter_at(words: Sequence[Word], at: int) -> Quantity | None:
+    if words[at].key not in ("q", "1", "2", "3", "4"):
+        return None
+    found = _QUARTER.match(" ".join(word.key for word in words[at : at + 5]))
+    if not found:
+        return None
+    span = Span(at, at + found[0].count(" "))
+    return Quantity(span, Decimal(found[3]), era=True, quarter=int(found[1] or found[2]))
 
 
 def _number_at(words: Sequence[Word], at: int) -> Quantity | None:
     key = words[at].key
+    if (
+        key in ("minus", "negative")
+        and at + 1 < len(words)
+        and not (at and words[at - 1].is_number)
+    ):
+        number = words[at + 1]
+        if number.joined and _NUMBER.fullmatch(number.key):
+            return Quantity(Span(at, at + 1), -Decimal(number.key))
     if _DECADE.fullmatch(key):
         return Quantity(Span(at, at), Decimal(key[:-1]), era=True, decade=True)
     if not _NUMBER.fullmatch(key):
@@ -117,7 +142,8 @@ def _date_at(words: Sequence[Word], at: int) -> Quantity | None:
         used += 1
     used += used + 1 < len(near) and near[used].key == "of" and near[used + 1].is_number
     year = _number_at(words, at + used) if used < len(near) else None
-    if year and year.value is not None and (year.era or year.value > 99):
+    is_dashed = used == 2 and len(near) > 2 and near[1].gap == near[2].gap == "-"
+    if year and year.value is not None and (year.era or year.value > 99 or is_dashed):
         return Quantity(Span(at, year.span.last), year.value, month, day)
     return Quantity(Span(at, at + used - 1), None, month, day)
 
@@ -152,6 +178,8 @@ class SaidAmount(NamedTuple):
     end: int
     """The characters of the clause that it takes up, with its currency and unit."""
     hedged: bool
+    has_sign: bool
+    """A currency stands before the number."""
 
 
 def amounts_in(
@@ -173,54 +201,128 @@ def is_of_its_kind(said: Amount, known: Amount) -> bool:
     return not said.units or (is_price and known.is_price) or not kinds[0].isdisjoint(kinds[1])
 
 
-def fit_of_amount(said: SaidAmount, known: Amount) -> Fit | None:
-    """A unit may be left out. A price must be exact, unless the reply says that it rounds."""
-    if len((said.amount.per | known.per) & _PERIODS) > 1:
+def fit_of_amount(said: SaidAmount, known: Amount, step: Decimal | None = None) -> Fit | None:
+    """A unit may be left out, and either may be rounded. A price must be exact, unless it says so.
+
+    `step` is what the question asks to round to.
+    """
+    if len((said.amount.per | known.per) & (PERIODS | {"once"})) > 1:
         return None
-    number = said.amount.number
-    if number == known.number == 0 and is_of_its_kind(said.amount, known):
+    if known.units and not known.is_price and _per_measure(said.amount) - known.per:
+        return None  # 5 mg/kg
+    if said.amount.number == known.number == 0 and is_of_its_kind(said.amount, known):
         return "exact"
-    for ours, theirs in _shared_units(said.amount, known):
+    misses = list(_misses(said, known, step))
+    if any(not miss.gap for miss in misses):
+        return "exact"
+    return "partial" if any(_is_rounding(miss, said, known, step) for miss in misses) else None
+
+
+def is_near(
+    said: SaidAmount, known: Amount, step: Decimal | None, *, rounded: bool, worked: bool
+) -> bool:
+    """Whether it may be the known amount, estimated or rounded in some other way."""
+    is_round = known.number % 100 == 0 and known.number > 2000 and not known.is_price
+    for miss in _misses(said, known, step):
+        slacks = {
+            "0.1": said.hedged and not worked,
+            "0.05": miss.gap < miss.known_step / 2 and not known.is_price,
+            "0.025": miss.converted,
+            "0.02": worked,
+            "0.005": is_round,
+        }
+        if any(miss.is_within(Decimal(slack)) for slack, holds in slacks.items() if holds):
+            return True
+        is_last_digit = miss.gap <= max(miss.known_step, miss.said_step / 2)
+        if rounded and is_last_digit and miss.is_within(Decimal("0.1")):
+            return True
+    return False
+
+
+class _Miss(NamedTuple):
+    """How far an amount is from the known one, in the units in which it was said."""
+
+    gap: Decimal
+    size: Decimal
+    said_step: Decimal
+    known_step: Decimal
+    """What the last digit of each stands for."""
+    converted: bool
+
+    def is_within(self, share: Decimal) -> bool:
+        return self.gap <= self.size * share
+
+
+def _misses(said: SaidAmount, known: Amount, step: Decimal | None) -> Iterator[_Miss]:
+    number = said.amount.number
+    for ours, theirs in _shared_units(said, known):
         expected = known.number * theirs / ours
-        if number == expected:
-            return "exact"
-        slack = _CONVERSION_SLACK if ours != theirs or said.hedged else Decimal("0.01")
-        # An uptime of 99.9% is far from one of 99.99%.
-        size = min(abs(expected), abs(100 - expected)) if known.scale[0] == "share" else expected
-        is_near = abs(number - expected) <= abs(size) * slack
-        if is_near and (said.hedged or _may_round(number, expected, known, ours != theirs)):
-            return "partial"
-    return None
+        size = abs(expected)
+        is_share = "share" in (known.scale[0], said.amount.scale[0])
+        if known.scale[0] == "share":  # An uptime of 99.9% is far from one of 99.99%.
+            size = min(size, abs(100 - known.number) * theirs / ours)
+        known_step = (step or _last_digit(known.number)) * theirs / ours
+        converted = ours != theirs and not is_share
+        yield _Miss(abs(number - expected), size, _last_digit(number), known_step, converted)
+    for ours, theirs in product(said.amount.units, known.units):
+        if {ours.dimension, theirs.dimension} == {"Celsius", "Fahrenheit"}:
+            is_celsius = ours.dimension == "Celsius"
+            expected = (known.number - 32) * 5 / 9 if is_celsius else known.number * 9 / 5 + 32
+            gap = abs(number - expected)
+            yield _Miss(gap, max(abs(expected), Decimal(20)), _last_digit(number), Decimal(0), True)
 
 
-def _may_round(number: Decimal, expected: Decimal, known: Amount, converted: bool) -> bool:
-    if known.is_price:
+def _last_digit(number: Decimal) -> Decimal:
+    return Decimal(1).scaleb(int(number.as_tuple().exponent))
+
+
+def _is_rounding(miss: _Miss, said: SaidAmount, known: Amount, step: Decimal | None) -> bool:
+    if miss.said_step < miss.known_step and 2 * miss.gap <= miss.known_step:
+        # It is the known amount that was rounded.
+        if step or (_last_digit(known.number) > 1 and miss.is_within(Decimal("0.05"))):
+            return True
+        if not known.is_price and miss.is_within(Decimal("0.01")):
+            return True
+    if step:
+        return miss.said_step == miss.known_step and 2 * miss.gap <= miss.said_step
+    if miss.said_step > 1 and len(said.amount.number.as_tuple().digits) > 1:
+        return 2 * miss.gap <= miss.said_step  # "2.2 billion"
+    is_loose = miss.converted or (said.hedged and bool(known.units))
+    if not miss.is_within(_CONVERSION_SLACK if is_loose else Decimal("0.01")):
         return False
-    if converted and known.scale[0] == "data":
+    if (said.hedged and known.units) or (miss.converted and known.scale[0] == "data"):
         return True
     # "2 lb 10 oz" is 2.625 lb, yet no more precise than 2.6 lb.
-    step = Decimal(1).scaleb(max(min(int(number.as_tuple().exponent), 0), -1 if converted else -18))
-    return abs(number - expected) <= step / 2
+    said_step = max(miss.said_step, Decimal("0.1")) if miss.converted else miss.said_step
+    return not known.is_price and 2 * miss.gap <= said_step
 
 
-def _shared_units(said: Amount, known: Amount) -> Iterator[tuple[Decimal, Decimal]]:
-    if not said.units:
+def _per_measure(amount: Amount) -> set[str]:
+    return {name for name in amount.per - PERIODS if units_spelt(name)}
+
+
+def _shared_units(said: SaidAmount, known: Amount) -> Iterator[tuple[Decimal, Decimal]]:
+    units = said.amount.units
+    if not units or not known.units:
         yield Decimal(1), Decimal(1)
-        if known.scale[0] == "share" and said.number < 1:
+        if known.scale[0] == "share" and abs(said.amount.number) < 1:
             yield Decimal(100), Decimal(1)  # 0.05 is 5%.
-    for ours in said.units:
-        for theirs in known.units:
-            if ours.dimension == theirs.dimension:
-                yield ours.size, theirs.size
-            elif {ours.dimension, theirs.dimension} == {"time", "months"}:
-                yield _seconds(ours), _seconds(theirs)
+        if said.amount.scale[0] == "share":
+            yield Decimal(1), Decimal(100)
+    # Mexico writes $ too, but whoever is told "$20" does not expect pesos.
+    is_dollars = known.scale[0] == "USD" and not said.has_sign
+    for ours, theirs in product(units, known.units):
+        if ours.dimension == theirs.dimension and not (is_dollars and ours.dimension == "MXN"):
+            yield ours.size, theirs.size
+        elif {ours.dimension, theirs.dimension} == {"time", "months"}:
+            yield _seconds(ours), _seconds(theirs)
 
 
 def _seconds(unit: Unit) -> Decimal:
     """A year has 365 days, and a month 30."""
     if unit.dimension == "time":
         return unit.size
-    return Decimal(86_400 * (365 if unit.size > 1 else 30))
+    return 86_400 * (unit.size / 12 * 365 if unit.size > 1 else Decimal(30))
 
 
 def _kind(unit: Unit) -> str:
@@ -236,21 +338,39 @@ def _single_amounts(
         if quantity.value is None or quantity.month or quantity.era:
             continue
         first, last = quantity.span
-        number, start, end = quantity.value, words[first].start, words[last].end
-        if before := _BEFORE.search(text, max(start - 5, 0), start):
+        number = _as_written(words[last].text, quantity.value)
+        start, end = words[first].start, words[last].end
+        if before := _BEFORE.search(text, max(start - 6, 0), start):
             start = before.start()
+            if before[2] or _MINUS.search(text[max(start - 2, 0) : start].rjust(2)):
+                number = -number
             if multiple := PRICE_MULTIPLE.match(text, end):
                 number, end = multiplied(number, multiple[0]), multiple.end()
+        if scale := _IN_SCALE.match(text, end):
+            number, end = multiplied(number, scale[1]), scale.end()
+        if half := _HALF.match(text, end):
+            number, end = number + Decimal("0.5"), half.end()
         after = _AFTER.match(text, end)
         units = units_of(before and before[1], after and after[1])
         if after and units:
             end = after.end()
         rate = _RATE.match(text, end)
         assert rate  # It matches nothing at the least.
-        amount = Amount(number, units or units_of(before and before[1], None), rate_of(rate[0]))
-        taken = [at for at in range(first, min(last + 4, len(words))) if words[at].start < end]
+        is_once = before and _ONCE.search(text, max(start - 20, 0), end + 12) and not rate[0]
+        per = frozenset({"once"}) if is_once else rate_of(rate[0])
+        amount = Amount(number, units or units_of(before and before[1], None), per)
+        taken = [at for at in range(first, min(last + 6, len(words))) if words[at].start < end]
         hedged = _HEDGE.search(text[max(start - 20, 0) : start].lower()) is not None
-        yield SaidAmount(Span(first, taken[-1]), amount, start, end, hedged)
+        yield SaidAmount(Span(first, taken[-1]), amount, start, end, hedged, bool(before))
+
+
+def _as_written(digits: str, value: Decimal) -> Decimal:
+    """The value with the precision that it was given in: 31.0, or 2.2 billion."""
+    found = _DIGITS.fullmatch(digits)
+    if not found:
+        return value
+    number = Decimal(found[1].replace(",", "")).scaleb(POWERS.get((found[2] or "").lower(), 0))
+    return number.copy_sign(value) if abs(number) == abs(value) else value
 
 
 def _joined(first: SaidAmount, second: SaidAmount, text: str) -> SaidAmount | None:

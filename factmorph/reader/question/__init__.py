@@ -21,7 +21,9 @@ _ONE = re.compile(
 )
 _TIME = re.compile(r"^when\b|\b(?:which|what)(?: is the)? year\b")
 _SORT = re.compile(r"\bwh(?:ich|at) (?:present-day |taxonomic |us )?(\w+(?: or \w+)?)")
-_FULL_DATE = re.compile(r"\b(?:which|what)(?: is| was)?(?: the)?(?: exact)? (?:date|day|month)\b")
+_FULL_DATE = re.compile(
+    r"\b(?:which|what)(?: is| was)?(?: the)?(?: exact)? (?:date|day|month)\b|\bmonth,? and year\b"
+)
 _COUNT = re.compile(r"\bhow many\b|\bnumber of\b|\bwhat are the\b.* per |\b(?:limit|quota) of\b")
 _FRAME = WORDS["question_frame"]
 
@@ -33,7 +35,7 @@ class Question:
     """What an open or choice question asks for, and how closely a clause speaks to it."""
 
     def __init__(self, text: str) -> None:
-        self.text = asked_sentence(text)
+        self.whole, self.text = text, asked_sentence(text)
         self.words = words_of(self.text.replace(BLANK, ""))
         self.stems = {word.stem for word in self.words}
         lower = self.text.lower()
