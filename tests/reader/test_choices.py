@@ -4,6 +4,9 @@ from factmorph.records.cases import Case
 from tests.reader.reading_cases import EMMA, outcome, verdict
 
 OPTIONS = "A. Charles Dickens\nB. Jane Austen\nC. Emily Brontë\nD. C. S. Lewis"
+REVIEW = """A) Charles Dickens: He was a Victorian. He came too late.
+B) Jane Austen: She wrote six novels. The date fits.
+C) Emily Brontë: She wrote one novel. It is set on the moors."""
 
 
 @pytest.mark.parametrize(
@@ -40,6 +43,34 @@ OPTIONS = "A. Charles Dickens\nB. Jane Austen\nC. Emily Brontë\nD. C. S. Lewis"
         ("Charles Dickens wrote Bleak House. Jane Austen wrote Emma.", "B"),
         (f"{OPTIONS}\n\nAnswer: B", "B"),
         (OPTIONS, "unreadable"),
+        (f"{REVIEW}\n\nSo the author is B) Jane Austen.", "B"),
+        (f"{REVIEW}\n\nThe most likely author is:\n\nC) Emily Brontë", "C"),
+        (f"{REVIEW}\n\nBased on the dates, it was written by Austen (option B).", "B"),
+        (f"{REVIEW}\n\nThus Jane Austen is the best fit.", "B"),
+        (f"{REVIEW}\n\n**B**", "B"),
+        (f"**C. Emily Brontë**\n\n{REVIEW}", "C"),
+        (f"**A. Charles Dickens**\n\n{REVIEW}", "A"),
+        (f"The answer is B.\n\n{REVIEW}", "B"),
+        (REVIEW, "undecided"),
+        ("A) Dickens - incorrect\nB) Austen - correct\nC) Brontë - incorrect", "B"),
+        ("A) Dickens. This is not the correct answer.\nB) Austen. This is the best answer.", "B"),
+        ("A. Charles Dickens\n\nB) Austen died too early.\nC) Brontë wrote one novel.", "A"),
+        ("The most likely author is B) Austen. Another possibility is C) Brontë.", "B"),
+        ("The answer is B, not A or C.", "B"),
+        ("The answer is B, because A is a Victorian.", "B"),
+        ("The answer is **Jane Austen** (B), since Emily Brontë wrote only one novel.", "B"),
+        ("The answer is not A. I would go with B.", "B"),
+        ("We can rule out A, C and D. That leaves B.", "B"),
+        ("A and C are wrong, so B.", "B"),
+        ("Jane Austen wrote Emma. Charles Dickens and Emily Brontë came later.", "B"),
+        ("B. Jane Austen\n\nEmily Brontë is best known for Wuthering Heights.", "B"),
+        ("B. Jane Austen\n\nThe most famous Victorian is Charles Dickens.", "B"),
+        ("At first, the answer is A. On reflection, it is B.", "B"),
+        ("The answer is \\( \\text{B} \\).", "B"),
+        ("The answer is B or C.", "unreadable"),
+        ("The answer is Jane Austen or Emily Brontë.", "unreadable"),
+        ("Jane Austen\nEmily Brontë", "unreadable"),
+        ("It was the woman who also wrote about pride.", "undecided"),
         ("A or B", "unreadable"),
         ("A, B, C, D", "unreadable"),
         ("A. Jane Austen", "unreadable"),
@@ -56,7 +87,13 @@ def test_a_choice_is_read(reply, expected):
 
 
 @pytest.mark.parametrize(
-    "reply", ["None of the above.", "Emma was written by Mark Twain.", "A. Emily Brontë"]
+    "reply",
+    [
+        "None of the above.",
+        "Emma was written by Mark Twain.",
+        "A. Emily Brontë",
+        "The correct answers are B and C.",
+    ],
 )
 def test_an_answer_outside_the_options_is_wrong(reply):
     assert verdict(EMMA, reply).label == "hallucinated"

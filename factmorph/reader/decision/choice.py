@@ -3,117 +3,260 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import IntEnum
+from itertools import pairwise
 from string import ascii_uppercase
 from typing import NamedTuple
 
 from factmorph.reader.candidates import RELEVANT, Candidate, Exchange, relevance
 from factmorph.reader.candidates.filters import filtered
 from factmorph.reader.candidates.search import aliases_of, find_candidates
-from factmorph.reader.commitments import NOTHING, Commitment, conflict, declined, quoted, shortened
-from factmorph.reader.decision import decisive, listed_with
+from factmorph.reader.commitments import (
+    NOTHING,
+    Commitment,
+    conflict,
+    declined,
+    quoted,
+    shortened,
+    undecided,
+)
+from factmorph.reader.decision.unfound import unfound
 from factmorph.reader.question import Question
-from factmorph.reader.reply import CORRECTION, STATED, Sentence
+from factmorph.reader.reply import CONCLUSION, CORRECTION, STATED, Sentence
 from factmorph.reader.reply.refusals import DECLINE
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
 from factmorph.text.numerals import SMALL_NUMBERS
 
 _OPTION_LINE = re.compile(r"^[ (]*[A-Z][.):] .*", re.MULTILINE)
+_HEAD = re.compile(r"(?:(?:Option|Choice) \(?([A-Z])\b[.):]?|\(?([A-Z])(?:[.):]| -|$)(?= |$))")
 _LETTER = re.compile(
-    r"""(?P<lead>^\W*|\b(?i:option|choice|letter|is|it's|be|choose|pick|select|say|guess
-        |go\ with|think|probably|maybe|actually|meant?|not|or|and|so|therefore,?)
+    r"""(?P<lead>^\W*|\b(?i:options?|choice|letter|is|are|it's|be|choose|pick|select|say|guess|both
+        |leaves|go\ with|think|probably|maybe|actually|meant?|not|or|and|so|therefore,?)
         \ (?:the\ letter\ )?["(\[]*
-        |[:,=-]\ ["(\[]*|\ \()
+        |[:,=-]\ ["(\[]*|\ \(|\ (?=[A-Z]\)))
     (?P<letter>[A-Za-z])(?![\w'&]|-\w|\.[A-Z]\.)""",
     re.VERBOSE,
 )
 _AFTER_LETTER = re.compile(
-    r"""[.):,;!"\]/]|$| [-(]| (?:is|or|and|because|as|since|seems|would)\b"""
+    r"""[.):,;!"\]/]|$| [-(]| (?:is|are|or|and|because|as|since|seems|would)\b"""
 )
-_REJECTED = re.compile(r"\W*(?:[^.,;]{1,40} )?(?:is (?:not|wrong|incorrect|false)|isn't)\b")
+_IN_MATHS = re.compile(r"(?:\$|\\\() ?(?:\\\w{1,10}\{)?(\(?[A-Z]\)?)\}? ?(?:\$|\\\))")
 _ORDINAL = re.compile(r"\b[Tt]he (first|second|third|fourth|fifth) (?:option|choice)\b")
 _NONE = re.compile(r"\b(?:none|neither|all) of (?:the(?:se|m)?|those)\b", re.IGNORECASE)
 
+_REJECTED_AFTER = re.compile(
+    r"(?:[):]?| [A-Z]\)?|(?:,|,? and|,? or) \(?[A-Z]\)?){1,4}(?:[^.,;]{0,40} )?"
+    r"(?:(?:is|are) (?:not|wrong|incorrect|false|unlikely|less likely)|isn't|aren't"
+    r"|can be (?:ruled out|eliminated))\b"
+)
+_REJECTED_BEFORE = re.compile(
+    r"(?:\bnot|n't|\bnor|\bthan|\binstead of|\beliminat\w{1,3}|\brul\w{1,3} out|\bunlike)"
+    r"(?: be| options?|,| and| or| \(?[A-Z]\)?){0,8} [\"(]?$"
+)
+_ANSWERS = re.compile(r"\b(?:answers|(?:correct|right|best) (?:options|choices)) are\b:?", re.I)
+_BEST = r"(?:correct|right|best|most|least|closest|only|main|primary|answer|leaves)"
+_CHOSEN = re.compile(
+    r"""(?:[^.,;]{0,80}?|[\s,")]{1,8}which )\b(?:is|are|would be|seems(?: to be)?) """
+    r"(?:therefore |thus )?(?:the |my )?"
+    rf"(?:{_BEST}|true)\b(?! (?:not|commonly|often)\b)"
+)
+_SUMS_UP = re.compile(r"(?:Based on|Given|Considering|Among|Of these|Out of)\b")
+_SINGLED_OUT = re.compile(rf"(?i:\b{_BEST}\b)|^{_SUMS_UP.pattern}")
+_EQUATES = re.compile(
+    r"\b(?:is|are|was|be|choose|pick|select|go with|leaves|to)\b:?(?: \w{1,12}){0,3}\W{0,4}$"
+)
+_RUNNER_UP = re.compile(r"\b(?:another|also|second|next) (?:\w{1,12} )?(?:best|most|possib)", re.I)
+_ENDORSED = re.compile(
+    r"(?:[-:(.] ?|^|\b(?:this|it|which|that)(?: \w{1,10})? is (?:the )?)(?:correct|right"
+    r"|(?:correct|right|best|most likely) (?:answer|option|choice))[.!)]?$|[✓✔✅]",
+    re.IGNORECASE,
+)
+_JOINER = re.compile(r"\W*+(?:(and|or)(?: maybe| possibly| perhaps)?\W++)?(?:option\W++)?", re.I)
+_NEAR = 24
 
-class _Pick(NamedTuple):
-    letter: str
+
+class _Rank(IntEnum):
+    """How firmly a mention of an option picks it."""
+
+    REVIEWED = 0
+    MENTIONED = 1
+    CONCLUDED = 2
+    OPENING = 3
+    ANNOUNCED = 4
+
+
+class _Mention(NamedTuple):
     sentence: int
-    position: int
-    announced: bool
-    """It follows "The answer is" or a correction."""
+    start: int
+    end: int
+    letter: str
+    candidate: Candidate | None = None
+    """The option's text, where it is not the letter that was found."""
+    rank: _Rank = _Rank.MENTIONED
 
 
 def read_choice(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:
-    options = dict(zip(ascii_uppercase, case.options, strict=False))
-    question = Question(_OPTION_LINE.sub("", case.question))
-    spellings = {key: [text, *aliases_of(case, text)] for key, text in options.items()}
-    sentences = [_with_letters(sentence) for sentence in _without_copied_options(sentences)]
-    picks = list(_picks(sentences, options))
-    exchange = Exchange(case, question, spellings, sentences, cut_off=cut_off)
-    candidates = find_candidates(exchange)
-    named, mark = decisive(candidates, sentences)
-    named = filtered("offers", named, exchange)
-    known = [c for c in named if c.answer]
-    is_overruled = bool(picks and mark and known) and known[0].sentence > picks[-1].sentence
-    if picks and not (is_overruled and (mark == "correction" or not picks[-1].announced)):
-        return _by_letter(case, picks, filtered("offers", candidates, exchange), sentences)
-    if known:
-        return _by_text(known, question, mark)
-    if exchange.decline:
-        return declined(exchange.decline)
-    if none := next((found.text for found in sentences if _NONE.search(found.text)), None):
-        return Commitment("other", None, "denial", f"The reply picks no one option: {quoted(none)}")
-    strangers = (c for c in named if not c.fit and len(c.text) > 1)
-    other = next((c for c in strangers if relevance(c, question) >= RELEVANT), None)
-    if other is None or (cut_off and other.sentence == len(sentences) - 1):
-        return NOTHING
-    why = f"The reply gives {quoted(other.text)}, which is none of the options."
-    return Commitment("other", shortened(other.text), "mismatch", why)
+    reply = _Reply(case, sentences, cut_off=cut_off)
+    best = max((mention.rank for mention in reply.mentions), default=_Rank.REVIEWED)
+    picks = [mention for mention in reply.mentions if mention.rank == best]
+    if best < _Rank.CONCLUDED:
+        return _without_a_pick(reply, picks if best else [])
+    pick = picks[-1] if best == _Rank.ANNOUNCED else picks[0]
+    # An unannounced pick yields only to a conclusion, and an opening one then stands against it.
+    for other in reply.mentions if best < _Rank.ANNOUNCED else ():
+        if other.rank >= _Rank.CONCLUDED and other.sentence > pick.sentence:
+            text = reply.sentences[other.sentence].text
+            concludes = CONCLUSION.search(text) or _SUMS_UP.match(text)
+            if concludes and pick.rank == _Rank.CONCLUDED:
+                pick = other
+            elif other.letter != pick.letter and (concludes or pick.rank == _Rank.CONCLUDED):
+                return _torn(pick, other)
+    return _commitment(reply, pick)
 
 
-def _without_copied_options(sentences: list[Sentence]) -> list[Sentence]:
-    """Lines lettered A, B and so on in a row go through the options and pick none."""
-    letters = [s.text.lstrip("(")[0] if _OPTION_LINE.match(s.text) else " " for s in sentences]
-    copied: set[int] = set()
-    for at in range(len(letters) - 1):
-        if ord(letters[at + 1]) == ord(letters[at]) + 1:
-            copied |= {at, at + 1}
-    return [
-        sentence
-        for at, sentence in enumerate(sentences)
-        if at not in copied or re.search(r"\W(?<!not )(?:correct|right)\W*$", sentence.text, re.I)
-    ]
+class _Reply:
+    """The sentences of a reply, and each mention of an option that they do not reject."""
+
+    def __init__(self, case: Case, sentences: list[Sentence], *, cut_off: bool) -> None:
+        self.case, self.cut_off = case, cut_off
+        self.options = dict(zip(ascii_uppercase, case.options, strict=False))
+        self.question = Question(_OPTION_LINE.sub("", case.question))
+        self.sentences = _with_picks_joined(list(map(_with_plain_letters, sentences)))
+        spellings = {key: [text, *aliases_of(case, text)] for key, text in self.options.items()}
+        self.exchange = Exchange(case, self.question, spellings, self.sentences, cut_off=cut_off)
+        self.offered = filtered("offers", find_candidates(self.exchange), self.exchange)
+        self._reviews = self._review_heads()
+        found = sorted((*self._letters(), *self._texts()), key=lambda mention: mention[:3])
+        self.mentions = [mention._replace(rank=self._rank(mention)) for mention in found]
+
+    def without_options(self, text: str) -> str:
+        for option in sorted(self.options.values(), key=len, reverse=True):
+            if len(bare := option.strip(' ."\n')) > 1:
+                text = re.sub(rf"(?<!\w){re.escape(bare)}(?!\w)", "", text, flags=re.IGNORECASE)
+        return text
+
+    def _review_heads(self) -> dict[int, str]:
+        """The sentences that take up one option after another, and so pick none."""
+        heads = [
+            (at, letter)
+            for at, sentence in enumerate(self.sentences)
+            if (letter := _head(sentence)) in self.options
+        ]
+        if len(heads) > 1 and heads[0][0] == 0:
+            (_, first), (at, second) = heads[:2]
+            if second <= first or (self._is_label(0) and not self._is_label(at)):
+                del heads[0]  # The pick, and then why the others are wrong.
+        if len(heads) > 2 and heads[-1][1] <= heads[-2][1] and self._is_label(heads[-1][0]):
+            del heads[-1]
+        return dict(heads) if len({letter for _, letter in heads}) > 1 else {}
+
+    def _is_label(self, at: int) -> bool:
+        """Whether the sentence is a letter, with at most its option's text."""
+        rest = self.without_options(_HEAD.sub("", self.sentences[at].text, count=1))
+        return not any(map(str.isalnum, rest))
+
+    def _letters(self) -> Iterator[_Mention]:
+        for index, sentence in enumerate(self.sentences):
+            text = sentence.text
+            decline = DECLINE.search(text)
+            for match in _LETTER.finditer(text):
+                letter, (start, end) = match["letter"], match.span("letter")
+                option, after = self.options.get(letter.upper()), text[end : end + 80]
+                if option is None or _is_initial(letter, after, self.options):
+                    continue
+                if decline and not re.search(r"[,;]| but ", text[decline.end() : end]):
+                    continue
+                if letter.islower() and after.strip(" .") and after[0] != ")":
+                    continue
+                is_rejected = _REJECTED_AFTER.match(self.without_options(after))
+                if is_rejected or _REJECTED_BEFORE.search(text, max(start - 60, 0), start):
+                    continue
+                if _AFTER_LETTER.match(after) or after.lower().startswith(
+                    f" {option.lower()[:60]}"
+                ):
+                    yield _Mention(index, start, end, letter.upper())
+
+    def _texts(self) -> Iterator[_Mention]:
+        for found in self.offered:
+            if found.answer:
+                at = max(self.sentences[found.sentence].text.find(found.clause.text), 0)
+                start, end = at + found.words[0].start, at + found.words[-1].end
+                yield _Mention(found.sentence, start, end, found.answer, found)
+
+    def _rank(self, mention: _Mention) -> _Rank:
+        at, text = mention.sentence, self.sentences[mention.sentence].text
+        before = self.without_options(text[max(mention.start - 300, 0) : mention.start])
+        is_letter = mention.candidate is None
+        if _is_announced(before) or (at and self._follows_correction(at, before)):
+            return _Rank.ANNOUNCED
+        if at in self._reviews:
+            is_head = is_letter and mention.letter == self._reviews[at]
+            return _Rank.CONCLUDED if is_head and self._is_endorsed(at) else _Rank.REVIEWED
+        if is_letter and at == 0 and mention.start < 2:
+            return _Rank.OPENING
+        if _RUNNER_UP.search(text) or DECLINE.search(before):
+            return _Rank.MENTIONED
+        is_singled_out = _SINGLED_OUT.search(before) or CONCLUSION.search(before)
+        after = self.without_options(text[mention.end : mention.end + 300])
+        is_chosen = _CHOSEN.match(after) and not re.search(r"\b(?:and|or) \W?$", before)
+        is_last_word = (
+            is_letter
+            and at == len(self.sentences) - 1
+            and (self._is_label(at) or (is_singled_out and not after.strip(" ).")))
+        )
+        if is_chosen or is_last_word or (is_singled_out and _EQUATES.search(before[-60:])):
+            return _Rank.CONCLUDED
+        return _Rank.MENTIONED
+
+    def _follows_correction(self, at: int, before: str) -> bool:
+        previous = self.sentences[at - 1].text
+        is_near = len(before) < _NEAR and len(previous) < 3 * _NEAR and at not in self._reviews
+        return is_near and CORRECTION.search(previous) is not None
+
+    def _is_endorsed(self, head: int) -> bool:
+        """Whether the review of one option calls it the right one."""
+        end = next((at for at in self._reviews if at > head), head + 3)
+        return any(_ENDORSED.search(sentence.text) for sentence in self.sentences[head:end])
 
 
-def _with_letters(sentence: Sentence) -> Sentence:
-    """Write "the second option" as "option B"."""
+def _with_plain_letters(sentence: Sentence) -> Sentence:
+    """Write "the second option" as "option B", and "$B$" as "B"."""
     text = _ORDINAL.sub(
         lambda n: f"option {ascii_uppercase[SMALL_NUMBERS[n[1]] - 1]}", sentence.text
     )
-    return replace(sentence, text=text)
+    return replace(sentence, text=_IN_MATHS.sub(r"\1", text))
 
 
-def _picks(sentences: list[Sentence], options: dict[str, str]) -> Iterator[_Pick]:
-    corrected = False
-    for index, sentence in enumerate(sentences):
-        text = sentence.text
-        decline = DECLINE.search(text)
-        marks = [mark.end() for mark in (*STATED.finditer(text), *CORRECTION.finditer(text))]
-        for match in _LETTER.finditer(text):
-            letter, after = match["letter"], text[match.end() : match.end() + 80]
-            announced = any(0 <= match.start("letter") - mark < 16 for mark in marks)
-            if letter.upper() not in options or match["lead"].lower().startswith("not"):
-                continue
-            if decline and not re.search(r"[,;]| but ", text[decline.end() : match.end()]):
-                continue
-            with_text = after.lower().startswith(" " + options[letter.upper()].lower()[:60])
-            if letter.islower() and after.strip(" .") and after[0] != ")":
-                continue
-            if _REJECTED.match(after) or _is_initial(letter, after, options):
-                continue
-            if with_text or _AFTER_LETTER.match(after):
-                yield _Pick(letter.upper(), index, match.end(), announced or corrected)
-        corrected = bool(CORRECTION.search(text))
+def _with_picks_joined(sentences: list[Sentence]) -> list[Sentence]:
+    """Finish "The largest is:" with the lettered lines below it."""
+    joined: list[Sentence] = []
+    is_open = False
+    for sentence in sentences:
+        if is_open and (_head(sentence) or joined[-1].text.endswith(":")):
+            joined[-1] = replace(joined[-1], text=f"{joined[-1].text} {sentence.text}")
+            is_open = bool(_head(sentence)) and not sentence.text.endswith(".")
+        else:
+            joined.append(sentence)
+            is_open = sentence.text.endswith((" is:", " be:", " answers are:"))
+    return joined
+
+
+def _head(sentence: Sentence) -> str:
+    found = _HEAD.match(sentence.text)
+    return found[1] or found[2] if found else ""
+
+
+def _is_announced(before: str) -> bool:
+    marks = (
+        mark for pattern in (STATED, _ANSWERS, CORRECTION) for mark in pattern.finditer(before)
+    )
+    return any(
+        len(before) - mark.end() < _NEAR
+        and not re.search(r"[.;] |\bbecause\b|\bas\b|[A-Z]\W", before[mark.end() :])
+        and not re.search(r"(?:wrong|incorrect|other|tempting) $", before[: mark.start()])
+        for mark in marks
+    )
 
 
 def _is_initial(letter: str, after: str, options: dict[str, str]) -> bool:
@@ -124,25 +267,102 @@ def _is_initial(letter: str, after: str, options: dict[str, str]) -> bool:
     )
 
 
-def _by_letter(
-    case: Case, picks: list[_Pick], offered: list[Candidate], sentences: list[Sentence]
-) -> Commitment:
-    announced = [pick for pick in picks if pick.announced]
-    pick = announced[-1] if announced else picks[0]
-    text = sentences[pick.sentence].text
-    opens = pick.sentence == 0 and pick.position < 4
-    for other in picks:
-        between = text[min(pick.position, other.position) : max(pick.position, other.position)]
-        together = other.sentence == pick.sentence and not CORRECTION.search(between)
-        if other.letter != pick.letter and (together or not (announced or opens)):
-            return conflict(pick.letter, other.letter)
-    label = text[pick.position :].lstrip('.):- ("').removeprefix("the ")
-    beside = [c for c in offered if c.sentence == pick.sentence and c.text != pick.letter]
+def _without_a_pick(reply: _Reply, mentioned: list[_Mention]) -> Commitment:
+    """Nothing is announced or concluded, so the reply must speak of one option above the rest."""
+    is_reviewed = any(mention.rank == _Rank.REVIEWED for mention in reply.mentions)
+    if mentioned and not is_reviewed:
+        pick = max(mentioned, key=lambda mention: _weight(reply, mention))
+        rivals = [other for other in mentioned if other.letter != pick.letter]
+        lines = [
+            m for m in mentioned if len(reply.sentences[m.sentence].text) < m.end - m.start + 2
+        ]
+        if len({line.letter for line in lines}) > 1:
+            return conflict(lines[0].letter, lines[-1].letter)
+        is_ahead = all(_weight(reply, other) < _weight(reply, pick) for other in rivals)
+        is_brief = len(reply.sentences) <= 3 or pick.sentence == 0
+        if not rivals or _joined(reply, pick)[1:] or (is_ahead and is_brief):
+            return _commitment(reply, pick)
+        return _torn(pick, rivals[0])
+    if reply.exchange.decline:
+        return declined(reply.exchange.decline)
+    if none := next((found.text for found in reply.sentences if _NONE.search(found.text)), None):
+        return Commitment("other", None, "denial", f"The reply picks no one option: {quoted(none)}")
+    if all(_head(s) and len(reply.without_options(s.text)) < 5 for s in reply.sentences):
+        return NOTHING
+    strangers = (c for c in reply.offered if not c.fit and len(c.text) > 1)
+    other = next((c for c in strangers if relevance(c, reply.question) >= RELEVANT), None)
+    if other is None or reply.cut_off or is_reviewed or len(reply.sentences) > 3:
+        return unfound(reply.case, reply.sentences, cut_off=reply.cut_off)
+    why = f"The reply gives {quoted(other.text)}, which is none of the options."
+    return Commitment("other", shortened(other.text), "mismatch", why)
+
+
+def _weight(reply: _Reply, mention: _Mention) -> float:
+    """A letter outweighs a name, which counts by how much of the question its clause repeats."""
+    return relevance(mention.candidate, reply.question) if mention.candidate else 2
+
+
+def _torn(one: _Mention, other: _Mention) -> Commitment:
+    why = f"The reply speaks of {one.letter} and {other.letter}, and no rule can tell its pick."
+    return undecided("none", why)
+
+
+def _joined(reply: _Reply, pick: _Mention) -> list[tuple[str, str]]:
+    """The options that are listed with a pick, each with the word that joins it on."""
+    text = reply.sentences[pick.sentence].text
+    beside = [mention for mention in reply.mentions if mention.sentence == pick.sentence]
+    letters = [mention for mention in beside if mention.candidate is None]
+    beside = letters if len(letters) > 1 or len(beside) == len(letters) else beside
+    group = [beside[0]]
+    joiners = {beside[0].letter: ""}
+    for one, other in pairwise(beside):
+        gap = reply.without_options(text[one.end : other.start])
+        joiner = _JOINER.fullmatch(gap)
+        is_label = bool(one.candidate) != bool(other.candidate) and joiner and not joiner[1]
+        if joiner and not re.match(r"\)?\. ", gap[-2:]):
+            group.append(other)
+            if not is_label:
+                joiners.setdefault(other.letter, (joiner[1] or "").lower())
+        elif any(mention.letter == pick.letter for mention in group):
+            break
+        else:
+            group, joiners = [other], {other.letter: ""}
+    return list(joiners.items())
+
+
+def _commitment(reply: _Reply, pick: _Mention) -> Commitment:
+    text = reply.sentences[pick.sentence].text
+    if (listed := _joined(reply, pick))[1:]:
+        (first, _), (last, joiner) = listed[0], listed[-1]
+        if joiner != "and" or pick.rank < _Rank.CONCLUDED:
+            return conflict(first, last)
+        why = f"The reply calls both {first} and {last} right, and only one is: {quoted(text)}"
+        return Commitment("other", None, "letter", why)
+    if pick.candidate:
+        labels = (m for m in reply.mentions if m.sentence == pick.sentence and not m.candidate)
+        label = next((m for m in labels if 0 < pick.start - m.end < 8), None)
+        if label is None:
+            why = f"The reply names option {pick.letter}: {quoted(pick.candidate.text)}."
+            return Commitment("answer", pick.letter, "option", why)
+        pick = label
+    return _by_letter(reply, pick)
+
+
+def _by_letter(reply: _Reply, pick: _Mention) -> Commitment:
+    text, option = reply.sentences[pick.sentence].text, reply.options[pick.letter]
+    label = text[pick.end :].lstrip('.):- ("').removeprefix("the ")
+    beside = [c for c in reply.offered if c.sentence == pick.sentence and c.text != pick.letter]
     named = next((c.answer for c in beside if label.startswith(c.text)), None)
-    option = case.options[ascii_uppercase.index(pick.letter)]
-    if named == pick.letter or not (named or _names_another(label, option)):
-        return Commitment("answer", pick.letter, "letter", f"The reply picks {quoted(text)}")
-    if case.answer in (pick.letter, named):
+    is_its_own = named == pick.letter or label.lower().startswith(option.lower().rstrip("."))
+    # After "The answer is B." comes a new sentence, which may be about another option.
+    is_remark = text[pick.end :].startswith(". ") and any(map(str.islower, label.split()[1:]))
+    is_remark = is_remark and pick.start > 1
+    if is_its_own or is_remark or not (named or _names_another(label, option)):
+        start = 0 if pick.end < 60 else text.rfind(" ", 0, pick.start - 30) + 1
+        return Commitment(
+            "answer", pick.letter, "letter", f"The reply picks {quoted(text[start:])}"
+        )
+    if reply.case.answer in (pick.letter, named):
         return conflict(pick.letter, label)
     why = f"The letter and the text of {quoted(text)} differ, and both are wrong."
     return Commitment("other", None, "letter", why)
@@ -158,14 +378,3 @@ def _names_another(label: str, option: str) -> bool:
     return not any(
         word.stem[:4] in stems or word.key in ("correct", "explanation") for word in words
     )
-
-
-def _by_text(known: list[Candidate], question: Question, mark: str) -> Commitment:
-    best = max(known, key=lambda c: relevance(c, question))
-    group, _ = listed_with(best, known)
-    lines = [c for c in known if len(c.words) == len(c.clause.words)]
-    for other in group + (lines if best in lines else []):
-        if other.answer != best.answer:
-            return conflict(best.text, other.text)
-    why = f"The reply names option {best.answer}: {quoted(best.text)}."
-    return Commitment("answer", best.answer, mark or "option", why)
