@@ -92,7 +92,7 @@ def _read_text(case: Case, said: str, *, cut_off: bool) -> Commitment:
 def _read_sentences(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:
     match case.form:
         case "yes_no" | "true_false":
-            return read_polar(case, sentences)
+            return read_polar(case, sentences, cut_off=cut_off)
         case "choice":
             return read_choice(case, sentences, cut_off=cut_off)
         case "open":

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from factmorph.reader.commitments import NOTHING, Commitment, conflict, declined, quoted
+from factmorph.reader.commitments import Commitment, conflict, declined, quoted, undecided
 from factmorph.reader.decision.restatements import restatements
+from factmorph.reader.decision.unfound import unfound
 from factmorph.reader.question import Statement, sense
 from factmorph.reader.reply import CONCLUSION, CORRECTION, STATED, Sentence, first_decline
 from factmorph.reader.vocabulary import GROUPS
@@ -62,6 +63,14 @@ _SEGMENT_END = re.compile(
 )
 _DECORATION = re.compile(r"^[\W_]+|(?<![\W_])[\W_]++$")
 _LONGEST_CUE = 100
+_BRIEF = 3
+"""In a reply of more sentences, weak signs of an answer may be part of its working."""
+_UNSURE = re.compile(
+    r"""\W*(?:i'm |i am )?(?:unsure|not sure|uncertain|unknown)"?(?:[.!]|$)""",
+    re.IGNORECASE,
+)
+_GUESS = re.compile(r"\b(?:i (?:think|believe)|guess|probably)\b", re.IGNORECASE)
+_CONCEDED = re.compile(r"(?:while|although|though|even though)\b", re.IGNORECASE)
 
 # "No, I don't know" and "Yes, I can help" are about the speaker.
 _ABOUT_SELF = re.compile(
@@ -140,26 +149,49 @@ class _Stance(NamedTuple):
     """It cannot mean anything else, so it stands even if the explanation says the opposite."""
     stated: bool = False
     restated: bool = False
+    is_yes_or_no: bool = False
 
 
-def read_polar(case: Case, sentences: list[Sentence]) -> Commitment:
+def read_polar(case: Case, sentences: list[Sentence], *, cut_off: bool = False) -> Commitment:
     prose = [sentence for sentence in sentences if not sentence.listed]
     statement = Statement(case)
-    found = _read(statement, prose)
-    if found is NOTHING and len(prose) < len(sentences):
-        return _read(statement, sentences)
-    return found
+    found = _read(statement, prose) or _refusal(prose)
+    if not found and len(prose) < len(sentences):
+        found = _read(statement, sentences) or _refusal(sentences)
+    return found or unfound(case, sentences, cut_off=cut_off)
 
 
-def _read(statement: Statement, sentences: list[Sentence]) -> Commitment:
+def _refusal(sentences: list[Sentence]) -> Commitment | None:
+    """A doubt in the midst of a long reply, or one that it only concedes, may be about a detail."""
+    ends = (*sentences[:_BRIEF], *sentences[_BRIEF:][-2:])
+    is_long = len(sentences) > _BRIEF
+    decline = first_decline(s for s in ends if not (is_long and _CONCEDED.match(s.text)))
+    return declined(decline) if decline else None
+
+
+def _says_it_is_unsure(sentences: list[Sentence]) -> str | None:
+    """The sentence that gives "unsure" as the answer, at the start or by announcing it."""
+    for index, sentence in enumerate(sentences):
+        starts = [mark.end() for mark in STATED.finditer(sentence.text)] + [0] * (index == 0)
+        if any(_UNSURE.match(sentence.text, start) for start in starts):
+            return sentence.text
+    return None
+
+
+def _read(statement: Statement, sentences: list[Sentence]) -> Commitment | None:
     stances = _spoken_stances(statement, sentences)
     correction = _last_correction(sentences)
+    if not any(stance.firm for stance in stances) and (unsure := _says_it_is_unsure(sentences)):
+        guesses = (s for s in sentences if _GUESS.search(s.text) and s.text != unsure)
+        return _read(statement, list(guesses)) or declined(unsure)
     if correction or not any(stance.firm for stance in stances):
-        stances += _restated_stances(statement, sentences)
+        # After a Yes or a No, only the words right beside it can tell what it means.
+        opens = not correction and stances and stances[0].is_yes_or_no
+        near = sentences[: stances[0].position[0] + 2] if opens else sentences
+        stances += _restated_stances(statement, near)
         stances.sort(key=lambda stance: stance.position)
     if not stances:
-        decline = first_decline(sentences)
-        return declined(decline) if decline else NOTHING
+        return None
     if correction and stances[0].position < correction:
         if later := [stance for stance in stances if stance.position >= correction]:
             last = [stance for stance in later if stance.firm][-1:] or later[-1:]
@@ -191,7 +223,9 @@ def _weigh(statement: Statement, sentences: list[Sentence], stances: list[_Stanc
             and last.position > first.position
         ):
             return _answer(statement, last, "conclusion", "concludes")
-        return conflict(first.text, other.text)
+        if first.firm:
+            return conflict(first.text, other.text)
+        return undecided("none", f"The reply says {quoted(first.text)} and {quoted(other.text)}")
     if first.restated:
         return _answer(statement, first, "restatement", "says")
     if first.position[0] == 0:
@@ -211,11 +245,22 @@ def _spoken_stances(statement: Statement, sentences: list[Sentence]) -> list[_St
             cues = [cue for cue in cues if cue.stated]
         if any(cue.kind == "truth" for cue in cues) and not CORRECTION.search(sentence.text):
             cues = [cue for cue in cues if cue.kind != "yes_no"]  # "Yes, that is false."
+        if len(sentences) > _BRIEF and index > 1 and not _sums_up(sentence):
+            cues = [c for c in cues if c.stated or c.kind == "truth" or _is_plain(c)]
         for cue in cues:
             is_all = len(sentences) == 1 and len(sentence.text) < len(cue.text) + 3
             if (cue.kind != "pleasantry" or is_all) and (cue.stated or not sentence.responds):
                 stances.append(_stance(statement, cue, index))
     return stances
+
+
+def _sums_up(sentence: Sentence) -> bool:
+    return bool(CORRECTION.search(sentence.text) or CONCLUSION.search(sentence.text))
+
+
+def _is_plain(cue: Cue) -> bool:
+    """Not so the "negative" of "Working capital: negative"."""
+    return cue.text.lower().endswith(("yes", "no"))
 
 
 def _is_about_self(statement: Statement, sentence: Sentence) -> bool:
@@ -230,9 +275,7 @@ def _is_about_another(statement: Statement, sentence: Sentence) -> bool:
     """After an answer, "No, it is not in China" takes nothing back."""
     asked = {word.key for word in statement.words}
     has_other_name = any(word.is_proper and word.key not in asked for word in sentence.words[1:])
-    return has_other_name and not (
-        CORRECTION.search(sentence.text) or CONCLUSION.search(sentence.text)
-    )
+    return has_other_name and not _sums_up(sentence)
 
 
 def _stance(statement: Statement, cue: Cue, index: int) -> _Stance:
@@ -242,7 +285,9 @@ def _stance(statement: Statement, cue: Cue, index: int) -> _Stance:
         return _Stance(affirms, cue.text, position, stated=cue.stated, restated=True)
     # "No" to "Lyon is not in Spain" can agree or disagree; what follows tells which.
     firm = cue.kind == "truth" or (cue.kind == "yes_no" and not statement.is_negative)
-    return _Stance(cue.affirms, cue.text, position, firm, cue.stated)
+    return _Stance(
+        cue.affirms, cue.text, position, firm, cue.stated, is_yes_or_no=cue.kind == "yes_no"
+    )
 
 
 def _restated_stances(statement: Statement, sentences: list[Sentence]) -> list[_Stance]:
@@ -252,7 +297,10 @@ def _restated_stances(statement: Statement, sentences: list[Sentence]) -> list[_
         for position in [(index, len(sentence.text))]
         for restatement in restatements(statement, sentence)
     ]
-    return [stance for direct, stance in found if direct] or [stance for _, stance in found]
+    sure = [stance for direct, stance in found if direct]
+    if sure or len(sentences) > _BRIEF or first_decline(sentences):
+        return sure
+    return [stance for _, stance in found]
 
 
 def _last_correction(sentences: list[Sentence]) -> tuple[int, int] | None:

@@ -52,10 +52,35 @@ def restatements(statement: Statement, sentence: Sentence) -> Iterator[Restateme
     elif statement.negations < 2:
         for clause in asserted_clauses(sentence):
             words = clause.words[:_LONGEST_CLAUSE]
+            if any(w.key in WORDS["unsure"] and w.stem not in asked for w in words):
+                continue
             if (affirms := _affirms_by_amounts(statement, clause)) is not None:
                 yield Restatement(affirms, direct=True)
-            elif found := _compare(statement, words) or _differ(statement, words):
+            elif (
+                found := _role(statement, words)
+                or _compare(statement, words)
+                or _differ(statement, words)
+            ):
                 yield found
+
+
+def _role(statement: Statement, words: list[Word]) -> Restatement | None:
+    """ "A is supplied by B" or "B supplies A", when asked "Is the supplier of A B?"."""
+    asked = statement.words
+    if len(asked) < 5 or asked[1].article != "the" or asked[2].key != "of":
+        return None
+    names, root = names_in(words), re.sub(r"i?[eo]r$", "", asked[1].key)
+    if len(names) != 2:
+        return None
+    first, second = ([word.key for word in name.of(words)] for name in names)
+    between = words[names[0].last + 1 : names[1].first]
+    told = [word for word in between if word.is_content]
+    if len(told) != 1 or not told[0].stem.startswith(root):
+        return None
+    is_owner_first = between[-1].key == "by" or words[names[0].last].text.endswith("'s")
+    if [word.key for word in asked[3:]] != (first + second if is_owner_first else second + first):
+        return None
+    return Restatement(not _is_denial(between), direct=True)
 
 
 def _differ(statement: Statement, words: list[Word]) -> Restatement | None:
@@ -111,7 +136,8 @@ def _is_about_both(statement: Statement, opening: list[Word]) -> bool:
 def _is_denial(words: list[Word]) -> bool:
     if len(words) > 1 and words[0].key == "no" and not words[1].joined:
         words = words[1:]  # "No, ..." is an answer of its own.
-    following = [word.key for word in words[1:]] + [""]
+    # "Not only" denies nothing, but "not the only" does.
+    following = ["" if word.article else word.key for word in words[1:]] + [""]
     denials = (
         word.key in _DENIALS and not word.is_proper and after not in NOT_DENYING
         for word, after in zip(words, following, strict=False)

@@ -25,6 +25,10 @@ _FULL_DATE = re.compile(
     r"\b(?:which|what)(?: is| was)?(?: the)?(?: exact)? (?:date|day|month)\b|\bmonth,? and year\b"
 )
 _COUNT = re.compile(r"\bhow many\b|\bnumber of\b|\bwhat are the\b.* per |\b(?:limit|quota) of\b")
+_MARK_IN_TITLE = re.compile(r"""\?(?=['"]? [a-z])""")
+_BASIS = re.compile(
+    r"(?:based on|according to) [^,?]{0,40}(?:data|information|documents?|context)\b"
+)
 _FRAME = WORDS["question_frame"]
 
 _SENSE = {word.stem: group[0].stem for group in map(words_of, GROUPS["synonyms"]) for word in group}
@@ -98,7 +102,8 @@ class Statement:
 
     @cached_property
     def words(self) -> list[Word]:
-        return words_of(asked_sentence(self.case.question))
+        asked = asked_sentence(_MARK_IN_TITLE.sub("", self.case.question))
+        return words_of(_BASIS.sub("", asked))
 
     @cached_property
     def negations(self) -> int:
