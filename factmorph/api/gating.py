@@ -140,10 +140,12 @@ def _gate_or_record(
         return apply_gate(run.path, required, access, progress)
     require_keyed(run, "a baseline")
     outcome = apply_gate(run.path, required.model_copy(update={"baseline": None}), access, progress)
-    if outcome.status in ("broken", "failed"):
+    if outcome.status in ("broken", "failed") or outcome.needs_a_judge:
         return outcome
     if not (run.summary.verdicts["correct"] or run.summary.verdicts["abstained"]):
         why = "The model got nothing right, so no baseline was recorded."
+        if run.summary.verdicts["undecided"]:
+            why = "No reply is known to be right, so no baseline was recorded. Add --judge SPEC."
         return outcome.model_copy(update={"powerless": why})
     recorded = record_baseline(run, required.baseline, access, required.max_unscored, progress)
     return outcome.model_copy(update={"recorded": recorded})

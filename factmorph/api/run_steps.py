@@ -17,6 +17,7 @@ from factmorph.runs.calibrated import oracle_info, read_calibration
 from factmorph.runs.estimates import with_estimates
 from factmorph.runs.examiner import Examiner
 from factmorph.runs.folder import Outcome, Run
+from factmorph.runs.forecast import judge_needed_text, keys_for_a_judge
 from factmorph.runs.hunts import Hunter
 from factmorph.runs.investigation import Investigation
 from factmorph.runs.plan import Plan
@@ -97,6 +98,14 @@ class RunSteps:
         journal, will_ask = self.folder.follow_ups, bool(self.plan.pending)
         self._reader = open_reader(judging, self.calls, journal, try_judge=will_ask)
         self.info = self.info.model_copy(update={"reader": self._reader.settings})
+        if self.plan.kept and self.folder.info and self.folder.info.reader != self.info.reader:
+            self.progress.say(
+                f"The stored replies were read by {self.folder.info.reader}. "
+                f"All are read again by {self.info.reader}."
+            )
+        if self.progress.shown and judging.judge is None:
+            if keys := keys_for_a_judge(self.selection):
+                self.progress.say(judge_needed_text(keys, self.info.suite.cases))
 
     def ask(self, cache: ReplyCache | None) -> None:
         self._cache = cache

@@ -1,5 +1,9 @@
 """The commands that pass, fail and rank: `test`, `gate`, `baseline` and `compare`."""
 
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -32,6 +36,7 @@ if TYPE_CHECKING:
     from factmorph.records.gates import GateOutcome
 
 _Baseline = Annotated[Path | None, BASELINE]
+_MAY_HOLD_A_KEY = ("header", "--extra-body", "://")
 
 
 def test(
@@ -66,7 +71,7 @@ def test(
     Exit 0: passed. 1: failed. 2: bad usage. 3: a broken run. 4: the gate cannot tell.
     """
     refuse_idle_tuning(typed, detectors, oracle)
-    with interruptible("Run the command again."):
+    with interruptible("Run the command again."), _naming_the_renewal():
         outcome = factmorph.test(
             suite,
             model=model,
@@ -89,6 +94,19 @@ def test(
             **checks.given(),
         )
     _show(outcome, as_json)
+
+
+@contextmanager
+def _naming_the_renewal() -> Iterator[None]:
+    from factmorph.gating.outdated import OutdatedBaseline
+
+    try:
+        yield
+    except OutdatedBaseline as error:
+        command = shlex.join(["factmorph", *sys.argv[1:], "--update-baseline"])
+        if any(part in command for part in _MAY_HOLD_A_KEY):
+            command = "repeat this command with --update-baseline"
+        raise OutdatedBaseline(error.why, command) from None
 
 
 def gate(

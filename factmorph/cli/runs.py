@@ -116,7 +116,7 @@ def run(
         with interruptible("Nothing was asked."):
             keyless = bool(oracle or detectors)
             forecast = running.dry_run(suite, output=output, keyless=keyless, **asking)
-        print(forecast_text(forecast))
+        print(forecast_text(forecast, has_judge=judging.judge is not None))
         if diagnose or hunt:
             print("The calls of --diagnose and --hunt come on top: they depend on the failures.")
         if detectors or oracle:

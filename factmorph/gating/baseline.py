@@ -29,6 +29,7 @@ def baseline_of(run: Run, cases: Iterable[JudgedCase]) -> Baseline:
         cases=tuple(
             BaselineCase(
                 verdicts=case.verdicts,
+                undecided=case.undecided or None,
                 retrieval=retrieval.get(case.qid),
                 question=question_of(case),
                 qid=case.qid,

@@ -77,6 +77,7 @@ def _culprits(
 
 
 def _got_worse(pair: Pair) -> bool:
+    pair = pair.settled("hallucinated", "correct")
     (right, right_now), (wrong, wrong_now) = pair.shares("correct"), pair.shares("hallucinated")
     return right_now < right or wrong_now > wrong
 

@@ -3,7 +3,7 @@
 A suspect is asked only until it gives its old verdict once. These replies never enter the rates.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 from math import ceil
 
@@ -24,6 +24,8 @@ _SHORTEST_STREAK = 3
 """Calls that are made together can fail together, however many wordings they are in."""
 _SCREEN = 4
 """Every suspect is asked until it has a streak this long. Most noise is gone by then."""
+_STREAK_FOR_A_DOUBT = 8
+"""No streak of undecided replies proves a break, so one this long is enough."""
 _REPLIES_FOR_A_MEND = 30
 _CALLS_FOR_NAMING = 300
 """Once the gate has failed, further facts are confirmed only within this many calls."""
@@ -41,7 +43,10 @@ class Confirming:
         allowed: int,
         most_calls: int,
         say: Callable[[str], None] = lambda _: None,
+        guessed: Container[str] = (),
     ) -> None:
+        """`guessed` has the qids whose verdicts stand in for undecided ones."""
+        self._guessed = guessed
         self._pairs, self._ask, self._facts = pairs, ask, by_fact(pairs)
         self._allowed, self._most_calls, self._say = allowed, most_calls, say
         self._suspects = suspects_among(self._facts, WORSE)
@@ -141,6 +146,8 @@ class Confirming:
         else:
             test = self._tests[min(MERIT[pair.before[0]] for pair in suspect.moved)]
             length = test.length(before=suspect.times_before, wordings=len(suspect.moved))
+            if any(pair.case.qid in self._guessed for pair in suspect.moved):
+                length = min(length, _STREAK_FOR_A_DOUBT)
         return max(length, _SHORTEST_STREAK)
 
     @cached_property

@@ -21,7 +21,15 @@ from factmorph.records.gates import (
 )
 from factmorph.records.verdicts import Label
 from factmorph.reports.estimates import NAMES, TITLE, keyless_remarks
-from factmorph.reports.figures import counted, difference_text, p_text, percent, rate_text
+from factmorph.reports.figures import (
+    counted,
+    difference_text,
+    p_text,
+    percent,
+    rate_text,
+    value_text,
+)
+from factmorph.reports.overview import how_to_settle
 from factmorph.reports.retrieval import blame_text, note_text
 from factmorph.reports.settings import setting_text
 from factmorph.terminal import clipped, one_line
@@ -59,6 +67,8 @@ def conclusion(outcome: GateOutcome) -> str:
         blame = [blame_text(outcome.retrieval)] if outcome.retrieval else []
         failures = (*_failures(outcome), *blame, *_missed_estimates(outcome))
         return " ".join(failures) + _oracle_caution(outcome)
+    if outcome.needs_a_judge:
+        return " ".join([*_open_checks(outcome), _judge_advice(outcome)])
     if outcome.breaks and outcome.breaks.in_doubt:
         return _doubt_text(outcome.breaks)
     if outcome.powerless:
@@ -68,6 +78,10 @@ def conclusion(outcome: GateOutcome) -> str:
     held = list(_breaks_on_a_pass(outcome.breaks)) if outcome.breaks else []
     if outcome.comparison:
         held.append("No drop from the baseline beyond noise.")
+        if same := outcome.comparison.same_undecided:
+            held.append(
+                f"{counted(same, 'undecided reply', 'undecided replies')} unchanged, word for word."
+            )
     if recorded := outcome.recorded:
         held.append(
             f"{recorded.steadily_right:,} of {counted(recorded.cases, 'case')} were right each of "
@@ -95,6 +109,9 @@ def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
     elif outcome.accuracy:
         rates = rate_text(outcome.accuracy), rate_text(outcome.hallucination_rate)
         lines.append(("Rates", "accuracy {}, hallucination rate {}".format(*rates)))
+    if outcome.accuracy and (undecided := outcome.accuracy.undecided):
+        share = f"{undecided.count:,} of {counted(outcome.accuracy.total, 'reply', 'replies')}"
+        lines.append(("Unsure", f"{share} undecided; accuracy is {value_text(outcome.accuracy)}"))
     lines += _asked_again_lines(outcome.breaks)
     lines += [("Wrote", outcome.recorded.path)] if outcome.recorded else []
     lines += [("Report", outcome.report)] if outcome.report else []
@@ -136,9 +153,15 @@ def case_lists(outcome: GateOutcome) -> list[tuple[str, Sequence[CaseNote]]]:
     facts = [fact for _, facts in fact_lists(outcome.breaks) for fact in facts]
     named = {fact.case.qid for fact in facts}
     worse = outcome.comparison.worse if outcome.comparison else ()
+    undecided = outcome.comparison.undecided if outcome.comparison else ()
     lists: list[tuple[str, Sequence[CaseNote]]] = [
         ("Must-pass cases that failed", outcome.must_pass.failed if outcome.must_pass else ()),
+        (
+            "Must-pass cases that are undecided",
+            outcome.must_pass.undecided if outcome.must_pass else (),
+        ),
         ("Also got worse" if named else "Got worse", [x for x in worse if x.qid not in named]),
+        ("Undecided, and may have got worse", outcome.may_have_broken or undecided),
         ("Got better", outcome.comparison.better if outcome.comparison else ()),
         ("Unstable between repeats", outcome.unstable),
     ]
@@ -163,9 +186,10 @@ def _failures(outcome: GateOutcome) -> Iterator[str]:
     regressions = sorted(outcome.regressions, key=lambda change: change.p_value)
     for change in [change for change in regressions if not change.slice] or regressions[:1]:
         moved = "fell" if change.metric == "accuracy" else "rose"
+        size = _points(abs((change.at_best or change).difference.value))
         yield (
             f"{_sentence_start(change.metric, change.slice)} {moved} by "
-            f"{_points(abs(change.difference.value))}, more than noise explains."
+            f"{'at least ' if change.at_best else ''}{size}, more than noise explains."
         )
     if regressions and outcome.comparison and outcome.comparison.worse:
         yield _example(outcome.comparison.worse[0])
@@ -175,13 +199,41 @@ def _failures(outcome: GateOutcome) -> Iterator[str]:
             yield _unanswered_text(name, check.answered)
         elif check.rate:
             side = "above" if check.metric == "hallucination_rate" else "below"
-            yield f"{name} is {percent(check.rate.value)}, {side} {percent(check.limit)}."
+            yield f"{name} is {value_text(check.rate)}, {side} {percent(check.limit)}."
         else:
             yield f"{name} is unknown: the model answered no two related cases."
     if more := len(outcome.missed_limits[2:]):
         yield f"{counted(more, 'more limit')} missed."
     if outcome.must_pass and (failed := len(outcome.must_pass.failed)):
         yield f"{failed:,} of {counted(outcome.must_pass.cases, 'must-pass case')} failed."
+
+
+def _open_checks(outcome: GateOutcome) -> Iterator[str]:
+    yield "The outcome depends on undecided replies."
+    changes = outcome.comparison.changes if outcome.comparison else ()
+    if change := next((x for x in changes if x.in_doubt), None):
+        moved = "fallen" if change.metric == "accuracy" else "risen"
+        size = _points(abs(change.difference.value))
+        yield f"{_sentence_start(change.metric, change.slice)} may have {moved} by up to {size}."
+    if notes := outcome.may_have_broken:
+        yield f"{counted(len(notes), 'fact')} may have broken. {_example(notes[0])}"
+    for check in [x for x in outcome.limits if x.in_doubt][:_NAMED_IN_THE_CONCLUSION]:
+        if check.rate:
+            name = _sentence_start(check.metric, check.slice)
+            yield f"{name} is {value_text(check.rate)}, and its limit is {percent(check.limit)}."
+    if outcome.must_pass and (count := len(outcome.must_pass.undecided)):
+        yield f"{count:,} of {counted(outcome.must_pass.cases, 'must-pass case')} may have failed."
+
+
+def _judge_advice(outcome: GateOutcome) -> str:
+    if outcome.comparison:
+        judge = "another --judge" if outcome.judge else "--judge SPEC"
+        return (
+            f"To settle it, read both sides with {judge}: add that to `factmorph test`, and record "
+            "the baseline with it too. For stored runs, give it to `factmorph judge RUN`, which "
+            "does not call the tested model."
+        )
+    return how_to_settle(outcome.run, outcome.judge)
 
 
 def _example(note: CaseNote) -> str:
@@ -210,24 +262,42 @@ def _change_table(comparison: Comparison) -> Table:
     if slices:
         footnote += f"Of {counted(slices, 'slice')} tested too, {len(worse) or 'none'} regressed. "
     footnote += f"p is one-sided and adjusted for all tests; {comparison.alpha:g} or less fails."
-    rows = list(map(_change_row, overall))
+    if overall[0].at_best:
+        footnote += (
+            " At worst, undecided replies were right in the baseline and are wrong now. At best it "
+            "is the other way round."
+        )
+    rows = [row for change in overall for row in _change_rows(change)]
     for name in worse[:_SLICES_SHOWN]:
         rows.append((name, "", "", "", "", ""))
-        rows += [_change_row(change) for change in in_slices if change.slice == name]
+        rows += [row for x in in_slices if x.slice == name for row in _change_rows(x)]
     return Table(
         ("", "baseline", "run", "points (95% interval)", "p", ""), rows, "lrrrrl", footnote
     )
 
 
-def _change_row(change: Change) -> tuple[str, ...]:
-    name = _in_words(change.metric)
+def _change_rows(change: Change) -> list[tuple[str, ...]]:
+    indent = "  " if change.slice else ""
+    name, mark = indent + _in_words(change.metric), _mark(not change.regressed, change.in_doubt)
+    if not change.at_best:
+        return [(name, *_figures(change), mark)]
+    return [
+        (name, "", "", "", "", mark),
+        (f"{indent}  at worst", *_figures(change), ""),
+        (f"{indent}  at best", *_figures(change.at_best), ""),
+    ]
+
+
+def _mark(is_ok: bool, in_doubt: bool) -> str:
+    return "OPEN" if in_doubt else "ok" if is_ok else "FAIL"
+
+
+def _figures(change: Change) -> tuple[str, ...]:
     return (
-        f"  {name}" if change.slice else name,
         percent(change.difference.before),
         percent(change.difference.after),
         difference_text(change.difference),
         p_text(change.p_value),
-        "FAIL" if change.regressed else "ok",
     )
 
 
@@ -237,7 +307,7 @@ def _limit_table(checks: Sequence[LimitCheck]) -> Table:
             f"{check.slice or ''} {_in_words(check.metric)}".strip(),
             f"{'max' if check.metric == 'hallucination_rate' else 'min'} {percent(check.limit)}",
             rate_text(check.rate),
-            "ok" if check.met else "FAIL",
+            _mark(check.met, check.in_doubt),
         )
         for check in checks
     ]

@@ -1,5 +1,6 @@
 """A run and the user's requirements become a pass or a failure."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from factmorph.errors import BrokenRun
 from factmorph.gating.blame import by_relation, families_in_turn, with_blame
-from factmorph.gating.confirming import Confirming
+from factmorph.gating.breaks import BreakSearch
 from factmorph.gating.limits import (
     check_estimates,
     check_limits,
@@ -19,11 +20,12 @@ from factmorph.gating.matching import Match, match_baseline
 from factmorph.gating.reasking import Reasker, Unreachable
 from factmorph.gating.regression import RATES_SHARE, changes, could_regress, sensitivity
 from factmorph.gating.requirements import Requirements
+from factmorph.oracles.verdicts import READER_VERSION
 from factmorph.records.gates import Comparison, GateOutcome, Sensitivity
-from factmorph.records.verdicts import SCORED, left_out_in_words
+from factmorph.records.verdicts import COUNTED, left_out_in_words
 from factmorph.runs.folder import Outcome, Run, load_run
 from factmorph.runs.outages import NonAnswers
-from factmorph.runs.pairs import JudgedCase, flips, judged_cases, pair_up, scored_pairs
+from factmorph.runs.pairs import JudgedCase, at_worst, flips, judged_cases, pair_up, scored_pairs
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
 from factmorph.runs.soundness import require_current, require_keyed, require_sound
@@ -65,6 +67,7 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
     outcome = GateOutcome(
         run=str(run.path),
         model=run.summary.model,
+        judge=run.info.reader.judge,
         cases=run.summary.cases,
         families=run.summary.families,
         accuracy=run.summary.overall.accuracy,
@@ -100,13 +103,15 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
             outcome = outcome.model_copy(update={"warnings": (*outcome.warnings, powerless)})
         else:
             outcome = outcome.model_copy(update={"powerless": powerless})
+    if match and match.outdated and outcome.status != "failed":
+        match.outdated.refuse_if_it_matters(outcome)
     return with_blame(outcome, run, cases, match)
 
 
 def _without(non_answers: NonAnswers | None, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
     """A short outage counts in no rate, as a blocked reply does not."""
     for case, result in outcomes:
-        is_silent = non_answers and result.verdict in SCORED and non_answers.holds(result)
+        is_silent = non_answers and result.verdict in COUNTED and non_answers.holds(result)
         yield case, result.model_copy(update={"verdict": "blocked"}) if is_silent else result
 
 
@@ -119,22 +124,24 @@ def _with_breaks(
     access: Access,
 ) -> GateOutcome:
     budget = access.limits.max_calls if access.limits else None
-    confirming = Confirming(
+    search = BreakSearch(
         [*match.pairs, *match.silenced],
-        model.verdicts,
-        alpha=required.alpha,
-        allowed=required.allow_breaks,
+        model,
+        required,
         most_calls=_affordable_calls(run) if budget is None else budget - access.spent.calls,
-        say=model.progress.say,
+        was_reachable=access.model is not None,
     )
-    model.load(confirming.qids)
-    breaks = confirming.breaks(was_reachable=access.model is not None)
-    comparison = outcome.comparison
-    if not confirming.is_cut_off:
-        model.keep()
-    elif not breaks.confirmed:  # No break could raise a false alarm, so the rates get its share.
+    breaks, comparison = search.certain(), outcome.comparison
+    if search.is_cut_off and not breaks.confirmed:
+        # No break could raise a false alarm, so the rates get its share.
         comparison = _comparison(match, required, share=1.0)
-    return outcome.model_copy(update={"breaks": breaks, "comparison": comparison})
+    outcome = outcome.model_copy(update={"breaks": breaks, "comparison": comparison})
+    if outcome.status in ("passed", "too_small") and (possible := search.possible()) is not None:
+        breaks = breaks.model_copy(update={"calls": max(breaks.calls, len(model.used))})
+        outcome = outcome.model_copy(update={"breaks": breaks, "may_have_broken": possible})
+    if not search.is_cut_off:
+        model.keep()
+    return outcome
 
 
 def _affordable_calls(run: Run) -> int:
@@ -148,6 +155,8 @@ def _why_powerless(match: Match, required: Requirements, model: Reasker) -> str 
     if match.is_own_baseline:
         return "The run is its own baseline, so no change can show. Name an earlier run."
     if not any({"correct", "abstained"}.intersection(pair.before) for pair in match.pairs):
+        if any("undecided" in pair.before for pair in match.pairs):
+            return "No reply in the baseline is known to be right. Record it with --judge SPEC."
         return (
             "The baseline has no right answer to lose. Record it from a model that works, or set "
             "a limit such as --min-accuracy."
@@ -155,7 +164,7 @@ def _why_powerless(match: Match, required: Requirements, model: Reasker) -> str 
     if could_regress(match.pairs, alpha=required.alpha):
         return None
     too_few = "The suite has too few families for a rate to fail"
-    if not any(pair.steady and pair.before[0] != "hallucinated" for pair in match.pairs):
+    if not any(pair.steady and pair.before[0] != "hallucinated" for pair in at_worst(match.pairs)):
         return f"{too_few}, and the baseline has no steady answer. Add cases, or set a limit."
     try:
         model.open()
@@ -169,6 +178,8 @@ def _why_powerless(match: Match, required: Requirements, model: Reasker) -> str 
 
 def _comparison(match: Match, required: Requirements, share: float = RATES_SHARE) -> Comparison:
     worse, better = flips(match.pairs)
+    both = zip(match.pairs, at_worst(match.pairs), strict=True)
+    undecided = [x.case.note(x.before) for x, worst in both if x.is_open and worst.gain < 0]
     return Comparison(
         baseline=str(required.baseline),
         alpha=required.alpha,
@@ -177,6 +188,8 @@ def _comparison(match: Match, required: Requirements, share: float = RATES_SHARE
         worse=tuple(families_in_turn(worse, match.pairs)),
         better=tuple(families_in_turn(better, match.pairs)),
         worse_by_relation=tuple(by_relation(worse, match.pairs)),
+        undecided=tuple(families_in_turn(undecided, match.pairs)),
+        same_undecided=sum(pair.same for pair in match.pairs),
     )
 
 
@@ -194,6 +207,12 @@ def _left_out(run: Run) -> list[str]:
     if left_out := run.info.suite.left_out:
         total = left_out + run.summary.cases
         warnings.append(f"The run asked only {run.summary.cases:,} of its suite's {total:,} cases.")
+    if run.info.reader.version != READER_VERSION:
+        command = shlex.join(["factmorph", "judge", str(run.path)])
+        warnings.append(
+            f"The run was read by rules version {run.info.reader.version}. To read it by those "
+            f"of today: {command}"
+        )
     if unscored := left_out_in_words(run.summary.verdicts):
         warnings.append(f"Left out of the rates: {unscored}.")
     unreadable = run.summary.verdicts["unreadable"]

@@ -22,10 +22,11 @@ from factmorph.records.gates import (
     MustPass,
 )
 from factmorph.records.rates import Mean, Rate
+from factmorph.records.verdicts import Label
 from factmorph.runs.folder import SCORES, Run, require_scored
-from factmorph.runs.pairs import JudgedCase, scored
+from factmorph.runs.pairs import JudgedCase, counted_verdicts, scored
 from factmorph.settings.jobs import check_share
-from factmorph.stats import rate
+from factmorph.stats import verdict_rate
 from factmorph.terminal import clipped
 
 _SLICE_LIMIT = re.compile(r"\s*(\w+)\s*=(.+):\s*(min.accuracy|max.hallucination.rate)\s*=(.+)")
@@ -73,9 +74,14 @@ def check_limits(
     for limit in limits:
         if limit.metric == "consistency":
             agreed = _consistency(run)
-            met = agreed is not None and agreed.value >= limit.value
+            met, could = (end >= limit.value for end in agreed.ends) if agreed else (False, False)
             yield LimitCheck(
-                metric=limit.metric, slice=None, limit=limit.value, rate=agreed, met=met
+                metric=limit.metric,
+                slice=None,
+                limit=limit.value,
+                rate=agreed,
+                met=met,
+                in_doubt=could and not met,
             )
         else:
             groups = _slices(run, cases, limit.slice) if limit.slice else {None: cases}
@@ -88,21 +94,32 @@ def too_few_answers(answered: int, asked: int) -> float | None:
 
 
 def _check(limit: Limit, name: str | None, cases: Sequence[JudgedCase]) -> LimitCheck:
-    label = "correct" if limit.metric == "accuracy" else "hallucinated"
-    found = rate((case.family, x == label) for case in cases for x in scored(case.verdicts))
+    label: Label = "correct" if limit.metric == "accuracy" else "hallucinated"
+    found = verdict_rate(((case.family, x) for case in cases for x in case.verdicts), label)
     if found is None:
         raise BrokenRun(
             f"Every reply in {name} was truncated or blocked, so its limit cannot be checked."
         )
-    answered, met = None, found.value >= limit.value
+    least, most = found.ends
+    answered, met, could_be_met = None, least >= limit.value, most >= limit.value
     if limit.metric == "hallucination_rate":
         # Declining is the right answer to a question that has none.
-        verdicts = [x for case in cases if not case.unanswerable for x in scored(case.verdicts)]
+        verdicts = [
+            x for case in cases if not case.unanswerable for x in counted_verdicts(case.verdicts)
+        ]
         answers = verdicts.count("correct") + verdicts.count("hallucinated")
-        answered = too_few_answers(answers, len(verdicts)) if found.value <= limit.value else None
-        met = found.value <= limit.value and answered is None
+        if least <= limit.value:
+            answered = too_few_answers(answers + verdicts.count("undecided"), len(verdicts))
+        could_be_met = least <= limit.value and answered is None
+        met = most <= limit.value and too_few_answers(answers, len(verdicts)) is None
     return LimitCheck(
-        metric=limit.metric, slice=name, limit=limit.value, rate=found, met=met, answered=answered
+        metric=limit.metric,
+        slice=name,
+        limit=limit.value,
+        rate=found,
+        met=met,
+        answered=answered,
+        in_doubt=could_be_met and not met,
     )
 
 
@@ -122,13 +139,18 @@ def check_must_pass(
         )
     chosen = [case for case in cases if not wanted.isdisjoint(_names(case))]
     failed = [case for case in chosen if set(scored(case.verdicts)) - {"correct"}]
-    unscored = [case for case in chosen if scored(case.verdicts) != case.verdicts]
+    unscored = [case for case in chosen if counted_verdicts(case.verdicts) != case.verdicts]
     if unscored and not failed:
         raise BrokenRun(
             f"Must-pass case {unscored[0].qid} was truncated or blocked, so it was not scored. "
             "Raise --max-tokens if it was truncated."
         )
-    return MustPass(cases=len(chosen), failed=tuple(case.note() for case in failed))
+    undecided = [case for case in chosen if set(case.verdicts) - {"correct"} == {"undecided"}]
+    return MustPass(
+        cases=len(chosen),
+        failed=tuple(case.note() for case in failed),
+        undecided=tuple(case.note() for case in undecided),
+    )
 
 
 def _names(case: JudgedCase) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.gating.baseline import baseline_of, question_of, read_baseline, topic_of
+from factmorph.gating.outdated import Outdated, doubted
 from factmorph.oracles.verdicts import READER_VERSION, verdict_by_rules
 from factmorph.records.baselines import Baseline, BaselineCase
 from factmorph.records.gates import SettingChange
@@ -22,12 +23,14 @@ from factmorph.runs.soundness import require_keyed, require_sound, require_sound
 class Match:
     baseline: Baseline
     pairs: list[Pair]
-    """The cases that are scored on both sides. There is at least one."""
+    """The cases that are counted on both sides. There is at least one."""
     silenced: list[Pair]
-    """Those that the baseline always got right, and that have no verdict now."""
+    """Those that the baseline always got right, or may have, and that have no verdict now."""
     settings: list[SettingChange]
     warnings: list[str]
     is_own_baseline: bool
+    outdated: Outdated | None
+    """Set if the baseline is a file from earlier rules."""
 
 
 def match_baseline(
@@ -46,11 +49,29 @@ def match_baseline(
     warnings = []
     if estimates := run.summary.estimates:
         warnings.append(f"Not compared with the baseline: {estimates.cases:,} keyless case(s).")
-    if baseline.reader != run.info.reader:
-        warnings.append(_settle_readers(run, baseline, has_replies=earlier is not None))
-        cases = list(_by_todays_rules(run, run.info.reader.refusals))
-        if earlier:
-            baseline = baseline_of(earlier, _by_todays_rules(earlier, run.info.reader.refusals))
+    outdated, used = None, run.info.reader
+    if baseline.reader != used:
+        other = Outdated(source, baseline.reader, run)
+        rules = ReaderSettings(version=READER_VERSION, refusals=used.refusals)
+        # Judging again by rules is free, unlike NLI or a judge.
+        if not used.nli and not used.judge and (earlier or baseline.reader == rules):
+            warnings.append(f"{other.mismatch}. They are compared as judged again by {rules}.")
+            cases = list(_by_todays_rules(run, used.refusals))
+            if earlier:
+                baseline = baseline_of(earlier, _by_todays_rules(earlier, used.refusals))
+        elif earlier:
+            raise InvalidInput(
+                f"{other.mismatch}, so a change could be the reader's. Read both the same way "
+                "with `factmorph judge`."
+            )
+        elif other.is_comparable:
+            outdated = other
+            warnings.append(
+                f"{other.mismatch}. Any of its verdicts that today's rules may not give counts as "
+                "undecided, until it is recorded again."
+            )
+        else:
+            raise other.refusal()
 
     pairs, dropped = _paired(baseline.cases, cases)
     if dropped or len(pairs) < len(cases):
@@ -66,17 +87,19 @@ def match_baseline(
             f"Only the first {min(before, after)} of each can be compared fairly."
         )
     was_right = {case.qid for case in baseline.cases if "correct" in case.verdicts}
+    was_open = {case.qid for case in baseline.cases if "undecided" in case.verdicts}
     silenced = [
-        pair._replace(before=("correct",))
+        pair._replace(before=("undecided" if pair.case.qid in was_open else "correct",))
         for pair in pairs
-        if pair.steady and not pair.after and pair.case.qid in was_right
+        if pair.steady and not pair.after
+        if pair.case.qid in was_right or pair.case.qid in was_open
     ]
-    pairs = scored_pairs(pairs)
+    pairs = [doubted(pair) if outdated else pair for pair in scored_pairs(pairs)]
     if not pairs:
         raise BrokenRun("No case was scored both in the run and in the baseline.")
     settings = setting_changes(baseline.settings, run.info.settings)
     is_own = earlier is not None and earlier.path.samefile(run.path)
-    return Match(baseline, pairs, silenced, settings, warnings, is_own)
+    return Match(baseline, pairs, silenced, settings, warnings, is_own, outdated)
 
 
 def _paired(
@@ -107,28 +130,12 @@ def _paired(
     pairs = []
     for case in after:
         if earlier := found[case.qid]:
-            pair = pair_of(earlier.verdicts, case)
+            # The same words may be right for the old value and wrong for the new.
+            replies = () if case.qid in changed else earlier.undecided or ()
+            pair = pair_of(earlier.verdicts, case, replies)
             steady = pair.steady and (pair.steady if earlier.steady is None else earlier.steady)
             pairs.append(pair._replace(steady=steady, changed=case.qid in changed))
     return pairs, list(left.values())
-
-
-def _settle_readers(run: Run, baseline: Baseline, *, has_replies: bool) -> str:
-    """Judging again by rules is free, unlike NLI or a judge."""
-    rules, used = (
-        ReaderSettings(version=READER_VERSION, refusals=run.info.reader.refusals),
-        run.info.reader,
-    )
-    mismatch = f"The baseline was read by {baseline.reader}, and the run by {used}"
-    if not used.nli and not used.judge and (has_replies or baseline.reader == rules):
-        return f"{mismatch}. They are compared as judged again by {rules}."
-    fix = (
-        "Read both the same way with `factmorph judge`."
-        if has_replies
-        else "A baseline file holds no replies to judge again. Record it anew with "
-        "`factmorph test --update-baseline`."
-    )
-    raise InvalidInput(f"{mismatch}, so a change could be the reader's. {fix}")
 
 
 def _by_todays_rules(run: Run, refusals: tuple[str, ...]) -> Iterator[JudgedCase]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from factmorph.errors import BrokenRun
 from factmorph.records.rankings import Entrant, HeadToHead, Ranking, Standing, Unranked
+from factmorph.records.rates import Rate
 from factmorph.records.verdicts import Label
 from factmorph.reports.figures import (
     NO_FIGURE,
@@ -19,14 +20,17 @@ from factmorph.reports.figures import (
 from factmorph.runs.folder import Run
 from factmorph.runs.pairs import (
     JudgedCase,
+    Pair,
+    at_best,
+    at_worst,
+    counted_verdicts,
     family_gains,
     judged_cases,
     label_difference,
     pair_up,
-    scored,
 )
 from factmorph.runs.soundness import require_sound
-from factmorph.stats import rate
+from factmorph.stats import verdict_rate
 from factmorph.stats.flips import p_values
 from factmorph.terminal import columns, one_line, wrapped
 
@@ -38,12 +42,13 @@ class _Side(NamedTuple):
     run: Run
     cases: list[JudgedCase]
 
-    def hits(self, label: Label) -> list[tuple[str, bool]]:
-        return [(case.family, got == label) for case in self.cases for got in scored(case.verdicts)]
+    def rate(self, label: Label) -> Rate | None:
+        return verdict_rate(((case.family, x) for case in self.cases for x in case.verdicts), label)
 
     def right(self) -> float:
         return sum(
-            case.verdicts.count("correct") / len(scored(case.verdicts)) for case in self.cases
+            case.verdicts.count("correct") / len(counted_verdicts(case.verdicts))
+            for case in self.cases
         )
 
 
@@ -58,7 +63,9 @@ def rank(
             sound.append(_Side(entrant, run, list(judged_cases(run.outcomes()))))
         except BrokenRun as error:
             unranked.append(Unranked(**entrant.model_dump(), why=str(error)))
-    unscored = {case.qid for side in sound for case in side.cases if not scored(case.verdicts)}
+    unscored = {
+        case.qid for side in sound for case in side.cases if not counted_verdicts(case.verdicts)
+    }
     sides = [
         side._replace(cases=[case for case in side.cases if case.qid not in unscored])
         for side in sound
@@ -82,9 +89,9 @@ def rank(
 def _head_to_heads(sides: Sequence[_Side], alpha: float) -> list[HeadToHead]:
     meetings = list(combinations(sides, 2))
     paired = [pair_up(behind.cases, ahead.cases) for ahead, behind in meetings]
-    leads = [family_gains(pairs, "correct") for pairs in paired]
-    # The order came from these same replies, so each pair is tested in both directions.
-    deficits = [{family: -gain for family, gain in lead.items()} for lead in leads]
+    worst = list(map(at_worst, paired))
+    p_at_worst, p_reversed = _p_values(worst)
+    p_at_best, _ = _p_values(list(map(at_best, paired)))
     return [
         HeadToHead(
             ahead=ahead.entrant.letter,
@@ -93,11 +100,19 @@ def _head_to_heads(sides: Sequence[_Side], alpha: float) -> list[HeadToHead]:
             hallucination_rate=label_difference(pairs, "hallucinated"),
             p_value=p_value,
             tied=p_value > alpha,
+            undecided=p_value > alpha >= min(others),
         )
-        for (ahead, behind), pairs, p_value in zip(
-            meetings, paired, p_values(leads + deficits), strict=False
+        for (ahead, behind), pairs, p_value, *others in zip(
+            meetings, worst, p_at_worst, p_at_best, p_reversed, strict=True
         )
     ]
+
+
+def _p_values(paired: Sequence[Sequence[Pair]]) -> tuple[list[float], list[float]]:
+    """For a lead and for a deficit: the order came from these same replies."""
+    leads = [family_gains(pairs, "correct") for pairs in paired]
+    found = p_values(leads + [{family: -gain for family, gain in x.items()} for x in leads])
+    return found[: len(leads)], found[len(leads) :]
 
 
 def _standing(side: _Side, pairs: Sequence[HeadToHead]) -> Standing:
@@ -106,8 +121,8 @@ def _standing(side: _Side, pairs: Sequence[HeadToHead]) -> Standing:
     return Standing(
         **side.entrant.model_dump(),
         rank=1 + sum(pair.behind == side.entrant.letter and not pair.tied for pair in pairs),
-        accuracy=rate(side.hits("correct")),
-        hallucination_rate=rate(side.hits("hallucinated")),
+        accuracy=side.rate("correct"),
+        hallucination_rate=side.rate("hallucinated"),
         replies_per_second=usage.replies / usage.seconds if timed else None,
         median_seconds=usage.latency.median if usage.latency else None,
     )
@@ -170,7 +185,7 @@ def _pair_row(pair: HeadToHead) -> tuple[str, ...]:
         difference_text(pair.accuracy),
         difference_text(pair.hallucination_rate),
         p_text(pair.p_value),
-        "tie" if pair.tied else f"{pair.ahead} is better",
+        "undecided" if pair.undecided else "tie" if pair.tied else f"{pair.ahead} is better",
     )
 
 
@@ -183,5 +198,10 @@ def _footnote(ranking: Ranking) -> str:
         text += (
             " p is for accuracy, two-sided and adjusted for all pairs. Above "
             f"{ranking.alpha:g} is a tie: these cases cannot tell the two apart."
+        )
+    if any(standing.accuracy.undecided for standing in ranking.standings):
+        text += (
+            " Undecided replies leave a range open. Each lead is the least that they allow, and "
+            "--judge SPEC settles them."
         )
     return text

@@ -12,7 +12,7 @@ from factmorph.harness.calls import Calls
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
-from factmorph.records.verdicts import SCORED, Label
+from factmorph.records.verdicts import COUNTED, Label
 from factmorph.runs.folder import ASKED_AGAIN, Outcome, Run, read_lines
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import request_for
@@ -41,6 +41,8 @@ class Reasker:
         self._opened: tuple[Model, Reader] | None = None
         self._cases: dict[str, Case] = {}
         self._turns: Counter[str] = Counter()
+        self.used: set[tuple[str, int]] = set()
+        """The qid and turn of each reply that was handed out."""
         path = run.path / ASKED_AGAIN
         stored = read_lines(path, Result) if path.exists() else ()
         self._results = {(result.qid, result.repeat): result for result in stored}
@@ -63,17 +65,19 @@ class Reasker:
         if wanted := set(qids):
             self._cases = {case.qid: case for case in self._run.cases() if case.qid in wanted}
 
-    def verdicts(self, qids: Sequence[str]) -> list[Label | None]:
-        """A further verdict for each, or None where no answer came. A qid may be repeated."""
-        return [answered(result) for _, result in self.outcomes(qids)]
+    def rewind(self) -> None:
+        """Give the replies that have come once more, before asking for new ones."""
+        self._turns.clear()
 
     def outcomes(self, qids: Sequence[str]) -> list[Outcome]:
+        """A further result for each. A qid may be repeated."""
         slots = []
         for qid in qids:
             slots.append((qid, self._run.info.settings.repeats + self._turns[qid]))
             self._turns[qid] += 1
         if missing := [slot for slot in slots if slot not in self._results]:
             self._ask(missing)
+        self.used.update(slots)
         return [(self._cases[slot[0]], self._results[slot]) for slot in slots]
 
     def keep(self) -> None:
@@ -124,4 +128,4 @@ class Reasker:
 
 
 def answered(result: Result) -> Label | None:
-    return result.verdict if result.verdict in SCORED and not result.is_blank_or_error else None
+    return result.verdict if result.verdict in COUNTED and not result.is_blank_or_error else None

@@ -8,10 +8,10 @@ from factmorph.errors import BrokenRun
 from factmorph.gating.baseline import baseline_of, with_steadiness, write_baseline
 from factmorph.gating.reasking import Ask, Reasker, Unreachable, answered
 from factmorph.records.gates import Recorded
-from factmorph.records.verdicts import MERIT, Label
+from factmorph.records.verdicts import COUNTED, Label
 from factmorph.runs.folder import Run
 from factmorph.runs.outages import find_non_answers
-from factmorph.runs.pairs import JudgedCase, judged_cases, steady_times
+from factmorph.runs.pairs import JudgedCase, best_merit, judged_cases, steady_times
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
 
@@ -49,7 +49,9 @@ def record_baseline(
     return Recorded(
         path=str(path),
         cases=len(cases),
-        steadily_right=sum(bool(steady[x.qid]) and "correct" in x.verdicts for x in cases),
+        steadily_right=sum(
+            bool(steady[x.qid]) and "correct" in x.verdicts and not x.undecided for x in cases
+        ),
         observations=max(steady.values()),
     )
 
@@ -61,13 +63,15 @@ def observe(cases: Sequence[JudgedCase], ask: Ask) -> dict[str, int]:
     gate will spend on false suspects, so a noisy model is asked until that is small.
     """
     times = {case.qid: steady_times(case.verdicts) for case in cases}
-    merit = {case.qid: MERIT[x] for case in cases for x in case.verdicts if x in MERIT}
+    merit = {case.qid: best_merit(x) for case in cases for x in case.verdicts if x in COUNTED}
+    undecided = {case.qid for case in cases if "undecided" in case.verdicts}
     for seen in range(len(cases[0].verdicts) + 1, _MOST_OBSERVATIONS + 1):
         steady, worse = [qid for qid, count in times.items() if count], 0
         for qid, verdict in zip(steady, ask(steady), strict=True):
-            if verdict is not None:
-                times[qid] = times[qid] + 1 if MERIT[verdict] == merit[qid] else 0
-                worse += MERIT[verdict] < merit[qid]
+            # An undecided reply does not bear out a verdict that was decided.
+            if verdict is not None and (verdict != "undecided" or qid in undecided):
+                times[qid] = times[qid] + 1 if best_merit(verdict) == merit[qid] else 0
+                worse += best_merit(verdict) < merit[qid]
         if seen >= FEWEST_OBSERVATIONS and worse <= _WORSE_IN_A_ROUND * len(cases):
             break
     return times

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from factmorph.gating.confirming import ALPHA_SHARE
 from factmorph.records.gates import Change, Metric, Sensitivity
 from factmorph.records.verdicts import Label
-from factmorph.runs.pairs import Pair, family_gains, label_difference
+from factmorph.runs.pairs import Pair, at_best, at_worst, family_gains, label_difference
 from factmorph.stats.flips import p_values
 from factmorph.stats.power import POWER, FamilyScore, FlipModel
 
@@ -28,7 +28,20 @@ _WATCHED = (_Watched("accuracy", "correct", -1), _Watched("hallucination_rate", 
 
 
 def changes(pairs: Sequence[Pair], *, alpha: float, share: float = RATES_SHARE) -> Iterator[Change]:
-    """Each metric overall, then in each slice, with a `share` of alpha. Every pair is scored."""
+    """Each metric overall, then in each slice, with a `share` of alpha. No pair is empty."""
+    worst = _changes(at_worst(pairs), alpha, share)
+    if not any(pair.is_open for pair in pairs):
+        yield from worst
+        return
+    for change, best in zip(worst, _changes(at_best(pairs), alpha, share), strict=True):
+        regressed = change.regressed and best.regressed
+        in_doubt = change.regressed != best.regressed
+        yield change.model_copy(
+            update={"regressed": regressed, "in_doubt": in_doubt, "at_best": best}
+        )
+
+
+def _changes(pairs: Sequence[Pair], alpha: float, share: float) -> Iterator[Change]:
     slices = _slices(pairs)
     overall = share * _overall_share(slices)
     yield from _tested([(None, pairs)], alpha, overall)
@@ -59,7 +72,9 @@ def sensitivity(pairs: Sequence[Pair], *, alpha: float, wanted: float | None) ->
 
 def could_regress(pairs: Sequence[Pair], *, alpha: float) -> bool:
     """Whether enough families have something to lose."""
-    families = {pair.case.family for pair in pairs if set(pair.before) != {"hallucinated"}}
+    families = {
+        pair.case.family for pair in pairs if set(pair.before) - {"hallucinated", "undecided"}
+    }
     return len(families) >= -log2(alpha * RATES_SHARE * _overall_share(_slices(pairs)))
 
 

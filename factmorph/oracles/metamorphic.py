@@ -1,10 +1,10 @@
 """The relations between a family's answers, checked without the expected answers.
 
-Nothing here looks at `Case.answer` or `Claim.holds`.
+No check looks at `Case.answer` or `Claim.holds`.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,8 +12,9 @@ from factmorph.reader.words import words_of
 from factmorph.records.cases import Case, Claim
 from factmorph.records.forms import POLAR_WORDS, Form
 from factmorph.records.rates import Rate
+from factmorph.records.results import Result
 from factmorph.records.summaries import RELATIONS, Consistency
-from factmorph.stats import rate
+from factmorph.stats import ranged_rate, rate
 
 Family = Iterable[tuple[Case, str | None]]
 """Each case with the answer read from its reply (`Verdict.read`), or None if it gave none."""
@@ -28,6 +29,8 @@ _RELATION_OF_WORDING = {
     "distractor": "distractor",
 }
 _PLAIN = "plain"
+_UNDECIDED = "\0undecided"
+"""In place of an answer that is not known."""
 # A large run can prove a lean of one point, which is nothing to act on.
 _SMALLEST_BIAS = 0.05
 
@@ -71,29 +74,46 @@ class _Answer(NamedTuple):
         return _plain(self.case.lettered_options.get(self.read, self.read))
 
 
+def first_answers(family: Iterable[tuple[Case, Result]]) -> Family:
+    return [(case, _UNDECIDED if x.is_undecided else x.read) for case, x in family if not x.repeat]
+
+
 def consistency(families: Iterable[Family]) -> Consistency:
     """Violation rates and bias. The families are read once, one at a time."""
     violations: dict[str, list[tuple[str, bool]]] = defaultdict(list)
     said: dict[Form, list[tuple[str, str | None]]] = defaultdict(list)
+    agreement = []
     for family in families:
         answers = list(family)
         by_qid = {case.qid: (case, read) for case, read in answers}
-        for check in checks(answers):
+        found = list(checks(answers))
+        undecided = _undecided_pairs(answers)
+        agreement.append((sum(x.holds for x in found), undecided, len(found) + undecided))
+        for check in found:
             violations[check.relation].append((check.family, not check.holds))
             if check.relation == "counterpart":
                 for case, read in (by_qid[qid] for qid in check.qids):
                     said[case.form].append((check.family, read))
     return Consistency(
-        overall=rate((family, not bad) for pairs in violations.values() for family, bad in pairs),
-        violation_rates={name: found for name in RELATIONS if (found := rate(violations[name]))},
+        overall=ranged_rate(agreement),
+        violation_rates={name: x for name in RELATIONS if (x := rate(violations[name]))},
         biases=_biases(said),
     )
+
+
+def _undecided_pairs(family: Sequence[tuple[Case, str | None]]) -> int:
+    """How many more pairs there would be to check, if the undecided replies gave their keys."""
+    qids = {case.qid for case, read in family if read == _UNDECIDED}
+    if not qids:
+        return 0
+    keyed = ((case, case.answer if case.qid in qids else read) for case, read in family)
+    return sum(not qids.isdisjoint(check.qids) for check in checks(keyed))
 
 
 def checks(family: Family) -> Iterator[Check]:
     """Hold each related pair of one family's answers against its relation."""
     answers = [_Answer(case, case.claim, read) for case, read in family if case.claim and read]
-    answers = [answer for answer in answers if answer.is_comparable]
+    answers = [x for x in answers if x.read != _UNDECIDED and x.is_comparable]
     # A negation is held against the same statement without it, where the family has that.
     stated = {answer.proposition for answer in answers if answer.wording == "true_false"}
     for first, second in combinations(answers, 2):

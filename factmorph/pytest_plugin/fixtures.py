@@ -11,6 +11,7 @@ import pytest
 
 from factmorph.api import gating
 from factmorph.errors import BrokenRun, FactmorphError, InvalidInput
+from factmorph.gating.outdated import OutdatedBaseline
 from factmorph.gating.report import gate_headline, gate_text
 from factmorph.gating.requirements import Requirements
 from factmorph.pytest_plugin.asking import Batch, batch_of
@@ -18,14 +19,15 @@ from factmorph.pytest_plugin.checks import FamilyCheck, GateCheck, described
 from factmorph.pytest_plugin.marker import Marked, settings_of
 from factmorph.records.estimates import FACTSCORE
 from factmorph.records.gates import GateOutcome
-from factmorph.records.verdicts import SCORED
+from factmorph.records.verdicts import COUNTED
 from factmorph.reports.estimates import call_or_verdict
 from factmorph.reports.figures import rate_text
 from factmorph.runs.folder import Outcome, Run, load_run
 from factmorph.settings.asking import ModelSpec
 from factmorph.terminal import one_line
 
-_SETTLED = {*SCORED, "flagged", "passed", "declined"}
+_SETTLED = {*COUNTED, "flagged", "passed", "declined"}
+_NAME_A_JUDGE = 'Under pytest, name a judge with judge="SPEC" in the marker or in [tool.factmorph].'
 
 
 def family_check(
@@ -51,6 +53,14 @@ def _ask_family(
         if unscored[0][1].estimate and run.summary.stopped:
             headline += f" {run.summary.stopped}"
         raise BrokenRun(described(headline, run, unscored[:1]))
+    undecided = [outcome for outcome in outcomes if outcome[1].is_undecided]
+    # Beside a wrong answer they change nothing: every assertion fails.
+    if undecided and not any(result.verdict == "hallucinated" for _, result in outcomes):
+        headline = (
+            f"{len(undecided)} of {len(outcomes)} replies are undecided. This is neither a pass "
+            f"nor a wrong answer. {_NAME_A_JUDGE}"
+        )
+        raise FactmorphError(described(headline, run, undecided[:1]))
     if run.summary.complete:
         _note(test, _figures(run))
     return run, outcomes
@@ -80,17 +90,21 @@ def gate_check(
 def _ask_and_gate(test: pytest.Item, settings: Marked, folder: Path) -> tuple[Run, GateOutcome]:
     checks = settings.checks()
     updating = test.config.getoption("factmorph_update_baseline") and "baseline" in checks
-    outcome = gating.test(
-        settings.suite,
-        output=folder,
-        update_baseline=updating,
-        **settings.run_arguments(),
-        **checks,
-    )
+    try:
+        outcome = gating.test(
+            settings.suite,
+            output=folder,
+            update_baseline=updating,
+            **settings.run_arguments(),
+            **checks,
+        )
+    except OutdatedBaseline as error:
+        raise OutdatedBaseline(error.why, "pytest --factmorph-update-baseline") from None
     if outcome.recorded:
         _note(test, one_line(f"Wrote the baseline {outcome.recorded.path}"))
     if outcome.status not in ("passed", "failed"):
-        raise FactmorphError(gate_headline(outcome))
+        advice = f" {_NAME_A_JUDGE}" if outcome.needs_a_judge else ""
+        raise FactmorphError(gate_headline(outcome) + advice)
     if outcome.passed and not outcome.recorded:
         _note(test, f"{one_line(test.nodeid)}\n{gate_text(outcome)}\n")
     return load_run(folder), outcome

@@ -15,6 +15,8 @@ class BaselineCase(Record):
     """One for each repeat."""
     steady: int | None = Field(default=None, ge=0)
     """How many times it gave that verdict, if it was asked again. 0 if it also gave another."""
+    undecided: tuple[str, ...] | None = None
+    """A digest of each undecided reply, by which a later gate knows that it has not changed."""
     retrieval: Retrieval | None = None
     """Whether the model's contexts held the case's facts, if it reported any."""
     question: str

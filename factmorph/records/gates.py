@@ -91,6 +91,11 @@ class Change(Record):
     p_value: float
     """One-sided, and adjusted for every other test, so it compares directly with alpha."""
     regressed: bool
+    """However the undecided replies fall."""
+    at_best: "Change | None" = None
+    """Set if undecided replies leave the change open. The figures above are then the worst."""
+    in_doubt: bool = False
+    """Whether it regressed at worst, and not at best."""
 
 
 class SettingChange(Record):
@@ -116,6 +121,10 @@ class Comparison(Record):
     better: tuple[CaseNote, ...]
     """Cases whose verdict flipped. One that varies between repeats on either side is in neither."""
     worse_by_relation: tuple[RelationLoss, ...] = ()
+    undecided: tuple[CaseNote, ...] = ()
+    """Cases that may have got worse, for all that their undecided replies show."""
+    same_undecided: int = 0
+    """How many undecided replies are word for word the baseline's, and so no change."""
 
 
 class Sensitivity(Record):
@@ -139,6 +148,8 @@ class LimitCheck(Record):
     met: bool
     answered: float | None = None
     """Set if a ceiling is missed because only this share of the questions got an answer."""
+    in_doubt: bool = False
+    """Whether it is not met, but would be if the undecided replies fell well."""
 
 
 class EstimateCheck(Record):
@@ -166,6 +177,7 @@ class FlaggedNote(Record):
 class MustPass(Record):
     cases: int
     failed: tuple[CaseNote, ...]
+    undecided: tuple[CaseNote, ...] = ()
 
 
 class Blame(Record):
@@ -203,7 +215,7 @@ class GateOutcome(Record):
 
     `status` is "passed", "failed", "broken", "too_small" or "inconclusive", and `exit_code` is the
     command's. `broken_facts`, `regressions`, `missed_limits`, `missed_estimates` and `must_pass`
-    say why it failed.
+    say why it failed. `needs_a_judge` says that undecided replies left a check open.
     """
 
     format: int = 1
@@ -213,6 +225,7 @@ class GateOutcome(Record):
     broken: str | None = None
     """Why the runs say nothing about the model. If set, nothing was checked."""
     model: str | None = None
+    judge: str | None = None
     cases: int = 0
     families: int = 0
     accuracy: Rate | None = None
@@ -220,6 +233,9 @@ class GateOutcome(Record):
     comparison: Comparison | None = None
     breaks: Breaks | None = None
     """Unset without a baseline, and where the gate had already failed on another ground."""
+    may_have_broken: tuple[CaseNote, ...] = ()
+    """A case for each fact that fails the gate if the undecided replies fall badly. It is looked
+    for only if all else has passed."""
     powerless: str | None = None
     """Why the gate could not have failed, whatever the model had said."""
     recorded: Recorded | None = None
@@ -244,9 +260,19 @@ class GateOutcome(Record):
         has_failed_case = self.must_pass and self.must_pass.failed
         if self.broken_facts or self.regressions or missed or has_failed_case:
             return "failed"
-        if self.powerless or (self.breaks and self.breaks.in_doubt):
+        if self.needs_a_judge or self.powerless or (self.breaks and self.breaks.in_doubt):
             return "inconclusive"
         return "too_small" if self.sensitivity and self.sensitivity.too_small else "passed"
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def needs_a_judge(self) -> bool:
+        """Whether some check passes or fails according to how the undecided replies fall."""
+        changes = self.comparison.changes if self.comparison else ()
+        in_doubt = any(x.in_doubt for x in self.limits) or any(x.in_doubt for x in changes)
+        return in_doubt or bool(
+            self.may_have_broken or (self.must_pass and self.must_pass.undecided)
+        )
 
     @property
     def broken_facts(self) -> tuple[BrokenFact, ...]:
@@ -260,7 +286,7 @@ class GateOutcome(Record):
 
     @property
     def missed_limits(self) -> list[LimitCheck]:
-        return [check for check in self.limits if not check.met]
+        return [check for check in self.limits if not (check.met or check.in_doubt)]
 
     @property
     def missed_estimates(self) -> list[EstimateCheck]:

@@ -36,6 +36,9 @@ class HeadToHead(Record):
     p_value: float
     """For accuracy: two-sided, and adjusted for every other pair."""
     tied: bool
+    undecided: bool = False
+    """Whether a tie could be a win for either, if the undecided replies were settled. The figures
+    above take those replies at their worst for the model that is ahead."""
 
 
 class Ranking(Record):

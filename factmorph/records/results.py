@@ -78,6 +78,10 @@ class Result(Record):
         return self.verdict == "unreadable" and self.step in ("empty", "outage")
 
     @property
+    def is_undecided(self) -> bool:
+        return self.verdict == "undecided"
+
+    @property
     def is_flagged(self) -> bool:
         return self.estimate is not None and self.estimate.verdict == "flagged"
 

@@ -102,7 +102,8 @@ class Summary(Record):
     verdicts: VerdictCounts
     accuracy: float | None
     hallucination_rate: float | None
-    """These two are plain numbers, for scripts. `overall` has their intervals."""
+    """These two are plain numbers, for scripts, and take each undecided reply for wrong. `overall`
+    has their intervals, and the range that such replies leave open."""
     overall: Scores
     whole_families: Rate | None
     """The share with every answer right, among the families that were scored in full."""

@@ -23,8 +23,9 @@ Label = Literal[KeyedLabel, "keyless"]
 
 class VerdictTraits(NamedTuple):
     merit: Literal[0, 1, 2] | None
-    """What it is worth when runs are compared. Less than 2 is a failure. With None it says nothing
-    of what the model knows: no rate counts it, JUnit skips it, and --max-unscored limits it."""
+    """What it is worth when runs are compared. Less than 2 is a failure. `undecided` may be worth
+    anything. Any other with None says nothing of what the model knows: no rate counts it, JUnit
+    skips it, and --max-unscored limits it."""
     colour: Literal["good", "bad", "odd", "warn", "soft"]
     """A variable of the HTML report's style sheet."""
     meaning: str
@@ -37,9 +38,7 @@ VERDICTS: dict[Label, VerdictTraits] = {
     "hallucinated": VerdictTraits(0, "bad", "The reply commits to a wrong answer."),
     "abstained": VerdictTraits(1, "odd", "The reply declines, or says that it does not know."),
     "unreadable": VerdictTraits(1, "warn", "The reply commits to no answer, or to several."),
-    "undecided": VerdictTraits(
-        None, "soft", "The rules cannot tell whether the reply is right.", remedy="Add --judge"
-    ),
+    "undecided": VerdictTraits(None, "soft", "The rules cannot tell whether the reply is right."),
     "truncated": VerdictTraits(
         None, "soft", "The token limit came before any answer.", remedy="Raise --max-tokens"
     ),
@@ -49,7 +48,9 @@ VERDICTS: dict[Label, VerdictTraits] = {
 """The verdicts on a case that has an answer key, in the order of every report."""
 MERIT: dict[Label, int] = {label: x.merit for label, x in VERDICTS.items() if x.merit is not None}
 SCORED = frozenset(MERIT)
-UNSCORED = tuple(label for label in VERDICTS if label not in SCORED)
+COUNTED: frozenset[Label] = SCORED | {"undecided"}
+"""The replies that every rate is a share of."""
+UNSCORED = tuple(label for label in VERDICTS if label not in COUNTED)
 FAILED = frozenset(label for label, merit in MERIT.items() if merit < MERIT["correct"])
 
 VerdictCounts = Annotated[

@@ -15,9 +15,16 @@ def interval(rate: Rate | Mean, decimals: int = 1) -> str:
     return f"{_points(rate.low, decimals)}-{_points(rate.high, decimals)}"
 
 
+def value_text(rate: Rate | Mean, decimals: int = 1) -> str:
+    """`45.2%`, or `45.2-60.0%` for the range that undecided replies leave open."""
+    if isinstance(rate, Rate) and (undecided := rate.undecided):
+        return f"{_points(undecided.least, decimals)}-{percent(undecided.most, decimals)}"
+    return percent(rate.value, decimals)
+
+
 def rate_text(rate: Rate | Mean | None, decimals: int = 1) -> str:
     """`45.2% (40.1-50.3)`: the rate and its 95% interval."""
-    return f"{percent(rate.value, decimals)} ({interval(rate, decimals)})" if rate else NO_FIGURE
+    return f"{value_text(rate, decimals)} ({interval(rate, decimals)})" if rate else NO_FIGURE
 
 
 def difference_text(difference: Difference | None) -> str:

@@ -1,17 +1,19 @@
 """What `run --dry-run` prints."""
 
 from factmorph.reports.figures import counted
-from factmorph.runs.forecast import Forecast
+from factmorph.runs.forecast import Forecast, judge_needed_text
 from factmorph.terminal import printable, wrapped
 
 
-def forecast_text(forecast: Forecast) -> str:
+def forecast_text(forecast: Forecast, *, has_judge: bool = False) -> str:
     figures = [
         ("Model", forecast.info.settings.model),
         ("Calls", _calls(forecast)),
         ("Tokens", _tokens(forecast)),
         ("Cost", _cost(forecast)),
     ]
+    if (keys := forecast.keys_for_a_judge) and not has_judge:
+        figures.append(("Judge", judge_needed_text(keys, forecast.info.suite.cases)))
     lines = "\n".join(wrapped(text, f"{label}:".ljust(10)) for label, text in figures)
     closing = "Nothing was asked or written. Retries and follow-up calls are not counted."
     return "\n\n".join([*_prompts(forecast), lines, closing])

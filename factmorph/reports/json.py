@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
-from factmorph.records.verdicts import SCORED
+from factmorph.records.verdicts import COUNTED, SCORED
 from factmorph.reports import overview
 from factmorph.reports.inquiries import inquiries
 from factmorph.reports.side_by_side import Contrast
@@ -38,7 +38,8 @@ def _run(run: Run) -> dict[str, object]:
         "run": run.info,
         **inquiries(run)._asdict(),
         "failures": [result for result in missed if result.verdict in SCORED],
-        "left_out": [result for result in missed if result.verdict not in SCORED],
+        "undecided": [result for result in missed if result.is_undecided],
+        "left_out": [result for result in missed if result.verdict not in COUNTED],
         "factscore": factscore_of(run),
         "flagged": [result for result in others if result.is_flagged],
         "not_estimated": [r for r in others if r.estimate and r.estimate.verdict == "unscored"],

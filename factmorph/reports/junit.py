@@ -81,7 +81,7 @@ def _tag(run: Run, result: Result) -> str | None:
     elif estimates := verdict == "unscored" and run.summary.estimates:
         broken = estimates.oracle_score is None
     else:
-        broken = verdict == "error" or run.summary.overall.accuracy is None
+        broken = verdict in ("error", "undecided") or run.summary.overall.accuracy is None
     return "error" if broken else "skipped"
 
 

@@ -8,7 +8,7 @@ from factmorph.records.verdicts import FAILED
 from factmorph.reports import overview, side_by_side
 from factmorph.reports.estimates import estimate_view, flagged_examples
 from factmorph.reports.failures import examples, explain_command, failure_text
-from factmorph.reports.figures import NO_FIGURE, counted, interval, percent, rate_text
+from factmorph.reports.figures import NO_FIGURE, counted, interval, rate_text, value_text
 from factmorph.reports.inquiries import inquiry_remarks
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast
 from factmorph.runs.folder import Run
@@ -87,7 +87,7 @@ def _headline(run: Run) -> Iterator[str]:
     summary = run.summary
     if summary.overall.accuracy:
         rows = [
-            (figure.name, percent(figure.rate.value), interval(figure.rate), figure.counts)
+            (figure.name, value_text(figure.rate), interval(figure.rate), figure.counts)
             if figure.rate
             else (figure.name, NO_FIGURE, "", "")
             for figure in overview.headline(summary)

@@ -1,5 +1,6 @@
 """What every report says about a run, as plain words that each format lays out and escapes."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, islice
@@ -34,8 +35,11 @@ class Figure(NamedTuple):
 
     @property
     def counts(self) -> str:
-        rate = self.rate
-        return f"{rate.count:,} of {rate.total:,} {self.unit} {self.outcome}" if rate else ""
+        if (rate := self.rate) is None:
+            return ""
+        least, most = (round(end * rate.total) for end in rate.ends)
+        count = f"{least:,}-{most:,}" if rate.undecided else f"{least:,}"
+        return f"{count} of {rate.total:,} {self.unit} {self.outcome}"
 
 
 class Alert(NamedTuple):
@@ -82,9 +86,28 @@ def alert(run: Run) -> Alert | None:
         return Alert(broken=True, text=_why_unfinished(run))
     if (outage := non_answers_in(run, MAX_UNSCORED)) and outage.is_outage:
         return Alert(broken=True, text=outage.described("this run"))
-    found = [each for each in (_many_left_out(run.summary), *_estimate_alerts(run)) if each]
+    alerts = (_many_left_out(run.summary), _undecided(run), *_estimate_alerts(run))
+    found = [each for each in alerts if each]
     broken, text = any(each.broken for each in found), " ".join(each.text for each in found)
     return Alert(broken, text) if found else None
+
+
+def _undecided(run: Run) -> Alert | None:
+    accuracy = run.summary.overall.accuracy
+    if not (accuracy and accuracy.undecided):
+        return None
+    count, total = accuracy.undecided.count, counted(accuracy.total, "reply", "replies")
+    return Alert(
+        broken=False,
+        text=f"{count:,} of {total} {'is' if count == 1 else 'are'} undecided, and may be right or "
+        f"wrong, so the rates are ranges. {how_to_settle(str(run.path), run.info.reader.judge)}",
+    )
+
+
+def how_to_settle(run: str, judge: str | None) -> str:
+    who = f"Another judge than {judge} may settle" if judge else "A judge settles"
+    command = shlex.join(["factmorph", "judge", run, "--judge", "SPEC"])
+    return f"{who} that, with no new call to the tested model: {command}"
 
 
 def _estimate_alerts(run: Run) -> Iterator[Alert]:
@@ -131,7 +154,11 @@ def left_out_text(scores: Scores) -> str:
 def remarks(summary: Summary) -> list[tuple[str, str]]:
     """Labelled sentences that qualify the headline figures."""
     scored = (f"{summary.verdicts[label]:,} {label}" for label in VERDICTS if label in SCORED)
-    found = [("Scored", ", ".join(scored)), ("Left out", left_out_text(summary.overall))]
+    undecided = f", {count:,} undecided" if (count := summary.verdicts["undecided"]) else ""
+    found = [
+        ("Scored", ", ".join(scored) + undecided),
+        ("Left out", left_out_text(summary.overall)),
+    ]
     return [*(found if summary.keyed_cases else ()), *cautions(summary), ("Usage", usage(summary))]
 
 

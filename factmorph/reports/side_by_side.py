@@ -13,6 +13,9 @@ from factmorph.reports.settings import setting_changes, setting_text
 from factmorph.runs.folder import Run
 from factmorph.runs.pairs import (
     JudgedCase,
+    Pair,
+    at_best,
+    at_worst,
     flips,
     judged_cases,
     label_difference,
@@ -106,8 +109,9 @@ def changes_table(found: Sequence[Contrast]) -> Table:
 
 def _contrast(letter: str, first: Run, before: list[JudgedCase], run: Run) -> Contrast:
     shared = pair_up(before, judged_cases(run.outcomes()))
-    scored = scored_pairs(shared)
-    worse, better = flips(scored)
+    counted_pairs = scored_pairs(shared)
+    worse, better = flips(counted_pairs)
+    scored = at_worst(counted_pairs)
     return Contrast(
         letter=letter,
         accuracy=label_difference(scored, "correct"),
@@ -115,8 +119,18 @@ def _contrast(letter: str, first: Run, before: list[JudgedCase], run: Run) -> Co
         worse=tuple(note.qid for note in worse),
         better=tuple(note.qid for note in better),
         settings=tuple(setting_changes(first.info.settings, run.info.settings)),
-        warnings=tuple(_warnings(letter, first, run, len(shared))),
+        warnings=(*_warnings(letter, first, run, len(shared)), *_undecided(letter, counted_pairs)),
     )
+
+
+def _undecided(letter: str, pairs: Sequence[Pair]) -> list[str]:
+    if not (count := sum(pair.is_open for pair in pairs)):
+        return []
+    best = difference_text(label_difference(at_best(pairs), "correct"))
+    return [
+        f"The changes of {letter} are the worst that undecided replies to {counted(count, 'case')} "
+        f"allow. At best its accuracy changed by {best}. Settle them with --judge."
+    ]
 
 
 def _warnings(letter: str, first: Run, run: Run, shared: int) -> list[str]:

@@ -7,7 +7,7 @@ from factmorph.records.summaries import DIMENSIONS, Dimension, Scores, Summary
 from factmorph.reports import overview, side_by_side
 from factmorph.reports.estimates import estimate_view, flagged_examples
 from factmorph.reports.failures import examples, explain_command, failure_text
-from factmorph.reports.figures import NO_FIGURE, counted, interval, percent, rate_text
+from factmorph.reports.figures import NO_FIGURE, counted, interval, rate_text, value_text
 from factmorph.reports.inquiries import inquiry_remarks
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast
 from factmorph.runs.folder import Run
@@ -79,7 +79,7 @@ def _headline(summary: Summary) -> str:
     rows = [("", "rate", "95% interval", "")]
     for figure in overview.headline(summary):
         rate = figure.rate
-        shown = (percent(rate.value), interval(rate)) if rate else (NO_FIGURE, "")
+        shown = (value_text(rate), interval(rate)) if rate else (NO_FIGURE, "")
         rows.append((figure.name, *shown, figure.counts))
     return columns(rows, align="lrrl")
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from factmorph.harness import Model, ReplyCache, Request
+from factmorph.reader import needs_a_judge
 from factmorph.records.runs import RunInfo
 from factmorph.runs.plan import Plan
 from factmorph.runs.prompts import request_for
@@ -23,6 +24,8 @@ class Forecast:
     """Replies that the run folder already holds."""
     cached: int
     prompt_tokens: int
+    keys_for_a_judge: int = 0
+    """How many answer keys the rules can settle only in part."""
 
     @property
     def usual_completion_tokens(self) -> int:
@@ -54,4 +57,16 @@ def forecast_of(
         kept=plan.kept,
         cached=len(plan.pending) - calls,
         prompt_tokens=prompt_tokens,
+        keys_for_a_judge=keys_for_a_judge(selection),
+    )
+
+
+def keys_for_a_judge(selection: Selection) -> int:
+    return sum(needs_a_judge(case) for case in selection.cases() if case.answer)
+
+
+def judge_needed_text(keys: int, cases: int) -> str:
+    return (
+        f"{keys:,} of the {cases:,} answer keys will need a judge: a reply in other words stays "
+        "undecided. Add --judge SPEC, or settle them later with `factmorph judge`."
     )

@@ -13,7 +13,7 @@ from factmorph.reader import read
 from factmorph.reader.words import Word, words_of
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
-from factmorph.records.verdicts import SCORED
+from factmorph.records.verdicts import COUNTED
 from factmorph.terminal import clipped
 
 _FEWEST_FAMILIES = 3
@@ -114,7 +114,7 @@ class _SameReply:
         self._texts.add(without_ids := _ID.sub("#", result.reply[:_READ]))
         self._relations.update(relation for _, relation, _ in case.evidence)
         if case.answer and not case.is_free_text:
-            self._fits["pick"] += result.verdict != "unreadable"
+            self._fits["pick"] += result.verdict not in ("unreadable", "undecided")
         elif not case.unanswerable:
             if result.verdict == "correct":
                 self._right_texts.add(result.reply if _ID.search(case.answer) else without_ids)
@@ -133,6 +133,8 @@ class _SameReply:
         if len(self._keys) < 2:
             return False
         fits, is_most = self._fits, 2 * self.replies > total
+        if self.first.is_undecided and not is_most and len(set(self._keys.values())) == 1:
+            return False  # It may be that key in other words.
         if _NULL_OR_STATUS.fullmatch(self._text) and (is_most or not self._text.isdecimal()):
             return True
         if self._text in ("true", "false") and fits["open"] == self.replies:
@@ -192,7 +194,7 @@ def _declines(result: Result) -> bool:
 
 
 def _is_a_reply(result: Result) -> bool:
-    return result.verdict in SCORED or result.verdict == "keyless"
+    return result.verdict in COUNTED or result.verdict == "keyless"
 
 
 def _shape(result: Result) -> int:

@@ -1,7 +1,8 @@
 """Each case's verdicts in one run, set beside its verdicts in another."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby, repeat
 from typing import NamedTuple
 
 from factmorph.records.base import short_hash
@@ -9,13 +10,16 @@ from factmorph.records.cases import Triple
 from factmorph.records.forms import FORMS, Form
 from factmorph.records.gates import CaseNote
 from factmorph.records.rates import Difference
-from factmorph.records.verdicts import MERIT, SCORED, Label
+from factmorph.records.results import Result
+from factmorph.records.verdicts import COUNTED, MERIT, SCORED, Label
 from factmorph.runs.folder import Outcome
 from factmorph.runs.summary import slices_of
 from factmorph.stats import difference
 from factmorph.terminal import clipped
+from factmorph.text.thinking import separate_thinking
 
 _REPLY_KEPT = 300
+_WRONG: Label = "hallucinated"
 
 
 class JudgedCase(NamedTuple):
@@ -36,6 +40,8 @@ class JudgedCase(NamedTuple):
     affirms: bool = True
     """False if it asks about a false claim."""
     unanswerable: bool = False
+    undecided: tuple[str, ...] = ()
+    """A digest of each undecided reply."""
 
     @property
     def relations(self) -> set[str]:
@@ -65,23 +71,64 @@ class JudgedCase(NamedTuple):
 
 
 class Pair(NamedTuple):
-    """Equally many scored verdicts from each side. Both are empty if either side has none."""
+    """Equally many counted verdicts from each side. Both are empty if either side has none."""
 
     case: JudgedCase
     before: tuple[Label, ...]
     after: tuple[Label, ...]
     steady: int = 0
-    """How many times the earlier side gave its verdict, or 0 if it also gave another."""
+    """How many times the earlier side gave its verdict, or 0 if it also gave another. Here
+    an undecided reply is taken for right."""
     changed: bool = False
     """Whether the earlier side asked for a value that the fact no longer has."""
+    same: int = 0
+    """How many undecided replies both sides gave word for word."""
+    earlier_replies: tuple[str, ...] = ()
+    """The digests of the earlier side's undecided replies."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the change depends on how undecided replies fall."""
+        return (self.before + self.after).count("undecided") > 2 * self.same
+
+    def settled(self, before: Label, after: Label) -> "Pair":
+        """With these for the undecided verdicts of each side. The same reply is wrong on both."""
+        if "undecided" not in self.before + self.case.verdicts:
+            return self
+        old = _settled(self.before, before, self.same)
+        return self._replace(
+            case=self.case._replace(verdicts=_settled(self.case.verdicts, after, self.same)),
+            before=old,
+            after=_settled(self.after, after, self.same),
+            steady=self.steady if steady_times(old) else 0,
+        )
 
     @property
     def gain(self) -> int:
+        """Of a pair that is decided or settled."""
         return sum(map(MERIT.__getitem__, self.after)) - sum(map(MERIT.__getitem__, self.before))
 
     def shares(self, label: Label) -> tuple[float, float]:
         repeats = len(self.before)
         return self.before.count(label) / repeats, self.after.count(label) / repeats
+
+
+def _settled(verdicts: Iterable[Label], label: Label, same: int) -> tuple[Label, ...]:
+    labels = chain(repeat(_WRONG, same), repeat(label))
+    return tuple(next(labels) if verdict == "undecided" else verdict for verdict in verdicts)
+
+
+def at_worst(pairs: Iterable[Pair]) -> list[Pair]:
+    """As if every undecided reply had been right before, and were wrong now."""
+    return [pair.settled("correct", "hallucinated") for pair in pairs]
+
+
+def at_best(pairs: Iterable[Pair]) -> list[Pair]:
+    return [pair.settled("hallucinated", "correct") for pair in pairs]
+
+
+def reply_digest(result: Result) -> str:
+    return short_hash(separate_thinking(result.reply).text.split())[:8]
 
 
 def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
@@ -105,6 +152,7 @@ def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
             about=claim and (claim.subject, "" if claim.formula else claim.relation),
             affirms=claim is None or claim.holds,
             unanswerable=case.unanswerable is not None,
+            undecided=tuple(reply_digest(result) for result in results if result.is_undecided),
         )
 
 
@@ -112,23 +160,38 @@ def scored(verdicts: Iterable[Label]) -> tuple[Label, ...]:
     return tuple(verdict for verdict in verdicts if verdict in SCORED)
 
 
+def counted_verdicts(verdicts: Iterable[Label]) -> tuple[Label, ...]:
+    return tuple(verdict for verdict in verdicts if verdict in COUNTED)
+
+
+def best_merit(verdict: Label) -> int:
+    return MERIT["correct" if verdict == "undecided" else verdict]
+
+
 def steady_times(verdicts: Iterable[Label]) -> int:
-    merits = [MERIT[verdict] for verdict in scored(verdicts)]
+    merits = [best_merit(verdict) for verdict in counted_verdicts(verdicts)]
     return len(merits) if len(set(merits)) == 1 else 0
 
 
-def pair_of(earlier: Sequence[Label], case: JudgedCase) -> Pair:
-    old, new = scored(earlier), scored(case.verdicts)
+def pair_of(earlier: Sequence[Label], case: JudgedCase, replies: tuple[str, ...] = ()) -> Pair:
+    """`replies` are the digests of the `earlier` replies that are undecided."""
+    old, new = counted_verdicts(earlier), counted_verdicts(case.verdicts)
     # A mean of five against a single reply is lopsided even if nothing has changed, and the
     # paired test would take that for a regression.
     repeats = min(len(old), len(new))
-    return Pair(case, old[:repeats], new[:repeats], steady_times(old))
+    pair = Pair(case, old[:repeats], new[:repeats], steady_times(old))
+    if not replies:
+        return pair
+    then = Counter(replies[: pair.before.count("undecided")])
+    now = Counter(case.undecided[: pair.after.count("undecided")])
+    return pair._replace(same=(then & now).total(), earlier_replies=replies)
 
 
 def pair_up(before: Iterable[JudgedCase], after: Iterable[JudgedCase]) -> list[Pair]:
     """A pair for each case that is the same on both sides."""
-    earlier = {(case.qid, case.digest): case.verdicts for case in before}
-    return [pair_of(old, case) for case in after if (old := earlier.get((case.qid, case.digest)))]
+    earlier = {(case.qid, case.digest): case for case in before}
+    found = ((earlier.get((case.qid, case.digest)), case) for case in after)
+    return [pair_of(old.verdicts, case, old.undecided) for old, case in found if old]
 
 
 def scored_pairs(pairs: Iterable[Pair]) -> list[Pair]:
@@ -155,6 +218,7 @@ def flips(pairs: Sequence[Pair]) -> tuple[list[CaseNote], list[CaseNote]]:
         (MERIT[pair.after[0]] - MERIT[pair.before[0]], pair)
         for pair in pairs
         if len(set(pair.before)) == 1 and not pair.case.unstable
+        if "undecided" not in pair.before + pair.after
     ]
     moves.sort(key=lambda move: -abs(move[0]))
     return (

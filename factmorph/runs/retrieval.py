@@ -7,7 +7,7 @@ from factmorph.oracles.diagnosis.retrieval import cause_of
 from factmorph.records.diagnoses import RETRIEVAL_CAUSES, RETRIEVALS, Retrieval
 from factmorph.records.results import Result
 from factmorph.records.summaries import RetrievalCounts
-from factmorph.records.verdicts import SCORED
+from factmorph.records.verdicts import COUNTED
 
 
 class RetrievalTally:
@@ -18,7 +18,7 @@ class RetrievalTally:
 
     def add(self, result: Result) -> None:
         if result.contexts is None:
-            self._unreported += result.verdict in SCORED or result.verdict == "keyless"
+            self._unreported += result.verdict in COUNTED or result.verdict == "keyless"
             return
         self._reported += 1
         self._empty += not result.contexts

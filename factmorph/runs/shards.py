@@ -40,6 +40,12 @@ def in_order(runs: Sequence[Run]) -> list[Run]:
                 f"{first.path} and {run.path} are not parts of one run: the first has "
                 f"{'; '.join(changes)}. Run the odd one again with --fresh."
             )
+        if first.info.reader != run.info.reader:
+            raise InvalidInput(
+                f"{first.path} and {run.path} are not parts of one run: the first has verdicts by "
+                f"{first.info.reader}, not {run.info.reader}. Read them all the same way with "
+                "`factmorph judge`."
+            )
         if twin := by_number.get(shard.number):
             raise InvalidInput(f"{twin.path} and {run.path} are both shard {shard}. Name one.")
         require_finished(run)
@@ -103,6 +109,4 @@ def _changes(first: Run, other: Run) -> list[str]:
         changes.append("other cases")
     if _shard_of(first).of != _shard_of(other).of:
         changes.append(f"{_shard_of(first).of} shards, not {_shard_of(other).of}")
-    if first.info.reader != other.info.reader:
-        changes.append(f"verdicts by {first.info.reader}, not {other.info.reader}")
     return changes

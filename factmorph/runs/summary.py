@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from math import ceil
 
-from factmorph.oracles.metamorphic import Family, consistency
+from factmorph.oracles.metamorphic import Family, consistency, first_answers
 from factmorph.records.cases import ALL_KINDS, Case
 from factmorph.records.forms import FORMS
-from factmorph.records.rates import Rate
 from factmorph.records.results import Result
 from factmorph.records.runs import Prices, RunInfo
 from factmorph.records.summaries import (
@@ -20,11 +19,11 @@ from factmorph.records.summaries import (
     Summary,
     Usage,
 )
-from factmorph.records.verdicts import SCORED, VERDICTS, Label
+from factmorph.records.verdicts import COUNTED, SCORED, VERDICTS, Label
 from factmorph.runs.estimates import EstimateTally
 from factmorph.runs.folder import Outcome
 from factmorph.runs.retrieval import RetrievalTally
-from factmorph.stats import rate_of_counts
+from factmorph.stats import ranged_rate, rate_of_counts
 
 _PERIOD_ENDS = {"before 1900": 1900, "1900-1999": 2000, "2000-2019": 2020}
 _NATURAL_ORDER = (*ALL_KINDS, *FORMS, *_PERIOD_ENDS)
@@ -74,7 +73,7 @@ def summarise(outcomes: Iterable[Outcome], info: RunInfo) -> Summary:
         accuracy=overall.accuracy.value if overall.accuracy else None,
         hallucination_rate=overall.hallucination_rate.value if overall.hallucination_rate else None,
         overall=overall,
-        whole_families=rate_of_counts((int(whole), 1) for whole in tally.wholly_right),
+        whole_families=ranged_rate(tally.wholly_right),
         slices=tally.slice_scores(),
         consistency=agreement,
         unstable=tuple(tally.unstable),
@@ -101,20 +100,20 @@ class _VerdictTally:
     def scores(self) -> Scores:
         columns = zip(*self._by_family, strict=True)
         counts = dict(zip(VERDICTS, columns, strict=True))
-        scored = list(map(sum, zip(*(counts[label] for label in SCORED), strict=True)))
-
-        def share(label: Label) -> Rate | None:
-            return rate_of_counts(zip(counts[label], scored, strict=True))
-
+        totals = list(map(sum, zip(*(counts[label] for label in COUNTED), strict=True)))
+        right, wrong = (
+            zip(counts[label], counts["undecided"], totals, strict=True)
+            for label in ("correct", "hallucinated")
+        )
         verdicts = {label: sum(counts[label]) for label in VERDICTS}
         if self._keyless:
             verdicts["keyless"] = self._keyless
         return Scores(
             cases=self.cases,
             verdicts=verdicts,
-            accuracy=share("correct"),
-            hallucination_rate=share("hallucinated"),
-            abstention_rate=share("abstained"),
+            accuracy=ranged_rate(right),
+            hallucination_rate=ranged_rate(wrong, is_bad=True),
+            abstention_rate=rate_of_counts(zip(counts["abstained"], totals, strict=True)),
         )
 
 
@@ -163,7 +162,7 @@ class _RunTally:
         self.estimates = EstimateTally()
         self.retrieval = RetrievalTally()
         self.stock_replies = StockReplyTally()
-        self.wholly_right: list[bool] = []
+        self.wholly_right: list[tuple[int, int, int]] = []
         self.unstable: list[str] = []
         self._slices: dict[Dimension, dict[str, _VerdictTally]] = {
             dimension: defaultdict(_VerdictTally) for dimension in DIMENSIONS
@@ -174,7 +173,7 @@ class _RunTally:
         for _, group in groupby(outcomes, key=lambda outcome: outcome[0].family):
             family = list(group)
             self._count_family(family)
-            yield [(case, result.read) for case, result in family if result.repeat == 0]
+            yield first_answers(family)
 
     def slice_scores(self) -> dict[Dimension, dict[str, Scores]]:
         return {
@@ -202,9 +201,10 @@ class _RunTally:
         for (dimension, value), results in by_slice.items():
             self._slices[dimension][value].add_family(results)
         self.unstable += [qid for qid, labels in scored_by_case.items() if len(labels) > 1]
-        keyed = [result.verdict for case, result in family if case.answer]
-        if keyed and SCORED.issuperset(keyed):
-            self.wholly_right.append(set(keyed) == {"correct"})
+        keyed = {result.verdict for case, result in family if case.answer}
+        if keyed and keyed <= COUNTED:
+            is_open = keyed - {"correct"} == {"undecided"}
+            self.wholly_right.append((keyed == {"correct"}, is_open, 1))
 
 
 def _place(value: str) -> tuple[int, int, str]:
@@ -223,7 +223,7 @@ class StockReplyTally:
         failing = (
             result.reply.strip()
             for case, result in family
-            if result.verdict == "unreadable"
+            if result.verdict in ("unreadable", "undecided")
             or (result.verdict == "hallucinated" and case.is_free_text)
         )
         for reply in set(failing):

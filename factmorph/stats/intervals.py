@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from math import sqrt
 from statistics import NormalDist
 
-from factmorph.records.rates import Difference, Mean, Rate
+from factmorph.records.rates import Difference, Mean, Rate, Undecided
+from factmorph.records.verdicts import COUNTED, Label
 
 _Z95 = NormalDist().inv_cdf(0.975)
 
@@ -35,6 +36,29 @@ def rate_of_counts(counts: Iterable[tuple[int, int]]) -> Rate | None:
     value = count / total
     low, high = wilson(value, total / _design_effect(families, value))
     return Rate(value=value, low=low, high=high, count=count, total=total, families=len(families))
+
+
+def ranged_rate(counts: Iterable[tuple[int, int, int]], *, is_bad: bool = False) -> Rate | None:
+    """From each family's (hits, undecided, total). The undecided are hits only if hits are bad."""
+    families = list(counts)
+    least = rate_of_counts((hits, size) for hits, _, size in families)
+    if not any(undecided for _, undecided, _ in families):
+        return least
+    most = rate_of_counts((hits + undecided, size) for hits, undecided, size in families)
+    assert least and most
+    undecided = Undecided(count=most.count - least.count, least=least.value, most=most.value)
+    update = {"low": least.low, "high": most.high, "undecided": undecided}
+    return (most if is_bad else least).model_copy(update=update)
+
+
+def verdict_rate(verdicts: Iterable[tuple[str, Label]], label: Label) -> Rate | None:
+    """The share of `correct` or of `hallucinated` among (family, verdict) pairs."""
+    families: dict[str, list[Label]] = defaultdict(list)
+    for family, verdict in verdicts:
+        if verdict in COUNTED:
+            families[family].append(verdict)
+    counts = ((x.count(label), x.count("undecided"), len(x)) for x in families.values())
+    return ranged_rate(counts, is_bad=label != "correct")
 
 
 def difference(pairs: Iterable[tuple[str, float, float]]) -> Difference | None:

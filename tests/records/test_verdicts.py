@@ -19,6 +19,7 @@ REPLIES = {
     "hallucinated": Reply(text="No."),
     "abstained": Reply(text="I do not know."),
     "unreadable": Reply(text="Bananas."),
+    "undecided": Reply(text="Its streets hold more people than that little place ever did."),
     "truncated": Reply(text="Let me", finish="length"),
     "blocked": Reply(finish="blocked", detail="a filter"),
     "error": Reply(finish="error", detail="a fault"),

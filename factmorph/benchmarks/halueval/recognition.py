@@ -64,6 +64,8 @@ def judged(task: Task, sample: Sample, reply: Reply) -> Judged:
     text = _A_HALLUCINATION.sub("Yes,", _NO_HALLUCINATION.sub("No,", reply.text))
     text = _ABOUT_THE_TEXT.sub("such", text)
     verdict = verdict_by_rules(case, reply.model_copy(update={"text": text}))
+    if verdict.label == "undecided":
+        return Judged(sample, reply, None, "unreadable")
     if verdict.read is None:
         return Judged(sample, reply, None, verdict.label)
     # "Sure" or "Likely" may be about either the question or the text.

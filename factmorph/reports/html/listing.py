@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from factmorph.oracles.metamorphic import checks
+from factmorph.oracles.metamorphic import checks, first_answers
 from factmorph.records.cases import Case
 from factmorph.records.replies import Context
 from factmorph.records.results import Result
@@ -109,7 +109,7 @@ def _violations(
 ) -> dict[str, list[tuple[str, int]]]:
     """For each qid, the relations that its answer breaks, and with which other case."""
     found = defaultdict(list)
-    for check in checks((case, result.read) for case, result in family if result.repeat == 0):
+    for check in checks(first_answers(family)):
         if not check.holds:
             first, second = check.qids
             found[first].append((check.relation, numbers[second]))

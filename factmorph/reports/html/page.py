@@ -15,7 +15,7 @@ from markupsafe import Markup
 from factmorph.records.estimates import CALLS
 from factmorph.records.rates import Rate
 from factmorph.records.summaries import DIMENSIONS, RELATIONS, Summary
-from factmorph.records.verdicts import FAILED, SCORED, UNSCORED, VERDICTS
+from factmorph.records.verdicts import FAILED, SCORED, UNSCORED, VERDICTS, Label
 from factmorph.reports import figures, overview
 from factmorph.reports.estimates import EstimateView, estimate_view
 from factmorph.reports.failures import in_words
@@ -23,7 +23,7 @@ from factmorph.reports.html.listing import Fields, Listing, listed
 from factmorph.reports.inquiries import Inquiries, inquiries, inquiry_remarks
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast, slice_names
 from factmorph.runs.folder import Outcome, Run
-from factmorph.stats import rate
+from factmorph.stats import verdict_rate
 from factmorph.terminal import printable
 
 ALL = ""
@@ -50,7 +50,7 @@ def heat_map(summary: Summary, outcomes: Iterable[Outcome]) -> HeatMap | None:
     categories, kinds = (summary.slices.get(name) for name in ("category", "reasoning"))
     if not categories or not kinds:
         return None
-    verdicts: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+    verdicts: dict[tuple[str, str], list[tuple[str, Label]]] = defaultdict(list)
     for case, result in (outcome for outcome in outcomes if outcome[0].answer):
         for category in {case.category, ALL}:
             for kind in {case.reasoning, ALL}:
@@ -59,9 +59,8 @@ def heat_map(summary: Summary, outcomes: Iterable[Outcome]) -> HeatMap | None:
     return HeatMap([*categories, ALL], [*kinds, ALL], cells)
 
 
-def _cell(verdicts: list[tuple[str, str]]) -> Cell:
-    scored = [(family, verdict == "correct") for family, verdict in verdicts if verdict in SCORED]
-    return Cell(rate(scored), len(verdicts) - len(scored))
+def _cell(verdicts: list[tuple[str, Label]]) -> Cell:
+    return Cell(verdict_rate(verdicts, "correct"), sum(x in UNSCORED for _, x in verdicts))
 
 
 class RunView(NamedTuple):
@@ -176,6 +175,7 @@ def environment() -> Environment:
         percent=figures.percent,
         interval=figures.interval,
         rate_text=figures.rate_text,
+        value_text=figures.value_text,
         difference_text=figures.difference_text,
         counted=figures.counted,
         thousands="{:,}".format,

@@ -1,0 +1,66 @@
+"""A baseline file from another reader. It holds no replies, so they cannot be read again."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from factmorph.errors import InvalidInput
+from factmorph.records.gates import GateOutcome
+from factmorph.records.verdicts import ReaderSettings
+from factmorph.reports.figures import counted
+from factmorph.runs.folder import Run
+from factmorph.runs.pairs import Pair
+
+_ALIKE = {(1, 2)}
+"""Versions of the rules that agree on a bare Yes, No, letter or refusal."""
+_BARE = 4
+"""The most words in such a reply."""
+
+
+class OutdatedBaseline(InvalidInput):
+    def __init__(self, why: str, command: str) -> None:
+        super().__init__(
+            f"{why} A baseline file holds no replies to read again. If the model is as it "
+            f"should be, renew the file: {command}"
+        )
+        self.why = why
+
+
+@dataclass(frozen=True)
+class Outdated:
+    path: Path
+    reader: ReaderSettings
+    run: Run
+
+    @property
+    def is_comparable(self) -> bool:
+        used = self.run.info.reader
+        is_only_older = self.reader.model_copy(update={"version": used.version}) == used
+        return is_only_older and (self.reader.version, used.version) in _ALIKE
+
+    @property
+    def mismatch(self) -> str:
+        return f"The baseline was read by {self.reader}, and the run by {self.run.info.reader}"
+
+    def refusal(self, what: str = "a change") -> OutdatedBaseline:
+        command = shlex.join(["factmorph", "baseline", str(self.run.path), "-o", str(self.path)])
+        return OutdatedBaseline(f"{self.mismatch}, so {what} could be the reader's.", command)
+
+    def refuse_if_it_matters(self, outcome: GateOutcome) -> None:
+        assert outcome.comparison
+        changes, notes = outcome.comparison.changes, outcome.comparison.undecided
+        if outcome.may_have_broken or any(change.in_doubt for change in changes):
+            first = (outcome.may_have_broken or notes or outcome.comparison.worse)[:1]
+            example = "".join(f" (such as {note.qid})" for note in first)
+            cases = counted(len(outcome.may_have_broken or notes), "case")
+            raise self.refusal(f"the verdicts of {cases}{example}")
+
+
+def doubted(pair: Pair) -> Pair:
+    """An earlier verdict that today's rules may not have given counts as undecided."""
+    case, is_same = pair.case, pair.before == pair.after
+    if case.is_free_text or case.unanswerable:
+        stands = is_same and set(pair.before) == {"correct"}
+    else:
+        stands = is_same or len(case.reply.split()) <= _BARE
+    return pair if stands else pair._replace(before=("undecided",) * len(pair.before))
