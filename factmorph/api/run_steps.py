@@ -103,9 +103,9 @@ class RunSteps:
                 f"The stored replies were read by {self.folder.info.reader}. "
                 f"All are read again by {self.info.reader}."
             )
-        if self.progress.shown and judging.judge is None:
-            if keys := keys_for_a_judge(self.selection):
-                self.progress.say(judge_needed_text(keys, self.info.suite.cases))
+        may_need_one = self.progress.shown and judging.judge is None
+        if may_need_one and (keys := keys_for_a_judge(self.selection)):
+            self.progress.say(judge_needed_text(keys, self.info.suite.cases))
 
     def ask(self, cache: ReplyCache | None) -> None:
         self._cache = cache

@@ -75,6 +75,10 @@ def conclusion(outcome: GateOutcome) -> str:
         return f"This gate could not have failed. {outcome.powerless}"
     if outcome.sensitivity and outcome.sensitivity.too_small:
         return _shortfall(outcome.sensitivity, outcome)
+    return _what_held(outcome)
+
+
+def _what_held(outcome: GateOutcome) -> str:
     held = list(_breaks_on_a_pass(outcome.breaks)) if outcome.breaks else []
     if outcome.comparison:
         held.append("No drop from the baseline beyond noise.")

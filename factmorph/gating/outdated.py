@@ -6,7 +6,7 @@ from pathlib import Path
 
 from factmorph.errors import InvalidInput
 from factmorph.records.gates import GateOutcome
-from factmorph.records.verdicts import ReaderSettings
+from factmorph.records.verdicts import Label, ReaderSettings
 from factmorph.reports.figures import counted
 from factmorph.runs.folder import Run
 from factmorph.runs.pairs import Pair
@@ -63,4 +63,5 @@ def doubted(pair: Pair) -> Pair:
         stands = is_same and set(pair.before) == {"correct"}
     else:
         stands = is_same or len(case.reply.split()) <= _BARE
-    return pair if stands else pair._replace(before=("undecided",) * len(pair.before))
+    unknown: Label = "undecided"
+    return pair if stands else pair._replace(before=(unknown,) * len(pair.before))

@@ -12,14 +12,16 @@ from factmorph import Case, Reply
 from factmorph.oracles.verdicts import verdict_by_rules
 from factmorph.records.verdicts import FAILED, SCORED, UNSCORED, VERDICTS, KeyedLabel
 
-CASES = [Case(question=f"Is Lyon larger than village {n}?", answer="Yes") for n in range(10)]
+CASES = [
+    Case(question=f"Which river flows through village {n}?", answer="Loire") for n in range(10)
+]
 # For each verdict, a reply to those cases that gets it.
 REPLIES = {
-    "correct": Reply(text="Yes."),
-    "hallucinated": Reply(text="No."),
+    "correct": Reply(text="Loire."),
+    "hallucinated": Reply(text="It is not the Loire."),
     "abstained": Reply(text="I do not know."),
-    "unreadable": Reply(text="Bananas."),
-    "undecided": Reply(text="Its streets hold more people than that little place ever did."),
+    "unreadable": Reply(text="Which river flows through village 9?"),
+    "undecided": Reply(text="It is the longest one in the whole of the country."),
     "truncated": Reply(text="Let me", finish="length"),
     "blocked": Reply(finish="blocked", detail="a filter"),
     "error": Reply(finish="error", detail="a fault"),
@@ -45,13 +47,13 @@ def test_each_verdict_has_a_row_and_a_reply():
 
 
 def test_a_rule_gives_it(label):
-    assert verdict_by_rules(CASES[0], REPLIES[label]).label == label
+    assert verdict_by_rules(CASES[9], REPLIES[label]).label == label
 
 
-def test_it_counts_in_the_rates_only_if_it_has_a_merit(label, tmp_path):
+def test_it_counts_in_the_rates_unless_it_says_nothing_of_the_model(label, tmp_path):
     summary = run_with(label, tmp_path / "run").summary
     assert summary.verdicts[label] == (10 if label == "correct" else 1)
-    assert summary.overall.accuracy.total == (10 if label in SCORED else 9)
+    assert summary.overall.accuracy.total == (9 if label in UNSCORED else 10)
 
 
 def test_every_report_shows_it(label, tmp_path):
@@ -69,7 +71,7 @@ def test_every_report_shows_it(label, tmp_path):
     if label in SCORED:
         assert tags == (["failure"] if label in FAILED else [])
     else:
-        assert tags == ["error" if label == "error" else "skipped"]
+        assert tags == ["error" if label in ("error", "undecided") else "skipped"]
 
 
 @pytest.mark.parametrize("label", UNSCORED)
