@@ -27,7 +27,7 @@ from factmorph.runs.folder import why_unfinished
 from factmorph.runs.progress import Progress
 from factmorph.scoring.answers import AnswerSet, Labelled, labelled, labelled_by
 from factmorph.scoring.score_files import write_json
-from factmorph.scoring.store import holding
+from factmorph.scoring.store import drop_old_replies, holding
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
 from factmorph.settings.papers import BertDataPrompting
 
@@ -93,6 +93,8 @@ def make_bert_data(
         sets = [open_answers(path.absolute(), data) for path in answer_folders(named)]
         calls, rows = stack.enter_context(Calls(limits, ask_again=ask_again)), []
         caller = calls.to(judge, judge_options) if judge else None
+        if caller:
+            drop_old_replies((each.scores for each in sets), calls, caller.model)
         for each in sets:
             labels = _by_judge(each, caller, shown) if caller else labelled(each)
             rows += training_rows(each, labels, retriever, k, left_out)

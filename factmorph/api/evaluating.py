@@ -20,7 +20,7 @@ from factmorph.runs.progress import Progress
 from factmorph.scoring.answers import AnswerSet, label_source, labelled, labelled_by
 from factmorph.scoring.evaluation import SharedAnswers, measure
 from factmorph.scoring.score_files import score_files
-from factmorph.scoring.store import Method, holding, read_methods
+from factmorph.scoring.store import Method, drop_old_replies, holding, read_methods
 from factmorph.settings.asking import Limits, ModelOptions
 
 
@@ -55,6 +55,8 @@ def evaluate(
     shown = Progress(progress)
     with Calls(limits, ask_again=ask_again) as calls:
         caller = calls.to(judge, judge_options) if judge else None
+        if caller:
+            drop_old_replies((each.scores for each in sets), calls, caller.model)
         return [
             _evaluate(answers, found, caller, against, shown)
             for answers, found in zip(sets, methods, strict=True)

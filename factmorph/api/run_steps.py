@@ -107,6 +107,15 @@ class RunSteps:
         if may_need_one and (keys := keys_for_a_judge(self.selection)):
             self.progress.say(judge_needed_text(keys, self.info.suite.cases))
 
+    def drop_old_replies(self) -> None:
+        """Those of the detectors' second models, which are asked last."""
+        scorers = (self._panel, self._estimator and self._estimator.oracle)
+        if models := [model for each in scorers if each for model in each.second_models]:
+            from factmorph.benchmarks.unifact.results import scores_of
+            from factmorph.scoring.store import drop_old_replies
+
+            drop_old_replies([scores_of(self.folder.path)], self.calls, *models)
+
     def ask(self, cache: ReplyCache | None) -> None:
         self._cache = cache
         self._runner = Runner(

@@ -59,8 +59,8 @@ def run(
 
     An unfinished run in `output` resumes. A finished one is refused, unless `fresh` replaces it or
     `reuse` keeps its replies. Replies come from the cache only if the weights are pinned, or if
-    `cache` is true. `ask_again` replaces the stored replies of the judge and of the detectors'
-    second models.
+    `cache` is true. `ask_again` drops the stored replies of the judge and of the detectors'
+    second models, so leave it out to resume.
 
     `diagnose` finds the cause of each failure, `reasons` has the model list its facts and checks
     them, and `hunt` spends further calls near the failures. `detectors` score each answer, for
@@ -90,6 +90,7 @@ def run(
         steps.open_oracle(oracle, detector_settings.index if detector_settings else None, scheduler)
         steps.open_inquiries(reasons, hunt)
         steps.open_reader(judging or Judging())
+        steps.drop_old_replies()
         steps.ask(open_cache(stack, tested, cache, fresh, shard))
         steps.estimate(again=reuse)
         stored = steps.judge_and_store(diagnose=diagnose)

@@ -153,7 +153,14 @@ def command_of(function: Callable[..., None], name: str, summary: str) -> Any:
             load_env_file()
         table = _table(typed) if any(x.key for part in parts for x in part.settings) else {}
         arguments = {part.parameter.name: part.value(typed, table) for part in parts}
-        function(**arguments, **{x.name: set(typed) for x in parameters if x.annotation is Typed})
+        arguments |= {x.name: set(typed) for x in parameters if x.annotation is Typed}
+        try:
+            function(**arguments)
+        except BrokenRun as stop:
+            if typed.get("ask_again") and "--ask-again" not in str(stop):
+                advice = "To resume, leave out --ask-again, which would start over."
+                raise BrokenRun(f"{str(stop).rstrip('. ')}. {advice}") from None
+            raise
 
     required = {
         p.settings[0].name for p in parts if not p.kind and p.parameter.default is Parameter.empty

@@ -100,8 +100,6 @@ def detect(
             )
             if all(score is None for each in scores.values() for score in each.values()):
                 raise InvalidInput("No answer got a score. The reason is above.")
-        elif ask_again:
-            raise InvalidInput("--ask-again is for stored answers. Name their folder.")
         elif model and dataset:
             folder = factmorph.detect_dataset(
                 dataset,
@@ -117,6 +115,7 @@ def detect(
                 options=options,
                 limits=limits,
                 fresh=fresh,
+                ask_again=ask_again,
                 progress=True,
             )
         else:

@@ -64,6 +64,7 @@ class Panel:
         except BaseException:
             self.close()
             raise
+        self.second_models = self._tools.second_models
 
     def prepared(self, answers: Sequence[Answer], ask: AskModel) -> Iterator[Answer]:
         """Each answer, in order, with all that the detectors need."""

@@ -62,8 +62,8 @@ _log = logging.getLogger(__name__)
 class Calls:
     """The limits and budgets that all the models of one command share.
 
-    Once a budget is spent or a server has gone, no more calls are made. `ask_again` replaces the
-    replies that second models gave to earlier commands.
+    Once a budget is spent or a server has gone, no more calls are made. `ask_again` drops the
+    replies that second models gave to earlier commands, so the work resumes without it.
     """
 
     def __init__(self, limits: Limits | None = None, *, ask_again: bool = False) -> None:
@@ -74,6 +74,7 @@ class Calls:
         """Why each follow-up call got no reply."""
         self._opened = ExitStack()
         self._stored_now: set[tuple[Path, str]] = set()
+        self._dropped: set[tuple[Path, str]] = set()
         self._warned_of: set[str] = set()
 
     def __enter__(self) -> Self:
@@ -107,6 +108,13 @@ class Calls:
         """Ask `model` through the result, whose fields say what the keywords do."""
         opened = model if isinstance(model, Model) else self.open(model, options)
         return Caller(self, opened, journal, cache, tested, trial)
+
+    def drop_old_replies(self, journal: ReplyJournal | None, *models: Model) -> None:
+        """Under `ask_again`. Do it for all models at the start: the command may be cut off."""
+        for name in (model.info.spec for model in models):
+            if self.ask_again and journal and (journal.path, name) not in self._dropped:
+                self._dropped.add((journal.path, name))
+                journal.drop(name)
 
     def for_detectors(
         self, tested: Model, journal: ReplyJournal | None = None, cache: ReplyCache | None = None
@@ -178,6 +186,8 @@ class Caller:
         waiting: dict[str, list[Key]] = defaultdict(list)
         new: dict[str, Request] = {}
         resuming = not self.trial
+        if not self.tested:
+            self.calls.drop_old_replies(self.journal, self.model)
         for key, request in requests:
             digest = self.key_of(request)
             if stored := self._stored(digest, request):
@@ -209,7 +219,7 @@ class Caller:
         if not (self.journal and call and self.keeps(self._checked(request, call.reply))):
             return None
         if not self.tested and (self.journal.path, digest) not in self.calls._stored_now:
-            if self.calls.ask_again:
+            if self.journal.is_dropped(digest, self.name):
                 return None
             if not self.model.info.pinned and self.name not in self.calls._warned_of:
                 self.calls._warned_of.add(self.name)

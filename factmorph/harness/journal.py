@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from factmorph.errors import BrokenRun
 from factmorph.records.base import Record
+from factmorph.records.replies import Reply
 from factmorph.records.runs import FollowUp
 
 K = TypeVar("K", bound=Hashable)
@@ -21,6 +22,7 @@ R = TypeVar("R", bound=Record)
 # Each line reaches the operating system at once, so a killed process loses none. Waiting for the
 # disk as well, which guards against a power cut, is too slow to do for every line.
 _SECONDS_BETWEEN_SYNCS = 5.0
+_DROPPED = "dropped:"
 
 
 class Journal(Generic[K, R]):
@@ -94,6 +96,18 @@ class ReplyJournal(Journal[str, FollowUp]):
 
     def __init__(self, path: Path) -> None:
         super().__init__(path, FollowUp, lambda call: call.key)
+
+    def __iter__(self) -> Iterator[FollowUp]:
+        """In the file's order, which a copy must keep for `drop` to hold."""
+        return map(self._read, sorted(self._spans.values()))
+
+    def drop(self, model: str) -> None:
+        """A line does not say whose reply it is, so a mark voids those of `model` before it."""
+        if self._spans:
+            self.add(FollowUp(key=_DROPPED + model, prompt="", reply=Reply()))
+
+    def is_dropped(self, key: str, model: str) -> bool:
+        return self._spans[key] < self._spans.get(_DROPPED + model, (0, 0))
 
 
 @contextmanager

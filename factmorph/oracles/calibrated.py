@@ -56,6 +56,10 @@ class Oracle:
         wanted = (panel.logprobs for panel in self._panels if panel.logprobs is not None)
         return max(wanted, default=None)
 
+    @property
+    def second_models(self) -> list[Model]:
+        return [model for panel in self._panels for model in panel.second_models]
+
     def evidence(self) -> Iterator[str]:
         """The identity of each index that the built-in detectors search."""
         for panel in self._panels:

@@ -24,6 +24,7 @@ def open_reader(
         caller = calls.to(judging.judge, judging.judge_options, journal=journal)
         if try_judge:
             _trial_call(caller.model, calls)
+        calls.drop_old_replies(journal, caller.model)
         judge = Judge(caller)
     reader = Reader(nli=judging.nli, judge=judge, refusals=judging.refusals)
     reader.load()

@@ -38,10 +38,13 @@ class Estimator:
         again: bool,
     ) -> None:
         """Add an estimate to each stored answer that lacks this oracle's, or `again` to all."""
-        anew = again or calls.ask_again
+        if calls.ask_again:  # Or a run that is cut off would resume with some old estimates.
+            for _, result in with_estimates(stored(), None):
+                if result.estimate:
+                    folder.results.add(result)
 
         def waiting() -> Iterator[Outcome]:
-            for case, result in with_estimates(stored(), None if anew else self.info):
+            for case, result in with_estimates(stored(), None if again else self.info):
                 if result.estimate and result.estimate.verdict == "unjudged":
                     yield case, result
 

@@ -46,6 +46,7 @@ def score_answers(
     ]
     stored = answers.entries
     with holding(answers.scores) as folder:
+        calls.drop_old_replies(folder.follow_ups, *panel.second_models)
         ask = calls.for_detectors(panel.model, folder.follow_ups, cache)
         for name in panel.detectors:
             folder.begin(name)

@@ -13,6 +13,8 @@ from pydantic import JsonValue
 
 from factmorph.errors import InvalidInput
 from factmorph.files import read_text, write_lines, write_text
+from factmorph.harness import Model
+from factmorph.harness.calls import Calls
 from factmorph.harness.journal import ReplyJournal, discard
 from factmorph.locks import locked
 from factmorph.records.base import Record, short_hash
@@ -111,6 +113,13 @@ def holding(folder: Path) -> Iterator[ScoreWriter]:
         closing(ReplyJournal(details / FOLLOW_UPS)) as journal,
     ):
         yield ScoreWriter(folder, journal)
+
+
+def drop_old_replies(folders: Iterable[Path], calls: Calls, *models: Model) -> None:
+    for folder in folders:
+        if calls.ask_again and (folder / DETAILS / FOLLOW_UPS).exists():
+            with holding(folder) as held:
+                calls.drop_old_replies(held.follow_ups, *models)
 
 
 def read_methods(answers: AnswerSet, wanted: Sequence[str] = ()) -> list[Method]:

@@ -1,6 +1,7 @@
 """One rule for every second model: a failure is never stored, and old replies are pointed out."""
 
 import json
+import shutil
 import sys
 from collections import Counter
 from pathlib import Path
@@ -12,7 +13,7 @@ from factmorph.harness.journal import ReplyJournal
 from factmorph.records.replies import Reply
 from tests.support.flaky_server import FlakyServer
 
-TESTED, SECOND = (f"python:{__name__}:{name}" for name in ("vague", "second"))
+TESTED, SECOND, THIRD = (f"python:{__name__}:{name}" for name in ("vague", "second", "third"))
 FAILURES = [
     "Error: 503",
     "",
@@ -22,6 +23,7 @@ FAILURES = [
 ]
 SAYS = ""
 SEEN = []
+ASKED = []
 
 
 def vague(prompt):
@@ -29,7 +31,12 @@ def vague(prompt):
 
 
 def second(prompt):
+    ASKED.append(prompt)
     return SAYS
+
+
+def third(prompt):
+    return second(prompt)
 
 
 class Spy(factmorph.Detector):
@@ -169,6 +176,49 @@ def test_the_flag_asks_the_judge_again_and_not_the_tested_model(run, says, monke
     monkeypatch.setattr(sys.modules[__name__], "vague", lambda prompt: "Canberra")
     assert run("--judge", SECOND, "--reuse", "--ask-again").code == 0
     assert verdicts() == {"hallucinated": 1}
+
+
+@pytest.fixture
+def six_cases(command):
+    rows = "".join(f"Which city is capital {number}?,Canberra\n" for number in range(6))
+    Path("suite.csv").write_text(f"question,answer\n{rows}")
+    return "run", "suite.csv", "--model", TESTED, "-o", "run", "--reuse"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("judge", "run", "--judge", SECOND),
+        ("evaluate", "run", "copy", "--judge", SECOND),
+        ("detect", "run", "--detectors", "sac3_m", "--verifier", SECOND, "--checker", THIRD),
+        ("--judge", SECOND, "--detectors", "prompt", "--helper", THIRD),
+    ],
+)
+def test_asking_again_resumes_without_the_flag_and_keeps_no_old_reply(
+    command, six_cases, says, words
+):
+    command(*six_cases, "--detectors", "ngram")
+    shutil.copytree("run", "copy")
+    words = (*six_cases, *words) if words[0] == "--judge" else words
+    says("GIVES. Yes.")
+    ASKED.clear()
+    command(*words)
+    in_all = len(ASKED)
+    ASKED.clear()
+    stopped = command(*words, "--ask-again", "--max-calls", 2)
+    assert (stopped.code, "leave out --ask-again" in stopped.err, len(ASKED)) == (3, True, 2)
+    command(*words)
+    assert len(ASKED) == in_all
+    command(*words)
+    assert len(ASKED) == in_all
+
+
+def test_asking_one_model_again_keeps_the_replies_of_others(run, command, says):
+    says("GIVES")
+    run("--judge", THIRD)
+    command("judge", "run", "--judge", SECOND, "--ask-again")
+    says("CONTRADICTS")
+    assert (command("judge", "run", "--judge", THIRD).code, verdicts()) == (0, {"correct": 1})
 
 
 def test_a_detector_is_not_shown_the_answer_key(run):

@@ -74,6 +74,11 @@ def _folders_at(path: Path) -> list[Path]:
     return found
 
 
+def scores_of(run: Path) -> Path:
+    """Where the scores of a run go, which may be unfinished."""
+    return run.parent if run.name == RUN and (run.parent / QUESTIONS).exists() else run / SCORES
+
+
 def open_answers(path: Path, data: Path = Path("data"), dataset: str | None = None) -> AnswerSet:
     """`data` and `dataset` give the gold answers, where the folder does not hold them."""
     if path.name == RUN and (path.parent / QUESTIONS).exists():

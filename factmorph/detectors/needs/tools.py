@@ -161,6 +161,10 @@ class Tools:
             )
         return self._scorer(BertVerifier, (folder, mode), "scores")
 
+    @property
+    def second_models(self) -> list[Model]:
+        return list(self._models.values())
+
     def forget(self) -> None:
         for scorer in self._scorers.values():
             scorer.forget()
