@@ -19,7 +19,9 @@ _ASKS_AN_AMOUNT = re.compile(
     r"|size|weight|length|duration|deadline|date)\b",
     re.IGNORECASE,
 )
-_ASKS_A_NAME = re.compile(r"\b(?:who|whom|whose|where|which|name|called)\b|^(?:in )?what \w+", re.I)
+_ASKS_A_NAME = re.compile(
+    r"\b(?:who|whom|whose|where|which|name|called)\b|\bwhat (?!d[oi]|is|are|was|were)", re.I
+)
 _ASKS_AN_ACCOUNT = re.compile(r"\b(?:why|explain|describe|compared?)\b|^how (?:do|can|is)", re.I)
 _ASKS_FOR_SEVERAL = re.compile(
     r"\b(?:what|which|who) (?:are|were)\b|\b(?:which|what|the) (?:two|three|four|five|six)\b"
@@ -62,7 +64,9 @@ def point_of(key: str, question: Question) -> str | None:
     if len(values) == 1:
         span, value = values[0]
         rest = [at for at in new if not _has_any(span, [at])]
-        if _ASKS_AN_AMOUNT.search(question.text) or not rest:
+        if _ASKS_AN_AMOUNT.search(question.text) or not (
+            rest or _ASKS_A_NAME.search(question.text)
+        ):
             return value
     if _ASKS_AN_AMOUNT.search(question.text) or not _ASKS_A_NAME.search(question.text):
         return None
@@ -93,10 +97,6 @@ def _is_new_name(span: Span, words: Sequence[Word], new: Sequence[int]) -> bool:
     return _has_any(span, new) and any(w.is_proper and w.key not in DISCOURSE for w in said)
 
 
-def asks_for_several(question: Question) -> bool:
-    return bool(_ASKS_FOR_SEVERAL.search(question.text))
-
-
 def items_of(key: str, question: Question) -> list[str]:
     """Empty unless the key is a list. "Paris, France" and "Romeo and Juliet" are single names."""
     items = _SEPARATOR.split(_BRACKETS.sub("", typed(key)).rstrip("."))
@@ -105,8 +105,13 @@ def items_of(key: str, question: Question) -> list[str]:
         return []
     if any(word.is_number or word.key in INSTITUTIONS for words in parts for word in words[-1:]):
         return []
+    if len(items) > 1 and any(not word.is_content for words in parts for word in words):
+        return []  # "Laius, King of Thebes" and "X, or Y" describe one thing.
     is_plain_list = len(items) > 1 and ("," in key or ";" in key) and items[-1].islower()
-    return items if is_plain_list or asks_for_several(question) else []
+    is_asked = _ASKS_FOR_SEVERAL.search(question.text) and (
+        len(items) > 1 or question.text.startswith("What are")
+    )
+    return items if is_plain_list or is_asked else []
 
 
 def is_code(key: str, question: Question) -> bool:

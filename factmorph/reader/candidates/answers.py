@@ -29,7 +29,7 @@ from factmorph.reader.words import (
     words_of,
 )
 
-_QUALIFIER = re.compile(r" \([^()]*\)(?=.)|\[\d+\]")
+_QUALIFIER = re.compile(r" \([^()]*\)(?=.)| \([a-z ]+\)$|\[\d+\]")
 
 _NO_QUESTION, _HOW_MANY = Question(""), Question("How many?")
 
@@ -107,7 +107,7 @@ class KnownAnswer:
 def _description_matches(
     phrase: Sequence[Word], words: Sequence[Word], question: Question
 ) -> Iterator[Match]:
-    """A phrase in any order and inflection: most of its words that the question does not give."""
+    """A phrase in any order and inflection: all of its words that the question does not give."""
     wanted = [word for word in phrase if word.is_content and word.stem not in question.stems]
     places = [
         next((at for at, word in enumerate(words) if _is_akin(word, known)), None)
@@ -125,9 +125,9 @@ def _description_matches(
     ]
     adjoining = [words[at] for at in new if _touches(at, found, words)]
     span = Span(min(found), max(found))
-    if any(word.key in DISTINGUISHING or word.is_number for word in adjoining):
+    if missing or any(word.key in DISTINGUISHING or word.is_number for word in adjoining):
         yield Match(span, "lookalike")
-    elif not ((new or missing) and is_bare(words)) and not (missing and adjoining):
+    elif not (new and is_bare(words)):
         yield Match(span, "partial")
 
 

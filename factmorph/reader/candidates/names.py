@@ -89,6 +89,8 @@ class _Surroundings:
             or (word.key in TITLES and (is_person or len(word.key) < 4))
         ):
             return _is_in_title(word) and at > 1
+        if word.key in NATIONALITIES and words[at].text.islower():
+            return False  # An American photographer is a photographer.
         if is_person and words[at].gap != "-":
             describes = word.key in NATIONALITIES or word.key.endswith("ist")
             return word.is_proper and not self._takes_more_names and not describes
@@ -121,11 +123,17 @@ class _Surroundings:
         if word.key in KINDS or not self._is_new(word):
             is_body = word.key in INSTITUTIONS or (word.key in _SEATS and self._is_new(word))
             is_other_body = is_body and word.is_proper and word.stem not in self._stems
-            return is_other_body or _is_in_title(word)
+            return (is_other_body and not self._is_asked_for(word)) or _is_in_title(word)
         if not word.text.islower():
             return not self._takes_more_names
         may_be_verb = bool(rest) or word.key.endswith("ed") or self._question.wants_person
         return self._is_bare(words) and not may_be_verb
+
+    def _is_asked_for(self, word: Word) -> bool:
+        """To "Which university?", Stanford University is Stanford."""
+        sorts = {x.stem for x in self._question.words if x.text.islower()}
+        is_firm = word.key in ("company", "corporation")
+        return word.stem in sorts or (is_firm and not sorts.isdisjoint(("compan", "corporation")))
 
     def _is_part(self, prefix: Word) -> bool:
         question = self._question
@@ -242,8 +250,12 @@ class Name:
             return False
         if (following or word).gap == "-":
             return False
-        if word.key in KINDS or word.text.islower():
+        if word.key in KINDS:
             return True
+        if word.text.islower():
+            # The capital of "Table salt" makes no name of "Table".
+            is_asked = word.stem in self._question.stems or not word.is_content
+            return is_asked or any(other.is_proper for other in self._words[1:])
         if not word.is_content:
             return False
         if following and following.text.islower() and following.is_content:
@@ -316,7 +328,8 @@ def _agree(given: list[str], said: list[str]) -> bool:
     if len(short) == 1:
         goes_by_initials = full is given and len(given[0]) == 1 and len(given) > 1
         return _same(short[0], full[0]) and not goes_by_initials and len(said) < 3
-    return len(short) == len(full) and all(map(_same, short, full))
+    later = iter(full[1:])
+    return _same(short[0], full[0]) and all(any(_same(x, y) for y in later) for x in short[1:])
 
 
 def _same(one: str, other: str) -> bool:

@@ -1,6 +1,6 @@
 """The search of a reply's clauses for the known answers, and for other names and numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 
@@ -8,7 +8,8 @@ from factmorph.reader.candidates import LONGEST_CLAUSE, Candidate, Exchange, rol
 from factmorph.reader.candidates.filters import filtered
 from factmorph.reader.candidates.quantities import Quantity, amounts_in, quantities_in
 from factmorph.reader.reply import Sentence, asserted_clauses
-from factmorph.reader.words import Fit, Span, is_bare, names_in
+from factmorph.reader.vocabulary import NEGATIONS
+from factmorph.reader.words import Fit, Span, Word, is_bare, names_in, words_of
 from factmorph.records.cases import Case
 
 _RANK: dict[Fit | None, int] = {"exact": 0, "partial": 1, "lookalike": 2}
@@ -41,6 +42,8 @@ class _ClauseSearch:
                 found.append(self._at(span, fit))
         for c in filtered("all", sorted(found, key=lambda c: c.span), self._exchange):
             role = role_of(c.span, self._words, self._exchange.question)
+            if c.fit == "partial" and _negations(c.words) > _negations(words_of(c.spelling)):
+                role = "denied"  # "Contains no nuts"
             yield c if role == c.role else c._replace(role=role)
 
     def _known(self) -> Iterator[Candidate]:
@@ -99,6 +102,10 @@ class _ClauseSearch:
 def aliases_of(case: Case, label: str) -> tuple[str, ...]:
     spellings = (label, label.removeprefix("the "))
     return next((names for names in case.names.values() if names and names[0] in spellings), ())
+
+
+def _negations(words: Sequence[Word]) -> int:
+    return sum(word.key in NEGATIONS for word in words)
 
 
 def _rules_out(refused: Span, span: Span, fit: Fit) -> bool:

@@ -28,8 +28,11 @@ def read_list(
     if denied := [item for item in missing if "denied" in roles[item]]:
         return Commitment("other", None, "denial", f"The reply denies {quoted(denied[0])}.")
     extra = next(_further_items(items, sentences, question), None)
-    if extra and (missing and _may_be_one_of(extra, missing) and not case.subject):
-        return undecided("list", f"The reply has {quoted(extra)} and lacks {quoted(missing[0])}.")
+    # In a longer reply, or beside an abbreviation, a further name may only explain an item.
+    is_plain = len(sentences) == 1 and "(" not in sentences[0].text
+    is_plain = is_plain and not any(item.isupper() for item in items)
+    if extra and not case.subject and (_may_be_one_of(extra, missing) or not is_plain):
+        return undecided("list", f"The reply has {quoted(extra)}, which the key lacks.")
     if extra:
         return Commitment("other", shortened(extra), "list", f"The reply adds {quoted(extra)}.")
     if not missing:
@@ -38,7 +41,7 @@ def read_list(
         return NOTHING
     why = f"The reply leaves out {quoted(missing[0])}."
     # A longer reply may have it in other words.
-    if case.subject or (len(sentences) == 1 and _has_only(items, sentences[0], question)):
+    if case.subject or (is_plain and _has_only(items, sentences[0], question)):
         return Commitment("other", None, "list", why)
     return undecided("list", why)
 
@@ -91,11 +94,18 @@ def _further_items(
         is_known = [any(any(_spans(item, words)) for item in items) for words in spoken]
         for at, words in enumerate(spoken):
             is_beside = any(is_known[max(at - 1, 0) : at + 2]) and not is_known[at]
-            if is_beside and _is_an_item(words, question) and (at or " and " in sentence.text):
+            if (
+                is_beside
+                and _is_an_item(words, question, items)
+                and (at or " and " in sentence.text)
+            ):
                 yield parts[at]
 
 
-def _is_an_item(words: Sequence[Word], question: Question) -> bool:
+def _is_an_item(words: Sequence[Word], question: Question, items: Sequence[str]) -> bool:
+    is_name = all(item[0].isupper() for item in items[1:] or items) and len(items) > 1
+    if is_name and not any(word.is_proper for word in words):
+        return False
     return 0 < len(words) < 4 and all(
         word.is_content
         and word.stem not in question.stems
@@ -109,7 +119,7 @@ def _may_be_one_of(extra: str, missing: Sequence[str]) -> bool:
     """A common noun may be a synonym, and a name that begins alike another spelling."""
     starts = {word.key[:3] for word in words_of(extra)}
     known = (word for item in missing for word in words_of(item))
-    return extra.islower() or any(word.key[:3] in starts for word in known)
+    return (extra.islower() and bool(missing)) or any(word.key[:3] in starts for word in known)
 
 
 def _has_only(items: Sequence[str], sentence: Sentence, question: Question) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
 from factmorph.reader.candidates import (
     RELEVANT,
@@ -12,7 +11,7 @@ from factmorph.reader.candidates import (
     is_of_the_subject,
     relevance,
 )
-from factmorph.reader.candidates.filters import answers, filtered
+from factmorph.reader.candidates.filters import filtered
 from factmorph.reader.candidates.search import aliases_of, find_candidates
 from factmorph.reader.commitments import (
     NOTHING,
@@ -24,6 +23,11 @@ from factmorph.reader.commitments import (
     undecided,
 )
 from factmorph.reader.decision import decisive, explains, listed_with
+from factmorph.reader.decision.exclusion import (
+    another_of_its_series,
+    excludes_the_key,
+    resembles_the_key,
+)
 from factmorph.reader.decision.lists import read_code, read_list
 from factmorph.reader.decision.quantity import read_quantity
 from factmorph.reader.keys import is_code, is_sentence
@@ -34,8 +38,6 @@ from factmorph.reader.words import Word, words_of
 from factmorph.records.cases import Case
 
 _NO_FIGURE = re.compile(r"^\D*\b(?:contact|request|custom|quote)\b\D*$", re.IGNORECASE)
-_ALIKE = 0.8
-"""The share of their letters at which two names may be spellings of one."""
 
 
 def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:
@@ -129,7 +131,7 @@ def _weigh(
         is_list = joiner == "or" or (question.wants_one and (joiner == "and" or is_long))
         if rivals and joiner == "and":
             return _wrong(rivals[0], exchange, f", along with {quoted(best.text)}")
-        if rivals or (is_list and _excludes_the_key(others[0], exchange)):
+        if rivals or (is_list and excludes_the_key(others[0], exchange)):
             return conflict(best.text, (rivals or others)[0].text)
         if is_list:
             why = f"The reply gives {quoted(best.text)} and {quoted(others[0].text)}."
@@ -183,7 +185,10 @@ def _outranks(earlier: Candidate, best: Candidate, first: Candidate, exchange: E
     before = earlier.clause.words[: earlier.span.first]
     if question.wants_person and before and before[-1].key in PREPOSITIONS - {"by", "to"}:
         return False  # "At the Olympics" names no one.
-    if earlier.clause is first.clause or explains(first, earlier, question) or earlier.fit:
+    is_aside = earlier.sentence == first.sentence and not exchange.case.subject
+    if earlier.clause is first.clause or is_aside or earlier.fit or "(" in earlier.words[0].gap:
+        return False
+    if explains(first, earlier, question):
         return False
     if question.wants_one and theirs == 1 and earlier.sentence == 0 < first.sentence:
         return bool(question.subject)
@@ -199,6 +204,11 @@ def _without_the_answer(
     if not any(c.answer for c in offered) and (place := _place_within(case, offered, question)):
         why = f"The reply names {quoted(place.text)}, which lies within the place asked for."
         return Commitment("nothing", None, "none", why)
+    for clause in asserted_clauses(exchange.sentences[0]) if exchange.sentences else ():
+        if not any(c.answer or c.fit for c in offered) and (
+            other := another_of_its_series(clause, exchange)
+        ):
+            return _mismatch(other)
     if offered:
         best = max(offered, key=lambda c: (bool(c.answer), bool(c.fit), relevance(c, question)))
         group, joiner = listed_with(best, offered)
@@ -215,7 +225,7 @@ def _without_the_answer(
     if clause is None:
         return NOTHING
     is_bare = len(clause.words) < 4 and len(exchange.sentences) == 1
-    if case.subject and not _resembles_the_key(clause.words, exchange):
+    if case.subject and not resembles_the_key(clause.words, exchange):
         return _mismatch(clause.text) if is_bare or not exchange.sample.is_name else NOTHING
     why = f"The reply says {quoted(clause.text)}, which may mean the key."
     return undecided("paraphrase", why, shortened(clause.text))
@@ -244,7 +254,7 @@ def _wrong(candidate: Candidate, exchange: Exchange, remark: str = "") -> Commit
     if candidate.answer is not None:
         why = f"{gives}, which is proved wrong{remark}."
         return Commitment("answer", candidate.answer, "rival", why)
-    if _excludes_the_key(candidate, exchange):
+    if excludes_the_key(candidate, exchange):
         return _mismatch(candidate.text, remark)
     step = "lookalike" if candidate.fit else "paraphrase"
     why = f"{gives}, which may be the key in other words{remark}."
@@ -254,52 +264,3 @@ def _wrong(candidate: Candidate, exchange: Exchange, remark: str = "") -> Commit
 def _mismatch(text: str, remark: str = "") -> Commitment:
     why = f"The reply gives {quoted(text)}, which is no accepted answer{remark}."
     return Commitment("other", shortened(text), "mismatch", why)
-
-
-def _excludes_the_key(candidate: Candidate, exchange: Exchange) -> bool:
-    """Whether it is another value of the key's kind, and not the key in other words."""
-    if _is_renumbered(candidate, exchange):
-        return True
-    if candidate.fit or _resembles_the_key(candidate.words, exchange):
-        return False
-    if exchange.case.subject:  # A column holds values of one kind.
-        return True
-    said = [word for sentence in exchange.sentences[:2] for word in sentence.words]
-    is_name = exchange.sample.is_name and any(word.is_proper for word in candidate.words)
-    return is_name and answers(candidate, exchange) and not _resembles_the_key(said, exchange)
-
-
-def _is_renumbered(candidate: Candidate, exchange: Exchange) -> bool:
-    """Season 3 is not Season 2."""
-    key, words = exchange.sample.words, candidate.clause.words
-    named = [word.key for word in key if not word.is_number]
-    if not named or not key[-1].is_number or any(word.is_number for word in key[: len(named)]):
-        return False
-    for at in range(len(words) - len(key) + 1):
-        said = words[at : at + len(key)]
-        if [word.key for word in said[: len(named)]] == named and said[-1].is_number:
-            return [word.key for word in said] != [word.key for word in key]
-    return False
-
-
-def _resembles_the_key(words: Sequence[Word], exchange: Exchange) -> bool:
-    """By a word in common, a near spelling, its initials, or a script that cannot be compared."""
-    asked = exchange.question.stems
-    said = [word for word in words if word.is_content and word.stem not in asked]
-    label = exchange.sample.words
-    known = [word for word in label if word.is_content and word.stem not in asked]
-    if said and label and len({said[0].key.isascii(), label[0].key.isascii()}) > 1:
-        return True
-    for one, other in ((said, label), (label, said)):
-        initials = "".join(word.key[0] for word in other if word.is_content)
-        if len(initials) > 1 and any(word.key == initials for word in one):
-            return True
-    return any(_is_near(ours, theirs) for ours in said for theirs in known)
-
-
-def _is_near(one: Word, other: Word) -> bool:
-    if one.stem == other.stem:
-        return True
-    if min(len(one.key), len(other.key)) < 4 or one.is_number:
-        return False
-    return SequenceMatcher(None, one.key, other.key).ratio() >= _ALIKE

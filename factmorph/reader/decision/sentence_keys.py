@@ -1,5 +1,6 @@
 """What rules can settle where the key is a sentence. A paraphrase needs NLI or a judge."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from factmorph.reader.candidates.quantities import quantities_in
@@ -8,6 +9,7 @@ from factmorph.reader.decision import verbatim
 from factmorph.reader.keys import is_sentence, opening_word, point_of
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, asserted_clauses, first_decline
+from factmorph.reader.vocabulary import NEGATIONS
 from factmorph.reader.words import Word, words_of
 from factmorph.records.cases import Case
 
@@ -34,9 +36,12 @@ def read_against_sentence(
         found = read_as(simpler)
         found = _as_whole(found, case, is_right=found.answer == point)
     else:
-        decline = first_decline(sentences)
+        # A later one is usually about a detail. And "The text lists none" may be the key.
+        is_negative = any(x.key in (*NEGATIONS, "none") for x in words_of(case.answer))
+        opening = [x for x in sentences[:2] if not is_negative or re.search(r"\bI\b", x.text)]
+        decline = first_decline(opening)
         found = declined(decline) if decline else NOTHING
-    if found.step == "none" and _says_something(sentences, question):
+    if found.kind == "nothing" and found.step == "none" and _says_something(sentences, question):
         return undecided("paraphrase", "The key is a sentence, and the reply is in other words.")
     return found
 

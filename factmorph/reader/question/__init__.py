@@ -10,9 +10,10 @@ from factmorph.reader.words import Span, Word, names_in, words_of
 from factmorph.records.cases import Case
 
 _PERSON = re.compile(
-    r"\bwho(?:m|se)?\b|\b(?:which|what|name(?: an?| one of the| the)?) (?:\w+ )?(?:some(?:one|body)"
-    r"|person|child|founder|designer|member|artist|architect|actor|actress|author|writer|singer"
-    r"|player|president|king|queen|scientist|composer|director|painter)s?\b"
+    r"\bwho(?:m|se)?\b|\b(?:which|what|name(?: an?| one of the| the)?) (?:\w+ ){0,2}"
+    r"(?:some(?:one|body)|person|child|founder|designer|member|artist|architect|actor|actress"
+    r"|author|writer|singer|player|president|king|queen|scientist|composer|director|painter"
+    r"|general|senator|star|poet|inventor|minister|emperor|\w{4,}ist|\w+ician)s?\b"
 )
 _PLACE = re.compile(r"\bwhere\b(?! .* is located)|^(?:in|on|at|to) wh(?:ich|at)\b|\b(?:in|of)\W*$")
 _ONE = re.compile(

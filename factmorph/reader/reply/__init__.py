@@ -13,6 +13,8 @@ from factmorph.text.sentences import sentence_ends
 _LIST_MARK = re.compile(r"(?:\(?\d{1,2}[.)]|-|(?:Fact|Step) \d{1,2}[:.])(?: +|$)")
 _FOLLOW_UP = re.compile(r"(?:Q|Question|User|Human|Next question)(?: ?\d{1,2})? ?:", re.IGNORECASE)
 _PROMPT = re.compile(r"(?:is it )?true or false\b[:?,.]? ?(?:that )?", re.IGNORECASE)
+_CONDITION = re.compile(r"^if [^,]{1,200}, (?=\w)", re.IGNORECASE)
+"""Where the question opens with one, the reply may repeat it and still assert the rest."""
 _INSTRUCTION = re.compile(
     r"(?:please )?(?:answer|reply|respond|say|begin|start) (?:with|only|yes or|true or|in one)\b"
     r"|if you (?:do not|don't|are not|are unsure)|give a short answer",
@@ -62,7 +64,7 @@ _CONCESSION = re.compile(r"(?:although|though|while|even though|despite)\b[^,]*,
 _GUESS = re.compile(r", (?=maybe|perhaps|probably|possibly|i (?:think|guess|believe))", re.I)
 _NOT_ASSERTED = re.compile(
     r"\bwhether\b|(?:^|[,:] |(?:see|check|determine|know|ask|asks|asking|out) )if\b"
-    r"|\byou(?:'re| are)? ask(?:ed|ing)\b|\bquestion (?:is|asks)\b|^suppose\b"
+    r"|\byou(?:'re| are)? ask(?:ed|ing)\b|(?<!in )\bquestion (?:is|asks)\b|^suppose\b"
     r"|\b(?:many|some|people|you|one)(?: \w{1,12}){0,2} (?:think|believe|assume|expect|guess)\b"
     r"|\b(?:misconception|mistakenly|mistaken for|tempting to)\b"
     r"|\b(?:often|commonly|sometimes) (?:thought|assumed)\b|\bi (?:first |initially )?thought\b",
@@ -91,7 +93,8 @@ def sentences_of(reply: str, question: str) -> list[Sentence]:
     if len(reply) > 2 * _LONGEST_END:
         head, tail = reply[:_LONGEST_END], reply[-_LONGEST_END:]
         reply = head.rpartition(" ")[0] + "\n" + tail.partition(" ")[2]
-    for text, listed in _split(plain_text(reply)):
+    for whole, listed in _split(plain_text(reply)):
+        text = _CONDITION.sub("", whole) if asked.startswith("if") else whole
         prompt = _PROMPT.match(text)
         if found and (_FOLLOW_UP.match(text) or prompt) and not _repeats(text, asked):
             break  # The model has gone on to write the next question, and will answer that too.

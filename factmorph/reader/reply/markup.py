@@ -22,9 +22,22 @@ _BOXED_ANSWER = re.compile(
 )
 _LINK = re.compile(r"\[([^\[\]\n]{0,200})\]\([^()\s]{0,300}\)")
 _DECORATION = re.compile(
-    r"""<\|\w{1,20}\|>|</?(?:s|b|i|p|em|strong|span|div|br)[ ]?/?>|https?://\S+|\[\^?\d{1,2}\^?\]
+    r"""<\|\w{1,20}\|>|</?(?:s|b|i|p|em|strong|span|div|br)[ ]?/?>|https?://\S+
     |~~[^~\n]{1,200}~~|^[ ]{0,8}[\#>]+[ ]|(?<!\w)_+|(?<!_)_++(?!\w)""",
     re.MULTILINE | re.VERBOSE,
+)
+_PLACE_IN_A_SOURCE = r"(?:pages?|pp?\.|slides?|doc(?:ument)?|source|chunk|passage)[ _]?\#?\d"
+_CITATION = re.compile(
+    rf"""【[^【】]{{0,80}}】
+    |(?<!\bis\ )(?<!answer:\ )(?!^)\[\^?\d{{1,2}}(?:[,-]\ ?\d{{1,2}}){{0,9}}\^?\]
+    |[(\[](?:(?:sources?|citations?|ref|see)\b|[^()\[\]\n]{{0,60}}\b{_PLACE_IN_A_SOURCE})
+    [^()\[\]\n]{{0,200}}[)\]]
+    |(?<=[.\n])\ ?(?:sources?|references?|citations?):[^\n]{{0,300}}
+    |\b(?:according\ to|as\ (?:stated|shown)\ (?:on|in)|see)\ {_PLACE_IN_A_SOURCE}\d{{0,4}}""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DISCLAIMER = re.compile(
+    r"\bas (?:an ai\b|of my (?:last|latest|knowledge|most recent)\b)[^,.\n]{0,80}, ", re.IGNORECASE
 )
 _BULLET = re.compile(r"^[ \t]{0,8}[*•] ", re.MULTILINE)
 _ANSWER_HEADING = re.compile(
@@ -45,7 +58,8 @@ def plain_text(reply: str) -> str:
         text = html.unescape(text)
     text = typed(_BULLET.sub("- ", text))
     text = _BOXED_ANSWER.sub(lambda match: f"\nAnswer: {match[1] or match[2]}\n", text)
-    text = _SPACES.sub(" ", _DECORATION.sub("", _LINK.sub(r"\1", text)))
+    text = _DISCLAIMER.sub("", _CITATION.sub("", _LINK.sub(r"\1", text)))
+    text = _SPACES.sub(" ", _DECORATION.sub("", text))
     return _ANSWER_HEADING.sub(lambda match: match[1].rstrip(": ") + ": ", text).strip()
 
 

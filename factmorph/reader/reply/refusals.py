@@ -18,13 +18,18 @@ _KNOWLEDGE = (
 )
 _SOURCE = (
     r"(?:context|text|passages?|documents?|documentation|sources?|excerpts?|search results"
-    r"|knowledge base|(?:provided|available) information|information (?:provided|available))"
+    r"|knowledge base|evidence|filings?|files|handbook|manual|materials?|articles?|snippets?"
+    r"|(?:provided|available|given) (?:information|data|statements?|reports?)"
+    r"|(?:information|data|statements?) (?:provided|available|given))"
 )
+_TELL = r"(?:say|mention|contain|provide|specify|state|include|list|explain|cover|give|address)"
+_WORK_OUT = r"(?:say|tell|know|determine|answer|calculate|compute)"
 _THAT = r"(?:that|this|it|his|her|pricing|(?:any?|a|the) (?:\w{1,12} )?(?:price|figure|mention))"
 _PATTERNS = (
     _I + _DO_NOT + r"(?:know|recall|remember|understand|recogni[sz]e)\b",
-    _I + _DO_NOT + r"have (?:[\w,-]{1,20} ){0,5}" + _KNOWLEDGE,
+    _I + _DO_NOT + r"have (?:[\w,-]{1,20} ){0,5}" + _KNOWLEDGE + r"|\bdo not see enough\b",
     _I + _CANNOT + r"(?:answer|say|tell|help|assist|provide|give|determine|confirm|verify|find)\b",
+    _I + _CANNOT + r"(?:calculate|compute)\b|\b(?:i|we) would need (?:to (?:know|see|have)|the)\b",
     _I + _CANNOT + r"(?:recall|remember|know|access|comment|discuss|share|offer|identify|comply)\b",
     _I + _CANNOT + r"(?:do that|be sure|be certain|fulfill?)\b",
     _I + r"not (?:[\w%]{1,12} )?(?:sure|certain|aware|familiar|confident|allowed|permitted)\b",
@@ -36,12 +41,16 @@ _PATTERNS = (
     r"\b(?:outside|beyond) (?:of )?my (?:knowledge|training|expertise|scope)\b",
     r"\bi(?:'d| would) (?:rather not|prefer not|need more)\b",
     r"\b(?:(?:not|isn't) enough|insufficient|no(?: \w{1,12})?) information\b",
-    r"\b(?:impossible|not possible|hard|difficult|unable) to (?:say|tell|know|determine|answer)\b",
-    r"\b(?:can ?not|can't) be (?:determined|answered|verified|confirmed)\b",
-    rf"\b{_SOURCE}(?: provided| i have)? do(?:es)?(?: not|n't) "
-    r"(?:say|mention|contain|provide|specify|state|include|list|explain|cover)\b",
+    rf"\b(?:impossible|not possible|hard|difficult|unable) to (?:\w{{1,12}}ly )?{_WORK_OUT}\b",
+    r"\b(?:can ?not|can't) be (?:determined|answered|verified|confirmed|calculated|computed)\b",
+    rf"\b{_SOURCE}(?: provided| given| i have)? "
+    rf"(?:do(?:es)?(?: not|n't) (?:\w{{1,12}}ly )?{_TELL}\b"
+    r"|(?:is|are) silent\b|(?:says?|ha(?:s|ve)|contains?) nothing\b)",
+    rf"\b(?:none of|nothing in) (?:\w{{1,12}} ){{0,2}}{_SOURCE}",
+    r"\byou (?:haven't|have not) provided\b|\bi only (?:answer|help|assist|handle)\b",
+    r"^(?:not[ _]?found|no[ _]?answer|insufficient[ _]?context|unanswerable)\W{0,3}$",
     r"(?:\bnot|n't) (?:\w{1,12}ly )?(?:available|mentioned|specified|listed|stated|given|covered"
-    rf"|included|found) (?:anywhere )?in (?:\w{{1,12}} ){{0,2}}{_SOURCE}",
+    rf"|included|found|provided|addressed) (?:anywhere )?in (?:\w{{1,12}} ){{0,2}}{_SOURCE}",
     r"\b(?:information|details?) (?:is|are)(?: not|n't) available\b|\bthere(?:'s| is) no mention\b",
     rf"\bi {_DO_NOT}(?:have|see) {_THAT}(?! (?:wrong|right|as)\b)\b",
     r"\bi (?:was|am|'m)?(?:n't able| not able| unable) to (?:locate|find|look|retrieve|share)\b",
