@@ -23,7 +23,7 @@ from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.settings import IndexName, Setting, Settings, as_typed, build, declared, flag_of
 from factmorph.settings.asking import SEED
 from factmorph.settings.jobs import ENCODING
-from factmorph.settings.project import for_model, read_config
+from factmorph.settings.project import beneath, read_config
 from factmorph.terminal import printable
 
 Typed = NewType("Typed", frozenset[str])
@@ -90,7 +90,7 @@ class Take:
         return [
             replace(
                 each,
-                key=each.key and self.keys,
+                key=each.key and (self.keys or bool(each.serves)),
                 everyday=each.everyday and not self.rare,
                 also=(*each.also, *self.also.get(each.name, ())),
             )
@@ -122,7 +122,9 @@ class _Part:
     kind: type[Settings] | None = None
 
     def value(self, typed: Mapping[str, Any], table: Mapping[str, Any]) -> Any:
-        given = {x.name: table[x.name] for x in self.settings if x.key and x.name in table}
+        keyed = [x for x in self.settings if x.key and x.name in table]
+        named = {"", *typed, *(x.name for x in keyed)}
+        given = {x.name: table[x.name] for x in keyed if x.serves in named}
         given |= {x.name: typed[x.name] for x in self.settings if x.name in typed}
         if self.kind:
             needed = (
@@ -191,8 +193,8 @@ def _part(parameter: Parameter) -> _Part:
 def _table(typed: Mapping[str, Any]) -> dict[str, Any]:
     """The table's server must not follow a `--model` of another kind."""
     table, models = read_config(Path.cwd()), typed.get("model")
-    each = (for_model(table, model) for model in (models if isinstance(models, list) else [models]))
-    return max(each, key=len)
+    each = models if isinstance(models, list) else [models]
+    return max((beneath(table, {**typed, "model": model}) for model in each), key=len)
 
 
 def _parameter(setting: Setting, is_required: bool) -> Parameter:

@@ -144,7 +144,7 @@ def evaluate(
     ask_again: AskAgain = False,
     *,
     judge: Judge,
-    limits: Annotated[Limits, Take(keys=False)],
+    limits: Limits,
 ) -> None:
     """Name folders, or --model and --dataset as for detect. A FILE named - is printed in place of
     the text.

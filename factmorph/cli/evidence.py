@@ -31,7 +31,6 @@ _INDEXES = "A folder, opensearch:URL/INDEX or elasticsearch:URL/INDEX."
 _HITS_AT_ONCE = 10_000
 _RESUMES = "The same command without --ask-again resumes."
 _Checking = Annotated[ClaimChecking, Take(keys=False)]
-_Limits = Annotated[Limits, Take(keys=False)]
 
 
 def index(
@@ -98,7 +97,7 @@ def check(
     *,
     searched: Annotated[DetectorSettings, Take(only=["index"])],
     checking: _Checking,
-    limits: _Limits,
+    limits: Limits,
 ) -> None:
     from factmorph.api.claims import claims_report
     from factmorph.api.files import check_outputs
@@ -147,7 +146,7 @@ def scifact(
     *,
     searched: Annotated[DetectorSettings, Take(only=["index"], keys=False)],
     checking: _Checking,
-    limits: _Limits,
+    limits: Limits,
 ) -> None:
     """Each level gets a confusion matrix. The evidence is the cited abstracts, or else --index."""
     from factmorph.benchmarks.scifact.report import scifact_text

@@ -65,7 +65,7 @@ def generate(
     *,
     decoding: Annotated[Prompting, _decoding(temperature=1, max_tokens=256)],
     options: Annotated[ModelOptions, Take(keys=False)],
-    limits: Annotated[Limits, Take(keys=False)],
+    limits: Limits,
 ) -> None:
     from factmorph.benchmarks.halueval.report import samples_text
 
@@ -99,7 +99,7 @@ def filter_(
     *,
     decoding: Annotated[Prompting, _decoding(temperature=0)],
     options: Annotated[ModelOptions, Take(keys=False)],
-    limits: Annotated[Limits, Take(keys=False)],
+    limits: Limits,
 ) -> None:
     from factmorph.benchmarks.halueval.report import samples_text
 

@@ -17,7 +17,7 @@ from factmorph.settings.asking import (
 )
 from factmorph.settings.detectors import DetectorSettings
 from factmorph.settings.jobs import Checks
-from factmorph.settings.project import KEYWORDS, checked_settings, for_model, read_config
+from factmorph.settings.project import KEYWORDS, beneath, checked_settings, read_config
 
 
 class Marked:
@@ -80,7 +80,7 @@ def settings_of(test: pytest.Item, fixture_model: ModelSpec | None = None) -> Ma
         keywords = {name: value for name, value in marker.kwargs.items() if name != "suite"}
         layers.append(checked_settings(keywords, folder=folder, where=where, known=KEYWORDS))
     for layer in (*layers, _without_none(options)):
-        values = for_model(values, layer.get("model")) | layer
+        values = beneath(values, layer) | layer
     if suite is None:
         from factmorph.generators import starter_suite
 

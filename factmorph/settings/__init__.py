@@ -60,6 +60,10 @@ class Setting:
     """A further flag that gives the field one value: its name, that value and its help."""
     server: str | None = None
     """For a second model: the stem of its flags `--STEM-base-url` and `--STEM-api-key-env`."""
+    serves: str = ""
+    """For such a flag: the setting that names its model. Its key holds wherever that is given."""
+    overrules: str = ""
+    """A key that is passed over when this is typed."""
     positional: bool = False
     field: str = ""
     default: object = None
@@ -142,7 +146,7 @@ def _companions(kind: type[Settings], own: Setting) -> Iterator[Setting]:
             parts["device"] = "NAME", f"The device of a local model that {own.flag} names."
         for part, (metavar, text) in parts.items():
             name = f"{own.server}_{part}"
-            yield Setting(text, metavar, name, key=own.key, typed=str, field=own.field)
+            yield Setting(text, metavar, name, typed=str, field=own.field, serves=own.name)
 
 
 def _with_server(

@@ -117,6 +117,7 @@ class _SharedWork(Settings):
         "Where evidence is searched for: an index's folder or server.",
         "INDEX",
         typed=IndexName,
+        overrules="use_contexts",
     )
     use_contexts: bool = setting(False, "Take what the model retrieved as the evidence.")
     hits: int = setting(3, "The passages to retrieve for a query.", "N", ge=1, le=100)

@@ -79,12 +79,17 @@ def _misspelt_tables(document: dict[str, Any]) -> Iterator[str]:
             yield name
 
 
-def for_model(settings: dict[str, Any], model: object) -> dict[str, Any]:
-    """`settings` for use with `model`. What was set up for another kind of model is dropped."""
-    own = settings.get("model")
-    if own is None or model is None or model_kind(own) == model_kind(model):
-        return settings
-    dropped = {each.name for each in declared(ModelOptions)}
+def beneath(settings: dict[str, Any], typed: Mapping[str, Any]) -> dict[str, Any]:
+    """What stays of `settings` beside those `typed`. A server follows only its kind of model."""
+
+    def has_another_kind(role: str) -> bool:
+        models = settings.get(role), typed.get(role)
+        return None not in models and len(set(map(model_kind, models))) > 1
+
+    dropped = {each.overrules for each in KEYS.values() if typed.get(each.name) is not None}
+    dropped |= {x.name for x in KEYS.values() if x.serves and has_another_kind(x.serves)}
+    if has_another_kind("model"):
+        dropped |= {each.name for each in declared(ModelOptions)}
     return {key: value for key, value in settings.items() if key not in dropped}
 
 

@@ -44,17 +44,7 @@ def test_a_server_in_the_table_serves_only_models_of_its_kind(command, tmp_path)
     assert asked == {("a", 5), ("b", 5), ("d", 5)}
 
 
-def test_a_key_reaches_only_the_job_that_owns_it(command, monkeypatch):
-    def arguments_of(function, *words):
-        def record(*_, **given):
-            found.update(given)
-            raise InvalidInput("recorded")
-
-        found = {}
-        monkeypatch.setattr(factmorph, function, record)
-        assert "recorded" in command(*words).err
-        return found
-
+def test_a_key_reaches_only_the_job_that_owns_it(arguments_of):
     configure(
         'rpm = 5000\ncontact = "me@example.org"\njudge = "openai:j"\nnli-model = "mine"\n'
         'temperature = 0.1\nindex = "wiki"\nmodel = "hf:m"\ndevice = "cuda"\nseed = 9'
@@ -74,6 +64,68 @@ def test_a_key_reaches_only_the_job_that_owns_it(command, monkeypatch):
     detected = arguments_of("detect_dataset", "detect", "--detectors", "nli", "--dataset", "nq")
     assert (detected["model"], detected["prompting"].temperature) == ("hf:m", 0.8)
     assert detected["settings"].nli_model != "mine"
+
+
+@pytest.fixture
+def arguments_of(command, monkeypatch):
+    def call(function, *words):
+        def record(*_, **given):
+            found.update(given)
+            raise InvalidInput("recorded")
+
+        found = {}
+        monkeypatch.setattr(factmorph, function, record)
+        assert "recorded" in command(*words).err
+        return found
+
+    return call
+
+
+JUDGED = [
+    ("evaluate", "evaluate", "run"),
+    ("check_claims", "claims", "check", "a.md"),
+    ("scifact", "claims", "scifact", "data"),
+    ("make_bert_data", "tune", "bert-data", "run", "--index", "wiki"),
+]
+
+
+@pytest.mark.parametrize("job", JUDGED)
+def test_the_tables_server_goes_with_a_typed_judge_of_its_kind(arguments_of, job):
+    configure('judge = "openai:j"\njudge-base-url = "http://mine/v1"\njudge-api-key-env = "MINE"')
+    options = arguments_of(*job, "--judge", "openai:k")["judge_options"]
+    assert (options.base_url, options.api_key_env) == ("http://mine/v1", "MINE")
+    assert "judge_options" not in arguments_of(*job, "--judge", "ollama:k")
+    assert {"judge", "judge_options"}.isdisjoint(arguments_of(*job))
+
+
+def test_a_judges_server_in_the_table_waits_for_a_judge(ask, command):
+    ask("new")
+    configure('judge-base-url = "http://mine/v1"')
+    words = "gate", "new", "--min-accuracy", 0.1
+    assert command(*words).code == 0
+    assert "needs its model" in command(*words, "--judge-base-url", "http://mine/v1").err
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        *JUDGED,
+        ("halueval_generate", "halueval", "generate", "--seed-data", "a.json", "--model", "m"),
+        ("halueval_filter", "halueval", "filter", "--model", "m"),
+    ],
+)
+def test_the_tables_pace_holds_for_every_model(arguments_of, job):
+    configure("rpm = 7\nconcurrency = 2\ntimeout = 3\nretries = 1")
+    limits = arguments_of(*job)["limits"]
+    assert (limits.rpm, limits.concurrency, limits.timeout, limits.retries) == (7, 2, 3, 1)
+
+
+def test_a_typed_index_beats_the_key_for_contexts(arguments_of):
+    configure('use-contexts = true\nindex = "wiki"')
+    job = "detect", "detect", "run", "--detectors", "fv_LLM_Q"
+    assert arguments_of(*job)["settings"].use_contexts
+    typed = arguments_of(*job, "--index", "mine")["settings"]
+    assert (typed.index, typed.use_contexts) == ("mine", False)
 
 
 def test_a_flag_that_several_jobs_take_serves_them_all(command, monkeypatch):
