@@ -102,4 +102,4 @@ def _asking(
     model: SecondModel, options: ModelOptions | None, *, tested: bool = False
 ) -> Iterator[Complete]:
     with Calls() as calls:
-        yield calls.to(model, options, tested=tested, trial=True).texts
+        yield calls.to(model, options, tested=tested, trial=True, may_be_silent=True).texts

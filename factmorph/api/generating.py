@@ -104,7 +104,7 @@ def generate(
         paraphraser = None
         if paraphrase_model is not None:
             calls = stack.enter_context(Calls())
-            caller = calls.to(paraphrase_model, paraphrase_options, trial=True)
+            caller = calls.to(paraphrase_model, paraphrase_options, trial=True, may_be_silent=True)
             paraphraser = Paraphraser(caller, EntailmentModel(nli), seed)
         sampler = Sampler(prolog, world, optional_path(rules), spec)
         sampler.avoid(case for path in avoided for case in read_suite(path))

@@ -28,5 +28,5 @@ def paraphrase(
         raise InvalidInput("paraphrase needs a question, and an n of 1 or more.")
     names = [entities] if isinstance(entities, str) else list(entities)
     with Calls() as calls:
-        caller = calls.to(model, options, trial=True)
+        caller = calls.to(model, options, trial=True, may_be_silent=True)
         return Paraphraser(caller, EntailmentModel(nli), seed).rewrite(question.strip(), n, names)

@@ -10,7 +10,7 @@ just starts again, and pays only for what is missing.
 
 import logging
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -38,6 +38,9 @@ Ask = Callable[[Iterable[tuple[int, Request]]], Iterable[tuple[int, Reply]]]
 AskModel = Callable[[Model, Iterable[tuple[int, Request]]], Iterable[tuple[int, Reply]]]
 
 NOT_ASKED = "Not asked."
+
+_EMPTY = Reply(finish="error", detail="The reply is empty.")
+_A_FEW = 3
 
 _STATUS = re.compile(r"\b[45]\d\d\b")
 _STATUS_LINE = re.compile(
@@ -76,6 +79,8 @@ class Calls:
         self._stored_now: set[tuple[Path, str]] = set()
         self._dropped: set[tuple[Path, str]] = set()
         self._warned_of: set[str] = set()
+        self._lead: Counter[str] = Counter()
+        """By model: how many more of its replies had text than had none."""
 
     def __enter__(self) -> Self:
         return self
@@ -104,10 +109,11 @@ class Calls:
         cache: ReplyCache | None = None,
         tested: bool = False,
         trial: bool = False,
+        may_be_silent: bool = False,
     ) -> "Caller":
         """Ask `model` through the result, whose fields say what the keywords do."""
         opened = model if isinstance(model, Model) else self.open(model, options)
-        return Caller(self, opened, journal, cache, tested, trial)
+        return Caller(self, opened, journal, cache, tested, trial, may_be_silent)
 
     def drop_old_replies(self, journal: ReplyJournal | None, *models: Model) -> None:
         """Under `ask_again`. Do it for all models at the start: the command may be cut off."""
@@ -125,7 +131,8 @@ class Calls:
             model: Model, requests: Iterable[tuple[int, Request]]
         ) -> Iterator[tuple[int, Reply]]:
             own = model is tested
-            return Caller(self, model, journal, cache if own else None, own).ask(requests)
+            caller = Caller(self, model, journal, cache if own else None, own, may_be_silent=True)
+            return caller.ask(requests)
 
         return ask_model
 
@@ -163,6 +170,8 @@ class Caller:
     """It is the model under test, so whatever it says is its answer, and is never replaced."""
     trial: bool = False
     """A wrong key or name is bad usage. Otherwise work is under way, and it only stops."""
+    may_be_silent: bool = False
+    """Its job counts an empty reply, so that is a failure only where most replies fail."""
     worth_keeping: Callable[[str], bool] = lambda text: True
     """A text that fails this is not stored, since it may be a failure in words that we lack."""
 
@@ -185,18 +194,19 @@ class Caller:
         """
         waiting: dict[str, list[Key]] = defaultdict(list)
         new: dict[str, Request] = {}
-        resuming = not self.trial
+        resuming, answered = not self.trial, 0
         if not self.tested:
             self.calls.drop_old_replies(self.journal, self.model)
         for key, request in requests:
             digest = self.key_of(request)
             if stored := self._stored(digest, request):
                 resuming = True
+                answered += bool(stored.text.strip())
                 yield key, stored
             else:
                 waiting[digest].append(key)
                 new[digest] = request
-        for digest, reply in self._ask_anew(new, resuming):
+        for digest, reply in self._ask_anew(new, resuming, answered):
             if reply.finish == "error":
                 self.calls.failures.append(reply.detail)
             yield from ((key, reply) for key in waiting[digest])
@@ -216,7 +226,10 @@ class Caller:
 
     def _stored(self, digest: str, request: Request) -> Reply | None:
         call = self.journal.get(digest) if self.journal else None
-        if not (self.journal and call and self.keeps(self._checked(request, call.reply))):
+        if not (self.journal and call):
+            return None
+        checked = self._checked(request, call.reply)
+        if not (self.keeps(checked) or (checked is _EMPTY and self.may_be_silent)):
             return None
         if not self.tested and (self.journal.path, digest) not in self.calls._stored_now:
             if self.journal.is_dropped(digest, self.name):
@@ -230,28 +243,44 @@ class Caller:
         return call.reply.model_copy(update={"cached": True})
 
     def _ask_anew(
-        self, requests: dict[str, Request], resuming: bool
+        self, requests: dict[str, Request], resuming: bool, answered: int
     ) -> Iterator[tuple[str, Reply]]:
-        unanswered = dict(requests)
+        """Empty replies wait until the others, and the `answered` before, show what they mean."""
+        unanswered, failed = dict(requests), 0
+        silent: dict[str, Reply] = {}
         replies = self.calls.ask(self.model, requests.items(), self.cache, resuming=resuming)
         try:
             with closing(replies):
                 for digest, given in replies:
                     request = unanswered.pop(digest)
                     reply = self._checked(request, given)
-                    if self.journal and self.keeps(reply):
-                        self.journal.add(FollowUp(key=digest, prompt=request.prompt, reply=reply))
-                        self.calls._stored_now.add((self.journal.path, digest))
-                    yield digest, reply
+                    failed += reply.finish == "error"
+                    answered += reply.finish != "error"
+                    if reply is _EMPTY and self.may_be_silent:
+                        silent[digest] = given
+                    else:
+                        yield digest, self._store(digest, request, reply)
         except InvalidInput as refusal:
             if self.trial:
                 raise
             self.calls.stopped = str(refusal)
+        self.calls._lead[self.name] += answered - failed
+        # A job's last batch may be too small to judge by itself.
+        is_up = failed <= answered or (failed <= _A_FEW and self.calls._lead[self.name] >= 0)
+        for digest, given in silent.items():
+            yield digest, self._store(digest, requests[digest], given if is_up else _EMPTY)
         yield from ((digest, self.calls.no_reply()) for digest in unanswered)
 
+    def _store(self, digest: str, request: Request, reply: Reply) -> Reply:
+        if self.journal and self.keeps(reply):
+            self.journal.add(FollowUp(key=digest, prompt=request.prompt, reply=reply))
+            self.calls._stored_now.add((self.journal.path, digest))
+        return reply
+
     def _checked(self, request: Request, reply: Reply) -> Reply:
-        why = not (self.tested or self.is_bare_model) and _hidden_failure(request, reply)
-        return Reply(finish="error", detail=why) if why else reply
+        if self.tested or self.is_bare_model:
+            return reply
+        return _hidden_failure(request, reply) or reply
 
 
 def spec_and_options(
@@ -275,20 +304,21 @@ def first_failure(replies: Iterable[Reply]) -> str | None:
     return next(failed, None)
 
 
-def _hidden_failure(request: Request, reply: Reply) -> str | None:
-    """Why the reply is none. Pipelines and gateways catch a failure, and return its text or ""."""
+def _hidden_failure(request: Request, reply: Reply) -> Reply | None:
+    """Pipelines and gateways catch a failure, and return its text or ""."""
     said, prompt = reply.text.strip(), request.prompt.casefold()
     # A model wrote what a server has counted, and would write it again however often we ask.
     was_generated = bool(reply.completion_tokens or reply.thinking)
     if reply.finish != "stop" or (was_generated and not _STATUS.search(said)):
         return None
     if not said:
-        return "The reply is empty."
+        return _EMPTY
     if _GIVES_A_LABEL.search(said) or not _reads_as_an_outage(said, prompt):
         return None
     if _ASKS_ABOUT_ERRORS.search(prompt) and not _STATUS.search(said):
         return None
-    return f'The reply is an error message: "{clipped(one_line(said), 200)}"'
+    why = f'The reply is an error message: "{clipped(one_line(said), 200)}"'
+    return Reply(finish="error", detail=why)
 
 
 def _reads_as_an_outage(said: str, prompt: str) -> bool:

@@ -2,6 +2,7 @@ import csv
 import json
 import re
 import tarfile
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -166,6 +167,24 @@ def test_an_outage_costs_no_row(command):
         failure = "Oslo"
         assert command("halueval", "generate", *flags, "-o", "out.json").code == 0
     assert (len(read("out.json")), len(server.received)) == (3, 4)
+
+
+@pytest.mark.parametrize("budget", [None, 4])
+def test_a_few_empty_texts_are_left_out_and_counted(budget):
+    def model(prompt):
+        return "" if "item 1" in prompt else "Lima"
+
+    job = partial(halueval_generate, "qa", data_file("qa", 6), model=model, output="o.json")
+    if budget:
+        with pytest.raises(BrokenRun):
+            job(limits=Limits(max_calls=budget))
+    made = job(limits=Limits(max_calls=budget and 6 - budget))
+    assert (made.rows, made.left_out) == (5, {"the text is empty": 1})
+
+
+def test_mostly_empty_texts_are_an_outage():
+    with pytest.raises(BrokenRun, match="5 of the 6 calls have no reply"):
+        generated("qa", data_file("qa", 6), lambda prompt: "Lima" if "item 1" in prompt else "")
 
 
 def test_no_usable_row_is_an_error_and_no_empty_file():

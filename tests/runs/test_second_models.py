@@ -39,6 +39,10 @@ def third(prompt):
     return second(prompt)
 
 
+def silent_on_the_last(prompt):
+    return "" if "capital 5?" in prompt else "Darwin"
+
+
 class Spy(factmorph.Detector):
     def score(self, answer):
         SEEN.append(answer.request.masking)
@@ -211,6 +215,19 @@ def test_asking_again_resumes_without_the_flag_and_keeps_no_old_reply(
     assert len(ASKED) == in_all
     command(*words)
     assert len(ASKED) == in_all
+
+
+@pytest.mark.parametrize("batch", [5, 128])
+def test_a_verifiers_few_empty_replies_cost_only_their_scores(
+    command, six_cases, says, monkeypatch, batch
+):
+    monkeypatch.setattr("factmorph.detectors.panel._BATCH", batch)
+    command(*six_cases)
+    says("Yes")
+    verifier = f"python:{__name__}:silent_on_the_last"
+    settings = factmorph.DetectorSettings(verifier=verifier, checker=SECOND)
+    scores = factmorph.detect("run", ["sac3_m"], settings=settings)["sac3_m"]
+    assert Counter(scores.values()) == {0: 5, None: 1}
 
 
 def test_asking_one_model_again_keeps_the_replies_of_others(run, command, says):

@@ -90,7 +90,7 @@ def opening_job(
         cache = None if calls.ask_again else cache_for(opened)
         cache = cache and stack.enter_context(closing(cache))
         with closing(ReplyJournal(unfinished)) as journal:
-            caller = calls.to(opened, journal=journal, cache=cache, trial=True)
+            caller = calls.to(opened, journal=journal, cache=cache, trial=True, may_be_silent=True)
             job = Job(named, path, caller, Progress(progress))
             yield job
         if not job.unfinished:
