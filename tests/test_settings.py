@@ -57,6 +57,22 @@ def test_a_function_refuses_decoding_but_may_be_called_greedy(command, tmp_path,
     assert command("run", quiz_file(tmp_path), "--model", model, "-o", "run", *flags).code == code
 
 
+def test_a_stored_run_is_not_held_to_what_never_reached_its_function(
+    command, tmp_path, monkeypatch
+):
+    ask = "run", quiz_file(tmp_path), "--model", "python:tests.runs.quiz:knows_some", "-o", "run"
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("factmorph.api.preparing.require_sent", lambda *_: None)
+        assert command(*ask, "--max-tokens", 50, "--temperature", 0.7, "--max-calls", 2).code == 3
+    assert command(*ask).code == 0
+    assert command(*ask, "--reuse").code == 0
+    run = factmorph.load_run("run")
+    assert run.info.settings.max_tokens == 50
+    assert "--max-tokens" not in factmorph.explain(run, next(run.cases()).qid)
+    command(*ask[:-1], "new")
+    assert factmorph.gate("new", baseline="run").comparison.settings == ()
+
+
 def test_the_gate_function_takes_every_check_with_its_declared_default():
     parameters = inspect.signature(factmorph.gate).parameters
     for name, field in Checks.model_fields.items():

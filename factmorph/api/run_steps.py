@@ -27,7 +27,7 @@ from factmorph.runs.runner import Runner
 from factmorph.runs.selection import Selection
 from factmorph.runs.verdicts import judged, open_reader
 from factmorph.runs.writer import RunWriter
-from factmorph.settings.asking import Judging
+from factmorph.settings.asking import Decoding, Judging
 from factmorph.settings.detectors import DetectorSettings
 from factmorph.settings.jobs import Hunting, Reasons
 from factmorph.terminal import printable
@@ -54,6 +54,11 @@ class RunSteps:
         self._estimator: Estimator | None = None
         self._checker: ReasonChecker | None = None
         self._hunter: Hunter | None = None
+        if self.plan.kept and self.folder.info:
+            # They differ at most in what was never sent, by which stored samples are still found.
+            decoding = self.folder.info.settings.model_dump(include=set(Decoding.model_fields))
+            settings = self.info.settings.model_copy(update=decoding)
+            self.info = self.info.model_copy(update={"settings": settings})
 
     def open_detectors(
         self, specs: Sequence[str], settings: DetectorSettings | None, scheduler: str | None

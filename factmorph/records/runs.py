@@ -58,6 +58,11 @@ class RunSettings(Decoding, _Asked):
 
     repeats: int = 1
 
+    def as_sent(self) -> "RunSettings":
+        """Without the decoding that a function never got. The seed stays: it has other uses."""
+        unsent = Decoding.model_fields.keys() - {"seed"} if self.model.startswith("python:") else ()
+        return self.model_copy(update=dict.fromkeys(unsent))
+
     def differences(self, other: "RunSettings") -> dict[str, tuple[JsonValue, JsonValue]]:
         """This value and the other's, for each setting in which they differ.
 
@@ -66,7 +71,7 @@ class RunSettings(Decoding, _Asked):
         """
         unshared: set[str] = {*(self.instructions.keys() ^ other.instructions.keys())}
         old, new = (
-            each.model_dump(mode="json", exclude={"instructions": unshared})
+            each.as_sent().model_dump(mode="json", exclude={"instructions": unshared})
             for each in (self, other)
         )
         return {name: (old[name], new[name]) for name in old if old[name] != new[name]}

@@ -136,7 +136,7 @@ def replay_caveats(info: RunInfo) -> Iterator[str]:
 
 
 def _flags(run: Run) -> Iterator[tuple[str, object]]:
-    info, settings = run.info, run.info.settings
+    info, settings = run.info, run.info.settings.as_sent()
     yield "--model", settings.model
     yield "--base-url", settings.endpoint
     yield "--system", run.path / SYSTEM if settings.system else None
