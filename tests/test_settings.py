@@ -1,6 +1,7 @@
 """A setting is declared once, and reaches the model or is refused."""
 
 import inspect
+import json
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,23 @@ def test_a_stored_run_is_not_held_to_what_never_reached_its_function(
     assert "--max-tokens" not in factmorph.explain(run, next(run.cases()).qid)
     command(*ask[:-1], "new")
     assert factmorph.gate("new", baseline="run").comparison.settings == ()
+
+
+def seed_of_scores():
+    return json.loads(Path("run/scores/details/ngram.json").read_text())["recipe"]["settings"][
+        "seed"
+    ]
+
+
+def test_samples_take_the_seed_of_the_stored_ones_or_else_the_runs(command, tmp_path):
+    suite, model = quiz_file(tmp_path), "python:tests.runs.quiz:knows_some"
+    prompting, scoring = factmorph.Prompting(seed=7), ("--detectors", "ngram")
+    factmorph.run(suite, model=model, output="run", prompting=prompting, detectors=["ngram"])
+    assert (command("detect", "run", *scoring, "--max-calls", 0).code, seed_of_scores()) == (0, 7)
+    assert (command("detect", "run", *scoring, "--seed", 42).code, seed_of_scores()) == (0, 42)
+    ask = "run", suite, "--model", model, "-o", "run", "--seed", 7, *scoring
+    assert (command(*ask, "--reuse", "--max-calls", 0).code, seed_of_scores()) == (0, 42)
+    assert (command(*ask, "--fresh").code, seed_of_scores()) == (0, 7)
 
 
 def test_the_gate_function_takes_every_check_with_its_declared_default():

@@ -21,6 +21,7 @@ from factmorph.runs.prompts import require_sent, settings_for
 from factmorph.runs.reopening import reopen
 from factmorph.scoring.answers import store_run
 from factmorph.scoring.scores import Scores, score_answers
+from factmorph.scoring.store import seeded
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
 from factmorph.settings.detectors import DetectorSettings
 
@@ -49,6 +50,7 @@ def detect(
             "the --model, --dataset and other flags that it was given."
         )
     asked = answers.run.info.settings
+    settings = seeded(settings, answers.scores, asked)
     with ExitStack() as stack:
         own_options = for_scoring(model or asked.model, options)
         opened = stack.enter_context(closing(reopen(asked, model, own_options)))

@@ -64,9 +64,14 @@ class RunSteps:
         self, specs: Sequence[str], settings: DetectorSettings | None, scheduler: str | None
     ) -> None:
         if specs:
+            from factmorph.benchmarks.unifact.results import scores_of
             from factmorph.detectors.panel import Panel
+            from factmorph.scoring.store import seeded
 
-            panel = Panel(specs, self.model, settings, scheduler)
+            scores = scores_of(self.folder.path) if self.plan.kept else None
+            panel = Panel(
+                specs, self.model, seeded(settings, scores, self.info.settings), scheduler
+            )
             self._panel = self.stack.enter_context(closing(panel))
 
     def open_oracle(

@@ -43,7 +43,7 @@ Cache = Annotated[
     flag("", "Share replies between runs. By default only pinned weights do.", rare=True),
 ]
 Detectors = Annotated[list[str] | None, replace(DETECTORS, read=names_in)]
-Tuning = Annotated[DetectorSettings, Take(rare=True, also=UNIFACT)]
+Tuning = Annotated[DetectorSettings, Take(without=["seed"], rare=True, also=UNIFACT)]
 _SHARED_WITH_DETECTORS = ("seed", "nli_model", "embedder", "index")
 
 

@@ -19,6 +19,7 @@ from factmorph.harness.journal import ReplyJournal, discard
 from factmorph.locks import locked
 from factmorph.records.base import Record, short_hash
 from factmorph.records.calibrations import Recipe
+from factmorph.records.runs import RunSettings
 from factmorph.runs.folder import (
     DETAILS,
     FOLLOW_UPS,
@@ -37,6 +38,7 @@ from factmorph.scoring.score_files import (
     score_files,
     write_json,
 )
+from factmorph.settings.detectors import DetectorSettings
 from factmorph.terminal import printable
 
 
@@ -113,6 +115,22 @@ def holding(folder: Path) -> Iterator[ScoreWriter]:
         closing(ReplyJournal(details / FOLLOW_UPS)) as journal,
     ):
         yield ScoreWriter(folder, journal)
+
+
+def seeded(
+    settings: DetectorSettings | None, scores: Path | None, run: RunSettings
+) -> DetectorSettings:
+    """Unless one is given, the seed is that of the latest `scores`, whose samples so stay of use.
+
+    Without any, it is the run's.
+    """
+    settings = settings or DetectorSettings()
+    if "seed" in settings.model_fields_set:
+        return settings
+    stored = (scores / DETAILS).glob("*.json") if scores else ()
+    latest = max(stored, key=lambda path: path.stat().st_mtime_ns, default=None)
+    seed = read_record(latest, Details).recipe.settings.get("seed") if latest else run.seed
+    return settings if seed in (None, settings.seed) else settings.model_copy(update={"seed": seed})
 
 
 def drop_old_replies(folders: Iterable[Path], calls: Calls, *models: Model) -> None:

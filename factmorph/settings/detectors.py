@@ -21,6 +21,7 @@ from factmorph.settings.asking import (
 NLI = "nli"
 """As a checker's spec, it stands for the NLI model."""
 DEFAULT_BERTSCORE_MODEL = "FacebookAI/roberta-large"
+_SAMPLES_SEED = {"help": f"{SEED['help']} A folder's scores, or else its run, give their own."}
 
 
 class DetectorOptions(Settings):
@@ -90,7 +91,7 @@ class _SharedWork(Settings):
     samples: int = setting(5, "How many more answers to draw.", "N", ge=1, le=100, everyday=True)
     sample_temperature: float = setting(0.8, "The temperature of those answers.", "X", gt=0)
     sample_top_p: float = setting(0.9, "The top-p of those answers.", "X", gt=0, le=1)
-    seed: int = setting(42, **SEED, key=False)
+    seed: int = setting(42, **SEED | _SAMPLES_SEED, key=False)
     nli_model: str = setting(**NLI_MODEL, key=False)
     fast_nli: bool = setting(False, "Run the NLI model in 16 or 8 bits.")
     embedder: str = setting(**EMBEDDER, read=lambda x: EMBEDDER["default"] if x == "none" else x)

@@ -51,7 +51,7 @@ def test_a_key_reaches_only_the_job_that_owns_it(arguments_of):
     )
     tested = arguments_of("test", "test", "suite.jsonl")
     assert (tested["judging"].judge, tested["limits"].rpm) == ("openai:j", 5000)
-    assert (tested["prompting"].seed, tested["detector_settings"].seed) == (9, 42)
+    assert tested["prompting"].seed == 9
     fetched = arguments_of("fetch_facts", "facts", "fetch", "-o", "facts.db")
     assert (fetched["rpm"], fetched["contact"]) == (180, "me@example.org")
     assert "judge" not in arguments_of("evaluate", "evaluate", "run")
@@ -137,7 +137,7 @@ def test_a_flag_that_several_jobs_take_serves_them_all(command, monkeypatch):
     monkeypatch.setattr("factmorph.api.running.run", record)
     shared = ("--seed", 5, "--embedder", "mine", "--detectors", "seu", "--with-reasons")
     command("run", "suite.jsonl", "--model", "hf:m", "-o", "run", *shared)
-    assert (found["prompting"].seed, found["detector_settings"].seed) == (5, 5)
+    assert found["prompting"].seed == 5
     assert (found["reasons"].embedder, found["detector_settings"].embedder) == ("mine", "mine")
 
 
