@@ -23,7 +23,7 @@ _LEAD_IN = re.compile(
 _THE_CLAIM_IS = re.compile(r"\W*the claim is(?!\W+(?:not|un|neither))", re.IGNORECASE)
 _LINKS_TO_IT = re.compile(
     r"(?:\b(?:is|are|be|as|say|choose|pick|it's)(?: the)?"
-    r"|\boption|\\(?:boxed|text\w*)\{|<\w+>|:)[\W_]*$",
+    r"|^\W*(?:label|answer|verdict)|\boption|\\(?:boxed|text\w*)\{|<\w+>|:)[\W_]*$",
     re.I,
 )
 _DOUBTS = re.compile(
@@ -37,6 +37,9 @@ _STANDS_APART = re.compile(
     |(?:\*+|[)\]])[ ]+(?!(?:is|was|would|means|if|or|does|cannot|applies)\b)\w""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+_RUNS_ON = re.compile(r" *[,(] *(?!(?:since|because|as)\b)[a-z]", re.IGNORECASE)
+_IS_NEGATIVE = re.compile(r"no|false|different|[a-z]", re.IGNORECASE)
+"""A "no" after these may agree with them. After a letter, it may be the option's text."""
 _OPENS_A_REASON = re.compile(r" +(?:\d|[A-Z][a-z ])")
 _ENDS_THE_REPLY = re.compile(r"(?:</\w+>|[^\w?])*\Z")
 _JOINS_A_LIST = re.compile(r"[^\w\n]{0,6}(?:(?:or|and|nor)[^\w\n]{1,4})?", re.IGNORECASE)
@@ -57,6 +60,7 @@ class Labels(Generic[L]):
 
     def __init__(self, words: Mapping[L, str], denials: Mapping[L, str] | None = None) -> None:
         self._labels, self._denials = list(words), denials or {}
+        self._in_capitals = {x for x in words if x == words[x] and x.isupper() and len(x) > 1}
         each = "|".join(f"({pattern})" for pattern in words.values())
         self._any = re.compile(rf"(?<![^\W_])(?:{each})(?![^\W_]|['’]\w|_[^\W_])", re.IGNORECASE)
 
@@ -92,14 +96,23 @@ class Labels(Generic[L]):
             if _are_alternatives(one, other)
             for match in (one, other)
         }
+        is_alone = len({match.lastindex for match in matches}) == 1
         for match in matches:
             if match.start() not in listed and _is_asserted(match):
                 label, rest = self._labels[(match.lastindex or 1) - 1], text[match.end() :]
-                if not self._is_denied(label, rest):
+                # As in "No, the reply declines", where the prompt offered NO.
+                is_prose = label in self._in_capitals and match[0] != label and _RUNS_ON.match(rest)
+                if not (is_prose or self._is_denied(label, rest, is_alone)):
                     yield Found(label, rest)
 
-    def _is_denied(self, label: L, rest: str) -> bool:
-        words = self._denials.get(label, "no|false")
+    def attempted(self, reply: str) -> bool:
+        """Whether a label's word stands where a label would, even if it does not count."""
+        return any(map(_is_asserted, self._any.finditer(separate_thinking(reply).text)))
+
+    def _is_denied(self, label: L, rest: str, is_alone: bool) -> bool:
+        """Beside other labels, as in a checklist, a "no" denies even a negative one."""
+        usual = "(?!)" if is_alone and _IS_NEGATIVE.fullmatch(label) else "no|false"
+        words = self._denials.get(label, usual)
         denial = rf"[^\w\n]{{1,6}}(?:({words}) *(?:$|[^\w -])|by no(?:ne|thing)?\b)"
         found = re.match(rf"{denial}|\"\s*:\s*(?:false|null)\b", rest, re.IGNORECASE)
         return found is not None and (found[1] or "").upper() != label.upper()

@@ -144,7 +144,7 @@ def _labels(case: Case) -> dict[str, str]:
 
 def _speaks_of_labels(text: str) -> bool:
     """A judge that hedges does, and an error message in any words does not."""
-    return bool(_A_LABELS_NAME.search(text) or any(_ANY_LABEL.given(text)))
+    return bool(_A_LABELS_NAME.search(text) or _ANY_LABEL.attempted(text))
 
 
 def _label_in(text: str, case: Case, said: str) -> Found[str] | None:

@@ -96,6 +96,30 @@ def test_yes_or_no(reply, read):
     assert yes_or_no(reply) is read
 
 
+@pytest.mark.parametrize(
+    ("labels", "reply", "read"),
+    [
+        ("YES NO DECLINED", "No, the reply declines.", None),
+        ("YES NO DECLINED", "No (clear) answer", None),
+        ("YES NO DECLINED", "NO, the reply denies it.", "NO"),
+        ("YES NO DECLINED", "NO: false", "NO"),
+        ("SAME DIFFERENT", "Different, but equivalent: both name one town.", None),
+        ("SAME DIFFERENT", "DIFFERENT: no.", "DIFFERENT"),
+        ("SAME DIFFERENT", "DIFFERENT: False", "DIFFERENT"),
+        ("SAME DIFFERENT", '{"different": false}', None),
+        ("SAME DIFFERENT", "Label SAME", "SAME"),
+        ("SAME DIFFERENT", "Answer DIFFERENT", "DIFFERENT"),
+        ("TRUE FALSE", "FALSE: no.", "FALSE"),
+        ("A B", "B: No", "B"),
+        ("A B", "A: no\nB: yes", "B"),
+        ("Yes No", "No, false.", "No"),
+        ("Yes No", "No, it does not.", "No"),
+    ],
+)
+def test_a_word_of_prose_is_no_label_and_a_no_agrees_with_a_negative_one(labels, reply, read):
+    assert spelt(*labels.split()).label(reply) == read
+
+
 def test_a_letter_is_no_article():
     letters = spelt("A", "B")
     replies = ("A Tale of Two Cities", "A.D. 79", "(B) Austen", "B. A town", "It picks option B.")
