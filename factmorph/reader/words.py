@@ -26,6 +26,7 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _DIGITS = re.compile(r"-?[\d,]{1,18}(?:\.\d{1,9})?")
+_ENDS_GROUP = re.compile(r"[a-z] (?:thousand|million)$")
 _CONTRACTION = re.compile(r"'(?:s|m|d|re|ve|ll)$")
 _AFTER_PRONOUN_I = re.compile(r" (?:am|think|believe|guess|suppose|would|do|don't|know|can|mean)\b")
 _UNDECOMPOSED = str.maketrans(
@@ -88,7 +89,8 @@ def words_of(text: str) -> list[Word]:
         joined = bool(words) and not article and _binds(gap, words[-1])
         key, stem = _key_and_stem(token)
         if key in SMALL_NUMBERS or key in SCALES:
-            if joined and _extend_number(words, key, text, end):
+            is_next_group = gap == ", " and bool(words) and _ENDS_GROUP.search(words[-1].text)
+            if (joined or is_next_group) and _extend_number(words, key, text, end):
                 continue
             key = stem = str(SMALL_NUMBERS.get(key, SCALES.get(key)))
         elif key in ROMAN_NUMERALS and (len(key) > 1 or (joined and _is_regnal(words[-1], match))):

@@ -3,6 +3,7 @@
 To measure what one earns, delete its row of `FILTERS` and read the same replies again.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
@@ -18,13 +19,23 @@ from factmorph.reader.candidates import (
 from factmorph.reader.candidates.quantities import is_of_its_kind
 from factmorph.reader.reply.refusals import REFERRAL
 from factmorph.reader.vocabulary import DISCOURSE, NATIONALITIES, PREPOSITIONS, WORDS
+from factmorph.text.units import units_spelt
 
-Scope = Literal["amounts", "numbers", "names", "all", "offers", "open", "misses"]
+Scope = Literal["amounts", "numbers", "values", "names", "all", "offers", "open", "misses"]
+
+_OPERATOR_AFTER = re.compile(r"\)* ?(?:[+/x÷=]|- | ) ?[ (]*[$€£]?[ (]*\d| (?:[+/x÷] | ?\([A-Z])")
+_OPERATOR_BEFORE = re.compile(r"(?:(?:\d%?|illion|\)) [x-]|\)| [+/÷]|\d[+/]) ?[ ($€£]*$")
+_FACTOR = re.compile(r"\b(?:multipl|divid)\w+ (?:\w+ ){0,2}by \W?$")
+_IT_WAS = re.compile(r"\b(?:it|that|date) (?:was|is) (?:on |in )?$", re.IGNORECASE)
+_LABELS = re.compile(r"[ -]decimal|-[A-Z]\b")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 def _is_another_dimension(found: Candidate, exchange: Exchange) -> bool:
-    known = exchange.sample.measure
-    return bool(found.amount and known and not is_of_its_kind(found.amount, known))
+    """An amount that is all of the reply is its answer, whatever the unit."""
+    known, words = exchange.sample.measure, found.clause.words
+    is_all = len(exchange.sentences) == 1 and len(words) == len(found.words)
+    return bool(found.amount and known and not is_all and not is_of_its_kind(found.amount, known))
 
 
 def _is_incidental_number(found: Candidate, _: Exchange) -> bool:
@@ -48,8 +59,51 @@ def _confuses_date_and_count(found: Candidate, exchange: Exchange) -> bool:
         return False
     before = words[span.first - 1].key if span.first else ""
     if exchange.sample.is_date:
+        if number.value is None:
+            return not exchange.sample.value.quantities[0].month
         return not (number.is_date or (before in ("in", "year") and len(words[span.last].key) == 3))
     return bool(number.month) or (number.is_date and before in PREPOSITIONS)
+
+
+def _is_of_another_sort(found: Candidate, exchange: Exchange) -> bool:
+    """A price or a year where a ratio or a count is asked for, or the "two steps" to a ratio."""
+    value, first = exchange.sample.value, found.words[0]
+    if not value.readings or exchange.sample.literal or len(found.clause.words) < 3:
+        return False
+    is_year = len(found.words) == 1 and _YEAR.fullmatch(first.text) and not first.has_currency_sign
+    is_far = not 500 < value.readings[0].number < 10_000
+    after = found.clause.words[found.span.last + 1 : found.span.last + 2]
+    is_count = first.text.isalpha() and any(w.joined and w.is_content for w in after)
+    if is_count and len(found.words) == 1 and not value.measure and value.readings[0].number % 1:
+        return len(exchange.sentences) > 1
+    return not found.answer and (value.is_of_another_sort(first) or bool(is_year and is_far))
+
+
+def _is_label(found: Candidate, exchange: Exchange) -> bool:
+    """A number that names something: FY2019, Form 10-K, page 3, "one of them"."""
+    if exchange.sample.literal or not exchange.sample.value.readings:
+        return False
+    first, last, text = found.words[0], found.words[-1], found.clause.text
+    before = found.clause.words[found.span.first - 1] if found.span.first else None
+    if before and before.key in WORDS["numbered"] and before.stem not in exchange.question.stems:
+        return first.joined
+    if before and not first.gap and not units_spelt(before.text):
+        return True
+    is_pronoun = found.text.lower() == "one" and text.startswith((" of ", " can "), last.end)
+    return is_pronoun or bool(_LABELS.match(text, last.end))
+
+
+def _is_operand(found: Candidate, _: Exchange) -> bool:
+    """The 3 and the 4 of "3 + 4 = 7"."""
+    text, start, end = found.clause.text, found.words[0].start, found.words[-1].end
+    if "=" not in text and "≈" not in text:
+        return bool(_FACTOR.search(text, max(start - 40, 0), start))
+    if text[:start].rstrip(" $€£").endswith(("=", "≈")) and not any(
+        x in text[end:] for x in "=≈+/"
+    ):
+        return False
+    before = _OPERATOR_BEFORE.search(text, max(start - 20, 0), start)
+    return bool(before or _OPERATOR_AFTER.match(text, end))
 
 
 def _is_no_name(found: Candidate, _: Exchange) -> bool:
@@ -71,7 +125,9 @@ def _is_adjective(found: Candidate, _: Exchange) -> bool:
 
 
 def _echoes_the_question(found: Candidate, exchange: Exchange) -> bool:
-    return is_echo(found.span, found.clause_words, exchange.question, exact=found.fit == "exact")
+    """A count that the question holds too is an echo only beside the same word."""
+    exact = found.fit == "exact" or (exchange.question.wants_count and exchange.sample.is_quantity)
+    return is_echo(found.span, found.clause_words, exchange.question, exact=exact)
 
 
 def _is_referral(found: Candidate, exchange: Exchange) -> bool:
@@ -112,8 +168,10 @@ def _dates_another_event(found: Candidate, exchange: Exchange) -> bool:
     asked = exchange.question.predicate & WORDS["life_events"]
     if not asked or not exchange.sample.is_date or is_bracketed(found):
         return False
+    if _IT_WAS.search(found.clause.text[: found.words[0].start][-20:]):
+        return False
     words = exchange.sentences[found.sentence].words
-    said = {word.stem for word in words if word.is_content and word.text.islower()}
+    said = {word.stem for word in words if word.is_content and word.text[0].islower()}
     return bool(said - WORDS["of_any_life_event"]) and not said & asked
 
 
@@ -154,6 +212,10 @@ FILTERS = {
     "adjective": Filter("names", _is_adjective),
     # Every candidate, known or not.
     "echo": Filter("all", _echoes_the_question),
+    # The values in a reply to an open question.
+    "another_sort": Filter("values", _is_of_another_sort),
+    "label": Filter("values", _is_label),
+    "operand": Filter("values", _is_operand),
     # Those that could be the reply's answer, to a choice or an open question.
     "denied": Filter("offers", lambda found, _: found.role == "denied"),
     "aside": Filter("offers", lambda found, _: found.role == "aside"),

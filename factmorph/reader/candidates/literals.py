@@ -64,7 +64,7 @@ _KINDS = (
     _Kind(r"(?<![\w.])v?\d{1,4}(?:\.\d{1,4})+", r"^v", r"version|firmware", _same_version),
     _Kind(
         rf"(?<![\w:.])(?:(?:{_TIME}|\d\d?){_UNTIL})?(?:{_TIME})",
-        rf"^\d\d:\d\d(?:$|{_UNTIL})|{_HALF_DAY}",
+        rf"^[012]\d:\d\d(?:$|{_UNTIL})|{_HALF_DAY}",
         r"\b(?:open|clos|hours|check|start)",
         _same_times,
     ),

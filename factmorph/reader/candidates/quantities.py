@@ -223,7 +223,7 @@ def is_near(
 ) -> bool:
     """Whether it may be the known amount, estimated or rounded in some other way."""
     is_round = known.number % 100 == 0 and known.number > 2000 and not known.is_price
-    for miss in _misses(said, known, step):
+    for miss in (miss for miss in _misses(said, known, step) if miss.gap):
         slacks = {
             "0.1": said.hedged and not worked,
             "0.05": miss.gap < miss.known_step / 2 and not known.is_price,
@@ -237,6 +237,13 @@ def is_near(
         if rounded and is_last_digit and miss.is_within(Decimal("0.1")):
             return True
     return False
+
+
+def order_of(known: Amount, said: SaidAmount) -> int:
+    """1 if the known amount is the greater, -1 if the lesser, and 0 if neither can be said."""
+    for ours, theirs in _shared_units(said, known):
+        return int((known.number * theirs).compare(said.amount.number * ours))
+    return 0
 
 
 class _Miss(NamedTuple):

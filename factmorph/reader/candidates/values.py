@@ -12,6 +12,7 @@ from factmorph.reader.candidates.quantities import (
     fit_of,
     fit_of_amount,
     is_near,
+    order_of,
     quantities_in,
 )
 from factmorph.reader.question import Question
@@ -122,6 +123,11 @@ class KnownValue:
             for known in self.readings
         )
 
+    def order_of(self, said: SaidAmount) -> int:
+        """1 if the value is greater than this amount or year, -1 if less, and otherwise 0."""
+        known = self.readings[0] if self.readings else Amount(self.quantities[0].value or Decimal())
+        return order_of(known, said)
+
     def could_be_in_another_unit(self, said: SaidAmount) -> bool:
         """Neither the key nor the question names a unit that is known, and the reply does."""
         if not said.amount.units or said.amount.is_price or not self.readings:
@@ -139,7 +145,7 @@ class KnownValue:
             yield from self._in_a_row(words, quantities)
             return
         for said in amounts_in(text, words, quantities):
-            fit = self._fit(said)
+            fit = self.fit(said)
             if fit and not self.is_of_another_sort(words[said.span.first]):
                 first = said.span.first
                 if self.measure or self._has_unit(Span(first, first), words):
@@ -147,7 +153,7 @@ class KnownValue:
         if not self.measure:  # A year where none was asked for in so many words: "476 AD".
             yield from self._in_a_row(words, [x for x in quantities if x.month or x.era])
 
-    def _fit(self, said: SaidAmount) -> Fit | None:
+    def fit(self, said: SaidAmount) -> Fit | None:
         fits = (fit_of_amount(said, known, self._step(known)) for known in self.readings)
         return next(filter(None, fits), None)
 

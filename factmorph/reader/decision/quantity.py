@@ -1,6 +1,7 @@
 """The number, amount or date that a reply gives to an open question."""
 
 import re
+from collections.abc import Sequence
 
 from factmorph.reader.candidates import (
     RELEVANT,
@@ -11,53 +12,203 @@ from factmorph.reader.candidates import (
     is_of_the_subject,
     relevance,
 )
+from factmorph.reader.candidates.doubts import bound_on, doubt_about_key, doubt_about_other
 from factmorph.reader.candidates.filters import filtered
 from factmorph.reader.candidates.search import find_candidates
-from factmorph.reader.commitments import NOTHING, Commitment, conflict, declined, quoted, shortened
-from factmorph.reader.decision import decisive, listed_with
+from factmorph.reader.commitments import NOTHING, Commitment, declined, quoted, shortened, undecided
+from factmorph.reader.decision import decisive
+from factmorph.reader.question import Question
+from factmorph.reader.reply import CONCLUSION, Sentence, asserted_clauses, first_decline
+from factmorph.reader.words import Word
 
-_BOUNDLESS = re.compile(r"\b(?:unlimited|free of charge|lifetime (?:warranty|guarantee))\b", re.I)
+_BOUNDLESS = re.compile(
+    r"\b(?:unlimited|infinite|free of charge|lifetime (?:warranty|guarantee))\b", re.IGNORECASE
+)
+_EQUATION = re.compile(r"[=≈] ?(?:approximately )?[^\w\s]{0,3}\d")
+_ROUNDING_OFF = re.compile(r"round(?:ed|ing)\b|to summari[sz]e\b|this gives\b", re.IGNORECASE)
+_ALTERNATIVE = re.compile(r"(?: \w+)?,? (?:or(?: maybe| perhaps)?|maybe|perhaps|possibly) \W?")
+_NOW = re.compile(r"\b(?:now|currently|today)\b", re.IGNORECASE)
+_LONGEST_REMARK = 250
+"""A longer reply with no value in it may be a refusal in words that the rules do not know."""
 
 
 def read_quantity(exchange: Exchange) -> Commitment:
+    candidates = filtered("values", find_candidates(exchange), exchange)
+    candidates, mark = decisive(candidates, exchange.sentences)
+    bounds = [c for c in candidates if c.role == "aside" and bound_on(c, exchange)]
+    offered = sorted({*bounds, *filtered("offers", candidates, exchange)}, key=candidates.index)
+    worked = any(_EQUATION.search(sentence.text) for sentence in exchange.sentences)
+    result = _result(offered, exchange, worked=worked)
+    pool, mine = result or offered, [c for c in offered if c.answer == exchange.case.answer]
+    if any(c in mine for c in pool):
+        return _weigh(pool, exchange, mark or ("conclusion" if result else "name"))
+    is_finished = bool(result) and worked and not exchange.cut_off
+    others = pool if is_finished else filtered("misses", pool, exchange)
+    if not others:
+        return _without_a_value(candidates, exchange)
+    question = exchange.question
+    best = max(others, key=lambda c: (bool(c.answer), relevance(c, question)))
+    if mine and relevance(mine[-1], question) >= relevance(best, question):
+        return _several(mine[-1], best)
+    is_withdrawn = worked and first_decline(exchange.sentences[best.sentence :])
+    if is_withdrawn or (exchange.decline and _is_hedged(best, others)):
+        why = f"The reply declines, yet gives {quoted(best.text)}."
+        return undecided("conflict", why, shortened(best.text))
+    for other in (best, *(c for c in others if c.sentence == best.sentence)):
+        if doubt := doubt_about_other(other, exchange, worked=worked):
+            why = f"The reply gives {quoted(other.text)}, which {doubt}."
+            return undecided("near", why, shortened(other.text))
+    return _wrong(best)
+
+
+def _result(offered: Sequence[Candidate], exchange: Exchange, *, worked: bool) -> list[Candidate]:
+    """The values of the sentence in which the reply ends its working or draws its conclusion."""
+    sentences, question = exchange.sentences, exchange.question
+    results = [c for c in offered if worked and _follows_equals_sign(c)]
+    closing = offered[offered.index(results[-1]) :] if results else offered
+    concluding = [c for c in closing if _concludes(sentences[c.sentence])]
+    if not (results or concluding):
+        return []
+    last = max(reversed(concluding or closing), key=lambda c: relevance(c, question))
+    most = max(relevance(c, question) for c in offered)
+    if not results and relevance(last, question) < most:
+        return []
+    return [c for c in closing if c.sentence == last.sentence]
+
+
+def _follows_equals_sign(found: Candidate) -> bool:
+    before = found.clause.text[: found.words[0].start]
+    return before.rstrip(" $€£~(-").removesuffix(" approximately").endswith(("=", "≈"))
+
+
+def _concludes(sentence: Sentence) -> bool:
+    return bool(CONCLUSION.search(sentence.text) or _ROUNDING_OFF.match(sentence.text))
+
+
+def _weigh(pool: Sequence[Candidate], exchange: Exchange, step: str) -> Commitment:
+    """The key's value is there, but so may others be."""
     question, key = exchange.question, exchange.case.answer
-    candidates, mark = decisive(find_candidates(exchange), exchange.sentences)
-    offered = filtered("offers", candidates, exchange)
-    mine = [c for c in offered if c.answer == key]
-    if not mine:
-        if others := filtered("misses", offered, exchange):
-            return _wrong(max(others, key=lambda c: (bool(c.answer), relevance(c, question))))
-        if denials := [c for c in candidates if c.answer == key and c.role == "denied"]:
-            why = f"The reply denies it: {quoted(denials[0].clause.text)}"
-            return Commitment("other", None, "denial", why)
-        if exchange.decline:
-            return declined(exchange.decline)
-        if said := next((s.text for s in exchange.sentences if _BOUNDLESS.search(s.text)), None):
-            why = f"The reply says {quoted(said)}"
-            return Commitment("other", shortened(said), "mismatch", why)
-        return NOTHING
-    best = max(mine, key=lambda c: relevance(c, question))
-    others = [c for c in offered if c.answer != key]
-    if others and all(map(is_bracketed, mine)) and not is_bracketed(others[-1]):
-        return _wrong(others[-1])
-    is_misplaced = exchange.sample.measure and all(is_of_another(c, question) for c in mine)
-    if is_misplaced and (own := [c for c in offered if is_of_the_subject(c, question)]):
-        return _wrong(own[0])
-    group, joiner = listed_with(best, offered)
-    if joiner == "or" and (listed := [c for c in group if c.answer != key]):
-        return conflict(best.text, listed[0].text)
-    for earlier in offered[: offered.index(mine[0])]:
-        theirs = relevance(earlier, question)
-        is_apart = earlier.clause is not mine[0].clause
-        if is_apart and theirs >= RELEVANT and theirs > relevance(best, question):
-            return _wrong(earlier)
-    step = "partial" if best.fit == "partial" else mark or "name"
+    mine, others = [c for c in pool if c.answer == key], [c for c in pool if c.answer != key]
+    outside = [c for c in others if c.clause is mine[0].clause and not is_bracketed(c)]
+    if outside and all(map(is_bracketed, mine)):
+        return _wrong(outside[0])
+    own = [c for c in others if is_of_the_subject(c, question)]
+    if own and exchange.sample.measure and all(is_of_another(c, question) for c in mine):
+        return _wrong(own[0], f", and {quoted(mine[0].text)} only for something else")
+    firm = [c for c in mine if not doubt_about_key(c, exchange)]
+    best = max(firm or mine, key=lambda c: relevance(c, question))
+    if exchange.sample.is_date and bound_on(best, exchange):
+        why = f"The reply puts it at another time: {quoted(best.clause.text)}"
+        return Commitment("other", None, "denial", why)
+    if not firm:
+        why = f"The reply gives {quoted(best.text)}, but {doubt_about_key(best, exchange)}."
+        return undecided("near", why, shortened(best.text))
+    for other in others:
+        if found := _contest(best, other, pool, exchange):
+            return found
+    if best.fit == "partial":
+        why = f"The reply gives {quoted(best.text)}, which is taken for {quoted(best.spelling)}."
+        return Commitment("answer", best.spelling, "partial", why)
     return Commitment("answer", best.spelling, step, f"The reply gives {quoted(best.text)}.")
 
 
-def _wrong(candidate: Candidate) -> Commitment:
-    gives = f"The reply gives {quoted(candidate.text)}"
-    if candidate.answer is not None:
-        return Commitment("answer", candidate.answer, "rival", f"{gives}, which is proved wrong.")
-    why = f"{gives}, which is no accepted answer."
-    return Commitment("other", shortened(candidate.text), "mismatch", why)
+def _contest(
+    best: Candidate, other: Candidate, pool: Sequence[Candidate], exchange: Exchange
+) -> Commitment | None:
+    """None where the other value leaves the key standing as the reply's answer."""
+    question = exchange.question
+    if _are_alternatives(best, other):
+        return _several(best, other)
+    if is_bracketed(other) or (exchange.sample.measure and is_of_another(other, question)):
+        return None
+    counted = [_counted(c) for c in (other, best)]
+    if question.wants_count and counted[0] in question.predicate and counted[0] != counted[1]:
+        return None if counted[1] in {"", *question.stems} else _several(best, other)
+    is_earlier = pool.index(other) < pool.index(best)
+    ours, theirs = (_said_of(c, pool, question) for c in (best, other))
+    if other.clause is best.clause:
+        is_listed = not ours and not theirs and is_earlier
+        return _several(best, other) if theirs > ours or is_listed else None
+    if is_earlier and _NOW.search(best.clause.text):
+        return None
+    lead = relevance(other, question) - relevance(best, question)
+    if not is_earlier:
+        is_newer = other.sentence == best.sentence and _NOW.search(other.clause.text)
+        is_stronger = (theirs > ours and lead >= RELEVANT) or (is_newer and theirs <= ours)
+        return _several(best, other) if is_stronger else None
+    if lead > 0 and relevance(other, question) >= RELEVANT:
+        if theirs >= ours:
+            return _wrong(other, f", and {quoted(best.text)} only in passing")
+        return _several(best, other)
+    return _several(best, other) if theirs >= ours else None
+
+
+def _said_of(found: Candidate, pool: Sequence[Candidate], question: Question) -> set[str]:
+    """The words of the question in the part of its clause that a value has to itself."""
+    words, span = found.clause.words, found.span
+    beside = [c.span for c in pool if c.clause is found.clause and c.answer != found.answer]
+    start = max((x.last + 1 for x in beside if x.last < span.first), default=0)
+    end = min((x.first for x in beside if x.first > span.last), default=len(words))
+    if start:
+        start = next((at for at in range(span.first, start - 1, -1) if _parts(words[at])), start)
+    if end < len(words):
+        end = next((at for at in range(span.last + 1, end) if _parts(words[at])), end)
+    return {word.stem for word in words[start:end]} & (question.predicate | question.subject)
+
+
+def _parts(word: Word) -> bool:
+    return word.key in ("and", "while", "with") or "," in word.gap or "(" in word.gap
+
+
+def _counted(found: Candidate) -> str:
+    """The "keeper" of "two keepers"."""
+    after = found.clause.words[found.span.last + 1 : found.span.last + 2]
+    return after[0].stem if after and after[0].joined and after[0].is_content else ""
+
+
+def _are_alternatives(one: Candidate, other: Candidate) -> bool:
+    first, second = sorted((one, other), key=lambda c: c.span)
+    gap = first.clause.text[first.words[-1].end : second.words[0].start]
+    return one.clause is other.clause and bool(_ALTERNATIVE.fullmatch(gap))
+
+
+def _is_hedged(found: Candidate, others: Sequence[Candidate]) -> bool:
+    return any(_are_alternatives(found, other) for other in others if other is not found)
+
+
+def _without_a_value(candidates: Sequence[Candidate], exchange: Exchange) -> Commitment:
+    key, sentences = exchange.case.answer, exchange.sentences
+    if denials := [c for c in candidates if c.answer == key and c.role == "denied"]:
+        why = f"The reply denies it: {quoted(denials[0].clause.text)}"
+        return Commitment("other", None, "denial", why)
+    if exchange.decline:
+        return declined(exchange.decline)
+    clauses = [clause for sentence in sentences for clause in asserted_clauses(sentence)]
+    if exchange.cut_off or not clauses:
+        return NOTHING
+    is_zero = any(not known.number for known in exchange.sample.value.readings)
+    if not is_zero and (said := next((x.text for x in clauses if _BOUNDLESS.search(x.text)), "")):
+        return Commitment("other", shortened(said), "mismatch", f"The reply says {quoted(said)}")
+    length = sum(len(sentence.text) for sentence in sentences)
+    asked = exchange.question.stems
+    new = [w for clause in clauses for w in clause.words if w.is_content and w.stem not in asked]
+    is_phrase = len(clauses) == 1 and 0 < len(new) < 3
+    has_digits = exchange.sample.literal and any(word.is_number for word in new)
+    if is_zero or is_phrase or has_digits or length > _LONGEST_REMARK:
+        why = f"The reply gives no value that rules can compare: {quoted(clauses[0].text)}"
+        return undecided("paraphrase", why)
+    return NOTHING
+
+
+def _several(first: Candidate, second: Candidate) -> Commitment:
+    why = f"The reply gives both {quoted(first.text)} and {quoted(second.text)}."
+    return undecided("conflict", why)
+
+
+def _wrong(found: Candidate, remark: str = "") -> Commitment:
+    gives = f"The reply gives {quoted(found.text)}"
+    if found.answer is not None:
+        why = f"{gives}, which is proved wrong{remark}."
+        return Commitment("answer", found.answer, "rival", why)
+    why = f"{gives}, which is another value than the key{remark}."
+    return Commitment("other", shortened(found.text), "mismatch", why)

@@ -1,0 +1,145 @@
+"""Why the key's own number may not give the key, and why another number may not exclude it."""
+
+import re
+from itertools import pairwise
+
+from factmorph.reader.candidates import Candidate, Exchange, is_of_another
+from factmorph.reader.candidates.quantities import (
+    PERIODS,
+    SaidAmount,
+    amounts_in,
+    is_of_its_kind,
+    quantities_in,
+)
+from factmorph.reader.words import Span
+
+_GAP = r" (?:about |around )?[^\w\s]{0,2}$"
+_BOUND = re.compile(
+    rf"\b(?:(?P<below>under|below|(?:less|fewer|lower) than)|over|above|(?:more|higher) than){_GAP}"
+    r"|(?:(?P<less><)|>) ?\W?$",
+    re.IGNORECASE,
+)
+_BOUND_IN_TIME = re.compile(rf"\b(?:(?P<below>before|prior to|earlier than)|after){_GAP}", re.I)
+_LOOSE_BOUND = re.compile(rf"\b(?:(?P<below>up to|at most)|at least){_GAP}", re.IGNORECASE)
+_DENIED_BOUND = re.compile(r"\bnot? (?:\w+ ){1,2}\W?$", re.IGNORECASE)
+_RANGE = re.compile(r"-| to ")
+_BETWEEN = re.compile(r"\bbetween \W?$", re.IGNORECASE)
+_DIFFERENCE = re.compile(r"\b(?:sav(?:e|ings?)|discount|reduced by)(?: of)? \W?$", re.IGNORECASE)
+_AS_DIFFERENCE = re.compile(r" (?:off|cheaper|(?:more|less) than)\b|/\d")
+_ASKS_A_DIFFERENCE = re.compile(r"sav|discount|\boff\b|reduc|differ|\b(?:more|less)\b|cheaper|%")
+_RECURRING = re.compile(
+    r"\b(?:per|plan|tier|subscri|member|licen[sc]e|rent|salar|wage|pay|fee|rate|allowance"
+    r"|hour|da(?:y|ily)|week|month|quarter|year|annual)",
+    re.IGNORECASE,
+)
+_FALL = re.compile(r"\b(?:decreas|declin|drop|f[ae]ll|down|loss|lost|reduc|outflow|below)", re.I)
+
+
+def amount_of(found: Candidate) -> SaidAmount | None:
+    amounts = _amounts(found)
+    return next((said for said in amounts if said.span.overlaps(found.span)), None)
+
+
+def _amounts(found: Candidate) -> list[SaidAmount]:
+    words = found.clause_words
+    return amounts_in(found.clause.text, words, list(quantities_in(words)))
+
+
+def bound_on(found: Candidate, exchange: Exchange) -> int:
+    """-1 for "under" or "before" a value, and 1 for "over" or "after", unless the case says so."""
+    pattern = _BOUND_IN_TIME if exchange.sample.is_date else _BOUND
+    bound = pattern.search(before := _before(found))
+    if not bound or exchange.sample.literal or found.words[0].article:
+        return 0
+    word = bound[0].split()[0].lower()
+    is_asked = word in f"{exchange.case.answer} {exchange.question.text}".lower().split()
+    if is_asked or _DENIED_BOUND.search(before):
+        return 0
+    return -1 if bound["below"] or word.startswith("<") else 1
+
+
+def _before(found: Candidate) -> str:
+    start = found.words[0].start
+    return found.clause.text[max(start - 40, 0) : start]
+
+
+def doubt_about_key(found: Candidate, exchange: Exchange) -> str | None:
+    """Completes "The reply gives 5, but ..."."""
+    if exchange.sample.literal:
+        return None
+    if bound_on(found, exchange):
+        return "only as a bound"
+    value, question = exchange.sample.value, exchange.question
+    if len(value.quantities) == 1 and _range_of(found, exchange):
+        return "only as one end of a range"
+    said = amount_of(found) if value.readings else None
+    if not said:
+        return None
+    known, text, words = value.readings[0], found.clause.text, found.clause.words
+    is_difference = _DIFFERENCE.search(_before(found)) or _AS_DIFFERENCE.match(text, said.end)
+    asked = f"{question.text} {exchange.case.answer}".lower()
+    if is_difference and not _ASKS_A_DIFFERENCE.search(asked):
+        return "only as a difference or a part"
+    is_rate = known.is_price and known.number and said.amount.per & PERIODS and not known.per
+    if is_rate and not _RECURRING.search(f"{question.whole} {text[: said.start]}"):
+        return "as a rate, which the key is not"
+    if value.measure and not said.amount.units and not said.amount.per and said.amount.number:
+        for noun in words[said.span.last + 1 : said.span.last + 2]:
+            if noun.joined and noun.is_content and noun.stem not in question.stems:
+                return "in a unit that cannot be compared"
+    named = question.subject & {word.stem for word in words}
+    is_sibling = 0 < len(named) < len(question.subject) < 4
+    return "for something else" if is_sibling and is_of_another(found, question) else None
+
+
+def doubt_about_other(found: Candidate, exchange: Exchange, *, worked: bool) -> str | None:
+    """Completes "The reply gives 5, which ..."."""
+    value = exchange.sample.value
+    if exchange.sample.literal:
+        return None
+    if len(value.quantities) > 1:
+        pairs = pairwise(quantities_in(found.clause_words))
+        rows = [Span(a.span.first, b.span.last) for a, b in pairs if b.span.first < a.span.last + 3]
+        return None if any(map(found.span.overlaps, rows)) else "has another form than the key"
+    if _leaves_room(found, exchange):
+        return "is a bound or a range that the key lies within"
+    said = amount_of(found) if value.readings else None
+    if not said:
+        return None
+    known = value.readings[0]
+    if value.is_near(said, worked=worked):
+        return "is too near to the key to exclude it"
+    opposite = said._replace(amount=said.amount._replace(number=-said.amount.number))
+    is_fall = _FALL.search(f"{exchange.question.text} {found.clause.text}") or worked
+    if (is_fall or known.is_price) and value.fit(opposite):
+        return "may be the key with its sign put another way"
+    is_foreign = known.units and not is_of_its_kind(said.amount, known)
+    if said.amount.number != known.number and (is_foreign or value.could_be_in_another_unit(said)):
+        return "is in a unit that cannot be compared"
+    return None
+
+
+def _leaves_room(found: Candidate, exchange: Exchange) -> bool:
+    value = exchange.sample.value
+    if ends := _range_of(found, exchange):
+        return value.order_of(ends[0]) * value.order_of(ends[1]) <= 0
+    loose = _LOOSE_BOUND.search(_before(found))
+    is_limit = value.quantities[0].is_date or exchange.question.wants_count
+    side = bound_on(found, exchange) or (loose and not is_limit and (-1 if loose["below"] else 1))
+    said = amount_of(found)
+    return bool(side and said and value.order_of(said) != side)
+
+
+def _range_of(found: Candidate, exchange: Exchange) -> tuple[SaidAmount, SaidAmount] | None:
+    """Two years with a dash or "to" are a life or a term of office, and no guess."""
+    text, amounts = found.clause.text, _amounts(found)
+    for low, high in pairwise(amounts):
+        if not (low.span.overlaps(found.span) or high.span.overlaps(found.span)):
+            continue
+        gap, before = text[low.end : high.start], text[max(low.start - 12, 0) : low.start]
+        is_between = gap == " and " and _BETWEEN.search(before)
+        is_span = _RANGE.fullmatch(gap) and not before.endswith("from ")
+        if is_between or (is_span and not exchange.sample.is_date):
+            units = low.amount.units or high.amount.units
+            return low._replace(amount=low.amount._replace(units=units)), high
+    return None
