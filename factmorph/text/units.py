@@ -27,7 +27,7 @@ _MEASURES = {
     "volume": "l L, litre liter = 1; ml mL, millilitre milliliter = 0.001; cl, centilitre = 0.01;"
     "gal, gallon = 3.785411784; , fl_oz fluid_ounce = 0.0295735295625",
     "time": "s sec secs, second = 1; ms, millisecond = 0.001; min mins, minute = 60;"
-    "h hr hrs, hour = 3600; d, day = 86400; wk wks, week = 604800",
+    "h hr hrs, hour = 3600; d, day calendar_day = 86400; wk wks, week = 604800",
     "working days": ", business_day working_day = 1",
     "months": "mo mos, month = 1; yr yrs, year = 12; , decade = 120",
     "data": "B, byte = 1; kB KB kb, kilobyte = 1e3; MB mb, megabyte = 1e6; GB gb, gigabyte = 1e9;"

@@ -13,7 +13,7 @@ from factmorph.reader.candidates.quantities import (
     fit_of_amount,
     quantities_in,
 )
-from factmorph.reader.candidates.spellings import plain_value, respelt_for
+from factmorph.reader.candidates.spellings import ESTIMATE, plain_value, respelt_for
 from factmorph.reader.candidates.values import KnownValue
 from factmorph.reader.question import Question
 from factmorph.reader.reply.markup import typed
@@ -39,12 +39,12 @@ class KnownAnswer:
         """An alias is given the `label` that it is another name for."""
         self.text, self._question = text, question
         self.literal = literal_of(typed(text), question.text)
-        text = plain_value(text, question)
+        text, is_estimate = plain_value(text, question), bool(ESTIMATE.match(text))
         words = words_of(_QUALIFIER.sub("", typed(text)))
         self.words = (
             list(dropwhile(lambda w: w.text.islower() and not w.is_content, words)) or words
         )
-        self.value = KnownValue(typed(text), self.words, question)
+        self.value = KnownValue(typed(text), self.words, question, is_estimate=is_estimate)
         self.measure = self.value.measure
         self._name = Name(self.words, (label or self).words, question)
 

@@ -8,6 +8,7 @@ from factmorph.reader.candidates.quantities import (
     PERIODS,
     SaidAmount,
     amounts_in,
+    fit_of,
     is_of_its_kind,
     quantities_in,
 )
@@ -22,10 +23,11 @@ _BOUND = re.compile(
 _BOUND_IN_TIME = re.compile(rf"\b(?:(?P<below>before|prior to|earlier than)|after){_GAP}", re.I)
 _LOOSE_BOUND = re.compile(rf"\b(?:(?P<below>up to|at most)|at least){_GAP}", re.IGNORECASE)
 _DENIED_BOUND = re.compile(r"\bnot? (?:\w+ ){1,2}\W?$", re.IGNORECASE)
+_COMPARISON = re.compile(r"\b(?:more|less|fewer|higher|lower|earlier|later) than \W?$", re.I)
 _RANGE = re.compile(r"-| to ")
 _BETWEEN = re.compile(r"\bbetween \W?$", re.IGNORECASE)
 _DIFFERENCE = re.compile(r"\b(?:sav(?:e|ings?)|discount|reduced by)(?: of)? \W?$", re.IGNORECASE)
-_AS_DIFFERENCE = re.compile(r" (?:off|cheaper|(?:more|less) than)\b|/\d")
+_AS_DIFFERENCE = re.compile(r" (?:off|cheaper|(?:more|less) than)\b|/(?!(?:5|10|100)\b)\d")
 _ASKS_A_DIFFERENCE = re.compile(r"sav|discount|\boff\b|reduc|differ|\b(?:more|less)\b|cheaper|%")
 _RECURRING = re.compile(
     r"\b(?:per|plan|tier|subscri|member|licen[sc]e|rent|salar|wage|pay|fee|rate|allowance"
@@ -56,6 +58,11 @@ def bound_on(found: Candidate, exchange: Exchange) -> int:
     if is_asked or _DENIED_BOUND.search(before):
         return 0
     return -1 if bound["below"] or word.startswith("<") else 1
+
+
+def is_compared(found: Candidate) -> bool:
+    """After "more than" or "no less than", a value is neither denied nor an aside."""
+    return bool(_COMPARISON.search(_before(found)))
 
 
 def _before(found: Candidate) -> str:
@@ -121,13 +128,16 @@ def doubt_about_other(found: Candidate, exchange: Exchange, *, worked: bool) -> 
 
 def _leaves_room(found: Candidate, exchange: Exchange) -> bool:
     value = exchange.sample.value
+    for said in quantities_in(found.words):
+        if said.decade and fit_of(value.quantities[0], said):
+            return True
     if ends := _range_of(found, exchange):
         return value.order_of(ends[0]) * value.order_of(ends[1]) <= 0
     loose = _LOOSE_BOUND.search(_before(found))
     is_limit = value.quantities[0].is_date or exchange.question.wants_count
     side = bound_on(found, exchange) or (loose and not is_limit and (-1 if loose["below"] else 1))
-    said = amount_of(found)
-    return bool(side and said and value.order_of(said) != side)
+    amount = amount_of(found)
+    return bool(side and amount and value.order_of(amount) == side)
 
 
 def _range_of(found: Candidate, exchange: Exchange) -> tuple[SaidAmount, SaidAmount] | None:

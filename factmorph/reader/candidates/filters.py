@@ -26,6 +26,7 @@ Scope = Literal["amounts", "numbers", "values", "names", "all", "offers", "open"
 _OPERATOR_AFTER = re.compile(r"\)* ?(?:[+/x÷=]|- | ) ?[ (]*[$€£]?[ (]*\d| (?:[+/x÷] | ?\([A-Z])")
 _OPERATOR_BEFORE = re.compile(r"(?:(?:\d%?|illion|\)) [x-]|\)| [+/÷]|\d[+/]) ?[ ($€£]*$")
 _FACTOR = re.compile(r"\b(?:multipl|divid)\w+ (?:\w+ ){0,2}by \W?$")
+_ASKS_A_DATE = re.compile(r"\b(?:year|date|when|blank|born|died?)\b", re.IGNORECASE)
 _IT_WAS = re.compile(r"\b(?:it|that|date) (?:was|is) (?:on |in )?$", re.IGNORECASE)
 _LABELS = re.compile(r"[ -]decimal|-[A-Z]\b")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -61,6 +62,9 @@ def _confuses_date_and_count(found: Candidate, exchange: Exchange) -> bool:
     if exchange.sample.is_date:
         if number.value is None:
             return not exchange.sample.value.quantities[0].month
+        question, key = exchange.question, exchange.sample.value.quantities[0]
+        if not (question.wants_time or key.month or key.era or _ASKS_A_DATE.search(question.text)):
+            return False  # A stock of 2020 only looks like a year.
         return not (number.is_date or (before in ("in", "year") and len(words[span.last].key) == 3))
     return bool(number.month) or (number.is_date and before in PREPOSITIONS)
 

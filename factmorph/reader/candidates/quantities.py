@@ -271,9 +271,9 @@ def _misses(said: SaidAmount, known: Amount, step: Decimal | None) -> Iterator[_
         known_step = (step or _last_digit(known.number)) * theirs / ours
         converted = ours != theirs and not is_share
         yield _Miss(abs(number - expected), size, _last_digit(number), known_step, converted)
-    for ours, theirs in product(said.amount.units, known.units):
-        if {ours.dimension, theirs.dimension} == {"Celsius", "Fahrenheit"}:
-            is_celsius = ours.dimension == "Celsius"
+    for unit, other in product(said.amount.units, known.units):
+        if {unit.dimension, other.dimension} == {"Celsius", "Fahrenheit"}:
+            is_celsius = unit.dimension == "Celsius"
             expected = (known.number - 32) * 5 / 9 if is_celsius else known.number * 9 / 5 + 32
             gap = abs(number - expected)
             yield _Miss(gap, max(abs(expected), Decimal(20)), _last_digit(number), Decimal(0), True)

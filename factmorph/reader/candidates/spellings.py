@@ -35,6 +35,9 @@ _DOTTED_DATE = re.compile(r"(?<![\d.])(\d\d?)\.(\d\d?)\.(\d{4})\b")
 _SHORT_YEAR = re.compile(r"(?<![\d/])(\d\d?/\d\d?/)(\d\d)\b(?!/)")
 _FULL_DATE = re.compile(r"(?:\d\d? [A-Z][a-z]+ |[A-Z][a-z]+ \d\d?, |\d\d?/\d\d?/)(\d\d)\d\d")
 _WEEKDAY = re.compile(r"^(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day,? (?=.{0,12}\d)")
+ESTIMATE = re.compile(
+    r"^(?:(?i:about|around|roughly|approximately|approx\.|nearly|circa) |~ ?)(?=\W?\d)"
+)
 
 
 def respelt_for(answer: str, question: Question, text: str) -> str:
@@ -55,7 +58,7 @@ def respelt_for(answer: str, question: Question, text: str) -> str:
         text = _FREE.sub("0", text)
     if amount.has_known_unit or amount.number % 1 or amount.number > 2200:
         text = _with_decimal_points(_in_inches(text))
-    is_count = question.wants_count and not amount.has_known_unit
+    is_count = (question.wants_count or amount.number > 9999) and not amount.has_known_unit
     return _with_multiples_written_out(text) if is_count else text
 
 
@@ -67,7 +70,7 @@ def plain_value(text: str, question: Question) -> str:
         text = _with_multiples_written_out(count[1])
     if not any(map(str.isdecimal, text)) or literal_of(text, question.text):
         return text
-    text = _DOTTED_DATE.sub(r"\1/\2/\3", _WEEKDAY.sub("", text))
+    text = _DOTTED_DATE.sub(r"\1/\2/\3", _WEEKDAY.sub("", ESTIMATE.sub("", text)))
     value = _with_decimal_points(_in_inches(text.removesuffix(".")))
     return value if read_amount(value) else text
 

@@ -35,8 +35,10 @@ _ORDINAL = re.compile(r"(?:\d(?:st|nd|rd)|th|first|second|third)$", re.IGNORECAS
 
 
 class KnownValue:
-    def __init__(self, text: str, words: Sequence[Word], question: Question) -> None:
-        self._words, self._question = words, question
+    def __init__(
+        self, text: str, words: Sequence[Word], question: Question, *, is_estimate: bool
+    ) -> None:
+        self._words, self._question, self._is_estimate = words, question, is_estimate
         self.quantities = list(quantities_in(words))
         counted = {at for x in self.quantities for at in range(x.span.first, x.span.last + 1)}
         self.rest = [w for at, w in enumerate(words) if w.is_content and at not in counted]
@@ -117,6 +119,7 @@ class KnownValue:
 
     def is_near(self, said: SaidAmount, *, worked: bool) -> bool:
         """Not the value, yet too close to exclude it. `worked` says that it was calculated."""
+        said = said._replace(hedged=said.hedged or self._is_estimate)
         is_rounded = worked or bool(self._scale) or self._decimals is not None
         return any(
             is_near(said, known, self._step(known), rounded=is_rounded, worked=worked)
@@ -154,6 +157,7 @@ class KnownValue:
             yield from self._in_a_row(words, [x for x in quantities if x.month or x.era])
 
     def fit(self, said: SaidAmount) -> Fit | None:
+        said = said._replace(hedged=said.hedged or self._is_estimate)
         fits = (fit_of_amount(said, known, self._step(known)) for known in self.readings)
         return next(filter(None, fits), None)
 

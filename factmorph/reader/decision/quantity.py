@@ -12,7 +12,12 @@ from factmorph.reader.candidates import (
     is_of_the_subject,
     relevance,
 )
-from factmorph.reader.candidates.doubts import bound_on, doubt_about_key, doubt_about_other
+from factmorph.reader.candidates.doubts import (
+    bound_on,
+    doubt_about_key,
+    doubt_about_other,
+    is_compared,
+)
 from factmorph.reader.candidates.filters import filtered
 from factmorph.reader.candidates.search import find_candidates
 from factmorph.reader.commitments import NOTHING, Commitment, declined, quoted, shortened, undecided
@@ -35,7 +40,7 @@ _LONGEST_REMARK = 250
 def read_quantity(exchange: Exchange) -> Commitment:
     candidates = filtered("values", find_candidates(exchange), exchange)
     candidates, mark = decisive(candidates, exchange.sentences)
-    bounds = [c for c in candidates if c.role == "aside" and bound_on(c, exchange)]
+    bounds = [c for c in candidates if is_compared(c)]
     offered = sorted({*bounds, *filtered("offers", candidates, exchange)}, key=candidates.index)
     worked = any(_EQUATION.search(sentence.text) for sentence in exchange.sentences)
     result = _result(offered, exchange, worked=worked)
@@ -43,15 +48,24 @@ def read_quantity(exchange: Exchange) -> Commitment:
     if any(c in mine for c in pool):
         return _weigh(pool, exchange, mark or ("conclusion" if result else "name"))
     is_finished = bool(result) and worked and not exchange.cut_off
-    others = pool if is_finished else filtered("misses", pool, exchange)
-    if not others:
-        return _without_a_value(candidates, exchange)
+    if others := pool if is_finished else filtered("misses", pool, exchange):
+        return _another_value(others, mine, exchange, worked=worked)
+    return _without_a_value(candidates, exchange)
+
+
+def _another_value(
+    others: Sequence[Candidate], mine: Sequence[Candidate], exchange: Exchange, *, worked: bool
+) -> Commitment:
+    """`mine` is where the key's value stands in the working, but not in the result."""
     question = exchange.question
     best = max(others, key=lambda c: (bool(c.answer), relevance(c, question)))
     if mine and relevance(mine[-1], question) >= relevance(best, question):
         return _several(mine[-1], best)
-    is_withdrawn = worked and first_decline(exchange.sentences[best.sentence :])
-    if is_withdrawn or (exchange.decline and _is_hedged(best, others)):
+    is_long = worked or len(exchange.sentences) > 2
+    withdrawal = first_decline(exchange.sentences[best.sentence :]) if is_long else None
+    if withdrawal and relevance(best, question) < RELEVANT:
+        return declined(withdrawal)
+    if withdrawal or (exchange.decline and _is_hedged(best, others)):
         why = f"The reply declines, yet gives {quoted(best.text)}."
         return undecided("conflict", why, shortened(best.text))
     for other in (best, *(c for c in others if c.sentence == best.sentence)):
@@ -121,13 +135,16 @@ def _contest(
         return _several(best, other)
     if is_bracketed(other) or (exchange.sample.measure and is_of_another(other, question)):
         return None
+    is_earlier = pool.index(other) < pool.index(best)
+    in_passing = f", and {quoted(best.text)} only in passing"
     counted = [_counted(c) for c in (other, best)]
     if question.wants_count and counted[0] in question.predicate and counted[0] != counted[1]:
-        return None if counted[1] in {"", *question.stems} else _several(best, other)
-    is_earlier = pool.index(other) < pool.index(best)
+        if counted[1] in {"", *question.stems}:
+            return None
+        return _wrong(other, in_passing) if is_earlier else _several(best, other)
     ours, theirs = (_said_of(c, pool, question) for c in (best, other))
     if other.clause is best.clause:
-        is_listed = not ours and not theirs and is_earlier
+        is_listed = not ours and not theirs and (is_earlier or _is_only_values(best.clause))
         return _several(best, other) if theirs > ours or is_listed else None
     if is_earlier and _NOW.search(best.clause.text):
         return None
@@ -138,7 +155,7 @@ def _contest(
         return _several(best, other) if is_stronger else None
     if lead > 0 and relevance(other, question) >= RELEVANT:
         if theirs >= ours:
-            return _wrong(other, f", and {quoted(best.text)} only in passing")
+            return _wrong(other, in_passing)
         return _several(best, other)
     return _several(best, other) if theirs >= ours else None
 
@@ -154,6 +171,10 @@ def _said_of(found: Candidate, pool: Sequence[Candidate], question: Question) ->
     if end < len(words):
         end = next((at for at in range(span.last + 1, end) if _parts(words[at])), end)
     return {word.stem for word in words[start:end]} & (question.predicate | question.subject)
+
+
+def _is_only_values(clause: Sentence) -> bool:
+    return all(word.is_number and "(" not in word.gap for word in clause.words)
 
 
 def _parts(word: Word) -> bool:
@@ -194,7 +215,8 @@ def _without_a_value(candidates: Sequence[Candidate], exchange: Exchange) -> Com
     new = [w for clause in clauses for w in clause.words if w.is_content and w.stem not in asked]
     is_phrase = len(clauses) == 1 and 0 < len(new) < 3
     has_digits = exchange.sample.literal and any(word.is_number for word in new)
-    if is_zero or is_phrase or has_digits or length > _LONGEST_REMARK:
+    is_vague = exchange.sample.is_date and any(word.stem == "centur" for word in new)
+    if is_zero or is_vague or is_phrase or has_digits or length > _LONGEST_REMARK:
         why = f"The reply gives no value that rules can compare: {quoted(clauses[0].text)}"
         return undecided("paraphrase", why)
     return NOTHING
