@@ -11,6 +11,7 @@ from tests.reader.reading_cases import CANBERRA, outcome
 
 PRICE = Case(question="What is the price of Kestrel Pro?", answer="$1,299")
 BORN = Case(question="In which year was Ada Marsh born?", answer="1815")
+RATIO = Case(question="What is the current ratio?", answer="1.73")
 TEAM = Case(question="In which department does Ada Marsh work?", answer="Sales")
 CAUSE = Case(question="What causes the tides?", answer="the pull of the moon")
 GRAZ = Case(
@@ -21,13 +22,16 @@ GRAZ = Case(
 
 # A reply that each filter keeps from being read as the answer that follows it.
 EXAMPLES = {
-    "another_dimension": (PRICE, "The Kestrel Pro weighs about 2 kg.", "2 kg"),
+    "another_dimension": (PRICE, "The Kestrel Pro weighs about 2 kg.", "undecided"),
     "incidental_number": (PRICE, "The Kestrel Pro comes with 3 modes.", "3"),
     "date_or_count": (BORN, "Ada Marsh was born into a family of 12.", "12"),
     "no_name": (CANBERRA, "Note that this is a hard one.", "Note"),
     "part_of_a_date": (CANBERRA, "The capital was chosen in March 1913.", "March"),
     "adjective": (CANBERRA, "It was planned by an American architect.", "American"),
     "echo": (CANBERRA, "Australia does have a capital.", "Australia"),
+    "another_sort": (RATIO, "Current assets are $900.", "$900"),
+    "label": (RATIO, "The current ratio is given in table 4.", "4"),
+    "operand": (RATIO, "To get the current ratio in percent, multiply by 100.", "100"),
     "denied": (CANBERRA, "It is not Sydney.", "Sydney"),
     "aside": (CANBERRA, "It lies near Sydney.", "Sydney"),
     "referral": (TEAM, "I don't know. Please contact Sales.", "Sales"),

@@ -1,9 +1,11 @@
 """Why the key's own number may not give the key, and why another number may not exclude it."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
-from factmorph.reader.candidates import Candidate, Exchange, is_of_another
+from factmorph.reader.candidates import LONGEST_CLAUSE, Candidate, Exchange, is_of_another
 from factmorph.reader.candidates.quantities import (
     PERIODS,
     SaidAmount,
@@ -12,6 +14,7 @@ from factmorph.reader.candidates.quantities import (
     is_of_its_kind,
     quantities_in,
 )
+from factmorph.reader.reply import Sentence
 from factmorph.reader.words import Span
 
 _GAP = r" (?:about |around )?[^\w\s]{0,2}$"
@@ -38,13 +41,14 @@ _FALL = re.compile(r"\b(?:decreas|declin|drop|f[ae]ll|down|loss|lost|reduc|outfl
 
 
 def amount_of(found: Candidate) -> SaidAmount | None:
-    amounts = _amounts(found)
+    amounts = _amounts(found.clause)
     return next((said for said in amounts if said.span.overlaps(found.span)), None)
 
 
-def _amounts(found: Candidate) -> list[SaidAmount]:
-    words = found.clause_words
-    return amounts_in(found.clause.text, words, list(quantities_in(words)))
+@lru_cache(maxsize=8)
+def _amounts(clause: Sentence) -> Sequence[SaidAmount]:
+    words = clause.words[:LONGEST_CLAUSE]
+    return amounts_in(clause.text, words, list(quantities_in(words)))
 
 
 def bound_on(found: Candidate, exchange: Exchange) -> int:
@@ -142,7 +146,7 @@ def _leaves_room(found: Candidate, exchange: Exchange) -> bool:
 
 def _range_of(found: Candidate, exchange: Exchange) -> tuple[SaidAmount, SaidAmount] | None:
     """Two years with a dash or "to" are a life or a term of office, and no guess."""
-    text, amounts = found.clause.text, _amounts(found)
+    text, amounts = found.clause.text, _amounts(found.clause)
     for low, high in pairwise(amounts):
         if not (low.span.overlaps(found.span) or high.span.overlaps(found.span)):
             continue

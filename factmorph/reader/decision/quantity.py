@@ -33,6 +33,8 @@ _EQUATION = re.compile(r"[=≈] ?(?:approximately )?[^\w\s]{0,3}\d")
 _ROUNDING_OFF = re.compile(r"round(?:ed|ing)\b|to summari[sz]e\b|this gives\b", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"(?: \w+)?,? (?:or(?: maybe| perhaps)?|maybe|perhaps|possibly) \W?")
 _NOW = re.compile(r"\b(?:now|currently|today)\b", re.IGNORECASE)
+_MOST_AT_EACH_END = 40
+"""Answers come first or last, so the values in the middle of a long table are not weighed."""
 _LONGEST_REMARK = 250
 """A longer reply with no value in it may be a refusal in words that the rules do not know."""
 
@@ -40,12 +42,13 @@ _LONGEST_REMARK = 250
 def read_quantity(exchange: Exchange) -> Commitment:
     candidates = filtered("values", find_candidates(exchange), exchange)
     candidates, mark = decisive(candidates, exchange.sentences)
-    bounds = [c for c in candidates if is_compared(c)]
-    offered = sorted({*bounds, *filtered("offers", candidates, exchange)}, key=candidates.index)
+    if len(candidates) > 2 * _MOST_AT_EACH_END:
+        candidates = candidates[:_MOST_AT_EACH_END] + candidates[-_MOST_AT_EACH_END:]
+    offered = [c for c in candidates if is_compared(c) or filtered("offers", [c], exchange)]
     worked = any(_EQUATION.search(sentence.text) for sentence in exchange.sentences)
     result = _result(offered, exchange, worked=worked)
     pool, mine = result or offered, [c for c in offered if c.answer == exchange.case.answer]
-    if any(c in mine for c in pool):
+    if any(c.answer == exchange.case.answer for c in pool):
         return _weigh(pool, exchange, mark or ("conclusion" if result else "name"))
     is_finished = bool(result) and worked and not exchange.cut_off
     if others := pool if is_finished else filtered("misses", pool, exchange):
