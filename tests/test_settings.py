@@ -10,6 +10,7 @@ import factmorph
 from factmorph.harness import open_model
 from factmorph.settings.asking import Decoding
 from factmorph.settings.jobs import Checks
+from tests.halueval.samples import data_file
 from tests.runs.conftest import command
 from tests.runs.quiz import knows_all, quiz_file
 from tests.support.flaky_server import FlakyServer
@@ -89,6 +90,29 @@ def test_samples_take_the_seed_of_the_stored_ones_or_else_the_runs(command, tmp_
     ask = "run", suite, "--model", model, "-o", "run", "--seed", 7, *scoring
     assert (command(*ask, "--reuse", "--max-calls", 0).code, seed_of_scores()) == (0, 42)
     assert (command(*ask, "--fresh").code, seed_of_scores()) == (0, 7)
+
+
+def test_halueval_and_claims_refuse_what_a_function_would_not_get(command):
+    model = "python:tests.runs.quiz:knows_all"
+    write = "halueval", "generate", "--seed-data", data_file("qa", 2), "--model", model
+    assert "--temperature would not reach" in command(*write, "--temperature", 0.7).err
+    with pytest.raises(factmorph.InvalidInput, match="--judge-max-tokens would not reach"):
+        factmorph.check_claims("It is red.", evidence="It is blue.", judge=model, max_tokens=20)
+
+
+def test_max_unscored_may_be_none(tmp_path):
+    models = [f"python:tests.runs.quiz:{name}" for name in ("knows_all", "knows_some")]
+    suite = quiz_file(tmp_path)
+    assert not factmorph.compare(suite, models=models, max_unscored=None).unranked
+    run = factmorph.run(suite, model=models[0], output=tmp_path / "run")
+    assert factmorph.save_baseline(run, output=tmp_path / "b.json", max_unscored=None).exists()
+
+
+def test_detect_passes_ask_again_on_for_a_data_set(command, monkeypatch):
+    given = {}
+    monkeypatch.setattr(factmorph, "detect_dataset", lambda *_, **keywords: given.update(keywords))
+    command("detect", "--detectors", "sc2", "--model", "m", "--dataset", "nq", "--ask-again")
+    assert given["ask_again"]
 
 
 def test_the_gate_function_takes_every_check_with_its_declared_default():

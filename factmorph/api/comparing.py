@@ -19,8 +19,9 @@ from factmorph.gating.ranking import rank
 from factmorph.harness import open_model
 from factmorph.records.rankings import Entrant, Ranking, Unranked
 from factmorph.runs.folder import Run
+from factmorph.settings import build
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
-from factmorph.settings.jobs import ALPHA, MAX_UNSCORED, Checks
+from factmorph.settings.jobs import ALPHA, Checks
 
 
 def compare(
@@ -39,7 +40,7 @@ def compare(
     reuse: bool = False,
     cache: bool | None = None,
     alpha: float = ALPHA,
-    max_unscored: float = MAX_UNSCORED,
+    max_unscored: float | None = None,
     html: StrPath | None = None,
     progress: bool = False,
 ) -> Ranking:
@@ -55,7 +56,7 @@ def compare(
         raise InvalidInput("Name 2 to 26 models to compare: --model A --model B.")
     if html is not None and isinstance(suite, str | os.PathLike):
         check_outputs([Path(html)], [Path(suite)])
-    Checks(alpha=alpha, max_unscored=max_unscored)
+    checks = build(Checks, {"alpha": alpha, "max_unscored": max_unscored})
     shares = share_options(
         models, options or ModelOptions(), base_url=base_urls, api_key_env=api_key_envs
     )
@@ -87,7 +88,7 @@ def compare(
         runs, refused = _in_turn(turns, asked)
         if page:
             report(*runs.values(), html=page)
-        return rank(runs, refused, alpha=alpha, max_unscored=max_unscored)
+        return rank(runs, refused, alpha=checks.alpha, max_unscored=checks.max_unscored)
 
 
 def _in_turn(

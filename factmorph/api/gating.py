@@ -28,9 +28,10 @@ from factmorph.runs.soundness import (
     require_keyed,
     require_sound,
 )
+from factmorph.settings import build
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
 from factmorph.settings.detectors import DetectorSettings
-from factmorph.settings.jobs import ALPHA, MAX_UNSCORED, Checks
+from factmorph.settings.jobs import ALPHA, Checks
 
 _NOTHING_TO_CHECK = (
     "The gate has nothing to check. Give it a baseline or a limit such as min-accuracy, "
@@ -209,7 +210,7 @@ def gate(
 
 
 def save_baseline(
-    run: Run | StrPath, *, output: StrPath, max_unscored: float = MAX_UNSCORED
+    run: Run | StrPath, *, output: StrPath, max_unscored: float | None = None
 ) -> Path:
     """Write a run's verdicts and settings as one small file to commit. A broken run is refused.
 
@@ -219,7 +220,7 @@ def save_baseline(
     stored = load_run(run)
     require_current(stored)
     require_keyed(stored, "a baseline")
-    require_sound(stored, Checks(max_unscored=max_unscored).max_unscored)
+    require_sound(stored, build(Checks, {"max_unscored": max_unscored}).max_unscored)
     write_baseline(Path(output), baseline_of(stored, judged_cases(stored.outcomes())))
     return Path(output)
 

@@ -1,6 +1,6 @@
 """HaluEval's tools: making hallucinated samples, recognising them, importing them, and topics."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -26,9 +26,10 @@ from factmorph.harness import Request, open_model
 from factmorph.harness.calls import Calls
 from factmorph.runs.folder import INFO, Run
 from factmorph.runs.progress import Progress
-from factmorph.runs.prompts import settings_for
+from factmorph.runs.prompts import require_sent, settings_for
 from factmorph.scoring.answers import store_run
 from factmorph.settings.asking import Limits, ModelOptions, ModelSpec, Prompting
+from factmorph.settings.papers import JUDGING, WRITING
 
 
 def halueval_evaluate(
@@ -40,7 +41,7 @@ def halueval_evaluate(
     with_knowledge: bool = False,
     limit: int | None = None,
     seed: int = 0,
-    temperature: float = 0.0,
+    temperature: float = JUDGING["temperature"],
     max_tokens: int | None = None,
     options: ModelOptions | None = None,
     limits: Limits | None = None,
@@ -61,7 +62,8 @@ def halueval_evaluate(
     prompts = (judging_prompt(kind, each, with_knowledge=with_knowledge) for each in shown)
     calls = Calls(limits, ask_again=ask_again or fresh)
     check_outputs([Path(output)] if output else [], [Path(data)])
-    with opening_job(kind, output, model, options, calls, progress) as job:
+    chosen = _chosen(decoding, JUDGING)
+    with opening_job(kind, output, model, options, chosen, calls, progress) as job:
         replies = job.ask([decoding.model_copy(update={"prompt": text}) for text in prompts])
         found = [recognition.judged(kind, *x) for x in zip(shown, replies, strict=True)]
         if not job.unfinished:
@@ -105,6 +107,7 @@ def halueval_import(
     prompting = Prompting(template=as_run.TEMPLATES[kind], max_tokens=max_tokens)
     path = folder.absolute()  # The model's code may change the working folder.
     with closing(open_model(model, options)) as opened:
+        require_sent(prompting, opened.info)
         settings = settings_for(prompting, opened.info)
     folder = as_named(output, path)
     note = f"The replies and their labels come from {data}, and say nothing of the model."
@@ -160,8 +163,8 @@ def halueval_generate(
     output: StrPath | None = None,
     limit: int | None = 10_000,
     seed: int = 0,
-    temperature: float = 1.0,
-    max_tokens: int = 256,
+    temperature: float = WRITING["temperature"],
+    max_tokens: int = WRITING["max_tokens"],
     options: ModelOptions | None = None,
     limits: Limits | None = None,
     encoding: str = "utf-8",
@@ -183,7 +186,8 @@ def halueval_generate(
     output = output or _data_file(kind, strategy)
     calls = Calls(limits, ask_again=ask_again or fresh)
     check_outputs([Path(output)], [Path(seed_data)])
-    with opening_job(kind, output, model, options, calls, progress) as job:
+    chosen = _chosen(decoding, WRITING)
+    with opening_job(kind, output, model, options, chosen, calls, progress) as job:
         return samples.generate(kind, seeds, strategy, decoding, job)
 
 
@@ -194,7 +198,7 @@ def halueval_filter(
     model: ModelSpec,
     output: StrPath | None = None,
     seed: int = 0,
-    temperature: float = 0.0,
+    temperature: float = JUDGING["temperature"],
     max_tokens: int | None = None,
     options: ModelOptions | None = None,
     limits: Limits | None = None,
@@ -217,8 +221,16 @@ def halueval_filter(
     output = output or _data_file(kind, "filtering")
     calls = Calls(limits, ask_again=ask_again or fresh)
     check_outputs([Path(output)], paths)
-    with opening_job(kind, output, model, options, calls, progress) as job:
+    chosen = _chosen(decoding, JUDGING)
+    with opening_job(kind, output, model, options, chosen, calls, progress) as job:
         return samples.choose(kind, candidates, decoding, job)
+
+
+def _chosen(decoding: Request, defaults: Mapping[str, object]) -> Prompting:
+    """The paper's own decoding is a default that a model need have no place for."""
+    return Prompting(
+        **{name: x for name, x in decoding.decoding().items() if x != defaults.get(name)}
+    )
 
 
 def _data_file(task: Task, stage: str) -> Path:

@@ -23,6 +23,7 @@ from factmorph.errors import BrokenRun
 from factmorph.settings import with_defaults
 from factmorph.settings.asking import Limits, ModelOptions, Prompting
 from factmorph.settings.jobs import MODEL
+from factmorph.settings.papers import JUDGING, WRITING
 from factmorph.terminal import printable
 
 _RESUME = "The same command, without --fresh, resumes."
@@ -63,7 +64,7 @@ def generate(
     encoding: Encoding = "utf-8",
     fresh: Fresh = False,
     *,
-    decoding: Annotated[Prompting, _decoding(temperature=1, max_tokens=256)],
+    decoding: Annotated[Prompting, _decoding(**WRITING)],
     options: Annotated[ModelOptions, Take(keys=False)],
     limits: Limits,
 ) -> None:
@@ -97,7 +98,7 @@ def filter_(
     encoding: Encoding = "utf-8",
     fresh: Fresh = False,
     *,
-    decoding: Annotated[Prompting, _decoding(temperature=0)],
+    decoding: Annotated[Prompting, _decoding(**JUDGING)],
     options: Annotated[ModelOptions, Take(keys=False)],
     limits: Limits,
 ) -> None:
@@ -130,7 +131,7 @@ def evaluate(
     encoding: Encoding = "utf-8",
     fresh: Fresh = False,
     *,
-    decoding: Annotated[Prompting, _decoding(temperature=0)],
+    decoding: Annotated[Prompting, _decoding(**JUDGING)],
     options: ModelOptions,
     limits: Limits,
 ) -> None:

@@ -36,8 +36,8 @@ def settings_for(
     )
 
 
-def require_sent(prompting: Prompting, model: ModelInfo) -> None:
-    """Refuse a setting that was given, and that would not reach the model."""
+def require_sent(prompting: Prompting, model: ModelInfo, *, stem: str = "") -> None:
+    """Refuse a given setting that would not reach the model. `stem` opens its flag."""
     is_function = model.spec.startswith("python:")
     for name in model.unsent(prompting):
         value = getattr(prompting, name)
@@ -50,7 +50,7 @@ def require_sent(prompting: Prompting, model: ModelInfo) -> None:
             fix = "A function gets only the prompt, so set it there and leave it out here."
         elif model.spec.startswith("http:"):
             fix = f'Put "{{{name}}}" where its body takes that, or leave the setting out.'
-        raise InvalidInput(f"{flag_of(name)} would not reach {model.spec}. {fix}")
+        raise InvalidInput(f"{flag_of(stem + name)} would not reach {model.spec}. {fix}")
 
 
 def request_for(

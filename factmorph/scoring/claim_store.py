@@ -21,7 +21,8 @@ from factmorph.records.claims import CLAIMS_FORMAT
 from factmorph.records.replies import Reply
 from factmorph.runs.folder import read_record
 from factmorph.runs.progress import Progress
-from factmorph.settings.asking import DEFAULT_NLI_MODEL, Limits, ModelOptions, ModelSpec
+from factmorph.runs.prompts import require_sent
+from factmorph.settings.asking import DEFAULT_NLI_MODEL, Limits, ModelOptions, ModelSpec, Prompting
 
 _MARK = "factmorph-claims.json"
 _LOCK = ".lock"
@@ -167,6 +168,7 @@ class Models:
         with Calls(self.limits) as calls:
             if self.judge:
                 model = calls.open(self.judge, self.options)
+                require_sent(Prompting(max_tokens=self.max_tokens), model.info, stem="judge_")
                 judge = calls.to(model, journal=store.replies_of(model))
             nli = store.nli(self.nli_name, self.fast, progress) if self.nli_name else None
             yield ask if self.judge else None, nli

@@ -14,6 +14,9 @@ UnifactPrompting = with_defaults(
     Prompting, template="{question}", temperature=0.8, top_p=0.9, max_tokens=30, seed=42
 )
 BertDataPrompting = with_defaults(UnifactPrompting, temperature=0.7, max_tokens=50)
+# HaluEval's decoding.
+WRITING: dict[str, Any] = {"temperature": 1.0, "max_tokens": 256}
+JUDGING: dict[str, Any] = {"temperature": 0.0}
 
 
 def _own(default: object, help: str, metavar: str = "", *also: str, **how: Any) -> Any:

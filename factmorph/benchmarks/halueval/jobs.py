@@ -16,7 +16,8 @@ from factmorph.harness.journal import ReplyJournal, discard
 from factmorph.locks import locked
 from factmorph.records.replies import Reply
 from factmorph.runs.progress import Progress
-from factmorph.settings.asking import ModelOptions
+from factmorph.runs.prompts import require_sent
+from factmorph.settings.asking import ModelOptions, Prompting
 from factmorph.tables import is_json
 
 RESUME = "The same command, without --fresh, asks only for what is missing."
@@ -67,16 +68,18 @@ def opening_job(
     output: StrPath | None,
     model: SecondModel,
     options: ModelOptions | None,
+    chosen: Prompting,
     calls: Calls,
     progress: bool,
 ) -> Iterator[Job]:
-    """With no `output`, the file is named for the model.
+    """With no `output`, the file is named for the model. `chosen` is the user's own decoding.
 
     The journal goes when the job is done, so that old replies never speak for a new model.
     """
     here = Path.cwd()  # The model's code may change the working folder.
     with calls, ExitStack() as stack:
         opened = calls.open(model, options)
+        require_sent(chosen, opened.info)
         named = Path(output or _free_name(task, opened.info.spec, here))
         path = here / named
         unfinished = path.with_name(f"{path.name}.unfinished")
