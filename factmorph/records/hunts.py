@@ -26,4 +26,7 @@ class Hunt(Record):
     suite_calls: int
     suite_failures: int
     """These two are the run's own, to compare with."""
+    undecided: int = 0
+    suite_undecided: int = 0
+    """Replies that may or may not be failures."""
     weak_spots: tuple[WeakSpot, ...] = ()

@@ -63,6 +63,11 @@ def _hunt_remarks(hunt: Hunt, run: Run) -> list[tuple[str, str]]:
         f"({percent(hunt.failures / hunt.calls)}, against "
         f"{percent(hunt.suite_failures / hunt.suite_calls)} in the suite). No rate counts them."
     )
+    if hunt.undecided or hunt.suite_undecided:
+        text += (
+            f" Undecided, and so perhaps failures too: {hunt.undecided:,} of these calls, and "
+            f"{hunt.suite_undecided:,} in the suite."
+        )
     if hunt.ran_dry:
         text += " The facts near the failures ran out."
     remarks = [("Hunt", f"{text} They are in {folder}")]

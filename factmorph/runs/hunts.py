@@ -197,6 +197,8 @@ def store_hunt(
         failed_families=len(failed),
         suite_calls=summary.keyed_cases * summary.repeats,
         suite_failures=scored - summary.verdicts["correct"],
+        undecided=sum(result.is_undecided for _, result in outcomes),
+        suite_undecided=summary.verdicts["undecided"],
         weak_spots=tuple(islice(_weak_spots(families, failed, weakness), _SPOTS_SHOWN)),
     )
     write_text(run / HUNT, hunt.model_dump_json(indent=2) + "\n")

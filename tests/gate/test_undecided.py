@@ -160,19 +160,22 @@ def test_a_suspect_is_asked_again(against, before, first, later, code):
 def test_a_pass_or_a_failure_holds_however_the_replies_fall(against):
     random, codes = Random(0), Counter()
 
-    def sides():
-        some = random.sample(range(40), random.randrange(3))
-        return [{"wrong": some[:1], "vague": some[1:]}, {"wrong": some[:1], "vaguer": some[1:]}]
+    def side():
+        drawn = random.choices(list(WORDINGS), weights=(4, 1, 1, 1, 1), k=2)
+        return {kind: [n for n, x in enumerate(drawn) if x == kind] for kind in drawn}
 
-    def settled(side):
-        vague = side.get("vague", side.get("vaguer"))
-        return assistant(wrong=side["wrong"] + [x for x in vague if random.random() < 0.5])
+    def settled(numbers, wrong):
+        lost = [n for kind, some in numbers.items() for n in some if (kind, n) in wrong]
+        return assistant(
+            wrong=lost + numbers.get("wrong", []), declines=numbers.get("declines", [])
+        )
 
     for _ in range(12):
-        before, after = sides()[0], sides()[1]
+        before, after = side(), side()
         code = against(assistant(**before), assistant(**after)).exit_code
         codes[code] += 1
-        assert code in (4, against(settled(before), settled(after)).exit_code)
+        wrong = {(kind, n) for kind in ("vague", "vaguer") for n in (0, 1) if random.random() < 0.5}
+        assert code in (4, against(settled(before, wrong), settled(after, wrong)).exit_code)
     assert codes.keys() == {0, 1, 4}
 
 
@@ -202,8 +205,8 @@ def test_a_ranking_does_not_rest_on_them(tmp_path):
 
     models = [assistant(wrong=range(4)), assistant(vague=range(30)), assistant(wrong=range(38))]
     ranking = factmorph.compare(CASES, models=models, output=tmp_path)
-    assert [(x.letter, x.rank) for x in ranking.standings] == [("A", 1), ("B", 1), ("C", 2)]
-    assert [pair.undecided for pair in ranking.pairs] == [True, False, True]
+    assert [(x.letter, x.rank) for x in ranking.standings] == [("A", 1), ("B", 1), ("C", 3)]
+    assert [pair.undecided for pair in ranking.pairs] == [True, False, False]
     assert "--judge" in ranking_text(ranking)
 
 
@@ -214,7 +217,7 @@ def vague_on_ten(prompt):
 
 
 def agreeable_judge(prompt):
-    return "SAME"
+    return "GIVES: it means the same."
 
 
 def test_a_run_foretells_them_and_a_judge_settles_them_later(command):

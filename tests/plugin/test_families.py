@@ -1,5 +1,6 @@
 from factmorph.runs.folder import load_run
 from factmorph.suites import write_suite
+from tests.gate.test_undecided import CASES
 from tests.reports import sample_runs
 from tests.runs.quiz import knows_all
 from tests.support.flaky_server import FlakyServer
@@ -196,3 +197,23 @@ def test_a_mistake_in_a_marker_stops_collection_with_one_message(project):
     for (_, text), advice in zip(project.junit.values(), mistakes.values(), strict=True):
         assert advice in text
         assert "\n" not in text
+
+
+def test_an_undecided_reply_is_an_error_that_names_the_judge(project):
+    write_suite(project.path / "lamps.jsonl", CASES[:2])
+    project.write("""
+        import pytest
+        from tests.gate.test_undecided import assistant
+
+        pytestmark = pytest.mark.factmorph("lamps.jsonl", model=assistant(vague=[0]))
+
+        def test_lenient(factmorph_family):
+            factmorph_family.assert_no_hallucination()
+
+        @pytest.mark.factmorph(min_accuracy=0.9)
+        def test_gate(factmorph_gate):
+            factmorph_gate.assert_passed()
+    """)
+    project.test().assert_outcomes(passed=1, errors=2)
+    errors = [text for kind, text in project.junit.values() if kind == "error"]
+    assert ['judge="SPEC"' in text for text in errors] == [True, True]
