@@ -271,6 +271,8 @@ def _change_table(comparison: Comparison) -> Table:
             " At worst, undecided replies were right in the baseline and are wrong now. At best it "
             "is the other way round."
         )
+    if comparison.same_undecided:
+        footnote += " Undecided replies that have not changed count as wrong on both sides."
     rows = [row for change in overall for row in _change_rows(change)]
     for name in worse[:_SLICES_SHOWN]:
         rows.append((name, "", "", "", "", ""))

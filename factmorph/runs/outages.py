@@ -123,7 +123,7 @@ class _SameReply:
             self._fits["open"] += 1
             self._fits["amount"] += self._gives_an_amount(case, said)
             self._fits["read"] += result.verdict != "unreadable"
-            self._fits["name"] += result.verdict != "unreadable" and _could_name(case, said)
+            self._fits["name"] += _could_name(case, said)
 
     def answers_nothing(self, total: int) -> bool:
         if len(self._right_texts) > 1:  # One sentence, with each question's own number in it.

@@ -17,16 +17,21 @@ __all__ = ["command"]
 MODEL = ("--model", "python:sample_model:answer")
 TEST = ("test", "suite.jsonl", "--baseline", "baseline.json")
 APPS = """
+import json
+from pathlib import Path
 from sample_model import CASES
+
+LINES = Path("run/results.jsonl").read_text(encoding="utf-8").splitlines()
+ROWS = sorted(map(json.loads, LINES), key=lambda row: -len(row["question"]))
 
 def knows_all(prompt):
     return next(case["answer"] for case in CASES if case["question"] in prompt)
 
-def misses_a_claim(prompt):
-    return "No" if "Is Farrowby a town of Ravenia?" in prompt else knows_all(prompt)
+def declines(prompt):
+    return "I do not know."
 
-def misses_a_year(prompt):
-    return "1066" if "In which year was Kestwick founded?" in prompt else knows_all(prompt)
+def as_it_was(prompt):
+    return next(row["reply"] for row in ROWS if row["question"] in prompt)
 """
 
 
@@ -46,14 +51,14 @@ def as_version_1(folder):
 
 def test_a_baseline_gates_where_the_rules_cannot_be_the_cause(command):
     assert command(*TEST, "--model", "python:old_apps:knows_all").code == 0
-    failed = command(*TEST, "--model", "python:old_apps:misses_a_claim")
+    failed = command(*TEST, "--model", "python:old_apps:declines")
     assert failed.code == 1
-    assert "Is Farrowby a town of Ravenia?" in failed.out
+    assert "correct -> abstained" in failed.out
 
 
 @pytest.mark.parametrize("stored", [False, True])
 def test_otherwise_it_is_refused_with_the_command_that_renews_it(command, stored):
-    model = ("--model", "python:old_apps:misses_a_year")
+    model = ("--model", "python:old_apps:as_it_was")
     gating = (*TEST, *model)
     if stored:
         command("run", "suite.jsonl", *model, "-o", "new")

@@ -70,7 +70,9 @@ def test_the_run_folder():
     assert "Farrowby is in Northreach." in factmorph.explain(run, "b119f43b")
     factmorph.report(run, html="report.html")
     assert "48.3%" in Path("report.html").read_text(encoding="utf-8")
-    assert +Counter(factmorph.judge(run).run.summary.verdicts) == VERDICTS
+    again = factmorph.judge(run).run.summary.verdicts
+    # Later rules may tell the ways of being wrong apart otherwise.
+    assert (again["correct"], again["abstained"], sum(again.values())) == (29, 8, 60)
 
 
 def test_the_scores_in_the_run_folder():
