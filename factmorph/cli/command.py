@@ -135,7 +135,7 @@ class _Part:
         if own.name in given:
             return own.read(given[own.name]) if own.read else given[own.name]
         if self.parameter.default is Parameter.empty:
-            name = own.metavar if own.positional else own.flag
+            name = own.metavar if own.positional else own.shown or own.flag
             raise InvalidInput(f"Give {name}, or set {own.name} under [tool.factmorph].")
         return self.parameter.default
 
@@ -259,14 +259,15 @@ class _Command(TyperCommand):
 
 def _help_row(setting: Setting, everything: bool) -> tuple[str, str]:
     short = [name for name in setting.also if not name.startswith("--")]
-    names = [*short, setting.flag]
+    names = [*short, setting.shown or setting.flag]
     if setting.typed is bool and setting.default is not False:
         names.append(f"--no-{setting.flag[2:]}")
     text = setting.help
-    is_plain = isinstance(setting.default, int | float | str | Path) and not setting.read
-    if is_plain and setting.typed is not bool and setting.default != "":
+    is_plain = isinstance(setting.default, int | float | str | Path)
+    is_a_files_text = setting.read and setting.typed is Path
+    if is_plain and not is_a_files_text and setting.typed is not bool and setting.default != "":
         text += f" Default: {setting.default}."
-    if everything and (others := [name for name in setting.also if name not in short]):
+    if everything and (others := [x for x in (setting.flag, *setting.also) if x not in names]):
         text += f" Also spelt {', '.join(others)}."
     return f"{', '.join(names)} {setting.metavar}".strip(), text
 

@@ -147,7 +147,16 @@ def _show(outcome: "GateOutcome", as_json: bool) -> None:
 
 def baseline(
     run: RunFolder,
-    file: Annotated[Path, replace(BASELINE, help="The file to write.", also=("-o", "--output"))],
+    file: Annotated[
+        Path,
+        replace(
+            BASELINE,
+            help="The file to write.",
+            metavar="FILE",
+            also=("-o", "--output"),
+            shown="--output",
+        ),
+    ],
     checks: Annotated[Checks, Take(only=["max_unscored"])],
 ) -> None:
     print(f"Wrote {printable(str(factmorph.save_baseline(run, output=file, **checks.given())))}")

@@ -48,6 +48,8 @@ class Setting:
     """With underscores. By default, that of its field."""
     also: tuple[str, ...] = ()
     """Further spellings of the flag."""
+    shown: str = ""
+    """The one of them that help lists in place of the flag."""
     everyday: bool = False
     """Whether `--help` lists it. `--help-all` lists the others."""
     key: bool = True

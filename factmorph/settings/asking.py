@@ -30,23 +30,12 @@ DEFAULT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 COMMON_DECODING = ("temperature", "top_p", "max_tokens", "seed")
 """What a kind of model is taken to send, unless it says otherwise."""
 
-# Several jobs take these. One flag serves all that a command runs.
+# Several jobs take it. One flag serves all that a command runs.
 SEED: dict[str, Any] = {
     "help": "The seed of all that is drawn at random.",
     "metavar": "N",
     "ge": 0,
     "lt": 2**31,
-}
-NLI_MODEL: dict[str, Any] = {
-    "default": DEFAULT_NLI_MODEL,
-    "help": "The NLI model, for all that needs one.",
-    "metavar": "NAME",
-}
-EMBEDDER: dict[str, Any] = {
-    "default": DEFAULT_EMBEDDER,
-    "help": "The sentence embedder, for all that needs one.",
-    "metavar": "NAME",
-    "key": False,
 }
 
 # Templates brought over from Jinja and its kin spell a placeholder {{ question }}.
@@ -243,7 +232,8 @@ class Judging(Settings):
     )
     nli: str | None = setting(
         None,
-        NLI_MODEL["help"] + " It implies --nli.",
+        "The NLI model that reads replies, and serves any detectors. "
+        f"It implies --nli, which by itself takes {DEFAULT_NLI_MODEL}.",
         "NAME",
         name="nli_model",
         switch=("nli", DEFAULT_NLI_MODEL, "Let an NLI model settle what the rules cannot."),
@@ -302,4 +292,10 @@ class Paraphrasing(Settings):
         everyday=True,
     )
     paraphrase_options: ModelOptions | None = None
-    nli: str = setting(**NLI_MODEL, name="nli_model", key=False)
+    nli: str = setting(
+        DEFAULT_NLI_MODEL,
+        "The NLI model that checks each rewrite.",
+        "NAME",
+        name="nli_model",
+        key=False,
+    )

@@ -9,8 +9,8 @@ from pydantic import JsonValue, field_validator, model_validator
 from factmorph.errors import InvalidInput
 from factmorph.settings import IndexName, Settings, setting
 from factmorph.settings.asking import (
-    EMBEDDER,
-    NLI_MODEL,
+    DEFAULT_EMBEDDER,
+    DEFAULT_NLI_MODEL,
     SEED,
     ModelOptions,
     ModelSpec,
@@ -92,9 +92,15 @@ class _SharedWork(Settings):
     sample_temperature: float = setting(0.8, "The temperature of those answers.", "X", gt=0)
     sample_top_p: float = setting(0.9, "The top-p of those answers.", "X", gt=0, le=1)
     seed: int = setting(42, **SEED | _SAMPLES_SEED, key=False)
-    nli_model: str = setting(**NLI_MODEL, key=False)
+    nli_model: str = setting(DEFAULT_NLI_MODEL, "The detectors' NLI model.", "NAME", key=False)
     fast_nli: bool = setting(False, "Run the NLI model in 16 or 8 bits.")
-    embedder: str = setting(**EMBEDDER, read=lambda x: EMBEDDER["default"] if x == "none" else x)
+    embedder: str = setting(
+        DEFAULT_EMBEDDER,
+        "The sentence embedder of seu, sindex and cocoa.",
+        "NAME",
+        key=False,
+        read=lambda x: DEFAULT_EMBEDDER if x == "none" else x,
+    )
     bertscore_model: str = setting(DEFAULT_BERTSCORE_MODEL, "The encoder of bertscore.", "NAME")
     split_sentences: bool = setting(False, "Have the SelfCheckGPT detectors score each sentence.")
     helper: OtherModel | None = _other_model(
@@ -119,6 +125,7 @@ class _SharedWork(Settings):
         "INDEX",
         typed=IndexName,
         overrules="use_contexts",
+        everyday=True,
     )
     use_contexts: bool = setting(False, "Take what the model retrieved as the evidence.")
     hits: int = setting(3, "The passages to retrieve for a query.", "N", ge=1, le=100)
@@ -185,7 +192,12 @@ class ClaimChecking(Settings):
     hits: int = setting(
         3, "The passages to retrieve for a query.", "N", also=("-k",), everyday=True
     )
-    nli_model: str | None = setting(None, NLI_MODEL["help"], "NAME", everyday=True)
+    nli_model: str | None = setting(
+        None,
+        f"The NLI model that labels the claims. Without a judge, by default {DEFAULT_NLI_MODEL}.",
+        "NAME",
+        everyday=True,
+    )
     fast: bool = setting(
         False, "Run the NLI model in 16 or 8 bits.", name="fast_nli", also=("--fast",)
     )

@@ -7,7 +7,7 @@ from pydantic import ValidationInfo, field_validator
 
 from factmorph.errors import InvalidInput
 from factmorph.settings import Setting, Settings, setting
-from factmorph.settings.asking import EMBEDDER
+from factmorph.settings.asking import DEFAULT_EMBEDDER
 
 CEILING = 5000
 """The most cases that a table gives without -n."""
@@ -118,7 +118,13 @@ class Reasons(Settings):
     extractor: Literal["entities", "stanza", "corenlp"] = setting(
         "entities", "What reads the reasons: entities, stanza or corenlp.", "NAME", key=False
     )
-    embedder: str | None = setting(**EMBEDDER, read=lambda x: None if x.lower() == "none" else x)
+    embedder: str | None = setting(
+        DEFAULT_EMBEDDER,
+        "The sentence embedder that matches reasons, and serves any detectors; or none.",
+        "NAME",
+        key=False,
+        read=lambda x: None if x.lower() == "none" else x,
+    )
     corenlp_url: str | None = setting(None, "The server of that extractor.", "URL", key=False)
 
 
