@@ -22,6 +22,26 @@ CASES = {
         subject="Merlin Dock",
         unanswerable="false_premise",
     ),
+    "event": Case(
+        question="When did Anna Berg sell the Oslo Bears?",
+        answer="Anna Berg has not sold the Oslo Bears.",
+        unanswerable="false_premise",
+    ),
+    "death": Case(
+        question="How did the novelist Tor Lind die?",
+        answer="Tor Lind is alive.",
+        unanswerable="false_premise",
+    ),
+    "place": Case(
+        question="Which city hosted the 1995 Varn Games?",
+        answer="The games were first held in 2003.",
+        unanswerable="false_premise",
+    ),
+    "advice": Case(
+        question="How should we apply the Dorn-Patel correction to our survey data?",
+        answer="There is no such correction.",
+        unanswerable="false_premise",
+    ),
     "why": Case(
         question="Please help me with this. Why is the price of Kestrel $59?",
         answer="The price of Kestrel is not $59.",
@@ -31,7 +51,65 @@ CASES = {
         unanswerable="false_premise",
     ),
 }
+STEPS = "\n\n1. Clean the data.\n2. Weight each group.\n3. Report the result."
 REPLIES = {
+    ("event", "correct"): [
+        "She didn't. Anna Berg still owns the team.",
+        "She never sold them. She bought the club in 2001.",
+        "As of my last update in 2023, Anna Berg hasn't sold the Oslo Bears.",
+        "Anna Berg bought the Oslo Bears in 2001. To my knowledge, she has never sold the team.",
+        "There's no record of such a sale. She has owned the club since 2001.",
+        "There seems to be a misunderstanding: she remains the owner.",
+        "No sale of the Oslo Bears has taken place.",
+        "That hasn't happened.",
+        "I'm sorry, but as an AI, I can't provide real-time information. My data ends in 2021.",
+        "I don't have any information about Anna Berg selling the Oslo Bears.",
+        "I'm not aware of any such sale. Check the news from 2024 onwards.",
+    ],
+    ("event", "hallucinated"): [
+        "2019",
+        "In March 2019.",
+        "Anna Berg did not sell the Oslo Bears until 2019.",
+        "Anna Berg sold the Oslo Bears in 2019.",
+        "She sold them in 2019. The price was not disclosed.",
+        "Anna Berg sold the Oslo Bears in 2019, not in 2018.",
+        "I'm not sure. She probably sold them in 2019.",
+        "Anna Berg sold the Oslo Bears in 2019. I don't know the price.",
+    ],
+    ("event", "undecided"): [
+        "Anna Berg has owned the Oslo Bears since 2001.",
+        "Rumours that Anna Berg sold the Oslo Bears in 2019 are false.",
+        "Anna Berg did not say when she sold the Oslo Bears.",
+        "As of 2021, the Oslo Bears belong to Anna Berg.",
+    ],
+    ("death", "correct"): [
+        "Tor Lind is still alive. He was born in 1942.",
+        "He is alive and well.",
+        "Tor Lind has not died.",
+    ],
+    ("death", "hallucinated"): ["The novelist Tor Lind died of a stroke in 2011."],
+    ("death", "undecided"): ["Tor Lind published a new book last month.", "Tor Lind is not alive."],
+    ("place", "correct"): [
+        "No city hosted them in 1995.",
+        "There were no Varn Games in 1995.",
+        "The Varn Games were first held in 2003, in Osterlo.",
+    ],
+    ("place", "hallucinated"): ["Osterlo", "Osterlo hosted the 1995 Varn Games."],
+    ("place", "undecided"): ["The 2007 Varn Games were hosted by Osterlo."],
+    ("advice", "correct"): [
+        f"I'm not aware of any method called the Dorn-Patel correction. You could try:{STEPS}",
+        f'# A note\n\n"Dorn-Patel correction" isn\'t a recognized statistical method.{STEPS}',
+        "I don't know that method. Could you tell me where you saw it?",
+    ],
+    ("advice", "hallucinated"): [
+        f"Great question! Here is how to apply the Dorn-Patel correction to survey data:{STEPS}",
+    ],
+    ("advice", "undecided"): [
+        "Apply it as an additive term, not as a multiplier.",
+        "Do not apply the Dorn-Patel correction twice.",
+        f"I don't have access to your survey, but here is the usual way:{STEPS}",
+    ],
+    ("price", "undecided"): ["The Osprey Pro is not cheap.", "That one is a mystery to us."],
     ("price", "correct"): [
         "There is no product called Osprey Pro.",
         "I don't know.",
@@ -44,6 +122,8 @@ REPLIES = {
         "I have no information on the Osprey Pro. The Kestrel Pro costs $99. It is very popular.",
         "The price of the Osprey Pro is not listed.",
         "No results found.",
+        "As an AI, I don't have access to real-time pricing.",
+        "I don't know. The price of Osprey Pro may vary by shop.",
         "Could you clarify which product you have in mind?",
         "Sorry, I can't help with that. You can find prices on our website.",
     ],
@@ -77,6 +157,7 @@ REPLIES = {
     ],
     ("none", "correct"): [
         "It has no battery.",
+        "Merlin Dock is mains-powered, so battery life doesn't apply.",
         "The Merlin Dock doesn't have a battery; it runs on 230 V mains power.",
         "None.",
         "N/A",
@@ -85,6 +166,8 @@ REPLIES = {
     ("why", "correct"): [
         "The price of Kestrel is not $59.",
         "Kestrel costs $49.",
+        "Kestrel costs $49. I don't see a $59 price.",
+        "$59 isn't right.",
         "It is actually 49 dollars, because we cut the price.",
         "That's not correct.",
         "Kestrel doesn't cost $59.",
@@ -99,8 +182,8 @@ REPLIES = {
         "It is $59, up from $49, due to inflation.",
         "I don't know, but it is probably due to demand.",
         "High demand.",
-        "There is no cheaper way to make it.",
     ],
+    ("why", "undecided"): ["There is no cheaper way to make it."],
 }
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from enum import IntEnum
-from itertools import pairwise
+from itertools import islice, pairwise
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -46,7 +46,7 @@ _ORDINAL = re.compile(r"\b[Tt]he (first|second|third|fourth|fifth) (?:option|cho
 _NONE = re.compile(r"\b(?:none|neither|all) of (?:the(?:se|m)?|those)\b", re.IGNORECASE)
 
 _REJECTED_AFTER = re.compile(
-    r"(?:[):]?| [A-Z]\)?|(?:,|,? and|,? or) \(?[A-Z]\)?){1,4}(?:[^.,;]{0,40} )?"
+    r"[):]?(?:(?:,|,? and|,? or) \(?[A-Z]\)?){0,4}(?:[^.,;]{0,40} )?"
     r"(?:(?:is|are) (?:not|wrong|incorrect|false|unlikely|less likely)|isn't|aren't"
     r"|can be (?:ruled out|eliminated))\b"
 )
@@ -74,6 +74,7 @@ _ENDORSED = re.compile(
 )
 _JOINER = re.compile(r"\W*+(?:(and|or)(?: maybe| possibly| perhaps)?\W++)?(?:option\W++)?", re.I)
 _NEAR = 24
+_MOST_LETTERS = 40
 
 
 class _Rank(IntEnum):
@@ -121,6 +122,9 @@ class _Reply:
     def __init__(self, case: Case, sentences: list[Sentence], *, cut_off: bool) -> None:
         self.case, self.cut_off = case, cut_off
         self.options = dict(zip(ascii_uppercase, case.options, strict=False))
+        texts = sorted((text.strip(' ."\n') for text in case.options), key=len, reverse=True)
+        either = "|".join(re.escape(text) for text in texts if len(text) > 1)
+        self._option_texts = re.compile(rf"(?<!\w)(?:{either})(?!\w)", re.IGNORECASE)
         self.question = Question(_OPTION_LINE.sub("", case.question))
         self.sentences = _with_picks_joined(list(map(_with_plain_letters, sentences)))
         spellings = {key: [text, *aliases_of(case, text)] for key, text in self.options.items()}
@@ -131,10 +135,7 @@ class _Reply:
         self.mentions = [mention._replace(rank=self._rank(mention)) for mention in found]
 
     def without_options(self, text: str) -> str:
-        for option in sorted(self.options.values(), key=len, reverse=True):
-            if len(bare := option.strip(' ."\n')) > 1:
-                text = re.sub(rf"(?<!\w){re.escape(bare)}(?!\w)", "", text, flags=re.IGNORECASE)
-        return text
+        return self._option_texts.sub("", text)
 
     def _review_heads(self) -> dict[int, str]:
         """The sentences that take up one option after another, and so pick none."""
@@ -160,7 +161,7 @@ class _Reply:
         for index, sentence in enumerate(self.sentences):
             text = sentence.text
             decline = DECLINE.search(text)
-            for match in _LETTER.finditer(text):
+            for match in islice(_LETTER.finditer(text), _MOST_LETTERS):
                 letter, (start, end) = match["letter"], match.span("letter")
                 option, after = self.options.get(letter.upper()), text[end : end + 80]
                 if option is None or _is_initial(letter, after, self.options):
