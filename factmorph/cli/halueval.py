@@ -36,6 +36,7 @@ def _hosted_by_default(model: str) -> str:
 
 _TESTED = replace(MODEL, help=f"The model under test. {_BARE}", read=_hosted_by_default)
 _Writer = Annotated[str, replace(_TESTED, help=f"The model that writes. {_BARE}", key=False)]
+_Chooser = Annotated[str, replace(_TESTED, help=f"The model that chooses. {_BARE}", key=False)]
 _PairedTask = Annotated[str, flag("TASK", "One of qa, dialogue and summarization.")]
 _Task = Annotated[str, flag("TASK", "One of qa, dialogue, summarization and general.")]
 _Data = Annotated[Path | None, flag("FILE", "The samples. By default, data/TASK_data.json.")]
@@ -89,7 +90,7 @@ def generate(
 
 
 def filter_(
-    model: _Writer,
+    model: _Chooser,
     files: Annotated[
         list[Path] | None, argument("FILE FILE", "By default, those of the two strategies.")
     ] = None,

@@ -29,3 +29,18 @@ def test_help_shows_at_most_30_flags_and_help_all_every_spelling(command, name):
         assert all(x in "".join(whole.split()) for x in spellings)
     helps = [setting.help for setting, _ in _command(name).flags]
     assert all(re.fullmatch(r"[A-Z0-9].* .*\.", text) for text in helps)
+
+
+@pytest.mark.parametrize(
+    ("words", "text"),
+    [
+        ("claims check --help", "--index INDEX"),
+        ("claims scifact --help", "--index INDEX"),
+        ("halueval filter --help", "The model that chooses."),
+        ("baseline --help", "-o, --output FILE"),
+        *((f"{name} --help-all", "nli-deberta") for name in ("run", "detect", "claims check")),
+        *((f"{name} --help-all", "all-MiniLM") for name in ("run", "detect", "judge")),
+    ],
+)
+def test_help_names_what_a_command_needs_and_its_defaults(command, words, text):
+    assert "".join(text.split()) in "".join(command(*words.split()).out.split())
