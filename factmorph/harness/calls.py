@@ -4,8 +4,8 @@
         judge = calls.to(spec, journal=journal)
         replies = judge.ask(enumerate(requests))
 
-A reply goes to the journal as it arrives, and a failed call never does. So an interrupted command
-just starts again, and pays only for what is missing.
+A reply goes to the journal as it arrives, and a failed call is made again. So an interrupted
+command just starts again, and pays only for what is missing.
 """
 
 import logging
@@ -41,6 +41,7 @@ NOT_ASKED = "Not asked."
 
 _EMPTY = Reply(finish="error", detail="The reply is empty.")
 _A_FEW = 3
+_A_SMALL_SHARE = 0.02
 
 _STATUS = re.compile(r"\b[45]\d\d\b")
 _STATUS_LINE = re.compile(
@@ -248,6 +249,7 @@ class Caller:
         """Empty replies wait until the others, and the `answered` before, show what they mean."""
         unanswered, failed = dict(requests), 0
         silent: dict[str, Reply] = {}
+        repeated: dict[str, Reply] = {}
         replies = self.calls.ask(self.model, requests.items(), self.cache, resuming=resuming)
         try:
             with closing(replies):
@@ -258,6 +260,8 @@ class Caller:
                     answered += reply.finish != "error"
                     if reply is _EMPTY and self.may_be_silent:
                         silent[digest] = given
+                    elif reply is not given and self._comes_again(digest, request, reply):
+                        repeated[digest] = reply
                     else:
                         yield digest, self._store(digest, request, reply)
         except InvalidInput as refusal:
@@ -269,7 +273,21 @@ class Caller:
         is_up = failed <= answered or (failed <= _A_FEW and self.calls._lead[self.name] >= 0)
         for digest, given in silent.items():
             yield digest, self._store(digest, requests[digest], given if is_up else _EMPTY)
+        # What a model always says to a few prompts is no outage, and must not stop a job for good.
+        is_its_way = is_up and failed <= max(_A_FEW, _A_SMALL_SHARE * answered)
+        for digest, reply in repeated.items():
+            yield digest, self._store(digest, requests[digest], Reply() if is_its_way else reply)
         yield from ((digest, self.calls.no_reply()) for digest in unanswered)
+
+    def _comes_again(self, digest: str, request: Request, failure: Reply) -> bool:
+        """Whether an earlier command met the same error text. It is noted for the next one."""
+        if not (self.journal and self.may_be_silent):
+            return False
+        earlier = self.journal.get(digest)
+        if earlier and earlier.reply == failure:
+            return True
+        self.journal.add(FollowUp(key=digest, prompt=request.prompt, reply=failure))
+        return False
 
     def _store(self, digest: str, request: Request, reply: Reply) -> Reply:
         if self.journal and self.keeps(reply):

@@ -2,6 +2,7 @@ import csv
 import json
 import re
 import tarfile
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -180,6 +181,18 @@ def test_a_few_empty_texts_are_left_out_and_counted(budget):
             job(limits=Limits(max_calls=budget))
     made = job(limits=Limits(max_calls=budget and 6 - budget))
     assert (made.rows, made.left_out) == (5, {"the text is empty": 1})
+
+
+@pytest.mark.parametrize(("errors", "finishes"), [(1, True), (4, False)])
+def test_a_few_error_texts_that_always_come_do_not_stop_the_job_for_good(errors, finishes):
+    def model(prompt):
+        return "Error: 500" if any(f"item {n}" in prompt for n in range(errors)) else "Lima"
+
+    job = partial(generated, "qa", data_file("qa", 10), model, output="o.json")
+    with pytest.raises(BrokenRun):
+        job()
+    with nullcontext() if finishes else pytest.raises(BrokenRun):
+        assert len(job()) == 9
 
 
 def test_mostly_empty_texts_are_an_outage():

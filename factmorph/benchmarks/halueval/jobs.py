@@ -39,7 +39,7 @@ class Job:
     def ask(self, requests: Sequence[Request]) -> list[Reply]:
         """A reply to each request, which is an `error` if none could be had."""
         wanted = set(map(self.caller.key_of, requests))
-        stored = {call.key for call in self.caller.journal or ()}
+        stored = {call.key for call in self.caller.journal or () if call.reply.finish != "error"}
         if others := len(stored - wanted):
             raise InvalidInput(
                 f"An unfinished job for {self.output} holds {others:,} replies to other prompts, "
