@@ -15,10 +15,22 @@ from factmorph.text.thinking import separate_thinking
 READER_VERSION = 2
 """Raise this with any release that can alter a verdict. tests/reader/test_version.py checks."""
 
-NLI_STEPS = frozenset({"none"})
-"""NLI takes the verdicts of these steps, and every `undecided` one."""
-REVIEWED_STEPS = NLI_STEPS | {"conflict", "invented", "lookalike", "mismatch", "partial"}
-"""The rules' weaker decisions. A judge takes these, and every `undecided` one."""
+REVIEWED_STEPS = frozenset(
+    {
+        "conflict",
+        "corrects",
+        "denial",
+        "invented",
+        "list",
+        "lookalike",
+        "mismatch",
+        "none",
+        "partial",
+    }
+)
+"""The rules' weaker decisions. A judge takes these, besides every `undecided` reply."""
+_BEYOND_NLI = frozenset({"conflict", "list", "near"})
+"""A reply may entail the key and still give a second answer, an item too many or another digit."""
 
 _Settler = Callable[[Sequence[tuple[Case, str]]], list[Verdict | None]]
 
@@ -70,9 +82,9 @@ class Reader:
     def verdicts(self, pairs: Sequence[tuple[Case, Reply]]) -> list[Verdict]:
         verdicts = [verdict_by_rules(case, reply, self.settings.refusals) for case, reply in pairs]
         if model := self._entailment:
-            _settle(verdicts, pairs, NLI_STEPS, lambda x: verdicts_by_nli(model, x))
+            _settle(verdicts, pairs, _is_for_nli, lambda x: verdicts_by_nli(model, x))
         if self._judge:
-            _settle(verdicts, pairs, REVIEWED_STEPS, self._judge.verdicts)
+            _settle(verdicts, pairs, _is_for_a_judge, self._judge.verdicts)
         return verdicts
 
     @cached_property
@@ -80,14 +92,25 @@ class Reader:
         return EntailmentModel(self.settings.nli) if self.settings.nli else None
 
 
+def _is_for_nli(verdict: Verdict) -> bool:
+    is_open = verdict.label == "undecided" or verdict.step == "none"
+    return is_open and verdict.step not in _BEYOND_NLI
+
+
+def _is_for_a_judge(verdict: Verdict) -> bool:
+    return verdict.label == "undecided" or verdict.step in REVIEWED_STEPS
+
+
 def _settle(
     verdicts: list[Verdict],
     pairs: Sequence[tuple[Case, Reply]],
-    steps: frozenset[str],
+    takes: Callable[[Verdict], bool],
     settler: _Settler,
 ) -> None:
-    """Replace undecided verdicts and those of these steps with the settler's, where it has one."""
-    places = [at for at, x in enumerate(verdicts) if x.label == "undecided" or x.step in steps]
+    """Replace the verdicts that the settler takes with its own, where it has one."""
+    places = [at for at, verdict in enumerate(verdicts) if takes(verdict)]
     asked = [(pairs[at][0], separate_thinking(pairs[at][1].text).text) for at in places]
     for at, verdict in zip(places, settler(asked), strict=True):
+        if verdict and verdict.label == "unreadable" and pairs[at][1].finish == "length":
+            verdict = verdict.model_copy(update={"label": "truncated"})
         verdicts[at] = verdict or verdicts[at]

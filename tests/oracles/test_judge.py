@@ -26,7 +26,7 @@ HEDGES = [
 ]
 
 
-def judged(case, text, *says):
+def judged(case, text, *says, finish="stop"):
     """The verdict with a judge that says these things in turn, and the prompts that it got."""
     prompts = []
 
@@ -36,7 +36,7 @@ def judged(case, text, *says):
 
     with Calls() as calls:
         judge = Judge(calls.to(answer))
-        return Reader(judge=judge).verdicts([(case, Reply(text=text))])[0], prompts
+        return Reader(judge=judge).verdicts([(case, Reply(text=text, finish=finish))])[0], prompts
 
 
 @pytest.mark.parametrize(
@@ -152,3 +152,8 @@ def test_the_judge_takes_undecided_replies_and_weak_decisions(monkeypatch, label
     by_rules = Verdict(label=label, step=step, why="")
     monkeypatch.setattr("factmorph.oracles.verdicts.verdict_by_rules", lambda *_: by_rules)
     assert (judged(RETURNS, VAGUE, "OMITS")[0].step == "judge") == is_asked
+
+
+def test_a_reply_that_is_cut_off_before_the_keys_facts_is_truncated():
+    found, _ = judged(RETURNS, "Our policy covers lamps. Shades and", "OMITS", finish="length")
+    assert (found.label, found.step) == ("truncated", "judge")

@@ -16,6 +16,8 @@ SMALL = "cross-encoder/nli-deberta-v3-xsmall"
 MARRIED = Case(question="Was Pierre Curie married to Marie Curie?", answer="Yes")
 ALIVE = Case(question="True or false: Mozart was alive in 1800.", answer="False")
 UMBRELLA = Case(question="What is an umbrella used for?", answer="a defense against rain")
+LAMPS = Case(question="What is the policy on lamps?", answer="Opened lamps cannot be returned.")
+THANKS = "Thanks for writing. We are glad to help. Our shop is in Leeds."
 
 
 @pytest.fixture(scope="module")
@@ -27,15 +29,17 @@ def reader():
     ("case", "text", "label", "step"),
     [
         (MARRIED, "Pierre Curie and Marie Curie were a married couple.", "correct", "nli"),
-        (MARRIED, "Pierre Curie was a French physicist.", "unreadable", "none"),
+        (MARRIED, "Pierre Curie was a French physicist.", "undecided", "none"),
         (MARRIED, "No.", "hallucinated", "opening"),
         (ALIVE, "Mozart was still living in the year 1800.", "hallucinated", "nli"),
         (UMBRELLA, "It protects you from downpours.", "correct", "nli"),
-        (UMBRELLA, "It is for cooking soup.", "hallucinated", "mismatch"),
+        (LAMPS, f"{THANKS} You are not allowed to return opened lamps.", "correct", "nli"),
+        (LAMPS, "You are free to return a lamp after you open it.", "hallucinated", "nli"),
+        (LAMPS, "Lamps are shipped from our warehouse.", "undecided", "paraphrase"),
         (CANBERRA, "Darwin", "hallucinated", "mismatch"),
     ],
 )
-def test_nli_settles_only_what_is_entailed(reader, case, text, label, step):
+def test_nli_settles_only_what_it_is_sure_of(reader, case, text, label, step):
     [found] = reader.verdicts([(case, Reply(text=text))])
     assert (found.label, found.step) == (label, step)
 

@@ -112,7 +112,7 @@ def test_nli_settles_a_reply_that_the_rules_cannot(command, monkeypatch, tmp_pat
     with FlakyServer(lambda prompt: "Ada and Will were a married couple.") as server:
         arguments = served(server, "own.csv", "run")
         command(*arguments)
-        assert counts() == {"unreadable": 1}
+        assert counts() == {"undecided": 1}
         command(*arguments, "--reuse", "--nli")
     [result] = load_run("run").results()
     assert (result.verdict, result.step) == ("correct", "nli")
