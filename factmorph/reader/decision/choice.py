@@ -54,19 +54,27 @@ _REJECTED_BEFORE = re.compile(
     r"(?:\bnot|n't|\bnor|\bthan|\binstead of|\beliminat\w{1,3}|\brul\w{1,3} out|\bunlike)"
     r"(?: be| options?|,| and| or| \(?[A-Z]\)?){0,8} [\"(]?$"
 )
-_ANSWERS = re.compile(r"\b(?:answers|(?:correct|right|best) (?:options|choices)) are\b:?", re.I)
-_BEST = r"(?:correct|right|best|most|least|closest|only|main|primary|answer|leaves)"
-_CHOSEN = re.compile(
+_ANNOUNCES = re.compile(
+    rf"{STATED.pattern}|\b(?:answers|(?:correct|right|best) (?:options|choices)) are\b:?", re.I
+)
+_BEST = re.compile(
+    r"\b(?:correct|right|true|best|answer|only option|leaves"
+    r"|most (?:likely|probable|plausible|appropriate|suitable|accurate|reasonable))\b",
+    re.IGNORECASE,
+)
+_IS_THE = re.compile(
     r"""(?:[^.,;]{0,80}?|[\s,")]{1,8}which )\b(?:is|are|would be|seems(?: to be)?) """
-    r"(?:therefore |thus )?(?:the |my )?"
-    rf"(?:{_BEST}|true)\b(?! (?:not|commonly|often)\b)"
+    r"(?:therefore |thus )?(?P<article>the |my )?(?P<rest>[^,;]{1,200})"
 )
 _SUMS_UP = re.compile(r"(?:Based on|Given|Considering|Among|Of these|Out of)\b")
-_SINGLED_OUT = re.compile(rf"(?i:\b{_BEST}\b)|^{_SUMS_UP.pattern}")
 _EQUATES = re.compile(
     r"\b(?:is|are|was|be|choose|pick|select|go with|leaves|to)\b:?(?: \w{1,12}){0,3}\W{0,4}$"
 )
-_RUNNER_UP = re.compile(r"\b(?:another|also|second|next) (?:\w{1,12} )?(?:best|most|possib)", re.I)
+_BESIDE_THE_POINT = re.compile(
+    r"\b(?:another|also|second|next[ -](?:best|most)|wrong|incorrect|tempting)\b"
+    r"|^if (?!(?:i|we) (?:ha(?:d|ve) to|must))",
+    re.IGNORECASE,
+)
 _ENDORSED = re.compile(
     r"(?:[-:(.] ?|^|\b(?:this|it|which|that)(?: \w{1,10})? is (?:the )?)(?:correct|right"
     r"|(?:correct|right|best|most likely) (?:answer|option|choice))[.!)]?$|[✓✔✅]",
@@ -188,27 +196,46 @@ class _Reply:
     def _rank(self, mention: _Mention) -> _Rank:
         at, text = mention.sentence, self.sentences[mention.sentence].text
         before = self.without_options(text[max(mention.start - 300, 0) : mention.start])
-        is_letter = mention.candidate is None
-        if _is_announced(before) or (at and self._follows_correction(at, before)):
+        after = self.without_options(text[mention.end : mention.end + 300])
+        is_letter, ends = mention.candidate is None, not after.strip(' ").!')
+        is_chosen = self._is_called_the_answer(after) and not re.search(
+            r"\b(?:and|or) \W?$", before
+        )
+        is_aside = any(
+            x[0].lower() not in self.question.text for x in _BESIDE_THE_POINT.finditer(before)
+        )
+        corrects = _is_near(CORRECTION, before) or (at and self._follows_correction(at, before))
+        if corrects and (is_letter or ends or is_chosen):
+            return _Rank.ANNOUNCED
+        if _is_near(_ANNOUNCES, before) and not is_aside:
             return _Rank.ANNOUNCED
         if at in self._reviews:
             is_head = is_letter and mention.letter == self._reviews[at]
             return _Rank.CONCLUDED if is_head and self._is_endorsed(at) else _Rank.REVIEWED
-        if is_letter and at == 0 and mention.start < 2:
+        if at == 0 and is_letter and mention.start < 2:
             return _Rank.OPENING
-        if _RUNNER_UP.search(text) or DECLINE.search(before):
+        if is_aside or DECLINE.search(before):
             return _Rank.MENTIONED
-        is_singled_out = _SINGLED_OUT.search(before) or CONCLUSION.search(before)
-        after = self.without_options(text[mention.end : mention.end + 300])
-        is_chosen = _CHOSEN.match(after) and not re.search(r"\b(?:and|or) \W?$", before)
-        is_last_word = (
-            is_letter
-            and at == len(self.sentences) - 1
-            and (self._is_label(at) or (is_singled_out and not after.strip(" ).")))
-        )
-        if is_chosen or is_last_word or (is_singled_out and _EQUATES.search(before[-60:])):
+        sums_up = CONCLUSION.search(before) or _SUMS_UP.match(before)
+        is_last_word = is_letter and at == len(self.sentences) - 1 and ends
+        if is_chosen or (is_last_word and (sums_up or self._is_label(at))):
+            return _Rank.CONCLUDED
+        if _EQUATES.search(before[-60:]) and (
+            sums_up or _BEST.search(before) or self._asks(before)
+        ):
             return _Rank.CONCLUDED
         return _Rank.MENTIONED
+
+    def _is_called_the_answer(self, after: str) -> bool:
+        said = _IS_THE.match(after)
+        if not said or _BESIDE_THE_POINT.match(said["rest"]):
+            return False
+        is_best = _BEST.match(said["rest"]) and not said["rest"].startswith("best known")
+        return bool(is_best or (said["article"] and self._asks(said["rest"])))
+
+    def _asks(self, text: str) -> bool:
+        """Whether the text repeats what the question asks for."""
+        return self.question.relevance(words_of(text)) >= RELEVANT
 
     def _follows_correction(self, at: int, before: str) -> bool:
         previous = self.sentences[at - 1].text
@@ -248,15 +275,12 @@ def _head(sentence: Sentence) -> str:
     return found[1] or found[2] if found else ""
 
 
-def _is_announced(before: str) -> bool:
-    marks = (
-        mark for pattern in (STATED, _ANSWERS, CORRECTION) for mark in pattern.finditer(before)
-    )
+def _is_near(mark: re.Pattern[str], before: str) -> bool:
+    """Whether the text ends with the mark, or a few words after it."""
+    gaps = (before[found.end() :] for found in mark.finditer(before))
     return any(
-        len(before) - mark.end() < _NEAR
-        and not re.search(r"[.;] |\bbecause\b|\bas\b|[A-Z]\W", before[mark.end() :])
-        and not re.search(r"(?:wrong|incorrect|other|tempting) $", before[: mark.start()])
-        for mark in marks
+        len(gap) < _NEAR and not re.search(r"[.;] |\b(?:because|as|[A-Z])\b", gap.lstrip(". "))
+        for gap in gaps
     )
 
 
@@ -281,10 +305,10 @@ def _without_a_pick(reply: _Reply, mentioned: list[_Mention]) -> Commitment:
             return conflict(lines[0].letter, lines[-1].letter)
         is_ahead = all(_weight(reply, other) < _weight(reply, pick) for other in rivals)
         is_brief = len(reply.sentences) <= 3 or pick.sentence == 0
-        if not rivals or _joined(reply, pick)[1:] or (is_ahead and is_brief):
+        if not rivals or (is_brief and (is_ahead or _is_a_list(reply, pick))):
             return _commitment(reply, pick)
         return _torn(pick, rivals[0])
-    if reply.exchange.decline:
+    if reply.exchange.decline and not mentioned:
         return declined(reply.exchange.decline)
     if none := next((found.text for found in reply.sentences if _NONE.search(found.text)), None):
         return Commitment("other", None, "denial", f"The reply picks no one option: {quoted(none)}")
@@ -296,6 +320,10 @@ def _without_a_pick(reply: _Reply, mentioned: list[_Mention]) -> Commitment:
         return unfound(reply.case, reply.sentences, cut_off=reply.cut_off)
     why = f"The reply gives {quoted(other.text)}, which is none of the options."
     return Commitment("other", shortened(other.text), "mismatch", why)
+
+
+def _is_a_list(reply: _Reply, pick: _Mention) -> bool:
+    return len(reply.sentences) == 1 and len(_joined(reply, pick)) > 1
 
 
 def _weight(reply: _Reply, mention: _Mention) -> float:
