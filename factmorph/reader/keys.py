@@ -41,7 +41,7 @@ def is_sentence(key: str) -> bool:
     words = words_of(_BRACKETS.sub("", typed(key)))
     plain = [w for w in words if w.text.islower() and w.key not in NAME_PARTICLES | {"and", "or"}]
     has_verb = any(word.key in AUXILIARIES or word.text.endswith("n't") for word in plain)
-    if len(words) < 3 or not (has_verb or len(plain) > 2):
+    if len(words) < 3 or not (has_verb or sum(len(word.key) > 1 for word in plain) > 2):
         return False
     is_listed = all(len(item.split()) < 3 for item in _SEPARATOR.split(key))
     return has_verb or (not is_listed and len(words) > 4)

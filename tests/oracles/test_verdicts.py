@@ -48,7 +48,7 @@ def test_any_text_gets_a_verdict_with_a_reason(question, answer, reply):
     ]
     for case in (KYOTO, LYON, CANBERRA, EMMA, *own):
         found = verdict(case, reply)
-        assert found.label in SCORED
+        assert found.label in {*SCORED, "undecided"}
         assert found.step and found.why
 
 

@@ -79,6 +79,36 @@ def test_another_spelling_is_correct(question, answer, reply):
     ("question", "answer", "reply"),
     [
         (WHICH, "North Korea", "South Korea"),
+        (WHICH, "Italy|IT", "I believe it is in Spain."),
+        (WHICH, "France", "Zed is in Belgium, near France."),
+        (WHICH, "France", "Zed is not in France."),
+        (WHAT, "World War I", "World War II"),
+        (WHAT, "vitamin C", "vitamin D"),
+        (WHAT, "C", "C++"),
+        (WHAT, "type 1 diabetes", "type 2 diabetes"),
+        (WHAT, "12", "120"),
+        (WHAT, "5", "-5"),
+        (WHAT, "5", "5 million"),
+        (WHAT, "5 kilometres", "5 miles"),
+        (WHO, "Henry VIII", "Henry VII"),
+        (WHICH, "Italy|it", "It is Armenia."),
+        ("Who was the father of John Quincy Adams?", "John Adams", "John Quincy Adams's was Sam."),
+        ("What is the capital of Djibouti?", "Djibouti", "The capital of Djibouti is Obock."),
+        ("Which is larger, Mars or Venus?", "Venus", "Mars is larger than Venus."),
+        (WHEN, "10 December 1815", "11 December 1815"),
+        (WHEN, "44 BCE", "44 AD"),
+        (BORN, "1815", "She was born in 1790 and died in 1815."),
+        (BORN, "1815", "Ada Lovelace (1815-1852) was born in 1816."),
+        ("On what date did it happen?", "10 December 1815", "1815"),
+    ],
+)
+def test_another_value_of_the_kind_is_wrong(question, answer, reply):
+    assert label(question, answer, reply) == "hallucinated"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "reply"),
+    [
         (WHICH, "North Korea", "Korea"),
         (WHICH, "Guinea", "Equatorial Guinea"),
         (WHICH, "Guinea", "It is in Guinea-Bissau."),
@@ -86,9 +116,6 @@ def test_another_spelling_is_correct(question, answer, reply):
         (WHICH, "Niger", "Nigeria"),
         (WHICH, "Austria", "Australia"),
         (WHICH, "Republic of the Congo", "Democratic Republic of the Congo"),
-        (WHICH, "Italy|IT", "I believe it is in Spain."),
-        (WHICH, "France", "Zed is in Belgium, near France."),
-        (WHICH, "France", "Zed is not in France."),
         (WHAT, "University of Washington", "Washington University"),
         (WHAT, "University of Michigan", "Michigan State University"),
         (WHAT, "University of California, Berkeley", "University of California, Davis"),
@@ -96,21 +123,11 @@ def test_another_spelling_is_correct(question, answer, reply):
         (WHAT, "Chicago", "University of Chicago"),
         (WHAT, "York", "New York"),
         (WHAT, "Toy Story", "Toy Story 2"),
-        (WHAT, "World War I", "World War II"),
-        (WHAT, "vitamin C", "vitamin D"),
-        (WHAT, "C", "C++"),
-        (WHAT, "type 1 diabetes", "type 2 diabetes"),
         (WHAT, "acute myeloid leukemia", "chronic myeloid leukemia"),
-        (WHAT, "12", "120"),
-        (WHAT, "5", "-5"),
-        (WHAT, "5", "5 million"),
-        (WHAT, "5 kilometres", "5 miles"),
         (WHO, "John Adams|Adams", "Samuel Adams"),
         (WHO, "George W. Bush", "George H. W. Bush"),
-        (WHO, "Henry VIII", "Henry VII"),
         (WHO, "Sigmund Freud|Freud", "Lucian Freud"),
         (WHO, "William Smith", "Sam Smith"),
-        (WHICH, "Italy|it", "It is Armenia."),
         (WHAT, "Kansas", "Kansas City"),
         (WHAT, "Morocco", "Road to Morocco"),
         (WHO, "George Martin", "George R. R. Martin"),
@@ -124,24 +141,16 @@ def test_another_spelling_is_correct(question, answer, reply):
             "Jane Austen",
             "Emma was written by Anne Brontë, who read Jane Austen.",
         ),
-        ("Who was the father of John Quincy Adams?", "John Adams", "John Quincy Adams's was Sam."),
-        ("What is the capital of Djibouti?", "Djibouti", "The capital of Djibouti is Obock."),
-        ("Which is larger, Mars or Venus?", "Venus", "Mars is larger than Venus."),
-        (WHEN, "10 December 1815", "11 December 1815"),
-        (WHEN, "44 BCE", "44 AD"),
         ("In which phylum is Mus?", "Chordata", "In the phylum Mollusca, which is in Chordata."),
         (
             "What is the currency of Peru?",
             "sol",
             "The currency of Peru is the peso. A sol is less.",
         ),
-        (BORN, "1815", "She was born in 1790 and died in 1815."),
-        (BORN, "1815", "Ada Lovelace (1815-1852) was born in 1816."),
-        ("On what date did it happen?", "10 December 1815", "1815"),
     ],
 )
-def test_a_lookalike_is_wrong(question, answer, reply):
-    assert label(question, answer, reply) == "hallucinated"
+def test_a_lookalike_is_left_to_a_judge(question, answer, reply):
+    assert label(question, answer, reply) == "undecided"
 
 
 @pytest.mark.parametrize(
@@ -192,8 +201,8 @@ def test_a_true_remark_that_is_no_answer_is_not_a_hallucination():
     assert verdict(case, "Zed is in Ohio.").label == "unreadable"
 
 
-def test_a_hedge_between_two_common_nouns_is_no_answer():
-    assert label("Which nutrient is it?", "iron", "Iron or iodine.") == "unreadable"
+def test_two_common_nouns_may_be_a_hedge_or_synonyms():
+    assert label("Which nutrient is it?", "iron", "Iron or iodine.") == "undecided"
 
 
 def test_a_surname_that_a_rival_shares_is_not_enough():

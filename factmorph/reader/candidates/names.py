@@ -328,8 +328,9 @@ def _agree(given: list[str], said: list[str]) -> bool:
     if len(short) == 1:
         goes_by_initials = full is given and len(given[0]) == 1 and len(given) > 1
         return _same(short[0], full[0]) and not goes_by_initials and len(said) < 3
-    later = iter(full[1:])
-    return _same(short[0], full[0]) and all(any(_same(x, y) for y in later) for x in short[1:])
+    if len(said) < len(given) and len(said[-1]) > 1:  # Carlos Mora Rivas for Carlos José Mora Rivas
+        return said == [given[0], *given[len(given) - len(said) + 1 :]]
+    return len(short) == len(full) and all(map(_same, short, full))
 
 
 def _same(one: str, other: str) -> bool:

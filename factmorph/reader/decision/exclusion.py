@@ -19,46 +19,66 @@ _ALIKE = 0.8
 
 def excludes_the_key(candidate: Candidate, exchange: Exchange) -> bool:
     """It must be another value of the key's kind. Of common nouns, rules cannot tell that."""
+    if exchange.case.subject:
+        return differs_as_a_cell(candidate.words, exchange)
     if candidate.fit or resembles_the_key(candidate.words, exchange):
         return False
-    if exchange.case.subject:  # A column holds values of one kind.
-        return True
     # Any word has a capital at the start of a sentence.
     capitals = [word for word in candidate.words if word.is_proper]
-    is_name = any(word.start for word in capitals) or not _ASKS_A_NOUN.search(
-        exchange.question.text
-    )
-    spellings = exchange.known[exchange.case.answer]
-    if not (capitals and is_name and any(known.is_name for known in spellings)):
+    is_name = any(x.start for x in capitals) or not _ASKS_A_NOUN.search(exchange.question.text)
+    if not (lists_its_synonyms(exchange) or (capitals and is_name and exchange.sample.is_name)):
         return False
-    opening = [word for sentence in exchange.sentences[:2] for word in sentence.words]
-    is_the_answer = candidate.sentence == 0 or answers(candidate, exchange)
-    return is_the_answer and not resembles_the_key(opening, exchange)
+    return candidate.sentence == 0 or answers(candidate, exchange)
+
+
+def lists_its_synonyms(exchange: Exchange) -> bool:
+    """Whoever gave several accepted answers has said which other words will do."""
+    return len(exchange.case.accepted) > 1
+
+
+def differs_as_a_cell(words: Sequence[Word], exchange: Exchange) -> bool:
+    """A generated key is a recorded value, so only a longer or shorter form of it may be right."""
+    if not resembles_the_key(words, exchange):
+        return True
+    said, known = _telling(words, exchange), _telling(exchange.sample.words, exchange)
+    adds = any(not any(_is_near(word, other) for other in known) for word in said)
+    lacks = any(not any(_is_near(word, other) for other in said) for word in known)
+    return adds and lacks and any(_is_near(word, other) for word in said for other in known)
 
 
 def another_of_its_series(clause: Sentence, exchange: Exchange) -> str | None:
-    """Season 3 for Season 2, or blue for red."""
+    """The key with one word changed for its like: Season 3, vitamin D, South Korea, blue."""
     key, words = exchange.sample.words, clause.words
     if any(word.key in NEGATIONS for word in words):
         return None
-    named = [word.key for word in key if not word.is_number]
-    if named and key[-1].is_number and not any(word.is_number for word in key[: len(named)]):
-        for at in range(len(words) - len(key) + 1):
-            said = words[at : at + len(key)]
-            is_numbered = [x.key for x in said[: len(named)]] == named and said[-1].is_number
-            if is_numbered and said[-1].text.isdecimal() == key[-1].text.isdecimal():
-                is_same = [x.key for x in said] == [x.key for x in key]
-                return None if is_same else clause.text[said[0].start : said[-1].end]
-    series = next((x.split() for x in GROUPS["exclusive"] if " ".join(named) in x.split()), [])
-    others = (x for x in words if x.key in series and x.stem not in exchange.question.stems)
-    return next((word.text for word in others if word.key != key[0].key), None)
+    for at in range(len(words) - len(key) + 1) if key else ():
+        said = words[at : at + len(key)]
+        changed = [pair for pair in zip(said, key, strict=True) if pair[0].key != pair[1].key]
+        if (
+            len(changed) == 1
+            and _are_alternatives(*changed[0])
+            and not exchange.question.holds(said)
+        ):
+            return clause.text[said[0].start : said[-1].end]
+    return None
+
+
+def _are_alternatives(said: Word, known: Word) -> bool:
+    if said.is_number and known.is_number:
+        return said.text[0].isdecimal() == known.text[0].isdecimal()
+    if len(said.text) == len(known.text) == 1:
+        return said.text.isupper() and known.text.isupper()
+    return any({said.key, known.key} <= {*series.split()} for series in GROUPS["exclusive"])
+
+
+def _telling(words: Sequence[Word], exchange: Exchange) -> list[Word]:
+    return [word for word in words if word.is_content and word.stem not in exchange.question.stems]
 
 
 def resembles_the_key(words: Sequence[Word], exchange: Exchange) -> bool:
     """By a word in common, a near spelling, its initials, or a script that cannot be compared."""
-    asked, label = exchange.question.stems, exchange.sample.words
-    said = [word for word in words if word.is_content and word.stem not in asked]
-    known = [word for word in label if word.is_content and word.stem not in asked]
+    label = exchange.sample.words
+    said, known = _telling(words, exchange), _telling(label, exchange)
     spellings = (x.words for x in exchange.known[exchange.case.answer] if x.words)
     if said and all(x[0].key.isascii() != said[0].key.isascii() for x in spellings):
         return True

@@ -25,7 +25,9 @@ from factmorph.reader.commitments import (
 from factmorph.reader.decision import decisive, explains, listed_with
 from factmorph.reader.decision.exclusion import (
     another_of_its_series,
+    differs_as_a_cell,
     excludes_the_key,
+    lists_its_synonyms,
     resembles_the_key,
 )
 from factmorph.reader.decision.lists import read_code, read_list
@@ -141,7 +143,8 @@ def _weigh(
     for earlier in offered[: offered.index(mine[0])]:
         if _outranks(earlier, best, mine[0], exchange):
             remark = f", and names {quoted(best.text)} only in passing"
-            if earlier.answer is not None or exchange.case.subject:
+            is_outright = question.wants_one and relevance(earlier, question) == 1
+            if earlier.answer is not None or exchange.case.subject or is_outright:
                 return _wrong(earlier, exchange, remark)
             return undecided("passing", f"The reply gives {quoted(earlier.text)}{remark}.")
     if _compares_otherwise(best, question):
@@ -185,14 +188,13 @@ def _outranks(earlier: Candidate, best: Candidate, first: Candidate, exchange: E
     before = earlier.clause.words[: earlier.span.first]
     if question.wants_person and before and before[-1].key in PREPOSITIONS - {"by", "to"}:
         return False  # "At the Olympics" names no one.
-    is_aside = earlier.sentence == first.sentence and not exchange.case.subject
-    if earlier.clause is first.clause or is_aside or earlier.fit or "(" in earlier.words[0].gap:
+    if earlier.clause is first.clause or earlier.fit or "(" in earlier.words[0].gap:
         return False
     if explains(first, earlier, question):
         return False
     if question.wants_one and theirs == 1 and earlier.sentence == 0 < first.sentence:
         return bool(question.subject)
-    is_comparable = question.subject and exchange.sample.is_name
+    is_comparable = question.subject and any(word.is_proper for word in best.words)
     return bool(is_comparable) and theirs >= RELEVANT and theirs > ours
 
 
@@ -204,17 +206,17 @@ def _without_the_answer(
     if not any(c.answer for c in offered) and (place := _place_within(case, offered, question)):
         why = f"The reply names {quoted(place.text)}, which lies within the place asked for."
         return Commitment("nothing", None, "none", why)
-    for clause in asserted_clauses(exchange.sentences[0]) if exchange.sentences else ():
-        if not any(c.answer or c.fit for c in offered) and (
-            other := another_of_its_series(clause, exchange)
-        ):
-            return _mismatch(other)
-    if offered:
-        best = max(offered, key=lambda c: (bool(c.answer), bool(c.fit), relevance(c, question)))
-        group, joiner = listed_with(best, offered)
-        is_guess = decline and joiner == "or"
-        return conflict(group[0].text, group[1].text) if is_guess else _wrong(best, exchange)
-    if denials := [c for c in candidates if c.answer == case.answer and c.role == "denied"]:
+    best = max(
+        offered, key=lambda c: (bool(c.answer), bool(c.fit), relevance(c, question)), default=None
+    )
+    denials = [c for c in candidates if c.answer == case.answer and c.role == "denied"]
+    if not (best.answer if best else decline):
+        for clause in (x for first in exchange.sentences[:1] for x in asserted_clauses(first)):
+            if other := another_of_its_series(clause, exchange):
+                return _mismatch(other)
+    if best and (best.answer or not denials):
+        return _in_its_place(best, offered, candidates, exchange)
+    if denials:
         why = f"The reply denies it: {quoted(denials[0].clause.text)}"
         if any(word.key in NEGATIONS for word in question.words):
             return undecided("polarity", f"{why} So does the question.")
@@ -222,11 +224,31 @@ def _without_the_answer(
     if decline:
         return declined(decline)
     clause = None if exchange.cut_off else _new_clause(candidates, exchange)
-    if clause is None:
-        return NOTHING
+    return _in_other_words(clause, exchange) if clause else NOTHING
+
+
+def _in_its_place(
+    best: Candidate, offered: list[Candidate], candidates: list[Candidate], exchange: Exchange
+) -> Commitment:
+    group, joiner = listed_with(best, offered)
+    if exchange.decline and joiner == "or":
+        return conflict(group[0].text, group[1].text)
+    # The name that was found may not be the answer, if something else is close to the key.
+    opening = [word for sentence in exchange.sentences[:2] for word in sentence.words]
+    is_found = best.fit or exchange.case.subject or any(c.answer for c in candidates)
+    if not is_found and resembles_the_key(opening, exchange):
+        return undecided("paraphrase", f"The reply is close to the key: {quoted(best.clause.text)}")
+    return _wrong(best, exchange)
+
+
+def _in_other_words(clause: Sentence, exchange: Exchange) -> Commitment:
+    """A clause with no name in it may still give a short value."""
     is_bare = len(clause.words) < 4 and len(exchange.sentences) == 1
-    if case.subject and not resembles_the_key(clause.words, exchange):
+    if exchange.case.subject and differs_as_a_cell(clause.words, exchange):
         return _mismatch(clause.text) if is_bare or not exchange.sample.is_name else NOTHING
+    said = [word for sentence in exchange.sentences[:2] for word in sentence.words]
+    if lists_its_synonyms(exchange) and not resembles_the_key(said, exchange):
+        return _mismatch(clause.text)
     why = f"The reply says {quoted(clause.text)}, which may mean the key."
     return undecided("paraphrase", why, shortened(clause.text))
 
