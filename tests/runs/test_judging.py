@@ -106,14 +106,13 @@ def test_the_judges_calls_come_out_of_the_same_budget(command, arguments, model)
 
 
 @pytest.mark.slow
-def test_nli_settles_a_reply_that_the_rules_cannot(command, monkeypatch, tmp_path):
-    monkeypatch.setattr("factmorph.encoders.entailment.DEFAULT_NLI_MODEL", SMALL_NLI_MODEL)
+def test_nli_settles_a_reply_that_the_rules_cannot(command, tmp_path):
     (tmp_path / "own.csv").write_text("question,answer\nWas Ada married to Will?,Yes\n")
     with FlakyServer(lambda prompt: "Ada and Will were a married couple.") as server:
         arguments = served(server, "own.csv", "run")
         command(*arguments)
         assert counts() == {"undecided": 1}
-        command(*arguments, "--reuse", "--nli")
+        command(*arguments, "--reuse", "--nli-model", SMALL_NLI_MODEL)
     [result] = load_run("run").results()
     assert (result.verdict, result.step) == ("correct", "nli")
     assert load_run("run").info.reader.nli == SMALL_NLI_MODEL
