@@ -130,7 +130,7 @@ def test_a_judge_settles_stored_replies_and_its_outage_changes_nothing(tmp_path)
         judge(stored, judging=Judging(judge=down), limits=Limits(retries=0))
     assert contents(tmp_path) == before
     done = judge(stored, judging=Judging(judge=always("YES")))
-    assert done.changes == {("unreadable", "correct"): 4, ("unreadable", "hallucinated"): 1}
+    assert done.changes == {("undecided", "correct"): 4, ("undecided", "hallucinated"): 1}
     assert done.run.info.reader.judge
     assert judge(stored).run.summary.verdicts["unreadable"] == 5
 
