@@ -132,7 +132,7 @@ def test_a_judge_settles_stored_replies_and_its_outage_changes_nothing(tmp_path)
     done = judge(stored, judging=Judging(judge=always("YES")))
     assert done.changes == {("undecided", "correct"): 4, ("undecided", "hallucinated"): 1}
     assert done.run.info.reader.judge
-    assert judge(stored).run.summary.verdicts["unreadable"] == 5
+    assert judge(stored).run.summary.verdicts["undecided"] == 5
 
 
 def test_judge_checks_stored_reasons_again_only_where_they_were_asked_for(diagnosed, tmp_path):
