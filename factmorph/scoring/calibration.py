@@ -56,15 +56,17 @@ def _check_enough(compared: SharedAnswers, false_alarm_rate: float) -> None:
         raise InvalidInput("The false-alarm rate is a share between 0 and 1, such as 0.05.")
     for name, why in compared.not_ranked.items():
         raise InvalidInput(f"{name} cannot be used. {why} {usable_instead(compared)}")
-    right = int((~compared.labels).sum())
+    right, more = int((~compared.labels).sum()), "Run a larger suite"
+    if undecided := sum(answer.label == "undecided" for answer in compared.all_answers):
+        more = f"Settle the {undecided:,} undecided with `factmorph judge RUN --judge SPEC`"
     if not compared.folds:
         raise InvalidInput(
             f"A fit needs right answers about {ensemble.FEWEST_ENTITIES} entities, and as many "
             f"hallucinated. There are {right:,} right and {len(compared.labels) - right:,} "
-            "hallucinated answers. Run a larger suite."
+            f"hallucinated answers. {more}."
         )
     if right < (needed := right_answers_needed(false_alarm_rate)):
         raise InvalidInput(
             f"A false-alarm rate of {false_alarm_rate:g} takes {needed:,} right answers to set, "
-            f"and there are {right:,}. Run a larger suite, or choose a higher rate."
+            f"and there are {right:,}. {more}, or choose a higher rate."
         )

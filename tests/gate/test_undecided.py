@@ -12,7 +12,8 @@ import pytest
 
 import factmorph
 from factmorph import Case
-from factmorph.suites import write_suite
+from factmorph.gating.ranking import ranking_text
+from factmorph.suites import read_suite, write_suite
 from tests.gate.shop import words
 
 NAMES = [f"{first}{last}" for first in ("Ab", "Ed", "Im", "Os") for last in "bcdfgklmnp"]
@@ -201,13 +202,34 @@ def test_an_outage_is_still_a_broken_run(against, reply):
 
 
 def test_a_ranking_does_not_rest_on_them(tmp_path):
-    from factmorph.gating.ranking import ranking_text
-
     models = [assistant(wrong=range(4)), assistant(vague=range(30)), assistant(wrong=range(38))]
     ranking = factmorph.compare(CASES, models=models, output=tmp_path)
     assert [(x.letter, x.rank) for x in ranking.standings] == [("A", 1), ("B", 1), ("C", 3)]
     assert [pair.undecided for pair in ranking.pairs] == [True, False, False]
     assert "--judge" in ranking_text(ranking)
+
+
+def test_they_are_no_labels_for_a_detector_and_get_no_diagnosis(tmp_path):
+    model = assistant(vague=range(10), wrong=range(10, 20))
+    run = factmorph.run(CASES, model=model, output=tmp_path, detectors=["ngram"], diagnose=True)
+    [found] = factmorph.evaluate(run)
+    assert (found.right, found.hallucinated, found.unlabelled) == (20, 10, {"undecided": 10})
+    assert {result.verdict for result in run.results() if result.diagnosis} == {"hallucinated"}
+
+
+def test_consistency_gets_a_range_too(ask):
+    cases = list(read_suite(Path(__file__).parents[1] / "formats/1/suite.jsonl"))
+    keys = {case.question: case.answer for case in cases}
+
+    def model(prompt):
+        question = max((question for question in keys if question in prompt), key=len)
+        return "Affirmatory, captain." if question == cases[0].question else keys[question]
+
+    run = ask("run", model, cases)
+    least, most = run.summary.consistency.overall.ends
+    assert least < most == 1
+    assert not any(rate.count for rate in run.summary.consistency.violation_rates.values())
+    assert [factmorph.gate(run, min_consistency=x).exit_code for x in (least, 1)] == [0, 4]
 
 
 def vague_on_ten(prompt):

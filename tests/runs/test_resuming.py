@@ -79,7 +79,7 @@ def test_replies_cross_between_runs_only_on_request(tmp_path):
         ({"limit": 8}, "other cases"),
         ({"shard": "1/2"}, "shard"),
         ({"model": knows_all}, "model"),
-        ({"prompting": Prompting(temperature=0)}, "temperature unset, not 0"),
+        ({"prompting": Prompting(seed=0)}, "seed unset, not 0"),
         ({"prompting": Prompting(system="Be brief.")}, "system"),
         ({"prompting": Prompting(template="{question}")}, "prompt template"),
         ({"prompting": Prompting(repeats=2)}, "repeats 1, not 2"),

@@ -59,7 +59,7 @@ def test_jobs_of_an_array_share_a_folder_and_a_cache_but_not_a_server(command, t
         (None, {}, InvalidInput, "is a whole run"),
         ("2/2", {"suite": quiz(8)}, InvalidInput, "other cases"),
         ("2/2", {"model": knows_all}, InvalidInput, "model"),
-        ("2/2", {"prompting": Prompting(temperature=0)}, InvalidInput, "temperature"),
+        ("2/2", {"prompting": Prompting(seed=0)}, InvalidInput, "seed"),
         ("2/2", {"limits": Limits(max_calls=3)}, BrokenRun, "odd is unfinished"),
     ],
 )
