@@ -75,6 +75,8 @@ def point_of(key: str, question: Question) -> str | None:
     # In "The office of Fernlight is in Osterlo", the first name only says whose office it is.
     owners = [span for span in names if 0 < span.first < verb < names[-1].first]
     names = [span for span in names if span not in owners]
+    if len(names) == 2 and names[0].last + 1 == names[1].first and question.wants_place:
+        names = [Span(names[0].first, names[1].last)]  # Lisbon, Portugal
     rest = [at for at in new if not any(_has_any(span, [at]) for span in names + owners)]
     if len(names) != 1 or len(rest) > 1 or any(words[at].is_number for at in rest):
         return None

@@ -173,7 +173,7 @@ class KnownValue:
             span = Span(said.span.first, rest[-1][0].last if rest else said.span.last)
             if all(found for _, found in rest) and self._has_unit(span, words):
                 whole = len(rest) + 1 == len(self.quantities)
-                if whole or known.is_date:
+                if whole or known.day:
                     yield Match(span, fit if whole else "partial")
 
     def _has_unit(self, span: Span, words: Sequence[Word]) -> bool:

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from factmorph.reader.candidates import Candidate, Exchange
 from factmorph.reader.candidates.filters import answers
 from factmorph.reader.reply import Sentence
-from factmorph.reader.vocabulary import GROUPS, NEGATIONS
+from factmorph.reader.vocabulary import GROUPS, NEGATIONS, WORDS
 from factmorph.reader.words import Word
 
 _ASKS_A_NOUN = re.compile(
@@ -19,6 +19,8 @@ _ALIKE = 0.8
 
 def excludes_the_key(candidate: Candidate, exchange: Exchange) -> bool:
     """It must be another value of the key's kind. Of common nouns, rules cannot tell that."""
+    if any(word.text.islower() and word.key in WORDS["foreign"] for word in candidate.clause.words):
+        return False
     if exchange.case.subject:
         return differs_as_a_cell(candidate.words, exchange)
     if candidate.fit or resembles_the_key(candidate.words, exchange):

@@ -243,13 +243,16 @@ def _in_its_place(
 
 def _in_other_words(clause: Sentence, exchange: Exchange) -> Commitment:
     """A clause with no name in it may still give a short value."""
+    why = f"The reply says {quoted(clause.text)}, which may mean the key."
     is_bare = len(clause.words) < 4 and len(exchange.sentences) == 1
+    if not any(word.is_content for word in clause.words):
+        # A bare No may stand for "Not included", but for no name.
+        return NOTHING if exchange.sample.is_name else undecided("polarity", why)
     if exchange.case.subject and differs_as_a_cell(clause.words, exchange):
         return _mismatch(clause.text) if is_bare or not exchange.sample.is_name else NOTHING
     said = [word for sentence in exchange.sentences[:2] for word in sentence.words]
     if lists_its_synonyms(exchange) and not resembles_the_key(said, exchange):
         return _mismatch(clause.text)
-    why = f"The reply says {quoted(clause.text)}, which may mean the key."
     return undecided("paraphrase", why, shortened(clause.text))
 
 
@@ -266,7 +269,8 @@ def _new_clause(candidates: list[Candidate], exchange: Exchange) -> Sentence | N
     for clause in (x for sentence in exchange.sentences for x in asserted_clauses(sentence)):
         new = [w for w in clause.words if w.is_content and w.stem not in asked]
         is_aside = any(c.clause.text == clause.text and c.role != "offered" for c in candidates)
-        if not is_aside and any(word.key not in DISCOURSE for word in new):
+        is_polar = [word.key for word in clause.words] in (["yes"], ["no"])
+        if not is_aside and (any(word.key not in DISCOURSE for word in new) or is_polar):
             return clause
     return None
 

@@ -32,6 +32,7 @@ _BOUNDLESS = re.compile(
 _EQUATION = re.compile(r"[=≈] ?(?:approximately )?[^\w\s]{0,3}\d")
 _ROUNDING_OFF = re.compile(r"round(?:ed|ing)\b|to summari[sz]e\b|this gives\b", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"(?: \w+)?,? (?:or(?: maybe| perhaps)?|maybe|perhaps|possibly) \W?")
+_PAST_A_LIMIT = re.compile(r"\b(?:after|beyond|past|over|than|exceed) \W?$")
 _NOW = re.compile(r"\b(?:now|currently|today)\b", re.IGNORECASE)
 _MOST_AT_EACH_END = 40
 """Answers come first or last, so the values in the middle of a long table are not weighed."""
@@ -64,6 +65,9 @@ def _another_value(
     best = max(others, key=lambda c: (bool(c.answer), relevance(c, question)))
     if mine and relevance(mine[-1], question) >= relevance(best, question):
         return _several(mine[-1], best)
+    parts = {word.key for word in exchange.sample.words}
+    if len(exchange.sample.value.quantities) > 1 and _are_among(others, parts):
+        return undecided("list", f"The reply gives {quoted(best.text)}, a part of the key.")
     is_long = worked or len(exchange.sentences) > 2
     withdrawal = first_decline(exchange.sentences[best.sentence :]) if is_long else None
     if withdrawal and relevance(best, question) < RELEVANT:
@@ -76,6 +80,12 @@ def _another_value(
             why = f"The reply gives {quoted(other.text)}, which {doubt}."
             return undecided("near", why, shortened(other.text))
     return _wrong(best)
+
+
+def _are_among(found: Sequence[Candidate], keys: set[str]) -> bool:
+    """The 22 of "2021-22" only goes on from a number that is."""
+    words = (word for each in found for word in each.words)
+    return all(word.key in keys or (word.gap == "-" and len(word.text) < 3) for word in words)
 
 
 def _result(offered: Sequence[Candidate], exchange: Exchange, *, worked: bool) -> list[Candidate]:
@@ -203,7 +213,10 @@ def _is_hedged(found: Candidate, others: Sequence[Candidate]) -> bool:
 def _without_a_value(candidates: Sequence[Candidate], exchange: Exchange) -> Commitment:
     key, sentences = exchange.case.answer, exchange.sentences
     if denials := [c for c in candidates if c.answer == key and c.role == "denied"]:
-        why = f"The reply denies it: {quoted(denials[0].clause.text)}"
+        clause = denials[0].clause
+        if _PAST_A_LIMIT.search(clause.text, 0, denials[0].words[0].start):
+            return undecided("near", f"The reply denies what lies beyond it: {quoted(clause.text)}")
+        why = f"The reply denies it: {quoted(clause.text)}"
         return Commitment("other", None, "denial", why)
     if exchange.decline:
         return declined(exchange.decline)

@@ -8,7 +8,7 @@ from factmorph.reader.commitments import NOTHING, Commitment, declined, quoted, 
 from factmorph.reader.decision import verbatim
 from factmorph.reader.keys import is_sentence, opening_word, point_of
 from factmorph.reader.question import Question
-from factmorph.reader.reply import Sentence, asserted_clauses, first_decline
+from factmorph.reader.reply import Sentence, first_decline
 from factmorph.reader.vocabulary import NEGATIONS
 from factmorph.reader.words import Word, words_of
 from factmorph.records.cases import Case
@@ -22,6 +22,8 @@ def read_against_sentence(
         if verbatim.asserts(text, key):
             step = "rival" if key in case.rivals else "verbatim"
             return Commitment("answer", key, step, f"The reply says {quoted(key)}")
+    if flipped := _with_other_polarity(case.answer, sentences):
+        return undecided("polarity", f"The reply differs in a negation: {quoted(flipped.text)}")
     question = Question(case.question)
     if short := [key for key in case.accepted if not is_sentence(key)]:
         return read_as(case.model_copy(update={"answer": short[0], "accepted": tuple(short[1:])}))
@@ -46,6 +48,18 @@ def read_against_sentence(
     return found
 
 
+def _with_other_polarity(key: str, sentences: Sequence[Sentence]) -> Sentence | None:
+    """A sentence with the key's words, but for a "not". An opening Yes or No is not counted."""
+
+    def gist(words: Sequence[Word]) -> tuple[set[str], int]:
+        negations = sum(word.key in NEGATIONS for word in words[1:])
+        return {word.stem for word in words if word.is_content}, negations % 2
+
+    known, is_negative = gist(words_of(key))
+    same = (x for x in sentences if gist(x.words) == (known, 1 - is_negative))
+    return next((x for x in same if opening_word(x.text) == opening_word(key)), None)
+
+
 def _as_whole(found: Commitment, case: Case, *, is_right: bool) -> Commitment:
     if found.kind != "answer":
         return found
@@ -58,7 +72,8 @@ def _has_other_figures(case: Case, sentences: Sequence[Sentence]) -> bool:
     """As in "Yes, for $5" where the key is "Yes, for $3"."""
 
     def figures(words: Sequence[Word]) -> set[object]:
-        return {found.value for found in quantities_in(words)}
+        free = {0} if any(word.key == "free" for word in words) else set()
+        return {*free, *(found.value for found in quantities_in(words))}
 
     asked = figures(words_of(case.question))
     known = figures(words_of(case.answer)) - asked
@@ -67,5 +82,4 @@ def _has_other_figures(case: Case, sentences: Sequence[Sentence]) -> bool:
 
 
 def _says_something(sentences: Sequence[Sentence], question: Question) -> bool:
-    clauses = (clause for sentence in sentences for clause in asserted_clauses(sentence))
-    return any(not question.holds(clause.words) for clause in clauses)
+    return any(not question.holds(sentence.words) for sentence in sentences)

@@ -13,6 +13,8 @@ _TAKES_BACK = re.compile(
     r"|right|so|the case)|however|but)\b|^no\b"
 )
 _QUALIFIES = re.compile(r"\b(?:not|never|no|nor|if|whether|unless|only|some|many|doubt)\b|n't\b")
+_LEAD_IN = re.compile(r'(?:^|[.!?:,;-] |\b(?:that|is|was|are|were|means|for) )"?(?:(?:an?|the) )?$')
+"""Any other word before the key may narrow it: "Sale items" are not "items"."""
 _SENTENCE_END = re.compile(r"[.!?] ")
 
 
@@ -23,7 +25,7 @@ def equals(reply: str, key: str) -> bool:
 
 
 def ends_by_denying(reply: str, key: str) -> bool:
-    said, known = _plain(reply), _plain(key)
+    said, known = (" ".join(text.casefold().split()).rstrip(".") for text in (reply[-12_000:], key))
     before = said.removesuffix(known)
     return bool(known) and before != said and known not in before and bool(_NEGATED.search(before))
 
@@ -31,7 +33,7 @@ def ends_by_denying(reply: str, key: str) -> bool:
 def asserts(reply: str, sentence: str) -> bool:
     """Whether the reply has the sentence, with nothing around it that limits or withdraws it."""
     before, found, after = _plain(reply).partition(_plain(sentence) or "\n")
-    if not found or before[-1:].isalnum() or after[:1] not in ("", ".", "!", '"'):
+    if not found or not _LEAD_IN.search(before[-20:]) or after[:1] not in ("", ".", "!", '"'):
         return False
     if after[1:2].isalnum() or _QUALIFIES.search(_SENTENCE_END.split(before)[-1]):
         return False
