@@ -44,6 +44,8 @@ def _reply(prompt, key, sample):
     """It is sure of what it knows, and wavers elsewhere, so that detectors have a signal."""
     if "state the same thing" in prompt:
         return "Yes", 0.0
+    if "Reply SUPPORT if" in prompt:
+        return "SUPPORT 1", 0.0
     if prompt.startswith("Write "):
         return prompt.rpartition("\n")[2].replace("?", " exactly?"), 0.0
     question = next((question for question in key if question in prompt), prompt)
