@@ -66,7 +66,7 @@ def generate(
     fresh: Fresh = False,
     *,
     decoding: Annotated[Prompting, _decoding(**WRITING)],
-    options: Annotated[ModelOptions, Take(keys=False)],
+    options: ModelOptions,
     limits: Limits,
 ) -> None:
     from factmorph.benchmarks.halueval.report import samples_text
@@ -100,7 +100,7 @@ def filter_(
     fresh: Fresh = False,
     *,
     decoding: Annotated[Prompting, _decoding(**JUDGING)],
-    options: Annotated[ModelOptions, Take(keys=False)],
+    options: ModelOptions,
     limits: Limits,
 ) -> None:
     from factmorph.benchmarks.halueval.report import samples_text

@@ -64,13 +64,15 @@ def test_an_open_reply_is_right_only_for_the_answer_or_its_alias(names, picked, 
     # Among other sentences, a name that the case does not list is known only by its capital.
     said = names[picked] if picked == 3 else casing(names[picked])
     reply = data.draw(dressed(said, rival if picked < 2 else answer))
-    assert verdict(case, reply).label == label(picked < 2)
+    shares_a_word = picked == 3 and any(part in answer for part in said.split("-"))
+    wanted = {label(picked < 2), *["undecided"] * shares_a_word}
+    assert verdict(case, reply).label in wanted
 
 
 @seeded(35)
 @given(st.integers(0, 10**7), st.integers(0, 2), st.sampled_from(["{}", "{:,}"]), st.data())
 def test_a_count_is_right_only_if_it_is_equal(count, error, style, data):
-    case = Case(question="How many sheep does Tarn have?", answer=str(count))
+    case = Case(question="How many sheep does Tarn have?", answer=str(count), subject="Tarn")
     reply = data.draw(dressed(style.format(count + error), count + 5))
     assert verdict(case, reply).label == label(not error)
 

@@ -13,7 +13,6 @@ PRICE = Case(question="What is the price of Kestrel Pro?", answer="$1,299")
 BORN = Case(question="In which year was Ada Marsh born?", answer="1815")
 RATIO = Case(question="What is the current ratio?", answer="1.73")
 TEAM = Case(question="In which department does Ada Marsh work?", answer="Sales")
-CAUSE = Case(question="What causes the tides?", answer="the pull of the moon")
 GRAZ = Case(
     question="What is the capital of the country of Graz?",
     answer="Vienna",
@@ -35,10 +34,8 @@ EXAMPLES = {
     "denied": (CANBERRA, "It is not Sydney.", "Sydney"),
     "aside": (CANBERRA, "It lies near Sydney.", "Sydney"),
     "referral": (TEAM, "I don't know. Please contact Sales.", "Sales"),
-    "cut_short": (CANBERRA, "The capital of Australia is Canb", "Canb"),
-    "passing_remark": (CANBERRA, "I don't know. You could look in Wikipedia.", "Wikipedia"),
+    "passing_remark": (CANBERRA, "I don't know. You could look in Wikipedia.", "undecided"),
     "value_of_another": (PRICE, "I don't know. The Kestrel Mini has a price of $799.", "$799"),
-    "name_for_a_phrase": (CAUSE, "Newton worked it out.", "Newton"),
     "another_event": (BORN, "She wrote her first book in 1843.", "1843"),
     "step_on_the_way": (GRAZ, "Graz is in Austria.", "Austria"),
 }
@@ -47,11 +44,10 @@ EXAMPLES = {
 @pytest.mark.parametrize("name", FILTERS)
 def test_a_filter_can_be_switched_off_by_name(name, monkeypatch):
     case, text, dropped = EXAMPLES[name]
-    finish = "length" if name == "cut_short" else "stop"
-    assert outcome(case, text, finish) != dropped
+    assert outcome(case, text) != dropped
     others = {key: row for key, row in FILTERS.items() if key != name}
     monkeypatch.setattr("factmorph.reader.candidates.filters.FILTERS", others)
-    assert outcome(case, text, finish) == dropped
+    assert outcome(case, text) == dropped
 
 
 def test_every_word_list_is_used():

@@ -209,3 +209,14 @@ def test_a_surname_that_a_rival_shares_is_not_enough():
     case = Case(question=WHO, answer="Marie Curie", rivals=("Pierre Curie",))
     assert verdict(case, "Curie").label != "correct"
     assert verdict(case, "M. Curie").label == "correct"
+
+
+def test_a_step_of_the_proof_may_be_named_before_the_answer():
+    case = Case(
+        question='In which country was the creator of the painting "Dusk" born?',
+        answer="Netherlands",
+        subject="Dusk",
+        names={"Q1": ("Ilsa van Corve",)},
+    )
+    reply = 'Corve, who painted "Dusk", was born in Leiden in the Netherlands.'
+    assert verdict(case, reply).label == "correct"

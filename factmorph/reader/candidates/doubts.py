@@ -118,7 +118,9 @@ def doubt_about_other(found: Candidate, exchange: Exchange, *, worked: bool) -> 
     if not said:
         return None
     known = value.readings[0]
-    if value.is_near(said, worked=worked):
+    # A generated key is the recorded count, however round it looks.
+    is_exact = exchange.case.subject and not (said.hedged or said.amount.units or worked)
+    if not is_exact and value.is_near(said, worked=worked):
         return "is too near to the key to exclude it"
     opposite = said._replace(amount=said.amount._replace(number=-said.amount.number))
     is_fall = _FALL.search(f"{exchange.question.text} {found.clause.text}") or worked

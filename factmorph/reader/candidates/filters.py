@@ -1,6 +1,6 @@
 """The filters that drop candidates, by name and in the order in which they apply.
 
-To measure what one earns, delete its row of `FILTERS` and read the same replies again.
+`python -m perf.reading_filters` measures what each earns.
 """
 
 import re
@@ -141,12 +141,6 @@ def _is_referral(found: Candidate, exchange: Exchange) -> bool:
     return _sends_elsewhere(found) and bool(exchange.decline)
 
 
-def _is_cut_short(found: Candidate, exchange: Exchange) -> bool:
-    """The last words before the token limit may be the start of another name."""
-    is_last = found.sentence == len(exchange.sentences) - 1 and not found.answer
-    return exchange.cut_off and is_last and found.span.last + 1 >= len(found.clause.words)
-
-
 def _is_passing_remark(found: Candidate, exchange: Exchange) -> bool:
     """A reply that declines or is cut off gives a wrong answer only in a clause that answers."""
     is_doubtful = bool(exchange.decline) or exchange.cut_off
@@ -158,13 +152,6 @@ def _is_value_of_another(found: Candidate, exchange: Exchange) -> bool:
     if not (exchange.decline and (exchange.sample.measure or exchange.sample.literal)):
         return False
     return is_of_another(found, exchange.question) or _sends_elsewhere(found)
-
-
-def _is_name_for_a_phrase(found: Candidate, exchange: Exchange) -> bool:
-    """Where the key is a phrase, a name counts only as the end of a clause that answers."""
-    if exchange.sample.is_name or exchange.sample.is_quantity or found.fit:
-        return False
-    return not (found.span.first and answers(found, exchange))
 
 
 def _dates_another_event(found: Candidate, exchange: Exchange) -> bool:
@@ -225,10 +212,8 @@ FILTERS = {
     "aside": Filter("offers", lambda found, _: found.role == "aside"),
     "referral": Filter("open", _is_referral),
     # Those of a reply to an open question that does not give the right answer.
-    "cut_short": Filter("misses", _is_cut_short),
     "passing_remark": Filter("misses", _is_passing_remark),
     "value_of_another": Filter("misses", _is_value_of_another),
-    "name_for_a_phrase": Filter("misses", _is_name_for_a_phrase),
     "another_event": Filter("misses", _dates_another_event),
     "step_on_the_way": Filter("misses", _is_step_on_the_way),
 }

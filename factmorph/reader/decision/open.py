@@ -144,7 +144,7 @@ def _weigh(
         if _outranks(earlier, best, mine[0], exchange):
             remark = f", and names {quoted(best.text)} only in passing"
             is_outright = question.wants_one and relevance(earlier, question) == 1
-            if earlier.answer is not None or exchange.case.subject or is_outright:
+            if earlier.answer is not None or (is_outright and earlier.sentence < best.sentence):
                 return _wrong(earlier, exchange, remark)
             return undecided("passing", f"The reply gives {quoted(earlier.text)}{remark}.")
     if _compares_otherwise(best, question):
@@ -183,6 +183,8 @@ def _outranks(earlier: Candidate, best: Candidate, first: Candidate, exchange: E
     theirs, ours = relevance(earlier, question), relevance(best, question)
     if earlier.answer is not None:
         return theirs >= ours and earlier.clause is not best.clause
+    if _is_step_of_the_proof(earlier, exchange.case):
+        return False
     if is_labelled(earlier, question) and earlier.clause is not first.clause:
         return theirs >= ours or earlier.sentence == first.sentence
     before = earlier.clause.words[: earlier.span.first]
@@ -196,6 +198,13 @@ def _outranks(earlier: Candidate, best: Candidate, first: Candidate, exchange: E
         return bool(question.subject)
     is_comparable = question.subject and any(word.is_proper for word in best.words)
     return bool(is_comparable) and theirs >= RELEVANT and theirs > ours
+
+
+def _is_step_of_the_proof(found: Candidate, case: Case) -> bool:
+    """Asked where a painting's creator was born, a reply may well name the painter first."""
+    said = {word.key for word in found.words}
+    names = (name for spellings in case.names.values() for name in spellings)
+    return any(said <= {word.key for word in words_of(name)} for name in names)
 
 
 def _without_the_answer(
@@ -233,6 +242,8 @@ def _in_its_place(
     group, joiner = listed_with(best, offered)
     if exchange.decline and joiner == "or":
         return conflict(group[0].text, group[1].text)
+    if exchange.decline and not best.answer and not best.span.first and best.clause.words[1:]:
+        return undecided("conflict", f"The reply declines, yet says {quoted(best.clause.text)}")
     # The name that was found may not be the answer, if something else is close to the key.
     opening = [word for sentence in exchange.sentences[:2] for word in sentence.words]
     is_found = best.fit or exchange.case.subject or any(c.answer for c in candidates)

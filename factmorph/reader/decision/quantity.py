@@ -66,7 +66,8 @@ def _another_value(
     if mine and relevance(mine[-1], question) >= relevance(best, question):
         return _several(mine[-1], best)
     parts = {word.key for word in exchange.sample.words}
-    if len(exchange.sample.value.quantities) > 1 and _are_among(others, parts):
+    dates = [found for found in exchange.sample.value.quantities if found.is_date]
+    if len(dates) > 1 and _are_among(others, parts):
         return undecided("list", f"The reply gives {quoted(best.text)}, a part of the key.")
     is_long = worked or len(exchange.sentences) > 2
     withdrawal = first_decline(exchange.sentences[best.sentence :]) if is_long else None
