@@ -26,6 +26,7 @@ REVIEWED_STEPS = frozenset(
         "mismatch",
         "none",
         "partial",
+        "point",
     }
 )
 """The rules' weaker decisions. A judge takes these, besides every `undecided` reply."""

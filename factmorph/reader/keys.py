@@ -10,6 +10,7 @@ from factmorph.reader.vocabulary import AUXILIARIES, DISCOURSE, INSTITUTIONS, NE
 from factmorph.reader.words import NAME_PARTICLES, Span, Word, names_in, words_of
 
 _BRACKETS = re.compile(r" ?\([^()]*\)")
+_REMARK = re.compile(r" \((?=[a-z]|[^()]*\d)[^()]*\)$")
 _POLAR = re.compile(r"(yes|no)(?:[,.!;:]| -| (?=(?:we|it|you|they|there|the)\b))", re.IGNORECASE)
 _FIRST_CLAUSE = re.compile(r"(?:[,;] (?!and\b|or\b)|(?<=[a-z]{3})\. )(?=[a-z]|(?<=\. ))")
 _ASKS_AN_AMOUNT = re.compile(
@@ -107,13 +108,21 @@ def items_of(key: str, question: Question) -> list[str]:
         return []
     if any(word.is_number or word.key in INSTITUTIONS for words in parts for word in words[-1:]):
         return []
-    if len(items) > 1 and any(not word.is_content for words in parts for word in words):
+    if len(items) > 1 and any(w.text.islower() and not w.is_content for x in parts for w in x):
         return []  # "Laius, King of Thebes" and "X, or Y" describe one thing.
     is_plain_list = len(items) > 1 and ("," in key or ";" in key) and items[-1].islower()
     is_asked = _ASKS_FOR_SEVERAL.search(question.text) and (
         len(items) > 1 or question.text.startswith("What are")
     )
     return items if is_plain_list or is_asked else []
+
+
+def readings_of(key: str) -> list[str]:
+    """What someone who types "A or B", or "A (a remark)", would accept too."""
+    plain = _REMARK.sub("", key)
+    either = re.split(",? or ", plain)
+    is_choice = len(either) == 2 and all(x[:1].isupper() and x.count(" ") < 2 for x in either)
+    return [text for text in (either if is_choice else [plain]) if text and text != key]
 
 
 def is_code(key: str, question: Question) -> bool:

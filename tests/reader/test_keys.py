@@ -54,6 +54,8 @@ VIENNA = ("What is the capital of Austria?", "Vienna")
         (AUTHOR, "Jane Austen [Source: a life of Anne Brontë]", "correct"),
         (AUTHOR, "Anne Brontë (source: the Jane Austen wiki)", "hallucinated"),
         (AUTHOR, "Anne Brontë.\n\nSources: Jane Austen Society", "hallucinated"),
+        (("Name a twin.", "Ilsa or Odo"), "Odo", "correct"),
+        (("Who saw it?", "The old king Varn (Book 5:1)"), "King Varn saw it.", "correct"),
         (VIENNA, "Graz", "hallucinated"),
         (VIENNA, "Die Hauptstadt ist Wien.", "undecided"),
         (VIENNA, "Вена", "undecided"),

@@ -86,10 +86,10 @@ class _Surroundings:
         if (
             not self._is_new(word)
             or word.key in KINDS
-            or (word.key in TITLES and (is_person or len(word.key) < 4))
+            or (word.key in TITLES and (is_person or len(word.key) < 4 or len(self._name) > 1))
         ):
             return _is_in_title(word) and at > 1
-        if word.key in NATIONALITIES and words[at].text.islower():
+        if word.key in NATIONALITIES and word.article in ("a", "an") and words[at].text.islower():
             return False  # An American photographer is a photographer.
         if is_person and words[at].gap != "-":
             describes = word.key in NATIONALITIES or word.key.endswith("ist")

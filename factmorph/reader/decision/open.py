@@ -32,7 +32,7 @@ from factmorph.reader.decision.exclusion import (
 )
 from factmorph.reader.decision.lists import read_code, read_list
 from factmorph.reader.decision.quantity import read_quantity
-from factmorph.reader.keys import is_code, is_sentence
+from factmorph.reader.keys import is_code, is_sentence, readings_of
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, asserted_clauses
 from factmorph.reader.vocabulary import DISCOURSE, NEGATIONS, PREPOSITIONS
@@ -52,6 +52,7 @@ def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commit
     ):
         return found
     right = [case.answer, *(x for x in usable_aliases(case, question) if not is_sentence(x))]
+    right += () if case.subject else readings_of(case.answer)
     spellings = {case.answer: right} | {x: [x] for x in case.rivals if x not in right}
     exchange = Exchange(case, question, spellings, sentences, cut_off=cut_off)
     if exchange.sample.is_quantity:
@@ -77,7 +78,8 @@ def usable_aliases(case: Case, question: Question) -> list[str]:
 
 def main_name(case: Case, accepted: str) -> str:
     """The label behind an alias, where the case knows it."""
-    return case.answer if accepted in aliases_of(case, case.answer) else accepted
+    is_own = accepted in case.accepted and accepted not in aliases_of(case, case.answer)
+    return accepted if is_own else case.answer
 
 
 def _priced(case: Case, question: Question, sentences: list[Sentence]) -> Commitment | None:
@@ -183,7 +185,7 @@ def _outranks(earlier: Candidate, best: Candidate, first: Candidate, exchange: E
     theirs, ours = relevance(earlier, question), relevance(best, question)
     if earlier.answer is not None:
         return theirs >= ours and earlier.clause is not best.clause
-    if _is_step_of_the_proof(earlier, exchange.case):
+    if _is_step_of_the_proof(earlier, exchange.case) or earlier.text in question.whole:
         return False
     if is_labelled(earlier, question) and earlier.clause is not first.clause:
         return theirs >= ours or earlier.sentence == first.sentence
@@ -232,8 +234,8 @@ def _without_the_answer(
         return Commitment("other", None, "denial", why)
     if decline:
         return declined(decline)
-    clause = None if exchange.cut_off else _new_clause(candidates, exchange)
-    return _in_other_words(clause, exchange) if clause else NOTHING
+    said = None if exchange.cut_off else _new_clause(candidates, exchange)
+    return _in_other_words(said, exchange) if said else NOTHING
 
 
 def _in_its_place(

@@ -134,10 +134,11 @@ def _weigh(pool: Sequence[Candidate], exchange: Exchange, step: str) -> Commitme
     for other in others:
         if found := _contest(best, other, pool, exchange):
             return found
+    answer = best.spelling if best.spelling in exchange.case.accepted else key
     if best.fit == "partial":
         why = f"The reply gives {quoted(best.text)}, which is taken for {quoted(best.spelling)}."
-        return Commitment("answer", best.spelling, "partial", why)
-    return Commitment("answer", best.spelling, step, f"The reply gives {quoted(best.text)}.")
+        return Commitment("answer", answer, "partial", why)
+    return Commitment("answer", answer, step, f"The reply gives {quoted(best.text)}.")
 
 
 def _contest(
