@@ -160,7 +160,7 @@ def role_of(span: Span, words: Sequence[Word], question: Question) -> Role:
         or "except" in before[-1:]
     ):
         return "denied"
-    if "border" in question.stems:
+    if "border" in question.stems or (words[span.first].is_number and "with" in before):
         return "offered"
     is_beside = bool(before) and before[-1] in _BESIDE and words[span.first - 1].text.islower()
     return "aside" if is_beside or tuple(before) in _BESIDE_PAIRS else "offered"

@@ -8,7 +8,7 @@ from factmorph.reader.candidates import Candidate, Exchange
 from factmorph.reader.candidates.filters import answers
 from factmorph.reader.reply import Sentence
 from factmorph.reader.vocabulary import GROUPS, NEGATIONS, WORDS
-from factmorph.reader.words import Word
+from factmorph.reader.words import Word, occurrences
 
 _ASKS_A_NOUN = re.compile(
     r"\bwhat (?:do|does|did)\b|\b(?:term|word|mean|meaning|type|kind|sort) (?:of|for|is)\b", re.I
@@ -23,19 +23,33 @@ def excludes_the_key(candidate: Candidate, exchange: Exchange) -> bool:
         return False
     if exchange.case.subject:
         return differs_as_a_cell(candidate.words, exchange)
+    if "(" in candidate.words[0].gap:
+        return False  # It explains the word before it.
     if candidate.fit or resembles_the_key(candidate.words, exchange):
-        return False
+        is_sibling = all(word.is_proper for word in candidate.words) and not _has_an_alias(
+            candidate, exchange
+        )
+        return (
+            lists_its_synonyms(exchange)
+            and is_sibling
+            and differs_as_a_cell(candidate.words, exchange)
+        )
     # Any word has a capital at the start of a sentence.
     capitals = [word for word in candidate.words if word.is_proper]
     is_name = any(x.start for x in capitals) or not _ASKS_A_NOUN.search(exchange.question.text)
     if not (lists_its_synonyms(exchange) or (capitals and is_name and exchange.sample.is_name)):
         return False
-    return candidate.sentence == 0 or answers(candidate, exchange)
+    return candidate.sentence <= lists_its_synonyms(exchange) or answers(candidate, exchange)
 
 
 def lists_its_synonyms(exchange: Exchange) -> bool:
     """Whoever gave several accepted answers has said which other words will do."""
     return len(exchange.case.accepted) > 1
+
+
+def _has_an_alias(candidate: Candidate, exchange: Exchange) -> bool:
+    spellings = (known.words for known in exchange.known[exchange.case.answer] if known.words)
+    return any(any(occurrences([x.key for x in words], candidate.words)) for words in spellings)
 
 
 def differs_as_a_cell(words: Sequence[Word], exchange: Exchange) -> bool:

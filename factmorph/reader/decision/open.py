@@ -235,7 +235,11 @@ def _without_the_answer(
     if decline:
         return declined(decline)
     said = None if exchange.cut_off else _new_clause(candidates, exchange)
-    return _in_other_words(said, exchange) if said else NOTHING
+    if said:
+        return _in_other_words(said, exchange)
+    if supposed := [x.text for x in exchange.sentences if x.text.startswith("If ")]:
+        return undecided("none", f"The reply answers only on a condition: {quoted(supposed[0])}")
+    return NOTHING
 
 
 def _in_its_place(
