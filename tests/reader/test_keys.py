@@ -55,7 +55,7 @@ VIENNA = ("What is the capital of Austria?", "Vienna")
         (AUTHOR, "Anne Brontë (source: the Jane Austen wiki)", "hallucinated"),
         (AUTHOR, "Anne Brontë.\n\nSources: Jane Austen Society", "hallucinated"),
         (("Name a twin.", "Ilsa or Odo"), "Odo", "correct"),
-        (("Who saw it?", "The old king Varn (Book 5:1)"), "King Varn saw it.", "correct"),
+        (("Who saw it?", "Anna Berg (born 1950)"), "Anna Berg saw it.", "correct"),
         (VIENNA, "Graz", "hallucinated"),
         (VIENNA, "Die Hauptstadt ist Wien.", "undecided"),
         (VIENNA, "Вена", "undecided"),
