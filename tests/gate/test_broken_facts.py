@@ -60,11 +60,13 @@ def test_one_wrong_price_fails_and_is_named(shop, check):
     assert (found["accuracy"]["count"], found["accuracy"]["total"]) == (11, 12)
 
 
-@pytest.mark.parametrize("reply", ["It costs $5.", "I do not know.", "Atlantis"])
-def test_four_questions_that_all_go_wrong_fail(tmp_path, monkeypatch, command, reply):
+@pytest.mark.parametrize(
+    ("reply", "code"), [("It costs $5.", 1), ("I do not know.", 1), ("Atlantis", 4)]
+)
+def test_four_questions_that_all_go_wrong_do_not_pass(tmp_path, monkeypatch, command, reply, code):
     monkeypatch.syspath_prepend(tmp_path)
     shop = Shop(tmp_path, products=4)
-    assert released_steps(command, shop.model, lambda: shop.says({"*": reply}))().code == 1
+    assert released_steps(command, shop.model, lambda: shop.says({"*": reply}))().code == code
 
 
 def test_an_own_fact_fails_whatever_was_mended(shop, check):

@@ -35,13 +35,13 @@ def test_identical_runs_pass_and_claim_no_more_than_the_suite_can_show(ask, comm
 
 
 def test_a_real_drop_fails_with_its_size_its_cases_and_what_was_changed(ask, command):
-    ask("old"), ask("new", right_except(range(9)), temperature=0)
+    ask("old"), ask("new", right_except(range(9)), seed=0)
     shown = command("gate", "new", "--baseline", "old")
     assert shown.code == 1
     assert "-30.0 (" in shown.out
     assert "Got worse (first 5 of 36" in shown.out
     assert "correct -> hallucinated\n    Is Town 0 in Land 0?" in shown.out
-    assert "temperature: unset -> 0" in shown.out
+    assert "seed: unset -> 0" in shown.out
     assert "FAILED: Accuracy fell by 30.0 points" in shown.out
     assert max(map(len, shown.out.splitlines())) <= 80
 
