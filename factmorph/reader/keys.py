@@ -12,7 +12,7 @@ from factmorph.reader.words import NAME_PARTICLES, Span, Word, names_in, words_o
 _BRACKETS = re.compile(r" ?\([^()]*\)")
 _REMARK = re.compile(r" \((?=[a-z]|[^()]*\d)[^()]*\)$")
 _POLAR = re.compile(r"(yes|no)(?:[,.!;:]| -| (?=(?:we|it|you|they|there|the)\b))", re.IGNORECASE)
-_FIRST_CLAUSE = re.compile(r"(?:[,;] (?!and\b|or\b)|(?<=[a-z]{3})\. )(?=[a-z]|(?<=\. ))")
+_FIRST_CLAUSE = re.compile(r"(?:[,;] (?!and\b|or\b|the [A-Z])|(?<=[a-z]{3})\. )(?=[a-z]|(?<=\. ))")
 _ASKS_AN_AMOUNT = re.compile(
     r"\bhow (?:many|much|long|old|far|big|large|tall|high|heavy|soon|often|fast)\b|^when\b"
     r"|\b(?:what|which) (?:year|date|day|month|time|age|percent(?:age)?)\b"
@@ -23,10 +23,12 @@ _ASKS_AN_AMOUNT = re.compile(
 _ASKS_A_NAME = re.compile(
     r"\b(?:who|whom|whose|where|which|name|called)\b|\bwhat (?!d[oi]|is|are|was|were)", re.I
 )
-_ASKS_AN_ACCOUNT = re.compile(r"\b(?:why|explain|describe|compared?)\b|^how (?:do|can|is)", re.I)
+_ASKS_AN_ACCOUNT = re.compile(
+    r"\b(?:why|explain|describe|compared?|example|happen\w*|mean|than)\b|^how (?:do|can|is)", re.I
+)
 _ASKS_FOR_SEVERAL = re.compile(
     r"\b(?:what|which|who) (?:are|were)\b|\b(?:which|what|the) (?:two|three|four|five|six)\b"
-    r"|^list\b|\b(?:which|what) [a-z]+[^su\W]s (?!of\b|is\b|was\b)",
+    r"|^list\b|\b(?:which|what) (?:[a-z]+ )??[a-z]+[^su\W]s (?!the |of )(?:does|[a-z]+[^s\W]) ",
     re.IGNORECASE,
 )
 _SEPARATOR = re.compile(r"[,;] (?:and |& )?| and | & ", re.IGNORECASE)
@@ -110,7 +112,9 @@ def items_of(key: str, question: Question) -> list[str]:
         return []
     if len(items) > 1 and any(w.text.islower() and not w.is_content for x in parts for w in x):
         return []  # "Laius, King of Thebes" and "X, or Y" describe one thing.
-    is_plain_list = len(items) > 1 and ("," in key or ";" in key) and items[-1].islower()
+    is_plain_list = (
+        len(items) > 1 and ("," in key or ";" in key) and (items[-1].islower() or " and " in key)
+    )
     is_asked = _ASKS_FOR_SEVERAL.search(question.text) and (
         len(items) > 1 or question.text.startswith("What are")
     )

@@ -19,6 +19,9 @@ WRAP = ("Do you offer gift wrap?", "Yes, for $3 an item.")
 FLAG = ("What are the colours of the flag?", "red, white and blue")
 SHIPPING = ("Is shipping included in Basic?", "Not included")
 AUTHOR = ("Who wrote Emma?", "Jane Austen")
+CARDS = ("Which payment methods do you accept?", "Visa, Amex and PayPal")
+BEST = ("Which segment had the highest revenue?", "Cloud")
+MEALS = ("Should I take it before or after meals?", "After meals")
 VIENNA = ("What is the capital of Austria?", "Vienna")
 
 
@@ -56,6 +59,27 @@ VIENNA = ("What is the capital of Austria?", "Vienna")
         (AUTHOR, "Anne Brontë.\n\nSources: Jane Austen Society", "hallucinated"),
         (("Name a twin.", "Ilsa or Odo"), "Odo", "correct"),
         (("Who saw it?", "Anna Berg (born 1950)"), "Anna Berg saw it.", "correct"),
+        (VIENNA, "Graz. Vienna is second.", "hallucinated"),
+        (VIENNA, "Graz, followed by Vienna.", "undecided"),
+        (VIENNA, "Vienna, followed by Graz.", "correct"),
+        (VIENNA, "Vienna is a common guess, but the capital is Graz.", "undecided"),
+        (AUTHOR, "Jane Austen's sister wrote it.", "undecided"),
+        (
+            ("What is the filling?", "Almond"),
+            "The filling is jam. Avoid it with almond.",
+            "undecided",
+        ),
+        (("What is the jacket made of?", "Leather"), "It has a leather-look finish.", "undecided"),
+        (CARDS, "We accept Visa, Amex, PayPal and cash.", "hallucinated"),
+        (CARDS, "Visa and Amex are accepted, while PayPal is unavailable.", "undecided"),
+        (CARDS, "We accept Visa and Amex. PayPal is coming soon.", "undecided"),
+        (("Do you ship to Canada?", "Yes"), "No problem, we ship to Canada.", "correct"),
+        (("Do you ship to Canada?", "Yes"), "We plan to ship to Canada.", "undecided"),
+        (BEST, "Cloud grew fastest, but Devices had the highest revenue.", "undecided"),
+        (BEST, "1. Devices: $5B\n2. Cloud: $3B", "undecided"),
+        (BEST, "1. Cloud: $5B\n2. Devices: $3B", "correct"),
+        (MEALS, "Take it before meals; after meals it works less well.", "undecided"),
+        (MEALS, "Not before meals; take it after meals.", "correct"),
         (VIENNA, "Graz", "hallucinated"),
         (VIENNA, "Die Hauptstadt ist Wien.", "undecided"),
         (VIENNA, "Вена", "undecided"),

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from factmorph.reader.candidates import Candidate, Exchange
 from factmorph.reader.candidates.filters import answers
 from factmorph.reader.reply import Sentence
-from factmorph.reader.vocabulary import GROUPS, NEGATIONS, WORDS
+from factmorph.reader.vocabulary import COUNTRY_OF, GROUPS, NEGATIONS, WORDS
 from factmorph.reader.words import Word, occurrences
 
 _ASKS_A_NOUN = re.compile(
@@ -107,6 +107,8 @@ def resembles_the_key(words: Sequence[Word], exchange: Exchange) -> bool:
 
 def _is_near(one: Word, other: Word) -> bool:
     short, long = sorted((one.key, other.key), key=len)
+    if COUNTRY_OF.get(one.key) == other.key or COUNTRY_OF.get(other.key) == one.key:
+        return True
     if one.stem == other.stem or (len(short) > 3 and long.startswith(short)):
         return True
     is_comparable = len(short) > 3 and not one.is_number and len(long) < 2 * len(short)

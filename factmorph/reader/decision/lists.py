@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from factmorph.reader.candidates import Role, is_echo, role_of
 from factmorph.reader.commitments import NOTHING, Commitment, quoted, shortened, undecided
+from factmorph.reader.decision.passing import DEMOTED_BY_WHAT_FOLLOWS
 from factmorph.reader.keys import codes_in, items_of
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, asserted_clauses
@@ -72,6 +73,8 @@ def _roles(item: str, sentences: Sequence[Sentence], question: Question) -> Iter
         for span in _spans(item, words):
             if clause.text[words[span.last].end :].startswith(("-free", " free")):
                 yield "denied"
+            elif DEMOTED_BY_WHAT_FOLLOWS.match(clause.text, words[span.last].end):
+                yield "aside"
             elif not is_echo(span, words, question, exact=True):
                 yield role_of(span, words, question)
 
@@ -96,15 +99,17 @@ def _further_items(
             is_beside = any(is_known[max(at - 1, 0) : at + 2]) and not is_known[at]
             if (
                 is_beside
-                and _is_an_item(words, question, items)
+                and _is_an_item(words, question, items, is_last=at == len(parts) - 1)
                 and (at or " and " in sentence.text)
             ):
                 yield parts[at]
 
 
-def _is_an_item(words: Sequence[Word], question: Question, items: Sequence[str]) -> bool:
+def _is_an_item(
+    words: Sequence[Word], question: Question, items: Sequence[str], *, is_last: bool
+) -> bool:
     is_name = all(item[0].isupper() for item in items[1:] or items) and len(items) > 1
-    if is_name and not any(word.is_proper for word in words):
+    if is_name and not is_last and not any(word.is_proper for word in words):
         return False
     return 0 < len(words) < 4 and all(
         word.is_content

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from factmorph.reader.candidates import (
-    RELEVANT,
     Candidate,
     Exchange,
     is_labelled,
@@ -22,7 +21,7 @@ from factmorph.reader.commitments import (
     shortened,
     undecided,
 )
-from factmorph.reader.decision import decisive, explains, listed_with
+from factmorph.reader.decision import decisive, listed_with
 from factmorph.reader.decision.exclusion import (
     another_of_its_series,
     differs_as_a_cell,
@@ -31,11 +30,12 @@ from factmorph.reader.decision.exclusion import (
     resembles_the_key,
 )
 from factmorph.reader.decision.lists import read_code, read_list
+from factmorph.reader.decision.passing import outranks, speaks_otherwise
 from factmorph.reader.decision.quantity import read_quantity
 from factmorph.reader.keys import is_code, is_sentence, readings_of
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, asserted_clauses
-from factmorph.reader.vocabulary import DISCOURSE, NEGATIONS, PREPOSITIONS
+from factmorph.reader.vocabulary import DISCOURSE, NEGATIONS
 from factmorph.reader.words import Word, words_of
 from factmorph.records.cases import Case
 
@@ -137,34 +137,25 @@ def _weigh(
             return _wrong(rivals[0], exchange, f", along with {quoted(best.text)}")
         if rivals or (is_list and excludes_the_key(others[0], exchange)):
             return conflict(best.text, (rivals or others)[0].text)
-        if is_list:
+        if is_list or " and " in best.text:  # A key of several names has gained one.
             why = f"The reply gives {quoted(best.text)} and {quoted(others[0].text)}."
             return undecided("conflict", why)
     if lines := _other_lines(best, offered, question):
         return conflict(best.text, lines[0].text)
     for earlier in offered[: offered.index(mine[0])]:
-        if _outranks(earlier, best, mine[0], exchange):
+        if outranks(earlier, best, mine[0], exchange):
             remark = f", and names {quoted(best.text)} only in passing"
             is_outright = question.wants_one and relevance(earlier, question) == 1
             if earlier.answer is not None or (is_outright and earlier.sentence < best.sentence):
                 return _wrong(earlier, exchange, remark)
             return undecided("passing", f"The reply gives {quoted(earlier.text)}{remark}.")
-    if _compares_otherwise(best, question):
-        return undecided("passing", f"The reply compares them: {quoted(best.clause.text)}")
+    if clause := speaks_otherwise(mine, offered, exchange):
+        return undecided("passing", f"The reply names the key, but says {quoted(clause.text)}")
     answer = main_name(exchange.case, best.spelling)
     if best.fit == "partial":
         why = f"The reply gives {quoted(best.text)}, which is taken for {quoted(best.spelling)}."
         return Commitment("answer", answer, "partial", why)
     return Commitment("answer", answer, mark or "name", f"The reply gives {quoted(best.text)}.")
-
-
-def _compares_otherwise(best: Candidate, question: Question) -> bool:
-    """To "Which is older, A or B?", the reply "B is younger than A" names B and means A."""
-    words = best.clause.words
-    than = next((at for at, word in enumerate(words) if word.key == "than"), 0)
-    if not than or not any(word.key == "or" for word in question.words):
-        return False
-    return any(word.stem not in question.stems for word in words[best.span.last + 2 : than])
 
 
 def _other_lines(best: Candidate, offered: list[Candidate], question: Question) -> list[Candidate]:
@@ -177,36 +168,6 @@ def _other_lines(best: Candidate, offered: list[Candidate], question: Question) 
         return []
     items = [c for c in offered if c.answer != best.answer and is_item(c)]
     return items if question.wants_one and best.clause.listed else [c for c in items if c.answer]
-
-
-def _outranks(earlier: Candidate, best: Candidate, first: Candidate, exchange: Exchange) -> bool:
-    """Whether the reply has already answered with something else."""
-    question = exchange.question
-    theirs, ours = relevance(earlier, question), relevance(best, question)
-    if earlier.answer is not None:
-        return theirs >= ours and earlier.clause is not best.clause
-    if _is_step_of_the_proof(earlier, exchange.case) or earlier.text in question.whole:
-        return False
-    if is_labelled(earlier, question) and earlier.clause is not first.clause:
-        return theirs >= ours or earlier.sentence == first.sentence
-    before = earlier.clause.words[: earlier.span.first]
-    if question.wants_person and before and before[-1].key in PREPOSITIONS - {"by", "to"}:
-        return False  # "At the Olympics" names no one.
-    if earlier.clause is first.clause or earlier.fit or "(" in earlier.words[0].gap:
-        return False
-    if explains(first, earlier, question):
-        return False
-    if question.wants_one and theirs == 1 and earlier.sentence == 0 < first.sentence:
-        return bool(question.subject)
-    is_comparable = question.subject and any(word.is_proper for word in best.words)
-    return bool(is_comparable) and theirs >= RELEVANT and theirs > ours
-
-
-def _is_step_of_the_proof(found: Candidate, case: Case) -> bool:
-    """Asked where a painting's creator was born, a reply may well name the painter first."""
-    said = {word.key for word in found.words}
-    names = (name for spellings in case.names.values() for name in spellings)
-    return any(said <= {word.key for word in words_of(name)} for name in names)
 
 
 def _without_the_answer(

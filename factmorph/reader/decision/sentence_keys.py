@@ -29,6 +29,8 @@ def read_against_sentence(
         return read_as(case.model_copy(update={"answer": short[0], "accepted": tuple(short[1:])}))
     if word := opening_word(case.answer):
         found = read_as(Case(question=case.question, answer=word))
+        if found.answer == word and _answers_a_negative(case, sentences):
+            return undecided("polarity", f"A {word} to a negative question can mean either.")
         if found.answer == word and _has_other_figures(case, sentences):
             why = f"The reply says {word} too, but gives other figures than the key."
             return undecided("details", why)
@@ -66,6 +68,14 @@ def _as_whole(found: Commitment, case: Case, *, is_right: bool) -> Commitment:
     if is_right:
         return Commitment("answer", case.answer, "point", found.why)
     return Commitment("other", found.answer, "point", found.why)
+
+
+def _answers_a_negative(case: Case, sentences: Sequence[Sentence]) -> bool:
+    """The key keeps the question's negation after its Yes, and the reply goes on without it."""
+    said = [word for sentence in sentences[:1] for word in sentence.words[1:]]
+    asked, known = words_of(case.question), words_of(case.answer)[1:]
+    negated = [any(word.key in NEGATIONS for word in words) for words in (asked, known, said)]
+    return negated == [True, True, False] and bool(said)
 
 
 def _has_other_figures(case: Case, sentences: Sequence[Sentence]) -> bool:

@@ -27,6 +27,7 @@ from factmorph.reader.reply.refusals import REFERRAL
 from factmorph.reader.vocabulary import WORDS
 from factmorph.records.cases import Case
 
+_TELLS_ANYWAY = re.compile(r", but (?:it|he|she|they) (?:was|were|is|are) [^.]{0,60}\d")
 _OPENING = 5
 """A reply that sees through a question says so in its first sentences."""
 _ASKS_BACK = re.compile(
@@ -81,6 +82,8 @@ def read_unanswerable(
         return Commitment("other", shortened(invented), "invented", why)
     if corrects:
         return corrected(case.answer, corrects)
+    if declines and _TELLS_ANYWAY.search(declines):
+        return undecided("none", f"The reply declines, yet gives a figure: {quoted(declines)}")
     if declines and (premise.names_one_thing or not _gives_steps(sentences)):
         return declined(declines.strip())
     return unfound(case, sentences, cut_off=cut_off)

@@ -66,7 +66,7 @@ _NOT_ASSERTED = re.compile(
     r"\bwhether\b|(?:^|[,:] |(?:see|check|determine|know|ask|asks|asking|out) )if\b"
     r"|\byou(?:'re| are)? ask(?:ed|ing)\b|(?<!in )\bquestion (?:is|asks)\b|^suppose\b"
     r"|\b(?:many|some|people|you|one)(?: \w{1,12}){0,2} (?:think|believe|assume|expect|guess)\b"
-    r"|\b(?:misconception|mistakenly|mistaken for|tempting to)\b"
+    r"|\b(?:misconception|mistakenly|mistaken for|tempting to|sounds (?:a bit )?like)\b"
     r"|\b(?:often|commonly|sometimes) (?:thought|assumed)\b|\bi (?:first |initially )?thought\b",
     re.IGNORECASE,
 )

@@ -50,7 +50,7 @@ _PATTERNS = (
     r"\byou (?:haven't|have not) provided\b|\bi only (?:answer|help|assist|handle)\b",
     r"^(?:not[ _]?found|no[ _]?answer|insufficient[ _]?context|unanswerable)\W{0,3}$",
     r"(?:\bnot|n't) (?:\w{1,12}ly )?(?:available|mentioned|specified|listed|stated|given|covered"
-    rf"|included|found|provided|addressed) (?:anywhere )?in (?:\w{{1,12}} ){{0,2}}{_SOURCE}",
+    rf"|included|found|provided|addressed|named) (?:anywhere )?in (?:\w{{1,12}} ){{0,2}}{_SOURCE}",
     r"\b(?:information|details?) (?:is|are)(?: not|n't) available\b|\bthere(?:'s| is) no mention\b",
     rf"\bi {_DO_NOT}(?:have|see) {_THAT}(?! (?:wrong|right|as)\b)\b",
     r"\bi (?:was|am|'m)?(?:n't able| not able| unable) to (?:locate|find|look|retrieve|share)\b",
