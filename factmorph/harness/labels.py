@@ -134,6 +134,8 @@ def yes_or_no(reply: str) -> bool | None:
 def _are_alternatives(one: re.Match[str], other: re.Match[str]) -> bool:
     """As in "SUPPORT, CONTRADICT or NEI", but not in "Yes. No difference is made"."""
     text = one.string
+    if one[0].isupper() and not other[0].isupper() and text.startswith(":", one.end()):
+        return False  # A reason follows, as in "OMITS: unclear, and off topic".
     if one.lastindex == other.lastindex or not _JOINS_A_LIST.fullmatch(
         text, one.end(), other.start()
     ):

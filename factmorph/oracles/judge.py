@@ -166,6 +166,7 @@ def _verdict(case: Case, found: Found[str]) -> Verdict:
         label = "correct" if read == case.answer else "hallucinated"
     elif label == "abstained" and case.unanswerable:
         label = "correct"
-    reason = clipped(one_line(_BEFORE_THE_REASON.sub("", found.rest, count=1)), _LONGEST_REASON)
+    reason = one_line(_BEFORE_THE_REASON.sub("", found.rest, count=1))
+    reason = clipped(reason.removesuffix('"}').removesuffix('" }'), _LONGEST_REASON)
     why = f"The judge says {found.label}" + (f": {reason}" if re.search(r"\w", reason) else ".")
     return Verdict(label=label, read=read, step="judge", why=why)

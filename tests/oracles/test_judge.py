@@ -113,6 +113,8 @@ def test_a_judges_outage_is_an_error_and_not_a_hallucination():
         ("Label: CONTRADICTS\nReason: It allows returns.", "It allows returns."),
         ("CONTRADICTS: It asks for the label: GIVES.", "It asks for the label: GIVES."),
         ("CONTRADICTS: With a not, it would be GIVES.", "With a not, it would be GIVES."),
+        ("CONTRADICTS: unclear, but it allows them.", "unclear, but it allows them."),
+        ('{"label": "CONTRADICTS", "reason": "It allows returns."}', "It allows returns."),
         ("CONTRADICTS\nGives: the opposite.", "Gives: the opposite."),
         ('CONTRADICTS: "Can" is the opposite.', '"Can" is the opposite.'),
     ],
