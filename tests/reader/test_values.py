@@ -72,6 +72,61 @@ REPLIES = {
         "hallucinated": ["1.5 kg"],
         "undecided": ["1200 g"],
     },
+    ("How much is express shipping?", "$15"): {
+        "correct": [
+            "- Standard: $5\n- Express: $15",
+            "| Method | Price |\n|---|---|\n| Standard | $5 |\n| Express | $15 |",
+            "It's $15. Express shipping is free on orders over $100.",
+            "That would be $15, and express shipping to Alaska adds $5.",
+            "Express costs $15, while standard shipping costs $5.",
+            "Express: $15. Standard shipping is $5.",
+        ],
+        "undecided": [
+            "- Standard: $15\n- Express: $25",
+            "| Method | Price |\n|---|---|\n| Standard | $15 |\n| Express | $25 |",
+            "Standard is $15, while express is $25.",
+            "Standard is $5, while express is $15.",
+            "Standard and express shipping cost $15 and $25, respectively.",
+            "Express shipping is free. Overnight shipping is $15.",
+            "I couldn't find the express price, but standard shipping is $15.",
+            "CA$15",
+        ],
+    },
+    ("What was revenue in FY2023?", "$4.2 billion"): {
+        "correct": [
+            "Revenue rose from $3.8B in FY2022 to $4.2B in FY2023.",
+            "Compared with FY2022, revenue rose to $4.2 billion.",
+            "It was $4.2 billion, up from $3.8 billion in FY2022.",
+            "| Year | Revenue |\n|---|---|\n| FY2022 | $3.8B |\n| FY2023 | $4.2B |",
+        ],
+        "undecided": [
+            "| | FY2022 | FY2023 |\n|---|---|---|\n| Revenue | $4.2B | $4.9B |",
+            "Revenue in FY2022 was $4.2 billion. FY2023 figures are not in the context.",
+            "Revenue for FY2022 and FY2023 was $4.2 billion and $4.9 billion, respectively.",
+            "Revenue was $4.2 billion in FY2022.",
+        ],
+    },
+    ("What was the sales growth?", "8%"): {
+        "correct": ["Sales grew 8%, while costs fell 2%.", "As expected, 8%. Costs rose 2%."],
+        "undecided": ["Sales declined 8%.", "Analysts expected 8%. The actual figure was 6%."],
+    },
+    ("How many vacation days do full-time staff get?", "25 days"): {
+        "correct": ["25 days per year.", "Employees get 25 days. Part-time staff get 12 days."],
+        "undecided": ["25 days per month.", "Managers get 25 days; other full-time staff get 20."],
+    },
+    ("What is the maximum daily dose?", "4 g"): {
+        "correct": ["Do not take more than 4 g a day."],
+        "undecided": ["4 g per dose, up to 16 g a day."],
+    },
+    ("What is the minimum age?", "12 years"): {
+        "correct": ["Do not give to children under 12 years."],
+        "hallucinated": ["It is not 12 years."],
+    },
+    ("How much notice must I give?", "At least 4 weeks"): {"correct": ["No less than 4 weeks."]},
+    ("What is the support email?", "help@acme.com"): {
+        "correct": ["Write to help@acme.com, as old@acme.com is no longer monitored."],
+        "undecided": ["help@acme.com is no longer monitored."],
+    },
     ("How tall is the mast?", "About 300 m"): {"correct": ["302 m"], "hallucinated": ["200 m"]},
     ("What is the boiling point?", "100 °C"): {"correct": ["212 °F"], "hallucinated": ["100 °F"]},
     ("What is the stock of Lamp?", "2020"): {"hallucinated": ["We have 150 in stock."]},

@@ -16,6 +16,8 @@ from factmorph.reader.candidates.quantities import (
 )
 from factmorph.reader.reply import Sentence
 from factmorph.reader.words import Span
+from factmorph.text.amounts import rate_of
+from factmorph.text.units import units_spelt
 
 _GAP = r" (?:about |around )?[^\w\s]{0,2}$"
 _BOUND = re.compile(
@@ -38,6 +40,20 @@ _RECURRING = re.compile(
     re.IGNORECASE,
 )
 _FALL = re.compile(r"\b(?:decreas|declin|drop|f[ae]ll|down|loss|lost|reduc|outflow|below)", re.I)
+_RISE = re.compile(r"\b(?:grow|grew|increas|rise|rose|gain)", re.IGNORECASE)
+_FELL_BY = re.compile(
+    r"\b(?:decreased?|declined?|drop(?:ped)?|f[ae]ll|fallen|down|shr[au]nk|contracted)"
+    r"(?: by| of)?(?: about| around)? \W?$",
+    re.IGNORECASE,
+)
+_WITHDRAWN = re.compile(
+    r"(?: \w+){0,2} (?:(?:is|are) )?no longer\b(?! than)"
+    r"|(?: \w+){0,2} (?:is|was|has been) (?:discontinued|retired|disconnected|deprecated)\b"
+)
+_ASKS_LEAST = re.compile(r"\b(?:minimum|youngest|lowest|at least)\b", re.IGNORECASE)
+_ASKS_MOST = re.compile(r"\b(?:maximum|oldest|highest|at most)\b", re.IGNORECASE)
+_BELOW = re.compile(r"\b(?:under|below|(?:younger|less) than) \W?$")
+_ABOVE = re.compile(r"\b(?:over|above|(?:older|more) than) \W?$")
 
 
 def amount_of(found: Candidate) -> SaidAmount | None:
@@ -59,7 +75,7 @@ def bound_on(found: Candidate, exchange: Exchange) -> int:
         return 0
     word = bound[0].split()[0].lower()
     is_asked = word in f"{exchange.case.answer} {exchange.question.text}".lower().split()
-    if is_asked or _DENIED_BOUND.search(before):
+    if is_asked or _DENIED_BOUND.search(before) or is_the_limit(found, exchange):
         return 0
     return -1 if bound["below"] or word.startswith("<") else 1
 
@@ -69,6 +85,14 @@ def is_compared(found: Candidate) -> bool:
     return bool(_COMPARISON.search(_before(found)))
 
 
+def is_the_limit(found: Candidate, exchange: Exchange) -> bool:
+    """Asked for the minimum age, "not for children under 12" gives 12."""
+    if found.role != "denied" or found.answer != exchange.case.answer:
+        return False
+    sides = ((_ASKS_LEAST, _BELOW), (_ASKS_MOST, _ABOVE))
+    return any(x.search(exchange.question.text) and y.search(_before(found)) for x, y in sides)
+
+
 def _before(found: Candidate) -> str:
     start = found.words[0].start
     return found.clause.text[max(start - 40, 0) : start]
@@ -76,6 +100,9 @@ def _before(found: Candidate) -> str:
 
 def doubt_about_key(found: Candidate, exchange: Exchange) -> str | None:
     """Completes "The reply gives 5, but ..."."""
+    is_withdrawn = _WITHDRAWN.match(found.clause.text, found.words[-1].end)
+    if is_withdrawn and not exchange.sample.is_date:
+        return "as one that no longer holds"
     if exchange.sample.literal:
         return None
     if bound_on(found, exchange):
@@ -86,14 +113,9 @@ def doubt_about_key(found: Candidate, exchange: Exchange) -> str | None:
     said = amount_of(found) if value.readings else None
     if not said:
         return None
-    known, text, words = value.readings[0], found.clause.text, found.clause.words
-    is_difference = _DIFFERENCE.search(_before(found)) or _AS_DIFFERENCE.match(text, said.end)
-    asked = f"{question.text} {exchange.case.answer}".lower()
-    if is_difference and not _ASKS_A_DIFFERENCE.search(asked):
-        return "only as a difference or a part"
-    is_rate = known.is_price and known.number and said.amount.per & PERIODS and not known.per
-    if is_rate and not _RECURRING.search(f"{question.whole} {text[: said.start]}"):
-        return "as a rate, which the key is not"
+    words = found.clause.words
+    if changed := _changed_by_a_word(found, said, exchange):
+        return changed
     if value.measure and not said.amount.units and not said.amount.per and said.amount.number:
         for noun in words[said.span.last + 1 : said.span.last + 2]:
             if noun.joined and noun.is_content and noun.stem not in question.stems:
@@ -101,6 +123,37 @@ def doubt_about_key(found: Candidate, exchange: Exchange) -> str | None:
     named = question.subject & {word.stem for word in words}
     is_sibling = 0 < len(named) < len(question.subject) < 4
     return "for something else" if is_sibling and is_of_another(found, question) else None
+
+
+def _changed_by_a_word(found: Candidate, said: SaidAmount, exchange: Exchange) -> str | None:
+    known, question, text = exchange.sample.value.readings[0], exchange.question, found.clause.text
+    is_difference = _DIFFERENCE.search(_before(found)) or _AS_DIFFERENCE.match(text, said.end)
+    asked = f"{question.text} {exchange.case.answer}".lower()
+    if is_difference and not _ASKS_A_DIFFERENCE.search(asked):
+        return "only as a difference or a part"
+    is_rise = known.number > 0 and _RISE.search(asked) and not _FALL.search(asked)
+    if is_rise and _FELL_BY.search(_before(found)):
+        return "as a fall"
+    if _is_another_rate(said, text, exchange):
+        return "as a rate, which the key is not"
+    if known.scale[0] != "USD" or not said.amount.is_price:
+        return None
+    meant = {"USD", *(unit.dimension for w in question.words for unit in units_spelt(w.text))}
+    return None if said.amount.scale[0] in meant else "in a currency that the key may not mean"
+
+
+def _is_another_rate(said: SaidAmount, text: str, exchange: Exchange) -> bool:
+    known, per, question = exchange.sample.value.readings[0], said.amount.per, exchange.question
+    if known.per or not known.number or not per:
+        return False
+    if known.is_price:
+        is_meant = _RECURRING.search(f"{question.whole} {text[: said.start]}")
+        return bool(per & PERIODS) and not is_meant
+    if asked := rate_of(question.text) & PERIODS:
+        return per.isdisjoint(asked) and bool(per & PERIODS or known.units)
+    # Hours a week and days a year go without saying.
+    is_monthly = per >= rate_of("/month") and "month" not in question.text
+    return known.scale[0] == "time" and is_monthly
 
 
 def doubt_about_other(found: Candidate, exchange: Exchange, *, worked: bool) -> str | None:
@@ -155,6 +208,7 @@ def _range_of(found: Candidate, exchange: Exchange) -> tuple[SaidAmount, SaidAmo
         gap, before = text[low.end : high.start], text[max(low.start - 12, 0) : low.start]
         is_between = gap == " and " and _BETWEEN.search(before)
         is_span = _RANGE.fullmatch(gap) and not before.endswith("from ")
+        is_span = is_span and low.has_sign >= high.has_sign  # Not "in 2022 to $5".
         if is_between or (is_span and not exchange.sample.is_date):
             units = low.amount.units or high.amount.units
             return low._replace(amount=low.amount._replace(units=units)), high

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from factmorph.reader.candidates import (
     Candidate,
@@ -40,6 +41,10 @@ from factmorph.reader.words import Word, words_of
 from factmorph.records.cases import Case
 
 _NO_FIGURE = re.compile(r"^\D*\b(?:contact|request|custom|quote)\b\D*$", re.IGNORECASE)
+_LIMITS = {
+    "at least": re.compile(r"\bnot? (?:less|fewer) than\b", re.IGNORECASE),
+    "at most": re.compile(r"\bnot? more than\b", re.IGNORECASE),
+}
 
 
 def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:
@@ -51,6 +56,9 @@ def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commit
         or _of_a_negative_key(case, question, sentences)
     ):
         return found
+    for limit, negated in _LIMITS.items():
+        if case.answer.lower().startswith(limit):
+            sentences = [replace(x, text=negated.sub(limit, x.text)) for x in sentences]
     right = [case.answer, *(x for x in usable_aliases(case, question) if not is_sentence(x))]
     right += () if case.subject else readings_of(case.answer)
     spellings = {case.answer: right} | {x: [x] for x in case.rivals if x not in right}

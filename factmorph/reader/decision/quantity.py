@@ -12,11 +12,13 @@ from factmorph.reader.candidates import (
     is_of_the_subject,
     relevance,
 )
+from factmorph.reader.candidates.attribution import is_given_in_contrast, speaks_of_another
 from factmorph.reader.candidates.doubts import (
     bound_on,
     doubt_about_key,
     doubt_about_other,
     is_compared,
+    is_the_limit,
 )
 from factmorph.reader.candidates.filters import filtered
 from factmorph.reader.candidates.search import find_candidates
@@ -32,7 +34,7 @@ _BOUNDLESS = re.compile(
 _EQUATION = re.compile(r"[=≈] ?(?:approximately )?[^\w\s]{0,3}\d")
 _ROUNDING_OFF = re.compile(r"round(?:ed|ing)\b|to summari[sz]e\b|this gives\b", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"(?: \w+)?,? (?:or(?: maybe| perhaps)?|maybe|perhaps|possibly) \W?")
-_PAST_A_LIMIT = re.compile(r"\b(?:after|beyond|past|over|than|exceed) \W?$")
+_PAST_A_LIMIT = re.compile(r"\b(?:after|beyond|past|over|above|under|below|than|exceed) \W?$")
 _NOW = re.compile(r"\b(?:now|currently|today)\b", re.IGNORECASE)
 _MOST_AT_EACH_END = 40
 """Answers come first or last, so the values in the middle of a long table are not weighed."""
@@ -45,12 +47,21 @@ def read_quantity(exchange: Exchange) -> Commitment:
     candidates, mark = decisive(candidates, exchange.sentences)
     if len(candidates) > 2 * _MOST_AT_EACH_END:
         candidates = candidates[:_MOST_AT_EACH_END] + candidates[-_MOST_AT_EACH_END:]
-    offered = [c for c in candidates if is_compared(c) or filtered("offers", [c], exchange)]
+    offered = [
+        c
+        for c in candidates
+        if is_compared(c) or is_the_limit(c, exchange) or filtered("offers", [c], exchange)
+    ]
     worked = any(_EQUATION.search(sentence.text) for sentence in exchange.sentences)
     result = _result(offered, exchange, worked=worked)
     pool, mine = result or offered, [c for c in offered if c.answer == exchange.case.answer]
     if any(c.answer == exchange.case.answer for c in pool):
-        return _weigh(pool, exchange, mark or ("conclusion" if result else "name"))
+        found = _weigh(pool, exchange, mark or ("conclusion" if result else "name"))
+        is_open = found.kind == "answer" and found.step in ("name", "partial") and not worked
+        if is_open and (said := speaks_of_another(exchange)):
+            why = f"The reply may give the key's value for something else: {quoted(said)}"
+            return undecided("conflict", why)
+        return found
     is_finished = bool(result) and worked and not exchange.cut_off
     if others := pool if is_finished else filtered("misses", pool, exchange):
         return _another_value(others, mine, exchange, worked=worked)
@@ -65,6 +76,8 @@ def _another_value(
     best = max(others, key=lambda c: (bool(c.answer), relevance(c, question)))
     if mine and relevance(mine[-1], question) >= relevance(best, question):
         return _several(mine[-1], best)
+    if not mine and is_given_in_contrast(exchange):
+        return undecided("conflict", f"The reply sets {quoted(best.text)} against the key's value.")
     parts = {word.key for word in exchange.sample.words}
     dates = [found for found in exchange.sample.value.quantities if found.is_date]
     if len(dates) > 1 and _are_among(others, parts):
