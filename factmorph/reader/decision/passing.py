@@ -7,7 +7,7 @@ from factmorph.reader.candidates import RELEVANT, Candidate, Exchange, is_labell
 from factmorph.reader.decision import explains
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, asserted_clauses
-from factmorph.reader.vocabulary import NEGATIONS, PREPOSITIONS, PRONOUNS
+from factmorph.reader.vocabulary import NEGATIONS, PREPOSITIONS, WORDS
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
 
@@ -40,9 +40,16 @@ def speaks_otherwise(
     # The key's clauses have none of the question's words, and another one has them all.
     others = [x for each in sentences[: first.sentence] for x in asserted_clauses(each)]
     others += (c.clause for c in offered if c.sentence == first.sentence and not c.fit)
-    telling = (x for x in others if question.relevance(x.words) == 1 and not x.text.endswith(":"))
+    telling = (
+        x for x in others if question.relevance(x.words) == 1 and 0 < _news_in(x, question) < 3
+    )
     found = next((x for x in telling if not _names_a_step(x, offered, exchange.case)), None)
     return found or (Sentence(exchange.decline) if exchange.decline and question.subject else None)
+
+
+def _news_in(clause: Sentence, question: Question) -> int:
+    """A clause that answers has few words besides the question's. With more it gives background."""
+    return sum(word.is_content and word.stem not in question.stems for word in clause.words)
 
 
 def _picked_ahead(
@@ -72,7 +79,8 @@ def _is_demoted(found: Candidate, question: Question) -> bool:
     end = found.words[-1].end - 2 * found.words[-1].text.endswith("'s")
     mark = _DEMOTED_BY_WHAT_PRECEDES.search(text, max(start - 40, 0), start)
     mark = mark or DEMOTED_BY_WHAT_FOLLOWS.match(text, end)
-    if not mark or (mark[1].startswith("'s") and not question.wants_person):
+    is_agent = text[:start].endswith((" by ", " is ", " was ")) or not found.span.first
+    if not mark or (mark[1].startswith("'s") and not (question.wants_person and is_agent)):
         return False
     return max(words_of(mark[1]), key=lambda word: len(word.text)).stem not in question.stems
 
@@ -80,7 +88,7 @@ def _is_demoted(found: Candidate, question: Question) -> bool:
 def _is_tied(found: Candidate, sentence: Sentence, question: Question) -> bool:
     """Its clause takes up the question, says nothing else, or goes on from what came before."""
     telling = [sum(x.is_content for x in words) for words in (found.clause.words, found.words)]
-    goes_on = sentence.words[0].key in {*PRONOUNS, "this", "that"}
+    goes_on = sentence.words[0].key in {*WORDS["subject_pronouns"], "this", "that", "these"}
     return goes_on or telling[0] <= telling[1] or question.relevance(found.clause.words) > 0
 
 
@@ -102,9 +110,15 @@ def outranks(earlier: Candidate, best: Candidate, first: Candidate, exchange: Ex
     if explains(first, earlier, question):
         return False
     is_bare = len(earlier.words) == len(earlier.clause.words)
-    if (question.wants_one or is_bare) and theirs == 1 and earlier.sentence == 0 < first.sentence:
+    if (
+        ((question.wants_one and question.subject) or is_bare)
+        and theirs == 1
+        and earlier.sentence == 0 < first.sentence
+    ):
         return True
-    is_comparable = any(word.is_proper for word in best.words)
+    is_comparable = any(word.is_proper for word in best.words) and (
+        _news_in(earlier.clause, question) < len(earlier.words) + 3
+    )
     return is_comparable and theirs >= RELEVANT and theirs > ours
 
 
