@@ -38,7 +38,7 @@ def test_the_rules_agree_with_evounas_annotators():
     ("name", "decided", "agreement"),
     [
         ("financebench", 0.5, 0.9),
-        ("evouna_tq", 0.895, 0.965),  # As measured. The goal is 0.9.
+        ("evouna_tq", 0.9, 0.965),
         ("simpleqa_rag", 0.92, 0.965),
         ("thoughtsource_choice", 0.96, 0.95),
         ("erbench_yes_no", 0.98, 0.99),
