@@ -1,6 +1,7 @@
 """Rules that read the answer out of an English reply. They need no model.
 
-The stages are `reply`, `question`, `candidates` and `decision`. Each imports only earlier ones.
+The stages are `reply`, `question`, `candidates`, `keys` and `decision`. Each imports only earlier
+ones.
 """
 
 import re
