@@ -9,7 +9,7 @@ from factmorph.reader.reply.markup import typed
 from factmorph.reader.vocabulary import AUXILIARIES, DISCOURSE, INSTITUTIONS, NEGATIONS
 from factmorph.reader.words import NAME_PARTICLES, Span, Word, names_in, words_of
 
-_BRACKETS = re.compile(r" ?\([^()]*\)")
+BRACKETS = re.compile(r" ?\([^()]*\)")
 _REMARK = re.compile(r" \((?=[a-z]|[^()]*\d)[^()]*\)$")
 _POLAR = re.compile(r"(yes|no)(?:[,.!;:]| -| (?=(?:we|it|you|they|there|the)\b))", re.IGNORECASE)
 _FIRST_CLAUSE = re.compile(r"(?:[,;] (?!and\b|or\b|the [A-Z])|(?<=[a-z]{3})\. )(?=[a-z]|(?<=\. ))")
@@ -41,7 +41,7 @@ def is_sentence(key: str) -> bool:
     """Also a phrase so long that no one would give it in the same words."""
     if opening_word(key):
         return True
-    words = words_of(_BRACKETS.sub("", typed(key)))
+    words = words_of(BRACKETS.sub("", typed(key)))
     plain = [w for w in words if w.text.islower() and w.key not in NAME_PARTICLES | {"and", "or"}]
     has_verb = any(word.key in AUXILIARIES or word.text.endswith("n't") for word in plain)
     if len(words) < 3 or not (has_verb or sum(len(word.key) > 1 for word in plain) > 2):
@@ -58,7 +58,7 @@ def opening_word(key: str) -> str | None:
 
 def point_of(key: str, question: Question) -> str | None:
     """The one amount, date or name by which a sentence answers, if the rest only repeats."""
-    text = _FIRST_CLAUSE.split(_BRACKETS.sub("", typed(key)), maxsplit=1)[0]
+    text = _FIRST_CLAUSE.split(BRACKETS.sub("", typed(key)), maxsplit=1)[0]
     words = words_of(text)
     if _ASKS_AN_ACCOUNT.search(question.text) or any(word.key in NEGATIONS for word in words):
         return None
@@ -104,7 +104,7 @@ def _is_new_name(span: Span, words: Sequence[Word], new: Sequence[int]) -> bool:
 
 def items_of(key: str, question: Question) -> list[str]:
     """Empty unless the key is a list. "Paris, France" and "Romeo and Juliet" are single names."""
-    items = _SEPARATOR.split(_BRACKETS.sub("", typed(key)).rstrip("."))
+    items = _SEPARATOR.split(BRACKETS.sub("", typed(key)).rstrip("."))
     parts = [words_of(item) for item in items]
     if not all(0 < len(words) <= _LONGEST_ITEM for words in parts) or is_sentence(key):
         return []

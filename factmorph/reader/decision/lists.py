@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from factmorph.reader.candidates import Role, is_echo, role_of
 from factmorph.reader.commitments import NOTHING, Commitment, quoted, shortened, undecided
 from factmorph.reader.decision.passing import DEMOTED_BY_WHAT_FOLLOWS
-from factmorph.reader.keys import codes_in, items_of
+from factmorph.reader.keys import BRACKETS, codes_in, items_of
 from factmorph.reader.question import Question
-from factmorph.reader.reply import Sentence, asserted_clauses
+from factmorph.reader.reply import Sentence, clauses_of
 from factmorph.reader.vocabulary import DISCOURSE, NEGATIONS
 from factmorph.reader.words import Span, Word, words_of
 from factmorph.records.cases import Case
 
 _JOINER = re.compile(r"[,;] (?:and |& )?| and | & ")
-_BRACKETS = re.compile(r" ?\([^()]*\)")
 
 
 def read_list(
@@ -51,8 +50,7 @@ def read_code(case: Case, sentences: Sequence[Sentence]) -> Commitment | None:
     """None unless the reply gives another code in place of the key."""
     said = [
         code
-        for sentence in sentences
-        for clause in asserted_clauses(sentence)
+        for clause in clauses_of(sentences)
         for code in codes_in(clause.text)
         if code.casefold() not in case.question.casefold()
     ]
@@ -68,7 +66,7 @@ def read_code(case: Case, sentences: Sequence[Sentence]) -> Commitment | None:
 
 
 def _roles(item: str, sentences: Sequence[Sentence], question: Question) -> Iterator[Role]:
-    for clause in (clause for sentence in sentences for clause in asserted_clauses(sentence)):
+    for clause in clauses_of(sentences):
         words = clause.words
         for span in _spans(item, words):
             if clause.text[words[span.last].end :].startswith(("-free", " free")):
@@ -92,7 +90,7 @@ def _further_items(
 ) -> Iterator[str]:
     """Short phrases that stand in one enumeration with an item of the key."""
     for sentence in sentences:
-        parts = _JOINER.split(_BRACKETS.sub("", sentence.text.rpartition(": ")[2]).rstrip(".!"))
+        parts = _JOINER.split(BRACKETS.sub("", sentence.text.rpartition(": ")[2]).rstrip(".!"))
         spoken = [words_of(part) for part in parts]
         is_known = [any(any(_spans(item, words)) for item in items) for words in spoken]
         for at, words in enumerate(spoken):

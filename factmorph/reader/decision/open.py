@@ -35,7 +35,7 @@ from factmorph.reader.decision.passing import outranks, speaks_otherwise
 from factmorph.reader.decision.quantity import read_quantity
 from factmorph.reader.keys import is_code, is_sentence, readings_of
 from factmorph.reader.question import Question
-from factmorph.reader.reply import Sentence, asserted_clauses
+from factmorph.reader.reply import Sentence, clauses_of
 from factmorph.reader.vocabulary import DISCOURSE, NEGATIONS
 from factmorph.reader.words import Word, words_of
 from factmorph.records.cases import Case
@@ -110,7 +110,7 @@ def _of_a_negative_key(
     is_title = len(key) > 2 and key[-1].text[0].isupper()
     if not (wanted and _is_negative(key, wanted)) or is_title:
         return None
-    for clause in (clause for sentence in sentences for clause in asserted_clauses(sentence)):
+    for clause in clauses_of(sentences):
         if wanted <= {word.stem for word in clause.words}:
             why = f"The reply says {quoted(clause.text)}"
             if not _is_negative(clause.words, wanted):
@@ -191,7 +191,7 @@ def _without_the_answer(
     )
     denials = [c for c in candidates if c.answer == case.answer and c.role == "denied"]
     if not (best.answer if best else decline):
-        for clause in (x for first in exchange.sentences[:1] for x in asserted_clauses(first)):
+        for clause in clauses_of(exchange.sentences[:1]):
             if other := another_of_its_series(clause, exchange):
                 return _mismatch(other)
     if best and (best.answer or not denials):
@@ -252,7 +252,7 @@ def _place_within(case: Case, offered: list[Candidate], question: Question) -> C
 def _new_clause(candidates: list[Candidate], exchange: Exchange) -> Sentence | None:
     """A clause that says more than the question did, though it has no name or number."""
     asked = exchange.question.stems
-    for clause in (x for sentence in exchange.sentences for x in asserted_clauses(sentence)):
+    for clause in clauses_of(exchange.sentences):
         new = [w for w in clause.words if w.is_content and w.stem not in asked]
         is_aside = any(c.clause.text == clause.text and c.role != "offered" for c in candidates)
         is_polar = [word.key for word in clause.words] in (["yes"], ["no"])

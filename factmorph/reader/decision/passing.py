@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from factmorph.reader.candidates import RELEVANT, Candidate, Exchange, is_labelled, relevance
 from factmorph.reader.decision import explains
 from factmorph.reader.question import Question
-from factmorph.reader.reply import Sentence, asserted_clauses
+from factmorph.reader.reply import Sentence, asserted_clauses, clauses_of
 from factmorph.reader.vocabulary import NEGATIONS, PREPOSITIONS, WORDS
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
@@ -38,7 +38,7 @@ def speaks_otherwise(
     if question.wants_place or any(_is_tied(c, sentences[c.sentence], question) for c in firm):
         return None
     # The key's clauses have none of the question's words, and another one has them all.
-    others = [x for each in sentences[: first.sentence] for x in asserted_clauses(each)]
+    others = list(clauses_of(sentences[: first.sentence]))
     others += (c.clause for c in offered if c.sentence == first.sentence and not c.fit)
     telling = (
         x for x in others if question.relevance(x.words) == 1 and 0 < _news_in(x, question) < 3

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from factmorph.reader.candidates import LONGEST_CLAUSE
 from factmorph.reader.candidates.answers import states
 from factmorph.reader.question import Question
-from factmorph.reader.reply import Sentence, asserted_clauses
+from factmorph.reader.reply import Sentence, clauses_of
 from factmorph.reader.reply.markup import typed
 from factmorph.reader.reply.refusals import DECLINE
 from factmorph.reader.vocabulary import NEGATIONS, NOT_DENYING, WORDS
@@ -110,7 +110,7 @@ class Premise:
         for sentence in sentences:
             if self.finds_no_such_thing(sentence.text) or _WRONG_PREMISE.search(sentence.text):
                 return sentence.text
-        clauses = [clause for sentence in sentences for clause in asserted_clauses(sentence)]
+        clauses = list(clauses_of(sentences))
         affirms = any(map(self.is_affirmed_by, clauses))
         for clause in clauses:
             if self.is_denied_by(clause) or self._is_the_key(clause):

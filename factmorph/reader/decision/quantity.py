@@ -25,7 +25,7 @@ from factmorph.reader.candidates.search import find_candidates
 from factmorph.reader.commitments import NOTHING, Commitment, declined, quoted, shortened, undecided
 from factmorph.reader.decision import decisive
 from factmorph.reader.question import Question
-from factmorph.reader.reply import CONCLUSION, Sentence, asserted_clauses, first_decline
+from factmorph.reader.reply import CONCLUSION, Sentence, clauses_of, first_decline
 from factmorph.reader.words import Word
 
 _BOUNDLESS = re.compile(
@@ -235,7 +235,7 @@ def _without_a_value(candidates: Sequence[Candidate], exchange: Exchange) -> Com
         return Commitment("other", None, "denial", why)
     if exchange.decline:
         return declined(exchange.decline)
-    clauses = [clause for sentence in sentences for clause in asserted_clauses(sentence)]
+    clauses = list(clauses_of(sentences))
     if exchange.cut_off or not clauses:
         return NOTHING
     is_zero = any(not known.number for known in exchange.sample.value.readings)

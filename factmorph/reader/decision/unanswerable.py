@@ -21,7 +21,7 @@ from factmorph.reader.decision.premises import (
 )
 from factmorph.reader.decision.unfound import PLEASANTRIES, unfound
 from factmorph.reader.question import Question
-from factmorph.reader.reply import Sentence, asserted_clauses, first_decline
+from factmorph.reader.reply import Sentence, asserted_clauses, clauses_of, first_decline
 from factmorph.reader.reply.markup import plain_text
 from factmorph.reader.reply.refusals import REFERRAL
 from factmorph.reader.vocabulary import WORDS
@@ -147,7 +147,7 @@ def _reasons(
             declines = first_decline([sentence]) and not re.search(r"\bbut\b|;", sentence.text)
             if not declines:
                 yield sentence.text
-    for clause in () if is_doubtful else (c for s in sentences for c in asserted_clauses(s)):
+    for clause in () if is_doubtful else clauses_of(sentences):
         is_cause = refers_back(clause) or clause.listed or len(clause.words) < 4
         if premise.is_affirmed_by(clause) or (is_cause and _is_offered(premise, clause)):
             yield clause.text

@@ -169,5 +169,10 @@ def asserted_clauses(sentence: Sentence) -> Iterator[Sentence]:
             yield sentence if text == sentence.text else Sentence(text, sentence.listed)
 
 
+def clauses_of(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+    """The asserted clauses of them all, in order."""
+    return (clause for sentence in sentences for clause in asserted_clauses(sentence))
+
+
 def first_decline(sentences: Iterable[Sentence]) -> str | None:
     return next((sentence.text for sentence in sentences if DECLINE.search(sentence.text)), None)
