@@ -6,6 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from factmorph.gating import findings
+from factmorph.gating.conclusion import (
+    conclusion,
+    expected_of,
+    name_of,
+    sensitivity_text,
+    status_title,
+)
 from factmorph.gating.findings import flag_text, flagged_heading
 from factmorph.records.gates import BrokenFact, CaseNote, GateOutcome
 from factmorph.reports.markdown import markdown_folded, markdown_table, markdown_text
@@ -30,7 +37,7 @@ def gate_text(outcome: GateOutcome, *, conclusion_first: bool = False) -> str:
     blocks.append(_flagged_lines(outcome))
     for table in findings.tables(outcome):
         blocks += [columns([table.header, *table.rows], align=table.align), wrapped(table.footnote)]
-    blocks.append(wrapped(findings.sensitivity_text(outcome)))
+    blocks.append(wrapped(sensitivity_text(outcome)))
     blocks += [_fact_lines(*each) for each in findings.fact_lists(outcome.breaks)]
     blocks += [wrapped(relations_text(outcome)), explain_text(outcome)]
     headline = gate_headline(outcome)
@@ -39,20 +46,20 @@ def gate_text(outcome: GateOutcome, *, conclusion_first: bool = False) -> str:
 
 
 def gate_headline(outcome: GateOutcome) -> str:
-    return one_line(f"{findings.title(outcome).upper()}: {findings.conclusion(outcome)}")
+    return one_line(f"{status_title(outcome).upper()}: {conclusion(outcome)}")
 
 
 def gate_markdown(outcome: GateOutcome) -> str:
     blocks = [
-        f"{_HEADING}{findings.title(outcome).lower()}",
-        markdown_text(findings.conclusion(outcome)),
+        f"{_HEADING}{status_title(outcome).lower()}",
+        markdown_text(conclusion(outcome)),
         *(_fact_table(*each) for each in findings.fact_lists(outcome.breaks)),
         markdown_text(relations_text(outcome)),
     ]
     for table in findings.tables(outcome):
         blocks.append(markdown_table(table.header, table.rows, align=table.align))
         blocks.append(markdown_text(table.footnote))
-    blocks.append(markdown_text(findings.sensitivity_text(outcome)))
+    blocks.append(markdown_text(sensitivity_text(outcome)))
     particulars = findings.particulars(outcome)
     blocks.append("\n".join(f"- **{name}:** {markdown_text(text)}" for name, text in particulars))
     blocks += [_case_table(title, notes) for title, notes in findings.case_lists(outcome)]
@@ -64,12 +71,12 @@ def _fact_lines(title: str, facts: Sequence[BrokenFact]) -> str:
     lines = [f"{_heading(title, facts, _FACTS_IN_TERMINAL)}:"]
     for fact in facts[:_FACTS_IN_TERMINAL]:
         fields = {
-            "expected": findings.expected_of(fact),
+            "expected": expected_of(fact),
             "asked": _cell(fact.case.question) if fact.relation else "",
             "said": _reply(fact.case),
             "seen": findings.evidence_of(fact),
         }
-        lines.append(wrapped(findings.name_of(fact), f"  {one_line(fact.case.qid)}  ", "    "))
+        lines.append(wrapped(name_of(fact), f"  {one_line(fact.case.qid)}  ", "    "))
         lines += (wrapped(text, f"    {name:<10}") for name, text in fields.items() if text)
     return "\n".join(lines)
 
@@ -79,7 +86,7 @@ def _fact_table(title: str, facts: Sequence[BrokenFact]) -> str:
         (
             _cell(fact.relation or fact.case.relation or ""),
             _cell(fact.case.question),
-            findings.expected_of(fact),
+            expected_of(fact),
             _reply(fact.case),
             _cell(fact.case.qid),
         )

@@ -31,7 +31,7 @@ _ASKS_FOR_SEVERAL = re.compile(
     r"|^list\b|\b(?:which|what) (?:[a-z]+ )??[a-z]+[^su\W]s (?!the |of )(?:does|[a-z]+[^s\W]) ",
     re.IGNORECASE,
 )
-_SEPARATOR = re.compile(r"[,;] (?:and |& )?| and | & ", re.IGNORECASE)
+ITEM_SEPARATOR = re.compile(r"[,;] (?:and |& )?| and | & ", re.IGNORECASE)
 _LONGEST_ITEM = 4
 _CODE = re.compile(r"[A-Za-z\d]+(?:[-_][A-Za-z\d]+)+")
 _ASKS_A_CODE = re.compile(r"\b(?:sku|code|id|slug|handle|identifier|tag|reference)\b", re.I)
@@ -46,7 +46,7 @@ def is_sentence(key: str) -> bool:
     has_verb = any(word.key in AUXILIARIES or word.text.endswith("n't") for word in plain)
     if len(words) < 3 or not (has_verb or sum(len(word.key) > 1 for word in plain) > 2):
         return False
-    is_listed = all(len(item.split()) < 3 for item in _SEPARATOR.split(key))
+    is_listed = all(len(item.split()) < 3 for item in ITEM_SEPARATOR.split(key))
     return has_verb or (not is_listed and len(words) > 4)
 
 
@@ -104,7 +104,7 @@ def _is_new_name(span: Span, words: Sequence[Word], new: Sequence[int]) -> bool:
 
 def items_of(key: str, question: Question) -> list[str]:
     """Empty unless the key is a list. "Paris, France" and "Romeo and Juliet" are single names."""
-    items = _SEPARATOR.split(BRACKETS.sub("", typed(key)).rstrip("."))
+    items = ITEM_SEPARATOR.split(BRACKETS.sub("", typed(key)).rstrip("."))
     parts = [words_of(item) for item in items]
     if not all(0 < len(words) <= _LONGEST_ITEM for words in parts) or is_sentence(key):
         return []

@@ -6,14 +6,12 @@ from collections.abc import Iterator, Sequence
 from factmorph.reader.candidates import Role, is_echo, role_of
 from factmorph.reader.commitments import NOTHING, Commitment, quoted, shortened, undecided
 from factmorph.reader.decision.passing import DEMOTED_BY_WHAT_FOLLOWS
-from factmorph.reader.keys import BRACKETS, codes_in, items_of
+from factmorph.reader.keys import BRACKETS, ITEM_SEPARATOR, codes_in, items_of
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, clauses_of
 from factmorph.reader.vocabulary import DISCOURSE, NEGATIONS
 from factmorph.reader.words import Span, Word, words_of
 from factmorph.records.cases import Case
-
-_JOINER = re.compile(r"[,;] (?:and |& )?| and | & ")
 
 
 def read_list(
@@ -90,7 +88,9 @@ def _further_items(
 ) -> Iterator[str]:
     """Short phrases that stand in one enumeration with an item of the key."""
     for sentence in sentences:
-        parts = _JOINER.split(BRACKETS.sub("", sentence.text.rpartition(": ")[2]).rstrip(".!"))
+        parts = ITEM_SEPARATOR.split(
+            BRACKETS.sub("", sentence.text.rpartition(": ")[2]).rstrip(".!")
+        )
         spoken = [words_of(part) for part in parts]
         is_known = [any(any(_spans(item, words)) for item in items) for words in spoken]
         for at, words in enumerate(spoken):
