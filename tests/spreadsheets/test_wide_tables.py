@@ -6,7 +6,7 @@ import pytest
 
 from factmorph import InvalidInput, import_facts
 from factmorph.api.worlds import load_world
-from factmorph.facts.sources import wide_tables
+from factmorph.facts.sources import grids
 
 CLEAN = "Product,Price,Weight\nKestrel,$49.50,1.25 kg\nOsprey,$1299,2 kg\n"
 
@@ -144,7 +144,7 @@ def test_an_ambiguous_table_is_refused_with_the_cause(read, table, cause):
 
 
 def test_a_table_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(wide_tables, "MAX_CELLS", 5)
+    monkeypatch.setattr(grids, "MAX_CELLS", 5)
     with pytest.raises(InvalidInput, match="limit of 5 cells"):
         read(CLEAN)
 

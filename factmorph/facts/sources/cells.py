@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import NamedTuple
 
 from factmorph.facts.catalogue.schema import FLAGS
-from factmorph.facts.sources.headings import Heading
-from factmorph.tables.rows import Row
+from factmorph.facts.sources.grids import Table
+from factmorph.facts.sources.headings import Heading, in_words, read_heading
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount
 from factmorph.text.dates import DateOrder, read_date
@@ -27,15 +27,56 @@ _SERIAL = re.compile(r"[2-6]\d{4}(?:\.\d+)?")
 _EXPONENT = re.compile(r"-?\d(?:\.\d+)?[eE][+-]0?\d")
 _NO_CENTS = re.compile(r"(?<=\d)[,.][-–]{1,2}(?!\w)")
 _SHORT_YEAR = re.compile(r"\d\d?/\d\d?/\d\d")
+_BLANKS = {"-", "–", "—", "?", "n/a", "#n/a", "nan", "nat", "null", "none", "tbd", "tba", "unknown"}
 
 
 class Cell(NamedTuple):
-    row: Row
-    column: str
+    table: Table
+    row: int
+    column: int
     text: str
 
     def problem(self, complaint: str) -> Exception:
-        return self.row.problem(f"the {self.column} {clipped(self.text, 60)!r} {complaint}.")
+        what = f"the {self.table.headings[self.column]} {clipped(self.text, 60)!r}"
+        return self.table.problem(self.table.rows[self.row], f"{what} {complaint}.")
+
+
+class ColumnValues(NamedTuple):
+    heading: Heading
+    """The column's name in words, and the unit that it gave to the values."""
+    values: list[tuple[str, ...]]
+    """Those of each row: none for a blank or a placeholder, several where `|` joins them."""
+
+
+class ValueReader:
+    """Reads a table's columns. Only one that is asked for can be refused."""
+
+    def __init__(self, table: Table, order: DateOrder | None = None) -> None:
+        self._table, self._order = table, order
+        self._cells = [list(_filled(table, at)) for at in range(len(table.headings))]
+        self._marks = _decimal_marks(cell for found in self._cells for cell in found)
+
+    def column(self, at: int) -> ColumnValues:
+        cells, written = self._cells[at], self._table.headings[at]
+        heading = read_heading(written)
+        if not any(c.text[:1].isdecimal() or read_amount(c.text) for c in cells[:100]):
+            heading = Heading(in_words(written))
+        values: list[tuple[str, ...]] = [()] * len(self._table.rows)
+        read = _values_of(cells, heading, self._order, self._marks)
+        for cell, value in zip(cells, read, strict=True):
+            values[cell.row] += (value,)
+        return ColumnValues(heading, values)
+
+
+def parts_of(cell: str) -> list[str]:
+    """The texts that `|` joins in a cell, without placeholders such as TBD."""
+    parts = (" ".join(part.split()) for part in cell.split("|"))
+    return [part for part in parts if part and part.lower() not in _BLANKS]
+
+
+def _filled(table: Table, at: int) -> Iterator[Cell]:
+    for row, text in enumerate(table.column(at)):
+        yield from (Cell(table, row, at, part) for part in parts_of(text))
 
 
 def is_value(text: str) -> bool:
@@ -43,14 +84,14 @@ def is_value(text: str) -> bool:
     return _is_date(text) or bool(read_amount(text) and not text.isdecimal())
 
 
-def decimal_marks(cells: Iterable[Cell]) -> set[str]:
+def _decimal_marks(cells: Iterable[Cell]) -> set[str]:
     """Those that some number among the cells has beyond doubt."""
     numbers = [number for cell in cells if (number := _number_in(cell.text))]
     patterns = {",": _DECIMAL_COMMA, ".": _DECIMAL_POINT}
     return {mark for mark, pattern in patterns.items() if any(map(pattern.fullmatch, numbers))}
 
 
-def values_of(
+def _values_of(
     cells: Sequence[Cell], heading: Heading, order: DateOrder | None, table_marks: set[str]
 ) -> list[str]:
     """Each cell as a fact base stores it: yes or no, an ISO date, an amount, or as it is."""
@@ -61,7 +102,7 @@ def values_of(
         return [_date(cell, order) if _is_date(cell.text) else cell.text for cell in cells]
     if _NAMES_A_DATE.search(heading.name) and all(_SERIAL.fullmatch(c.text) for c in cells):
         raise cells[0].problem("looks like a date's serial number. Format the column as dates")
-    marks = decimal_marks(cells) or table_marks
+    marks = _decimal_marks(cells) or table_marks
     return _in_one_case([_amount(cell, heading, marks) for cell in cells])
 
 
@@ -121,7 +162,7 @@ def _has_decimal_comma(number: str, cell: Cell, marks: set[str]) -> bool:
     if not _EITHER.fullmatch(number):
         return _DECIMAL_COMMA.fullmatch(number) is not None
     # Excel and JSON have numbers of their own. Semicolons are where commas are decimal marks.
-    separator = cell.row.header.separator
+    separator = cell.table.separator
     is_typed = bool(separator) or cell.text != number
     is_suspect = separator == ";" or ("€" in cell.text and "." in number)
     if is_typed and (len(marks) > 1 or (is_suspect and not marks)):
