@@ -1,13 +1,20 @@
 """A case: one question, its expected answer and the proof of that answer."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from string import ascii_uppercase
 from typing import Any, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import (
+    Field,
+    JsonValue,
+    TypeAdapter,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
-from factmorph.records.base import Record, short_hash
+from factmorph.records.base import Record, SparseRecord, short_hash
 from factmorph.records.forms import FORMS, POLAR_WORDS, Form, FormTraits
 
 SUITE_FORMAT = 1
@@ -19,6 +26,33 @@ ALL_KINDS = (*REASONING_KINDS, "comparison", *UNANSWERABLE_KINDS)
 """With those that need a user's own facts: amounts, or sets declared complete."""
 
 Triple = tuple[str, str, str]
+
+_OTHER_ROLE_NAMES = {
+    "user": ("human", "customer"),
+    "assistant": ("ai", "bot", "chatbot", "model", "agent", "gpt"),
+    "system": ("developer",),
+}
+
+
+class Turn(Record):
+    """One earlier message of a conversation."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+    @field_validator("role", mode="before")
+    @classmethod
+    def _usual_name(cls, given: Any) -> Any:
+        said = given.strip().lower() if isinstance(given, str) else given
+        return next((role for role, names in _OTHER_ROLE_NAMES.items() if said in names), said)
+
+
+_TURNS = TypeAdapter(tuple[Turn, ...])
+
+
+def history_key(history: tuple[Turn, ...]) -> list[object]:
+    """What a history adds to a hash: nothing if it is empty."""
+    return [[turn.role, turn.content] for turn in history]
 
 
 class Proof(Record):
@@ -56,8 +90,10 @@ class Claim(Record):
     year: int | None = None
 
 
-class Case(Record):
+class Case(SparseRecord):
     """One line of a suite. Only `question` and `answer` are needed."""
+
+    left_out_if_empty = ("history", "columns")
 
     format: int = Field(default=SUITE_FORMAT, le=SUITE_FORMAT)
     qid: str = ""
@@ -95,6 +131,28 @@ class Case(Record):
     popularity: Literal["head", "tail", ""] = ""
     year: int | None = None
     """The latest year that the family's true claim rests on."""
+    history: tuple[Turn, ...] = ()
+    """The turns before `question`, oldest first."""
+    columns: dict[str, JsonValue] = Field(default_factory=dict)
+    """The row's other cells by heading, never its key. They may be private, so they are no part
+    of the qid, and are dropped unless a placeholder asks for them."""
+
+    @property
+    def setting(self) -> list[object]:
+        """What is sent besides the question, for a hash. Empty for most cases."""
+        return [*history_key(self.history), *sorted(self.columns.items())]
+
+    def keeping(self, placeholders: Collection[str]) -> Self:
+        """With only the columns that fill these placeholders, under the placeholders' names."""
+        if not self.columns:
+            return self
+        cells = {_plain(heading): cell for heading, cell in self.columns.items()}
+        kept = {
+            name: self.columns.get(name, cells[_plain(name)])
+            for name in sorted(placeholders)
+            if _plain(name) in cells
+        }
+        return self.model_copy(update={"columns": kept})
 
     @property
     def traits(self) -> FormTraits:
@@ -143,7 +201,8 @@ class Case(Record):
         form = fields.get("form") or ("choice" if options else POLAR_WORDS.get(word, "open"))
         fields.update(form=form, answer=word if form in POLAR_WORDS.values() else answer)
         if not fields.get("qid"):
-            fields["qid"] = short_hash(fields.get("question"), options, fields["answer"])
+            earlier = history_key(_turns(fields.get("history")))
+            fields["qid"] = short_hash(fields.get("question"), options, fields["answer"], *earlier)
         fields["family"] = fields.get("family") or fields["qid"]
         return fields
 
@@ -159,3 +218,14 @@ class Case(Record):
         elif not re.fullmatch(self.traits.key, self.answer):
             raise ValueError(f"{self.answer!r} is no answer to a {self.form} question")
         return self
+
+
+def _turns(given: object) -> tuple[Turn, ...]:
+    try:
+        return _TURNS.validate_python(given or ())
+    except ValidationError:  # The field reports it, under its own name.
+        return ()
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\W_]+", "", heading.casefold())

@@ -140,7 +140,9 @@ def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
         shown = next((result for result in results if result.verdict != "correct"), results[0])
         yield JudgedCase(
             qid=case.qid,
-            digest=short_hash(case.question, case.options, case.answer, sorted(case.accepted))[:8],
+            digest=short_hash(
+                case.question, case.options, case.answer, sorted(case.accepted), *case.setting
+            )[:8],
             family=case.family,
             slices=tuple(f"{dimension}={value}" for dimension, value in slices_of(case).items()),
             question=case.question,

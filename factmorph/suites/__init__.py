@@ -1,6 +1,6 @@
 """Reading suites, generated or a user's own, and writing them as JSON Lines."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from itertools import count
 from pathlib import Path
@@ -19,10 +19,17 @@ from factmorph.tables.repeats import FirstSeen
 from factmorph.tables.rows import Row
 
 
-def read_suite(path: Path, *, encoding: str = "utf-8", keyless: bool = False) -> Iterator[Case]:
+def read_suite(
+    path: Path,
+    *,
+    encoding: str = "utf-8",
+    keyless: bool = False,
+    placeholders: Collection[str] = (),
+) -> Iterator[Case]:
     """Stream the cases of a suite, each with a qid of its own. There is at least one.
 
-    With `keyless`, a row may lack its answer.
+    With `keyless`, a row may lack its answer. Of its other columns, a case keeps those that fill
+    `placeholders`.
     """
     rows = read_table(path, KEYLESS_LAYOUTS if keyless else SUITE_LAYOUTS, encoding=encoding)
     with closing(FirstSeen()) as questions, closing(FirstSeen()) as answers:
@@ -32,7 +39,7 @@ def read_suite(path: Path, *, encoding: str = "utf-8", keyless: bool = False) ->
                 if not (case.answer or keyless):
                     raise row.problem("answer is empty. Fill it in, or remove the row.")
             else:
-                case = _validated(row, case_fields(row))
+                case = _validated(row, case_fields(row)).keeping(placeholders)
                 refuse_contradiction(row, case, answers)
             if unique := with_own_qid(case, questions):
                 yield unique
@@ -65,7 +72,9 @@ def _validated(row: Row, fields: dict[str, Any]) -> Case:
 def refuse_contradiction(row: Row, case: Case, answers: FirstSeen) -> None:
     if case.answer and case.is_polar:
         answer = "Yes" if case.expects_yes else "No"
-        earlier = answers.earlier(case.question, f"{answer} {row.number}")
+        earlier = answers.earlier(
+            short_hash(case.question, *case.setting), f"{answer} {row.number}"
+        )
         if earlier and not earlier.startswith(answer):
             place = f"{row.header.where.rpartition(' ')[2]} {earlier.split()[1]}"
             raise row.problem(f"{place} has this question with the opposite answer. Remove one.")
@@ -73,7 +82,7 @@ def refuse_contradiction(row: Row, case: Case, answers: FirstSeen) -> None:
 
 def with_own_qid(case: Case, questions: FirstSeen) -> Case | None:
     """The case, renamed if another has its qid. None if it only repeats an earlier line."""
-    content = short_hash(case.question, case.options, case.answer)
+    content = short_hash(case.question, case.options, case.answer, *case.setting)
     qid = case.qid
     for attempt in count(1):
         earlier = questions.earlier(qid, content)

@@ -11,7 +11,7 @@ _QUESTIONS = Layout(
     "questions",
     required=("question", "answer"),
     optional=(
-        *(f for f in Case.model_fields if f not in ("question", "answer")),
+        *(f for f in Case.model_fields if f not in ("question", "answer", "columns")),
         *OPTION_COLUMNS,
         "entityid",
     ),
