@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import INSTANCE_OF, spelling
@@ -22,43 +23,87 @@ _log = logging.getLogger(__name__)
 
 _UNNAMED = re.compile(r"|Unnamed: \d+")
 _SUM = re.compile(r"(?:grand |sub)?totals?:?|sum|average", re.IGNORECASE)
+_ID = re.compile(r"(?:\b|_)(?i:id|sku)$|[a-z]I[dD]$")
 _ALIASES = ("aliases", "alias", "also known as")
 
 
+class Listing(NamedTuple):
+    """How a table was read. Each list has an entry for each of `table.rows`."""
+
+    table: Table
+    """As it is asked: perhaps turned, or with a product's cells copied to its variants."""
+    kind: str
+    """What the rows are, such as "product"."""
+    named_by: tuple[str, ...]
+    """The headings of the columns that name the rows."""
+    subjects: list[str]
+    """The rows' ids in the facts."""
+    ids: dict[str, list[str]]
+    """The cells of the id columns, by heading as written. They are not asked."""
+    values: dict[str, list[tuple[str, ...]]]
+    """What is asked, by relation. A value that is there but not known is `UNKNOWN`."""
+    entities: list[Entity]
+
+
 def read_wide_table(path: Path, options: ReadOptions) -> Iterator[SourceRecord]:
+    for listing in read_listings(path, options):
+        yield from records_of(listing)
+
+
+def read_listings(path: Path, options: ReadOptions) -> Iterator[Listing]:
     for table in read_tables(path, options):
         for note in table.notes:
             _log.warning("%s: %s", table.source, note)
-        yield from _facts_of(table, options)
+        yield _listing(table, options)
 
 
-def _facts_of(table: Table, options: ReadOptions) -> Iterator[SourceRecord]:
+def records_of(listing: Listing) -> Iterator[SourceRecord]:
+    yield from (Fact(subject, INSTANCE_OF, listing.kind) for subject in listing.subjects)
+    yield from listing.entities
+    for relation, cells in listing.values.items():
+        yield Column(relation, listing.kind)
+        for subject, values in zip(listing.subjects, cells, strict=True):
+            for value in values:
+                yield Fact(subject, relation, _id(value))
+                yield from _labelled(value)
+
+
+def _listing(table: Table, options: ReadOptions) -> Listing:
+    everything = range(len(table.headings))
+    ids = [at for at in everything if _ID.search(table.headings[at])]
     naming, columns = _columns(table)
+    if naming in ids and (free := [at for at in columns if at not in ids]):
+        naming = next((at for at in free if "name" in table.headings[at].lower()), naming)
+    columns = [at for at in columns if at != naming and at not in ids]
     if len(table.rows) > 1 and _SUM.fullmatch(table.rows[-1].cells[naming]):
         table = replace(table, rows=table.rows[:-1])
     named_by = table.headings[naming]
-    kind, names = kind_of_rows(named_by or "#"), _names(table, naming)
-    for name in names:
-        yield Fact(_id(name), INSTANCE_OF, kind)
-        yield from _labelled(name, f"{in_words(named_by)} {name}" if name.isdecimal() else "")
+    names = _names(table, naming)
+    entities = [
+        entity
+        for name in names
+        for entity in _labelled(name, f"{in_words(named_by)} {name}" if name.isdecimal() else "")
+    ]
     if _lies_on_its_side(table, columns):
-        _log.warning(
-            "%s seems to have a column for each thing, so its questions will read badly. Transpose "
-            "it, so that each thing has a row.",
-            table.source,
-        )
+        _log.warning("%s seems to have a column for each thing. Transpose it.", table.source)
     reader = ValueReader(table, options.date_order)
     read = {at: reader.column(at) for at in columns}
+    values = {}
     for at, relation in _relations(table, {at: x.heading for at, x in read.items()}).items():
         if relation in _ALIASES:
             for name, cell in zip(names, table.column(at), strict=True):
-                yield from (Entity(_id(name), name, aliases=(alias,)) for alias in parts_of(cell))
-            continue
-        yield Column(relation, kind)
-        for name, values in zip(names, read[at].values, strict=True):
-            for value in values:
-                yield Fact(_id(name), relation, _id(value))
-                yield from _labelled(value)
+                entities += (Entity(_id(name), name, aliases=(alias,)) for alias in parts_of(cell))
+        else:
+            values[relation] = read[at].values
+    return Listing(
+        table,
+        kind_of_rows(named_by or "#"),
+        (named_by,),
+        list(map(_id, names)),
+        {table.headings[at]: table.column(at) for at in ids},
+        values,
+        entities,
+    )
 
 
 def _columns(table: Table) -> tuple[int, list[int]]:
