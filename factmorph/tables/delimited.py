@@ -38,6 +38,15 @@ def read_delimited(path: Path, layouts: Sequence[Layout], encoding: str) -> Iter
             yield from _rows(_records(lines, separator, header.where), header)
 
 
+def read_records(path: Path, encoding: str) -> Iterator[tuple[int, list[str]]]:
+    """The cells of each record with its line's number, for a table that has no header."""
+    with reading(path, encoding=encoding) as stream:
+        lines = _numbered_lines(stream, path)
+        opening = list(islice(lines, 2 * MAX_TITLE_ROWS))
+        separator = separator_of([line[:_MAX_HEADER] for _, line in opening], _SEPARATORS)
+        yield from _records(chain(opening, lines), separator, f"{path}, row")
+
+
 def _numbered_lines(stream: IO[str], path: Path) -> _Lines:
     for number, line in enumerate(iter(lambda: stream.readline(MAX_RECORD + 1), ""), 1):
         if len(line) > MAX_RECORD:
@@ -56,7 +65,7 @@ def _header_and_separator(
                 csv.reader([line[:_MAX_HEADER]], delimiter=separator, skipinitialspace=True)
             )
             if header := find_header(cells, layouts, f"{path}, row"):
-                return header, separator
+                return replace(header, separator=separator), separator
             tried.append(cells)
     if tried and "\0" in "".join(tried[0]):
         raise InvalidInput(f"{path} is not UTF-8 text. If it is UTF-16, pass --encoding utf-16-le.")

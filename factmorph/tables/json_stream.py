@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -139,30 +140,43 @@ class JsonStream:
 
 
 def read_objects(path: Path, layouts: Sequence[Layout], encoding: str) -> Iterator[Row]:
+    with reading(path, encoding=encoding) as stream:
+        yield from as_rows(JsonStream(stream, path).records(), path, layouts)
+
+
+def as_rows(
+    records: Iterable[tuple[int, Any]], path: Path, layouts: Sequence[Layout]
+) -> Iterator[Row]:
+    """Each record comes with its line. Those that share one are told by their place."""
+
     @lru_cache(maxsize=256)
     def header_for(keys: tuple[str, ...], where: str) -> Header | None:
         return find_header(keys, layouts, where)
 
-    def as_row(record: Any, number: int, where: str) -> Row:
-        if not isinstance(record, dict):
-            raise InvalidInput(f"{where} {number}: each row must be a JSON object, in {{ }}.")
-        header = header_for(tuple(record), where)
-        if header is None:
-            raise NoHeader(f"{where} {number}", [list(record)], layouts)
-        return header.row(number, list(record.values()))
+    def rows_of(record: Any, number: int, where: str, *around: list[str]) -> Iterator[Row]:
+        for cells in layouts[-1].rows_in(record):
+            if not isinstance(cells, dict):
+                raise InvalidInput(f"{where} {number}: each row must be a JSON object, in {{ }}.")
+            if (header := header_for(tuple(cells), where)) is None:
+                raise NoHeader(f"{where} {number}", [*around, list(cells)], layouts)
+            yield header.row(number, list(cells.values()))
+
+    def is_a_row(record: Any) -> bool:
+        inner = islice(layouts[-1].rows_in(record), 1)
+        return not layouts[0].any_columns and any(header_for((*x,), by_line) for x in inner)
 
     by_line, by_item = f"{path}, line", f"{path}, item"
-    with reading(path, encoding=encoding) as stream:
-        previous_line = 0
-        for count, (line, record) in enumerate(JsonStream(stream, path).records(), 1):
-            items = _wrapped(record) if count == 1 else None
-            if items and (layouts[0].any_columns or not header_for((*record,), by_line)):
-                yield from (as_row(item, number, by_item) for number, item in enumerate(items, 1))
-            elif line == previous_line:
-                yield as_row(record, count, by_item)
-            else:
-                yield as_row(record, line, by_line)
-            previous_line = line
+    previous_line = 0
+    for count, (line, record) in enumerate(records, 1):
+        items = _wrapped(record) if count == 1 else None
+        if items and not is_a_row(record):
+            for number, item in enumerate(items, 1):
+                yield from rows_of(item, number, by_item, *([list(record)] * (number == 1)))
+        elif line == previous_line:
+            yield from rows_of(record, count, by_item)
+        else:
+            yield from rows_of(record, line, by_line)
+        previous_line = line
 
 
 def _wrapped(record: Any) -> list[Any] | None:

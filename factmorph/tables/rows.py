@@ -32,12 +32,23 @@ class Layout:
     any_columns: bool = False
     """Every column is read, under the name that the table gives it."""
 
+    def header(self, names: tuple[str, ...], where: str) -> "Header | None":
+        """The header that these names make, if they have the required columns."""
+        keys = _keys(names)
+        if all(_candidates(self, column, keys) for column in self.required):
+            return Header(self, where, names, _positions(self, names, where))
+        return None
+
+    def rows_in(self, record: Any) -> Iterable[Any]:
+        """The rows that one JSON value holds."""
+        return (record,)
+
 
 class NoHeader(InvalidInput):
     """No row of a table names the columns that are needed."""
 
     def __init__(self, where: str, tried: Iterable[Sequence[Any]], layouts: Sequence[Layout]):
-        self.tried = list(tried)
+        self.where, self.tried = where, list(tried)
         super().__init__(f"{where}: {missing_columns(self.tried, layouts)}")
 
 
@@ -117,11 +128,7 @@ class Row(NamedTuple):
 def find_header(cells: Iterable[Any], layouts: Sequence[Layout], where: str) -> Header | None:
     """The header that these cells make for the first layout that they fit, if any."""
     names = tuple("" if cell is None else str(cell).strip() for cell in cells)
-    keys = _keys(names)
-    for layout in layouts:
-        if all(_candidates(layout, column, keys) for column in layout.required):
-            return Header(layout, where, names, _positions(layout, names, where))
-    return None
+    return next(filter(None, (layout.header(names, where) for layout in layouts)), None)
 
 
 def missing_columns(tried: Iterable[Sequence[Any]], layouts: Sequence[Layout]) -> str:
