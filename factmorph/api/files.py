@@ -11,9 +11,12 @@ from factmorph.files import StrPath, replacing
 Paths = StrPath | Iterable[StrPath]
 
 
+def listed_paths(given: Paths | None) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given or ()))
+
+
 def paths_of(given: Paths, limit: int | None = None) -> list[Path]:
-    paths = [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
-    if not paths:
+    if not (paths := listed_paths(given)):
         raise InvalidInput("There is nothing to read. Name at least one file or folder.")
     if limit is not None and limit < 1:
         raise InvalidInput("--limit must be 1 or more.")

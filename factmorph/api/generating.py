@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 from importlib.metadata import version
-from os import PathLike
 from pathlib import Path
 from typing import Any, cast
 
+from factmorph.api.files import Paths, listed_paths
 from factmorph.api.memory import few_garbage_collections
 from factmorph.api.updating import begin_update, earlier_provenance
 from factmorph.api.worlds import load_world, optional_path, refuse_to_overwrite, since_date
@@ -32,6 +32,7 @@ from factmorph.settings.asking import DEFAULT_NLI_MODEL, ModelOptions
 from factmorph.settings.jobs import CEILING
 from factmorph.suites import read_suite, sidecar_of, write_suite
 from factmorph.suites.authorship import refuse_to_lose_questions
+from factmorph.suites.provenance import recorded
 from factmorph.text.dates import DateOrder
 
 Names = str | Iterable[str]
@@ -45,18 +46,18 @@ _KEPT = ("n", "reasoning", "category", "form", "popularity", "since", "date_orde
 def generate(
     n: int | None = None,
     *,
-    facts: StrPath | None = None,
+    facts: Paths | None = None,
     seed: int | None = None,
     reasoning: Names = (),
     category: Names = (),
     form: Names = (),
     relations: StrPath | None = None,
     rules: StrPath | None = None,
-    exclude: StrPath | None = None,
+    exclude: Paths | None = None,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
     update: StrPath | None = None,
-    avoid: StrPath | Iterable[StrPath] | None = None,
+    avoid: Paths | None = None,
     popularity: str | None = None,
     since: str | None = None,
     paraphrase_model: SecondModel | None = None,
@@ -65,7 +66,7 @@ def generate(
     output: StrPath | None = None,
     progress: bool = False,
 ) -> GeneratedSuite:
-    """Derive up to `n` cases in whole families, from a fact base, a table or the starter facts.
+    """Derive up to `n` cases in whole families, from fact bases, tables or the starter facts.
 
     Your own table has its cells asked first, and without `n` all of them, up to 5,000 cases.
     The starter facts and Wikidata give 400.
@@ -74,8 +75,9 @@ def generate(
     """
     if n is not None and n < 2:
         raise InvalidInput(f"-n must be 2 or more, not {n}: a question comes with its opposite.")
-    avoided = [Path(avoid)] if isinstance(avoid, str | PathLike) else list(map(Path, avoid or ()))
-    files = {"facts": facts, "relations": relations, "rules": rules, "exclude": exclude}
+    facts, exclude, avoided = map(listed_paths, (facts, exclude, avoid))
+    named = {"facts": facts, "relations": relations, "rules": rules, "exclude": exclude}
+    files = {flag: listed_paths(given) for flag, given in named.items()}
     refuse_to_overwrite(output, *files.values())
     if output is not None:
         carried = read_suite(Path(update), keyless=True) if update else ()
@@ -133,7 +135,7 @@ def generate(
             **{name: options.get(name) for name in ("popularity", "since", "date_order")},
             paraphrase_model=caller.name if paraphraser else None,
             avoid=[path.name for path in avoided],
-            **{flag: Path(path).name for flag, path in files.items() if path},
+            **recorded(files),
         ),
         dry=shortfall.dry_strata(sampler.sources, world),
         rewrites_kept=len({case.family for case in cases if case.variant == "paraphrased"}),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from factmorph.api.files import listed_paths
 from factmorph.api.worlds import load_world
 from factmorph.errors import InvalidInput
 from factmorph.rules.process import start_prolog
@@ -11,7 +12,7 @@ from factmorph.rules.rule_files import blaming
 from factmorph.runs.hunts import Hunter, hunter_for
 from factmorph.runs.selection import Selection
 from factmorph.settings.jobs import Hunting
-from factmorph.suites.provenance import read_provenance
+from factmorph.suites.provenance import lacking, read_provenance
 
 
 @contextmanager
@@ -31,9 +32,7 @@ def _check_against_sidecar(hunting: Hunting, suite: str | None) -> None:
     """Without the suite's --exclude, a hunt would ask about the facts that were struck as wrong."""
     if suite is None or not (provenance := read_provenance(Path(suite))):
         return
-    options = provenance.options
-    for flag in ("relations", "rules", "exclude"):
-        if flag in options and getattr(hunting, flag) is None:
-            raise InvalidInput(
-                f"{suite} was generated with --{flag} {options[flag]}. Give the hunt that file too."
-            )
+    # With no --facts, the hunt itself tells whether the starter facts will do.
+    for flag in ("relations", "rules", "exclude", *(["facts"] if hunting.facts else [])):
+        if flags := lacking(provenance, {flag: listed_paths(getattr(hunting, flag))}):
+            raise InvalidInput(f"{suite} was generated with {flags}. Give the hunt that too.")

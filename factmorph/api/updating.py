@@ -1,6 +1,6 @@
 """What `generate --update` takes from the suite that it updates."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container
 from pathlib import Path
 
 from factmorph.api.verifying import verifier_for
@@ -11,20 +11,19 @@ from factmorph.files import StrPath
 from factmorph.generators.updates import Update
 from factmorph.records.suites import Provenance
 from factmorph.suites import read_suite, sidecar_of
-from factmorph.suites.provenance import read_provenance
+from factmorph.suites.provenance import Files, lacking, read_provenance
 
 
-def earlier_provenance(suite: Path, files: Mapping[str, StrPath | None]) -> Provenance | None:
+def earlier_provenance(suite: Path, files: Files) -> Provenance | None:
     """None if the suite's sidecar was not kept. `files` are the inputs given now, by flag."""
     if not (provenance := read_provenance(suite)):
         return None
-    for flag, given in files.items():
-        # Without it sound families would look stale, and the baseline would lose them.
-        if not given and (name := provenance.options.get(flag)):
-            raise InvalidInput(
-                f"{suite} was made with --{flag} {name}. Pass that again, or delete "
-                f"{sidecar_of(suite).name} to update the suite without it."
-            )
+    # Without it sound families would look stale, and the baseline would lose them.
+    if flags := lacking(provenance, files):
+        raise InvalidInput(
+            f"{suite} was made with {flags}. Pass that again, or delete "
+            f"{sidecar_of(suite).name} to update the suite without it."
+        )
     return provenance
 
 

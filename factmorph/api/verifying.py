@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from factmorph.api.files import Paths, listed_paths
 from factmorph.api.worlds import load_world, optional_path
 from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
@@ -13,7 +14,7 @@ from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
 from factmorph.rules.verifier import OwnRules, Verifier
 from factmorph.suites import read_suite
-from factmorph.suites.provenance import read_provenance
+from factmorph.suites.provenance import flags_of, lacking, read_provenance
 from factmorph.text.dates import DateOrder
 
 _FILE_FLAGS = ("facts", "relations", "rules", "exclude")
@@ -22,14 +23,15 @@ _FILE_FLAGS = ("facts", "relations", "rules", "exclude")
 def verify(
     suite: StrPath,
     *,
-    facts: StrPath | None = None,
+    facts: Paths | None = None,
     relations: StrPath | None = None,
     rules: StrPath | None = None,
-    exclude: StrPath | None = None,
+    exclude: Paths | None = None,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
 ) -> Verification:
     """Re-check every proof of a suite against a fact base, a table or the starter facts."""
+    facts = listed_paths(facts)
     world = load_world(facts, relations, exclude, encoding=encoding, date_order=date_order)
     checked, unproved, flaws = 0, 0, []
     with verifier_for(world, rules) as verifier:
@@ -44,19 +46,17 @@ def verify(
         raise InvalidInput(
             f"No case in {suite} has a proof. Only generated suites can be verified."
         )
-    if flaws and facts is None:
-        _refuse_starter_facts(Path(suite))
+    if flaws:
+        _refuse_other_facts(Path(suite), facts)
     return Verification(checked, unproved, flaws)
 
 
-def _refuse_starter_facts(suite: Path) -> None:
+def _refuse_other_facts(suite: Path, facts: list[Path]) -> None:
     """That a proof fails on facts it was never drawn from says nothing about the proof."""
     provenance = read_provenance(suite)
-    if provenance and "facts" in (options := provenance.options):
-        flags = (f"--{flag} {options[flag]}" for flag in _FILE_FLAGS if flag in options)
-        raise InvalidInput(
-            f"{suite} was not made from the starter facts. Verify it with {' '.join(flags)}"
-        )
+    if provenance and lacking(provenance, {"facts": facts}):
+        made = "was made from more files" if facts else "was not made from the starter facts"
+        raise InvalidInput(f"{suite} {made}. Verify it with {flags_of(provenance, *_FILE_FLAGS)}")
 
 
 @contextmanager

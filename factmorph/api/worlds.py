@@ -5,17 +5,17 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
-from factmorph.api.files import check_outputs
+from factmorph.api.files import Paths, check_outputs, listed_paths, paths_of
 from factmorph.api.memory import few_garbage_collections
 from factmorph.errors import InvalidInput
-from factmorph.facts.base import FactBase, fact_base_in_memory, is_fact_base, open_fact_base
+from factmorph.facts.base import FactBase, fact_base_in_memory, names_a_fact_base, open_fact_base
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.catalogue.drafts import draft_lines
 from factmorph.facts.sources.files import read_files
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.starter import starter_records
 from factmorph.facts.world import World, build_world
-from factmorph.files import StrPath, content_suffix, write_lines
+from factmorph.files import StrPath, write_lines
 from factmorph.generators.sampler import Sampler, SuiteSpec
 from factmorph.records.facts import Conflict, Fact, FactCheck, RelationUse, Uncatalogued
 from factmorph.rules.export import prolog_lines
@@ -23,15 +23,13 @@ from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
 from factmorph.text.dates import DateOrder, read_date
 
-_FACT_BASE_SUFFIXES = ("", ".db", ".sqlite", ".sqlite3")
-
 
 def optional_path(given: StrPath | None) -> Path | None:
     return None if given is None else Path(given)
 
 
-def refuse_to_overwrite(output: StrPath | None, *inputs: StrPath | None) -> None:
-    check_outputs([Path(output)] if output else [], map(Path, filter(None, inputs)))
+def refuse_to_overwrite(output: StrPath | None, *inputs: Paths | None) -> None:
+    check_outputs(listed_paths(output), (path for each in inputs for path in listed_paths(each)))
 
 
 def since_date(typed: str) -> str:
@@ -46,30 +44,30 @@ def since_date(typed: str) -> str:
 
 @few_garbage_collections()
 def load_world(
-    facts: StrPath | None,
+    facts: Paths | None,
     relations: StrPath | None,
-    exclude: StrPath | None = None,
+    exclude: Paths | None = None,
     *,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
 ) -> World:
     catalogue = load_catalogue(optional_path(relations))
     options = ReadOptions(catalogue, encoding=encoding, date_order=date_order)
-    struck = read_files([Path(exclude)], options) if exclude else ()
-    with _opening(optional_path(facts), replace(options, wide=True)) as base:
+    struck = read_files(listed_paths(exclude), options)
+    with _opening(listed_paths(facts), replace(options, wide=True)) as base:
         return build_world(base, catalogue, [row for row in struck if isinstance(row, Fact)])
 
 
-def _opening(facts: Path | None, options: ReadOptions) -> AbstractContextManager[FactBase]:
-    if facts is None:
+def _opening(facts: list[Path], options: ReadOptions) -> AbstractContextManager[FactBase]:
+    if not facts:
         return fact_base_in_memory(starter_records())
-    if content_suffix(facts) in _FACT_BASE_SUFFIXES or (facts.is_file() and is_fact_base(facts)):
-        return open_fact_base(facts)
-    return fact_base_in_memory(read_files([facts], options))
+    if len(facts) == 1 and names_a_fact_base(facts[0]):
+        return open_fact_base(facts[0])
+    return fact_base_in_memory(read_files(facts, options))
 
 
 def init_relations(
-    facts: StrPath,
+    facts: Paths,
     *,
     output: StrPath,
     encoding: str = "utf-8",
@@ -81,22 +79,23 @@ def init_relations(
     """
     if Path(output).exists():
         raise InvalidInput(f"{output} exists, and your edits would be lost. Name another with -o.")
+    facts = paths_of(facts)
     world = load_world(facts, None, encoding=encoding, date_order=date_order)
     if not world.drafts:
         raise InvalidInput(
-            f"There is nothing to draft: {facts} has no relation of your own that the catalogue "
-            "lacks. `factmorph facts check` shows what can be tested."
+            f"There is nothing to draft: {' + '.join(map(str, facts))} has no relation of your own "
+            "that the catalogue lacks. `factmorph facts check` shows what can be tested."
         )
     write_lines(Path(output), draft_lines(world.drafts, world.own_kinds()))
     return [draft.entry["name"] for draft in world.drafts]
 
 
 def check_facts(
-    facts: StrPath | None = None,
+    facts: Paths | None = None,
     *,
     relations: StrPath | None = None,
     rules: StrPath | None = None,
-    exclude: StrPath | None = None,
+    exclude: Paths | None = None,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
 ) -> FactCheck:
@@ -139,12 +138,13 @@ def check_facts(
 
 
 def export_prolog(
-    facts: StrPath | None = None,
+    facts: Paths | None = None,
     *,
     output: StrPath,
     relations: StrPath | None = None,
-    exclude: StrPath | None = None,
+    exclude: Paths | None = None,
 ) -> None:
     """Write the usable facts, the catalogue and the built-in rules as one Prolog file."""
+    facts, exclude = listed_paths(facts), listed_paths(exclude)
     refuse_to_overwrite(output, facts, relations, exclude)
     write_lines(Path(output), prolog_lines(load_world(facts, relations, exclude)))

@@ -7,7 +7,7 @@ which makes a flag for each that it declares. A flag that is not typed takes its
 
 import signal
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
@@ -229,7 +229,19 @@ class _Command(TyperCommand):
         for word in args:
             follows = len(spread) > 1 and spread[-2] in _TAKE_WORDS and not word.startswith("-")
             spread += [spread[-2], word] if follows else [word]
+        if not ctx.resilient_parsing:
+            self._refuse_repeats(ctx, spread)
         return super().parse_args(ctx, spread)
+
+    def _refuse_repeats(self, ctx: Any, args: list[str]) -> None:
+        """Of a flag that takes one value, the parser would keep only the last."""
+        *_, given = self.make_parser(ctx).parse_args(args=list(args))
+        times = Counter(each.name for each in given)
+        for setting, _ in self.flags:
+            repeats = setting.typed is bool or get_origin(setting.typed) is list
+            if times[setting.name] > 1 and not repeats:
+                name = setting.shown or setting.flag
+                raise InvalidInput(f"{name} takes one value, and is given more. Keep one.")
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = (each for each in self.params if each.param_type_name == "argument")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _Output = Annotated[Path, output("DB", "The fact base to write.")]
 _Facts = Annotated[
-    Path | None, argument("FACTS", "A fact base or a table. By default, the starter facts.")
+    list[Path] | None, argument("FACTS...", "Fact bases or tables. By default, the starter facts.")
 ]
 _Texts = list[str] | None
 
@@ -122,7 +122,7 @@ def _show(summary: "FactBaseSummary", output: Path, as_json: bool) -> None:
 
 
 def init(
-    facts: Annotated[Path, argument("FACTS", "A table or a fact base.")],
+    facts: Annotated[list[Path], argument("FACTS...", "Tables or fact bases.")],
     output: Annotated[Path, output("FILE", "The file to write.")] = Path("relations.toml"),
     *,
     sources: Annotated[Sources, Take(only=["encoding", "date_order"])],
@@ -130,8 +130,9 @@ def init(
     names = factmorph.init_relations(facts, output=output, **sources.given())
     print(wrapped(", ".join(names), printable(f"Wrote {output}: "), "  "))
     print("Its guesses are comments. Remove the # from those that are true, then:")
-    files = shlex.join(["--facts", str(facts), "--relations", str(output)])
-    print(printable(f"  factmorph generate {files} -o suite.jsonl"))
+    files = shlex.join(word for path in facts for word in ("--facts", str(path)))
+    relations = shlex.quote(str(output))
+    print(printable(f"  factmorph generate {files} --relations {relations} -o suite.jsonl"))
 
 
 def check(

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from factmorph.batches import batched
 from factmorph.errors import InvalidInput
-from factmorph.files import reading_bytes, replacing
+from factmorph.files import content_suffix, reading_bytes, replacing
 from factmorph.records.facts import Column, Entity, Fact, FactBaseSummary, Redirect, SourceRecord
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"FMFB")
+_SUFFIXES = ("", ".db", ".sqlite", ".sqlite3")
 _BATCH = 5000
 _MAX_REDIRECTS = 5
 
@@ -204,6 +205,19 @@ def refuse_to_replace_other_file(path: Path) -> None:
 def is_fact_base(path: Path) -> bool:
     with reading_bytes(path) as stream:
         return int.from_bytes(stream.read(72)[68:]) == _APPLICATION_ID
+
+
+def names_a_fact_base(path: Path) -> bool:
+    """By its ending, also if it is missing or damaged, or else by its content."""
+    return content_suffix(path) in _SUFFIXES or (path.is_file() and is_fact_base(path))
+
+
+def read_fact_base(path: Path) -> Iterator[SourceRecord]:
+    """The records that would fill it again."""
+    with open_fact_base(path) as base:
+        yield from map(Column._make, base.columns.items())
+        yield from base.entities()
+        yield from base.facts()
 
 
 @contextmanager

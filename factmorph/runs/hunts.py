@@ -272,8 +272,9 @@ def hunter_for(
     if not subjects:
         raise InvalidInput("--hunt follows the proofs of generated cases, and this suite has none.")
     if 2 * sum(subject in world.things for subject in subjects) < len(subjects):
+        files = ", ".join(map(str, hunting.facts))
         raise InvalidInput(
-            f"Most of the suite's subjects are not in {hunting.facts or 'the starter facts'}. "
+            f"Most of the suite's subjects are not in {files or 'the starter facts'}. "
             "Give --hunt the fact base that the suite came from, with --facts DB."
         )
     reasoning, categories, forms = (tuple(sorted(set(x))) for x in zip(*kinds, strict=True))

@@ -6,6 +6,7 @@ types them, and `build` turns what was typed back into the record.
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, NewType, TypeVar, Union, get_args, get_origin
 
@@ -169,7 +170,9 @@ def as_typed(annotation: Any) -> Any:
     """Without None, and with a list for any sequence."""
     if get_origin(annotation) in (Union, UnionType):
         annotation = next(each for each in get_args(annotation) if each is not NoneType)
-    return list[str] if get_origin(annotation) is tuple else annotation
+    if get_origin(annotation) is tuple:
+        return list[Path] if Path in get_args(annotation) else list[str]
+    return annotation
 
 
 def names_in(lists: list[str]) -> list[str]:

@@ -125,6 +125,8 @@ def _headers(lines: Iterable[str]) -> dict[str, str]:
     if not all(colon and name.strip() for name, colon, _ in parts):
         # The text is not quoted, since it may be a key.
         raise InvalidInput("A --header lacks its name or its colon. Write 'NAME: VALUE'.")
+    if len({name.strip().lower() for name, _, _ in parts}) < len(parts):
+        raise InvalidInput("Two --header flags have one name. Keep one, or join their values.")
     return {name.strip(): value.strip() for name, _, value in parts}
 
 

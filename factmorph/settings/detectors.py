@@ -78,7 +78,10 @@ def _pairs(lines: Iterable[str]) -> dict[str, str]:
     parts = [line.partition("=") for line in lines]
     if not all(equals and name.strip() for name, equals, _ in parts):
         raise InvalidInput("Write a detector's option as NAME=VALUE.")
-    return {name.strip().replace("-", "_"): value.strip() for name, _, value in parts}
+    options = {name.strip().replace("-", "_"): value.strip() for name, _, value in parts}
+    if len(options) < len(parts):
+        raise InvalidInput("A detector's option is given twice. Keep one.")
+    return options
 
 
 def _other_model(role: str, help: str, metavar: str = "SPEC") -> Any:

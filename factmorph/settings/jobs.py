@@ -1,5 +1,6 @@
 """Which facts, cases and model a job works on, and what its gate requires."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -55,16 +56,25 @@ BASELINE = Setting(
 class FactFiles(Settings):
     heading: ClassVar[str] = "The facts"
 
-    facts: Path | None = setting(
-        None, "A fact base or a table. By default, the starter facts.", "FILE", everyday=True
+    facts: tuple[Path, ...] = setting(
+        (),
+        "A fact base or a table. Repeatable: tables that share an id are joined. By default, the "
+        "starter facts.",
+        "FILE",
+        everyday=True,
     )
     relations: Path | None = setting(
         None, "Your own relations and their wordings, in TOML.", "FILE", everyday=True
     )
     rules: Path | None = setting(None, "Your own Prolog rules.", "FILE.pl", everyday=True)
-    exclude: Path | None = setting(
-        None, "A table of facts to strike.", "FILE", everyday=True, key=False
+    exclude: tuple[Path, ...] = setting(
+        (), "A table of facts to strike. Repeatable.", "FILE", everyday=True, key=False
     )
+
+    @field_validator("facts", "exclude", mode="before")
+    @classmethod
+    def _one_file_will_do(cls, given: object) -> object:
+        return [given] if isinstance(given, str | PathLike) else given or ()
 
 
 ENCODING = Setting("The encoding of text files that are not UTF-8, such as cp1252.", "NAME")

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
@@ -118,6 +119,9 @@ def checked_settings(
 
 
 def _checked(setting: Setting, value: object, folder: Path) -> object:
+    if setting.typed == list[Path]:
+        paths = value if isinstance(value, list | tuple) else [value]
+        return [_checked(replace(setting, typed=Path), path, folder) for path in paths or [""]]
     if setting.typed in (Path, IndexName):
         if not isinstance(value, str | Path):
             raise ValueError("Input should be a path")

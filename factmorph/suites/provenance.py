@@ -1,5 +1,6 @@
 """What a suite's sidecar says of how the suite was made."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -19,3 +20,29 @@ def read_provenance(suite: Path) -> Provenance | None:
         return Provenance.model_validate_json(read_text(sidecar))
     except ValidationError as error:
         raise InvalidInput(f"{sidecar}: {first_problem(error)}. Restore or delete it.") from None
+
+
+Files = Mapping[str, Sequence[Path]]
+"""A suite's inputs, by the flag that names them."""
+
+
+def recorded(files: Files) -> dict[str, str | list[str]]:
+    """For the sidecar's options: one name, or a list of several."""
+    names = {flag: [path.name for path in dict.fromkeys(paths)] for flag, paths in files.items()}
+    return {flag: found if found[1:] else found[0] for flag, found in names.items() if found}
+
+
+def flags_of(provenance: Provenance, *flags: str) -> str:
+    """As they were typed to make the suite."""
+    return " ".join(f"--{flag} {name}" for flag in flags for name in _names(provenance, flag))
+
+
+def lacking(provenance: Provenance, files: Files) -> str:
+    """The flags that named more files than they do now. A file may have been renamed."""
+    fewer = (flag for flag in files if len({*files[flag]}) < len(_names(provenance, flag)))
+    return flags_of(provenance, *fewer)
+
+
+def _names(provenance: Provenance, flag: str) -> list[object]:
+    names = provenance.options.get(flag, [])
+    return names if isinstance(names, list) else [names]

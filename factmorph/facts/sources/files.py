@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from factmorph.errors import InvalidInput
+from factmorph.facts.base import is_fact_base, read_fact_base
 from factmorph.facts.sources.fact_tables import is_wide, read_fact_table
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.rdf import RDF_FORMATS, read_rdf
@@ -17,7 +18,7 @@ from factmorph.tables import is_json
 def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> Iterator[SourceRecord]:
     """Stream the records of the files. A table's header tells which kind it holds."""
     options = options or ReadOptions()
-    paths = list(paths)
+    paths = list({path.resolve(): path for path in paths}.values())
     # A mistyped name must not wait for hours behind a dump.
     for path in paths:
         if path.is_fifo() or path.is_char_device():
@@ -35,6 +36,8 @@ def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> Ite
 
 
 def _read_file(path: Path, options: ReadOptions) -> Iterator[SourceRecord]:
+    if is_fact_base(path):
+        return read_fact_base(path)
     if content_suffix(path) in RDF_FORMATS:
         return read_rdf(path, options)
     if is_json(path) and is_wikidata_json(path, options):
