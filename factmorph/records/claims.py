@@ -8,6 +8,7 @@ from pydantic import computed_field
 from factmorph.records.base import Record
 
 CLAIMS_FORMAT = 1
+FLAGGED_FROM = 0.5
 
 Label = Literal["SUPPORT", "CONTRADICT", "NEI"]
 """NEI: not enough information."""
@@ -35,10 +36,24 @@ class Finding(Record):
     """Why there is no label."""
 
 
+class Span(Record):
+    """A part of an answer that the evidence does not support."""
+
+    start: int
+    end: int
+    """In characters of the answer."""
+    text: str
+    reason: str
+
+
 class CheckedClaim(Finding):
     claim: str
     span: tuple[int, int]
     """Where its sentence starts and ends in the answer, in characters."""
+    risk: float | None = None
+    """From 0 to 1, that the evidence does not support it."""
+    at_fault: tuple[Span, ...] = ()
+    """Empty unless the risk reaches `FLAGGED_FROM`."""
 
 
 class CheckedAnswer(Record):
@@ -49,6 +64,24 @@ class CheckedAnswer(Record):
     claims: tuple[CheckedClaim, ...] = ()
     error: str | None = None
     """Why a call failed. The answer then has no claims and no score."""
+    risk: float | None = None
+    """That of its riskiest claim, or 0 if it makes none. None if there is no estimate."""
+    problem: str = ""
+    """Why there is no estimate."""
+    checker: str = ""
+    """What gave the risk, with its version. Risks compare only where this is the same."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def flagged(self) -> bool | None:
+        return None if self.risk is None else self.risk >= FLAGGED_FROM
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        """The parts at fault, in order. A flagged answer has at least one."""
+        found = {(x.start, x.end): x for claim in self.claims for x in claim.at_fault}
+        return tuple(found[place] for place in sorted(found))
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -5,29 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from factmorph.detectors.claims.asides import asserted_part, is_courtesy, without_packaging
 from factmorph.reader.question.hypotheses import FRAGMENT_WORDS, as_claim
-from factmorph.reader.reply.markup import typed
-from factmorph.reader.reply.refusals import DECLINE
 from factmorph.retrieval.documents import markdown_paragraphs
 from factmorph.text.sentences import split_sentences
 
-_UNASSERTED = re.compile(
-    r"^[ ]{0,3}```.*?(?:^[ ]{0,3}```|\Z)|<(think|thinking)>.*?(?:</\1>|\Z)"
-    r"|^[ ]{0,3}(?:\#{1,6}[ ][^\n]*|\*\*[^*\n.]{1,80}\*\*[ \r]*(?=\n\s*+\S))$",
-    re.MULTILINE | re.DOTALL,
-)
 _LINE = re.compile(r"^[ \t>]*+(?P<item>(?:[-*+•]|\d{1,3}[.)])[ \t]+)?(?P<text>[^\r\n]*)", re.M)
-_EMPHASIS_AND_NOTES = re.compile(r"\*\*|\[\^?\d{1,3}\]")
 _CLAUSE_END = re.compile(r";\s+(?![^()]{0,200}\))")
-_COURTESY = re.compile(
-    r"(?:sure|certainly|of course|okay|ok|great question|good question|thanks|thank you)\W*$"
-    r"|(?:i hope (?:this|that)|hope (?:this|that) helps|(?:please )?let me know|feel free to)\b"
-    r"|(?:(?:sure|certainly|of course), )?here(?:['’]s| is| are) .*:$",
-    re.IGNORECASE,
-)
-# A sentence that only ends in a quoted question, such as a title, still asserts something.
-_QUESTION = re.compile(r"""\?\)?$|^["'“(].*\?["'”)]+$""")
-_AFTER_DECLINING = re.compile(r", (?:but|though|although|however,) (.+)")
 _SHORTEST_WRAPPED_LINE = 40
 _WORD = r"[A-ZÀ-Þ][\w.'’-]*+(?<!['’]s)"
 _SUBJECT = re.compile(
@@ -48,6 +32,8 @@ class Statement(NamedTuple):
     text: str
     span: tuple[int, int]
     """Where it stands in the answer."""
+    said: str = ""
+    """The answer's characters at `span`, with spaces in place of all that asserts nothing."""
 
 
 class _Block(NamedTuple):
@@ -64,25 +50,31 @@ def statements(answer: str, question: str = "") -> list[Statement]:
     """
     found: list[Statement] = []
     lead_in = ""
-    parts = list(_parts(answer))
-    for at, (text, span, listed) in enumerate(parts):
+    shown = without_packaging(answer)
+    parts = list(_parts(shown))
+    for at, (row, span, listed) in enumerate(parts):
+        said = shown[slice(*span)]
+        text = _plain(said)
         if text.endswith(":") and parts[at + 1 : at + 2] and parts[at + 1][2]:
-            lead_in = "" if _COURTESY.match(text) else text
+            lead_in = "" if is_courtesy(text) else text
             continue
         lead_in = lead_in if listed else ""
-        if text := _asserted(text):
+        asserted = said if row else asserted_part(said)
+        if any(map(str.isalnum, asserted)):
+            text = row or _plain(asserted)
+            if asserted[0] != said[0]:
+                text = text[:1].upper() + text[1:]
             if len(text.split()) <= FRAGMENT_WORDS:
                 asked = "" if found and not listed else question
                 text = f"{lead_in} {text}" if lead_in else as_claim(asked, text)
-            found.append(Statement(text, span))
+            found.append(Statement(text, span, asserted))
     named = with_names([statement.text for statement in found])
     return [each._replace(text=text) for each, text in zip(found, named, strict=True)]
 
 
-def _parts(answer: str) -> Iterator[tuple[str, tuple[int, int], bool]]:
-    # Blanking keeps every character in its place.
-    shown = _UNASSERTED.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), answer)
-    bare = _EMPHASIS_AND_NOTES.sub(lambda match: " " * len(match[0]), shown)
+def _parts(shown: str) -> Iterator[tuple[str, tuple[int, int], bool]]:
+    """Each sentence's place and whether it is in a list. A table's row comes with its text."""
+    bare = shown.replace("**", "  ")
     for start, end, listed in _blocks(shown):
         if shown[start] == "|":
             yield from _table_rows(shown, start, end)
@@ -94,7 +86,7 @@ def _parts(answer: str) -> Iterator[tuple[str, tuple[int, int], bool]]:
                 opened, closed = shown.endswith("**", start, first), shown.startswith("**", last)
                 span = first - 2 * opened, last + 2 * closed
                 start = span[1]
-                yield _plain(shown[slice(*span)]), span, listed
+                yield "", span, listed
 
 
 def _blocks(text: str) -> list[_Block]:
@@ -130,19 +122,10 @@ def _clauses(sentence: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    line = " ".join(_EMPHASIS_AND_NOTES.sub("", text).split())
+    line = " ".join(text.replace("**", "").split())
     # With a word before it, the line cannot be taken for a list item or a heading.
     [(_, shown)] = markdown_paragraphs([f"x {line}"], "")
-    return re.sub(r" (?=[.,]$)", "", shown[1:].strip())
-
-
-def _asserted(text: str) -> str:
-    if _QUESTION.search(text) or _COURTESY.match(text):
-        return ""
-    if DECLINE.search(typed(text)):
-        rest = _AFTER_DECLINING.search(text)
-        return _asserted(rest[1][0].upper() + rest[1][1:]) if rest else ""
-    return text if any(map(str.isalnum, text)) else ""
+    return re.sub(r" (?=[.,](?: |$))", "", shown[1:].strip())
 
 
 @dataclass

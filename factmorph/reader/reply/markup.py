@@ -4,6 +4,7 @@ import html
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
 
 _TYPOGRAPHY = str.maketrans(
     {"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "‑": "-", "‐": "-", "–": "-", "—": " - "}
@@ -61,6 +62,17 @@ def plain_text(reply: str) -> str:
     text = _DISCLAIMER.sub("", _CITATION.sub("", _LINK.sub(r"\1", text)))
     text = _SPACES.sub(" ", _DECORATION.sub("", text))
     return _ANSWER_HEADING.sub(lambda match: match[1].rstrip(": ") + ": ", text).strip()
+
+
+def packaging(reply: str) -> Iterator[tuple[int, int]]:
+    """Where citations, links' targets, tags, ids and disclaimers stand. Places may overlap."""
+    for link in _LINK.finditer(reply):
+        yield link.start(), link.start(1)
+        yield link.end(1), link.end()
+    for mark in _DECORATION.finditer(reply):
+        yield mark.start(), mark.start() + len(mark[0].rstrip(".,!?)"))
+    for pattern in (_CITATION, _DISCLAIMER, _OPAQUE_ID):
+        yield from (match.span() for match in pattern.finditer(reply))
 
 
 def without_ids(reply: str, known: str) -> str:
