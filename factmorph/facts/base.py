@@ -10,7 +10,15 @@ from pathlib import Path
 from factmorph.batches import batched
 from factmorph.errors import InvalidInput
 from factmorph.files import content_suffix, reading_bytes, replacing
-from factmorph.records.facts import Column, Entity, Fact, FactBaseSummary, Redirect, SourceRecord
+from factmorph.records.facts import (
+    Column,
+    Entity,
+    Fact,
+    FactBaseSummary,
+    Link,
+    Redirect,
+    SourceRecord,
+)
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"FMFB")
@@ -90,6 +98,12 @@ class FactBase:
         columns: dict[str, str] = json.loads(self.meta.get("columns", "{}"))
         return columns
 
+    @property
+    def links(self) -> dict[str, Link]:
+        """Those of the columns that join two tables."""
+        links = json.loads(self.meta.get("links", "[]"))
+        return {x["name"]: Link(**x | {"onward": tuple(x["onward"])}) for x in links}
+
     def relations(self) -> dict[str, int]:
         """The number of facts of each relation."""
         return dict(self._db.execute("SELECT relation, count(*) FROM facts GROUP BY relation"))
@@ -127,15 +141,19 @@ def fill(
     db.executescript(_STAGING + _SCHEMA)
     db.create_function("pooled", 2, _pooled)
     columns: dict[str, str] = {}
+    links: list[Link] = []
     for batch in batched(records, _BATCH):
         _stage(db, batch)
         columns.update(record for record in batch if type(record) is Column)
+        links += (record for record in batch if type(record) is Link)
     if db.execute("SELECT 1 FROM redirects").fetchone():
         _follow_redirects(db)
     db.executescript(_SORT_AND_MERGE)
     meta = {**(meta or {}), "digest": _digest(db)}
     if columns:
         meta["columns"] = json.dumps(columns, sort_keys=True)
+    if links:
+        meta["links"] = json.dumps([link._asdict() for link in sorted(links)])
     db.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
     db.commit()
     return FactBase(db)
@@ -216,6 +234,7 @@ def read_fact_base(path: Path) -> Iterator[SourceRecord]:
     """The records that would fill it again."""
     with open_fact_base(path) as base:
         yield from map(Column._make, base.columns.items())
+        yield from base.links.values()
         yield from base.entities()
         yield from base.facts()
 

@@ -48,7 +48,19 @@ class Column(NamedTuple):
     """What the table's rows are, such as "product"."""
 
 
-SourceRecord = Fact | Entity | Redirect | Column
+class Link(NamedTuple):
+    """A column whose values are the rows of a table, so that a question can lead through it."""
+
+    name: str
+    is_single: bool
+    """No row has two values."""
+    one_value: bool
+    """None could have, as each cell is an id."""
+    onward: tuple[str, ...]
+    """The columns of the rows that it leads to."""
+
+
+SourceRecord = Fact | Entity | Redirect | Column | Link
 
 
 class FactBaseSummary(NamedTuple):

@@ -180,7 +180,7 @@ def draft_lines(drafts: Sequence[Drafted], rows: Mapping[str, int]) -> Iterator[
 
 
 def _guesses(draft: Drafted, rows: Mapping[str, int]) -> Iterator[str]:
-    if draft.entry["value"] == "flag":
+    if draft.entry["value"] == "flag" or draft.entry.get("one_value"):
         return
     if draft.most_values == 1:
         yield f"# Each of {draft.subjects:,} has one. Can none have a second?"

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import is_fact_base, read_fact_base
+from factmorph.facts.sources.agreement import Cells
 from factmorph.facts.sources.fact_tables import is_wide, read_fact_table
+from factmorph.facts.sources.grids import read_tables
+from factmorph.facts.sources.joins import joined
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.rdf import RDF_FORMATS, read_rdf
-from factmorph.facts.sources.wide_tables import read_wide_table
 from factmorph.facts.sources.wikidata_json import is_wikidata_json, read_wikidata_json
 from factmorph.files import content_suffix, reading_bytes
 from factmorph.records.facts import SourceRecord
@@ -25,8 +27,13 @@ def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> Ite
             raise InvalidInput(f"{path} is a pipe or a device. Save it to a file, and import that.")
         with reading_bytes(path):
             pass
-    for path in paths:
+    wide, cells = [path for path in paths if options.wide and _is_wide(path, options)], Cells()
+    tables = [table for path in wide for table in read_tables(path, options)]
+    yield from joined(tables, options, cells if tables[1:] or paths[1:] else None)
+    for path in (path for path in paths if path not in wide):
         records = _read_file(path, options)
+        if options.wide and paths[1:]:
+            records = cells.checking(records, path)
         first = next(records, None)
         if first is None:
             wanted = "catalogue relations" if options.catalogue_only else "Wikidata entities"
@@ -42,6 +49,10 @@ def _read_file(path: Path, options: ReadOptions) -> Iterator[SourceRecord]:
         return read_rdf(path, options)
     if is_json(path) and is_wikidata_json(path, options):
         return read_wikidata_json(path, options)
-    if options.wide and is_wide(path, options):
-        return read_wide_table(path, options)
     return read_fact_table(path, options)
+
+
+def _is_wide(path: Path, options: ReadOptions) -> bool:
+    if is_fact_base(path) or content_suffix(path) in RDF_FORMATS:
+        return False
+    return not (is_json(path) and is_wikidata_json(path, options)) and is_wide(path, options)

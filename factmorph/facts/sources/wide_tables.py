@@ -5,14 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import INSTANCE_OF, spelling
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources.cells import ValueReader, is_value, parts_of
-from factmorph.facts.sources.grids import Table, TableRow, read_tables
+from factmorph.facts.sources.grids import Table, TableRow
 from factmorph.facts.sources.headings import Heading, in_words, kind_of_rows
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.records.facts import WIKIDATA_ID, Column, Entity, Fact, SourceRecord
@@ -45,19 +44,9 @@ class Listing(NamedTuple):
     entities: list[Entity]
 
 
-def read_wide_table(path: Path, options: ReadOptions) -> Iterator[SourceRecord]:
-    for listing in read_listings(path, options):
-        yield from records_of(listing)
-
-
-def read_listings(path: Path, options: ReadOptions) -> Iterator[Listing]:
-    for table in read_tables(path, options):
-        for note in table.notes:
-            _log.warning("%s: %s", table.source, note)
-        yield _listing(table, options)
-
-
 def records_of(listing: Listing) -> Iterator[SourceRecord]:
+    for note in listing.table.notes:
+        _log.warning("%s: %s", listing.table.source, note)
     yield from (Fact(subject, INSTANCE_OF, listing.kind) for subject in listing.subjects)
     yield from listing.entities
     for relation, cells in listing.values.items():
@@ -68,7 +57,7 @@ def records_of(listing: Listing) -> Iterator[SourceRecord]:
                 yield from _labelled(value)
 
 
-def _listing(table: Table, options: ReadOptions) -> Listing:
+def listing_of(table: Table, options: ReadOptions) -> Listing:
     everything = range(len(table.headings))
     ids = [at for at in everything if _ID.search(table.headings[at])]
     naming, columns = _columns(table)

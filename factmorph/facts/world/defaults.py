@@ -8,6 +8,7 @@ from factmorph.facts.base import FactBase
 from factmorph.facts.catalogue import Catalogue, spelling
 from factmorph.facts.catalogue.drafts import Drafted, draft_relation
 from factmorph.facts.catalogue.schema import FLAGS, CatalogueFile
+from factmorph.facts.catalogue.two_steps import link_entry, two_step_entries
 from factmorph.records.facts import WIKIDATA_ID, Entity, Fact
 from factmorph.text.dates import date_in_words
 
@@ -25,11 +26,13 @@ class Catalogued(NamedTuple):
 def catalogued(base: FactBase, catalogue: Catalogue, entities: Mapping[str, Entity]) -> Catalogued:
     facts: dict[str, list[Fact]] = defaultdict(list)
     unknown: dict[str, list[str]] = defaultdict(list)
-    uncatalogued, columns = {}, base.columns
+    uncatalogued, columns, links = {}, base.columns, base.links
+    ids = {}
     for cell, count in base.relations().items():
         id_ = resolve(cell, catalogue, entities)
         if id_ and (cell not in columns or catalogue.describes_column(cell)):
             facts[id_] += base.facts([cell])
+            ids[cell] = id_
             continue
         uncatalogued[cell] = count
         # Wikidata leaves too much unrecorded for its values to be the only right answers.
@@ -41,11 +44,17 @@ def catalogued(base: FactBase, catalogue: Catalogue, entities: Mapping[str, Enti
         id_ = f"{cell} (column)" if catalogue.resolve(cell) == cell else cell
         facts[id_] += base.facts([cell, *others])
         name = entities[cell].label if cell in entities else cell.replace("_", " ")
-        drafts.append(draft_relation(id_, name or cell, facts[id_], columns.get(cell, "")))
+        draft = draft_relation(id_, name or cell, facts[id_], columns.get(cell, ""))
+        if cell in links:
+            draft = draft._replace(entry=link_entry(links[cell], name), comparisons={})
+        drafts.append(draft)
+        ids |= dict.fromkeys([cell, *others], id_)
     kept = catalogue.classes if uses_built_ins else catalogue.own_classes
     kinds = [kind for kind in columns.values() if spelling(kind) not in map(spelling, kept)]
     if drafts or kinds:
         catalogue = catalogue.extended(_entries(drafts, kinds))
+    if links:
+        catalogue = catalogue.extended(two_step_entries(list(links.values()), catalogue, ids))
     for id_, relation in catalogue.relations.items():
         if relation.value == "flag":
             facts[id_] = [f._replace(object=FLAGS.get(f.object.lower(), "?")) for f in facts[id_]]

@@ -33,7 +33,10 @@ closed(S, R, Values) :-
     pairs_keys(Pairs, Values).
 closed(S, R, Values) :-
     chain(R, First, Second),
-    all_values(S, First, [Middle], _),
+    (   ask_recorded(First)
+    ->  closed(S, First, [Middle])
+    ;   all_values(S, First, [Middle], _)
+    ),
     closed(Middle, Second, Values).
 
 nesting_of(R, R) :-
