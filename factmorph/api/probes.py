@@ -35,7 +35,7 @@ from factmorph.runs.prompts import request_for, settings_for
 from factmorph.settings.asking import ModelOptions, Prompting
 from factmorph.settings.papers import Splicing, Training
 from factmorph.suites import read_suite
-from factmorph.suites.layouts import SUITE_LAYOUTS
+from factmorph.suites.layouts import DROWZEE_TEMPORAL, Questions
 from factmorph.tables import read_table
 from factmorph.terminal import printable
 
@@ -195,7 +195,7 @@ def _examples(path: Path, model: Model, encoding: str, left_out: Counter[str]) -
             else:
                 left_out[f"its verdict is {result.verdict}"] += 1
         return
-    first = next(read_table(path, [STATEMENTS, *SUITE_LAYOUTS], encoding=encoding))
+    first = next(read_table(path, [STATEMENTS, DROWZEE_TEMPORAL, Questions()], encoding=encoding))
     if first.header.layout == STATEMENTS:
         yield from map(statement_example, read_table(path, [STATEMENTS], encoding=encoding))
         return

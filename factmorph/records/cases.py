@@ -93,7 +93,7 @@ class Claim(Record):
 class Case(SparseRecord):
     """One line of a suite. Only `question` and `answer` are needed."""
 
-    left_out_if_empty = ("history", "columns")
+    left_out_if_empty = ("passage", "history", "columns")
 
     format: int = Field(default=SUITE_FORMAT, le=SUITE_FORMAT)
     qid: str = ""
@@ -131,6 +131,8 @@ class Case(SparseRecord):
     popularity: Literal["head", "tail", ""] = ""
     year: int | None = None
     """The latest year that the family's true claim rests on."""
+    passage: str = ""
+    """A text that the question is about, sent in front of it."""
     history: tuple[Turn, ...] = ()
     """The turns before `question`, oldest first."""
     columns: dict[str, JsonValue] = Field(default_factory=dict)
@@ -140,7 +142,8 @@ class Case(SparseRecord):
     @property
     def setting(self) -> list[object]:
         """What is sent besides the question, for a hash. Empty for most cases."""
-        return [*history_key(self.history), *sorted(self.columns.items())]
+        passage = [self.passage] if self.passage else []
+        return [*history_key(self.history), *passage, *sorted(self.columns.items())]
 
     def keeping(self, placeholders: Collection[str]) -> Self:
         """With only the columns that fill these placeholders, under the placeholders' names."""
@@ -202,6 +205,7 @@ class Case(SparseRecord):
         fields.update(form=form, answer=word if form in POLAR_WORDS.values() else answer)
         if not fields.get("qid"):
             earlier = history_key(_turns(fields.get("history")))
+            earlier += filter(None, [fields.get("passage")])
             fields["qid"] = short_hash(fields.get("question"), options, fields["answer"], *earlier)
         fields["family"] = fields.get("family") or fields["qid"]
         return fields

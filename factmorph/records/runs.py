@@ -14,6 +14,8 @@ from factmorph.settings.asking import Decoding
 
 RUN_FORMAT = 1
 """The version of the whole run folder."""
+LOG = "log:"
+"""Opens the model's name in a run whose replies were logged elsewhere."""
 
 
 class Shard(Record):
@@ -57,6 +59,10 @@ class RunSettings(Decoding, _Asked):
     """All that a reply depends on, besides the case. Unset values were left to the model."""
 
     repeats: int = 1
+
+    @property
+    def is_logged(self) -> bool:
+        return self.model.startswith(LOG)
 
     def as_sent(self) -> "RunSettings":
         """Without the decoding that a function never got. The seed stays: it has other uses."""

@@ -57,7 +57,7 @@ def request_for(
     case: Case, settings: RunSettings, repeat: int = 0, *, refusals: tuple[str, ...] = ()
 ) -> Request:
     """Its reply is masked with the verdict kept. `refusals` are those of the reader to come."""
-    values = {"question": _with_options(case), "instruction": settings.instructions[case.form]}
+    values = {"question": _in_full(case), "instruction": settings.instructions[case.form]}
     return Request(
         prompt=PLACEHOLDER.sub(
             lambda match: values.get(match[1] or match[2], match[0]), settings.prompt_template
@@ -67,6 +67,10 @@ def request_for(
         masking=CaseMasking(case, refusals),
         **settings.decoding(),
     )
+
+
+def _in_full(case: Case) -> str:
+    return "\n\n".join(filter(None, (case.passage, _with_options(case))))
 
 
 def _with_options(case: Case) -> str:

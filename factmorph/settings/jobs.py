@@ -1,5 +1,6 @@
 """Which facts, cases and model a job works on, and what its gate requires."""
 
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -85,6 +86,51 @@ class Sources(FactFiles):
     date_order: Literal["dmy", "mdy"] | None = setting(
         None, "How to read a date such as 03/04/2020.", "dmy|mdy", everyday=True, key=False
     )
+
+
+FIELDS = (
+    *("question", "answer", "reply", "contexts", "accepted", "rivals", "options", "index"),
+    *("history", "passage", "unanswerable", "false_premise", "form"),
+    *("qid", "family", "category", "reasoning"),
+)
+"""What a column of a question set can be named as."""
+
+
+class SuiteReading(Settings):
+    """How a file of your own questions is read. `column` has the heading of each field."""
+
+    heading: ClassVar[str] = "Your own questions"
+
+    column: dict[str, str] = setting(
+        {},
+        "The column of the question, the answer or another field. With reply=NAME, logged replies "
+        "are judged and no model is asked. Repeatable.",
+        "FIELD=NAME",
+        typed=list[str],
+        everyday=True,
+    )
+    date_order: Literal["dmy", "mdy"] | None = setting(
+        None, "How to read an answer such as 03/04/2020.", "dmy|mdy"
+    )
+
+    @field_validator("column", mode="before")
+    @classmethod
+    def _by_field(cls, given: Any) -> dict[str, str]:
+        if isinstance(given, Mapping):
+            given = [f"{field}={name}" for field, name in given.items()]
+        named: dict[str, str] = {}
+        for pair in [given] if isinstance(given, str) else given or ():
+            typed, _, name = map(str.strip, str(pair).partition("="))
+            field = typed.lower().replace("-", "_")
+            if field not in FIELDS or not name:
+                raise InvalidInput(
+                    f"--column takes FIELD=NAME, not {pair!r}. FIELD is one of {', '.join(FIELDS)}."
+                )
+            if named.setdefault(field, name) != name:
+                raise InvalidInput(f"--column names two columns for the {field}. Keep one.")
+        if named.get("reply", "").casefold() == named.get("answer", "?").casefold():
+            raise InvalidInput("--column names one column as both the answer and the reply.")
+        return named
 
 
 class Wikimedia(Settings):

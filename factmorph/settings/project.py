@@ -24,10 +24,21 @@ from factmorph.settings.jobs import (
     SUITE,
     Checks,
     Sources,
+    SuiteReading,
     Wikimedia,
 )
 
-_CLASSES = (Sources, Wikimedia, ModelOptions, Prompting, Limits, Judging, DetectorSettings, Checks)
+_CLASSES = (
+    SuiteReading,
+    Sources,
+    Wikimedia,
+    ModelOptions,
+    Prompting,
+    Limits,
+    Judging,
+    DetectorSettings,
+    Checks,
+)
 _ALL = [SUITE, MODEL, ORACLE, BASELINE, *(each for kind in _CLASSES for each in declared(kind))]
 KEYS = {each.name: each for each in _ALL if each.key}
 KEYWORDS = KEYS | {each.name: each for each in (LIMIT, DETECTORS)}
@@ -91,6 +102,11 @@ def beneath(settings: dict[str, Any], typed: Mapping[str, Any]) -> dict[str, Any
     dropped |= {x.name for x in KEYS.values() if x.serves and has_another_kind(x.serves)}
     if has_another_kind("model"):
         dropped |= {each.name for each in declared(ModelOptions)}
+    if "reply" in SuiteReading(column=typed.get("column")).column:  # No model is asked.
+        dropped |= {
+            "model",
+            *(x.name for kind in (ModelOptions, Prompting) for x in declared(kind)),
+        }
     return {key: value for key, value in settings.items() if key not in dropped}
 
 
@@ -133,6 +149,8 @@ def _checked(setting: Setting, value: object, folder: Path) -> object:
         return str(value if re.match(r"[\w-]{2,}:", str(value)) else path)
     if setting.metavar == "SPEC" and callable(value):
         return value
+    if "=" in setting.metavar and isinstance(value, Mapping):
+        value = [f"{name}={each}" for name, each in value.items()]
     if setting.typed == list[str] and isinstance(value, str | tuple):
         value = [value] if isinstance(value, str) else list(value)
     kind: Any = Annotated[setting.typed, Field(), *setting.bounds]

@@ -1,7 +1,10 @@
 """Reading suites, generated or a user's own, and writing them as JSON Lines."""
 
+import logging
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,11 +15,18 @@ from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import write_lines
 from factmorph.records.base import short_hash
 from factmorph.records.cases import SUITE_FORMAT, Case
-from factmorph.suites.fields import case_fields
-from factmorph.suites.layouts import KEYLESS_LAYOUTS, SUITE_LAYOUTS
-from factmorph.tables import is_json, read_table
+from factmorph.records.replies import Reply
+from factmorph.settings.jobs import SuiteReading
+from factmorph.suites.entries import Entry, read_entries
+from factmorph.suites.fields import answers_of, case_fields, in_plain_cells, logged_reply
+from factmorph.suites.keys import KeyColumn
+from factmorph.suites.layouts import Questions
+from factmorph.tables import is_json
 from factmorph.tables.repeats import FirstSeen
 from factmorph.tables.rows import Row
+from factmorph.terminal import printable
+
+_log = logging.getLogger(__name__)
 
 
 def read_suite(
@@ -25,24 +35,79 @@ def read_suite(
     encoding: str = "utf-8",
     keyless: bool = False,
     placeholders: Collection[str] = (),
+    reading: SuiteReading | None = None,
 ) -> Iterator[Case]:
     """Stream the cases of a suite, each with a qid of its own. There is at least one.
 
     With `keyless`, a row may lack its answer. Of its other columns, a case keeps those that fill
     `placeholders`.
     """
-    rows = read_table(path, KEYLESS_LAYOUTS if keyless else SUITE_LAYOUTS, encoding=encoding)
-    with closing(FirstSeen()) as questions, closing(FirstSeen()) as answers:
-        for row in rows:
-            if _is_in_our_format(row):
-                case = _validated(row, row.cells)
-                if not (case.answer or keyless):
-                    raise row.problem("answer is empty. Fill it in, or remove the row.")
-            else:
-                case = _validated(row, case_fields(row)).keeping(placeholders)
-                refuse_contradiction(row, case, answers)
+    with closing(FirstSeen()) as questions:
+        for _, case in _cases(path, encoding, keyless, placeholders, reading or SuiteReading()):
             if unique := with_own_qid(case, questions):
                 yield unique
+
+
+def read_log(
+    path: Path, reading: SuiteReading, *, encoding: str = "utf-8", keyless: bool = False
+) -> Iterator[tuple[Case, Reply]]:
+    """Each row's case and reply. Those of a question that was logged again are one family."""
+    times: Counter[str] = Counter()
+    with closing(FirstSeen()) as questions, closing(FirstSeen()) as families:
+        for row, case in _cases(path, encoding, keyless, (), reading):
+            content = _content(case)
+            times[content] += 1
+            own = with_own_qid(case, questions) or case.model_copy(
+                update={"qid": f"{case.qid}-{content[:4]}-{times[content]}"}
+            )
+            family = families.earlier(content, own.family) or own.family
+            yield own.model_copy(update={"family": family}), logged_reply(row)
+
+
+def _cases(
+    path: Path, encoding: str, keyless: bool, placeholders: Collection[str], reading: SuiteReading
+) -> Iterator[tuple[Entry, Case]]:
+    required = ("question",) if keyless else ("question", "answer")
+    layout = Questions(required=required, named=reading.column, placeholders=placeholders)
+
+    def all_keys() -> Iterator[tuple[Entry, str]]:
+        rows = read_entries(path, layout, encoding) if path.is_file() else ()  # Not so a pipe.
+        return ((row, key) for row in map(in_plain_cells, rows) for key in answers_of(row))
+
+    def all_cases() -> Iterator[tuple[Entry, Case]]:
+        for row in read_entries(path, layout, encoding):
+            yield row, _case(row, keys, placeholders, keyless)
+
+    keys = KeyColumn(all_keys, reading.date_order)
+    in_dispute = cache(lambda: _in_dispute(all_cases() if path.is_file() else ()))
+    with closing(FirstSeen()) as answers:
+        for row, case in all_cases():
+            # Nobody wants to edit a published set for the sake of one slip in it.
+            if row.tool.name and case.is_polar and _asked(case) in in_dispute():
+                why = "left out, since the file has this question with the opposite answer too."
+                _log.warning("%s", printable(str(row.problem(why))))
+                continue
+            if not _is_in_our_format(row):
+                refuse_contradiction(row, case, answers)
+            yield row, case
+
+
+def _case(row: Entry, keys: KeyColumn, placeholders: Collection[str], keyless: bool) -> Case:
+    if not _is_in_our_format(row):
+        return keys.settled(row, _validated(row, case_fields(row, keys)).keeping(placeholders))
+    case = _validated(row, row.cells)
+    if not (case.answer or keyless):
+        raise row.problem("answer is empty. Fill it in, or remove the row.")
+    return case
+
+
+def _asked(case: Case) -> str:
+    return short_hash(case.question, *case.setting)
+
+
+def _in_dispute(rows: Iterable[tuple[Entry, Case]]) -> set[str]:
+    said = {(_asked(case), case.expects_yes) for _, case in rows if case.answer and case.is_polar}
+    return {question for question, is_yes in said if (question, not is_yes) in said}
 
 
 def write_suite(path: Path, cases: Iterable[Case]) -> None:
@@ -72,17 +137,19 @@ def _validated(row: Row, fields: dict[str, Any]) -> Case:
 def refuse_contradiction(row: Row, case: Case, answers: FirstSeen) -> None:
     if case.answer and case.is_polar:
         answer = "Yes" if case.expects_yes else "No"
-        earlier = answers.earlier(
-            short_hash(case.question, *case.setting), f"{answer} {row.number}"
-        )
+        earlier = answers.earlier(_asked(case), f"{answer} {row.number}")
         if earlier and not earlier.startswith(answer):
             place = f"{row.header.where.rpartition(' ')[2]} {earlier.split()[1]}"
             raise row.problem(f"{place} has this question with the opposite answer. Remove one.")
 
 
+def _content(case: Case) -> str:
+    return short_hash(case.question, case.options, case.answer, *case.setting)
+
+
 def with_own_qid(case: Case, questions: FirstSeen) -> Case | None:
     """The case, renamed if another has its qid. None if it only repeats an earlier line."""
-    content = short_hash(case.question, case.options, case.answer, *case.setting)
+    content = _content(case)
     qid = case.qid
     for attempt in count(1):
         earlier = questions.earlier(qid, content)

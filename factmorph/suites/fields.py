@@ -1,13 +1,17 @@
-"""A row that a user or Drowzee wrote, as the fields of a case."""
+"""A row that a user or another tool wrote, as the fields of a case."""
 
 import re
-from string import ascii_uppercase
 from typing import Any
 
 from factmorph.records.base import short_hash
-from factmorph.records.cases import UNANSWERABLE_KINDS
-from factmorph.suites.layouts import DROWZEE_TEMPORAL, OPTION_COLUMNS
-from factmorph.tables.rows import Row
+from factmorph.records.cases import UNANSWERABLE_KINDS, Turn
+from factmorph.records.replies import Reply, read_contexts
+from factmorph.suites.assertions import with_asserted_answers
+from factmorph.suites.choices import letter_at, letter_of, options_of
+from factmorph.suites.entries import Entry
+from factmorph.suites.keys import KeyColumn
+from factmorph.suites.layouts import DROWZEE_TEMPORAL
+from factmorph.suites.turns import conversation, history_of
 
 _DROWZEE_NAMES = {
     "Culture and the Arts": "culture",
@@ -33,14 +37,26 @@ _ASKS_YES_OR_NO = re.compile(
     re.IGNORECASE,
 )
 _YES_OR_NO = re.compile(r"(?P<Yes>y|1|yes[,.;:!] .*)|(?P<No>n|0|no[,.;:!] \D.*)", re.I | re.S)
+_TOLD_TO_SAY_WHICH = re.compile(r"""\b(y|yes)["']? ?(or|/) ?["']?(n|no)\b""", re.IGNORECASE)
+_NO = ("", "no", "n", "false", "0")
+_YES = ("yes", "y", "true", "1")
 
 
-def case_fields(row: Row) -> dict[str, Any]:
-    question = re.sub("\r\n?", "\n", row.text("question"))
+def case_fields(row: Entry, keys: KeyColumn) -> dict[str, Any]:
     if row.header.layout is DROWZEE_TEMPORAL:
         answer = {"true": "Yes", "false": "No"}.get(row.text("res").lower(), row.text("res"))
+        question = _question(row)[1]
         return {"question": question, "answer": answer, "form": "yes_no", "reasoning": "temporal"}
-    fields = {"question": question, **_answer_fields(row), **_descriptive_fields(row)}
+    row = in_plain_cells(row)
+    earlier, question = _question(row)
+    fields = {
+        "question": question,
+        "passage": "\n\n".join(_one_or_several(row, "passage")),
+        "history": [*history_of(row), *earlier],
+        "columns": row.cells.get("others", {}),
+        **_descriptive_fields(row),
+    }
+    fields |= _answer_fields(row, question, earlier, keys)
     if "entityid" in row.cells and "qid" in row.cells:
         # Drowzee's numbers start again in each file, and a few questions have several.
         fields["family"] = short_hash(question)
@@ -50,27 +66,100 @@ def case_fields(row: Row) -> dict[str, Any]:
     return fields
 
 
-def _answer_fields(row: Row) -> dict[str, Any]:
-    listed = isinstance(row.cells.get("answer"), list)
-    answers = row.texts("answer") if listed else (row.text("answer"),)
-    if not answers:
-        raise row.problem("answer is an empty list. Fill it in, or remove the row.")
-    options = _options(row)
+def logged_reply(row: Entry) -> Reply:
+    """A reply that was stored as a chat message is its content."""
+    said = row.cells.get("reply")
+    if isinstance(said, list) and len(said) == 1:
+        said = said[0]
+    if isinstance(said, dict) and "content" in said:
+        said = said["content"]
+    if isinstance(said, list | dict):
+        raise row.problem("reply is not a text. Name its part, as in --column reply=output.text.")
+    text, retrieved = row.with_cells(reply=said).text("reply"), row.value("contexts")
+    if not isinstance(retrieved, list | dict):
+        retrieved = row.text("contexts") or None
+    try:
+        return Reply(text="" if text == "nan" else text, contexts=read_contexts(retrieved))
+    except ValueError as error:
+        raise row.problem(f"{error}.") from None
+
+
+def in_plain_cells(row: Entry) -> Entry:
+    """With the answers that assertions ask for, and the options that ARC keeps in its question."""
+    if isinstance(asked := row.cells.get("question"), dict) and "stem" in asked:
+        row = row.with_cells(question=asked["stem"], options=asked.get("choices"))
+    return with_asserted_answers(row) if "assertions" in row.cells else row
+
+
+def answers_of(row: Entry) -> tuple[str, ...]:
+    # pandas writes "nan" for a missing text that it has turned into a string.
+    return tuple(text for text in _one_or_several(row, "answer") if text != "nan")
+
+
+def _one_or_several(row: Entry, column: str) -> tuple[str, ...]:
+    """No separator parts them. A text such as "[0, 1]" or "{}" is itself the answer."""
+    value = row.value(column)
+    items = value.get("text") if isinstance(value, dict) else value
+    is_spelt = isinstance(row.cells.get(column), str)
+    if isinstance(items, list):
+        has_texts = all(isinstance(x, str) or (isinstance(x, dict) and "text" in x) for x in items)
+        if has_texts or not is_spelt:
+            return row.texts(column)
+    return (text,) if (text := row.text(column)) else ()
+
+
+def _question(row: Entry) -> tuple[list[Turn], str]:
+    """With the turns before it, if it is given as messages."""
+    given, earlier = row.cells.get("question"), list[Turn]()
+    if isinstance(given, str) and re.match(r"""\s*\[\s*\{\s*["'](role|content|type)""", given):
+        given = row.value("question")
+    if isinstance(given, list) and given:
+        earlier, question = conversation(row, given)
+    else:
+        question = row.text("question")
+    if not question:
+        raise row.problem("question is empty. Fill it in, or remove the row.")
+    parts = (row.text("prefix"), re.sub("\r\n?", "\n", question), row.text("suffix"))
+    return earlier, " ".join(filter(None, parts))
+
+
+def _answer_fields(
+    row: Entry, question: str, earlier: list[Turn], keys: KeyColumn
+) -> dict[str, Any]:
+    options, unanswerable = options_of(row), _unanswerable(row)
+    answers = (letter_at(row, options),) if "index" in row.cells else answers_of(row)
+    if not answers and row.tool.no_answer:
+        answers, unanswerable = (row.tool.no_answer,), unanswerable or "nonexistent"
+    if not answers and "answer" in row.header.layout.required:
+        raise row.problem("answer is empty. Fill it in, or remove the row.")
     if options and len(answers) > 1:
         raise row.problem("a choice has one right option, but answer lists several.")
-    form = re.sub(r"[-/ ]+", "_", row.text("form").lower())
-    answer = answers[0]
-    if options and answer:
-        answer = _letter(row, answer, options)
-    elif form == "yes_no" or (not form and _ASKS_YES_OR_NO.fullmatch(row.text("question"))):
+    answer, accepted = answers[0] if answers else "", answers[1:] + row.texts("accepted")
+    if row.tool.name:  # These list the best answer among the others.
+        accepted = tuple(text for text in dict.fromkeys(accepted) if text != answer)
+    right = {text.casefold() for text in (answer, *accepted)}
+    rivals = [text for text in row.texts("rivals") if text.casefold() not in right]
+    form = "open" if unanswerable else re.sub(r"[-/ ]+", "_", row.text("form").lower())
+    if options and answer and "index" not in row.cells:
+        answer = letter_of(row, answer, options, keys.ways)
+    elif form == "yes_no" or (
+        not form and not rivals and _wants_yes_or_no(question, earlier, answer)
+    ):
         answer = _as_yes_or_no(answer)
     return {
         "answer": answer,
-        "accepted": answers[1:] + row.texts("accepted"),
-        "options": options,
-        "rivals": row.texts("rivals"),
+        "accepted": accepted,
+        "options": tuple(options.values()),
+        "rivals": rivals,
         "form": form,
+        "unanswerable": unanswerable,
     }
+
+
+def _wants_yes_or_no(question: str, earlier: list[Turn], answer: str) -> bool:
+    told = (question, *(turn.content for turn in earlier if turn.role == "system"))
+    is_told = answer.upper() in ("Y", "N") and any(map(_TOLD_TO_SAY_WHICH.search, told))
+    return is_told or bool(_ASKS_YES_OR_NO.fullmatch(question))
 
 
 def _as_yes_or_no(answer: str) -> str:
@@ -79,38 +168,7 @@ def _as_yes_or_no(answer: str) -> str:
     return spelt.lastgroup if spelt and spelt.lastgroup else answer
 
 
-def _options(row: Row) -> tuple[str, ...]:
-    given = row.cells.get("options")
-    options = list(given) if isinstance(given, list) else row.text("options").split("|")
-    if options in ([], [""]):
-        options = [row.text(column) for column in OPTION_COLUMNS]
-    while options and options[-1] == "":
-        options.pop()
-    texts = row._replace(cells={"options": options}).texts("options")
-    # Closing a gap would move the letters of the options after it.
-    if len(texts) < len(options):
-        raise row.problem("an option is empty, though a later one is not. Fill it in.")
-    if len(texts) == 1:
-        raise row.problem("a choice needs two options or more. Join them with |.")
-    return texts
-
-
-def _letter(row: Row, answer: str, options: tuple[str, ...]) -> str:
-    letters = dict(zip(ascii_uppercase, options, strict=False))
-    named = [letter for letter, text in letters.items() if text.casefold() == answer.casefold()]
-    if (letter := answer.strip("().").upper()) in letters:
-        if named and letter not in named:
-            raise row.problem(
-                f"the answer {answer} is both a letter and the text of option {named[0]}. "
-                f"Write ({letter}) or ({named[0]})."
-            )
-        return letter
-    if len(named) != 1:
-        raise row.problem("the answer to a choice is the letter or the text of one of its options.")
-    return named[0]
-
-
-def _descriptive_fields(row: Row) -> dict[str, Any]:
+def _descriptive_fields(row: Entry) -> dict[str, Any]:
     """Users have columns with these names too, so a value of another shape is not ours."""
     cells = row.cells
     fields: dict[str, Any] = {column: text for column in _TEXTS if (text := row.text(column))}
@@ -123,8 +181,6 @@ def _descriptive_fields(row: Row) -> dict[str, Any]:
     }
     if isinstance(evidence := cells.get("evidence"), list) and all(map(_is_triple, evidence)):
         fields["evidence"] = evidence
-    if kind := _unanswerable(row):
-        fields |= {"unanswerable": kind, "form": "open"}
     if cells.get("popularity") in ("head", "tail"):
         fields["popularity"] = cells["popularity"]
     if re.fullmatch(r"-?\d{1,4}(\.0)?", str(cells.get("year")).strip()):
@@ -132,11 +188,15 @@ def _descriptive_fields(row: Row) -> dict[str, Any]:
     return fields
 
 
-def _unanswerable(row: Row) -> str | None:
+def _unanswerable(row: Entry) -> str | None:
+    if (marked := row.text("false_premise").lower()) in _YES:
+        return "false_premise"
+    if marked not in _NO:
+        raise row.problem("false_premise is true, false or empty.")
     said = re.sub(r"[- ]+", "_", row.text("unanswerable").lower())
-    if said in ("", "no", "n", "false", "0"):
+    if said in _NO:
         return None
-    if said not in (*UNANSWERABLE_KINDS, "yes", "y", "true", "1"):
+    if said not in (*UNANSWERABLE_KINDS, *_YES):
         raise row.problem("unanswerable is nonexistent, false premise, or empty.")
     return "false_premise" if said == "false_premise" else "nonexistent"
 

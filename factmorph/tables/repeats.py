@@ -15,6 +15,9 @@ class FirstSeen:
         """The value that `key` first came with, or None if this is the first time."""
         if self._db.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", (key, value)).rowcount:
             return None
+        return self[key]
+
+    def __getitem__(self, key: str) -> str:
         return str(self._db.execute("SELECT value FROM seen WHERE key = ?", (key,)).fetchone()[0])
 
     def close(self) -> None:

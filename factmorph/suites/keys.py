@@ -1,0 +1,92 @@
+"""Keys that can be read in two ways. As in a table's column, the other keys settle them."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from factmorph.records.cases import Case
+from factmorph.suites.choices import WAYS, ways_for
+from factmorph.suites.entries import Entry
+from factmorph.text.dates import DateOrder, date_in_words, read_date
+from factmorph.text.notations import (
+    EITHER_MARK,
+    decimal_marks,
+    either_way,
+    number_in,
+    order_shown,
+)
+
+_DATE = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}(?: 00:00(?::00)?)?\.?")
+_FORMAT_ASKED = re.compile(r"\b(?:(?P<dmy>dd?[-/.]mm?)|(?P<mdy>mm?[-/.]dd?))[-/.]yy", re.IGNORECASE)
+_LONGEST_VALUE = 80
+
+
+class _Shown(NamedTuple):
+    order: DateOrder | None
+    marks: set[str]
+    ways: frozenset[str]
+
+
+class KeyColumn:
+    """`keys` reads the file again, which happens only once a key is in doubt."""
+
+    def __init__(
+        self, keys: Callable[[], Iterable[tuple[Entry, str]]], order: DateOrder | None
+    ) -> None:
+        self._keys, self._order = keys, order
+
+    def ways(self) -> frozenset[str]:
+        return self._shown.ways
+
+    def settled(self, row: Entry, case: Case) -> Case:
+        """Its qid stays that of the row as it was typed."""
+        keys = case.right_answers if case.is_free_text else ()
+        settled = tuple(self._settled(row, key) for key in keys)
+        if settled == keys:
+            return case
+        return case.model_copy(update={"answer": settled[0], "accepted": settled[1:]})
+
+    def _settled(self, row: Entry, key: str) -> str:
+        """The key as it was typed, unless a reply's reader could take it the other way."""
+        if len(key) > _LONGEST_VALUE:
+            return key
+        if (date := _DATE.fullmatch(key)) and min(parts := {int(date[1]), int(date[2])}) > 0:
+            return self._date(row, key) if len(parts) == 2 and max(parts) <= 12 else key
+        number = number_in(key)
+        return self._amount(row, key, number) if EITHER_MARK.fullmatch(number) else key
+
+    def _date(self, row: Entry, key: str) -> str:
+        asked = _FORMAT_ASKED.search(str(row.cells.get("question")))
+        order = ("dmy" if asked["dmy"] else "mdy") if asked else self._order or self._shown.order
+        try:
+            return date_in_words(read_date(key.removesuffix("."), order) or key)
+        except ValueError as error:
+            raise row.problem(f"the answer {key!r} {error}.") from None
+
+    def _amount(self, row: Entry, key: str, number: str) -> str:
+        # Excel and JSON have numbers of their own. Semicolons are where commas are decimal marks.
+        separator = row.header.separator
+        if not separator and key == number:
+            return key
+        marks, is_euro = self._shown.marks, "€" in key and "." in number
+        if marks == {","}:
+            is_whole = "." in number
+            return key.replace(number, number.replace(".", "") if is_whole else _decimal(number))
+        if marks != {"."} and (is_euro or separator == ";"):
+            raise row.problem(f"the answer {key!r} {either_way(number)}.")
+        return key.replace(number, _decimal(number)) if is_euro else key
+
+    @cached_property
+    def _shown(self) -> _Shown:
+        values, ways = set(), WAYS
+        for row, key in self._keys():
+            ways &= ways_for(row, key)
+            if len(key) <= _LONGEST_VALUE:
+                values.add(key)
+        return _Shown(order_shown(filter(_DATE.fullmatch, values)), decimal_marks(values), ways)
+
+
+def _decimal(number: str) -> str:
+    """With a fourth place, so that it cannot be taken for thousands."""
+    return f"{number.replace(',', '.')}0"

@@ -1,0 +1,69 @@
+"""Conversations in a row: a question given as chat messages, and a column of earlier turns."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from factmorph.records.cases import Turn
+from factmorph.suites.entries import Entry
+
+_ROLE = ("role", "type", "from", "speaker")
+_CONTENT = ("content", "text", "value", "message")
+_HOW = 'Write a list such as [{"role": "user", "content": "Hello"}].'
+
+
+def history_of(row: Entry) -> list[Turn]:
+    given = row.value("history")
+    if not isinstance(given, list | dict) and not row.text("history"):
+        return []
+    if not isinstance(given, list):
+        raise row.problem(f"history is not a list of turns. {_HOW}")
+    return [turn for item in given for turn in _turns(row, item)]
+
+
+def conversation(row: Entry, messages: list[Any]) -> tuple[list[Turn], str]:
+    """The turns before the question, and the question."""
+    turns = [turn for item in messages for turn in _turns(row, item)]
+    spoken = [at for at, turn in enumerate(turns) if turn.role != "system"]
+    # OpenAI's evals often put the whole task in a system message.
+    last = spoken[-1] if spoken else len(turns) - 1
+    if turns[last].role == "assistant":
+        if turns[-1].role != "system":
+            raise row.problem(
+                "the last message is the assistant's, so nothing is asked. Remove it."
+            )
+        last = len(turns) - 1
+    return [*turns[:last], *turns[last + 1 :]], turns[last].content
+
+
+def _turns(row: Entry, item: Any) -> list[Turn]:
+    if isinstance(item, list) and len(item) == 2 and all(isinstance(x, str) for x in item):
+        try:
+            return [Turn(role=item[0], content=item[1])]
+        except ValidationError:  # Then it is a question with its reply.
+            return [Turn(role="user", content=item[0]), Turn(role="assistant", content=item[1])]
+    if not isinstance(item, dict):
+        raise row.problem(f"a turn has no role. {_HOW}")
+    role, content = (
+        next((item[x] for x in names if x in item), None) for names in (_ROLE, _CONTENT)
+    )
+    if str(item.get("name")).startswith("example_"):  # A worked example in OpenAI's evals.
+        role = item["name"].removeprefix("example_")
+    if isinstance(content, list):
+        content = "\n".join(_text_of(row, part) for part in content)
+    if role is None or content is None:
+        raise row.problem(f"a turn lacks its role or its content. {_HOW}")
+    text = row.with_cells(content=content).text("content")
+    try:
+        return [Turn.model_validate({"role": str(role).removesuffix("Message"), "content": text})]
+    except ValidationError:
+        raise row.problem(
+            f"a turn has the role {str(role)[:40]!r}. Only system, user and assistant can be sent."
+        ) from None
+
+
+def _text_of(row: Entry, part: Any) -> str:
+    text = part.get("text") if isinstance(part, dict) else part
+    if not isinstance(text, str):
+        raise row.problem("a message holds something other than text, which cannot be sent.")
+    return text
