@@ -21,7 +21,8 @@ from factmorph.records.rankings import Entrant, Ranking, Unranked
 from factmorph.runs.folder import Run
 from factmorph.settings import build
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
-from factmorph.settings.jobs import ALPHA, Checks
+from factmorph.settings.jobs import ALPHA, Checks, NamedColumns
+from factmorph.text.dates import DateOrder
 
 
 def compare(
@@ -36,6 +37,8 @@ def compare(
     judging: Judging | None = None,
     limits: Limits | None = None,
     limit: int | None = None,
+    column: NamedColumns | None = None,
+    date_order: DateOrder | None = None,
     fresh: bool = False,
     reuse: bool = False,
     cache: bool | None = None,
@@ -65,6 +68,7 @@ def compare(
     names = list(map(_name, models, shares))
     asking: dict[str, Any] = {"suite": cases, "prompting": prompting}
     asking |= {"limit": limit, "fresh": fresh, "cache": cache}
+    asking |= {"column": column, "date_order": date_order}
     with ExitStack() as stack:
         root = kept or Path(stack.enter_context(TemporaryDirectory()))
         page = page_path and stack.enter_context(replacing(page_path))

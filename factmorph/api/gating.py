@@ -31,7 +31,8 @@ from factmorph.runs.soundness import (
 from factmorph.settings import build
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
 from factmorph.settings.detectors import DetectorSettings
-from factmorph.settings.jobs import ALPHA, Checks
+from factmorph.settings.jobs import ALPHA, Checks, NamedColumns
+from factmorph.text.dates import DateOrder
 
 _NOTHING_TO_CHECK = (
     "The gate has nothing to check. Give it a baseline or a limit such as min-accuracy, "
@@ -42,7 +43,7 @@ _NOTHING_TO_CHECK = (
 def test(
     suite: Suite,
     *,
-    model: ModelSpec,
+    model: ModelSpec | None = None,
     baseline: Run | StrPath | None = None,
     update_baseline: bool = False,
     output: StrPath = "runs/test",
@@ -58,6 +59,8 @@ def test(
     only: Collection[str] = (),
     limit: int | None = None,
     encoding: str = "utf-8",
+    column: NamedColumns | None = None,
+    date_order: DateOrder | None = None,
     progress: bool = False,
     **checks: Any,
 ) -> GateOutcome:
@@ -95,6 +98,8 @@ def test(
             only=only,
             limit=limit,
             encoding=encoding,
+            column=column,
+            date_order=date_order,
             fresh=True,
             progress=progress,
         )

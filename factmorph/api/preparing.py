@@ -13,13 +13,15 @@ from factmorph.harness import Model, ReplyCache, cache_for
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.runs import Prices, RunInfo
+from factmorph.runs.logs import Log
 from factmorph.runs.prompts import require_sent, settings_for
 from factmorph.runs.reasons import reason_settings
 from factmorph.runs.reopening import reopening_of
 from factmorph.runs.selection import Selection, parse_shard, selecting
-from factmorph.settings.asking import ModelOptions, Prompting
-from factmorph.settings.jobs import Reasons
-from factmorph.suites import read_suite
+from factmorph.settings import Settings, declared, flag_of
+from factmorph.settings.asking import ModelOptions, ModelSpec, Prompting
+from factmorph.settings.jobs import Reasons, SuiteReading
+from factmorph.suites import read_log, read_suite
 from factmorph.suites.provenance import read_provenance
 from factmorph.terminal import printable
 
@@ -33,11 +35,20 @@ def select(
     shard: str | None,
     encoding: str,
     keyless: bool,
+    reading: SuiteReading,
+    log: Log | None = None,
 ) -> AbstractContextManager[Selection]:
+    """The replies of the suite's rows go to `log`."""
     source = retired = None
     if isinstance(suite, str | os.PathLike):
         source, retired = printable(os.fspath(suite)), _retired_from(Path(suite))
-        suite = read_suite(Path(suite), encoding=encoding, keyless=keyless)
+        suite = (
+            log.filled_from(read_log(Path(suite), reading, encoding=encoding, keyless=keyless))
+            if log
+            else read_suite(Path(suite), encoding=encoding, keyless=keyless, reading=reading)
+        )
+    elif reading.column:
+        raise InvalidInput("column= names the columns of a file. Give the suite as a path.")
     return selecting(
         suite if keyless else _keyed(suite),
         source=source,
@@ -46,6 +57,35 @@ def select(
         limit=limit,
         shard=None if shard is None else parse_shard(shard),
     )
+
+
+def open_log(
+    stack: ExitStack, suite: Suite, reading: SuiteReading, model: ModelSpec | None
+) -> Log | None:
+    """The replies come from a column or from a model, and never from both."""
+    if not (column := reading.column.get("reply")):
+        if model is None:
+            raise InvalidInput(
+                "Give --model, or set model under [tool.factmorph]. To judge replies that were "
+                "logged, name their column with --column reply=NAME."
+            )
+        return None
+    if model is not None:
+        raise InvalidInput(
+            "--column reply=NAME judges logged replies, so no model is asked. Leave out one of "
+            "them. To say which column is the key, use --column answer=NAME."
+        )
+    name = os.fspath(suite) if isinstance(suite, str | os.PathLike) else ""
+    return stack.enter_context(closing(Log.of(Path(name), column)))
+
+
+def refuse_for_a_log(*settings: Settings | None, **wanted: object) -> None:
+    """Each of these is about asking a model. `wanted` has values by the names of their flags."""
+    for each in filter(None, settings):
+        changed = each.model_dump(exclude_defaults=True, exclude={"seed"})
+        wanted |= {x.name: True for x in declared(type(each)) if x.field in changed}
+    if name := next((name for name, value in wanted.items() if value), None):
+        raise InvalidInput(f"{flag_of(name)} needs a model, and logged replies have none. Drop it.")
 
 
 def _retired_from(suite: Path) -> tuple[str, ...] | None:
@@ -82,7 +122,7 @@ def describe(
         reader=Reader().settings,
         reasons=reason_settings(reasons) if reasons else None,
         prices=prices,
-        reopening=reopening_of(model, options),
+        reopening=None if isinstance(model, Log) else reopening_of(model, options),
     )
 
 

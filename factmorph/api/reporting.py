@@ -14,7 +14,9 @@ from factmorph.reports.markdown import markdown_report
 from factmorph.reports.side_by_side import LETTERS, contrasts
 from factmorph.reports.terminal import terminal_report
 from factmorph.runs.folder import Run, files_of, load_run
+from factmorph.settings.jobs import NamedColumns, SuiteReading
 from factmorph.suites import read_suite
+from factmorph.text.dates import DateOrder
 
 
 def report(
@@ -43,11 +45,22 @@ def report(
     return write_reports(forms, partial(terminal_report, loaded, found), inputs)
 
 
-def export(suite: StrPath, *, to: str, output: StrPath, encoding: str = "utf-8") -> Exported:
+def export(
+    suite: StrPath,
+    *,
+    to: str,
+    output: StrPath,
+    encoding: str = "utf-8",
+    column: NamedColumns | None = None,
+    date_order: DateOrder | None = None,
+) -> Exported:
     """Write a suite for "inspect" (Inspect AI), "promptfoo", "drowzee" or "halueval".
 
     `output` is a .json or .jsonl file. The result counts the `cases` written, and those `left_out`
     because the tool's layout cannot hold them.
     """
     check_outputs([Path(output)], [Path(suite)])
-    return write_export(read_suite(Path(suite), encoding=encoding), to, Path(output))
+    reading = SuiteReading(column=column, date_order=date_order)
+    return write_export(
+        read_suite(Path(suite), encoding=encoding, reading=reading), to, Path(output)
+    )

@@ -5,11 +5,11 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
-from factmorph.api.preparing import Suite, describe, open_cache, select
+from factmorph.api.preparing import Suite, describe, open_cache, open_log, refuse_for_a_log, select
 from factmorph.api.run_steps import RunSteps
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, as_named
-from factmorph.harness import open_model
+from factmorph.harness import Model, open_model
 from factmorph.harness.calls import Calls
 from factmorph.harness.cluster import for_scoring
 from factmorph.records.calibrations import Calibration
@@ -23,13 +23,14 @@ from factmorph.runs.shards import in_order, merge_into
 from factmorph.runs.writer import RunFiles, writing
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, Prompting
 from factmorph.settings.detectors import DetectorSettings
-from factmorph.settings.jobs import Hunting, Reasons
+from factmorph.settings.jobs import Hunting, NamedColumns, Reasons, SuiteReading
+from factmorph.text.dates import DateOrder
 
 
 def run(
     suite: Suite,
     *,
-    model: ModelSpec,
+    model: ModelSpec | None = None,
     output: StrPath,
     options: ModelOptions | None = None,
     prompting: Prompting | None = None,
@@ -46,6 +47,8 @@ def run(
     limit: int | None = None,
     shard: str | None = None,
     encoding: str = "utf-8",
+    column: NamedColumns | None = None,
+    date_order: DateOrder | None = None,
     fresh: bool = False,
     reuse: bool = False,
     cache: bool | None = None,
@@ -56,6 +59,9 @@ def run(
 
     `model` is a spec such as "ollama:llama3.2", or a function from a prompt to a reply. `only`
     (qids or families), `limit` and `shard` ("2/8") choose among the cases.
+
+    `column` names a file's columns, as in {"question": "Frage"}. With {"reply": "response"}, the
+    replies that were logged there are judged, and no `model` is given.
 
     An unfinished run in `output` resumes. A finished one is refused, unless `fresh` replaces it or
     `reuse` keeps its replies. Replies come from the cache only if the weights are pinned, or if
@@ -78,9 +84,13 @@ def run(
     if fresh:
         supersede(path)
     with Calls(limits, ask_again=ask_again) as calls, ExitStack() as stack:
-        selection = stack.enter_context(select(suite, only, limit, shard, encoding, scoring))
-        tested = open_model(model, for_scoring(model, options) if scoring else options)
-        stack.callback(tested.close)
+        reading = SuiteReading(column=column, date_order=date_order)
+        if log := open_log(stack, suite, reading, model):
+            refuse_for_a_log(options, prompting, diagnose=diagnose, with_reasons=reasons, hunt=hunt)
+        selection = stack.enter_context(
+            select(suite, only, limit, shard, encoding, scoring, reading, log)
+        )
+        tested = log or _opened(stack, model, options, scoring=scoring)
         folder = stack.enter_context(writing(path))
         info = describe(selection, tested, options, prompting, prices, reasons)
         plan = plan_run(selection, info, folder, fresh=fresh, reuse=reuse)
@@ -97,6 +107,14 @@ def run(
         steps.score(stored)
     access = Access(model, options, judging, calls.limits, calls.spent)
     return replace(stored, path=as_named(output, path), access=access)
+
+
+def _opened(
+    stack: ExitStack, model: ModelSpec | None, options: ModelOptions | None, *, scoring: bool
+) -> Model:
+    assert model is not None
+    tested = open_model(model, for_scoring(model, options) if scoring else options)
+    return stack.enter_context(closing(tested))
 
 
 def supersede(output: Path) -> None:
@@ -118,6 +136,8 @@ def dry_run(
     limit: int | None = None,
     shard: str | None = None,
     encoding: str = "utf-8",
+    column: NamedColumns | None = None,
+    date_order: DateOrder | None = None,
     fresh: bool = False,
     reuse: bool = False,
     cache: bool | None = None,
@@ -128,7 +148,12 @@ def dry_run(
     With `keyless` a case may lack its answer, as in a run with an oracle or detectors.
     """
     with ExitStack() as stack:
-        selection = stack.enter_context(select(suite, only, limit, shard, encoding, keyless))
+        reading = SuiteReading(column=column, date_order=date_order)
+        if open_log(stack, suite, reading, model):
+            refuse_for_a_log(dry_run=True)
+        selection = stack.enter_context(
+            select(suite, only, limit, shard, encoding, keyless, reading)
+        )
         path = None if output is None else Path(output).absolute()
         tested = stack.enter_context(closing(open_model(model, options)))
         folder = stack.enter_context(closing(RunFiles(path))) if path else None

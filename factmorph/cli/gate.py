@@ -29,7 +29,7 @@ from factmorph.cli.runs import Cache, Detectors, Only, Reuse, Tuning, refuse_idl
 from factmorph.errors import BrokenRun
 from factmorph.settings import Setting
 from factmorph.settings.asking import Judging, Limits, ModelOptions, Prompting
-from factmorph.settings.jobs import BASELINE, LIMIT, MODEL, ORACLE, SUITE, Checks
+from factmorph.settings.jobs import BASELINE, LIMIT, MODEL, ORACLE, SUITE, Checks, SuiteReading
 from factmorph.terminal import printable
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ _MAY_HOLD_A_KEY = ("header", "--extra-body", "://")
 
 def test(
     suite: Annotated[Path, SUITE],
-    model: Annotated[str, MODEL],
+    model: Annotated[str | None, MODEL] = None,
     baseline: _Baseline = None,
     update_baseline: Annotated[
         bool, flag("", "Record the baseline, in place of comparing.")
@@ -58,6 +58,7 @@ def test(
     oracle: Annotated[Path | None, ORACLE] = None,
     detectors: Detectors = None,
     *,
+    reading: SuiteReading,
     checks: Checks,
     prompting: Prompting,
     options: ModelOptions,
@@ -91,6 +92,7 @@ def test(
             limit=limit,
             encoding=encoding,
             progress=True,
+            **reading.given(),
             **checks.given(),
         )
     _show(outcome, as_json)
@@ -183,6 +185,7 @@ def compare(
     base_url: Annotated[list[str] | None, _in_turn("URL", "The server")] = None,
     api_key_env: Annotated[list[str] | None, _in_turn("NAME", "The key's variable")] = None,
     *,
+    reading: SuiteReading,
     checks: Annotated[Checks, Take(only=["alpha", "max_unscored"])],
     prompting: Prompting,
     options: Annotated[ModelOptions, Take(without=["base_url", "api_key_env", "scheduler"])],
@@ -210,6 +213,7 @@ def compare(
             cache=cache,
             html=html,
             progress=True,
+            **(reading.given() if suite else {}),
             **checks.given(),
         )
     print(ranking.model_dump_json(indent=2) if as_json else ranking_text(ranking))

@@ -29,7 +29,16 @@ from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.settings import declared, flag_of, names_in
 from factmorph.settings.asking import Judging, Limits, ModelOptions, Prompting
 from factmorph.settings.detectors import DetectorSettings
-from factmorph.settings.jobs import DETECTORS, LIMIT, MODEL, ORACLE, SUITE, Hunting, Reasons
+from factmorph.settings.jobs import (
+    DETECTORS,
+    LIMIT,
+    MODEL,
+    ORACLE,
+    SUITE,
+    Hunting,
+    Reasons,
+    SuiteReading,
+)
 from factmorph.terminal import printable
 
 if TYPE_CHECKING:
@@ -49,7 +58,7 @@ _SHARED_WITH_DETECTORS = ("seed", "nli_model", "embedder", "index")
 
 def run(
     suite: Annotated[Path, replace(SUITE, key=False)],
-    model: Annotated[str, MODEL],
+    model: Annotated[str | None, MODEL] = None,
     output: Annotated[Path | None, output("DIR", "The run folder.")] = None,
     fresh: Fresh = False,
     reuse: Reuse = False,
@@ -82,6 +91,7 @@ def run(
         str | None, flag("NAME", "An embedder for the detectors alone.", rare=True)
     ] = None,
     *,
+    reading: SuiteReading,
     prompting: Prompting,
     options: ModelOptions,
     limits: Limits,
@@ -109,6 +119,7 @@ def run(
         "fresh": fresh,
         "reuse": reuse,
         "cache": cache,
+        **reading.given(),
     }
     if dry_run:
         from factmorph.reports.forecast import forecast_text

@@ -12,7 +12,7 @@ from factmorph.cli.command import Encoding, Json, argument, flag, output
 from factmorph.records.cases import ALL_KINDS
 from factmorph.records.forms import FORMS
 from factmorph.settings.asking import SEED, Paraphrasing
-from factmorph.settings.jobs import CEILING, Sources
+from factmorph.settings.jobs import CEILING, Sources, SuiteReading
 from factmorph.terminal import printable, wrapped
 
 _Suite = Annotated[Path, argument("SUITE", "A suite.")]
@@ -84,10 +84,12 @@ def export(
     ],
     output: Annotated[Path, output("FILE", "A .json or .jsonl file.")],
     encoding: Encoding = "utf-8",
+    *,
+    reading: SuiteReading,
 ) -> None:
     from factmorph.reports.figures import counted
 
-    done = factmorph.export(suite, to=to, output=output, encoding=encoding)
+    done = factmorph.export(suite, to=to, output=output, encoding=encoding, **reading.given())
     print(f"Wrote {counted(done.cases, 'case')} to {printable(str(output))}")
     if done.left_out:
         print(f"Left out {counted(done.left_out, done.other)}: {done.holds}.")

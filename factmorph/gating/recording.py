@@ -27,6 +27,10 @@ def record_baseline(
     cases = list(judged_cases(run.outcomes()))
     baseline = baseline_of(run, cases)
     file = path.absolute()  # The model's code may change the working folder.
+    if run.info.settings.is_logged:
+        write_baseline(file, baseline)
+        right = sum(case.verdicts == ("correct",) for case in cases)
+        return Recorded(path=str(path), cases=len(cases), steadily_right=right, observations=1)
     with closing(Reasker(run, access, Progress())) as model:
         model.load([case.qid for case in cases])
 

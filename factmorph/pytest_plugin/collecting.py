@@ -7,13 +7,18 @@ import pytest
 
 from factmorph.pytest_plugin.marker import settings_of
 from factmorph.runs.selection import selecting
-from factmorph.suites import read_suite
+from factmorph.suites import read_log, read_suite
 
 
 def family_parameters(test: pytest.Item) -> list[Any]:
     settings = settings_of(test)
     labels: dict[str, set[str]] = {}
-    cases = read_suite(settings.suite, keyless=bool(settings.values.get("oracle")))
+    reading, keyless = settings.reading, bool(settings.values.get("oracle"))
+    cases = (
+        (case for case, _ in read_log(settings.suite, reading, keyless=keyless))
+        if "reply" in reading.column
+        else read_suite(settings.suite, keyless=keyless, reading=reading)
+    )
     limit = settings.values.get("limit")
     with selecting(cases, source=str(settings.suite), limit=limit) as selection:
         for case in selection.cases():

@@ -16,7 +16,7 @@ from factmorph.settings.asking import (
     Prompting,
 )
 from factmorph.settings.detectors import DetectorSettings
-from factmorph.settings.jobs import Checks
+from factmorph.settings.jobs import Checks, SuiteReading
 from factmorph.settings.project import KEYWORDS, beneath, checked_settings, read_config
 
 
@@ -33,10 +33,14 @@ class Marked:
     def detectors(self) -> list[str]:
         return names_in(self.values.get("detectors") or [])
 
+    @property
+    def reading(self) -> SuiteReading:
+        return build(SuiteReading, self.values)
+
     def run_arguments(self) -> dict[str, Any]:
         """The keywords of `factmorph.run`."""
         get = self.values.get
-        if get("model") is None:
+        if get("model") is None and "reply" not in self.reading.column:
             raise InvalidInput(
                 "No model is named. Give one as model= in the marker, from a factmorph_model "
                 "fixture, with --factmorph-model, or in [tool.factmorph]."
@@ -44,6 +48,7 @@ class Marked:
         return {
             # A function is looked up again by its name, so that a patch of that name holds.
             "model": getattr(*self._home) if self._home else get("model"),
+            **self.reading.given(),
             "limit": get("limit"),
             "oracle": get("oracle"),
             "detectors": self.detectors,

@@ -10,6 +10,7 @@ from factmorph.errors import InvalidInput
 from factmorph.files import digest_of
 from factmorph.harness import Model, Spent, open_model
 from factmorph.records.runs import Reopening, RunInfo, RunSettings
+from factmorph.runs.logs import CANNOT_BE_ASKED, Log
 from factmorph.runs.plan import changes_in_words
 from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec
 
@@ -38,6 +39,8 @@ def reopening_of(model: Model, options: ModelOptions | None) -> Reopening | None
 
 def reopen_as_recorded(info: RunInfo, options: ModelOptions | None) -> Model:
     """Without a record of the key's variable, another service's key could be sent to the server."""
+    if info.settings.is_logged:
+        raise InvalidInput(CANNOT_BE_ASKED)
     if (recorded := info.reopening) is None:
         raise InvalidInput("The run does not record how to reach its model.")
     given = options.model_dump(exclude_defaults=True) if options else {}
@@ -54,6 +57,8 @@ def reopen(settings: RunSettings, model: ModelSpec | None, options: ModelOptions
 
     `model` is for a function that cannot be imported, and `options` for what a run does not store.
     """
+    if settings.is_logged:
+        return Log(settings.model)
     stored: dict[str, JsonValue] = {name: settings.options.get(name) for name in _STORED_OPTIONS}
     stored["base_url"] = settings.endpoint
     given = options.model_dump(exclude_defaults=True) if options else {}

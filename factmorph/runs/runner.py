@@ -14,6 +14,7 @@ from factmorph.records.results import Result
 from factmorph.records.runs import RunInfo
 from factmorph.records.summaries import Summary
 from factmorph.runs.folder import Outcome, Run
+from factmorph.runs.logs import Log
 from factmorph.runs.plan import Plan, Slot, nothing_to_replace
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import request_for
@@ -45,7 +46,11 @@ class Runner:
         self._announce()
         clock_start = time.monotonic() - plan.elapsed
         requests = self._requests(in_flight, logprobs)
-        replies = self._calls.ask(model, requests, cache, resuming=plan.kept > 0)
+        replies = (
+            ((slot, model.reply_to(slot[0])) for slot, _ in requests)
+            if isinstance(model, Log)
+            else self._calls.ask(model, requests, cache, resuming=plan.kept > 0)
+        )
         with closing(replies), self._progress.counting("Replies", plan.total, plan.kept) as advance:
             first = self._trial(replies)
             begin = folder.resume if plan.kept else folder.start
@@ -100,7 +105,8 @@ class Runner:
             self._progress.say(f"{self._folder.path} holds {kept:,} of the {total:,} replies.")
         if left:
             wanted = "one reply" if left == 1 else f"{left:,} replies"
-            self._progress.say(f"Asking {self._info.settings.model} for {wanted}.")
+            verb = "Reading" if self._info.settings.is_logged else "Asking"
+            self._progress.say(f"{verb} {self._info.settings.model} for {wanted}.")
 
     def _requests(
         self, in_flight: dict[Slot, Case], logprobs: int | None

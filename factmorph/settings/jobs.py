@@ -1,6 +1,6 @@
 """Which facts, cases and model a job works on, and what its gate requires."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -94,6 +94,8 @@ FIELDS = (
     *("qid", "family", "category", "reasoning"),
 )
 """What a column of a question set can be named as."""
+NamedColumns = Mapping[str, str] | Sequence[str]
+"""Headings by field, or texts such as "question=Frage"."""
 
 
 class SuiteReading(Settings):

@@ -50,6 +50,8 @@ class _Reader:
         return found
 
     def value(self, token: re.Match[str]) -> Any:
+        if token["text"] and "\\" not in token["text"]:
+            return token["text"][1:-1]
         if written := token["text"] or token["number"]:
             with warnings.catch_warnings(action="ignore"):  # about unknown escapes
                 return ast.literal_eval(written.replace("\r", r"\r").replace("\n", r"\n"))
