@@ -7,6 +7,7 @@ from factmorph.records.cases import Case
 from factmorph.records.diagnoses import Diagnosis, ReasonCheck, RetrievalCheck
 from factmorph.records.estimates import ReplyEstimate
 from factmorph.records.replies import Context, Finish, Reply, Token
+from factmorph.records.support import ReplySupport
 from factmorph.records.verdicts import Label, Verdict
 
 
@@ -35,6 +36,8 @@ class Result(Record):
     contexts: tuple[Context, ...] | None = None
     """What the model retrieved. None if it did not say, and empty if it found nothing."""
     retrieval: RetrievalCheck | None = None
+    support: ReplySupport | None = None
+    """Whether those contexts support what the reply says."""
     diagnosis: Diagnosis | None = None
     reasons: ReasonCheck | None = None
     estimate: ReplyEstimate | None = None
@@ -84,6 +87,10 @@ class Result(Record):
     @property
     def is_flagged(self) -> bool:
         return self.estimate is not None and self.estimate.verdict == "flagged"
+
+    @property
+    def is_unsupported(self) -> bool:
+        return self.support is not None and self.support.outcome == "unsupported"
 
     def as_reply(self) -> Reply:
         """The reply as it arrived, to be judged again."""

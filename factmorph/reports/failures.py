@@ -10,6 +10,7 @@ from factmorph.records.diagnoses import RETRIEVAL_CAUSES
 from factmorph.records.results import Result
 from factmorph.records.verdicts import FAILED
 from factmorph.reports.estimates import parts_text
+from factmorph.reports.marks import bracketed, mark_text, marks_of
 from factmorph.reports.proofs import drawn, outline, refutation
 from factmorph.reports.retrieval import contexts_text
 from factmorph.runs.folder import Outcome, Run
@@ -22,11 +23,13 @@ _LABEL_WIDTH = 11
 
 def failure_text(case: Case, result: Result, *, with_contexts: bool = True) -> str:
     """Question, reply, expected answer, verdict, proof and any diagnosis. Safe to print."""
+    marks = marks_of(result)
     parts = [
         _field("Question", case.question),
-        _field("Reply", clipped(result.reply, REPLY_LIMIT).strip() or "(empty)"),
+        _field("Reply", bracketed(clipped(result.reply, REPLY_LIMIT), marks).strip() or "(empty)"),
         _field("Expected", expected_answer(case)),
         _field("Estimate" if result.estimate else "Verdict", verdict_text(result)),
+        *(_field(mark.label, mark_text(result.reply, mark)) for mark in marks),
     ]
     for label, steps in (
         ("Proof:" if case.proof else "Evidence:", outline(case)),
@@ -88,6 +91,8 @@ def findings(result: Result) -> list[tuple[str, str]]:
         found.append(("Diagnosis", f"{in_words(diagnosis.cause)}: {diagnosis.explanation}"))
         if diagnosis.smallest_question:
             found.append(("Smallest", diagnosis.smallest_question))
+    if result.support and result.support.why:
+        found.append(("Claims", f"not checked: {result.support.why}"))
     if reasons := result.reasons:
         found.append(("Reasons", f"{in_words(reasons.outcome)}: {reasons.explanation}"))
     return found

@@ -12,6 +12,7 @@ from factmorph.records.replies import Context
 from factmorph.records.results import Result
 from factmorph.reports.estimates import shown_verdict
 from factmorph.reports.failures import REPLY_LIMIT, expected_answer, findings
+from factmorph.reports.marks import marks_of, quoted, stretches
 from factmorph.reports.proofs import Step, outline, refutation
 from factmorph.reports.retrieval import context_heading
 from factmorph.runs.folder import Outcome, Run
@@ -97,7 +98,10 @@ def listed(run: Run, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
     room = ROW_LIMIT
     for _, group in groupby(outcomes, key=lambda outcome: outcome[0].family):
         family = list(group)
-        if any(shown_verdict(row) not in ("correct", "estimate: passed") for _, row in family):
+        if any(
+            row.is_unsupported or shown_verdict(row) not in ("correct", "estimate: passed")
+            for _, row in family
+        ):
             yield from family
             room -= len(family)
         if room <= 0:
@@ -121,7 +125,21 @@ def _reply(result: Result) -> Fields:
     def shown(text: str) -> str:
         return printable(clipped(text.strip(), REPLY_LIMIT))
 
+    marks = marks_of(result)
+    pieces = stretches(clipped(result.reply.rstrip(), REPLY_LIMIT), marks) if marks else []
     optional = {
+        "stretches": [(printable(text), tone) for text, tone in pieces],
+        "marks": [
+            (
+                x.label,
+                x.tone,
+                shown(x.why),
+                quoted(result.reply[x.start : x.end]),
+                shown(x.evidence),
+            )
+            for x in marks
+        ],
+        "support": result.support.outcome if result.support else None,
         "repeat": result.repeat,
         "read": shown(result.read or ""),
         "why": shown((result.estimate or result).why),

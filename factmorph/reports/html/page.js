@@ -22,8 +22,8 @@ const tag = (text, tone = text) => element("span", `tag ${tone}`, text);
 const note = (...children) => element("p", "note", ...children);
 const block = (title, ...body) => element("div", "", element("h3", "", ...[title].flat()), ...body);
 
-function quoted(text) {
-  const node = element("pre", "", text || "(empty)");
+function quoted(...parts) {
+  const node = element("pre", "", ...(parts.some(Boolean) ? parts : ["(empty)"]));
   node.dir = "auto";
   node.tabIndex = 0; // A long reply scrolls, so the keyboard has to reach it.
   return node;
@@ -37,6 +37,7 @@ const FACETS = {
   ...Object.fromEntries(dimensions.map((name) => [name, (row) => [cases[row.case][name]]])),
   cause: (row) => [row.cause],
   retrieval: (row) => [row.retrieval],
+  support: (row) => [row.support],
   reasons: (row) => [row.reasons],
   violation: (row) => (row.violations ?? []).map(([relation]) => relation),
   change: (row) => row.changes ?? [],
@@ -70,7 +71,8 @@ function setFilters(values) {
 }
 
 function resetFilters() {
-  setFilters(run.rows.some((row) => failed.includes(row.verdict)) ? { verdict: "failed" } : {});
+  if (run.rows.some((row) => failed.includes(row.verdict))) setFilters({ verdict: "failed" });
+  else setFilters(run.rows.some((row) => row.support === "unsupported") ? { support: "unsupported" } : {});
 }
 
 function showMore() {
@@ -92,7 +94,7 @@ function listItem(row) {
     "",
     tag(row.verdict),
     element("span", "question", question),
-    element("span", "said", ...expected, `, got: ${row.reply.slice(0, 200) || "nothing"}`),
+    element("span", "said", row.support === "unsupported" && tag("unsupported", "warn"), ...expected, `, got: ${row.reply.slice(0, 200) || "nothing"}`),
   );
   const details = element("details", "", summary);
   details.addEventListener("toggle", () => details.append(detail(row)), { once: true });
@@ -128,10 +130,15 @@ function reply(owner, row) {
   ];
   return block(
     title,
-    quoted(row.reply),
+    quoted(...(row.stretches ?? [[row.reply]]).map(([text, tone]) => (tone ? element("mark", tone, text) : text))),
     note(tag(row.verdict), " ", row.why),
+    ...(row.marks ?? []).map(markedPart),
     row.thinking && element("div", "", note("Its reasoning, which is not judged:"), quoted(row.thinking)),
   );
+}
+
+function markedPart([label, tone, why, words, evidence]) {
+  return element("div", `marked ${tone}`, note(tag(label, tone), " ", why), element("p", "", words), evidence && note(evidence));
 }
 
 function retrieved(row) {

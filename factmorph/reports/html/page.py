@@ -141,6 +141,7 @@ def _choices(views: Sequence[RunView]) -> dict[str, list[str]]:
         found["estimate"] += (f"estimate: {call}" for call in CALLS if estimates)
         found["cause"] += view.inquiries.causes
         found["retrieval"] += (row["retrieval"] for row in view.rows if "retrieval" in row)
+        found["support"] += (row["support"] for row in view.rows if "support" in row)
         found["reasons"] += view.inquiries.reasons
         found["change"] += (change for row in view.rows for change in row.get("changes", ()))
     return {name: list(dict.fromkeys(values)) for name, values in found.items()}
