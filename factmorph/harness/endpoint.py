@@ -15,8 +15,9 @@ from requests.adapters import HTTPAdapter
 
 from factmorph.errors import InvalidInput
 from factmorph.harness import failures
-from factmorph.harness.redaction import Redactor, secrets_in, without
+from factmorph.harness.redaction import Redactor, masked, secrets_in, without
 from factmorph.harness.replies import MAX_REPLY_BYTES
+from factmorph.harness.streams import LAST_LINE, Event, Stream, is_stream, read_stream
 from factmorph.retrying import retry_after
 from factmorph.settings.asking import ModelOptions
 from factmorph.terminal import clipped
@@ -38,6 +39,7 @@ _OUT_OF_QUOTA = re.compile(
 )
 _DAILY_LIMIT = re.compile(r"per[ -]day|daily (quota|limit)", re.IGNORECASE)
 _NO_SUCH_MODEL = re.compile(r"model_not_found|DeploymentNotFound|invalid model", re.IGNORECASE)
+_LIKE_A_STREAM = re.compile(r"\s*(?:data:|event:|\{.*\}\r?\n\{)")
 _CONNECT_TIMEOUT = 5.0
 _LONGEST_QUOTE = 600
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -175,9 +177,12 @@ class Endpoint:
         self._adapter = HTTPAdapter(pool_maxsize=1024)
 
     def post(self, body: Any, timeout: float, query: Mapping[str, Any] | None = None) -> Any:
+        """The JSON that came back, or a `Stream` that carries no error."""
         response, content = self._exchange(self._request(body, query), timeout)
         # Some frameworks answer every POST with 201.
         status = 200 if response.status_code == 201 else response.status_code
+        if status == 200 and is_stream(response.headers):
+            return self._without_failure(read_stream(response.headers, content))
         try:
             parsed = json.loads(content)
         except (ValueError, RecursionError):
@@ -206,15 +211,25 @@ class Endpoint:
     def close(self) -> None:
         self._adapter.close()
 
+    def _without_failure(self, stream: Stream) -> Stream:
+        if failed := next((event for event in stream if event.is_failure), None):
+            words = _failure_words(failed)
+            shown = f"the stream carries an error: {self.quoted(words)}"
+            raise Refusal(_status_within(failed.fields), words[:_LONGEST_QUOTE], None, shown=shown)
+        if not stream:
+            raise failures.Transient("the stream is empty")
+        return stream
+
     def _not_json(self, kind: str, words: str) -> failures.CallFailed:
         start = self.quoted(words, 120)
+        if _LIKE_A_STREAM.match(words):
+            return failures.Rejected(
+                f"{self.url} seems to send a stream, but calls it {self.quoted(kind) or 'nothing'}."
+                " Have it send text/event-stream or application/x-ndjson, or switch streaming off."
+            )
         if "html" in kind:
             return failures.Transient(
                 f'{self.url} sent a web page, not JSON: "{start}". Check the URL.'
-            )
-        if "event-stream" in kind or "ndjson" in kind:
-            return failures.Rejected(
-                f"{self.url} sent a stream of events, not one JSON value. Switch streaming off."
             )
         return failures.Transient(f"the reply is not valid JSON: {start or '(empty)'}")
 
@@ -236,9 +251,13 @@ class Endpoint:
         try:
             # The adapter follows no redirect, so keys go to no other host.
             with self._adapter.send(request, timeout=timeouts, **self._settings) as response:
-                content = bytearray()
+                content, streams = bytearray(), is_stream(response.headers)
                 while chunk := response.raw.read1(2**16, decode_content=True):
                     content += chunk
+                    if streams and (
+                        end := LAST_LINE.search(content, len(content) - len(chunk) - 16)
+                    ):
+                        return response, bytes(content[: end.end()])
                     if len(content) > MAX_REPLY_BYTES:
                         raise failures.CallFailed(
                             f"the reply is larger than {MAX_REPLY_BYTES >> 20} MiB"
@@ -274,7 +293,11 @@ def _without_markup(page: str) -> str:
     return html.unescape(_MARKUP.sub(" ", page))
 
 
-def _status_within(body: dict[str, Any]) -> int:
+def _failure_words(event: Event) -> str:
+    return error_words(masked(event.data)) or event.kind
+
+
+def _status_within(body: Mapping[str, Any]) -> int:
     """Gateways send 200 before the model answers, and put a later failure's status in the body."""
-    code = body["error"].get("code") if isinstance(body["error"], dict) else None
+    code = body["error"].get("code") if isinstance(body.get("error"), dict) else None
     return code if isinstance(code, int) and 400 <= code < 600 else 502

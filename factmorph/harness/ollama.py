@@ -116,6 +116,7 @@ def server_url(host: str) -> SplitResult:
 class OllamaModel(ServedModel):
     # Ollama queues what it cannot run, and the wait would count against the time-out.
     concurrency = 4
+    reserved_fields = (*ServedModel.reserved_fields, "stream")
 
     def __init__(
         self, name: str, endpoint: Endpoint, options: ModelOptions, installed: Installed

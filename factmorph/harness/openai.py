@@ -11,9 +11,11 @@ from pydantic import ValidationError
 from factmorph.errors import InvalidInput, first_problem
 from factmorph.harness import failures
 from factmorph.harness.endpoint import Endpoint, Refusal, parse_url, read_key
+from factmorph.harness.joining import Joiner
 from factmorph.harness.model import Model, Request, accept_only
-from factmorph.harness.openai_replies import Choice, Completion
+from factmorph.harness.openai_replies import Choice, Completion, completion_of
 from factmorph.harness.served import OPTIONS, ServedModel, overlaid, without_unset
+from factmorph.harness.streams import Stream
 from factmorph.records.replies import Reply
 from factmorph.settings.asking import ModelOptions
 
@@ -75,6 +77,7 @@ class OpenAIModel(ServedModel):
         self._limit_field = "max_tokens"
         self._refused: frozenset[str] = frozenset()
         self._accepted: set[str] = set()
+        self._joiner = Joiner(deltas=True)
 
     def body(self, request: Request) -> dict[str, Any]:
         thinking = self.options.thinking
@@ -101,7 +104,9 @@ class OpenAIModel(ServedModel):
         if len(requests) > 1:
             body["n"] = len(requests)
         try:
-            completion = Completion.model_validate(self.endpoint.post(body, timeout))
+            sent = self.endpoint.post(body, timeout)
+            whole = completion_of(sent, self._joiner) if isinstance(sent, Stream) else sent
+            completion = Completion.model_validate(whole)
         except Refusal as refusal:
             if refusal.status == 400 and _OUT_OF_TOKENS in refusal.words:
                 cut = Reply(finish="length", detail="the token limit came before any answer")

@@ -1,10 +1,14 @@
 """Reading a chat completion, as OpenAI and the servers that imitate it really write one."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import BaseModel, Field
 
+from factmorph.harness.joining import Joiner, concatenated
 from factmorph.harness.replies import build_token
+from factmorph.harness.streams import Event, Stream
 from factmorph.records.replies import Finish, Token
 
 
@@ -90,11 +94,64 @@ class Completion(BaseModel):
     system_fingerprint: str | None = None
 
 
+class _ChunkChoice(Choice):
+    index: int | None = None
+    delta: _Message | None = None
+
+    @property
+    def piece(self) -> Choice:
+        return Choice(message=self.delta or self.message)
+
+
+class _Chunk(BaseModel):
+    choices: list[_ChunkChoice] | None = None
+    usage: _Usage | None = None
+    model: str | None = None
+    system_fingerprint: str | None = None
+
+
+def completion_of(stream: Stream, joiner: Joiner) -> Completion:
+    """The completion that a stream's chunks add up to."""
+    stream.require_whole_events()
+    chunks = [_Chunk.model_validate(event.fields) for event in stream]
+    parts: dict[int, list[_ChunkChoice]] = defaultdict(list)
+    for part in (part for chunk in chunks for part in chunk.choices or ()):
+        parts[part.index or 0].append(part)
+    ending = [event for event in stream[-1:] if event.kind == "done"]
+    whole = {
+        name: value
+        for chunk in chunks
+        for name in ("usage", "model", "system_fingerprint")
+        if (value := getattr(chunk, name))
+    }
+    return Completion(
+        choices=[_choice_of(parts[at], ending, joiner) for at in sorted(parts)], **whole
+    )
+
+
+def _choice_of(parts: list[_ChunkChoice], ending: list[Event], joiner: Joiner) -> Choice:
+    events = [Event({"text": x.piece.output, "finish_reason": x.finish_reason}) for x in parts]
+    text, _ = joiner.join([*events, *ending], lambda event: event.fields.get("text"))
+    tokens = [token for x in parts if x.logprobs for token in x.logprobs.content or ()]
+    return Choice(
+        message=_Message(content=text, reasoning=concatenated(x.piece.thinking for x in parts)),
+        finish_reason=next((x.finish_reason for x in reversed(parts) if x.finish_reason), None),
+        logprobs=_Logprobs(content=tokens),
+    )
+
+
+def finish_among(reasons: Iterable[str]) -> Finish:
+    """The worst of them."""
+    found = set(map(finish_of, reasons))
+    worst_first: tuple[Finish, ...] = ("blocked", "error", "length")
+    return next((finish for finish in worst_first if finish in found), "stop")
+
+
 def finish_of(reason: str) -> Finish:
-    match reason.lower():
-        case "length" | "max_tokens" | "model_length":
+    match reason.lower().replace("-", "_"):
+        case "length" | "max_tokens" | "model_length" | "model_context_window_exceeded":
             return "length"
-        case "content_filter" | "safety":
+        case "content_filter" | "safety" | "recitation":
             return "blocked"
         case "error" | "abort" | "insufficient_system_resource":
             return "error"

@@ -16,16 +16,16 @@ from factmorph.records.replies import Finish, Reply, Token
 from factmorph.settings.asking import ModelOptions
 
 OPTIONS = ("base_url", "api_key_env", "headers", "extra_body", "thinking")
-_RESERVED_FIELDS = ("messages", "model", "n", "stream")
 
 
 class ServedModel(Model):
     gives_logprobs = True
+    reserved_fields: tuple[str, ...] = ("messages", "model", "n")
 
     def __init__(
         self, spec: str, endpoint: Endpoint, options: ModelOptions, digest: str | None = None
     ) -> None:
-        for name in _RESERVED_FIELDS:
+        for name in self.reserved_fields:
             if name in options.extra_body:
                 raise InvalidInput(f"--extra-body cannot set {name!r}. Leave it out.")
         settings: dict[str, JsonValue] = {

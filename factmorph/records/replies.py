@@ -1,5 +1,6 @@
 """What came back from one call of a model: its text, its tokens and what it retrieved."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal
 
@@ -12,12 +13,14 @@ _TITLE = ("title", "document_name", "name")
 _SOURCE = ("source", "url", "uri", "file_name", "filename", "file_path", "filepath", "path", "id")
 _NESTED = ("node", "document", "content", "payload", "_source", "metadata", "meta")
 _DEEPEST = 3
+_LINK = re.compile(r"https?://\S+|\S+\.(?:pdf|md|txt|html?|docx?|csv|json)(?:#\S*)?", re.I)
 
 
 class Context(Record):
     """A passage that a model retrieved for one answer."""
 
-    text: str
+    text: str = ""
+    """Empty for a source of which only the title or the link is known."""
     title: str = ""
     source: str = ""
     """A file, URL or id."""
@@ -25,7 +28,9 @@ class Context(Record):
 
 def read_contexts(given: object) -> tuple[Context, ...] | None:
     """Strings, or dicts and objects that hold one. Anything else raises `ValueError`."""
-    return None if given is None else tuple(x for x in _contexts(given, 0) if x.text.strip())
+    if given is None:
+        return None
+    return tuple(x for x in _contexts(given, 0) if x.text.strip() or x.title or x.source)
 
 
 Contexts = Annotated[tuple[Context, ...] | None, BeforeValidator(read_contexts)]
@@ -49,22 +54,19 @@ def _contexts(given: object, depth: int) -> Iterator[Context]:
     if isinstance(given, Context):
         yield given
     elif isinstance(given, str):
-        yield Context(text=given)
-    elif text := _first(given, _TEXT):
+        yield Context(source=given) if _LINK.fullmatch(given[:2000]) else Context(text=given)
+    elif (text := _first(given, _TEXT)) is not None or _first(given, (*_TITLE, *_SOURCE[:-1])):
         title, source = (_first(given, names) or "" for names in (_TITLE, _SOURCE))
-        yield Context(text=text, title=title, source=source)
-    elif text is not None:
-        return
+        yield Context(text=text or "", title=title, source=source)
     elif isinstance(given, list | tuple | set | Iterator) and depth < _DEEPEST:
         items = list(given)
         is_scored = depth and len(items) == 2 and hasattr(items[1], "__float__")
         for item in items[:1] if is_scored else items:
             yield from _contexts(item, depth + 1)
     else:
-        # Links without their text would make every fact look as if it had not been retrieved.
         raise ValueError(
-            f"a context is {shape_of(given)}, and holds no text. Give each as a string, "
-            "or with its text under text, content or page_content"
+            f"a context is {shape_of(given)}, and holds no text, title or link. "
+            "Give each as a string, or with its text under text, content or page_content"
         )
 
 

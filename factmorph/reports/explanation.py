@@ -11,7 +11,7 @@ from factmorph.records.runs import RunInfo
 from factmorph.reports.estimates import oracle_text, shown_verdict
 from factmorph.reports.failures import failure_text
 from factmorph.reports.figures import percent
-from factmorph.reports.retrieval import NOTHING, context_heading
+from factmorph.reports.retrieval import NO_TEXT, NOTHING, context_heading
 from factmorph.runs.examiner import is_failure
 from factmorph.runs.folder import HUNT, SUITE, SYSTEM, TEMPLATE, Run
 from factmorph.runs.lookup import Found
@@ -69,7 +69,7 @@ def _contexts(run: Run, result: Result) -> Iterator[str]:
         yield "  not reported with this reply"
     for number, context in enumerate(result.contexts or (), 1):
         yield wrapped(context_heading(number, context), "  ")
-        yield wrapped(clipped(context.text, _LONGEST_CONTEXT), "      ")
+        yield wrapped(clipped(context.text or NO_TEXT, _LONGEST_CONTEXT), "      ")
 
 
 def _oracle(run: Run, result: Result) -> Iterator[str]:

@@ -11,6 +11,7 @@ from factmorph.reports.figures import counted
 from factmorph.terminal import clipped, one_line
 
 NOTHING = "none: it retrieved nothing"
+NO_TEXT = "(its text was not given)"
 
 _CONTEXTS_SHOWN = 3
 _CONTEXT_LIMIT = 200
@@ -39,7 +40,7 @@ def contexts_text(result: Result) -> str:
     lines = [
         context_heading(number, context)
         + (": " if context.title or context.source else " ")
-        + clipped(one_line(context.text), _CONTEXT_LIMIT)
+        + clipped(one_line(context.text) or NO_TEXT, _CONTEXT_LIMIT)
         for number, context in sorted(numbered[:_CONTEXTS_SHOWN], key=lambda pair: pair[0])
     ]
     if more := len(numbered) - len(lines):

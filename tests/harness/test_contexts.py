@@ -67,7 +67,7 @@ def test_retrieving_nothing_differs_from_reporting_nothing_even_in_the_cache():
     ("output", "message"),
     [
         ({"reply": "$49"}, "returned a dict with reply"),
-        ({"answer": "$49", "contexts": [{"url": "a.md"}]}, "a dict with url, and holds no text"),
+        ({"answer": "$49", "contexts": [{"rank": 1}]}, "a dict with rank, and holds no text"),
     ],
 )
 def test_a_shape_that_cannot_be_read_stops_the_run_at_its_trial(output, message):

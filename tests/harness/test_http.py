@@ -156,7 +156,6 @@ def test_contexts_usage_and_the_reason_for_stopping_are_read(server):
             Response(200, b"<style>a{}</style><h1>Log in</h1>", {"Content-Type": "text/html"}),
             '"Log in"',
         ),
-        (Response(200, b"data: {}\n\n", {"Content-Type": "text/event-stream"}), "streaming"),
         (Response(200, b"Yes"), "not valid JSON: Yes"),
     ],
 )

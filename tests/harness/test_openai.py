@@ -233,7 +233,7 @@ def test_base_urls_as_people_write_them(monkeypatch, suffix, path):
         ("openai:m", {"base_url": "localhost:8000"}, "base URL is not valid"),
         ("openai:m", {"base_url": "http://localhost:port"}, "base URL is not valid"),
         ("openai:m", {"base_url": "http://localhost", "dtype": "float32"}, "--dtype does not"),
-        ("openai:m", {"base_url": "http://localhost", "extra_body": {"stream": True}}, "stream"),
+        ("openai:m", {"base_url": "http://localhost", "extra_body": {"n": 2}}, "cannot set"),
         ("hf:m", {"base_url": "http://localhost"}, "--base-url does not"),
     ],
 )

@@ -104,6 +104,8 @@ def read_rating(reply: str) -> float | None:
 def _contexts(answer: Answer) -> list[Hit] | NoScore:
     if answer.reply.contexts is None:
         return NoScore("the model reported no contexts with this answer")
+    if not all(context.text.strip() for context in answer.reply.contexts):
+        return NoScore("a context of this answer is only a title or a link")
     return [
         Hit(f"context {number}", context.title, context.text)
         for number, context in enumerate(answer.reply.contexts, 1)

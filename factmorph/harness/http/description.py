@@ -12,7 +12,7 @@ from pydantic import ConfigDict, Field, JsonValue, ValidationError, field_valida
 
 from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import reading
-from factmorph.records.base import Record
+from factmorph.records.base import SparseRecord
 from factmorph.settings.asking import Decoding
 
 _STEP = re.compile(
@@ -53,6 +53,10 @@ class JsonPath:
         for step in _STEP.finditer(rest):
             name = step["name"] or step["index"]
             self._steps.append(step["quoted"] or (_EACH if name in ("*", "") else name))
+
+    @property
+    def is_whole(self) -> bool:
+        return not self._steps
 
     @property
     def takes_each(self) -> bool:
@@ -165,13 +169,16 @@ def _is_empty_item(item: Any, values: Mapping[str, Any]) -> bool:
     return is_bare and all(values[name] is None for name in names)
 
 
-class Description(Record):
+class Description(SparseRecord):
     model_config = ConfigDict(allow_inf_nan=False)
+    left_out_if_empty = ("reply_event", "end_event")
 
     url: str
     method: Literal["POST", "PUT", "PATCH", "GET"] = "POST"
     reply: str
     contexts: str | None = None
+    reply_event: str = ""
+    end_event: str | Literal[False] | None = None
     headers: dict[str, str] = Field(default_factory=dict)
     query: dict[str, str | int | float | bool] = Field(default_factory=dict)
     body: JsonValue = None
@@ -252,7 +259,7 @@ def _check_keys(path: Path, fields: dict[str, Any]) -> None:
     # In TOML, a key below a table's heading belongs to that table.
     for table in ("headers", "query", "body"):
         inner = fields[table] if isinstance(fields.get(table), dict) else {}
-        for name in ("url", "reply", "contexts"):
+        for name in ("url", "reply", "contexts", "reply_event", "end_event"):
             if name not in fields and _is_stray(name, inner.get(name), table):
                 raise InvalidInput(f"{path} has {name} inside [{table}]. Move it to the top.")
     for name, advice in _NEEDED.items():

@@ -1,4 +1,4 @@
-"""Asking a described endpoint, and finding the reply in what it sends back."""
+"""Asking a described endpoint, and telling a reply from a failure."""
 
 import json
 import re
@@ -9,17 +9,16 @@ from uuid import uuid4
 from factmorph.errors import InvalidInput
 from factmorph.harness import failures
 from factmorph.harness.endpoint import Endpoint, Refusal
-from factmorph.harness.http.description import SETTINGS, Description, JsonPath, filled, names_in
+from factmorph.harness.http.description import SETTINGS, Description, filled, names_in
+from factmorph.harness.http.responses import Finder, Found
 from factmorph.harness.model import Request
-from factmorph.harness.openai_replies import finish_of
 from factmorph.harness.redaction import masked
 from factmorph.harness.replies import with_contexts
 from factmorph.harness.served import ServedModel, overlaid
+from factmorph.harness.streams import Stream
 from factmorph.records.replies import Finish, Reply
 from factmorph.settings.asking import ModelOptions
 
-_FINISH_FIELDS = ("finish_reason", "finishReason", "stop_reason", "done_reason")
-_USAGE_PATHS = (JsonPath("usage"), JsonPath("metadata.usage"))
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
 
 
@@ -37,8 +36,7 @@ class HttpModel(ServedModel):
     ) -> None:
         super().__init__(f"http:{file}", endpoint, options)
         self._file, self._described, self._variables = file, described, variables
-        self._reply_path = JsonPath(described.reply)
-        self._contexts_path = None if described.contexts is None else JsonPath(described.contexts)
+        self._finder = Finder(described)
         self.gives_contexts = described.contexts is not None
         self._has_answered = False
         if options.extra_body and not self._takes(options.extra_body):
@@ -71,12 +69,20 @@ class HttpModel(ServedModel):
         except Refusal as refusal:
             advice = f"Check the headers in {self._file}, and the variables that they name."
             raise refusal.failure(self.endpoint.url, advice) from None
-        finish = self._finish(sent)
-        text = self._text(sent, finish)
-        reply = self.reply(
-            request, text, thinking="", finish=finish, tokens=None, usage=_usage(sent)
+        found = (
+            self._finder.in_stream(sent) if isinstance(sent, Stream) else self._finder.in_json(sent)
         )
-        reply = with_contexts(reply, self._contexts(sent), self.endpoint.redact)
+        finish = self._finish(found)
+        text = self._text(found, finish)
+        reply = self.reply(
+            request, text, thinking=found.thinking, finish=finish, tokens=None, usage=found.usage
+        )
+        if self.gives_contexts and found.contexts is None:
+            self.note(
+                f"Some replies have nothing at {self._described.contexts}, and count as reporting "
+                f"no contexts. If that is all of them, check contexts in {self._file}."
+            )
+        reply = with_contexts(reply, found.contexts, self.endpoint.redact)
         self._has_answered = True
         return [(0, reply)]
 
@@ -115,42 +121,26 @@ class HttpModel(ServedModel):
             effect = "came first in the question" if name == "system" else "was not sent"
             self.note(f"{self._file} has no place for {{{name}}}, so it {effect}.")
 
-    def _finish(self, sent: Any) -> Finish:
-        holders = list(self._reply_path.holders_in(sent))
-        if any(map(_reports_failure, holders)):
-            raise failures.Transient(f"the server reports a failure: {self._shown(sent)}")
-        reasons = {finish_of(str(x.get(name))) for x in holders for name in _FINISH_FIELDS}
-        if "blocked" in reasons:
+    def _finish(self, found: Found) -> Finish:
+        if found.failure is not None:
+            raise failures.Transient(f"the server reports a failure: {self._shown(found.failure)}")
+        if found.finish == "blocked":
             raise failures.Blocked("the server's content filter")
-        if "error" in reasons:
-            raise failures.Transient(f"the server gave up on the reply: {self._shown(sent)}")
-        return "length" if "length" in reasons else "stop"
+        if found.finish == "error":
+            raise failures.Transient(
+                f"the server gave up on the reply: {self._shown(found.sample)}"
+            )
+        return found.finish
 
-    def _text(self, sent: Any, finish: Finish) -> str:
-        found = self._reply_path.value_in(sent)
-        if self._reply_path.takes_each and found and all(isinstance(x, str) for x in found):
-            found = "".join(found)
-        if type(found) in (int, float):
-            return str(found)
-        if isinstance(found, str) and not _WEB_PAGE.match(found):
-            return found
-        if found is None and finish == "length":
+    def _text(self, found: Found, finish: Finish) -> str:
+        if found.text is not None and not _WEB_PAGE.match(found.text):
+            return found.text
+        if found.text is None and finish == "length":
             return ""
-        problem = f"no answer is at {self._described.reply or '$'} in {self._shown(sent)}"
+        problem = f"no answer is at {self._described.reply or '$'} in {self._shown(found.sample)}"
         if self._has_answered:
             raise failures.Transient(problem)
         raise failures.Rejected(f"{problem}. Check reply in {self._file}.")
-
-    def _contexts(self, sent: Any) -> object:
-        if self._contexts_path is None:
-            return None
-        found = self._contexts_path.value_in(sent)
-        if found is None:
-            self.note(
-                f"Some replies have nothing at {self._contexts_path.text}, and count as reporting "
-                f"no contexts. If that is all of them, check contexts in {self._file}."
-            )
-        return found
 
     def _shown(self, sent: Any) -> str:
         return self.endpoint.quoted(json.dumps(self._abridged(masked(sent)), ensure_ascii=False))
@@ -164,22 +154,6 @@ class HttpModel(ServedModel):
         if isinstance(value, list):
             return [self._abridged(x, depth + 1) for x in value[:1]] + ["..."] * bool(value[1:])
         return self.endpoint.quoted(value, 120) if isinstance(value, str) and value else value
-
-
-def _reports_failure(holder: dict[str, Any]) -> bool:
-    return (
-        bool(holder.get("error") or holder.get("errors"))
-        or any(holder.get(name) is False for name in ("success", "ok"))
-        or str(holder.get("status")).lower() in ("error", "fail", "failed", "failure")
-    )
-
-
-def _usage(sent: Any) -> dict[str, int]:
-    for path in _USAGE_PATHS:
-        usage = path.value_in(sent)
-        if isinstance(usage, dict):
-            return {name: count for name, count in usage.items() if type(count) is int}
-    return {}
 
 
 def _blanked(fields: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from factmorph.reports.estimates import shown_verdict
 from factmorph.reports.failures import REPLY_LIMIT, expected_answer, findings
 from factmorph.reports.marks import marks_of, quoted, stretches
 from factmorph.reports.proofs import Step, outline, refutation
-from factmorph.reports.retrieval import context_heading
+from factmorph.reports.retrieval import NO_TEXT, context_heading
 from factmorph.runs.folder import Outcome, Run
 from factmorph.runs.summary import slices_of
 from factmorph.terminal import clipped, printable
@@ -61,7 +61,7 @@ class Listing:
         return rows
 
     def _context(self, number: int, context: Context) -> tuple[str, int]:
-        text = printable(clipped(context.text.strip(), REPLY_LIMIT))
+        text = printable(clipped(context.text.strip() or NO_TEXT, REPLY_LIMIT))
         return context_heading(number, context), self._contexts.setdefault(
             text, len(self._contexts)
         )

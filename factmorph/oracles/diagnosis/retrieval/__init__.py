@@ -50,7 +50,7 @@ def check_retrieval(case: Case, contexts: Sequence[Context]) -> RetrievalCheck |
     elif outcomes == {"retrieved"}:
         outcome, explanation = "retrieved", _held(found)
     elif "not_retrieved" not in outcomes:
-        outcome, explanation = "unclear", _doubted(found)
+        outcome, explanation = "unclear", _doubted(found, contexts)
     elif (shortcut := conclusion_of(case)) and _sighting(shortcut, contexts).outcome == "retrieved":
         outcome = "unclear"
         explanation = f"{_lacked(found, len(contexts))} One may give the answer outright."
@@ -88,6 +88,10 @@ def _diagnosis(
 def _sighting(fact: NeededFact, contexts: Sequence[Context]) -> FactSighting:
     best = FactSighting(fact=fact.labels, outcome="not_retrieved")
     for number, context in enumerate(contexts, 1):
+        if not context.text.strip():  # Only a link, behind which the fact may well be.
+            if best.outcome == "not_retrieved":
+                best = FactSighting(fact=fact.labels, outcome="unclear", context=number)
+            continue
         outcome, quote, names_subject = locate(fact, context)
         is_first_lead = names_subject and best.context is None
         if is_first_lead or outcome not in ("not_retrieved", best.outcome):
@@ -103,9 +107,11 @@ def _held(found: Sequence[FactSighting]) -> str:
     return " ".join(list(quotes)[:_FACTS_NAMED])
 
 
-def _doubted(found: Sequence[FactSighting]) -> str:
+def _doubted(found: Sequence[FactSighting], contexts: Sequence[Context]) -> str:
     first = next(each for each in found if each.outcome == "unclear")
     quote = f' It says: "{first.quote}"' if first.quote else ""
+    if first.context and not contexts[first.context - 1].text.strip():
+        quote = " It came without its text."
     return f"Context {first.context} may or may not hold {_named(first)}.{quote}"
 
 
