@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from factmorph.api.memory import few_garbage_collections
-from factmorph.api.worlds import since_date
+from factmorph.api.worlds import Names, listed, since_date
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import write_fact_base
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.fetch import fetch_fact_base
 from factmorph.facts.fetch.settings import Endpoints, Scope, Urls
+from factmorph.facts.sources.chosen_columns import accounted
 from factmorph.facts.sources.files import read_files
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.files import StrPath, read_text
@@ -25,6 +26,8 @@ def import_facts(
     catalogue_only: bool = False,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    name_column: Names = (),
+    columns: Names = (),
     wide: bool = False,
     progress: bool = False,
 ) -> FactBaseSummary:
@@ -36,8 +39,16 @@ def import_facts(
     if not files:
         raise InvalidInput("Name at least one file to import.")
     catalogue = load_catalogue(Path(relations) if relations else None)
-    options = ReadOptions(catalogue, catalogue_only, encoding, date_order, wide)
-    records = read_files(map(Path, files), options)
+    options = ReadOptions(
+        catalogue,
+        catalogue_only,
+        encoding,
+        date_order,
+        wide,
+        name_column=listed(name_column),
+        columns=listed(columns),
+    )
+    records = accounted(read_files(map(Path, files), options), options)
     with few_garbage_collections():
         return write_fact_base(
             Path(output), Progress(progress).streaming(records, "Read {:,} facts and entities")

@@ -1,6 +1,6 @@
 """Generating suites."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
@@ -9,7 +9,14 @@ from typing import Any, cast
 from factmorph.api.files import Paths, listed_paths
 from factmorph.api.memory import few_garbage_collections
 from factmorph.api.updating import begin_update, earlier_provenance
-from factmorph.api.worlds import load_world, optional_path, refuse_to_overwrite, since_date
+from factmorph.api.worlds import (
+    Names,
+    listed,
+    load_world,
+    optional_path,
+    refuse_to_overwrite,
+    since_date,
+)
 from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import InvalidInput, Unsatisfiable
 from factmorph.facts.world import World
@@ -23,6 +30,7 @@ from factmorph.generators.slices import Popularity, Slices, day_of
 from factmorph.generators.updates import Update
 from factmorph.harness.calls import Calls, SecondModel
 from factmorph.records.cases import ALL_KINDS, Case
+from factmorph.records.facts import TableAccount
 from factmorph.records.forms import GENERATED_FORMS, Form
 from factmorph.records.suites import GeneratedSuite, Provenance
 from factmorph.rules.process import start_prolog
@@ -32,13 +40,10 @@ from factmorph.settings.asking import DEFAULT_NLI_MODEL, ModelOptions
 from factmorph.settings.jobs import CEILING
 from factmorph.suites import read_suite, sidecar_of, write_suite
 from factmorph.suites.authorship import refuse_to_lose_questions
-from factmorph.suites.provenance import recorded
+from factmorph.suites.provenance import reading_options, recorded
 from factmorph.text.dates import DateOrder
 
-Names = str | Iterable[str]
-"""Several names, or one text with commas between them."""
-
-_KEPT = ("n", "reasoning", "category", "form", "popularity", "since", "date_order")
+_KEPT = ("n", "reasoning", "category", "form", "popularity", "since")
 """The options that an update takes over from the old suite."""
 
 
@@ -56,6 +61,8 @@ def generate(
     exclude: Paths | None = None,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    name_column: Names = (),
+    columns: Names = (),
     update: StrPath | None = None,
     avoid: Paths | None = None,
     popularity: str | None = None,
@@ -87,13 +94,19 @@ def generate(
         name: value for name, value in (earlier.options if earlier else {}).items() if name in _KEPT
     }
     options |= _given(n=n, reasoning=reasoning, category=category, form=form)
-    options |= _given(popularity=popularity, since=since, date_order=date_order)
+    options |= _given(popularity=popularity, since=since)
+    reading = reading_options(
+        earlier,
+        date_order=date_order,
+        name_column=list(listed(name_column)),
+        columns=list(listed(columns)),
+    )
+    tables: list[TableAccount] = []
     seed = seed if seed is not None else earlier.seed if earlier else 0
     with ExitStack() as stack:
         prolog = stack.enter_context(start_prolog())
         stack.enter_context(blaming(optional_path(rules)))
-        order = options.get("date_order")
-        world = load_world(facts, relations, exclude, encoding=encoding, date_order=order)
+        world = load_world(facts, relations, exclude, encoding=encoding, accounts=tables, **reading)
         spec = _spec(world, seed, options)
         cells = world.own_cells() if facts else {}
         updating = begin_update(Path(update), world, cells, rules) if update else None
@@ -132,7 +145,8 @@ def generate(
             reasoning=spec.reasoning,
             category=spec.categories,
             form=spec.forms if "form" in options else (),
-            **{name: options.get(name) for name in ("popularity", "since", "date_order")},
+            **{name: options.get(name) for name in ("popularity", "since")},
+            **reading,
             paraphrase_model=caller.name if paraphraser else None,
             avoid=[path.name for path in avoided],
             **recorded(files),
@@ -152,7 +166,9 @@ def generate(
         write_suite(Path(output), cases)
         sidecar = provenance.model_dump_json(indent=2, exclude_none=True)
         write_text(sidecar_of(Path(output)), sidecar + "\n")
-    return GeneratedSuite(cases, provenance, [*notes, *shortfall.notes_on_facts(world)])
+    return GeneratedSuite(
+        cases, provenance, [*notes, *shortfall.notes_on_facts(world)], tuple(tables)
+    )
 
 
 def _froze_the_default_size(earlier: Provenance) -> bool:

@@ -5,16 +5,16 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from factmorph.api.files import Paths, listed_paths
-from factmorph.api.worlds import load_world, optional_path
+from factmorph.api.worlds import Names, load_world, optional_path
 from factmorph.errors import InvalidInput
 from factmorph.facts.world import World
 from factmorph.files import StrPath
-from factmorph.records.suites import Flaw, Verification
+from factmorph.records.suites import Flaw, Provenance, Verification
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
 from factmorph.rules.verifier import OwnRules, Verifier
 from factmorph.suites import read_suite
-from factmorph.suites.provenance import flags_of, lacking, read_provenance
+from factmorph.suites.provenance import flags_of, lacking, read_provenance, reading_options
 from factmorph.text.dates import DateOrder
 
 _FILE_FLAGS = ("facts", "relations", "rules", "exclude")
@@ -29,10 +29,19 @@ def verify(
     exclude: Paths | None = None,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    name_column: Names = (),
+    columns: Names = (),
 ) -> Verification:
-    """Re-check every proof of a suite against a fact base, a table or the starter facts."""
+    """Re-check every proof of a suite against a fact base, a table or the starter facts.
+
+    Tables are read as the suite's sidecar says that they were, unless you say otherwise.
+    """
     facts = listed_paths(facts)
-    world = load_world(facts, relations, exclude, encoding=encoding, date_order=date_order)
+    provenance = read_provenance(Path(suite))
+    reading = reading_options(
+        provenance, date_order=date_order, name_column=name_column, columns=columns
+    )
+    world = load_world(facts, relations, exclude, encoding=encoding, **reading)
     checked, unproved, flaws = 0, 0, []
     with verifier_for(world, rules) as verifier:
         for case in read_suite(Path(suite)):
@@ -47,13 +56,12 @@ def verify(
             f"No case in {suite} has a proof. Only generated suites can be verified."
         )
     if flaws:
-        _refuse_other_facts(Path(suite), facts)
+        _refuse_other_facts(Path(suite), provenance, facts)
     return Verification(checked, unproved, flaws)
 
 
-def _refuse_other_facts(suite: Path, facts: list[Path]) -> None:
+def _refuse_other_facts(suite: Path, provenance: Provenance | None, facts: list[Path]) -> None:
     """That a proof fails on facts it was never drawn from says nothing about the proof."""
-    provenance = read_provenance(suite)
     if provenance and lacking(provenance, {"facts": facts}):
         made = "was made from more files" if facts else "was not made from the starter facts"
         raise InvalidInput(f"{suite} {made}. Verify it with {flags_of(provenance, *_FILE_FLAGS)}")

@@ -1,6 +1,7 @@
 """Looking at a fact base as the rules see it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -11,17 +12,32 @@ from factmorph.errors import InvalidInput
 from factmorph.facts.base import FactBase, fact_base_in_memory, names_a_fact_base, open_fact_base
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.catalogue.drafts import draft_lines
+from factmorph.facts.sources.chosen_columns import accounted
 from factmorph.facts.sources.files import read_files
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.starter import starter_records
 from factmorph.facts.world import World, build_world
 from factmorph.files import StrPath, write_lines
 from factmorph.generators.sampler import Sampler, SuiteSpec
-from factmorph.records.facts import Conflict, Fact, FactCheck, RelationUse, Uncatalogued
+from factmorph.records.facts import (
+    Conflict,
+    Fact,
+    FactCheck,
+    RelationUse,
+    TableAccount,
+    Uncatalogued,
+)
 from factmorph.rules.export import prolog_lines
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
 from factmorph.text.dates import DateOrder, read_date
+
+Names = str | Iterable[str]
+"""Several names, or one text with commas between them."""
+
+
+def listed(names: Names) -> tuple[str, ...]:
+    return tuple(filter(None, [names] if isinstance(names, str) else names))
 
 
 def optional_path(given: StrPath | None) -> Path | None:
@@ -50,20 +66,27 @@ def load_world(
     *,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    name_column: Names = (),
+    columns: Names = (),
+    accounts: list[TableAccount] | None = None,
 ) -> World:
+    """How each table was read is added to `accounts`. Without it, the tables' notes are logged."""
     catalogue = load_catalogue(optional_path(relations))
     options = ReadOptions(catalogue, encoding=encoding, date_order=date_order)
     struck = read_files(listed_paths(exclude), options)
-    with _opening(listed_paths(facts), replace(options, wide=True)) as base:
+    options = replace(options, wide=True, name_column=listed(name_column), columns=listed(columns))
+    with _opening(listed_paths(facts), options, accounts) as base:
         return build_world(base, catalogue, [row for row in struck if isinstance(row, Fact)])
 
 
-def _opening(facts: list[Path], options: ReadOptions) -> AbstractContextManager[FactBase]:
+def _opening(
+    facts: list[Path], options: ReadOptions, accounts: list[TableAccount] | None
+) -> AbstractContextManager[FactBase]:
     if not facts:
         return fact_base_in_memory(starter_records())
     if len(facts) == 1 and names_a_fact_base(facts[0]):
         return open_fact_base(facts[0])
-    return fact_base_in_memory(read_files(facts, options))
+    return fact_base_in_memory(accounted(read_files(facts, options), options, accounts))
 
 
 def init_relations(
@@ -72,6 +95,8 @@ def init_relations(
     output: StrPath,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    name_column: Names = (),
+    columns: Names = (),
 ) -> list[str]:
     """Draft a relations file for the relations that the catalogue lacks, and return their names.
 
@@ -80,7 +105,14 @@ def init_relations(
     if Path(output).exists():
         raise InvalidInput(f"{output} exists, and your edits would be lost. Name another with -o.")
     facts = paths_of(facts)
-    world = load_world(facts, None, encoding=encoding, date_order=date_order)
+    world = load_world(
+        facts,
+        None,
+        encoding=encoding,
+        date_order=date_order,
+        name_column=name_column,
+        columns=columns,
+    )
     if not world.drafts:
         raise InvalidInput(
             f"There is nothing to draft: {' + '.join(map(str, facts))} has no relation of your own "
@@ -98,10 +130,20 @@ def check_facts(
     exclude: Paths | None = None,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    name_column: Names = (),
+    columns: Names = (),
 ) -> FactCheck:
     """List the contradictions in a fact base, and try each relation for cases."""
     with start_prolog() as prolog, blaming(optional_path(rules)):
-        world = load_world(facts, relations, exclude, encoding=encoding, date_order=date_order)
+        world = load_world(
+            facts,
+            relations,
+            exclude,
+            encoding=encoding,
+            date_order=date_order,
+            name_column=name_column,
+            columns=columns,
+        )
         kinds: dict[str, dict[str, None]] = defaultdict(dict)
         for stratum in Sampler(prolog, world, optional_path(rules), SuiteSpec()).fruitful_strata():
             kinds[stratum.relation][stratum.kind] = None
@@ -143,8 +185,11 @@ def export_prolog(
     output: StrPath,
     relations: StrPath | None = None,
     exclude: Paths | None = None,
+    name_column: Names = (),
+    columns: Names = (),
 ) -> None:
     """Write the usable facts, the catalogue and the built-in rules as one Prolog file."""
     facts, exclude = listed_paths(facts), listed_paths(exclude)
     refuse_to_overwrite(output, facts, relations, exclude)
-    write_lines(Path(output), prolog_lines(load_world(facts, relations, exclude)))
+    world = load_world(facts, relations, exclude, name_column=name_column, columns=columns)
+    write_lines(Path(output), prolog_lines(world))

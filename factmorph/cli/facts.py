@@ -31,7 +31,7 @@ def import_(
     wide: Annotated[bool, flag("", "The tables have a row for each thing.")] = False,
     as_json: Json = False,
     *,
-    sources: Annotated[Sources, Take(only=["relations", "encoding", "date_order"])],
+    sources: Annotated[Sources, Take(without=["facts", "rules", "exclude"])],
 ) -> None:
     with interruptible("Nothing was written."):
         summary = factmorph.import_facts(
@@ -125,7 +125,7 @@ def init(
     facts: Annotated[list[Path], argument("FACTS...", "Tables or fact bases.")],
     output: Annotated[Path, output("FILE", "The file to write.")] = Path("relations.toml"),
     *,
-    sources: Annotated[Sources, Take(only=["encoding", "date_order"])],
+    sources: Annotated[Sources, Take(without=["facts", "relations", "rules", "exclude"])],
 ) -> None:
     names = factmorph.init_relations(facts, output=output, **sources.given())
     print(wrapped(", ".join(names), printable(f"Wrote {output}: "), "  "))
@@ -153,7 +153,7 @@ def export(
     facts: _Facts = None,
     prolog: Annotated[bool, flag("", "Write Prolog, which is the default.", rare=True)] = False,
     *,
-    sources: Annotated[Sources, Take(only=["relations", "exclude"])],
+    sources: Annotated[Sources, Take(only=["relations", "exclude", "name_column", "columns"])],
 ) -> None:
     factmorph.export_prolog(facts, output=output, **sources.given())
     print(printable(f"Wrote {output}"))

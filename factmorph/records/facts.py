@@ -60,7 +60,27 @@ class Link(NamedTuple):
     """The columns of the rows that it leads to."""
 
 
-SourceRecord = Fact | Entity | Redirect | Column | Link
+class TableAccount(NamedTuple):
+    """How a wide table was read. Columns go by their headings as written."""
+
+    source: str
+    headings: tuple[str, ...]
+    layout: str
+    """Empty for a plain table with a row for each thing."""
+    rows: int
+    example: str
+    """What a question calls the first row."""
+    named_by: tuple[str, ...]
+    told_apart_by: tuple[str, ...]
+    """The columns that are added to the names of rows that would share one."""
+    asked: tuple[str, ...]
+    yes_or_no: tuple[str, ...]
+    left_out: dict[str, tuple[str, ...]]
+    """Columns, by the reason."""
+    notes: tuple[str, ...] = ()
+
+
+SourceRecord = Fact | Entity | Redirect | Column | Link | TableAccount
 
 
 class FactBaseSummary(NamedTuple):

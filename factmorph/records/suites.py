@@ -7,6 +7,7 @@ from pydantic import Field
 
 from factmorph.records.base import Record
 from factmorph.records.cases import SUITE_FORMAT, Case
+from factmorph.records.facts import TableAccount
 
 
 class DryStratum(Record):
@@ -91,6 +92,7 @@ class GeneratedSuite(NamedTuple):
     provenance: Provenance
     notes: list[str]
     """What the user should know, such as which strata ran dry."""
+    tables: tuple[TableAccount, ...] = ()
 
     @property
     def coverage(self) -> Coverage | None:

@@ -2,19 +2,23 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from factmorph.records.facts import FactCheck, Uncatalogued
+from factmorph.records.facts import FactCheck, TableAccount, Uncatalogued
 from factmorph.records.suites import Changes, Coverage, GeneratedSuite, Verification
-from factmorph.terminal import columns, one_line, printable, wrapped
+from factmorph.reports.figures import counted
+from factmorph.terminal import clipped, columns, one_line, printable, wrapped
 
 _SHOWN = 10
 _CASES_SHOWN = 30
+_OVERRULING = "--name-column and --columns overrule this."
 
 
 def generated(suite: GeneratedSuite, path: str) -> str:
     kinds, provenance = suite.families_by("reasoning"), suite.provenance
     lines = [
+        *(line for table in suite.tables for line in _account(table)),
+        *([_OVERRULING, ""] if suite.tables else ()),
         printable(f"Wrote {len(suite.cases):,} cases in {kinds.total():,} families to {path}"),
         wrapped(_counted(kinds), "Families by reasoning: ", "  "),
         wrapped(_counted(suite.families_by("category")), "Families by category: ", "  "),
@@ -29,6 +33,25 @@ def generated(suite: GeneratedSuite, path: str) -> str:
     if provenance.changes:
         lines += ["", *_changes(provenance.changes)]
     return "\n".join(lines)
+
+
+def _account(table: TableAccount) -> Iterator[str]:
+    def line(label: str, headings: Sequence[str]) -> str:
+        more = f" and {len(headings) - _CASES_SHOWN:,} more" if headings[_CASES_SHOWN:] else ""
+        return wrapped(one_line(f"{label}: {', '.join(headings[:_CASES_SHOWN])}{more}"), "  ", "    ")
+
+    layout = f", read as {table.layout}" if table.layout else ""
+    names = f'{counted(table.rows, "name")}, such as "{clipped(table.example, 60)}"'
+    yield wrapped(one_line(f"{table.source}{layout}: {names}"), "", "  ")
+    parts = {
+        "Named by": table.named_by,
+        "Where names repeat, also by": table.told_apart_by,
+        "Asked": table.asked,
+        "Asked as yes or no": table.yes_or_no,
+        **{f"Left out ({reason})": headings for reason, headings in table.left_out.items()},
+    }
+    yield from (line(label, headings) for label, headings in parts.items() if headings)
+    yield from (wrapped(one_line(note), "  ", "    ") for note in table.notes)
 
 
 def _coverage(coverage: Coverage) -> Iterator[str]:

@@ -86,6 +86,12 @@ class Sources(FactFiles):
     date_order: Literal["dmy", "mdy"] | None = setting(
         None, "How to read a date such as 03/04/2020.", "dmy|mdy", everyday=True, key=False
     )
+    name_column: tuple[str, ...] = setting(
+        (), "The column that names a table's rows. Repeatable.", "NAME", everyday=True
+    )
+    columns: tuple[str, ...] = setting(
+        (), "Ask these columns of a table, and no others.", "A,B", everyday=True
+    )
 
 
 FIELDS = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -20,6 +21,17 @@ def read_provenance(suite: Path) -> Provenance | None:
         return Provenance.model_validate_json(read_text(sidecar))
     except ValidationError as error:
         raise InvalidInput(f"{sidecar}: {first_problem(error)}. Restore or delete it.") from None
+
+
+READING_OPTIONS = ("date_order", "name_column", "columns")
+"""Those that say how tables are read. They hold for whatever is done with the suite later."""
+
+
+def reading_options(provenance: Provenance | None, **given: object) -> dict[str, Any]:
+    """As keywords. One that is given now wins over the sidecar's."""
+    kept = provenance.options if provenance else {}
+    options = {name: given.get(name) or kept.get(name) for name in READING_OPTIONS}
+    return {name: value for name, value in options.items() if value}
 
 
 Files = Mapping[str, Sequence[Path]]

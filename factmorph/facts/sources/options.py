@@ -17,6 +17,9 @@ class ReadOptions:
     date_order: DateOrder | None = None
     wide: bool = False
     """A table that is no fact table has a row for each thing, and a column for each attribute."""
+    name_column: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    """Of a wide table, the headings that name its rows, and those to ask. By default, guessed."""
 
     def __post_init__(self) -> None:
         if self.date_order not in (None, "dmy", "mdy"):

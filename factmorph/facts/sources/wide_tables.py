@@ -1,29 +1,39 @@
 """Spreadsheets with a row for each thing and a column for each attribute."""
 
-import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import INSTANCE_OF, spelling
-from factmorph.facts.catalogue.schema import FLAGS
-from factmorph.facts.sources.cells import ValueReader, is_value, parts_of
-from factmorph.facts.sources.grids import Table, TableRow
-from factmorph.facts.sources.headings import Heading, in_words, kind_of_rows
+from factmorph.facts.catalogue.phrasing import natural_phrasing
+from factmorph.facts.catalogue.schema import Relation
+from factmorph.facts.sources import column_roles as roles
+from factmorph.facts.sources import vocabulary
+from factmorph.facts.sources.cells import ColumnValues, ValueReader, parts_of
+from factmorph.facts.sources.chosen_columns import positions
+from factmorph.facts.sources.grids import Table
+from factmorph.facts.sources.headings import Heading, in_words, read_heading
 from factmorph.facts.sources.options import ReadOptions
-from factmorph.records.facts import WIKIDATA_ID, Column, Entity, Fact, SourceRecord
+from factmorph.facts.sources.orientation import lies_on_its_side, turned
+from factmorph.facts.sources.row_names import Naming, name_rows
+from factmorph.facts.sources.shop_exports import Export, read_export
+from factmorph.facts.sources.ticks import Ticks, Unclear
+from factmorph.records.facts import (
+    UNKNOWN,
+    WIKIDATA_ID,
+    Column,
+    Entity,
+    Fact,
+    SourceRecord,
+    TableAccount,
+)
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount
 
-_log = logging.getLogger(__name__)
-
-_UNNAMED = re.compile(r"|Unnamed: \d+")
-_SUM = re.compile(r"(?:grand |sub)?totals?:?|sum|average", re.IGNORECASE)
-_ID = re.compile(r"(?:\b|_)(?i:id|sku)$|[a-z]I[dD]$")
-_ALIASES = ("aliases", "alias", "also known as")
+_NOT_CHOSEN, _UNWORDED = "not in --columns", "the heading makes no question"
+_SAMPLE = 200
 
 
 class Listing(NamedTuple):
@@ -42,11 +52,12 @@ class Listing(NamedTuple):
     values: dict[str, list[tuple[str, ...]]]
     """What is asked, by relation. A value that is there but not known is `UNKNOWN`."""
     entities: list[Entity]
+    account: TableAccount
+    """Without the table's notes, which may still grow."""
 
 
 def records_of(listing: Listing) -> Iterator[SourceRecord]:
-    for note in listing.table.notes:
-        _log.warning("%s: %s", listing.table.source, note)
+    yield listing.account._replace(notes=listing.table.notes)
     yield from (Fact(subject, INSTANCE_OF, listing.kind) for subject in listing.subjects)
     yield from listing.entities
     for relation, cells in listing.values.items():
@@ -57,125 +68,161 @@ def records_of(listing: Listing) -> Iterator[SourceRecord]:
                 yield from _labelled(value)
 
 
-def listing_of(table: Table, options: ReadOptions) -> Listing:
-    everything = range(len(table.headings))
-    ids = [at for at in everything if _ID.search(table.headings[at])]
-    naming, columns = _columns(table)
-    if naming in ids and (free := [at for at in columns if at not in ids]):
-        naming = next((at for at in free if "name" in table.headings[at].lower()), naming)
-    columns = [at for at in columns if at != naming and at not in ids]
-    if len(table.rows) > 1 and _SUM.fullmatch(table.rows[-1].cells[naming]):
-        table = replace(table, rows=table.rows[:-1])
-    named_by = table.headings[naming]
-    names = _names(table, naming)
-    entities = [
-        entity
-        for name in names
-        for entity in _labelled(name, f"{in_words(named_by)} {name}" if name.isdecimal() else "")
+def listing_of(written: Table, options: ReadOptions) -> Listing:
+    is_turned = _is_to_be_turned(written, options)
+    export = read_export(turned(written) if is_turned else written)
+    _refuse_a_value_as_heading(export.table)
+    found = [
+        roles.BOOKKEEPING if heading in export.bookkeeping else roles.role_of(export.table, at)
+        for at, heading in enumerate(export.table.headings)
     ]
-    if _lies_on_its_side(table, columns):
-        _log.warning("%s seems to have a column for each thing. Transpose it.", table.source)
-    reader = ValueReader(table, options.date_order)
-    read = {at: reader.column(at) for at in columns}
-    values = {}
-    for at, relation in _relations(table, {at: x.heading for at, x in read.items()}).items():
-        if relation in _ALIASES:
-            for name, cell in zip(names, table.column(at), strict=True):
-                entities += (Entity(_id(name), name, aliases=(alias,)) for alias in parts_of(cell))
-        else:
-            values[relation] = read[at].values
+    naming = name_rows(export.table, found, positions(export.written, options.name_column))
+    table, names = naming.table, naming.names
+    columns = _Attributes(naming, found, export, options)
+    entities = [x for pair in zip(names, naming.phrases, strict=True) for x in _labelled(*pair)]
+    for at in columns.aliases:
+        for name, cell in zip(names, table.column(at), strict=True):
+            entities += (Entity(_id(name), name, aliases=(alias,)) for alias in parts_of(cell))
+
+    def called(some: Iterable[int]) -> tuple[str, ...]:
+        return tuple(export.written[at] or f"column {at + 1}" for at in some)
+
+    account = TableAccount(
+        source=table.source,
+        headings=export.written,
+        layout="a column for each thing" if is_turned else export.layout,
+        rows=len({*names}),
+        example=naming.phrases[0] or names[0],
+        named_by=called(naming.columns),
+        told_apart_by=called(naming.qualifiers),
+        asked=called([at for at in columns.read if at not in columns.flags]),
+        yes_or_no=called(columns.flags),
+        left_out={why: called(some) for why, some in columns.left_out().items()},
+    )
     return Listing(
         table,
-        kind_of_rows(named_by or "#"),
-        (named_by,),
+        naming.kind,
+        tuple(table.headings[at] for at in naming.columns),
         list(map(_id, names)),
-        {table.headings[at]: table.column(at) for at in ids},
-        values,
+        {table.headings[at]: table.column(at) for at, x in enumerate(found) if x == roles.ID},
+        columns.by_relation(),
         entities,
+        account,
     )
 
 
-def _columns(table: Table) -> tuple[int, list[int]]:
-    """The column that names the rows, and the others that have a name and a value."""
-    source, headings = table.source, table.headings
-    columns = [at for at in range(len(headings)) if any(map(parts_of, table.column(at)))]
-    if len(columns) > 2 and _numbers_the_rows(table, columns[0]):
-        del columns[0]
-    named = [at for at in columns[1:] if not _UNNAMED.fullmatch(headings[at])]
-    if not named:
-        raise InvalidInput(
-            f"{source} holds no facts. Give it a column of names, then a column for each "
-            "attribute, with the columns' names in the first row."
-        )
-    names = (headings[at] for at in named)
-    if value := next((x for x in names if read_amount(x) and not re.fullmatch(r"\d{4}", x)), None):
-        raise InvalidInput(
-            f"{source}: {value!r} is a value, not the name of a column. Put the columns' names "
-            "in the first row."
-        )
-    if all(map(is_value, table.column(columns[0]))):
-        raise InvalidInput(
-            f"{source}: the first column, {headings[columns[0]]!r}, holds values. "
-            "Put the names first."
-        )
-    if unnamed := [headings[at] or f"#{at + 1}" for at in columns[1:] if at not in named]:
-        _log.warning(
-            "%s: these columns have no name, and are not read: %s.", source, ", ".join(unnamed)
-        )
-    return columns[0], named
+def _is_to_be_turned(table: Table, options: ReadOptions) -> bool:
+    """The columns that the user names show which way round the table is."""
+    if positions(table.headings, options.name_column):
+        return False
+    if positions(table.headings[1:], options.columns):
+        return False
+    return bool(options.columns and positions(table.column(0), options.columns)) or (
+        lies_on_its_side(table)
+    )
 
 
-def _numbers_the_rows(table: Table, at: int) -> bool:
-    """As the index does that pandas writes."""
-    texts = table.column(at)
-    if _UNNAMED.fullmatch(table.headings[at]):
-        return all(map(str.isdecimal, texts))
-    return any(texts == [str(row + start) for row in range(len(texts))] for start in (0, 1))
-
-
-def _lies_on_its_side(table: Table, columns: list[int]) -> bool:
-    """As a comparison of plans does: a row has one kind of value, and no column has."""
-
-    def kind(text: str) -> str:
-        amount = read_amount(text)
-        return amount.scale[0] if amount else "flag" if text.lower() in FLAGS else "text"
-
-    grid = [[kind(row.cells[at]) for at in columns] for row in table.rows[:50]]
-    even = [kinds[0] for kinds in grid if len(set(kinds)) == 1]
-    return len(columns) > 1 and len(set(even)) > 1 and 2 * len(even) > len(grid)
-
-
-def _names(table: Table, naming: int) -> list[str]:
-    names, first = [], dict[str, TableRow]()
-    for row in table.rows:
-        names.append(name := " ".join(row.cells[naming].split()))
-        if not name:
-            raise table.problem(
-                row, "the first column is empty. Name the row there, or remove the row."
+def _refuse_a_value_as_heading(table: Table) -> None:
+    for heading in table.headings[1:]:
+        amount = read_amount(heading)
+        if amount and (amount.is_price or not amount.units) and not re.fullmatch(r"\d{4}", heading):
+            raise InvalidInput(
+                f"{table.source}: {heading!r} is a value, not the name of a column. Put the "
+                "columns' names in the first row."
             )
-        earlier = first.setdefault(spelling(name), row)
-        if earlier.cells != row.cells:
-            raise table.problem(
-                row,
-                f"{clipped(name, 60)!r} also names row {earlier.number}, so a question about it "
-                "would have two answers. Give each row its own name in the first column.",
-            )
-    return names
 
 
-def _relations(table: Table, headings: dict[int, Heading]) -> dict[int, str]:
-    """The name of each column, with its unit where two differ in nothing else."""
-    uses = Counter(spelling(heading.name) for heading in headings.values())
-    names = {
-        at: f"{x.name} in {x.unit}{x.rate}" if x.unit and uses[spelling(x.name)] > 1 else x.name
-        for at, x in headings.items()
-    }
-    first: dict[str, int] = {}
-    for at, name in names.items():
-        if (other := first.setdefault(spelling(name), at)) != at:
-            pair = f"{table.headings[other]!r} and {table.headings[at]!r}"
-            raise table.problem(table.rows[0], f"{pair} are one name. Rename one.")
-    return names
+class _Attributes:
+    """Reads the columns that are asked, and keeps the reason for each that is not."""
+
+    def __init__(
+        self, naming: Naming, found: Sequence[str], export: Export, options: ReadOptions
+    ) -> None:
+        self._table = table = naming.table
+        self._options, self._naming = options, naming
+        self._chosen = positions(export.written, options.columns)
+        self._reader, self._ticks = ValueReader(table, options.date_order), Ticks(table)
+        self._meant = roles.explained(table.headings)
+        self._reasons: dict[int, str] = {}
+        self.read: dict[int, ColumnValues] = {}
+        self.flags: list[int] = []
+        self.aliases: list[int] = []
+        others = [at for at in range(len(found)) if at not in naming.columns]
+        for at in others:
+            if roles.key_of(table.headings[at]) in vocabulary.ALIASES:
+                self.aliases.append(at)
+            elif reason := self._reason_against(at, found[at]):
+                self._reasons[at] = reason
+            else:
+                self._add(at)
+        unworded = [at for at in self.read if not self._is_wanted(at) and not self._has_words(at)]
+        # A table of nothing but such columns is still asked, with their headings in quotes.
+        for at in unworded if len(unworded) < len(self.read) else ():
+            del self.read[at]
+            self._reasons[at] = _UNWORDED
+
+    def left_out(self) -> dict[str, list[int]]:
+        columns: dict[str, list[int]] = {}
+        for at, reason in sorted(self._reasons.items()):
+            if reason != roles.EMPTY or self._table.headings[at]:
+                columns.setdefault(reason, []).append(at)
+        return columns
+
+    def by_relation(self) -> dict[str, list[tuple[str, ...]]]:
+        """Under the name of each column, with its unit where two differ in nothing else."""
+        table, first, values = self._table, dict[str, int](), {}
+        uses = Counter(spelling(heading.name) for heading, _ in self.read.values())
+        for at, (heading, cells) in self.read.items():
+            name = heading.name
+            if heading.unit and uses[spelling(name)] > 1:
+                name = f"{name} in {heading.unit}{heading.rate}"
+            if (other := first.setdefault(spelling(name), at)) != at:
+                pair = f"{table.headings[other]!r} and {table.headings[at]!r}"
+                raise table.problem(table.rows[0], f"{pair} are one name. Rename one.")
+            # "What is the size of Desk (Small)?" holds its answer.
+            named = self._naming.qualifiers.get(at, ())
+            values[name] = [(UNKNOWN,) if row in named else x for row, x in enumerate(cells)]
+        return values
+
+    def _reason_against(self, at: int, role: str) -> str:
+        if role == roles.EMPTY or not self._table.headings[at]:
+            return role or roles.UNNAMED
+        if self._options.columns and at not in self._chosen:
+            return _NOT_CHOSEN
+        return "" if self._is_wanted(at) else role
+
+    def _is_wanted(self, at: int) -> bool:
+        return at in self._chosen or self._described(at) is not None
+
+    def _described(self, at: int) -> Relation | None:
+        """The entry that a relations file has for the column."""
+        catalogue, heading = self._options.catalogue, self._table.headings[at]
+        names = filter(catalogue.describes_column, (read_heading(heading).name, in_words(heading)))
+        return next((catalogue.relations.get(catalogue.resolve(x) or "") for x in names), None)
+
+    def _add(self, at: int) -> None:
+        entry = self._described(at)
+        try:
+            ticks = None if entry and entry.value != "flag" else self._ticks.column(at)
+        except Unclear as unclear:
+            if not self._is_wanted(at):
+                self._reasons[at] = str(unclear)
+                return
+            heading = clipped(self._table.headings[at], 60)
+            advice = f"{heading!r} has {unclear}. Write yes or no."
+            raise self._table.problem(self._table.rows[unclear.row], advice) from None
+        if ticks:
+            self.flags.append(at)
+            self.read[at] = ColumnValues(Heading(in_words(self._table.headings[at])), ticks)
+            return
+        self.read[at] = column = self._reader.column(at)
+        if at in self._meant and not entry:
+            self.read[at] = column._replace(heading=column.heading._replace(name=self._meant[at]))
+
+    def _has_words(self, at: int) -> bool:
+        heading, cells = self.read[at]
+        values = [value for cell in cells for value in cell if value != UNKNOWN][:_SAMPLE]
+        return natural_phrasing(heading.name, values, self._naming.kind) is not None
 
 
 def _id(text: str) -> str:

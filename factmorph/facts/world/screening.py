@@ -18,7 +18,7 @@ from factmorph.text.dates import year_of
 
 _LEADING_YEAR = re.compile(r"(1[89]|20)\d\d\b(?![-–])")
 _MOST_NESTED = 30
-_LONGEST_ANSWER = 10
+LONGEST_ANSWER = 10
 """In words. Rules cannot tell whether a longer text has been put in other words."""
 
 ProfileOf = Callable[[str], Profile]
@@ -144,7 +144,7 @@ def _objection(fact: Triple, relation: Relation, profile: ProfileOf, disputed: s
         return "unknown value"
     if subject == object_ and relation.value == "entity":
         return "about itself"
-    if relation.ask_recorded and object_.count(" ") >= _LONGEST_ANSWER:
+    if relation.ask_recorded and object_.count(" ") >= LONGEST_ANSWER:
         return "too long to be an answer"
     if not _fits(fact, relation, profile):
         return "not of the declared classes"

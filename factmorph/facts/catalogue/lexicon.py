@@ -1,0 +1,115 @@
+"""The English words by which a heading is put into a question."""
+
+from factmorph.text.words import word_set
+
+SHORT_FORMS = {
+    **{"amt": "amount", "apps": "appearances", "approx": "approximate", "att": "attendance"},
+    **{"avg": "average", "dept": "department", "desc": "description", "dia": "diameter"},
+    **{"div": "division", "dob": "date of birth", "eps": "episode", "ht": "height"},
+    **{"mfr": "manufacturer", "nat": "nationality", "nr": "number", "num": "number"},
+    **{"no.": "number", "#": "number", "№": "number", "pct": "percentage", "pop": "population"},
+    **{"pos": "position", "pts": "points", "qty": "quantity", "reg.": "regular", "rnd": "round"},
+    **{"tel": "telephone number", "temp": "temperature", "vol": "volume", "wt": "weight"},
+    **{"yds": "yards", "yr": "year", "yrs": "years", "%": "percentage"},
+}
+"""Single words. One without a full stop may also be written with it."""
+
+NOUNS_FOR = {
+    **{
+        "boil": "boiling point",
+        "melt": "melting point",
+        "no": "number",
+        "overall": "overall result",
+    },
+    **{"price from": "starting price", "starting at": "starting price", "tv": "TV channel"},
+    **{"goals for": "goals scored", "goals against": "goals conceded", "grid": "grid position"},
+    **{"points for": "points scored", "points against": "points conceded", "pld": "games played"},
+    **{"fax": "fax number", "airdate": "air date", "overall": "overall result"},
+}
+"""Whole headings that are not the noun that they stand for."""
+
+SHORT_WORDS = word_set("os ph hp pc ip iq ui ai 3g 4g 5g 3d 4k gym")
+"""They look like abbreviations that only a table's author would know, but people say them."""
+
+BRANDS = word_set(
+    """wifi youtube paypal github gitlab linkedin playstation whatsapp magsafe airplay carplay macos
+    homekit tiktok imdb javascript typescript powerpoint wordpress hubspot displayport microsd"""
+)
+"""A capital within these starts no word."""
+
+PEOPLE = word_set(
+    """actor actress architect artist athlete author candidate captain ceo chair chairman champion
+    chef coach commander composer conductor creator designer developer director discoverer
+    distributor editor finalist founder governor host illustrator incumbent
+    instructor inventor judge leader lecturer loser lyricist manager manufacturer mayor minister mvp
+    narrator nominee opponent owner partner performer player predecessor presenter president
+    producer publisher recipient referee representative rider runner-up scorer senator singer
+    skipper songwriter spouse successor supervisor supplier teacher trainer translator vendor winner
+    writer jockey builder co-driver footballer officer"""
+)
+"""Asked for with "who". "Driver" and "speaker" are also parts of a product."""
+
+UNCOUNTED = word_set(
+    """sales earnings savings proceeds costs expenses fees wages taxes revenues profits assets
+    liabilities dimensions coordinates odds hours results"""
+)
+"""Plurals whose number is no count of them."""
+SINGULARS = word_set(
+    "series species news lens gas canvas chassis alias atlas physics athletics mathematics ios"
+)
+PLURALS = word_set("people children men women runners-up staff")
+
+PARTICIPLES = word_set(
+    """led made built sold born held written known run found used due sung won lost drawn taken
+    given shown spoken paid sent laid sunk grown driven chosen seen"""
+)
+"""Beside those that end in -ed."""
+NOT_PARTICIPLES = word_set("hundred bed shed sled red oled qled amoled seabed flatbed")
+DEEDS = word_set(
+    """composed created designed developed directed discovered edited founded illustrated invented
+    named narrated performed produced published translated painted"""
+)
+"""After these, "by" leads to a person: "Who discovered it?"."""
+ACHIEVED = word_set("scored conceded played won lost drawn led completed")
+"""After a plural, what the row did: "laps led"."""
+MADE = word_set("built made produced sold ordered delivered shipped")
+
+PAST_VERBS = {
+    **{"arrived": "arrive", "became": "become", "began": "begin", "ceased": "cease"},
+    **{"debuted": "debut", "died": "die", "ended": "end", "entered": "enter", "left": "leave"},
+    **{"expired": "expire", "graduated": "graduate", "joined": "join", "took": "take"},
+    **{"retired": "retire", "premiered": "premiere", "assumed": "assume"},
+}
+"""What the row did, and was not done to it."""
+TIMED_VERBS = word_set("arrive begin close depart end expire leave open renew start")
+VERBS = word_set(
+    """accept allow contain cover enable fit hold include need offer provide require seat serve
+    sleep support take use come work ship run"""
+)
+"""A heading of yes and no may open with one, with or without an s."""
+VERBS_ALONE = word_set("contains includes requires needs fits accepts covers provides supports")
+"""As a whole heading, these are no plural nouns."""
+CAPACITIES = word_set("serves sleeps holds fits")
+
+ADJECTIVES = word_set(
+    """active automatic available cordless current dangerous digital domestic
+    electric eligible exclusive free fresh frozen halal hot indoor kosher live local magnetic
+    mandatory native new obsolete official online open optional organic outdoor popular present
+    private public radioactive ready refurbished remote safe seasonal smart spicy toxic valid vegan
+    vegetarian virtual visible friendly resistant compliant only suitable inclusive natural"""
+)
+"""Beside those that their ending gives away."""
+NO_NOUNS = word_set(
+    """against and away before after democratic for from home in independent left misc
+    miscellaneous no of off on other others out republican right to total until versus vs with yes
+    high low long best final first second third last next previous new old current male female
+    max min top free"""
+)
+"""Alone in a heading, these need a noun that the table does not give."""
+
+OCCASIONS = {
+    **dict.fromkeys(("year", "season", "match"), ("in", "was")),
+    **dict.fromkeys(("week", "round", "month", "quarter"), ("in", "is")),
+    **{"date": ("on", "was"), "day": ("on", "is"), "occasion": ("at", "was")},
+}
+"""Kinds of row that are times, and not things: the preposition and the tense for each."""

@@ -1,0 +1,333 @@
+"""Default English for a relation of which only the name and the sort of value are known."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from factmorph.facts.catalogue import lexicon
+from factmorph.facts.catalogue.schema import FLAGS, Value
+from factmorph.text.amounts import read_amount
+
+Sort = Literal["time", "count", "amount", "text"]
+"""What values are to a question. A year is a time, and "5 seats" a count."""
+
+_PREPOSITION = "in|at|on|by|to|of|for|from|with|within|under|as"
+_ENDS_IN_A_PREPOSITION = re.compile(
+    rf"(?:(?:is|was) )?(?P<words>.+) (?P<preposition>{_PREPOSITION})"
+)
+_AFTER_THE_HEAD = re.compile(rf" (?:(?:{_PREPOSITION}|per) |\().*")
+_ADJECTIVE = re.compile(r"\w{3,}(?:able|ible|less|proof)|.+-(?:free|safe|friendly|ready|resistant)")
+_DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12]\d|3[01]))?")
+_YEAR = re.compile(r"(?<![\d.,$€£])(?:1\d|20)\d\d(?![\d%]|[.,]\d)")
+_PERIOD = re.compile(r"(?:(?:FY|Q[1-4]) ?)?(?:1[5-9]|20)\d\d(?: ?[-–/] ?\d{2,4})?")
+_COUNT = re.compile(r"(?i:unlimited)|\d[\d,]*(?:\.\d+)?\+?(?: [a-z]{3,}s)?")
+_CRYPTIC = re.compile(
+    r"\w{1,2}|[b-df-hj-np-tv-xz]{3,}|[A-Za-z]{1,5}\.|[^a-zA-Z]*|\w(?:[/.-]\w)+\.?"
+)
+_RUN_TOGETHER = re.compile(r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?=[A-Z][a-z]{2}))[A-Z][A-Za-z\d]+")
+_LONGEST_HEADING = 7
+
+
+class Phrasing(NamedTuple):
+    wording: str
+    ask: str = ""
+    ask_any: str = ""
+    noun: str = ""
+    """What two rows are compared by, as in "the weight of"."""
+
+
+def kind_of_value(values: Sequence[str]) -> Value:
+    """A few cells such as "on request" do not make a column of prices one of text."""
+    if values and all(text.lower() in FLAGS for text in values):
+        return "flag"
+    if 2 * sum(_DATE.fullmatch(text) is not None for text in values) > len(values):
+        return "date"
+    if 2 * sum(read_amount(text) is not None for text in values) > len(values):
+        return "amount"
+    return "text"
+
+
+def phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasing:
+    """`kind` is what the rows are. A name that fits no sentence is quoted."""
+    name = _plain(name)
+    return natural_phrasing(name, values, kind) or _of_a_noun(f'"{name}" value', "amount", kind)
+
+
+def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasing | None:
+    """None for a name such as "Qual" or "Against", of which no one would make a question."""
+    name, value = _spoken(name), kind_of_value(values)
+    if value == "flag":
+        return Phrasing(_of_a_flag(name, kind))
+    sort, words = _sort(values, value), name.split()
+    if _PERIOD.fullmatch(name):
+        noun = "entry" if sort == "text" else "figure"
+        thing = f"the {noun} for {{subject}} in {name}"
+        return Phrasing(f"{thing} [was] {{object}}", f"What was {thing}?", f"Name one {thing[4:]}.")
+    if not words or len(words) > _LONGEST_HEADING or _is_cryptic(name):
+        return None
+    if _is_verbal(name, sort):
+        return None if kind in lexicon.OCCASIONS else _of_a_verb(name, sort, value)
+    if name.lower() in lexicon.NO_NOUNS or words[0] in (
+        "how",
+        "what",
+        "who",
+        "when",
+        "where",
+        "why",
+    ):
+        return None
+    return _of_a_noun(name.removeprefix("has "), sort, kind)
+
+
+def comparisons(name: str, values: Sequence[str], kind: str) -> dict[str, tuple[str, str]]:
+    """For each key of the catalogue that compares two things: a relation's name and wording."""
+    said, is_date = phrasing(name, values, kind), kind_of_value(values) == "date"
+    is_price = any(amount.is_price for amount in filter(None, map(read_amount, values)))
+    if is_price and said.noun in ("price", "cost") and kind not in lexicon.OCCASIONS:
+        orders = [(x, f"{{subject}} [is] {x}") for x in ("cheaper than", "more expensive than")]
+    elif said.noun:
+        link, is_ = lexicon.OCCASIONS.get(kind, ("of", "is"))
+        is_, that = (
+            ("are", "those") if (is_, is_plural(said.noun)) == ("is", True) else (is_, "that")
+        )
+        orders = [
+            (
+                f"{x} {said.noun}",
+                f"the {said.noun} {link} {{subject}} [{is_}] {x} than {that} {link}",
+            )
+            for x in (("earlier", "later") if is_date else ("less", "greater"))
+        ]
+    elif is_date and said.ask.startswith("When"):
+        clause = said.wording.removesuffix(" {object}").rpartition(" ")[0]
+        verb = re.sub(" (on|in|at)$", "", _plain(name))
+        orders = [(f"{verb} {x}", f"{clause} {x}") for x in ("before", "after")]
+    else:
+        return {}
+    worded = ((called, f"{clause} {{object}}") for called, clause in orders)
+    return dict(zip(("less", "more"), worded, strict=True))
+
+
+def words_apart(heading: str) -> str:
+    """ "UnitPrice" and "supplierID" are two words each, but "WiFi" and "iPhone" one."""
+    if not _RUN_TOGETHER.fullmatch(heading) or heading.lower() in lexicon.BRANDS:
+        return heading
+    words = re.findall(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+", heading)
+    return " ".join(word.lower() if word.istitle() else word for word in words)
+
+
+def says_yes_or_no(name: str) -> bool:
+    """Whether it reads as a claim about a row, as "in stock" and "has wifi" do."""
+    return not _of_a_flag(_spoken(name), "").startswith("{subject} [has|") or name[:4] == "has "
+
+
+def is_plural(name: str) -> bool:
+    head = _head(name)
+    is_regular = re.fullmatch(r".*[^isu']s", head) and head.lower() not in lexicon.SINGULARS
+    return bool(is_regular) or head in lexicon.PLURALS
+
+
+def _plain(name: str) -> str:
+    """Brackets and braces mean something in a wording."""
+    return " ".join(name.translate(str.maketrans("[]{}|_", "()()/ ")).split())
+
+
+def _spoken(name: str) -> str:
+    """Without the marks and short forms that only headings have."""
+    name = re.sub(r"\(s\)|(?<=[a-z])#|[*†‡]|\(\w?\d*\)$", "", _plain(words_apart(name))).strip()
+    name = re.sub(r"^no of\b", "number of", name)
+    if name.isupper() and name.lower() in ("date", "name", "year", "size", "type", "city", "time"):
+        name = name.lower()
+    # "Runner-up" and "(Night)" are plain words, but "Wi-Fi" is a name.
+    name = re.sub(r"\b[A-Z][a-z]+\b(?!-[A-Z])", _lowered, name)
+    words = (
+        lexicon.SHORT_FORMS.get(key := word.lower()) or lexicon.SHORT_FORMS.get(key[:-1], word)
+        if word.endswith(".")
+        else lexicon.SHORT_FORMS.get(word, word)
+        for word in name.split()
+    )
+    name = " ".join(words)
+    return lexicon.NOUNS_FOR.get(name.lower(), name)
+
+
+def _lowered(word: re.Match[str]) -> str:
+    is_first_of_a_compound = not word.start() and word.string[word.end() :][:1] in "-/"
+    return word[0].lower() if is_first_of_a_compound else word[0]
+
+
+def _sort(values: Sequence[str], value: Value) -> Sort:
+    def mostly(test: Callable[[str], bool]) -> bool:
+        return 2 * sum(map(test, values)) > len(values)
+
+    is_all_years = all(_YEAR.fullmatch(text) for text in values if text.isdecimal())
+    if value == "date" or (is_all_years and mostly(_tells_a_time)):
+        return "time"
+    if mostly(_is_a_count):
+        return "count"
+    return "amount" if value == "amount" else "text"
+
+
+def _tells_a_time(text: str) -> bool:
+    amount = read_amount(text)
+    return bool(_YEAR.search(text)) and text.count(" ") < 6 and not (amount and amount.units)
+
+
+def _is_a_count(text: str) -> bool:
+    amount = read_amount(text)
+    return bool(_COUNT.fullmatch(text)) and not (amount and amount.has_known_unit)
+
+
+def _head(name: str) -> str:
+    """The noun that the other words describe: the "units" of "units in stock"."""
+    *others, last = _AFTER_THE_HEAD.sub("", name).split() or [""]
+    return (
+        others[-1] if others and (_is_participle(last) or last in ("active", "available")) else last
+    )
+
+
+def _is_participle(word: str) -> bool:
+    is_regular = re.fullmatch(r"[a-z-]{2,}[^e]ed", word) and word not in lexicon.NOT_PARTICIPLES
+    return bool(is_regular) or word in lexicon.PARTICIPLES
+
+
+def _is_adjective(word: str) -> bool:
+    return word in lexicon.ADJECTIVES or _ADJECTIVE.fullmatch(word) is not None
+
+
+def _is_cryptic(name: str) -> bool:
+    if name.lower() in lexicon.SHORT_WORDS or (not name.isascii() and name.isalpha()):
+        return False
+    return _CRYPTIC.fullmatch(name) is not None or name.endswith(".")
+
+
+def _is_verbal(name: str, sort: Sort) -> bool:
+    """Whether it is no noun, but a verb or a participle with what belongs to it."""
+    words = re.sub(r"^(?:date|year|first|last|originally) (?=\w)", "", name).split()
+    if sort == "time" and (words[0] in lexicon.PAST_VERBS or name[:-1] in lexicon.TIMED_VERBS):
+        return True
+    return bool(
+        _ENDS_IN_A_PREPOSITION.fullmatch(name)
+        or name in lexicon.VERBS_ALONE | lexicon.CAPACITIES
+        or (
+            any(map(_is_participle, words[0].split("/")))
+            and (len(words) == 1 or words[1] in ("down", "up", "out"))
+        )
+    )
+
+
+def _of_a_verb(name: str, sort: Sort, value: Value) -> Phrasing | None:
+    found = _ENDS_IN_A_PREPOSITION.fullmatch(name)
+    words, preposition = found.groups() if found else (name, "")
+    if sort == "time" and preposition in ("", "on", "in", "at") and "/" not in name:
+        words = re.sub(r"^(?:date|year) ", "", words)
+        return _when(words, preposition or ("on" if value == "date" else "in"))
+    if sort == "count" and name in lexicon.MADE:
+        wording = f"the number {name} of {{subject}} [is] {{object}}"
+        return _asked(wording, f"How many of {{subject}} were {name}?")
+    if re.fullmatch(r"[a-z]+[^su]s", words):
+        return _of_a_present_verb(words, preposition, sort)
+    if not preposition or value == "amount":
+        return None
+    was = "was" if sort == "time" or name.startswith(("was ", "born ")) else "is"
+    if preposition == "by" and words in lexicon.DEEDS:
+        return _asked(f"{{subject}} [was] {name} {{object}}", f"Who {words} {{subject}}?")
+    if preposition == "by" and words in ("written", "sung", "built", "won"):
+        return _asked(f"{{subject}} [was] {name} {{object}}", f"Who was {{subject}} {name}?")
+    wording = f"{{subject}} [{was}] {words} {preposition} {{object}}"
+    return _asked(wording, _about_the_object(f"{was} {{subject}} {words}", preposition))
+
+
+def _when(words: str, preposition: str) -> Phrasing:
+    verb, space, rest = words.partition(" ")
+    if base := lexicon.PAST_VERBS.get(verb):
+        said, clause = f"[{verb}|did {base}]{space}{rest}", f"did {{subject}} {base}{space}{rest}"
+    elif re.fullmatch(r"[a-z]+[^su]s", words):
+        said, clause = f"[{words}|does {words[:-1]}]", f"does {{subject}} {words[:-1]}"
+    else:
+        said, clause = f"[was] {words}", f"was {{subject}} {words}"
+    return _asked(f"{{subject}} {said} {preposition} {{object}}", f"When {clause}?")
+
+
+def _of_a_present_verb(verb: str, preposition: str, sort: Sort) -> Phrasing | None:
+    clause = f"does {{subject}} {verb[:-1]}"
+    wording = " ".join(f"{{subject}} [{verb}|does {verb[:-1]}] {preposition} {{object}}".split())
+    if not preposition:
+        return _asked(wording, f"{'How many' if sort == 'count' else 'What'} {clause}?")
+    if sort == "amount" and preposition in ("in", "within"):
+        return _asked(wording, f"How soon {clause}?")
+    is_text = sort in ("text", "time")
+    return _asked(wording, _about_the_object(clause, preposition)) if is_text else None
+
+
+def _about_the_object(clause: str, preposition: str) -> str:
+    """Things come in colours, and are available in sizes."""
+    if preposition in ("in", "at") and not clause.endswith((" come", " available")):
+        return f"Where {clause}?"
+    asker = "Who or what" if preposition in ("by", "to", "under") else "What"
+    return f"{'Where' if clause.endswith(' ship') else asker} {clause} {preposition}?"
+
+
+def _asked(wording: str, question: str, noun: str = "") -> Phrasing:
+    return Phrasing(wording, question, f"{question} Name one.", noun)
+
+
+def _of_a_noun(noun: str, sort: Sort, kind: str) -> Phrasing:
+    link, is_ = lexicon.OCCASIONS.get(kind, ("of", "is"))
+    counted, head = noun.removeprefix("number of "), _head(noun)
+    is_countable = is_plural(counted) and _head(counted) not in lexicon.UNCOUNTED
+    if is_countable and sort == "count" and not re.match(r"(?:average|mean|max|min)|.*\(", counted):
+        return _how_many(counted, kind)
+    if link == "of" and head != _AFTER_THE_HEAD.sub("", noun).rpartition(" ")[2]:
+        link = "by" if noun.endswith((" served", " used", " offered", " played")) else "for"
+    if is_several := is_plural(noun):
+        is_ = {"is": "are", "was": "were"}[is_]
+    is_person = sort == "text" and lexicon.PEOPLE & {head.lower(), head.lower().removesuffix("s")}
+    thing = f"{noun} {link} {{subject}}"
+    return Phrasing(
+        f"the {thing} [{is_}] {{object}}",
+        f"{'Who' if is_person else 'What'} {is_} the {thing}?",
+        f"Name one {'of the ' * is_several}{thing}.",
+        noun,
+    )
+
+
+def _how_many(things: str, kind: str) -> Phrasing:
+    link, is_ = lexicon.OCCASIONS.get(kind, ("of", "is"))
+    wording = f"the number of {things} {link} {{subject}} [{is_}] {{object}}"
+    things = things.removeprefix("total ")
+    noun, _, last = things.rpartition(" ")
+    if kind in lexicon.OCCASIONS:
+        are = "were" if is_ == "was" else "are"
+        rest = f"{noun} {are} {last}" if _is_participle(last) else f"{things} {are} there"
+        rest += f" {link} {{subject}}"
+    elif last in lexicon.ACHIEVED and noun != "lives":
+        rest = f"{noun} has {{subject}} {last}"
+    elif last in ("included", "allowed", "available", "lost"):
+        rest = f"{noun} {'were' if last == 'lost' else 'are'} {last} with {{subject}}"
+    elif found := re.fullmatch(r"(.+) (in stock|on order|on hand)", things):
+        rest = f"{found[1]} of {{subject}} are {found[2]}"
+    else:
+        rest = f"{things} does {{subject}} have"
+    return _asked(wording, f"How many {rest}?", f"number of {things}")
+
+
+def _of_a_flag(name: str, kind: str) -> str:
+    first, _, rest = name.partition(" ")
+    before, _, last = name.rpartition(" ")
+    if first in ("is", "was", "can") and rest:
+        return f"{{subject}} [{first}] {rest}"
+    if first in ("has", "have", "with") and rest:
+        return f"{{subject}} [has|does have] {rest}"
+    base = first.removesuffix("s")
+    is_noun = first == base and base in ("cover", "seat", "sleep", "support", "use", "fit", "work")
+    if rest and base in lexicon.VERBS and not is_noun and not _is_participle(last):
+        return f"{{subject}} [{base}s|does {base}] {rest}"
+    if before and last in ("allowed", "included", "required", "available", "supported", "accepted"):
+        link = "with" if last == "included" else lexicon.OCCASIONS.get(kind, ("for",))[0]
+        return f"{before} [{'are' if is_plural(before) else 'is'}] {last} {link} {{subject}}"
+    # "Sold out" and "made in Italy" say what it is, but "heated seats" what it has.
+    goes_on = re.match(rf"(?:{_PREPOSITION}|out|\w+ly)\b", rest)
+    is_state = first in ("in", "on", "for", "out", "under") and rest
+    described = (last, first) if goes_on else (last,)
+    if is_state or any(_is_participle(word) or _is_adjective(word) for word in described):
+        return f"{{subject}} [is] {name}"
+    return f"{{subject}} [has|does have] {name}"

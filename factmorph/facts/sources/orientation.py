@@ -1,0 +1,68 @@
+"""Turning a table that has a column for each thing, as a comparison of plans has."""
+
+import re
+from dataclasses import replace
+
+from factmorph.facts.sources import vocabulary
+from factmorph.facts.sources.cells import parts_of
+from factmorph.facts.sources.column_roles import key_of
+from factmorph.facts.sources.grids import Table, TableRow
+from factmorph.facts.sources.ticks import is_mark
+from factmorph.text.amounts import read_amount
+
+_ROWS_READ = 200
+
+
+def lies_on_its_side(table: Table) -> bool:
+    corner, *headings = map(key_of, table.headings)
+    labels = [key_of(row.cells[0]) for row in table.rows[:_ROWS_READ]]
+    is_numbered = any(not re.search(r"[^\W\d]", text) for text in (*labels, *headings))
+    if len(headings) < 2 or is_numbered or any(map(_is_an_attribute, headings)):
+        return False
+    if 2 * sum(map(_is_a_plan, headings)) > len(headings) and not any(map(_is_a_plan, labels)):
+        return True
+    attributes = sum(map(_is_an_attribute, labels))
+    if corner in vocabulary.CORNERS:
+        return bool(attributes) or _has_even_rows(table) or _is_all_marks(table)
+    is_open = not corner or corner in vocabulary.THINGS | vocabulary.NAMES
+    return _has_even_rows(table) or (is_open and attributes > max(1, len(labels) / 3))
+
+
+def turned(table: Table) -> Table:
+    corner, *names = table.headings
+    is_plans = 2 * sum(_is_a_plan(key_of(name)) for name in names) > len(names)
+    if key_of(corner) not in vocabulary.THINGS:
+        corner = "Plan" if is_plans else "Name"
+    rows = (TableRow(at + 1, (name, *table.column(at))) for at, name in enumerate(names, 1) if name)
+    labels = table.column(0)
+    # Two sections may each have a row called "Limit".
+    shared = {label for at, label in enumerate(labels) if label in labels[:at]}
+    headings = (
+        f"{row.section} {row.cells[0]}".strip() if row.cells[0] in shared else row.cells[0]
+        for row in table.rows
+    )
+    return replace(table, headings=(corner, *headings), rows=tuple(rows), row_word="column")
+
+
+def _is_a_plan(key: str) -> bool:
+    return key.removesuffix(" plan") in vocabulary.PLANS
+
+
+def _is_an_attribute(key: str) -> bool:
+    return not vocabulary.ATTRIBUTES.isdisjoint(re.findall(r"\w+", key))
+
+
+def _is_all_marks(table: Table) -> bool:
+    return all(is_mark(x) for row in table.rows for x in row.cells[1:] if parts_of(x))
+
+
+def _has_even_rows(table: Table) -> bool:
+    """Most rows have one kind of value, but not all the same: a price, then a size, then a tick."""
+    rows = [{_kind(x) for x in row.cells[1:] if parts_of(x)} for row in table.rows[:_ROWS_READ]]
+    even = [min(kinds) for kinds in rows if len(kinds) == 1]
+    return len(set(even) - {"text"}) > 1 and 3 * len(even) > 2 * len(rows)
+
+
+def _kind(cell: str) -> str:
+    amount = read_amount(cell)
+    return amount.scale[0] if amount else "flag" if is_mark(cell) else "text"

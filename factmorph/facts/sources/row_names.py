@@ -1,0 +1,345 @@
+"""Finding the columns that name a table's rows, and the name that a customer would give each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+from factmorph.errors import InvalidInput
+from factmorph.facts.catalogue import spelling
+from factmorph.facts.catalogue.schema import FLAGS, YES
+from factmorph.facts.sources import vocabulary
+from factmorph.facts.sources.cells import is_value, parts_of
+from factmorph.facts.sources.chosen_columns import listed
+from factmorph.facts.sources.column_roles import ID, PROSE, ROW_NUMBER, UNNAMED, key_of
+from factmorph.facts.sources.grids import Table
+from factmorph.facts.sources.headings import in_words, kind_of_rows
+from factmorph.facts.sources.ticks import is_mark
+from factmorph.records.facts import UNKNOWN
+from factmorph.terminal import clipped
+from factmorph.text.amounts import read_amount
+
+_SAMPLE = 200
+_MOST_QUALIFIERS = 3
+_CANDIDATES = 6
+_LONGEST_QUALIFIER = 60
+_WORDLESS = re.compile(r"[\W\d_]*(?:st|nd|rd|th)?\W*")
+_YEARS = re.compile(r"\d{4}(?:[-–/]\d{2,4})?")
+_FOOTNOTE = re.compile(r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb) \d+)\]|[†‡])")
+
+
+class Naming(NamedTuple):
+    table: Table
+    """With the cells that variants take from their product."""
+    kind: str
+    columns: list[int]
+    """Those in every name. They are not asked."""
+    qualifiers: dict[int, set[int]]
+    """Those that tell apart only the rows that would share a name, each with those rows."""
+    names: list[str]
+    phrases: list[str]
+    """Where a name alone will not do in a sentence: "week 2"."""
+
+
+def name_rows(table: Table, roles: Sequence[str], told: Sequence[int] = ()) -> Naming:
+    """`told` are the columns that the user chose. Rows that cannot be told apart are refused."""
+    columns = _Columns(table, roles)
+    naming = list(told) or columns.naming()
+    if len(naming) == 1:
+        table = _inheriting(table, naming[0], columns.options(naming))
+    kind, plain = _kind(table, naming), [_name(table, row.cells, naming) for row in table.rows]
+    phrases = [_phrase(table, name, naming, kind) for name in plain]
+    names, used = list(plain), dict[int, set[int]]()
+    for rows in _namesakes(table, plain, naming):
+        telling = [] if told else columns.telling_apart(table, rows, naming)
+        if not telling:
+            raise _shared_name(table, plain, rows)
+        for at in telling:
+            used.setdefault(at, set()).update(rows)
+        for row in rows:
+            parts = [(table.headings[at], table.rows[row].cells[at]) for at in telling]
+            names[row] = qualified(plain[row], parts)
+            phrases[row] = phrases[row] and qualified(phrases[row], parts)
+    if rows := next(_namesakes(table, names, naming), []):
+        raise _shared_name(table, names, rows)
+    if len(used) == 1 and all(map(str.__ne__, names, plain)):
+        naming, used = [*naming, *used], {}
+    return Naming(table, kind, naming, dict(sorted(used.items())), names, phrases)
+
+
+def qualified(name: str, options: Iterable[tuple[str, str]]) -> str:
+    """With the options' headings and values: "Hoodie (Red, size 42, with logo)"."""
+
+    def said(heading: str, value: str) -> str:
+        if value.lower() in FLAGS and len(value) > 1:
+            return f"{'with' if FLAGS[value.lower()] == YES else 'without'} {in_words(heading)}"
+        is_bare = value.rstrip(".").isdecimal() and key_of(heading) not in vocabulary.TIMES
+        return f"{in_words(heading)} {value}" if is_bare else _tidy(value)
+
+    parts = ", ".join(said(*option) for option in options if parts_of(option[1]))
+    return f"{name} ({parts})" if parts else name
+
+
+class _Columns:
+    def __init__(self, table: Table, roles: Sequence[str]) -> None:
+        self._table, self._roles = table, roles
+        self._keys = list(map(key_of, table.headings))
+        # A title can be long, and the corner of a table is often empty.
+        self._usable = [
+            at
+            for at, role in enumerate(roles)
+            if not role or (role == PROSE and self._is_a_name(at)) or (role == UNNAMED and not at)
+        ]
+        self._texts = list(filter(self._is_text, self._usable))
+
+    def naming(self) -> list[int]:
+        given, family = (self._headed(x) for x in (vocabulary.GIVEN_NAMES, vocabulary.FAMILY_NAMES))
+        if given and family and not self._headed(vocabulary.NAMES):
+            return [given[0], family[0]]
+        candidates = list(dict.fromkeys(self._candidates()))
+        whole = (at for at in candidates if self._is_filled(at) or self.options([at]))
+        if (first := next(whole, next(iter(candidates), None))) is None:
+            raise InvalidInput(
+                f"{self._table.source}: no column seems to name the rows. Add one, or choose with "
+                f"--name-column from {listed(self._table.headings)}."
+            )
+        return self._with_its_parts(first)
+
+    def options(self, naming: Sequence[int]) -> list[int]:
+        """The columns that tell variants apart, such as sizes."""
+        return [at for at in self._headed(vocabulary.OPTIONS) if at not in naming]
+
+    def telling_apart(self, table: Table, rows: list[int], naming: Sequence[int]) -> list[int]:
+        """The fewest columns in which these rows differ. A price or a weight is no name."""
+        distinct = list({table.rows[row].cells: None for row in rows})
+
+        def tells(columns: Sequence[int]) -> bool:
+            found = {tuple(spelling(_tidy(cells[at])) for at in columns) for cells in distinct}
+            return len(found) == len(distinct)
+
+        def varies(at: int) -> bool:
+            return len({cells[at] for cells in distinct}) > 1
+
+        if (options := list(filter(varies, self.options(naming)))) and tells(options):
+            blanks = sum(not any(parts_of(cells[at]) for at in options) for cells in distinct)
+            if not blanks or not any(parts_of(distinct[0][at]) for at in options):
+                return next(([at] for at in options if tells([at])), options)
+        times = self._headed(vocabulary.TIMES | vocabulary.STAGES)
+        fit = [
+            at
+            for at in sorted({*self._texts, *times} - {*naming}, key=self._is_a_group)
+            if varies(at) and all(_can_qualify(cells[at]) for cells in distinct)
+        ][:_CANDIDATES]
+        sets = (x for size in range(1, _MOST_QUALIFIERS) for x in combinations(fit, size))
+        return list(next(filter(tells, sets), ()))
+
+    def _candidates(self) -> Iterator[int]:
+        """The columns that could name the rows, the likeliest first."""
+        keys, texts = self._keys, self._texts
+        leading = [
+            at
+            for at in self._usable
+            if not self._is_a_group(at) and (at in texts or keys[at] not in vocabulary.RANKS)
+        ]
+        names = [at for at in texts if keys[at] in vocabulary.NAMES]
+        titled = [at for at in texts if self._is_a_name(at)]
+        things = [at for at in texts if keys[at].rpartition(" ")[2] in vocabulary.THINGS]
+        lead = leading[0] if leading else -1
+        is_time = lead >= 0 and self._is_a_time(lead)
+        if lead in texts and not is_time:
+            is_named = lead in titled or lead in things
+            if is_named and (self._is_unique(lead) or not any(map(self._is_unique, names))):
+                yield lead
+            yield from names
+            if self._is_unique(lead):
+                yield lead
+            yield from (at for at in (*titled, *things) if self._is_nearly_unique(at))
+            if not any(role == ID for role in self._roles[:lead]) or self.options([lead]):
+                yield lead
+        yield from (*names, *filter(self._is_nearly_unique, titled))
+        yield from (
+            at for at in texts if keys[at] in vocabulary.WORKS and self._is_nearly_unique(at)
+        )
+        if is_time:
+            unique = [x for x in leading[:3] if self._is_a_time(x) and self._is_unique(x)]
+            if lead not in unique and keys[lead] not in vocabulary.TIMES:
+                yield from filter(self._is_unique, things)
+            yield from (*unique, lead)
+        yield from filter(self._is_nearly_unique, things)
+        ids = [at for at, role in enumerate(self._roles) if role == ID and self._is_unique(at)]
+        first = next((at for at, role in enumerate(self._roles) if role != ROW_NUMBER), 0)
+        if first in ids or (first in leading and self._is_a_code(first)):
+            yield first
+        yield from (
+            at for at in texts[:2] if self._is_unique(at) and not self.options([]).count(at)
+        )
+        yield from (*ids, *titled, *things, *texts[:1])
+
+    def _with_its_parts(self, at: int) -> list[int]:
+        """A model goes with its make, a plan with its tier, and a competition with its year."""
+        key, is_shared = self._keys[at], not self._is_unique(at)
+        makers = [x for x in self._headed(vocabulary.MAKERS) if self._is_filled(x)]
+        if key == "model" and makers and makers[0] < at:
+            return [makers[0], at]
+        contests = [x for x in self._headed(vocabulary.CONTESTS) if self._is_filled(x)]
+        if key == "year" and contests[:1] == [at + 1]:
+            return [at, contests[0]]
+        tiers = [x for x in self._headed(vocabulary.TIERS) if x != at and x in self._texts]
+        if is_shared and tiers and self._is_filled(at) and not self._is_a_time(at):
+            return [at, tiers[0]]
+        return [at]
+
+    def _headed(self, keys: frozenset[str]) -> list[int]:
+        return [at for at in self._usable if self._keys[at] in keys]
+
+    def _is_a_name(self, at: int) -> bool:
+        words = self._keys[at].split() or [""]
+        is_other = words[0] in ("contact", "job", "user", "file", "first", "last", "nick", "native")
+        return not is_other and (words[0] == "name" or words[-1] in ("name", "title"))
+
+    def _is_a_group(self, at: int) -> bool:
+        return self._keys[at] in vocabulary.GROUPS
+
+    def _is_a_time(self, at: int) -> bool:
+        key = self._keys[at]
+        is_dated = key in vocabulary.TIMES or key.rpartition(" ")[2] == "date"
+        return is_dated or (_stage(key) in vocabulary.STAGES and at not in self._texts)
+
+    def _is_a_code(self, at: int) -> bool:
+        """A number can name a room or a bus route."""
+        is_measure = self._keys[at] in vocabulary.ATTRIBUTES | vocabulary.COUNTS
+        return self._is_unique(at) and not is_measure and not all(map(is_value, self._cells(at)))
+
+    def _is_text(self, at: int) -> bool:
+        cells = [cell for cell in self._cells(at) if parts_of(cell)]
+        is_wordy = sum(not (_WORDLESS.fullmatch(x) or is_value(x)) for x in cells)
+        return 2 * is_wordy > len(cells) and not all(map(is_mark, cells))
+
+    def _cells(self, at: int) -> list[str]:
+        return [row.cells[at] for row in self._table.rows[:_SAMPLE]]
+
+    def _is_filled(self, at: int) -> bool:
+        return all(self._table.column(at))
+
+    def _is_unique(self, at: int) -> bool:
+        return self._share_of_names(at) == 1
+
+    def _is_nearly_unique(self, at: int) -> bool:
+        return self._share_of_names(at) > 0.7 or bool(self.options([at]))
+
+    def _share_of_names(self, at: int) -> float:
+        rows = {row.cells for row in self._table.rows}
+        return len({spelling(cells[at]) for cells in rows} - {""}) / len(rows)
+
+
+def _stage(key: str) -> str:
+    """The "episode" of "episode no"."""
+    return re.sub(r" (?:no|number|#)$", "", key)
+
+
+def _tidy(cell: str) -> str:
+    return _FOOTNOTE.sub("", " ".join(cell.split()))
+
+
+def _can_qualify(cell: str) -> bool:
+    return bool(parts_of(cell)) and len(cell) <= _LONGEST_QUALIFIER
+
+
+def _kind(table: Table, naming: Sequence[int]) -> str:
+    keys = [key_of(table.headings[at]) for at in naming]
+    if keys[0] == "year" and vocabulary.CONTESTS.intersection(keys):
+        return "occasion"
+    if keys[0] in vocabulary.GIVEN_NAMES:
+        return "entry"
+    stage = _stage(keys[0])
+    if stage in vocabulary.STAGES and table.rows[0].cells[naming[0]].rstrip(".").isdecimal():
+        return {"game": "match", "wk": "week", "rnd": "round", "rd": "round"}.get(stage, stage)
+    return kind_of_rows(
+        table.headings[naming[keys[0] in vocabulary.MAKERS and len(keys) > 1]] or "#"
+    )
+
+
+def _name(table: Table, cells: Sequence[str], naming: Sequence[int]) -> str:
+    """Words join, and anything else goes in brackets. "Acme" is not said twice in "Acme X1"."""
+    name, rest = _tidy(cells[naming[0]]), []
+    for at in naming[1:]:
+        part, key = _tidy(cells[at]), key_of(table.headings[at])
+        if part.casefold().startswith(f"{name.casefold()} "):
+            name = part
+        elif key in vocabulary.OPTIONS - vocabulary.TIERS or key in vocabulary.TIMES:
+            rest.append((table.headings[at], part))
+        elif parts_of(part):
+            name = f"{name} {part}".strip()
+    return name and qualified(name, rest)
+
+
+def _phrase(table: Table, name: str, naming: Sequence[int], kind: str) -> str:
+    if kind == "occasion":
+        return f"the {name}"
+    if kind == "season" and _YEARS.fullmatch(name):
+        return f"the {name} season"
+    if not name.rstrip(".").isdecimal() or kind in vocabulary.TIMES:
+        return ""
+    heading = table.headings[naming[0]]
+    is_short = key_of(heading) in ("wk", "rnd", "rd") or _stage(key_of(heading)) == kind
+    return f"{kind if is_short else in_words(heading)} {name.rstrip('.')}".strip()
+
+
+def _namesakes(table: Table, names: Sequence[str], naming: Sequence[int]) -> Iterator[list[int]]:
+    """The rows of each name that stands for different rows."""
+    groups = defaultdict(list)
+    for at, (row, name) in enumerate(zip(table.rows, names, strict=True)):
+        if not name:
+            column = (
+                repr(table.headings[naming[0]]) if table.headings[naming[0]] else "the first column"
+            )
+            raise table.problem(
+                row,
+                f"{column} is empty. Name the {table.row_word} there, remove it, or choose "
+                "another column with --name-column.",
+            )
+        groups[spelling(name)].append(at)
+    return (rows for rows in groups.values() if len({table.rows[at].cells for at in rows}) > 1)
+
+
+def _shared_name(table: Table, names: Sequence[str], rows: list[int]) -> InvalidInput:
+    first = table.rows[rows[0]]
+    second = next(at for at in rows if table.rows[at].cells != first.cells)
+    return table.problem(
+        table.rows[second],
+        f"{clipped(names[second], 60)!r} also names {table.row_word} {first.number}, so a question "
+        "about it would have two answers. Give each its own name, or pass --name-column for each "
+        "column that is part of the name.",
+    )
+
+
+def _inheriting(table: Table, naming: int, options: Sequence[int]) -> Table:
+    """A row with a size or the like, and no name, is a variant of the product above it.
+
+    It takes the texts that no variant gives, but no amount: a price may be the first one's alone.
+    A product's row that has no size of its own passes on everything.
+    """
+    nameless = [row.cells for row in table.rows if not row.cells[naming]]
+    if not nameless or not all(any(cells[at] for at in options) for cells in nameless):
+        return table
+    own = {at for cells in nameless for at, cell in enumerate(cells) if cell}
+    rows, product = [], table.rows[0].cells
+    for row in table.rows:
+        if row.cells[naming]:
+            product = row.cells
+            rows.append(row)
+            continue
+        is_general = not any(product[at] for at in own.intersection(options))
+        passed_on = (
+            cell if is_general or not cell or at == naming else _passed_on(cell, at in own)
+            for at, cell in enumerate(product)
+        )
+        cells = (cell or other for cell, other in zip(row.cells, passed_on, strict=True))
+        rows.append(row._replace(cells=tuple(cells)))
+    return replace(table, rows=tuple(rows))
+
+
+def _passed_on(cell: str, varies: bool) -> str:
+    return UNKNOWN if varies or read_amount(cell) or is_mark(cell) else cell

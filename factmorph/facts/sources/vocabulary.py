@@ -1,0 +1,101 @@
+"""The headings by which the columns of a wide table are told apart. All are in lower case."""
+
+
+def _phrases(listed: str) -> frozenset[str]:
+    return frozenset(phrase.replace("_", " ") for phrase in listed.split())
+
+
+ID_ENDINGS = _phrases("id ids uuid guid sku slug barcode ean upc gtin asin mpn permalink")
+NUMBERED = _phrases(
+    """product item part order article art serial catalog catalogue ref reference prod production
+    customer supplier vendor category employee stock record"""
+)
+"""Before "code", "number" or "key", these make an id."""
+NUMBER_WORDS = _phrases("code number no nr num # key ref")
+ROW_NUMBERS = _phrases("# no nr num number № n° index idx row sl_no s_no s/n sr_no")
+RANKS = _phrases("rank ranking pos position place placing pick pick_# seed")
+
+LINK_ENDINGS = _phrases(
+    """url urls uri link links href src image images img photo photos picture pictures thumbnail
+    icon website homepage page filename"""
+)
+IMAGE_PARTS = _phrases("alt text title caption attribution credit position name file")
+MARKUP_WORDS = _phrases("html json xml css hex")
+NOTES = _phrases(
+    """note notes comment comments remark remarks ref refs reference references source sources
+    report footnote footnotes citation internal_notes"""
+)
+BOOKKEEPING = _phrases(
+    """created_at updated_at deleted_at modified_at created_on updated_on modified_on last_modified
+    date_modified updated_by modified_by sort_order display_order menu_order reorder_level
+    reorder_point cost_per_item tax_class tax_status tax_code xpos ypos wxpos wypos"""
+)
+BOOKKEEPING_OPENINGS = ("seo ", "meta ", "meta:", "google shopping", "utm ")
+ALIASES = ("aliases", "alias", "also known as")
+
+THINGS = _phrases(
+    """product item article model plan package service course dish recipe book film movie album
+    single song track episode show play work game app company business organisation organization
+    school university hospital hotel restaurant store shop station airport ship vessel yacht
+    building player athlete driver rider employee person contestant candidate artist wrestler
+    swimmer cyclist competitor team club nation country"""
+)
+"""A column so headed may name its rows wherever it stands."""
+WORKS = _phrases("product item course dish book film movie album single song episode show play")
+"""These name a row better than its year or its date does."""
+NAMES = _phrases("name full_name display_name common_name product_name item_name")
+MAKERS = _phrases("brand make manufacturer maker")
+GIVEN_NAMES = _phrases("first_name firstname given_name forename")
+FAMILY_NAMES = _phrases("last_name lastname family_name surname")
+GROUPS = _phrases(
+    """type kind category subcategory class group department section family status outcome result
+    res brand make manufacturer vendor supplier collection genre gender record score"""
+)
+"""They sort rows, so they name them only where nothing else does."""
+
+TIERS = _phrases("tier plan edition level package trim version")
+"""Their value follows the name as a part of it: Lamp Club Plus."""
+OPTIONS = TIERS | _phrases(
+    """variant variation option size colour color flavour flavor scent finish style material
+    capacity storage pack pack_size billing billing_period billing_cycle term"""
+)
+"""They tell the variants of a product apart."""
+
+TIMES = _phrases("year season date")
+STAGES = _phrases("week wk game match round rnd rd day episode stage race chapter")
+"""A number in such a column makes a name: week 2."""
+CONTESTS = _phrases("competition tournament championship meet games festival")
+
+CORNERS = _phrases(
+    """feature features spec specs specification specifications attribute attributes property
+    parameter characteristic characteristics criteria benefit benefits"""
+)
+"""Above the first column of a table that has a column for each thing."""
+PLANS = _phrases(
+    """free basic starter lite standard plus pro professional premium business team enterprise
+    ultimate advanced essential essentials growth max personal individual family hobby"""
+)
+ATTRIBUTES = _phrases(
+    """price cost fee weight height width length depth dimensions size colour color material
+    storage users seats support warranty battery capacity memory display screen processor power
+    description status value type category owner notes unit details date"""
+)
+"""Words of headings that are sure to be attributes, and not things."""
+COUNTS = _phrases(
+    """count number no qty quantity stock inventory total amount level score rank position price
+    cost fee age rating order sum gold silver bronze win loss draw pole won lost drawn played led"""
+)
+"""A 0 or a 1 under these is a number."""
+
+_GAMES = {"p": "Games played", "gp": "Games played", "w": "Wins", "l": "Losses", "d": "Draws"}
+_GAMES |= {"t": "Ties", "gf": "Goals scored", "ga": "Goals conceded", "gd": "Goal difference"}
+_RESULTS = {"played": "Games played", "won": "Wins", "lost": "Losses", "drawn": "Draws"}
+_RESULTS |= {"tied": "Ties", "win": "Wins", "loss": "Losses", "draw": "Draws"}
+_MEDALS = {metal: f"{metal.title()} medals" for metal in ("gold", "silver", "bronze", "total")}
+TALLIES = (
+    (_phrases("gold silver bronze total"), _MEDALS),
+    (_phrases("won lost"), _RESULTS),
+    (_phrases("win loss"), _RESULTS),
+    *((_phrases(f"w l {sign}"), _GAMES) for sign in ("pts", "points", "pct", "gp", "pld")),
+)
+"""Headings that explain each other where all of a set are there, and what they then stand for."""
