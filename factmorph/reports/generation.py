@@ -38,7 +38,9 @@ def generated(suite: GeneratedSuite, path: str) -> str:
 def _account(table: TableAccount) -> Iterator[str]:
     def line(label: str, headings: Sequence[str]) -> str:
         more = f" and {len(headings) - _CASES_SHOWN:,} more" if headings[_CASES_SHOWN:] else ""
-        return wrapped(one_line(f"{label}: {', '.join(headings[:_CASES_SHOWN])}{more}"), "  ", "    ")
+        return wrapped(
+            one_line(f"{label}: {', '.join(headings[:_CASES_SHOWN])}{more}"), "  ", "    "
+        )
 
     layout = f", read as {table.layout}" if table.layout else ""
     names = f'{counted(table.rows, "name")}, such as "{clipped(table.example, 60)}"'

@@ -71,8 +71,8 @@ def test_awkward_cells_are_asked_and_the_rest_are_counted(made):
         ("What is the stock of Model 1?", "1"),
         ("What is the currency of Acme?", "EUR"),
         ("Name one colour of Model 1.", "blue"),
-        ('Is Acme listed as "organic"?', "Yes"),
-        ('Is Acme listed as "recalled"?', "No"),
+        ("Is Acme organic?", "Yes"),
+        ("Is Acme recalled?", "No"),
     }
     assert "19 of 20 cells" in done.out
     assert "story: 1 of 2 (too long to be an answer: 1)" in done.out
@@ -188,7 +188,7 @@ def test_a_changed_cell_is_asked_again_in_the_same_words(made, products, confirm
     assert {pair for pair in changes if len(set(pair)) > 1} == {
         *(("$799", "$849"), ("$1,299", "$1,399"), ("$349.99", "$399"))
     }
-    assert after.answers['Is Kestrel Mini listed as "waterproof"?'] == "Yes"
+    assert after.answers["Is Kestrel Mini waterproof?"] == "Yes"
     assert f"{CELLS} of {CELLS} cells" in after.out
     assert len(after.cases) <= (size[1] if size else len(before.cases))
     assert "the gate holds each changed fact to its new value" in after.out

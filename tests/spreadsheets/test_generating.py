@@ -30,7 +30,7 @@ def test_a_bare_table_gives_open_questions_and_comparisons(products, tmp_path):
     asked = answers(cases)
     assert asked["What is the price of Kestrel Pro?"] == ("$1,299",)
     assert asked["When was Osprey 400 released?"] == ("May 2025",)
-    assert asked['Is Kestrel Mini listed as "waterproof"?'] == ("No",)
+    assert asked["Is Kestrel Mini waterproof?"] == ("No",)
     assert {*asked["Name one colour of Kestrel Pro."]} == {"slate", "moss"}
     # The built-in "country" would ask which country the product lies in.
     assert asked["What is the country of Merlin Dock?"] == ("Poland",)

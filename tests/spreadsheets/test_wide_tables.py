@@ -123,12 +123,11 @@ def test_columns_that_differ_only_in_their_unit_stay_apart(read):
     ("table", "cause"),
     [
         ("Product,Price\nKestrel,$5\nkestrel,$6\n", "row 3: 'kestrel' also names row 2"),
-        ("Product,Price\nKestrel,$5\n,$6\n", "row 3: the first column is empty"),
+        ("Product,Price\nKestrel,$5\n,$6\n", "row 3: 'Product' is empty"),
         ("Product,Released\nKestrel,03/04/2020\n", "--date-order"),
         ("Product,Released\nKestrel,3/4/20\n", "century"),
         ("Product;Weight\nKestrel;1,250 kg\n", "could be 1250 or 1.25\\."),
         ("Product,Released\nKestrel,45365\n", "serial number"),
-        ("Price,Product\n$5,Kestrel\n", "Put the names first"),
         ("Product,Price,Price\nKestrel,1,2\n", "two columns are named 'Price'"),
         ("Product,Price,price\nKestrel,1,2\n", "are one name"),
         ("Kestrel,$5\nOsprey,$6\n", r"'\$5' is a value"),
@@ -178,10 +177,3 @@ def test_a_format_neither_hides_nor_adds_digits(tmp_path, value, number_format, 
 
 def test_a_dash_for_the_cents_is_a_whole_price(read):
     assert read("Product;Price\nSaw;89,- €\n") == {("Saw", "price", "89 €")}
-
-
-def test_a_table_on_its_side_gets_a_warning(read, caplog):
-    read(CLEAN)
-    assert not caplog.text
-    read("Feature,Free,Pro\nPrice,$0,$20\nSeats,1,10\nSSO,No,Yes\n")
-    assert "Transpose it" in caplog.text

@@ -15,12 +15,7 @@ SHORT_FORMS = {
 """Single words. One without a full stop may also be written with it."""
 
 NOUNS_FOR = {
-    **{
-        "boil": "boiling point",
-        "melt": "melting point",
-        "no": "number",
-        "overall": "overall result",
-    },
+    **{"boil": "boiling point", "melt": "melting point", "no": "number"},
     **{"price from": "starting price", "starting at": "starting price", "tv": "TV channel"},
     **{"goals for": "goals scored", "goals against": "goals conceded", "grid": "grid position"},
     **{"points for": "points scored", "points against": "points conceded", "pld": "games played"},

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
@@ -34,6 +35,7 @@ from factmorph.text.amounts import read_amount
 
 _NOT_CHOSEN, _UNWORDED = "not in --columns", "the heading makes no question"
 _SAMPLE = 200
+_SUM = re.compile(r"(?:grand |sub)?totals?:?|sum|average", re.IGNORECASE)
 
 
 class Listing(NamedTuple):
@@ -69,6 +71,8 @@ def records_of(listing: Listing) -> Iterator[SourceRecord]:
 
 
 def listing_of(written: Table, options: ReadOptions) -> Listing:
+    if written.rows[1:] and _SUM.fullmatch(next(filter(None, written.rows[-1].cells), "")):
+        written = replace(written, rows=written.rows[:-1])
     is_turned = _is_to_be_turned(written, options)
     export = read_export(turned(written) if is_turned else written)
     _refuse_a_value_as_heading(export.table)
