@@ -68,7 +68,7 @@ def role_of(table: Table, at: int) -> str:
 
 def explained(headings: Sequence[str]) -> dict[int, str]:
     """What short headings stand for where they explain each other, as Won, Drawn and Lost do."""
-    keys, meant = list(map(key_of, headings)), {}
+    keys, meant = list(map(key_of, headings)), dict[int, str]()
     for signs, meanings in vocabulary.TALLIES:
         if signs.issubset(keys):
             meant |= {at: meanings[key].lower() for at, key in enumerate(keys) if key in meanings}

@@ -133,7 +133,7 @@ class _Columns:
             if varies(at) and all(_can_qualify(cells[at]) for cells in distinct)
         ][:_CANDIDATES]
         sets = (x for size in range(1, _MOST_QUALIFIERS) for x in combinations(fit, size))
-        return list(next(filter(tells, sets), ()))
+        return next((list(some) for some in sets if tells(some)), [])
 
     def _candidates(self) -> Iterator[int]:
         """The columns that could name the rows, the likeliest first."""
