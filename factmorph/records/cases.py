@@ -140,7 +140,7 @@ class Case(SparseRecord):
     of the qid, and are dropped unless a placeholder asks for them."""
 
     @property
-    def setting(self) -> list[object]:
+    def setting(self) -> list[Any]:
         """What is sent besides the question, for a hash. Empty for most cases."""
         passage = [self.passage] if self.passage else []
         return [*history_key(self.history), *passage, *sorted(self.columns.items())]

@@ -128,15 +128,15 @@ class SuiteReading(Settings):
             given = [f"{field}={name}" for field, name in given.items()]
         named: dict[str, str] = {}
         for pair in [given] if isinstance(given, str) else given or ():
-            typed, _, name = map(str.strip, str(pair).partition("="))
+            typed, is_pair, name = map(str.strip, str(pair).partition("="))
             field = typed.lower().replace("-", "_")
-            if field not in FIELDS or not name:
+            if field not in FIELDS or not is_pair or (field == "question" and not name):
                 raise InvalidInput(
                     f"--column takes FIELD=NAME, not {pair!r}. FIELD is one of {', '.join(FIELDS)}."
                 )
             if named.setdefault(field, name) != name:
                 raise InvalidInput(f"--column names two columns for the {field}. Keep one.")
-        if named.get("reply", "").casefold() == named.get("answer", "?").casefold():
+        if named.get("reply") and named["reply"].casefold() == named.get("answer", "").casefold():
             raise InvalidInput("--column names one column as both the answer and the reply.")
         return named
 

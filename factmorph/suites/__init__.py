@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache
 from itertools import count
@@ -17,14 +17,21 @@ from factmorph.records.base import short_hash
 from factmorph.records.cases import SUITE_FORMAT, Case
 from factmorph.records.replies import Reply
 from factmorph.settings.jobs import SuiteReading
+from factmorph.suites.choices import as_listed_choice
 from factmorph.suites.entries import Entry, read_entries
-from factmorph.suites.fields import answers_of, case_fields, in_plain_cells, logged_reply
-from factmorph.suites.keys import KeyColumn
-from factmorph.suites.layouts import Questions
+from factmorph.suites.fields import answers_of, case_fields, has_key, in_plain_cells
+from factmorph.suites.key_column import with_one_key_column
+from factmorph.suites.keys import Keys
+from factmorph.suites.layouts import Columns, Questions
+from factmorph.suites.logged import logged_reply
 from factmorph.tables import is_json
 from factmorph.tables.repeats import FirstSeen
 from factmorph.tables.rows import Row
 from factmorph.terminal import printable
+
+_NO_KEY = "for want of a key"
+_IN_DISPUTE = "since the file has the question with the opposite answer too"
+_MOST_NAMED = 5
 
 _log = logging.getLogger(__name__)
 
@@ -69,44 +76,75 @@ def _cases(
 ) -> Iterator[tuple[Entry, Case]]:
     required = ("question",) if keyless else ("question", "answer")
     layout = Questions(required=required, named=reading.column, placeholders=placeholders)
+    layout = with_one_key_column(path, layout, encoding)
 
-    def all_keys() -> Iterator[tuple[Entry, str]]:
+    def again() -> Iterator[Entry]:
         rows = read_entries(path, layout, encoding) if path.is_file() else ()  # Not so a pipe.
-        return ((row, key) for row in map(in_plain_cells, rows) for key in answers_of(row))
+        return (row for row in map(_plain, rows) if has_key(row))
 
-    def all_cases() -> Iterator[tuple[Entry, Case]]:
-        for row in read_entries(path, layout, encoding):
-            yield row, _case(row, keys, placeholders, keyless)
-
-    keys = KeyColumn(all_keys, reading.date_order)
-    in_dispute = cache(lambda: _in_dispute(all_cases() if path.is_file() else ()))
+    keys = Keys(lambda: ((x, key) for x in again() for key in answers_of(x)), reading.date_order)
+    in_dispute = cache(lambda: _in_dispute(_case(x, keys, placeholders, keyless) for x in again()))
+    # Nobody wants to edit what a tool or a paper gave them for the sake of a few slips in it.
+    left_out: dict[str, list[Entry]] = {_NO_KEY: [], _IN_DISPUTE: []}
+    first = None
     with closing(FirstSeen()) as answers:
-        for row, case in all_cases():
-            # Nobody wants to edit a published set for the sake of one slip in it.
+        for row in map(_plain, read_entries(path, layout, encoding)):
+            if row.tool.name and not (keyless or has_key(row)):
+                left_out[_NO_KEY].append(row._replace(cells={}))
+                continue
+            case = _case(row, keys, placeholders, keyless)
             if row.tool.name and case.is_polar and _asked(case) in in_dispute():
-                why = "left out, since the file has this question with the opposite answer too."
-                _log.warning("%s", printable(str(row.problem(why))))
+                left_out[_IN_DISPUTE].append(row._replace(cells={}))
                 continue
             if not _is_in_our_format(row):
                 refuse_contradiction(row, case, answers)
+            first = first or row
             yield row, case
+    notes = [_left_out(rows, why) for why, rows in left_out.items() if rows]
+    if not first:
+        raise InvalidInput(
+            f"{notes[0]} No question is left. Name the keys with --column answer=NAME."
+        )
+    for note in (*_old_replies(first, reading), *notes):
+        _log.warning("%s", printable(note))
 
 
-def _case(row: Entry, keys: KeyColumn, placeholders: Collection[str], keyless: bool) -> Case:
+def _plain(row: Entry) -> Entry:
+    return row if _is_in_our_format(row) else in_plain_cells(row)
+
+
+def _case(row: Entry, keys: Keys, placeholders: Collection[str], keyless: bool) -> Case:
     if not _is_in_our_format(row):
-        return keys.settled(row, _validated(row, case_fields(row, keys)).keeping(placeholders))
+        case = _validated(row, case_fields(row, keys)).keeping(placeholders)
+        return keys.settled(row, case if row.text("form") else as_listed_choice(case))
     case = _validated(row, row.cells)
     if not (case.answer or keyless):
         raise row.problem("answer is empty. Fill it in, or remove the row.")
     return case
 
 
+def _left_out(rows: Sequence[Row], why: str) -> str:
+    numbers = ", ".join(str(row.number) for row in rows[:_MOST_NAMED])
+    more = f" and {len(rows) - _MOST_NAMED:,} more" if len(rows) > _MOST_NAMED else ""
+    return f"{rows[0].header.where}{'s' * (len(rows) > 1)} {numbers}{more}: left out, {why}."
+
+
+def _old_replies(row: Entry, reading: SuiteReading) -> Iterator[str]:
+    header = row.header
+    if isinstance(header, Columns) and "reply" in header.places and "reply" not in reading.column:
+        key = f"the key is {name!r}, and " if (name := header.heading("answer")) else ""
+        yield (
+            f"{header.source} has the layout of {row.tool.name}: {key}"
+            f"{header.heading('reply')!r} holds old replies."
+        )
+
+
 def _asked(case: Case) -> str:
     return short_hash(case.question, *case.setting)
 
 
-def _in_dispute(rows: Iterable[tuple[Entry, Case]]) -> set[str]:
-    said = {(_asked(case), case.expects_yes) for _, case in rows if case.answer and case.is_polar}
+def _in_dispute(cases: Iterable[Case]) -> set[str]:
+    said = {(_asked(case), case.expects_yes) for case in cases if case.answer and case.is_polar}
     return {question for question, is_yes in said if (question, not is_yes) in said}
 
 

@@ -1,21 +1,24 @@
 """promptfoo's assertions, as the answers that they ask for and those that they rule out."""
 
+import csv
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from factmorph.suites.entries import Entry
 from factmorph.suites.layouts import DATA
+from factmorph.suites.yaml_tests import filled_in
 from factmorph.terminal import clipped
 
 _MEANINGS = {name: meaning for meaning, names in DATA["assertions"].items() for name in names}
 # Any other text in a cell is the value of `equals`.
 _IN_A_CELL = re.compile(
     r"(?P<type>[a-z][a-z0-9-]*)(?:\([\d.]+\))?:(?!//)(?P<value>.*)"
-    r"|(?P<bare>(?:not-)?(?:is|contains)-[a-z-]+|moderation|answer-relevance|context-[a-z]+)",
+    rf"|(?P<bare>(?:not-)?(?:is-[a-z-]+|contains-[a-z]+|{'|'.join(DATA['bare_assertions'])}))"
+    r"(?:\([\d.]+\))?",
     re.DOTALL,
 )
-_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+_COMMA_IN_A_NUMBER = re.compile(r"\d,\d{3}(?!\d)")
 
 
 def with_asserted_answers(row: Entry) -> Entry:
@@ -68,10 +71,15 @@ def _assertions(row: Entry) -> Iterator[tuple[str, Any]]:
 
 def _values(row: Entry, kind: str, value: Any) -> list[str]:
     if isinstance(value, str) and kind.endswith(("-any", "-all")):
-        value = [part.replace(r"\,", ",") for part in re.split(r"(?<!\\),", value)]
+        if number := _COMMA_IN_A_NUMBER.search(re.sub('".*?"', "", value)):
+            raise row.problem(
+                f"the comma in {number[0]} may part two values of {kind}, or be in one. Put each "
+                "value in double quotes."
+            )
+        line = " ".join(value.split())
+        value = next(csv.reader([line], skipinitialspace=True, escapechar="\\"))
     texts = row.with_cells(**{kind: value if isinstance(value, list) else [value]}).texts(kind)
-    known = row.with_cells(**row.cells.get("others", {}))
-    filled = [_VARIABLE.sub(lambda name: known.text(name[1]) or name[0], text) for text in texts]
+    filled = [filled_in(text, row.cells["variables"]) for text in texts]
     if not filled or any("{{" in x or x.startswith(("file://", "package:")) for x in filled):
         raise row.problem(f"the value of the assertion {kind} is not in the row. Write it out.")
     return filled

@@ -7,23 +7,28 @@ from pathlib import Path
 from typing import Any
 
 from factmorph.errors import InvalidInput
-from factmorph.files import content_suffix, read_text
+from factmorph.files import content_suffix
 from factmorph.suites.layouts import (
     DATA,
     DROWZEE_TEMPORAL,
+    LOGGED_FIELDS,
     Columns,
     Questions,
     Tool,
     cell_name,
+    is_generated,
     listed,
 )
 from factmorph.suites.literals import literal
+from factmorph.suites.yaml_tests import read_yaml_tests
 from factmorph.tables import read_table
 from factmorph.tables.delimited import read_records
 from factmorph.tables.json_stream import as_rows
 from factmorph.tables.rows import NoHeader, Row
 
 _SHOWS_THE_SHAPE = 50
+_SERIES = ("answer", "assertions")
+"""The fields that may have a column for each value."""
 
 
 class Entry(Row):
@@ -57,6 +62,16 @@ class Entry(Row):
         parts = (x["text"] if isinstance(x, dict) and "text" in x else x for x in value)
         return [self._as_text(column, part) for part in parts]
 
+    def one_or_several(self, column: str) -> tuple[str, ...]:
+        """No separator parts them. A text such as "[0, 1]" or "{}" is itself the value."""
+        value = self.value(column)
+        items = value.get("text") if isinstance(value, dict) else value
+        if isinstance(items, list):
+            are_texts = (isinstance(x, str) or (isinstance(x, dict) and "text" in x) for x in items)
+            if all(are_texts) or not isinstance(self.cells.get(column), str):
+                return self.texts(column)
+        return (text,) if (text := self.text(column)) else ()
+
     def texts(self, column: str) -> tuple[str, ...]:
         return tuple(filter(None, self.items(column)))
 
@@ -66,11 +81,14 @@ class Entry(Row):
 
 def read_entries(path: Path, layout: Questions, encoding: str) -> Iterator[Entry]:
     """A column that the user has named must be in some row. In JSON, others may lack it."""
-    unseen, names = dict(layout.named), dict[str, None]()
+    unseen = {column: name for column, name in layout.named.items() if name}
+    names: dict[str, None] = {}
     for row in _rows(path, layout, encoding):
         entry = _entry(row)
         if unseen:
             has = {*entry.cells, *(["answer"] if "assertions" in entry.cells else [])}
+            if is_generated(row.header.names):
+                has |= unseen.keys() - set(LOGGED_FIELDS)
             unseen = {column: name for column, name in unseen.items() if column not in has}
             names |= dict.fromkeys(row.header.names)
         yield entry
@@ -85,7 +103,8 @@ def _rows(path: Path, layout: Questions, encoding: str) -> Iterator[Row]:
     layouts = (DROWZEE_TEMPORAL, layout)
     try:
         if content_suffix(path) in (".yaml", ".yml"):
-            yield from as_rows(((0, test) for test in _yaml_tests(path)), path, layouts)
+            tests = read_yaml_tests(path, layout, encoding)
+            yield from as_rows(((0, test) for test in tests), path, layouts)
         else:
             yield from read_table(path, layouts, encoding=encoding)
     except NoHeader as error:
@@ -102,15 +121,25 @@ def _entry(row: Row) -> Entry:
     for column, places in header.places.items():
         parts = [_part(row, cell_name(header.names, at), path) for at, path in places]
         if found := [part[0] for part in parts if part]:
-            cells[column] = found if len(places) > 1 else found[0]
+            is_a_series = len(places) > 1 and column in _SERIES
+            cells[column] = found if is_a_series else next(filter(_is_filled, found), found[0])
+            if column == "rivals" and len(places) > 1:
+                lists = (Entry(header, row.number, {column: x}).texts(column) for x in found)
+                cells[column] = list(dict.fromkeys(chain.from_iterable(lists)))
         elif not any(path for _, path in places):
             cells[column] = None
     if header.others:
-        others = {
-            header.names[at]: row.cells.get(cell_name(header.names, at)) for at in header.others
+        cells["others"] = {
+            header.names[at]: _as_json(row.cells.get(cell_name(header.names, at)))
+            for at in header.others
         }
-        cells["others"] = {name: _as_json(cell) for name, cell in others.items()}
+    if "assertions" in cells:
+        cells["variables"] = row.cells
     return Entry(header, row.number, cells)
+
+
+def _is_filled(cell: Any) -> bool:
+    return cell not in (None, "")
 
 
 def _part(row: Row, heading: str, path: Sequence[str]) -> list[Any]:
@@ -136,6 +165,7 @@ def _as_json(cell: Any) -> Any:
 def _headless(path: Path, layout: Questions, encoding: str) -> Iterator[Row] | None:
     """The rows of a table without a header, if they have the one shape that tells its columns."""
     names, answers = tuple(DATA["headless"]["columns"]), DATA["headless"]["answers"]
+    width = names.index("answer") + 1
     if layout.named or content_suffix(path) not in (".csv", ".tsv"):
         return None
     records = (each for each in read_records(path, encoding) if "".join(each[1]).strip())
@@ -144,34 +174,14 @@ def _headless(path: Path, layout: Questions, encoding: str) -> Iterator[Row] | N
     except (InvalidInput, csv.Error):
         return None
     header = layout.header(names, f"{path}, row")
-    if not header or any(len(x) != len(names) or x[-1].strip() not in answers for _, x in opening):
+    if not header or any(len(x) != width or x[-1].strip() not in answers for _, x in opening):
         return None
 
     def rows() -> Iterator[Row]:
         for number, cells in chain(opening, records):
             row = header.row(number, cells)
-            if len(cells) != len(names):
-                raise row.problem(f"there are {len(cells)} cells, and {len(names)} in other rows.")
+            if len(cells) != width:
+                raise row.problem(f"there are {len(cells)} cells, and {width} in other rows.")
             yield row
 
     return rows()
-
-
-def _yaml_tests(path: Path) -> list[Any]:
-    """A list of rows, or promptfoo's configuration with its `tests`."""
-    import yaml
-
-    try:
-        # This loader leaves every value a text, where others make False of "No".
-        document = yaml.load(read_text(path), Loader=yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InvalidInput(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    tests = document.get("tests", [document]) if isinstance(document, dict) else document
-    if not tests:
-        raise InvalidInput(f"{path} holds no questions. Add some, or name another file.")
-    tests = tests if isinstance(tests, list) else [tests]
-    if elsewhere := next((test for test in tests if isinstance(test, str)), None):
-        raise InvalidInput(
-            f"{path} has {elsewhere[:80]!r} in place of a test. If that is a file, name it instead."
-        )
-    return tests

@@ -5,12 +5,11 @@ from typing import Any
 
 from factmorph.records.base import short_hash
 from factmorph.records.cases import UNANSWERABLE_KINDS, Turn
-from factmorph.records.replies import Reply, read_contexts
 from factmorph.suites.assertions import with_asserted_answers
-from factmorph.suites.choices import letter_at, letter_of, options_of
+from factmorph.suites.choices import letter_at, letter_of, options_of, with_options_apart
 from factmorph.suites.entries import Entry
-from factmorph.suites.keys import KeyColumn
-from factmorph.suites.layouts import DROWZEE_TEMPORAL
+from factmorph.suites.keys import Keys
+from factmorph.suites.layouts import DATA, DROWZEE_TEMPORAL
 from factmorph.suites.turns import conversation, history_of
 
 _DROWZEE_NAMES = {
@@ -42,16 +41,15 @@ _NO = ("", "no", "n", "false", "0")
 _YES = ("yes", "y", "true", "1")
 
 
-def case_fields(row: Entry, keys: KeyColumn) -> dict[str, Any]:
+def case_fields(row: Entry, keys: Keys) -> dict[str, Any]:
     if row.header.layout is DROWZEE_TEMPORAL:
         answer = {"true": "Yes", "false": "No"}.get(row.text("res").lower(), row.text("res"))
         question = _question(row)[1]
         return {"question": question, "answer": answer, "form": "yes_no", "reasoning": "temporal"}
-    row = in_plain_cells(row)
     earlier, question = _question(row)
     fields = {
         "question": question,
-        "passage": "\n\n".join(_one_or_several(row, "passage")),
+        "passage": "\n\n".join(row.one_or_several("passage")),
         "history": [*history_of(row), *earlier],
         "columns": row.cells.get("others", {}),
         **_descriptive_fields(row),
@@ -66,46 +64,23 @@ def case_fields(row: Entry, keys: KeyColumn) -> dict[str, Any]:
     return fields
 
 
-def logged_reply(row: Entry) -> Reply:
-    """A reply that was stored as a chat message is its content."""
-    said = row.cells.get("reply")
-    if isinstance(said, list) and len(said) == 1:
-        said = said[0]
-    if isinstance(said, dict) and "content" in said:
-        said = said["content"]
-    if isinstance(said, list | dict):
-        raise row.problem("reply is not a text. Name its part, as in --column reply=output.text.")
-    text, retrieved = row.with_cells(reply=said).text("reply"), row.value("contexts")
-    if not isinstance(retrieved, list | dict):
-        retrieved = row.text("contexts") or None
-    try:
-        return Reply(text="" if text == "nan" else text, contexts=read_contexts(retrieved))
-    except ValueError as error:
-        raise row.problem(f"{error}.") from None
-
-
 def in_plain_cells(row: Entry) -> Entry:
-    """With the answers that assertions ask for, and the options that ARC keeps in its question."""
-    if isinstance(asked := row.cells.get("question"), dict) and "stem" in asked:
-        row = row.with_cells(question=asked["stem"], options=asked.get("choices"))
-    return with_asserted_answers(row) if "assertions" in row.cells else row
+    """With its key under `answer` or `index`, and its options under `options`."""
+    return with_asserted_answers(row) if "assertions" in row.cells else with_options_apart(row)
 
 
 def answers_of(row: Entry) -> tuple[str, ...]:
-    # pandas writes "nan" for a missing text that it has turned into a string.
-    return tuple(text for text in _one_or_several(row, "answer") if text != "nan")
+    """Without what only stands in for a missing key. In a list or a choice, TBD is meant."""
+    answers = row.one_or_several("answer")
+    if len(answers) == 1 and not isinstance(row.value("answer"), list | dict):
+        is_missing = answers[0] in DATA["missing"] or answers[0].lower() in DATA["placeholders"]
+        if is_missing and not options_of(row):
+            return ()
+    return tuple(answer for answer in answers if answer not in row.tool.no_key)
 
 
-def _one_or_several(row: Entry, column: str) -> tuple[str, ...]:
-    """No separator parts them. A text such as "[0, 1]" or "{}" is itself the answer."""
-    value = row.value(column)
-    items = value.get("text") if isinstance(value, dict) else value
-    is_spelt = isinstance(row.cells.get(column), str)
-    if isinstance(items, list):
-        has_texts = all(isinstance(x, str) or (isinstance(x, dict) and "text" in x) for x in items)
-        if has_texts or not is_spelt:
-            return row.texts(column)
-    return (text,) if (text := row.text(column)) else ()
+def has_key(row: Entry) -> bool:
+    return bool(answers_of(row) or row.tool.no_answer or "index" in row.cells)
 
 
 def _question(row: Entry) -> tuple[list[Turn], str]:
@@ -123,14 +98,17 @@ def _question(row: Entry) -> tuple[list[Turn], str]:
     return earlier, " ".join(filter(None, parts))
 
 
-def _answer_fields(
-    row: Entry, question: str, earlier: list[Turn], keys: KeyColumn
-) -> dict[str, Any]:
+def _answer_fields(row: Entry, question: str, earlier: list[Turn], keys: Keys) -> dict[str, Any]:
     options, unanswerable = options_of(row), _unanswerable(row)
     answers = (letter_at(row, options),) if "index" in row.cells else answers_of(row)
     if not answers and row.tool.no_answer:
         answers, unanswerable = (row.tool.no_answer,), unanswerable or "nonexistent"
     if not answers and "answer" in row.header.layout.required:
+        if held := row.one_or_several("answer"):
+            raise row.problem(
+                f"the answer {held[0]} stands for a missing one. Fill it in, or remove the row. "
+                f'If it is meant, write ["{held[0]}"].'
+            )
         raise row.problem("answer is empty. Fill it in, or remove the row.")
     if options and len(answers) > 1:
         raise row.problem("a choice has one right option, but answer lists several.")

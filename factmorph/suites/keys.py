@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ from factmorph.text.notations import (
 
 _DATE = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}(?: 00:00(?::00)?)?\.?")
 _FORMAT_ASKED = re.compile(r"\b(?:(?P<dmy>dd?[-/.]mm?)|(?P<mdy>mm?[-/.]dd?))[-/.]yy", re.IGNORECASE)
+_MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)[ T]00:00:00(?:\.0+)?Z?")
+_EXPONENT = re.compile(r"-?\d(?:\.\d+)?E\+[01]\d")
+_BARE = re.compile(r"\d+[.,]\d+")
 _LONGEST_VALUE = 80
 
 
@@ -28,7 +32,7 @@ class _Shown(NamedTuple):
     ways: frozenset[str]
 
 
-class KeyColumn:
+class Keys:
     """`keys` reads the file again, which happens only once a key is in doubt."""
 
     def __init__(
@@ -41,7 +45,7 @@ class KeyColumn:
 
     def settled(self, row: Entry, case: Case) -> Case:
         """Its qid stays that of the row as it was typed."""
-        keys = case.right_answers if case.is_free_text else ()
+        keys = case.right_answers if case.is_free_text and not row.tool.published else ()
         settled = tuple(self._settled(row, key) for key in keys)
         if settled == keys:
             return case
@@ -51,6 +55,10 @@ class KeyColumn:
         """The key as it was typed, unless a reply's reader could take it the other way."""
         if len(key) > _LONGEST_VALUE:
             return key
+        if day := _MIDNIGHT.fullmatch(key):  # As Excel and pandas write a date.
+            return day[1]
+        if _EXPONENT.fullmatch(key):
+            return f"{Decimal(key):f}"
         if (date := _DATE.fullmatch(key)) and min(parts := {int(date[1]), int(date[2])}) > 0:
             return self._date(row, key) if len(parts) == 2 and max(parts) <= 12 else key
         number = number_in(key)
@@ -82,7 +90,9 @@ class KeyColumn:
         values, ways = set(), WAYS
         for row, key in self._keys():
             ways &= ways_for(row, key)
-            if len(key) <= _LONGEST_VALUE:
+            # Alone, 1,2 may be a list and 3.11 a version. They say nothing of other keys.
+            is_bare = _BARE.fullmatch(key) and row.header.separator != ";"
+            if len(key) <= _LONGEST_VALUE and not is_bare:
                 values.add(key)
         return _Shown(order_shown(filter(_DATE.fullmatch, values)), decimal_marks(values), ways)
 

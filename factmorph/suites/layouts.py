@@ -1,46 +1,51 @@
 """Which column of a question set holds what: as the user says, by its layout, or by its name."""
 
-import logging
 import re
 import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
+from itertools import product
 from string import ascii_uppercase
 from typing import Any
 
 from factmorph.errors import InvalidInput
 from factmorph.records.cases import Case
 from factmorph.tables.rows import Header, Layout
-from factmorph.terminal import clipped, printable
+from factmorph.terminal import clipped
 
 DATA = tomllib.loads(files(__package__).joinpath("layouts.toml").read_text(encoding="utf-8"))
 OPTION_COLUMNS = {f"option {letter}": letter for letter in ascii_uppercase[:10]}
 # Its `events` are left out: in over half of the published cases they are not those asked about.
 DROWZEE_TEMPORAL = Layout("questions", required=("question", "res", "query"))
+KEY_FIELDS = ("answer", "assertions", "index", "scores")
+"""Any of these gives a row its key."""
+LOGGED_FIELDS = ("reply", "contexts")
 
 _OURS_ALONE = ("passage", "columns")
 """Users' columns with these names mean something else."""
 _FOUND_BY_NAME = (
-    *(name for name in Case.model_fields if name not in _OURS_ALONE),
+    *(name for name in Case.model_fields if name not in (*_OURS_ALONE, "answer")),
     *OPTION_COLUMNS,
     *("false_premise", "contexts", "entityid"),
 )
 _NAMES = DATA["names"] | {
     column: (letter, f"choice {letter}") for column, letter in OPTION_COLUMNS.items()
 }
-_NEVER_SENT = ("question", "answer", "accepted", "rivals", "assertions", "index", "reply")
-_KEYS = ("answer", "assertions", "index")
+_NEVER_SENT = ("question", "accepted", "rivals", "reply", *KEY_FIELDS)
 _MOST_LISTED = 30
-
-_log = logging.getLogger(__name__)
 
 
 def plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-_HEADINGS = [
+_KEY_NAMES = frozenset(map(plain, DATA["keys"]["alone"])) | {
+    plain(first + second)
+    for first, second in product(DATA["keys"]["first"], DATA["keys"]["second"])
+}
+DOUBTFUL_KEY_NAMES = frozenset(map(plain, DATA["keys"]["doubtful"]))
+_HEADINGS = [("answer", _KEY_NAMES)] + [
     (column, frozenset(map(plain, group)))
     for column in _FOUND_BY_NAME
     for group in ([column], _NAMES.get(column, ()), DATA["rarer_names"].get(column, ()))
@@ -58,20 +63,36 @@ class Tool:
     columns: Mapping[str, str] = field(default_factory=dict)
     separator: str = "|"
     within: Sequence[str] = ()
-    spread: str = ""
+    no_key: Sequence[str] = ()
     no_answer: str = ""
-    from_zero: bool = False
+    names_option: str = ""
+    published: bool = False
 
     def fits(self, names: Sequence[str]) -> bool:
-        found = [_places(wanted, names) for wanted in self.has]
-        has_others = self.only and sum(map(bool, map(plain, names))) > len(found)
-        return all(found) and not has_others
+        named = [name for name in names if plain(name) not in ("", "unnamed0")]  # pandas's index
+        has_others = self.only and len(named) > len(self.has)
+        return not has_others and all(_places(wanted, names) for wanted in self.has)
 
 
-_TOOLS = [Tool(**layout) for layout in DATA["layout"]]
+TOOLS = [Tool(**layout) for layout in DATA["layout"]]
 
 _Place = tuple[int, tuple[str, ...]]
 """A column's position, and the path to a part of its value."""
+
+
+class TwoColumns(InvalidInput):
+    """Each of `names` could hold one field."""
+
+    def __init__(self, source: str, column: str, names: Sequence[str]) -> None:
+        self.source, self.column, self.names = source, column, names
+        advice = "Rename one."
+        if plain(names[0]) != plain(names[1]):
+            advice = f"Say which with --column {column}=NAME."
+        if column == "answer":
+            advice += " If one holds a model's replies, --column reply=NAME judges them."
+        super().__init__(
+            f"{source}: both {names[0]!r} and {names[1]!r} could be the {column}. {advice}"
+        )
 
 
 @dataclass(frozen=True)
@@ -81,7 +102,10 @@ class Columns(Header):
     tool: Tool = field(default_factory=Tool)
     places: Mapping[str, Sequence[_Place]] = field(default_factory=dict)
     others: Sequence[int] = ()
-    """The columns that may fill a placeholder."""
+    """The columns that fill a placeholder."""
+
+    def heading(self, column: str) -> str:
+        return self.names[self.places[column][0][0]] if column in self.places else ""
 
 
 @dataclass(frozen=True)
@@ -89,55 +113,55 @@ class Questions(Layout):
     holds: str = "questions"
     required: tuple[str, ...] = ("question", "answer")
     named: Mapping[str, str] = field(default_factory=dict)
-    """The column that the user has named for a field."""
+    """The column that the user has named for a field. An empty name says that there is none."""
     placeholders: Collection[str] = ()
-    _said: set[str] = field(default_factory=set)
 
     def header(self, names: tuple[str, ...], where: str) -> Columns | None:
-        tool = next((each for each in _TOOLS if each.fits(names)), Tool())
-        places = self._places(names, tool)
+        tool, places = _tool_of(names), self._places(names)
         if self._missing(places):
             return None
-        source = where.rpartition(", ")[0]
         for column, found in places.items():
-            is_a_series = "#" in tool.columns.get(column, "") and column not in self.named
-            if len(found) > 1 and not (is_a_series and self._are_the_tools(found, tool, names)):
-                raise _either(source, column, [names[at] for at, _ in found])
-        self._tell_of_replies(source, tool, places, names)
+            own = _places(tool.columns.get(column, ""), names) if column not in self.named else ()
+            if column == "answer" and column not in self.named and not is_generated(names):
+                found = [*found, *_doubtful(names, places)]
+            if len(found) > 1 and not all(place in own for place in found):
+                raise TwoColumns(where.rpartition(", ")[0], column, [names[at] for at, _ in found])
         secret = {at for column in _NEVER_SENT for at, _ in places.get(column, ())}
-        secret |= {at for at, _ in _places("|".join(("answer", *_NAMES["answer"])), names)}
-        wanted = set(map(plain, self.placeholders))
-        others = [
-            at
-            for at, name in enumerate(names)
-            if at not in secret and (plain(name) in wanted or "assertions" in places)
-        ]
+        wanted = set(map(plain, self.placeholders)) - _KEY_NAMES
+        others = [at for at, name in enumerate(names) if at not in secret and plain(name) in wanted]
         read = {*others, *(at for found in places.values() for at, _ in found)}
+        if "assertions" in places:  # Any column may stand in one, as {{name}}.
+            read = {at for at, name in enumerate(names) if name}
         positions = {cell_name(names, at): at for at in sorted(read)}
         return Columns(self, where, names, positions, tool=tool, places=places, others=others)
 
     def rows_in(self, record: Any) -> Iterable[Any]:
-        for tool in _TOOLS if isinstance(record, dict) else ():
+        if not isinstance(record, dict):
+            return [record]
+        for tool in TOOLS:
             if tool.within and isinstance(record.get(tool.within[0]), list):
-                return _unfolded(record, tool.within)
-            if tool.spread and isinstance(inner := record.get(tool.spread), dict):
-                return [{name: x for name, x in record.items() if name != tool.spread} | inner]
-        return [record]
+                return _unfolded(dict.fromkeys(tool.has) | record, tool.within)
+        for wrapper in DATA["wrappers"]:
+            if isinstance(record.get(wrapper), dict) and not self.question_in(record):
+                return [{x: cell for x, cell in record.items() if x != wrapper} | record[wrapper]]
+        return self._by_rows(record)
 
     def why_no_header(self, tried: Iterable[Sequence[Any]]) -> str:
         """Judging by the row that comes closest to one."""
-
-        def fields_of(names: Sequence[str]) -> dict[str, list[_Place]]:
-            return self._places(names, next((x for x in _TOOLS if x.fits(names)), Tool()))
-
         rows = [[str(cell).strip() for cell in cells if cell is not None] for cells in tried]
-        names = max(rows, key=lambda x: (-len(self._missing(fields_of(x))), len(x) > 1), default=[])
-        missing = self._missing(fields_of(names))
-        found = f"The columns found are {listed(names)}."
-        if unfound := [self.named[column] for column in missing if column in self.named]:
+        names = max(
+            rows, key=lambda x: (-len(self._missing(self._places(x))), len(x) > 1), default=[]
+        )
+        places = self._places(names)
+        missing, found = self._missing(places), f"The columns found are {listed(names)}."
+        if unfound := [self.named[column] for column in missing if self.named.get(column)]:
             return f"there is no column {unfound[0]!r}. {found} Mend --column."
-        if "reply" not in self.named and (replies := fields_of(names).get("reply")):
-            found += f" In Ragas's layout, {names[replies[0][0]]!r} holds replies."
+        if "reply" in places and "reply" not in self.named and missing == ["answer"]:
+            held = names[places["reply"][0][0]]
+            return (
+                f"in the layout of {_tool_of(names).name}, {held!r} holds a model's replies, and "
+                f"there is no key. {found} If it holds the keys, add --column answer={held}."
+            )
         flags = " ".join(f"--column {column}=NAME" for column in missing)
         return (
             f"there is no {' or '.join(missing)} column. {found} Add {flags}, or a first row with "
@@ -145,18 +169,20 @@ class Questions(Layout):
         )
 
     def _missing(self, places: Mapping[str, object]) -> list[str]:
-        has_key = any(column in places for column in _KEYS)
-        needed = dict.fromkeys((*self.required, *(x for x in self.named if x == "answer")))
-        return [x for x in needed if not (has_key if x == "answer" else x in places)]
+        has_key = any(column in places for column in KEY_FIELDS)
+        return [x for x in self.required if not (has_key if x == "answer" else x in places)]
 
-    def _places(self, names: Sequence[str], tool: Tool) -> dict[str, list[_Place]]:
+    def _places(self, names: Sequence[str]) -> dict[str, list[_Place]]:
         """The user's word comes first, then the tool's. A column holds one field."""
-        places = {column: _named_places(name, names) for column, name in self.named.items()}
-        if "answer" in places and self.named["answer"].startswith("__expected"):
+        named = self.named
+        if is_generated(names):  # A project's names are meant for its other suites.
+            named = {column: name for column, name in named.items() if column in LOGGED_FIELDS}
+        places = {column: _named_places(name, names) for column, name in named.items()}
+        if named.get("answer", "").startswith("__expected"):
             places["assertions"] = places.pop("answer")
         taken = {at for found in places.values() for at, path in found if not path}
-        settled = {*self.named, *(_KEYS if self.named.keys() & set(_KEYS) else ())}
-        for column, found in _suggested(names, tool):
+        settled = {*named, *(KEY_FIELDS if named.keys() & set(KEY_FIELDS) else ())}
+        for column, found in _suggested(names):
             free = [place for place in found if place[0] not in taken]
             # A second column for the key is kept, to be refused.
             if column not in settled and (column == "answer" or not places.get(column)):
@@ -164,20 +190,32 @@ class Questions(Layout):
                 taken.update(at for at, path in free if not path)
         return {column: found for column, found in places.items() if found}
 
-    @staticmethod
-    def _are_the_tools(found: Sequence[_Place], tool: Tool, names: Sequence[str]) -> bool:
-        own = _places("|".join(tool.columns.values()), names)
-        return all(place in own for place in found)
+    def question_in(self, record: dict[str, Any]) -> Any:
+        found = self._places(list(record)).get("question")
+        return list(record.values())[found[0][0]] if found else None
 
-    def _tell_of_replies(
-        self, source: str, tool: Tool, places: Mapping[str, Sequence[_Place]], names: Sequence[str]
-    ) -> None:
-        if "reply" in places and "reply" not in self.named and source not in self._said:
-            self._said.add(source)
-            key = "".join(f"the key is {names[at]!r}, and " for at, _ in places.get("answer", ()))
-            held = names[places["reply"][0][0]]
-            note = f"{source} has the layout of {tool.name}: {key}{held!r} holds old replies."
-            _log.warning("%s", printable(note))
+    def _by_rows(self, record: dict[str, Any]) -> list[Any]:
+        """The rows of a table that is given column by column, as pandas and Ragas's users do."""
+        if not all(isinstance(x, list | dict) for x in record.values()):
+            return [record]
+        if {"columns", "data"} <= record.keys() <= {"columns", "data", "index"}:
+            headings = list(map(str, record["columns"]))
+            return [
+                dict(zip(headings, x, strict=False)) if isinstance(x, list) else x
+                for x in record["data"]
+            ]
+        columns = [x if isinstance(x, dict) else dict(enumerate(x)) for x in record.values()]
+        named = dict(zip(record, columns, strict=True))
+        asked = self.question_in(named)
+        if not asked or any(column.keys() != asked.keys() for column in columns):
+            return [record]
+        if not all(str(at).isdecimal() and isinstance(x, str) for at, x in asked.items()):
+            return [record]
+        return [{name: column[at] for name, column in named.items()} for at in asked]
+
+
+def is_generated(names: Collection[str]) -> bool:
+    return "format" in names and "variant" in names
 
 
 def cell_name(names: Sequence[str], at: int) -> str:
@@ -191,32 +229,34 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(shown[:_MOST_LISTED]) + more
 
 
-def _either(source: str, column: str, names: Sequence[str]) -> InvalidInput:
-    rivals = " and ".join(map(repr, names[:2]))
-    advice = "Rename one."
-    if plain(names[0]) != plain(names[1]):
-        advice = f"Say which with --column {column}=NAME."
-    if column == "answer":
-        advice += " If one holds a model's replies, --column reply=NAME judges them."
-    return InvalidInput(f"{source}: both {rivals} could be the {column}. {advice}")
+def _tool_of(names: Sequence[str]) -> Tool:
+    return next((x for x in TOOLS if not is_generated(names) and x.fits(names)), Tool())
 
 
-def _suggested(names: Sequence[str], tool: Tool) -> Iterator[tuple[str, list[_Place]]]:
+def _suggested(names: Sequence[str]) -> Iterator[tuple[str, list[_Place]]]:
     """The columns that could hold each field, the likeliest first."""
+    tool = _tool_of(names)
     for column, wanted in tool.columns.items():
         yield column, _places(wanted, names)
-    if "format" in names and "variant" in names:
+    if is_generated(names):
         yield from ((column, _places(column, names)) for column in _OURS_ALONE)
     keys = [plain(name) for name in names]
     for column, alike in _HEADINGS:
-        if not (column == "options" and tool.spread):  # Those of a promptfoo test are settings.
+        # The options of a promptfoo test are settings.
+        if not (column == "options" and "assert" in names):
             yield column, [(at, ()) for at, key in enumerate(keys) if key in alike]
+
+
+def _doubtful(names: Sequence[str], places: Mapping[str, Sequence[_Place]]) -> list[_Place]:
+    taken = {at for found in places.values() for at, _ in found}
+    free = (at for at in range(len(names)) if at not in taken)
+    return [(at, ()) for at in free if plain(names[at]) in DOUBTFUL_KEY_NAMES]
 
 
 def _places(wanted: str, names: Sequence[str]) -> list[_Place]:
     """The columns that a name in layouts.toml stands for."""
     places = []
-    for each in wanted.split("|"):
+    for each in filter(None, wanted.split("|")):
         name, *path = each.split(".")
         # `expected` is a key, and `__expected` an assertion.
         marks = "__" if name.startswith("__") else ""
@@ -231,7 +271,7 @@ def _places(wanted: str, names: Sequence[str]) -> list[_Place]:
 
 def _named_places(wanted: str, names: Sequence[str]) -> list[_Place]:
     """A heading may hold dots itself, so the longest that fits is taken."""
-    parts = wanted.split(".")
+    parts = wanted.split(".") if wanted else []
     for length in range(len(parts), 0, -1):
         name, path = ".".join(parts[:length]), tuple(parts[length:])
         exact = [at for at, heading in enumerate(names) if heading == name]

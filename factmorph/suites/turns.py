@@ -1,24 +1,39 @@
 """Conversations in a row: a question given as chat messages, and a column of earlier turns."""
 
+import re
 from typing import Any
 
 from pydantic import ValidationError
 
 from factmorph.records.cases import Turn
 from factmorph.suites.entries import Entry
+from factmorph.suites.layouts import DATA
 
 _ROLE = ("role", "type", "from", "speaker")
 _CONTENT = ("content", "text", "value", "message")
+_SPEAKER = re.compile(r"^(user|human|customer|assistant|ai|bot|agent|system) ?:", re.I | re.M)
 _HOW = 'Write a list such as [{"role": "user", "content": "Hello"}].'
 
 
 def history_of(row: Entry) -> list[Turn]:
     given = row.value("history")
-    if not isinstance(given, list | dict) and not row.text("history"):
-        return []
+    if not isinstance(given, list | dict):
+        if (text := row.text("history")) in ("", *DATA["missing"]):
+            return []
+        opening, *parts = _SPEAKER.split(text)  # A transcript, with a speaker in front of a line.
+        given = None if opening else _in_pairs(parts)
+    elif isinstance(given, list) and all(isinstance(x, str) for x in given):
+        given = None if len(given) % 2 else _in_pairs(given)
     if not isinstance(given, list):
-        raise row.problem(f"history is not a list of turns. {_HOW}")
+        raise row.problem(
+            f"history is not a list of turns. {_HOW} If it is no conversation, add "
+            "--column history= to leave it out."
+        )
     return [turn for item in given for turn in _turns(row, item)]
+
+
+def _in_pairs(texts: list[str]) -> list[list[str]]:
+    return [[x.strip() for x in pair] for pair in zip(texts[::2], texts[1::2], strict=True)]
 
 
 def conversation(row: Entry, messages: list[Any]) -> tuple[list[Turn], str]:
