@@ -9,12 +9,12 @@ from pathlib import Path
 
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath
-from factmorph.harness import Model, ReplyCache, cache_for
+from factmorph.harness import Model, ReplyCache, cache_for, columns_for
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.runs import Prices, RunInfo
 from factmorph.runs.logs import Log
-from factmorph.runs.prompts import require_sent, settings_for
+from factmorph.runs.prompts import require_sent, require_taken, settings_for
 from factmorph.runs.reasons import reason_settings
 from factmorph.runs.reopening import reopening_of
 from factmorph.runs.selection import Selection, parse_shard, selecting
@@ -36,21 +36,30 @@ def select(
     encoding: str,
     keyless: bool,
     reading: SuiteReading,
+    model: ModelSpec | None,
     log: Log | None = None,
 ) -> AbstractContextManager[Selection]:
-    """The replies of the suite's rows go to `log`."""
+    """Cases keep only the columns that `model` asks for. The rows' replies go to `log`."""
     source = retired = None
+    wanted = columns_for(model)
     if isinstance(suite, str | os.PathLike):
         source, retired = printable(os.fspath(suite)), _retired_from(Path(suite))
         suite = (
             log.filled_from(read_log(Path(suite), reading, encoding=encoding, keyless=keyless))
             if log
-            else read_suite(Path(suite), encoding=encoding, keyless=keyless, reading=reading)
+            else read_suite(
+                Path(suite),
+                encoding=encoding,
+                keyless=keyless,
+                placeholders=wanted,
+                reading=reading,
+            )
         )
     elif reading.column:
         raise InvalidInput("column= names the columns of a file. Give the suite as a path.")
+    cases = (case.keeping(wanted) for case in suite)
     return selecting(
-        suite if keyless else _keyed(suite),
+        cases if keyless else _keyed(cases),
         source=source,
         retired=retired,
         only=[only] if isinstance(only, str) else only,
@@ -114,11 +123,13 @@ def describe(
 ) -> RunInfo:
     prompting = prompting or Prompting()
     require_sent(prompting, model.info)
+    settings = settings_for(prompting, model.info, with_reasons=bool(reasons))
+    require_taken(selection.cases(), settings, model)
     return RunInfo(
         factmorph=version("factmorph"),
         started=datetime.now(UTC).replace(microsecond=0),
         suite=selection.info,
-        settings=settings_for(prompting, model.info, with_reasons=bool(reasons)),
+        settings=settings,
         reader=Reader().settings,
         reasons=reason_settings(reasons) if reasons else None,
         prices=prices,

@@ -88,7 +88,7 @@ def run(
         if log := open_log(stack, suite, reading, model):
             refuse_for_a_log(options, prompting, diagnose=diagnose, with_reasons=reasons, hunt=hunt)
         selection = stack.enter_context(
-            select(suite, only, limit, shard, encoding, scoring, reading, log)
+            select(suite, only, limit, shard, encoding, scoring, reading, model, log)
         )
         tested = log or _opened(stack, model, options, scoring=scoring)
         folder = stack.enter_context(writing(path))
@@ -152,7 +152,7 @@ def dry_run(
         if open_log(stack, suite, reading, model):
             refuse_for_a_log(dry_run=True)
         selection = stack.enter_context(
-            select(suite, only, limit, shard, encoding, keyless, reading)
+            select(suite, only, limit, shard, encoding, keyless, reading, model)
         )
         path = None if output is None else Path(output).absolute()
         tested = stack.enter_context(closing(open_model(model, options)))

@@ -47,7 +47,9 @@ def with_steadiness(baseline: Baseline, steady: Mapping[str, int]) -> Baseline:
 
 
 def question_of(case: JudgedCase) -> str:
-    return clipped(one_line(case.question), _QUESTION_KEPT)
+    """The same words after another history are another question."""
+    question = clipped(one_line(case.question), _QUESTION_KEPT)
+    return f"{question} [{case.setting}]" if case.setting else question
 
 
 def topic_of(case: JudgedCase) -> str | None:

@@ -14,8 +14,19 @@ __all__ = [
     "Spent",
     "ask",
     "cache_for",
+    "columns_for",
     "open_model",
 ]
+
+
+def columns_for(spec: ModelSpec | None) -> tuple[str, ...]:
+    """The columns that fill a model's placeholders. A suite is read before its model is opened."""
+    kind, _, name = str(spec).strip().partition(":")
+    if kind != "http" or not name:
+        return ()
+    from factmorph.harness import http
+
+    return http.columns_for(name)
 
 
 def open_model(spec: ModelSpec, options: ModelOptions | None = None) -> Model:

@@ -170,6 +170,7 @@ class ClusterModel(Model):
 
     batches_prompts = True
     gives_logprobs = True
+    takes_history = True
 
     def __init__(self, cluster: Cluster, spec: str, options: ModelOptions) -> None:
         self._cluster = cluster

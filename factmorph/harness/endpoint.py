@@ -16,7 +16,7 @@ from requests.adapters import HTTPAdapter
 from factmorph.errors import InvalidInput
 from factmorph.harness import failures
 from factmorph.harness.redaction import Redactor, masked, secrets_in, without
-from factmorph.harness.replies import MAX_REPLY_BYTES
+from factmorph.harness.replies import require_within_size
 from factmorph.harness.streams import LAST_LINE, Event, Stream, is_stream, read_stream
 from factmorph.retrying import retry_after
 from factmorph.settings.asking import ModelOptions
@@ -258,10 +258,7 @@ class Endpoint:
                         end := LAST_LINE.search(content, len(content) - len(chunk) - 16)
                     ):
                         return response, bytes(content[: end.end()])
-                    if len(content) > MAX_REPLY_BYTES:
-                        raise failures.CallFailed(
-                            f"the reply is larger than {MAX_REPLY_BYTES >> 20} MiB"
-                        )
+                    require_within_size(len(content))
                     if time.monotonic() > deadline:
                         raise failures.TimedOut(timeout)
                 return response, bytes(content)

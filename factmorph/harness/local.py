@@ -59,8 +59,18 @@ class Tokenizer:
         return len(self._tokenizer)
 
     def render(self, request: Request) -> str:
-        if not self.is_chat:
-            return request.plain_text
+        text = self._templated(request) if self.is_chat else request.plain_text
+        # A template may cut the reasoning from an earlier reply, but not the reply itself.
+        said = (separate_thinking(turn.content).text.strip() for turn in request.history)
+        if request.history and not (self.is_chat and all(x in text for x in said)):
+            lack = "a chat template that leaves out turns" if self.is_chat else "no chat template"
+            raise InvalidInput(
+                f"{self._name} cannot take a history: it has {lack}. "
+                "Ask a chat model, or take the history out."
+            )
+        return text
+
+    def _templated(self, request: Request) -> str:
         if request.system:
             try:
                 text = self._chat(request.messages)
@@ -70,7 +80,14 @@ class Tokenizer:
             if request.system.strip() in text:
                 return text
             self.folded_system_prompt = True
-        return self._chat([{"role": "user", "content": request.plain_text}])
+        if not request.history:
+            return self._chat([{"role": "user", "content": request.plain_text}])
+        messages = request.messages
+        if request.system:
+            system = messages.pop(0)["content"]
+            first = next(x for x in messages if x["role"] == "user")
+            first["content"] = f"{system}\n\n{first['content']}"
+        return self._chat(messages)
 
     def encode(self, rendered: str) -> list[int]:
         # A chat template writes its own start token.
@@ -108,8 +125,9 @@ class Tokenizer:
                 )
             )
         except TemplateError as error:
+            fix = "Mend the history that it refuses." if messages[1:] else "Mend or remove it."
             raise InvalidInput(
-                f"The chat template of {self._name} fails ({cause(error)}). Mend or remove it."
+                f"The chat template of {self._name} fails ({cause(error)}). {fix}"
             ) from None
 
     @cached_property
@@ -150,6 +168,7 @@ class LocalModel(Model):
     in_process = True
     batches_prompts = True
     gives_logprobs = True
+    takes_history = True
 
     def __init__(self, kind: str, name: str, options: ModelOptions) -> None:
         self.checkpoint = find_checkpoint(name)

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
-from pydantic import Field, InstanceOf, JsonValue
+from pydantic import Field, InstanceOf, JsonValue, SerializerFunctionWrapHandler, model_serializer
 
 from factmorph.errors import InvalidInput
 from factmorph.harness.redaction import Masking, Redactor
 from factmorph.records.base import Record, short_hash
+from factmorph.records.cases import Turn, history_key
 from factmorph.records.replies import Reply
 from factmorph.settings import Settings
 from factmorph.settings.asking import COMMON_DECODING, Decoding, ModelOptions, Prompting
@@ -28,16 +29,33 @@ class Request(Decoding, _Prompt):
     """Tells apart draws of the same request. Adjacent draws share a call where they can."""
     masking: InstanceOf[Masking] | None = Field(default=None, exclude=True, repr=False)
     """For the reply. It may know the answer, so it is in no hash, and no model is given it."""
+    history: tuple[Turn, ...] = ()
+    """The turns between the system prompt and `prompt`, oldest first."""
+    columns: dict[str, JsonValue] = Field(default_factory=dict)
+    """The cells of the case's row that the model asks for."""
+
+    @model_serializer(mode="wrap")
+    def _without_unset_additions(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields = super()._without_unset_additions(dump)
+        return {name: x for name, x in fields.items() if x or name not in ("history", "columns")}
+
+    @property
+    def earlier_messages(self) -> list[dict[str, str]]:
+        return [turn.model_dump() for turn in self.history]
 
     @property
     def messages(self) -> list[dict[str, str]]:
         system = [{"role": "system", "content": self.system}] if self.system else []
-        return [*system, {"role": "user", "content": self.prompt}]
+        return [*system, *self.earlier_messages, {"role": "user", "content": self.prompt}]
 
     @property
     def plain_text(self) -> str:
-        """The prompt for a model that has no roles."""
+        """The prompt for a model that has no roles. The history is no part of it."""
         return f"{self.system}\n\n{self.prompt}" if self.system else self.prompt
+
+    @property
+    def estimated_tokens(self) -> int:
+        return estimate_tokens("".join([*(turn.content for turn in self.history), self.plain_text]))
 
     @property
     def sample_seed(self) -> int | None:
@@ -47,7 +65,8 @@ class Request(Decoding, _Prompt):
         """
         if self.seed is None:
             return None
-        return int(short_hash(self.seed, self.sample, self.prompt), 16) % 2**31
+        asked = (self.prompt, *history_key(self.history))
+        return int(short_hash(self.seed, self.sample, *asked), 16) % 2**31
 
     def without_masking(self) -> "Request":
         return self.model_copy(update={"masking": None}) if self.masking else self
@@ -93,6 +112,8 @@ class Model(ABC):
 
     gives_contexts = False
     """Whether its replies can come with what it retrieved."""
+    takes_history = False
+    """Whether it sends a request's `history`. If not, a request that has one is refused."""
     batch_size = 1
     """The most requests that `complete` takes at once."""
     concurrency = 8
@@ -112,13 +133,21 @@ class Model(ABC):
         Requests left without a reply are asked again. A failure raises a `CallFailed`.
         """
 
+    def require_takes(self, request: Request) -> None:
+        """Refuse a request that would not arrive whole. Each passes here before it is sent."""
+        if request.history and not self.takes_history:
+            raise InvalidInput(f"{self.info.spec} cannot take a history. {self.history_advice()}")
+
+    def history_advice(self) -> str:
+        return "Ask a chat model, or take the history out."
+
     def render(self, request: Request) -> str:
         """The exact text or JSON that the model would be given."""
         return request.plain_text
 
     def count_tokens(self, request: Request) -> int:
         """The length of the prompt: exact where the tokenizer is at hand, else an estimate."""
-        return estimate_tokens(request.plain_text)
+        return request.estimated_tokens
 
     def cache_identity(self) -> Any:
         """All that shapes a reply besides the request, as JSON. Only its hash is stored."""

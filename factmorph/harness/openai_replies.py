@@ -149,7 +149,13 @@ def finish_among(reasons: Iterable[str]) -> Finish:
 
 def finish_of(reason: str) -> Finish:
     match reason.lower().replace("-", "_"):
-        case "length" | "max_tokens" | "model_length" | "model_context_window_exceeded":
+        case (
+            "length"
+            | "max_tokens"
+            | "max_output_tokens"
+            | "model_length"
+            | "model_context_window_exceeded"
+        ):
             return "length"
         case "content_filter" | "safety" | "recitation":
             return "blocked"

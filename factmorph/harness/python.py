@@ -3,29 +3,35 @@
 import functools
 import importlib
 import inspect
+import os
 import sys
 import threading
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+import time
+import traceback
+from collections.abc import AsyncIterator, Awaitable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from factmorph.errors import InvalidInput
-from factmorph.harness.failures import Blocked, CallFailed, Rejected, TimedOut
+from factmorph.harness.failures import CallFailed, TimedOut
+from factmorph.harness.joining import Joiner
 from factmorph.harness.model import Model, ModelInfo, Request, accept_only
 from factmorph.harness.redaction import Redactor
-from factmorph.harness.replies import MAX_REPLY_BYTES, build_reply, with_contexts
-from factmorph.records.replies import Reply, field_of, shape_of
+from factmorph.harness.replies import require_within_size
+from factmorph.harness.returned import PieceStream, Returned, reply_of, unread_fields
+from factmorph.records.replies import Reply
 from factmorph.settings.asking import ModelFunction, ModelOptions
 
 if TYPE_CHECKING:
     import asyncio
 
+T = TypeVar("T")
+
 _loop_lock = threading.Lock()
-# Ours come first, then those of LangChain's chains, LlamaIndex and others.
-_ANSWER = ("answer", "result", "response")
-_CONTEXTS = (
-    "contexts", "context", "source_documents", "source_nodes", "retrieved_contexts", "documents",
-)  # fmt: skip
+_CONVERSATION = ("history", "chat_history", "messages")
+_BYTES_OF_AN_EVENT = 128
+_OUR_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 
 
 def open_model(name: str, options: ModelOptions) -> Model:
@@ -45,25 +51,37 @@ class FunctionModel(Model):
 
     def __init__(self, spec: str, function: ModelFunction) -> None:
         super().__init__(ModelInfo(spec=spec, sends=("system",)))
-        _check_signature(spec, function)
         self._function = function
+        self._parameters = _Parameters.of(spec, function)
+        self.takes_history = self._parameters.takes_history
         self.redactor = self._redact = Redactor()
+        self._joiner = Joiner(ends_alike=False)
 
     def complete(self, requests: Sequence[Request], timeout: float) -> Iterable[tuple[int, Reply]]:
         self._note_unused(requests[0])
+        first, named = self._parameters.arguments(requests[0])
+        wait = _Wait(timeout)
         try:
-            output: object = self._function(requests[0].plain_text)
+            output = self._function(first, **named)
             if inspect.isawaitable(output):
-                output = _await(output, timeout)
-            reply = reply_of(output, self._redact)  # Lazy contexts run more of the user's code.
-        except CallFailed:
+                output = wait.result_of(output)
+            # Streams and lazy contexts run more of the user's code.
+            reply = reply_of(output, wait.pieces_of, self._joiner)
+        except CallFailed as failure:
+            failure.args = (self._shown(str(failure)),)
             raise
         except BaseException as error:  # Even sys.exit() in the user's code is only a failed call.
-            raise CallFailed(self._redact(f"{type(error).__name__}: {error}")[:1000]) from None
+            raise CallFailed(self._shown(_described(error)) + _place_of(error)) from None
         if reply.contexts is None and (unread := unread_fields(output)):
-            named = self._redact(", ".join(unread))[:200]
-            self.note(f'The function returns no "contexts". These were not read: {named}.')
+            fields = self._redact(", ".join(unread))[:200]
+            self.note(f'The function returns no "contexts". These were not read: {fields}.')
         return [(0, reply)]
+
+    def history_advice(self) -> str:
+        return "Give the function a parameter named history, or name its first one messages."
+
+    def _shown(self, message: str) -> str:
+        return self._redact(message)[:1000]
 
     def _note_unused(self, request: Request) -> None:
         for name in self.info.unsent(request):
@@ -84,9 +102,9 @@ def import_named(name: str) -> ModelFunction:
     try:
         module = importlib.import_module(module_name)
     except (Exception, SystemExit) as error:
-        cause = Redactor()(f"{type(error).__name__}: {error}")
+        cause = Redactor()(_described(error)) + _place_of(error)
         raise InvalidInput(
-            f"{module_name} cannot be imported ({cause}). "
+            f"{module_name} cannot be imported: {cause}. "
             f"Check that `python -c 'import {module_name}'` works in this folder."
         ) from None
     try:
@@ -96,39 +114,111 @@ def import_named(name: str) -> ModelFunction:
     return function
 
 
-def _check_signature(spec: str, function: ModelFunction) -> None:
-    try:
-        inspect.signature(function).bind("prompt")
-    except TypeError:
-        raise InvalidInput(
-            f"{spec} cannot be called with a prompt. "
-            "Name a function that takes one string and returns one."
-        ) from None
-    except ValueError:
-        pass  # Some compiled functions publish no signature.
+def _described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
 
 
-def _await(awaitable: Awaitable[object], timeout: float) -> object:
-    import asyncio
+def _place_of(error: BaseException) -> str:
+    """The last line of the user's own code that an exception passed, or else of a library's."""
+    places = [
+        (Path(frame.f_code.co_filename), line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not frame.f_code.co_filename.startswith(("<frozen", _OUR_FOLDER))
+        if not _is_standard(frame.f_globals.get("__name__"))
+    ]
+    own = [x for x in places if _LIBRARY_FOLDERS.isdisjoint(x[0].parts)]
+    if not places:
+        return ""
+    file, line = (own or places)[-1]
+    shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file.name
+    return f" ({shown}, line {line})"
 
-    async def outcome() -> tuple[object, BaseException | None]:
+
+def _is_standard(module: object) -> bool:
+    return str(module).partition(".")[0] in sys.stdlib_module_names
+
+
+class _Parameters(NamedTuple):
+    """A function asks for the conversation by the names of its parameters."""
+
+    first: str = ""
+    others: Mapping[str, bool] = {}
+    """Those for the conversation, and whether each is required."""
+
+    @classmethod
+    def of(cls, spec: str, function: ModelFunction) -> Self:
         try:
-            return await awaitable, None
-        except (SystemExit, KeyboardInterrupt) as error:  # These would stop the shared loop.
-            return None, error
+            signature = inspect.signature(function)
+            rest = list(signature.parameters.values())[1:]
+            others = {x.name: x.default is x.empty for x in rest if x.name in _CONVERSATION}
+            signature.bind("prompt", **others)
+        except TypeError:
+            raise InvalidInput(
+                f"{spec} cannot be called with a prompt. "
+                "Name a function that takes one string, and a history if it wants one."
+            ) from None
+        except ValueError:
+            return cls()  # Some compiled functions publish no signature.
+        return cls(next(iter(signature.parameters)), others)
 
-    with _loop_lock:
-        loop = _shared_loop()
-    future = asyncio.run_coroutine_threadsafe(outcome(), loop)
-    try:
-        output, error = future.result(timeout)
-    except TimeoutError:
-        if future.cancel():
-            raise TimedOut(timeout) from None
-        raise
-    if error:
-        raise error
-    return output
+    @property
+    def takes_history(self) -> bool:
+        return self.first == "messages" or bool(self.others)
+
+    def arguments(self, request: Request) -> tuple[Any, dict[str, Any]]:
+        named = {
+            name: request.messages if name == "messages" else request.earlier_messages
+            for name, is_required in self.others.items()
+            if is_required or request.history
+        }
+        return request.messages if self.first == "messages" else request.plain_text, named
+
+
+class _Wait:
+    """Waits for the parts of one call, all within its time-out."""
+
+    def __init__(self, timeout: float) -> None:
+        self._timeout, self._deadline = timeout, time.monotonic() + timeout
+        self._size = 0
+
+    def pieces_of(self, stream: PieceStream) -> list[Returned]:
+        async def gathered(pieces: AsyncIterator[object]) -> list[Returned]:
+            return [self._counted(piece) async for piece in pieces]
+
+        if isinstance(stream, AsyncIterator):
+            return self.result_of(gathered(stream))
+        return list(map(self._counted, stream))
+
+    def _counted(self, value: object) -> Returned:
+        piece = Returned(value)
+        # What a server's event would take, so that an endless stream cannot fill the memory.
+        self._size += _BYTES_OF_AN_EVENT + len(piece.text or "")
+        require_within_size(self._size)
+        if time.monotonic() > self._deadline:
+            raise TimedOut(self._timeout)
+        return piece
+
+    def result_of(self, awaitable: Awaitable[T]) -> T:
+        import asyncio
+
+        async def outcome() -> T | SystemExit | KeyboardInterrupt:
+            try:
+                return await awaitable
+            except (SystemExit, KeyboardInterrupt) as error:  # These would stop the shared loop.
+                return error
+
+        with _loop_lock:
+            loop = _shared_loop()
+        future = asyncio.run_coroutine_threadsafe(outcome(), loop)
+        try:
+            output = future.result(self._deadline - time.monotonic())
+        except TimeoutError:
+            if future.cancel():
+                raise TimedOut(self._timeout) from None
+            raise
+        if isinstance(output, SystemExit | KeyboardInterrupt):
+            raise output
+        return output
 
 
 @functools.cache
@@ -139,54 +229,3 @@ def _shared_loop() -> "asyncio.AbstractEventLoop":
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="factmorph-async", daemon=True).start()
     return loop
-
-
-def reply_of(output: object, redact: Callable[[str], str]) -> Reply:
-    given, contexts = _parts(output, redact)
-    if given.finish in ("error", "blocked"):
-        kind = Blocked if given.finish == "blocked" else CallFailed
-        raise kind(redact(given.detail)[:1000] or "the function gave no reason")
-    if len(given.text) > MAX_REPLY_BYTES:
-        raise CallFailed(f"the reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
-    reply = build_reply(
-        given.text,
-        thinking=given.thinking,
-        finish=given.finish,
-        prompt_tokens=given.prompt_tokens,
-        completion_tokens=given.completion_tokens,
-    )
-    return with_contexts(reply, contexts, redact)
-
-
-def unread_fields(output: object) -> list[str]:
-    """Where contexts may lie under a name that is not looked for."""
-    names = output if isinstance(output, Mapping) else ()
-    return [str(name) for name in names if name not in (*_ANSWER, *_CONTEXTS, "error")]
-
-
-def _parts(output: object, redact: Callable[[str], str]) -> tuple[Reply, object]:
-    if isinstance(output, Reply):
-        return output, output.contexts
-    if isinstance(output, str):
-        output = {"answer": output}
-    elif type(output) is tuple and len(output) == 2 and not isinstance(output[1], str):
-        output = {"answer": output[0], "contexts": output[1]}
-    if isinstance(output, Mapping):
-        if error := output.get("error"):
-            raise CallFailed(redact(f"the function returned an error: {error}")[:1000])
-        if output.keys().isdisjoint(_ANSWER):
-            raise Rejected(
-                redact(f"the function returned {shape_of(output)}. ")
-                + 'Return a string, or {"answer": ..., "contexts": [...]}.'
-            )
-    text = _first_field(output, _ANSWER)
-    if not isinstance(text, str):
-        has_answer = isinstance(output, Mapping) or text is not None
-        what = f"an answer that is {shape_of(text)}" if has_answer else shape_of(output)
-        raise CallFailed(redact(f"the function returned {what}, not a string"))
-    # Half of a surrogate pair would not pass validation, and is mended later.
-    return Reply().model_copy(update={"text": text}), _first_field(output, _CONTEXTS)
-
-
-def _first_field(holder: object, names: Iterable[str]) -> object:
-    return next((x for name in names if (x := field_of(holder, name)) is not None), None)

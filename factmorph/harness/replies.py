@@ -42,6 +42,11 @@ def build_reply(
     )
 
 
+def require_within_size(size: int) -> None:
+    if size > MAX_REPLY_BYTES:
+        raise CallFailed(f"the reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
+
+
 def with_contexts(reply: Reply, given: object, redact: Callable[[str], str]) -> Reply:
     """`given` is in any shape that `read_contexts` takes. `redact` is for the message if not."""
     try:

@@ -38,7 +38,7 @@ class Spent:
         if reply.finish in ("blocked", "error") and reply.prompt_tokens is None:
             return
         prompt, completion = reply.prompt_tokens, reply.completion_tokens
-        self.tokens += estimate_tokens(request.plain_text) if prompt is None else prompt
+        self.tokens += request.estimated_tokens if prompt is None else prompt
         said = reply.thinking + reply.text
         self.tokens += estimate_tokens(said) if completion is None else completion
 
@@ -94,6 +94,7 @@ class Backlog(Generic[Key]):
                 # What was no secret when it was stored may be one now.
                 yield item[0], self._model.without_secrets(item[1], reply)
             else:
+                self._model.require_takes(item[1])
                 self._fresh.append(item)
 
     def take(self, now: float, most: int) -> Call[Key]:

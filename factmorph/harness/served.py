@@ -20,6 +20,7 @@ OPTIONS = ("base_url", "api_key_env", "headers", "extra_body", "thinking")
 
 class ServedModel(Model):
     gives_logprobs = True
+    takes_history = True
     reserved_fields: tuple[str, ...] = ("messages", "model", "n")
 
     def __init__(

@@ -18,6 +18,8 @@ from factmorph.terminal import clipped, one_line
 
 _TRIES = 3
 _MOST_ANSWERS_SHOWN = 50
+_MOST_TURNS_SHOWN = 10
+_LONGEST_TURN = 1000
 _LONGEST_REASON = 300
 
 _PROMPT = """\
@@ -115,7 +117,11 @@ class Judge:
 
 
 def request_for(case: Case, said: str, attempt: int = 0) -> Request:
-    data: dict[str, object] = {"question": case.question}
+    data: dict[str, object] = {}
+    if turns := [turn for turn in case.history if turn.role != "system"][-_MOST_TURNS_SHOWN:]:
+        earlier = [f"{turn.role}: {clipped(turn.content, _LONGEST_TURN)}" for turn in turns]
+        data["earlier turns, only to show what the question means"] = earlier
+    data["question"] = case.question
     task, guidance = _CLOSED_TASK, ""
     if case.unanswerable:
         task, data["correction"] = _PREMISE_TASK, case.answer

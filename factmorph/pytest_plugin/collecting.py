@@ -5,6 +5,7 @@ from typing import Any
 
 import pytest
 
+from factmorph.harness import columns_for
 from factmorph.pytest_plugin.marker import settings_of
 from factmorph.runs.selection import selecting
 from factmorph.suites import read_log, read_suite
@@ -14,10 +15,11 @@ def family_parameters(test: pytest.Item) -> list[Any]:
     settings = settings_of(test)
     labels: dict[str, set[str]] = {}
     reading, keyless = settings.reading, bool(settings.values.get("oracle"))
+    wanted = columns_for(settings.values.get("model"))
     cases = (
         (case for case, _ in read_log(settings.suite, reading, keyless=keyless))
         if "reply" in reading.column
-        else read_suite(settings.suite, keyless=keyless, reading=reading)
+        else read_suite(settings.suite, keyless=keyless, placeholders=wanted, reading=reading)
     )
     limit = settings.values.get("limit")
     with selecting(cases, source=str(settings.suite), limit=limit) as selection:

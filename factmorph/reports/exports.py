@@ -51,7 +51,7 @@ def _inspect_sample(case: Case) -> dict[str, object]:
     # A choice gets no `choices`: its prompt lists them, and Inspect would list them again.
     return {
         "id": case.qid,
-        "input": _prompt(case),
+        "input": request_for(case, _DEFAULTS).messages if case.history else _prompt(case),
         "target": list(case.right_answers) if case.is_free_text else case.answer,
         "metadata": {**_tags(case), "proof": proof_tree(case)},
     }
@@ -185,6 +185,11 @@ def write_export(cases: Iterable[Case], tool: str, path: Path) -> Exported:
     def answerable() -> Iterator[Case]:
         nonlocal left_out
         for case in cases:
+            if case.history and tool != "inspect":
+                raise InvalidInput(
+                    f"The {tool} export has no place for the history of case {case.qid}. "
+                    "Take out such cases, or export to inspect."
+                )
             left_out += bool(case.unanswerable)
             yield from () if case.unanswerable else [case]
 

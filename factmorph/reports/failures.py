@@ -1,11 +1,11 @@
 """One case and what the model made of it, in plain text."""
 
 import shlex
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from heapq import nsmallest
 from itertools import groupby
 
-from factmorph.records.cases import Case
+from factmorph.records.cases import Case, Turn
 from factmorph.records.diagnoses import RETRIEVAL_CAUSES
 from factmorph.records.results import Result
 from factmorph.records.verdicts import FAILED
@@ -14,9 +14,10 @@ from factmorph.reports.marks import bracketed, mark_text, marks_of
 from factmorph.reports.proofs import drawn, outline, refutation
 from factmorph.reports.retrieval import contexts_text
 from factmorph.runs.folder import Outcome, Run
-from factmorph.terminal import clipped, wrapped
+from factmorph.terminal import clipped, one_line, wrapped
 
 REPLY_LIMIT = 2000
+_TURN_LIMIT = 500
 _ACCEPTED_SHOWN = 5
 _LABEL_WIDTH = 11
 
@@ -25,6 +26,8 @@ def failure_text(case: Case, result: Result, *, with_contexts: bool = True) -> s
     """Question, reply, expected answer, verdict, proof and any diagnosis. Safe to print."""
     marks = marks_of(result)
     parts = [
+        *([_field("History", history_text(case.history))] if case.history else []),
+        *([_field("Columns", columns_text(case))] if case.columns else []),
         _field("Question", case.question),
         _field("Reply", bracketed(clipped(result.reply, REPLY_LIMIT), marks).strip() or "(empty)"),
         _field("Expected", expected_answer(case)),
@@ -41,6 +44,15 @@ def failure_text(case: Case, result: Result, *, with_contexts: bool = True) -> s
         parts.append(_field("Contexts", contexts_text(result)))
     parts += [_field(label, text) for label, text in findings(result)]
     return "\n".join(parts)
+
+
+def history_text(history: Iterable[Turn]) -> str:
+    return "\n".join(f"{x.role}: {clipped(one_line(x.content), _TURN_LIMIT)}" for x in history)
+
+
+def columns_text(case: Case) -> str:
+    cells = (f"{name}: {cell}" for name, cell in case.columns.items())
+    return "\n".join(clipped(one_line(cell), _TURN_LIMIT) for cell in cells)
 
 
 def verdict_text(result: Result) -> str:

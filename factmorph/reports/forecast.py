@@ -1,5 +1,6 @@
 """What `run --dry-run` prints."""
 
+from factmorph.reports.failures import history_text
 from factmorph.reports.figures import counted
 from factmorph.runs.forecast import Forecast, judge_needed_text
 from factmorph.terminal import printable, wrapped
@@ -23,7 +24,11 @@ def _prompts(forecast: Forecast) -> list[str]:
     request = forecast.first_request
     if request is None:
         return []
-    texts = {"System prompt": request.system, "First prompt": request.prompt}
+    texts = {
+        "System prompt": request.system,
+        "History": history_text(request.history),
+        "First prompt": request.prompt,
+    }
     if forecast.first_as_sent != request.prompt:
         texts["As it would be sent"] = forecast.first_as_sent
     return [f"{title}:\n{printable(text)}" for title, text in texts.items() if text]

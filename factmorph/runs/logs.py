@@ -18,7 +18,7 @@ CANNOT_BE_ASKED = "The replies come from a log, which cannot be asked again."
 class Log(Model):
     """Its `weights` are a digest of the replies, so that a changed log resumes no run."""
 
-    gives_contexts = True
+    gives_contexts = takes_history = True
 
     def __init__(self, spec: str) -> None:
         super().__init__(ModelInfo(spec=spec, sends=()))

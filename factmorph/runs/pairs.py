@@ -42,6 +42,8 @@ class JudgedCase(NamedTuple):
     unanswerable: bool = False
     undecided: tuple[str, ...] = ()
     """A digest of each undecided reply."""
+    setting: str = ""
+    """A digest of what is sent besides the question, such as a history. Empty for most."""
 
     @property
     def relations(self) -> set[str]:
@@ -138,11 +140,11 @@ def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
         cases, results = zip(*group, strict=True)
         case, claim = cases[0], cases[0].claim
         shown = next((result for result in results if result.verdict != "correct"), results[0])
+        # Columns stay out of the digest, since which of them are sent depends on the model.
+        asked = case.question, case.options, case.answer, sorted(case.accepted)
         yield JudgedCase(
             qid=case.qid,
-            digest=short_hash(
-                case.question, case.options, case.answer, sorted(case.accepted), *case.setting
-            )[:8],
+            digest=short_hash(*asked, *case.keeping(()).setting)[:8],
             family=case.family,
             slices=tuple(f"{dimension}={value}" for dimension, value in slices_of(case).items()),
             question=case.question,
@@ -155,6 +157,7 @@ def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
             affirms=claim is None or claim.holds,
             unanswerable=case.unanswerable is not None,
             undecided=tuple(reply_digest(result) for result in results if result.is_undecided),
+            setting=short_hash(*case.setting)[:8] if case.setting else "",
         )
 
 

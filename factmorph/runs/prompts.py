@@ -1,13 +1,17 @@
 """A case becomes a request: its question, word for word, inside a template."""
 
+from collections.abc import Iterable
+from itertools import takewhile
+
 from factmorph.errors import InvalidInput
-from factmorph.harness.model import ModelInfo, Request
+from factmorph.harness.model import Model, ModelInfo, Request
 from factmorph.oracles.masking import CaseMasking
 from factmorph.records.cases import Case
 from factmorph.records.forms import FORMS
 from factmorph.records.runs import RunSettings
 from factmorph.settings import flag_of
 from factmorph.settings.asking import PLACEHOLDER, Prompting, placeholders_in
+from factmorph.terminal import clipped, one_line
 
 # Without leave to decline, a forced guess would be counted as a hallucination.
 INSTRUCTIONS = {form: f"{x.instruction} If you do not know, say so." for form, x in FORMS.items()}
@@ -53,16 +57,39 @@ def require_sent(prompting: Prompting, model: ModelInfo, *, stem: str = "") -> N
         raise InvalidInput(f"{flag_of(stem + name)} would not reach {model.spec}. {fix}")
 
 
+def require_taken(cases: Iterable[Case], settings: RunSettings, model: Model) -> None:
+    """Refuse before the first call a case whose history or columns the model cannot take."""
+    has_seen_a_bare_one = False
+    for case in cases:
+        is_bare = not (case.history or case.columns)
+        if is_bare and has_seen_a_bare_one:
+            continue
+        has_seen_a_bare_one |= is_bare
+        request = request_for(case, settings).without_masking()
+        try:
+            model.require_takes(request)
+            if request.history:
+                model.render(request)  # A chat template may refuse these turns.
+        except InvalidInput as refusal:
+            question = clipped(one_line(case.question), 60)
+            raise InvalidInput(f'"{question}" ({case.qid}) cannot be asked. {refusal}') from None
+
+
 def request_for(
     case: Case, settings: RunSettings, repeat: int = 0, *, refusals: tuple[str, ...] = ()
 ) -> Request:
     """Its reply is masked with the verdict kept. `refusals` are those of the reader to come."""
     values = {"question": _in_full(case), "instruction": settings.instructions[case.form]}
+    # Most chat models take one system prompt, and any model can be given that.
+    opening = [turn.content for turn in takewhile(lambda x: x.role == "system", case.history)]
+    system = "\n\n".join(filter(None, [settings.system, *opening])) if opening else settings.system
     return Request(
         prompt=PLACEHOLDER.sub(
             lambda match: values.get(match[1] or match[2], match[0]), settings.prompt_template
         ),
-        system=settings.system,
+        system=system,
+        history=case.history[len(opening) :],
+        columns=case.columns,
         sample=repeat,
         masking=CaseMasking(case, refusals),
         **settings.decoding(),

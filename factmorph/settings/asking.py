@@ -20,8 +20,9 @@ from factmorph.errors import InvalidInput
 from factmorph.files import read_text
 from factmorph.settings import Settings, setting
 
-ModelFunction = Callable[[str], object]
-"""Sync or async. It gives a string, a `Reply`, or an `answer` with its `contexts`."""
+ModelFunction = Callable[..., object]
+"""Sync or async. It takes a prompt, and gives a string, a chat message, a stream of either, a
+`Reply`, or an `answer` with its `contexts`."""
 ModelSpec = str | ModelFunction
 
 DEFAULT_TEMPLATE = "{question}\n{instruction}"

@@ -12,7 +12,8 @@ from factmorph.terminal import clipped, one_line
 
 def is_generated(case: Case) -> bool:
     """A generated case has a proof, and a qid that no edit of its question or answer would keep."""
-    return bool(case.proof) and case.qid == short_hash(case.question, case.options, case.answer)
+    content = short_hash(case.question, case.options, case.answer, *case.setting)
+    return bool(case.proof) and case.qid == content
 
 
 def refuse_to_lose_questions(output: Path, carried: Iterable[Case] = ()) -> None:

@@ -42,6 +42,7 @@ def test_only_pinned_weights_are_cached_unless_the_user_asks():
 def test_every_field_of_the_request_is_in_the_key():
     changes = {"prompt": "Why?", "system": "Be brief.", "temperature": 0, "top_p": 0.5}
     changes |= {"max_tokens": 5, "seed": 0, "logprobs": 0, "sample": 1}
+    changes |= {"history": [{"role": "user", "content": "Hello"}], "columns": {"shop": 1}}
     assert changes.keys() == Request.model_fields.keys() - {"masking"}  # It is never sent.
     stored = Reply(text="Yes", tokens=(Token(text="Yes", logprob=None, top=(("No", -1.0),)),))
     with opened(str.upper) as model, closing(ReplyCache(model)) as cache:

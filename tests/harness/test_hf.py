@@ -46,6 +46,30 @@ def test_a_limit_reached_inside_reasoning_that_the_template_opened_leaves_no_ans
     assert (reply.text, reply.thinking, reply.finish) == ("", "No, or", "length")
 
 
+@pytest.mark.parametrize(
+    ("template", "rendered"),
+    [
+        (CHAT, "[system]Be brief.<end>[user]Hi<end>[assistant]Hello<end>[user]Who?<end>"),
+        (
+            "{% if messages[0].role == 'system' %}{{ raise_exception('No') }}{% endif %}" + CHAT,
+            "[user]Be brief.\n\nHi<end>[assistant]Hello<end>[user]Who?<end>",
+        ),
+        ("{{ messages[-1].content }}", None),
+        (None, None),
+    ],
+)
+def test_a_history_goes_through_the_chat_template_whole_or_is_refused(tmp_path, template, rendered):
+    save_tiny_model(tmp_path, template=template)
+    history = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    request = Request(prompt="Who?", system="Be brief.", history=history, max_tokens=1)
+    with opened(f"hf:{tmp_path}") as model:
+        if rendered:
+            assert model.render(request) == f"{rendered}[assistant]"
+        else:
+            with pytest.raises(InvalidInput, match="cannot take a history"):
+                replies(model, [request])
+
+
 def test_only_a_plain_model_stops_at_a_blank_line(tmp_path):
     said = "\n\nYes.\n\nQ: Next? No."
     assert reply_saying(tmp_path / "plain", said, template=None).text == "Yes."

@@ -79,7 +79,7 @@ def ask(spec, *requests, **options):
     [
         ('[body.input]\nq = "{question}"\nk = 3', {"input": {"q": AWKWARD, "k": 3}}),
         ("body = '''{\"q\": \"{{ prompt }}\", \"id\": null}'''", {"q": AWKWARD, "id": None}),
-        ('body = { q = "Q: {question} {other} $${X}" }', {"q": f"Q: {AWKWARD} {{other}} ${{X}}"}),
+        ('body = { q = "Q: {question} {!other} $${X}" }', {"q": f"Q: {AWKWARD} {{other}} ${{X}}"}),
         ('body = { m = "{messages}" }', {"m": [{"role": "user", "content": AWKWARD}]}),
         ('body = "{question}"', AWKWARD),
     ],

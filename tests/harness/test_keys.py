@@ -80,7 +80,7 @@ def test_a_key_in_the_wrong_place_is_not_quoted(options):
 def test_a_functions_exception_does_not_carry_a_key(monkeypatch):
     monkeypatch.setenv("MY_SERVICE_TOKEN", KEY)
     with opened(lambda prompt: {}[KEY]) as model:
-        assert replies(model, ["Who?"])[0].detail == "KeyError: '[redacted]'"
+        assert replies(model, ["Who?"])[0].detail.startswith("KeyError: '[redacted]' (")
 
 
 def test_a_placeholder_key_leaves_answers_alone(monkeypatch):

@@ -9,13 +9,19 @@ from factmorph.harness import Request
 from tests.harness import numbered, opened, replies
 
 APP = """
-import asyncio
+import asyncio, json, sys
 def answer(prompt): return prompt.upper()
 async def later(prompt): return await asyncio.sleep(0, prompt.upper())
 class Bot:
     def ask(self, prompt): return prompt.upper()
 bot = Bot()
 def two(question, context): ...
+def divide(prompt): return 1 / 0
+def parse(prompt): return json.loads(prompt)
+async def leave(prompt): sys.exit(1)
+async def midway(prompt):
+    yield "Yes"
+    yield {}[0]
 """
 
 
@@ -25,6 +31,7 @@ def app(tmp_path, monkeypatch):
     (tmp_path / "broken_app.py").write_text("import no_such_package")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path[:])
+    monkeypatch.delitem(sys.modules, "my_app", raising=False)
 
 
 @pytest.mark.parametrize("name", ["answer", "later", "bot.ask"])
@@ -42,7 +49,7 @@ def test_a_function_in_the_current_folder_gets_the_whole_prompt(app, name):
         ("my_app:missing", "has no missing"),
         ("my_app:two", "cannot be called with a prompt"),
         ("my_app:bot", "cannot be called with a prompt"),
-        ("broken_app:answer", "no_such_package"),
+        ("broken_app:answer", r"no_such_package.*broken_app.py, line 1"),
     ],
 )
 def test_a_bad_name_gets_one_message(app, name, message):
@@ -51,19 +58,21 @@ def test_a_bad_name_gets_one_message(app, name, message):
 
 
 @pytest.mark.parametrize(
-    ("function", "detail"),
+    ("name", "detail"),
     [
-        (lambda prompt: 1 / 0, "ZeroDivisionError: division by zero"),
-        (lambda prompt: None, "the function returned NoneType, not a string"),
-        (lambda prompt: sys.exit(1), "SystemExit: 1"),
+        ("divide", "ZeroDivisionError: division by zero (my_app.py, line 9)"),
+        (
+            "parse",
+            "JSONDecodeError: Expecting value: line 1 column 1 (char 0) (my_app.py, line 10)",
+        ),
+        ("leave", "SystemExit: 1 (my_app.py, line 11)"),
+        ("midway", "KeyError: 0 (my_app.py, line 14)"),
     ],
 )
-def test_a_failure_in_the_function_is_an_error_and_not_a_reply(function, detail):
-    with opened(function) as model:
+def test_an_exception_is_an_error_that_shows_the_users_own_line(app, name, detail):
+    with opened(f"python:my_app:{name}") as model:
         answered = replies(model, numbered(2))
-    assert {(reply.finish, reply.text, reply.detail) for reply in answered} == {
-        ("error", "", detail)
-    }
+    assert {(x.finish, x.text, x.detail) for x in answered} == {("error", "", detail)}
 
 
 def test_async_calls_overlap_on_one_loop():

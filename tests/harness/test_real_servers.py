@@ -53,6 +53,60 @@ def test_every_sample_comes_whether_n_works_is_ignored_or_is_refused(model, coun
     assert len({sample.text for sample in samples}) > 1
 
 
+def test_an_answer_comes_from_the_history(model):
+    history = [
+        {"role": "user", "content": "My name is Ingrid."},
+        {"role": "assistant", "content": "Hello, Ingrid."},
+    ]
+    request = Request(prompt="What is my name?", history=history, temperature=0, max_tokens=12)
+    assert "Ingrid" in replies(model, [request])[0].text
+
+
+@pytest.mark.parametrize("server", ["ollama_url", "llama_server_url"])
+def test_a_streamed_completion_is_the_same_as_a_whole_one(request, server):
+    url = request.getfixturevalue(server)
+    asked = [Request(prompt=FRANCE, temperature=0, max_tokens=n, logprobs=0) for n in (2, 12)]
+    found = []
+    for extra in ({}, {"stream": True, "stream_options": {"include_usage": True}}):
+        with opened("openai:smol", base_url=url, extra_body=extra) as model:
+            answered = replies(model, asked, concurrency=1, retries=0)
+        found.append([(x.text, x.finish, x.completion_tokens, len(x.tokens)) for x in answered])
+    assert found[0] == found[1]
+
+
+@pytest.mark.parametrize(
+    ("server", "route", "path"),
+    [
+        ("ollama_url", "/api/chat", "message.content"),
+        ("ollama_url", "/v1/chat/completions", "choices[0].delta.content"),
+        ("llama_server_url", "/messages", "delta.text"),
+    ],
+)
+def test_a_described_endpoint_reads_a_real_stream(request, tmp_path, server, route, path):
+    (tmp_path / "a.toml").write_text(f"""
+        url = "{request.getfixturevalue(server)}{route}"
+        reply = "{path}"
+        [body]
+        model = "smol"
+        stream = true
+        messages = "{{messages}}"
+        temperature = 0
+        max_tokens = "{{max_tokens}}"
+        options = {{ temperature = 0, num_predict = "{{max_tokens}}" }}""")
+    with opened(f"http:{tmp_path}/a.toml") as model:
+        cut, longer = replies(model, [Request(prompt=FRANCE, max_tokens=n) for n in (2, 12)])
+    assert (cut.text, cut.finish) == ("The capital", "length")
+    assert longer.text.startswith("The capital of France is Paris.")
+
+
+def test_ollama_blocks_a_long_history_that_it_would_drop(ollama_url):
+    history = [{"role": "user", "content": "And so on. " * 20}]
+    small = {"options": {"num_ctx": 64}}
+    with opened("ollama:smol", base_url=ollama_url, extra_body=small) as model:
+        (reply,) = replies(model, [Request(prompt=FRANCE, history=history, max_tokens=2)])
+    assert reply.finish == "blocked"
+
+
 def test_ollama_blocks_a_long_prompt_that_it_would_cut(ollama_url):
     long = Request(prompt="The password is fig. " + "And so on. " * 3000, max_tokens=2)
     with opened("ollama:smol", base_url=ollama_url) as model:

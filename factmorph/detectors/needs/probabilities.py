@@ -62,8 +62,14 @@ def self_check(answers: Sequence[Answer], bench: Workbench) -> list[tuple[float,
         for a in answers
     )
     requests = [
-        Request(prompt=prompt, temperature=0, max_tokens=1, logprobs=TOP_LOGPROBS)
-        for prompt in prompts
+        Request(
+            prompt=prompt,
+            history=a.request.history,
+            temperature=0,
+            max_tokens=1,
+            logprobs=TOP_LOGPROBS,
+        )
+        for a, prompt in zip(answers, prompts, strict=True)
     ]
     return list(map(_letters, bench.replies(bench.model, requests)))
 

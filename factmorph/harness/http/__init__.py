@@ -41,6 +41,11 @@ def open_model(name: str, options: ModelOptions) -> Model:
     return HttpModel(name, described, variables, digest, endpoint, options)
 
 
+def columns_for(name: str) -> tuple[str, ...]:
+    """A URL in place of a file is refused when the model is opened."""
+    return () if name.startswith("//") else read_description(Path(name).expanduser()).columns
+
+
 def _variables(path: Path, described: Description) -> dict[str, str]:
     names = variables_in([described.url, described.headers, described.query, described.body])
     found = {name: os.environ.get(name, "").strip() for name in sorted(names)}

@@ -25,10 +25,14 @@ _EACH = None
 QUESTION = ("question", "prompt", "messages")
 """Each of these carries the question."""
 SETTINGS = ("system", *Decoding.model_fields)
-PLACEHOLDERS = (*QUESTION, *SETTINGS, "uuid")
+LISTS = ("messages", "history")
+"""Each of these carries the earlier turns."""
+PLACEHOLDERS = (*QUESTION, *SETTINGS, "history", "uuid")
+"""Any other is filled from the column of that name."""
+_NAME = r"[^\W\d]\w*(?:[ .-]\w+)*"
 _PLACE = re.compile(
-    r"\$(?P<escaped>\$\{\w+\}) | \$\{(?P<variable>\w+)\}"
-    r"| \{\{\s*(?P<double>\w+)\s*\}\} | \{\s*(?P<single>\w+)\s*\}",
+    rf"\$(?P<escaped>\$\{{\w+\}}) | \$\{{(?P<variable>\w+)\}} | \{{!(?P<literal>{_NAME})\}}"
+    rf"| \{{\{{\s*(?P<double>{_NAME})\s*\}}\}} | \{{\s*(?P<single>{_NAME})\s*\}}",
     re.VERBOSE,
 )
 _LONGEST_FILE = 1 << 20
@@ -107,8 +111,21 @@ def _in_each(items: list[Any], steps: list[str | None]) -> list[Any]:
 
 
 def names_in(template: Any) -> set[str]:
-    """Every word in braces, whether or not it is a placeholder."""
-    return {name for place in _places(template) if (name := place["double"] or place["single"])}
+    """Those of its placeholders."""
+    return {name for place in _places(template) if (name := _name_of(place))}
+
+
+def _name_of(place: re.Match[str]) -> str | None:
+    name = place["double"] or place["single"]
+    # GraphQL names fields in this way: query { ask(q: $q) { answer } }
+    is_spaced = place["single"] and place[0] != f"{{{name}}}"
+    if is_spaced and name not in PLACEHOLDERS and "{" in _PLACE.sub("", place.string):
+        return None
+    return name
+
+
+def likely_meant(name: str) -> str | None:
+    return next(iter(get_close_matches(name.lower(), PLACEHOLDERS, n=1, cutoff=0.85)), None)
 
 
 def variables_in(template: Any) -> set[str]:
@@ -133,9 +150,11 @@ def filled(template: Any, values: Mapping[str, Any], variables: Mapping[str, str
         return values[whole]
 
     def text_of(place: re.Match[str]) -> str:
-        name = place["double"] or place["single"]
-        if name in values:
-            return "" if values[name] is None else str(values[name])
+        if (name := _name_of(place)) and name in values:
+            value = "" if values[name] is None else values[name]
+            return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        if place["literal"]:
+            return f"{{{place['literal']}}}"
         return place["escaped"] or variables.get(place["variable"], place[0])
 
     return _PLACE.sub(text_of, template)
@@ -187,6 +206,10 @@ class Description(SparseRecord):
     def names(self) -> set[str]:
         return names_in([self.body, self.query])
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(sorted(self.names.difference(PLACEHOLDERS)))
+
     @field_validator("method", mode="before")
     @classmethod
     def _in_any_case(cls, method: object) -> object:
@@ -223,15 +246,15 @@ class Description(SparseRecord):
     def _has_a_place_for_the_question(self) -> Self:
         if self.method == "GET" and self.body is not None:
             raise ValueError("a GET has no body. Put its fields in [query]")
-        for name in sorted(self.names - set(PLACEHOLDERS)):
-            if meant := get_close_matches(name.lower(), PLACEHOLDERS, n=1, cutoff=0.85):
-                raise ValueError(f"it has {{{name}}}. Write {{{meant[0]}}}")
         if self.names.isdisjoint(QUESTION):
+            for name in self.columns:
+                if (meant := likely_meant(name)) in QUESTION:
+                    raise ValueError(f"it has {{{name}}}. Write {{{meant}}}")
             raise ValueError('it has no place for the question. Put "{question}" in [body]')
         for text in strings_in([self.body, self.query]):
             is_a_list = whole_name(text) and text not in self.query.values()
-            if "messages" in names_in(text) and not is_a_list:
-                raise ValueError("{messages} is a list, so it must be a whole value in [body]")
+            for name in () if is_a_list else names_in(text).intersection(LISTS):
+                raise ValueError(f"{{{name}}} is a list, so it must be a whole value in [body]")
         return self
 
 

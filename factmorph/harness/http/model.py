@@ -9,7 +9,14 @@ from uuid import uuid4
 from factmorph.errors import InvalidInput
 from factmorph.harness import failures
 from factmorph.harness.endpoint import Endpoint, Refusal
-from factmorph.harness.http.description import SETTINGS, Description, filled, names_in
+from factmorph.harness.http.description import (
+    LISTS,
+    SETTINGS,
+    Description,
+    filled,
+    likely_meant,
+    names_in,
+)
 from factmorph.harness.http.responses import Finder, Found
 from factmorph.harness.model import Request
 from factmorph.harness.redaction import masked
@@ -38,6 +45,8 @@ class HttpModel(ServedModel):
         self._file, self._described, self._variables = file, described, variables
         self._finder = Finder(described)
         self.gives_contexts = described.contexts is not None
+        self.takes_history = not described.names.isdisjoint(LISTS)
+        self._columns = described.columns
         self._has_answered = False
         if options.extra_body and not self._takes(options.extra_body):
             raise InvalidInput(
@@ -52,6 +61,20 @@ class HttpModel(ServedModel):
                 "sends": tuple(name for name in SETTINGS if name in places),
             }
         )
+
+    def require_takes(self, request: Request) -> None:
+        super().require_takes(request)
+        for name in (x for x in self._columns if request.columns.get(x) in (None, "")):
+            fix = "Give each row a value in a column of that name, other than the key's"
+            if meant := likely_meant(name):
+                fix = f"Write {{{meant}}}, or add a column of that name"
+            raise InvalidInput(
+                f"{self._file} has {{{name}}}, and nothing fills it. {fix}. "
+                f"To send the braces as text, write {{!{name}}}."
+            )
+
+    def history_advice(self) -> str:
+        return 'Put "{messages}" in its body, or "{history}" beside the question.'
 
     def body(self, request: Request) -> Any:
         return self._filled(request, self._variables)[0]
@@ -103,10 +126,13 @@ class HttpModel(ServedModel):
 
     def _filled(self, request: Request, variables: Mapping[str, str]) -> tuple[Any, dict[str, Any]]:
         prompt = request.prompt if "system" in self.info.sends else request.plain_text
-        values = {name: getattr(request, name) for name in SETTINGS} | {
+        values = {
+            **{name: request.columns.get(name) for name in self._columns},
+            **{name: getattr(request, name) for name in SETTINGS},
             "question": prompt,
             "prompt": prompt,
             "messages": request.messages,
+            "history": request.earlier_messages,
             "seed": request.sample_seed,
             "uuid": str(uuid4()),
         }

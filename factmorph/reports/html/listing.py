@@ -11,7 +11,7 @@ from factmorph.records.cases import Case
 from factmorph.records.replies import Context
 from factmorph.records.results import Result
 from factmorph.reports.estimates import shown_verdict
-from factmorph.reports.failures import REPLY_LIMIT, expected_answer, findings
+from factmorph.reports.failures import REPLY_LIMIT, expected_answer, findings, history_text
 from factmorph.reports.marks import marks_of, quoted, stretches
 from factmorph.reports.proofs import Step, outline, refutation
 from factmorph.reports.retrieval import NO_TEXT, context_heading
@@ -69,6 +69,7 @@ class Listing:
     def _number(self, case: Case) -> int:
         # Two suites may use one qid for different cases.
         key = (case.qid, case.family, case.question, case.answer, *case.accepted, *case.options)
+        key += (history_text(case.history),)
         if key not in self._numbers:
             self._numbers[key] = len(self.cases)
             self.cases.append(self._case(case))
@@ -83,6 +84,8 @@ class Listing:
             "answer": case.shown_answer,
             "expected": expected_answer(case),
         }
+        if case.history:
+            texts["history"] = history_text(case.history)
         if (argument := shlex.quote(case.qid)) != case.qid:
             texts["argument"] = argument
         texts.update(slices_of(case).items())

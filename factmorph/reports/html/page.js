@@ -105,6 +105,7 @@ function detail(row) {
   const shown = cases[row.case];
   const replies = (owner) => owner.rows.filter((other) => other.case === row.case).map((other) => reply(owner, other));
   const left = [
+    ...(shown.history ? [block("History", quoted(shown.history))] : []),
     block("Expected answer", element("p", "", shown.expected)),
     ...runs.flatMap(replies),
     ...(row.findings ?? []).map(([label, text]) => block(label, element("p", "", text))),

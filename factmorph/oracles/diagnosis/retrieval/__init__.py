@@ -43,7 +43,9 @@ def check_retrieval(case: Case, contexts: Sequence[Context]) -> RetrievalCheck |
     # Declining needs no fact, so the lack of one does not excuse going along with a false premise.
     if case.unanswerable and outcomes != {"retrieved"}:
         return None
-    if not contexts:
+    if _was_told(case, facts) and outcomes != {"retrieved"}:
+        outcome, explanation = "unclear", "The earlier turns may hold what it did not retrieve."
+    elif not contexts:
         outcome, explanation = "not_retrieved", "It retrieved nothing."
     elif not facts:
         outcome, explanation = "unclear", "The case lists no facts to look for."
@@ -57,6 +59,14 @@ def check_retrieval(case: Case, contexts: Sequence[Context]) -> RetrievalCheck |
     else:
         outcome, explanation = "not_retrieved", _lacked(found, len(contexts))
     return RetrievalCheck(outcome=outcome, explanation=explanation, facts=found)
+
+
+def _was_told(case: Case, facts: Sequence[NeededFact]) -> bool:
+    """An assistant need not look up again what the conversation holds."""
+    if not case.history:
+        return False
+    told = [Context(text="\n".join(turn.content for turn in case.history))]
+    return not facts or any(_sighting(x, told).outcome != "not_retrieved" for x in facts)
 
 
 def cause_of(check: RetrievalCheck | None, verdict: Label) -> Cause | None:
