@@ -15,15 +15,6 @@ QUESTIONS = [
 ]
 
 
-@pytest.fixture
-def cases_in(tmp_path):
-    def read(name, text, saved_as="utf-8", **options):
-        (tmp_path / name).write_bytes(text.encode(saved_as))
-        return list(read_suite(tmp_path / name, **options))
-
-    return read
-
-
 @pytest.mark.parametrize(
     ("name", "text"),
     [
