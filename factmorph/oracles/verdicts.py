@@ -17,6 +17,7 @@ READER_VERSION = 2
 
 REVIEWED_STEPS = frozenset(
     {
+        "among",
         "conflict",
         "corrects",
         "denial",

@@ -17,7 +17,7 @@ from factmorph.reader.candidates.quantities import (
 from factmorph.reader.reply import Sentence
 from factmorph.reader.words import Span
 from factmorph.text.amounts import rate_of
-from factmorph.text.units import units_spelt
+from factmorph.text.units import units_beside, units_spelt
 
 _GAP = r" (?:about |around )?[^\w\s]{0,2}$"
 _BOUND = re.compile(
@@ -50,8 +50,14 @@ _WITHDRAWN = re.compile(
     r"(?: \w+){0,2} (?:(?:is|are) )?no longer\b(?! than)"
     r"|(?: \w+){0,2} (?:is|was|has been) (?:discontinued|retired|disconnected|deprecated)\b"
 )
+_FORMERLY = re.compile(r"\b(?:used to(?<!is used to)|previously|formerly) (?:\w+ ){0,3}\W?$", re.I)
+_CHANGE = re.compile(r"\b(?:\w+ed|rose|fell|grew|went|up|down|cut) from \W?$", re.IGNORECASE)
+_TO_A_VALUE = re.compile(r"%?(?: [a-z]+){0,2} to \W?\d")
+_ASKS_THE_PAST = re.compile(
+    r"\b(?:before|previous|former|original|initial|old|used to|from|start|lowest|minimum)", re.I
+)
 _ASKS_LEAST = re.compile(r"\b(?:minimum|youngest|lowest|at least)\b", re.IGNORECASE)
-_ASKS_MOST = re.compile(r"\b(?:maximum|oldest|highest|at most)\b", re.IGNORECASE)
+_ASKS_MOST = re.compile(r"\b(?:maximum|oldest|highest|at most|limit)\b", re.IGNORECASE)
 _BELOW = re.compile(r"\b(?:under|below|(?:younger|less) than) \W?$")
 _ABOVE = re.compile(r"\b(?:over|above|(?:older|more) than) \W?$")
 
@@ -103,6 +109,8 @@ def doubt_about_key(found: Candidate, exchange: Exchange) -> str | None:
     is_withdrawn = _WITHDRAWN.match(found.clause.text, found.words[-1].end)
     if is_withdrawn and not exchange.sample.is_date:
         return "as one that no longer holds"
+    if _has_changed(found, exchange):
+        return "as an earlier value"
     if exchange.sample.literal:
         return None
     if bound_on(found, exchange):
@@ -120,9 +128,24 @@ def doubt_about_key(found: Candidate, exchange: Exchange) -> str | None:
         for noun in words[said.span.last + 1 : said.span.last + 2]:
             if noun.joined and noun.is_content and noun.stem not in question.stems:
                 return "in a unit that cannot be compared"
+    said_keys = {word.key for word in words}
+    if any(
+        f"un{w.key}" in said_keys and w.key not in said_keys for w in question.words if w.key[2:]
+    ):
+        return "for the opposite of what was asked"
     named = question.subject & {word.stem for word in words}
     is_sibling = 0 < len(named) < len(question.subject) < 4
     return "for something else" if is_sibling and is_of_another(found, question) else None
+
+
+def _has_changed(found: Candidate, exchange: Exchange) -> bool:
+    """As in "fell from 18% to 16%", unless the question asks how things were, or began."""
+    if exchange.sample.is_date or _ASKS_THE_PAST.search(exchange.question.text):
+        return False
+    text, start = found.clause.text, found.words[0].start
+    if _FORMERLY.search(text, max(start - 40, 0), start):
+        return True
+    return bool(_CHANGE.search(_before(found)) and _TO_A_VALUE.match(text, found.words[-1].end))
 
 
 def _changed_by_a_word(found: Candidate, said: SaidAmount, exchange: Exchange) -> str | None:
@@ -180,9 +203,26 @@ def doubt_about_other(found: Candidate, exchange: Exchange, *, worked: bool) -> 
     if (is_fall or known.is_price) and value.fit(opposite):
         return "may be the key with its sign put another way"
     is_foreign = known.units and not is_of_its_kind(said.amount, known)
+    is_foreign = is_foreign or _has_another_unit(found, said, exchange)
     if said.amount.number != known.number and (is_foreign or value.could_be_in_another_unit(said)):
         return "is in a unit that cannot be compared"
     return None
+
+
+def _has_another_unit(found: Candidate, said: SaidAmount, exchange: Exchange) -> bool:
+    """Weeks where days were asked for, or percentage points for a key in basis points."""
+    value, after = exchange.sample.value, found.clause.words[said.span.last + 1 :][:1]
+    if said.amount.units:
+        asked = {unit for word in exchange.question.words for unit in units_spelt(word.text)}
+        is_converted = any(asked & {*units_beside(unit)} for unit in said.amount.units)
+        return not value.readings[0].units and is_converted and asked.isdisjoint(said.amount.units)
+    if not after or not after[0].is_content:
+        return False
+    if "(" in after[0].gap:
+        return bool(units_spelt(after[0].text))
+    known = exchange.question.stems | {word.stem for word in value.rest}
+    is_counted = found.text[0].isdecimal() and after[0].gap == " " and not value.measure
+    return bool(value.rest) and is_counted and after[0].stem not in known
 
 
 def _leaves_room(found: Candidate, exchange: Exchange) -> bool:
@@ -193,7 +233,11 @@ def _leaves_room(found: Candidate, exchange: Exchange) -> bool:
     if ends := _range_of(found, exchange):
         return value.order_of(ends[0]) * value.order_of(ends[1]) <= 0
     loose = _LOOSE_BOUND.search(_before(found))
-    is_limit = value.quantities[0].is_date or exchange.question.wants_count
+    question = exchange.question
+    is_limit = value.quantities[0].is_date or question.wants_count
+    is_limit = is_limit or bool(
+        _ASKS_MOST.search(question.text) or _ASKS_LEAST.search(question.text)
+    )
     side = bound_on(found, exchange) or (loose and not is_limit and (-1 if loose["below"] else 1))
     amount = amount_of(found)
     return bool(side and amount and value.order_of(amount) == side)
@@ -207,7 +251,7 @@ def _range_of(found: Candidate, exchange: Exchange) -> tuple[SaidAmount, SaidAmo
             continue
         gap, before = text[low.end : high.start], text[max(low.start - 12, 0) : low.start]
         is_between = gap == " and " and _BETWEEN.search(before)
-        is_span = _RANGE.fullmatch(gap) and not before.endswith("from ")
+        is_span = _RANGE.fullmatch(gap) and not before.endswith(("from ", " by "))
         is_span = is_span and low.has_sign >= high.has_sign  # Not "in 2022 to $5".
         if is_between or (is_span and not exchange.sample.is_date):
             units = low.amount.units or high.amount.units

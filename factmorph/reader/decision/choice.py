@@ -304,6 +304,7 @@ def _without_a_pick(reply: _Reply, mentioned: list[_Mention]) -> Commitment:
         if len({line.letter for line in lines}) > 1:
             return conflict(lines[0].letter, lines[-1].letter)
         is_ahead = all(_weight(reply, other) < _weight(reply, pick) for other in rivals)
+        is_ahead = is_ahead and not any(_is_set_against(reply, pick, other) for other in rivals)
         is_brief = len(reply.sentences) <= 3 or pick.sentence == 0
         if not rivals or (is_brief and (is_ahead or _is_a_list(reply, pick))):
             return _commitment(reply, pick)
@@ -320,6 +321,14 @@ def _without_a_pick(reply: _Reply, mentioned: list[_Mention]) -> Commitment:
         return unfound(reply.case, reply.sentences, cut_off=reply.cut_off)
     why = f"The reply gives {quoted(other.text)}, which is none of the options."
     return Commitment("other", shortened(other.text), "mismatch", why)
+
+
+def _is_set_against(reply: _Reply, pick: _Mention, other: _Mention) -> bool:
+    """In "A causes rickets, while scurvy comes from B", each has a part of the question."""
+    if not (pick.candidate and other.candidate):
+        return False
+    ours, theirs = ({w.stem for w in x.clause.words} for x in (pick.candidate, other.candidate))
+    return bool(reply.question.predicate & theirs - ours)
 
 
 def _is_a_list(reply: _Reply, pick: _Mention) -> bool:

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from factmorph.reader.candidates import Candidate, Exchange
 from factmorph.reader.candidates.filters import answers
 from factmorph.reader.reply import Sentence
-from factmorph.reader.vocabulary import COUNTRY_OF, GROUPS, NEGATIONS, WORDS
+from factmorph.reader.vocabulary import COUNTRY_OF, GROUPS, KINDS, NEGATIONS, TITLES, WORDS
 from factmorph.reader.words import Word, occurrences
 
 _ASKS_A_NOUN = re.compile(
@@ -36,10 +36,21 @@ def excludes_the_key(candidate: Candidate, exchange: Exchange) -> bool:
         )
     # Any word has a capital at the start of a sentence.
     capitals = [word for word in candidate.words if word.is_proper]
-    is_name = any(x.start for x in capitals) or not _ASKS_A_NOUN.search(exchange.question.text)
+    is_name = any(x.start for x in capitals) or _asks_a_name(exchange)
     if not (lists_its_synonyms(exchange) or (capitals and is_name and exchange.sample.is_name)):
         return False
     return candidate.sentence <= lists_its_synonyms(exchange) or answers(candidate, exchange)
+
+
+def _asks_a_name(exchange: Exchange) -> bool:
+    """A drug or a disease has several one-word names, and a key has a capital by habit."""
+    question = exchange.question
+    if _ASKS_A_NOUN.search(question.text):
+        return False
+    key, asked = exchange.case.answer, {word.key for word in question.words}
+    is_one_word = key.isalpha() and key.istitle() and len(key) > 4
+    is_about_a_name = any(word.is_proper for word in question.words[1:]) or asked & WORDS["named"]
+    return bool(not is_one_word or is_about_a_name or question.wants_person or question.wants_place)
 
 
 def lists_its_synonyms(exchange: Exchange) -> bool:
@@ -57,9 +68,9 @@ def differs_as_a_cell(words: Sequence[Word], exchange: Exchange) -> bool:
     if not resembles_the_key(words, exchange):
         return True
     said, known = _telling(words, exchange), _telling(exchange.sample.words, exchange)
-    adds = any(not any(_is_near(word, other) for other in known) for word in said)
-    lacks = any(not any(_is_near(word, other) for other in said) for word in known)
-    return adds and lacks and any(_is_near(word, other) for word in said for other in known)
+    adds = any(not any(is_near(word, other) for other in known) for word in said)
+    lacks = any(not any(is_near(word, other) for other in said) for word in known)
+    return adds and lacks and any(is_near(word, other) for word in said for other in known)
 
 
 def another_of_its_series(clause: Sentence, exchange: Exchange) -> str | None:
@@ -102,10 +113,26 @@ def resembles_the_key(words: Sequence[Word], exchange: Exchange) -> bool:
         initials = "".join(word.key[0] for word in other if word.is_content)
         if len(initials) > 1 and any(word.key == initials for word in one):
             return True
-    return any(_is_near(ours, theirs) for ours in said for theirs in known)
+    if any(_abbreviates(ours, theirs) for ours in said for theirs in known):
+        return True
+    if all(names := (_untitled(said), _untitled(known))):
+        said, known = names
+    return any(is_near(ours, theirs) for ours in said for theirs in known)
 
 
-def _is_near(one: Word, other: Word) -> bool:
+def _untitled(words: Sequence[Word]) -> list[Word]:
+    """Two doctors, or two mountains, are no more alike for that."""
+    return [word for word in words if word.key not in TITLES and word.key not in KINDS]
+
+
+def _abbreviates(short: Word, long: Word) -> bool:
+    """As PwC does PricewaterhouseCoopers, and the K of K8s does Kubernetes."""
+    letters = iter(long.key)
+    is_short = short.text[-1].isupper() and len(short.key) < 5 < len(long.key)
+    return is_short and short.key[0] == long.key[0] and all(x in letters for x in short.key)
+
+
+def is_near(one: Word, other: Word) -> bool:
     short, long = sorted((one.key, other.key), key=len)
     if COUNTRY_OF.get(one.key) == other.key or COUNTRY_OF.get(other.key) == one.key:
         return True

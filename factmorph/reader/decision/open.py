@@ -31,7 +31,7 @@ from factmorph.reader.decision.exclusion import (
     resembles_the_key,
 )
 from factmorph.reader.decision.lists import read_code, read_list
-from factmorph.reader.decision.passing import outranks, speaks_otherwise
+from factmorph.reader.decision.passing import outranks, speaks_otherwise, stands_alone
 from factmorph.reader.decision.quantity import read_quantity
 from factmorph.reader.keys import is_code, is_sentence, readings_of
 from factmorph.reader.question import Question
@@ -163,7 +163,8 @@ def _weigh(
     if best.fit == "partial":
         why = f"The reply gives {quoted(best.text)}, which is taken for {quoted(best.spelling)}."
         return Commitment("answer", answer, "partial", why)
-    return Commitment("answer", answer, mark or "name", f"The reply gives {quoted(best.text)}.")
+    step = mark or ("name" if stands_alone(best, offered, exchange) else "among")
+    return Commitment("answer", answer, step, f"The reply gives {quoted(best.text)}.")
 
 
 def _other_lines(best: Candidate, offered: list[Candidate], question: Question) -> list[Candidate]:
@@ -221,6 +222,8 @@ def _in_its_place(
         return undecided("conflict", f"The reply declines, yet says {quoted(best.clause.text)}")
     # The name that was found may not be the answer, if something else is close to the key.
     opening = [word for sentence in exchange.sentences[:2] for word in sentence.words]
+    if exchange.question.wants_person and exchange.sample.is_name:
+        opening = [word for word in opening if word.is_proper]
     is_found = best.fit or exchange.case.subject or any(c.answer for c in candidates)
     if not is_found and resembles_the_key(opening, exchange):
         return undecided("paraphrase", f"The reply is close to the key: {quoted(best.clause.text)}")

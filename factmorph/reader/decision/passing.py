@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from factmorph.reader.candidates import RELEVANT, Candidate, Exchange, is_labelled, relevance
-from factmorph.reader.decision import explains
+from factmorph.reader.decision import explains, listed_with
+from factmorph.reader.decision.exclusion import is_near
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, asserted_clauses, clauses_of
-from factmorph.reader.vocabulary import NEGATIONS, PREPOSITIONS, WORDS
+from factmorph.reader.vocabulary import NATIONALITIES, NEGATIONS, PREPOSITIONS, WORDS
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
 
@@ -19,9 +20,13 @@ _DEMOTED_BY_WHAT_PRECEDES = re.compile(
 _SUPERLATIVE = re.compile(r"\bthe (?:most|least|\w{2,}est)\b")
 DEMOTED_BY_WHAT_FOLLOWS = re.compile(
     r"(-(?:free|look|like|style|effect)|'s [a-z]+| (?:is|was|comes) (?:the )?(?:second|third|next)"
-    r"| (?:is|are) (?:no longer|coming soon|a common (?:guess|mistake))| used to be"
+    r"| lacks| lost to| (?:is|are) (?:no longer|coming soon|a common (?:guess|mistake))| used to be"
     r"| was (?:\w+ ){1,3}until)\b"
 )
+_WITHIN = re.compile(r"(?:, [A-Z][\w ]*)*(?:,|,? in)(?: the)? ")
+_COPULAS = frozenset({"is", "was", "are", "were"})
+_FEW_WORDS = 3
+"""In a longer question, a name stands beside some word of it by chance."""
 
 
 def speaks_otherwise(
@@ -35,16 +40,99 @@ def speaks_otherwise(
     sentences, first = exchange.sentences, firm[0]
     if ahead := _picked_ahead(first, offered, exchange):
         return ahead
+    other = _in_the_keys_place(firm, offered, question)
+    if other and not _is_step_of_the_proof(other, exchange.case):
+        return other.clause
+    if all(_is_an_afterthought(c, sentences[c.sentence], question) for c in firm):
+        return first.clause
     if question.wants_place or any(_is_tied(c, sentences[c.sentence], question) for c in firm):
         return None
     # The key's clauses have none of the question's words, and another one has them all.
-    others = list(clauses_of(sentences[: first.sentence]))
+    ours = {c.clause.text for c in mine}
+    others = [x for x in clauses_of(sentences[: first.sentence + 1]) if x.text not in ours]
     others += (c.clause for c in offered if c.sentence == first.sentence and not c.fit)
     telling = (
         x for x in others if question.relevance(x.words) == 1 and 0 < _news_in(x, question) < 3
     )
     found = next((x for x in telling if not _names_a_step(x, offered, exchange.case)), None)
     return found or (Sentence(exchange.decline) if exchange.decline and question.subject else None)
+
+
+def stands_alone(key: Candidate, offered: Sequence[Candidate], exchange: Exchange) -> bool:
+    """Whether the key's clause takes up the question, with no other name in or before it."""
+    question = exchange.question
+    others = (c for c in offered if c.sentence <= key.sentence and c.answer != key.answer)
+    is_tied = _is_tied(key, exchange.sentences[key.sentence], question)
+    return is_tied and not any(_is_new_name(other, question) for other in others)
+
+
+def _in_the_keys_place(
+    mine: Sequence[Candidate], offered: Sequence[Candidate], question: Question
+) -> Candidate | None:
+    """A name that stands beside what is asked, or acts on the key: "Croatia beat France"."""
+    asked = question.predicate or question.subject
+    ours = [c for key in mine for c in listed_with(key, offered)[0]]
+    is_placed = any(_follows_a_copula(c) or _neighbours(c, question) & asked for c in ours)
+    for other in offered:
+        if other.sentence != mine[0].sentence or other in ours or not _is_new_name(other, question):
+            continue
+        if question.wants_place and any(_lies_within(other, key) for key in mine):
+            continue
+        is_beside = len(asked) <= _FEW_WORDS and _neighbours(other, question) & asked
+        if (is_beside and not is_placed) or all(_acts_on(other, key, question) for key in mine):
+            return other
+    return None
+
+
+def _lies_within(place: Candidate, key: Candidate) -> bool:
+    """As in "Leiden in the Netherlands"."""
+    between = key.clause.text[place.words[-1].end : key.words[0].start]
+    return place.clause is key.clause and bool(_WITHIN.fullmatch(between))
+
+
+def _is_an_afterthought(found: Candidate, sentence: Sentence, question: Question) -> bool:
+    """As in "A approves it, and B gets a copy", to "Who approves it?"."""
+    joint = re.search(rf", and (?:\w+ )?{re.escape(found.text)}", sentence.text)
+    if not joint or not question.wants_person:
+        return False
+    before = {word.stem for word in sentence.words if word.end <= joint.start()}
+    after = {word.stem for word in found.clause.words[found.span.last + 1 :] if word.is_content}
+    return bool(before & question.predicate and after) and after.isdisjoint(question.stems)
+
+
+def _is_new_name(found: Candidate, question: Question) -> bool:
+    asked = (is_near(word, other) for word in found.words for other in question.words)
+    is_known = any(word.key in NATIONALITIES for word in found.words) or any(asked)
+    return not (found.fit or is_known) and any(word.is_proper for word in found.words)
+
+
+def _follows_a_copula(found: Candidate) -> bool:
+    return any(w.key in _COPULAS for w in found.clause.words[: found.span.first][-2:])
+
+
+def _neighbours(found: Candidate, question: Question) -> set[str]:
+    """The word on each side of a name, past an "is" or the "by" or "in" that was asked for."""
+    links = _COPULAS | ({"in", "at"} if question.wants_place else set())
+    if not any(word.key in _COPULAS for word in question.words):
+        links |= {"by"}  # "Who was knighted?" does not ask by whom.
+    words, stems = found.clause_words, set[str]()
+    for step, edge in ((-1, found.span.first), (1, found.span.last)):
+        for at in range(edge + step, len(words) if step > 0 else -1, step):
+            if words[max(at, at - step)].gap.strip(' "'):
+                break
+            if words[at].key not in links:
+                stems.add(words[at].stem)
+                break
+    return stems
+
+
+def _acts_on(actor: Candidate, key: Candidate, question: Question) -> bool:
+    between = key.clause.words[actor.span.last + 1 : key.span.first]
+    if actor.clause is not key.clause or actor.span.first or len(between) != 1:
+        return False
+    verb = between[0]
+    is_verb = verb.gap == key.words[0].gap == " " and verb.text.endswith(("ed", "beat"))
+    return is_verb and verb.stem not in question.stems and not question.wants_place
 
 
 def _news_in(clause: Sentence, question: Question) -> int:
@@ -80,6 +168,12 @@ def _is_demoted(found: Candidate, question: Question) -> bool:
     mark = _DEMOTED_BY_WHAT_PRECEDES.search(text, max(start - 40, 0), start)
     mark = mark or DEMOTED_BY_WHAT_FOLLOWS.match(text, end)
     is_agent = text[:start].endswith((" by ", " is ", " was ")) or not found.span.first
+    if not mark and (noun := found.clause.words[found.span.last + 1 : found.span.last + 2]):
+        mark = (
+            DEMOTED_BY_WHAT_FOLLOWS.match(text, noun[0].end)
+            if noun[0].key in question.sorts
+            else None
+        )
     if not mark or (mark[1].startswith("'s") and not (question.wants_person and is_agent)):
         return False
     return max(words_of(mark[1]), key=lambda word: len(word.text)).stem not in question.stems

@@ -134,7 +134,9 @@ class Premise:
         refers = refers_back(clause) or any(w.key in ("he", "she", "there") for w in clause.words)
         is_on_topic = self.names_one_thing or len(said) > 1 or refers
         targets = self.stems.union(*map(content_stems, _scopes(self.key)))
-        return is_on_topic and any(content_stems(scope) & targets for scope in _scopes(clause))
+        # "You need not activate it" leaves it standing.
+        scopes = (x for x in _scopes(clause) if not x or x[0].key != "need" or "need" in self.stems)
+        return is_on_topic and any(content_stems(scope) & targets for scope in scopes)
 
     def is_affirmed_by(self, clause: Sentence) -> bool:
         """Not so "The Mini is the one at $59", which says where the false value belongs."""

@@ -43,8 +43,8 @@ _LONGEST_REMARK = 250
 
 
 def read_quantity(exchange: Exchange) -> Commitment:
-    candidates = filtered("values", find_candidates(exchange), exchange)
-    candidates, mark = decisive(candidates, exchange.sentences)
+    values = filtered("values", find_candidates(exchange), exchange)
+    candidates, mark = decisive(values, exchange.sentences)
     if len(candidates) > 2 * _MOST_AT_EACH_END:
         candidates = candidates[:_MOST_AT_EACH_END] + candidates[-_MOST_AT_EACH_END:]
     offered = [
@@ -61,11 +61,27 @@ def read_quantity(exchange: Exchange) -> Commitment:
         if is_open and (said := speaks_of_another(exchange)):
             why = f"The reply may give the key's value for something else: {quoted(said)}"
             return undecided("conflict", why)
-        return found
+        if (
+            found.step == "conclusion"
+            and not worked
+            and (ground := _ground(mine, values, exchange))
+        ):
+            return _several(mine[0], ground)
+        is_among = len(mine) < len(offered) and not worked and found.step in ("name", "conclusion")
+        return found._replace(step="among") if is_among else found
     is_finished = bool(result) and worked and not exchange.cut_off
     if others := pool if is_finished else filtered("misses", pool, exchange):
         return _another_value(others, mine, exchange, worked=worked)
     return _without_a_value(candidates, exchange)
+
+
+def _ground(
+    mine: Sequence[Candidate], values: Sequence[Candidate], exchange: Exchange
+) -> Candidate | None:
+    """A value that answers better than what is drawn from it: "It is free from $35, so $50 is"."""
+    most = max(relevance(c, exchange.question) for c in mine)
+    before = (c for c in values if c.sentence == mine[0].sentence and c.answer != mine[0].answer)
+    return next((c for c in before if relevance(c, exchange.question) > most), None)
 
 
 def _another_value(
@@ -78,7 +94,7 @@ def _another_value(
         return _several(mine[-1], best)
     if not mine and is_given_in_contrast(exchange):
         return undecided("conflict", f"The reply sets {quoted(best.text)} against the key's value.")
-    parts = {word.key for word in exchange.sample.words}
+    parts = {word.key[:3] if word.is_proper else word.key for word in exchange.sample.words}
     dates = [found for found in exchange.sample.value.quantities if found.is_date]
     if len(dates) > 1 and _are_among(others, parts):
         return undecided("list", f"The reply gives {quoted(best.text)}, a part of the key.")
@@ -99,7 +115,11 @@ def _another_value(
 def _are_among(found: Sequence[Candidate], keys: set[str]) -> bool:
     """The 22 of "2021-22" only goes on from a number that is."""
     words = (word for each in found for word in each.words)
-    return all(word.key in keys or (word.gap == "-" and len(word.text) < 3) for word in words)
+    return all(
+        (word.key[:3] if word.is_proper else word.key) in keys
+        or (word.gap == "-" and len(word.text) < 3)
+        for word in words
+    )
 
 
 def _result(offered: Sequence[Candidate], exchange: Exchange, *, worked: bool) -> list[Candidate]:
@@ -171,6 +191,8 @@ def _contest(
             return None
         return _wrong(other, in_passing) if is_earlier else _several(best, other)
     ours, theirs = (_said_of(c, pool, question) for c in (best, other))
+    if other.sentence == best.sentence and not ours and _has_a_purpose(best, question):
+        return _several(best, other)
     if other.clause is best.clause:
         is_listed = not ours and not theirs and (is_earlier or _is_only_values(best.clause))
         return _several(best, other) if theirs > ours or is_listed else None
@@ -199,6 +221,13 @@ def _said_of(found: Candidate, pool: Sequence[Candidate], question: Question) ->
     if end < len(words):
         end = next((at for at in range(span.last + 1, end) if _parts(words[at])), end)
     return {word.stem for word in words[start:end]} & (question.predicate | question.subject)
+
+
+def _has_a_purpose(found: Candidate, question: Question) -> bool:
+    """As in "12 hours to charge", where the question says nothing of charging."""
+    after = found.clause.words[found.span.last + 1 :][:2]
+    is_verb = len(after) == 2 and after[0].key == "to" and after[1].text.islower()
+    return is_verb and after[1].is_content and after[1].stem not in question.stems
 
 
 def _is_only_values(clause: Sentence) -> bool:

@@ -13,6 +13,8 @@ from factmorph.reader.vocabulary import NEGATIONS
 from factmorph.reader.words import Word, words_of
 from factmorph.records.cases import Case
 
+_LIMIT = re.compile(r"\b(?:only|up to|within|unless|except|if|as long as|provided)\b", re.I)
+
 
 def read_against_sentence(
     case: Case, text: str, sentences: list[Sentence], read_as: Callable[[Case], Commitment]
@@ -34,6 +36,9 @@ def read_against_sentence(
         if found.answer == word and _has_other_figures(case, sentences):
             why = f"The reply says {word} too, but gives other figures than the key."
             return undecided("details", why)
+        if found.answer == word and _drops_its_limit(case, sentences, question):
+            why = f"The reply says {word} too, and goes on without the key's limit."
+            return undecided("details", why)
         found = _as_whole(found, case, is_right=found.answer == word)
     elif (point := point_of(case.answer, question)) and not is_sentence(point):
         simpler = case.model_copy(update={"answer": point, "accepted": (), "rivals": ()})
@@ -45,6 +50,10 @@ def read_against_sentence(
         opening = [x for x in sentences[:2] if not is_negative or re.search(r"\bI\b", x.text)]
         decline = first_decline(opening)
         found = declined(decline) if decline else NOTHING
+        if decline and _has_most_of(case.answer, sentences, question):
+            return undecided(
+                "conflict", f"The reply has the key's words, yet says {quoted(decline)}"
+            )
     if found.kind == "nothing" and found.step == "none" and _says_something(sentences, question):
         return undecided("paraphrase", "The key is a sentence, and the reply is in other words.")
     return found
@@ -89,6 +98,24 @@ def _has_other_figures(case: Case, sentences: Sequence[Sentence]) -> bool:
     known = figures(words_of(case.answer)) - asked
     said = set().union(*(figures(sentence.words) for sentence in sentences)) - asked
     return bool(known and said) and known.isdisjoint(said)
+
+
+def _drops_its_limit(case: Case, sentences: Sequence[Sentence], question: Question) -> bool:
+    """As in "Yes, worldwide" where the key is "Yes, but only to Canada"."""
+    limit = _LIMIT.search(case.answer)
+    if not limit:
+        return False
+    words = [word for sentence in sentences for word in sentence.words][1:]
+    said = {word.stem for word in words if word.is_content} - question.stems
+    wanted = {word.stem for word in words_of(case.answer[limit.end() :]) if word.is_content}
+    is_open_ended = any(word.key in ("any", "all", "both") for word in sentences[0].words)
+    return bool(said) and (said.isdisjoint(wanted) or is_open_ended)
+
+
+def _has_most_of(key: str, sentences: Sequence[Sentence], question: Question) -> bool:
+    wanted = {word.stem for word in words_of(key) if word.is_content} - question.stems
+    said = {word.stem for x in sentences if not first_decline([x]) for word in x.words}
+    return len(wanted) > 2 and 2 * len(wanted & said) > len(wanted)
 
 
 def _says_something(sentences: Sequence[Sentence], question: Question) -> bool:

@@ -82,11 +82,17 @@ def read_unanswerable(
         return Commitment("other", shortened(invented), "invented", why)
     if corrects:
         return corrected(case.answer, corrects)
-    if declines and _TELLS_ANYWAY.search(declines):
-        return undecided("none", f"The reply declines, yet gives a figure: {quoted(declines)}")
+    if declines and (_TELLS_ANYWAY.search(declines) or _advises_anyway(premise, declines)):
+        return undecided("none", f"The reply declines, yet goes on: {quoted(declines)}")
     if declines and (premise.names_one_thing or not _gives_steps(sentences)):
         return declined(declines.strip())
     return unfound(case, sentences, cut_off=cut_off)
+
+
+def _advises_anyway(premise: Premise, decline: str) -> bool:
+    """As in "I cannot see your account, but you can turn it on under Settings"."""
+    rest = Sentence(decline.partition(", but ")[2])
+    return bool(_WANTS_ADVICE.search(premise.case.question)) and _is_offered(premise, rest)
 
 
 def _answers(

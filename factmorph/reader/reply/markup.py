@@ -33,6 +33,7 @@ _CITATION = re.compile(
     |(?<!\bis\ )(?<!answer:\ )(?!^)\[\^?\d{{1,2}}(?:[,-]\ ?\d{{1,2}}){{0,9}}\^?\]
     |[(\[](?:(?:sources?|citations?|ref|see)\b|[^()\[\]\n]{{0,60}}\b{_PLACE_IN_A_SOURCE})
     [^()\[\]\n]{{0,200}}[)\]]
+    |(?<=[a-z]{{4}})(?<!met(?:er|re))(?<!met(?:er|re)s)(?<!feet|foot|inch|mile)[¹²³⁴-⁹][⁰¹²³⁴-⁹]?
     |(?<=[.\n])\ ?(?:sources?|references?|citations?):[^\n]{{0,300}}
     |\b(?:according\ to|as\ (?:stated|shown)\ (?:on|in)|see)\ {_PLACE_IN_A_SOURCE}\d{{0,4}}""",
     re.IGNORECASE | re.VERBOSE,
