@@ -99,10 +99,10 @@ class FactBase:
         return columns
 
     @property
-    def links(self) -> dict[str, Link]:
-        """Those of the columns that join two tables."""
-        links = json.loads(self.meta.get("links", "[]"))
-        return {x["name"]: Link(**x | {"onward": tuple(x["onward"])}) for x in links}
+    def links(self) -> dict[str, list[str]]:
+        """The columns that lead to another table's rows, each with the columns of those."""
+        links: dict[str, list[str]] = json.loads(self.meta.get("links", "{}"))
+        return links
 
     def relations(self) -> dict[str, int]:
         """The number of facts of each relation."""
@@ -141,11 +141,11 @@ def fill(
     db.executescript(_STAGING + _SCHEMA)
     db.create_function("pooled", 2, _pooled)
     columns: dict[str, str] = {}
-    links: list[Link] = []
+    links: dict[str, list[str]] = {}
     for batch in batched(records, _BATCH):
         _stage(db, batch)
         columns.update(record for record in batch if type(record) is Column)
-        links += (record for record in batch if type(record) is Link)
+        links.update(record for record in batch if type(record) is Link)
     if db.execute("SELECT 1 FROM redirects").fetchone():
         _follow_redirects(db)
     db.executescript(_SORT_AND_MERGE)
@@ -153,7 +153,7 @@ def fill(
     if columns:
         meta["columns"] = json.dumps(columns, sort_keys=True)
     if links:
-        meta["links"] = json.dumps([link._asdict() for link in sorted(links)])
+        meta["links"] = json.dumps(links, sort_keys=True)
     db.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
     db.commit()
     return FactBase(db)
@@ -234,7 +234,7 @@ def read_fact_base(path: Path) -> Iterator[SourceRecord]:
     """The records that would fill it again."""
     with open_fact_base(path) as base:
         yield from map(Column._make, base.columns.items())
-        yield from base.links.values()
+        yield from map(Link._make, base.links.items())
         yield from base.entities()
         yield from base.facts()
 

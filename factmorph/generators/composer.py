@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from random import Random
 
+from factmorph.facts.catalogue.schema import Relation
 from factmorph.facts.catalogue.wording import slots
 from factmorph.facts.world.cells import Cell
 from factmorph.generators.balance import Ledger
@@ -31,6 +32,11 @@ class Unasked(StrEnum):
     OTHER_FORM = "no question of this --form"
     FILTERED = "outside your filters"
     AVOIDED = "asked in a suite to --avoid"
+
+
+def kind_of_cell(relation: Relation) -> str:
+    """The reasoning that a cell's question takes. That of a joined table has two steps."""
+    return "composite" if relation.chain else "direct"
 
 
 class Wordings:
@@ -164,7 +170,8 @@ class Composer:
             if not self._are_new(askings):
                 return Unasked.REPEATED
             self._record(drafted)
-        return self._cases(askings, derived, self._id(derived.truth), "direct", category)
+        kind = kind_of_cell(self._world.catalogue.relations[id_])
+        return self._cases(askings, derived, self._id(derived.truth), kind, category)
 
     def _closed_askings(self, drafted: Draft, step: Step) -> list[Asking]:
         is_flag = self._world.catalogue.relations[step.fact[1]].value == "flag"

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import filterfalse
 from random import Random
 
 from factmorph.facts.world import World
@@ -47,9 +48,11 @@ class Covering:
     def cell_of(self, case: Case) -> Cell | None:
         """The cell whose value the case asks for, or asks to confirm."""
         claim, proof = case.claim, case.proof
-        if not claim or not proof or case.reasoning not in ("direct", "negation"):
+        if not claim or not proof or case.reasoning not in ("direct", "negation", "composite"):
             return None
         cell = claim.subject, claim.relation
+        if case.reasoning == "composite":
+            return cell if cell in self._cells and self._is_joined(cell) else None
         is_direct = cell in self._cells and (proof.rule in ("fact", "year") or self._is_flag(cell))
         return cell if is_direct else None
 
@@ -87,7 +90,7 @@ class Covering:
             f"no room in -n {self._n}" if self._n else f"past the ceiling of {CEILING:,} cases"
         )
         columns: dict[str, Counter[str]] = defaultdict(Counter)
-        for cell in self._cells:
+        for cell in filterfalse(self._is_joined, self._cells):
             columns[cell[1]]["" if cell in asked else self._reasons.get(cell, no_room)] += 1
         relations = self._world.catalogue.relations
         return Coverage(
@@ -147,6 +150,9 @@ class Covering:
                 self._reasons.setdefault((subject, id_), written)
             else:
                 yield written
+
+    def _is_joined(self, cell: Cell) -> bool:
+        return self._world.catalogue.relations[cell[1]].chain is not None
 
     def _is_flag(self, cell: Cell) -> bool:
         return self._world.catalogue.relations[cell[1]].value == "flag"

@@ -10,7 +10,7 @@ from random import Random
 
 from factmorph.batches import batched
 from factmorph.facts.world import World
-from factmorph.generators.composer import Composer, Unasked
+from factmorph.generators.composer import Composer, Unasked, kind_of_cell
 from factmorph.generators.families import FAMILY_SIZE
 from factmorph.generators.formulas import FRAMES
 from factmorph.generators.names import Names
@@ -81,8 +81,10 @@ class Sampler:
                 yield family
 
     def wants_cell(self, subject: str, relation: str) -> bool:
-        is_direct = "direct" in (self._spec.reasoning or ["direct"])
-        return is_direct and bool(self._wanted_category(subject, relation))
+        kind = kind_of_cell(self._world.catalogue.relations[relation])
+        return kind in (self._spec.reasoning or [kind]) and bool(
+            self._wanted_category(subject, relation)
+        )
 
     def column(
         self, relation: str, subjects: list[str], size: int, *, openly: bool

@@ -52,11 +52,7 @@ class Link(NamedTuple):
     """A column whose values are the rows of a table, so that a question can lead through it."""
 
     name: str
-    is_single: bool
-    """No row has two values."""
-    one_value: bool
-    """None could have, as each cell is an id."""
-    onward: tuple[str, ...]
+    onward: list[str]
     """The columns of the rows that it leads to."""
 
 

@@ -159,6 +159,12 @@ def verify_open(
     # A question that names a level leaves out the places above and below it.
     level = _nouns(claim.object, world) if _is_spatial(claim.relation, world) else set()
     direct = () if relation.nests else world.values(claim.subject, claim.relation)
+    if relation.chain and world.catalogue.relations[relation.chain[0]].ask_recorded:
+        first, second = relation.chain
+        middle, *others = world.values(claim.subject, first) or [""]
+        if others:
+            raise Unproved(f"there is now a second {world.catalogue.relations[first].name}")
+        direct = world.values(middle, second)
     for value in sorted(right - {claim.object}):
         if (value in direct or level & _nouns(value, world)) and names_of(value)[0] not in listed:
             raise Unproved(f"{names_of(value)[0]} is now a right answer too")

@@ -1,6 +1,7 @@
 """Reading files of any supported format into facts and entities."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, filterfalse
 from pathlib import Path
 
 from factmorph.errors import InvalidInput
@@ -30,16 +31,15 @@ def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> Ite
     wide, cells = [path for path in paths if options.wide and _is_wide(path, options)], Cells()
     tables = [table for path in wide for table in read_tables(path, options)]
     yield from joined(tables, options, cells if tables[1:] or paths[1:] else None)
-    for path in (path for path in paths if path not in wide):
+    is_checked = options.wide and len(paths) > 1
+    for path in filterfalse(wide.__contains__, sorted(paths) if is_checked else paths):
         records = _read_file(path, options)
-        if options.wide and paths[1:]:
-            records = cells.checking(records, path)
         first = next(records, None)
         if first is None:
             wanted = "catalogue relations" if options.catalogue_only else "Wikidata entities"
             raise InvalidInput(f"{path} holds no {wanted}. Name another file.")
-        yield first
-        yield from records
+        records = chain([first], records)
+        yield from cells.checking(records, path) if is_checked else records
 
 
 def _read_file(path: Path, options: ReadOptions) -> Iterator[SourceRecord]:

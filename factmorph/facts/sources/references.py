@@ -5,131 +5,24 @@ Headings decide, and cells only confirm: 1, 2 and 3 are ids in almost every tabl
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from pathlib import PurePath
 from typing import NamedTuple
 
-from factmorph.facts.sources.cells import is_value, parts_of
-from factmorph.facts.sources.grids import Table, TableRow
+from factmorph.facts.sources.cells import parts_of
+from factmorph.facts.sources.grids import TableRow
+from factmorph.facts.sources.keys import SHARED_IDS, WARES, Keyed
 from factmorph.terminal import clipped
-from factmorph.text.words import word_set
+from factmorph.text.words import folded, lower_words, word_set
 
-_ANY_TABLES_ID = word_set("id key code no nr number ref pk uuid")
-"""As a whole heading, these say nothing of what is numbered."""
-_SHARED_ID = word_set("sku isbn ean upc gtin asin mpn barcode slug handle")
-_ID = _ANY_TABLES_ID | _SHARED_ID | {"fk"}
-_NAME = word_set("name title label firstname lastname surname")
-_FILE_NOISE = word_set("data dataset list table tbl dim export master sheet all final copy")
-_STAFF = word_set("employee staff person worker colleague")
 SUPERIORS = {"reportsto": "manager", **{x: x for x in ("manager", "supervisor", "boss", "mentor")}}
-_IRREGULAR = {"people": "person", "movies": "movie", "series": "series", "species": "species"}
-_WORD = re.compile(r"[A-Z]+s\b|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
-_SHEET = re.compile(r"(?P<file>.*?)(?:, sheet (?P<sheet>.*))?", re.DOTALL)
+_STAFF = word_set("employee staff person worker colleague")
+_SORTS = word_set("type category status group level kind class item")
+"""Every table can have its own of these: customer_types.csv says nothing of a product's type_id."""
+_FOREIGN = word_set("external ext legacy old original source remote stripe shopify crm erp")
+"""A legacy_product_id is a number in some other system."""
+_LETTERED = re.compile(r"(?=.*\d)(?=.*[^\W\d_]).+")
 
-
-def words_of(heading: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(heading)]
-
-
-def singular(word: str) -> str:
-    if word in _IRREGULAR:
-        return _IRREGULAR[word]
-    shorter = re.sub(r"(?<=[^aeiou])ies$", "y", word)
-    return re.sub(r"(?:(?<=ss|ch|sh|.x)|(?<=[^o]us))es$|(?<=[^su])s$", "", shorter)
-
-
-class Title(NamedTuple):
-    """A heading such as supplierID: what it is about, and the word that makes it an id."""
-
-    about: tuple[str, ...]
-    id_word: str
-
-    @classmethod
-    def of(cls, heading: str) -> "Title":
-        words = words_of(heading)
-        if words and words[-1].removesuffix("s") in _ID:
-            return cls(tuple(words[:-1]), words[-1].removesuffix("s"))
-        if words and words[0] in ("id", "fk"):
-            return cls(tuple(words[1:]), "id")
-        return cls(tuple(words), "id" if heading.strip() == "#" else "")
-
-    @property
-    def words(self) -> list[str]:
-        return [*self.about, *filter(None, [self.id_word])]
-
-    @property
-    def letters(self) -> str:
-        return "".join(self.words)
-
-    @property
-    def is_any_tables_id(self) -> bool:
-        return self.letters in _ANY_TABLES_ID
-
-
-class Keyed:
-    """A table, with what its name and headings say of its rows."""
-
-    def __init__(self, table: Table) -> None:
-        self.table, self.titles = table, list(map(Title.of, table.headings))
-        named = _SHEET.fullmatch(table.source)
-        assert named
-        file = PurePath(named["file"]).name.partition(".")[0]
-        self.called = PurePath(named["file"]).name + table.source[named.end("file") :]
-        words = [x for x in words_of(named["sheet"] or file) if x not in _FILE_NOISE]
-        self.noun = " ".join([*words[:-1], *map(singular, words[-1:])])
-        self.names = sorted(
-            (at for at, x in enumerate(self.titles) if not x.id_word and self._is_name(x.about)),
-            key=lambda at: "".join(self.titles[at].about[:-1]) not in ("", self.noun),
-        )
-        """The columns that are headed as names, the likeliest first."""
-
-    def _is_name(self, words: tuple[str, ...]) -> bool:
-        return bool(words) and (words[-1] in _NAME or " ".join(words) == self.noun)
-
-    @cached_property
-    def nouns(self) -> set[str]:
-        """Without spaces. The rows of shop_products.csv may be called products."""
-        found = [self.noun.split(), self.noun.split()[-1:]]
-        found += ([*self.titles[at].about[:-1]] for at in self.names[:1])
-        return {"".join(words) for words in found if words}
-
-    @cached_property
-    def first(self) -> int:
-        return next((at for at, title in enumerate(self.titles) if title.letters), 0)
-
-    def ids(self, at: int) -> list[list[str]]:
-        """pandas writes 7.0 for 7 in a column with an empty cell."""
-        return [[x.removesuffix(".0") for x in parts_of(cell)] for cell in self.table.column(at)]
-
-    def is_unique(self, at: int) -> bool:
-        rows = dict(zip((row.cells for row in self.table.rows), self.ids(at), strict=True))
-        found = [id_ for ids in rows.values() for id_ in ids]
-        return len({*found}) == len(found)
-
-    def is_own_id(self, at: int) -> bool:
-        """Whether the heading says that the column numbers these very rows."""
-        about, id_word = self.titles[at]
-        if id_word:
-            return not about or "".join(about) in self.nouns
-        return "".join(about) in {f"{noun}id" for noun in self.nouns}
-
-    @property
-    def has_own_id(self) -> bool:
-        return any(map(self.is_own_id, range(len(self.titles))))
-
-    @cached_property
-    def seems_named(self) -> bool:
-        """Whether its first column besides ids is a different text in each row."""
-        plain = (at for at, title in enumerate(self.titles) if title.about and not title.id_word)
-        if (at := next(plain, None)) is None:
-            return False
-        return self.is_unique(at) and not any(
-            x.isdecimal() or is_value(x) for x in self.table.column(at)[:50]
-        )
-
-    def may_be_key(self, at: int) -> bool:
-        is_code = at == self.first and (self.titles[at].id_word or self.names)
-        return self.is_own_id(at) or bool(is_code and at not in self.names and self.is_unique(at))
+Rows = dict[int, tuple[TableRow | None, ...]]
+"""For each row's number, the rows that it refers to. None for an id that no row has."""
 
 
 class Key(NamedTuple):
@@ -137,149 +30,190 @@ class Key(NamedTuple):
     at: int
 
     @property
-    def title(self) -> Title:
-        return self.owner.titles[self.at]
-
-    @property
     def rank(self) -> tuple[bool, ...]:
         """Of the tables that have a column, the one whose rows it numbers ranks highest."""
         owner, at = self
-        is_its_own = bool(self.title.about) and owner.is_own_id(at)
-        return is_its_own, owner.is_unique(at), bool(owner.names), owner.seems_named
+        is_its_own = owner.is_own_id(at) and owner.titles[at].id_word not in SHARED_IDS
+        is_general = any(
+            owner.titles[x].thing in ("", "title", owner.noun, *WARES) for x in owner.names
+        )
+        return is_its_own, is_general, owner.is_unique(at), bool(owner.names), owner.seems_named
 
 
 class Reference(NamedTuple):
     at: int
     name: str
-    """What a question calls the row that is referred to, such as "supplier"."""
+    """What a question calls the row that is referred to, such as "supplier". May be empty."""
     key: Key
-    rows: dict[int, tuple[int | None, ...]]
-    """For each row's number, those that it refers to. None for an id that no row has."""
+    rows: Rows
+    echo: int | None
+    """A column that repeats that row's name."""
 
 
-class References(NamedTuple):
-    found: list[Reference]
-    dropped: list[int]
-    """Columns of ids that cannot be followed."""
-    notes: list[str]
+class References:
+    """Those of one table."""
 
+    def __init__(self, source: Keyed, tables: Sequence[Keyed]) -> None:
+        self.source, self._tables = source, tables
+        self.found: list[Reference] = []
+        self.unread: set[int] = set()
+        """The columns that say nothing by themselves."""
+        self.notes: list[str] = []
+        for at, heading in enumerate(source.table.headings):
+            if cause := self._follow(at):
+                self.notes.append(f"{heading} is not joined: {cause}.")
 
-def references_of(source: Keyed, tables: Sequence[Keyed]) -> References:
-    result = References([], [], [])
-    for at, heading in enumerate(source.table.headings):
-        name, keys = _meant(source, at, tables)
-        if (
-            source.titles[at].is_any_tables_id
-            and tables[1:]
-            and not (source.names or source.seems_named)
-        ):
-            result.notes.append(
-                f"{heading} is not joined, as any table may have one. If it is another table's, "
-                "say so in its heading, as product_id does."
-            )
-        ids = source.ids(at) if keys else []
-        if not any(ids):
-            continue
-        matches = [(key, rows) for key in keys if (rows := _matched(source, ids, key))]
-        best = max((key.rank for key, _ in matches), default=None)
-        matches = [(key, rows) for key, rows in matches if key.rank == best]
-        matches = _one_for_each_kind_of_row(matches)
-        is_bare = not source.titles[at].id_word and name not in SUPERIORS.values()
+    def _follow(self, at: int) -> str:
+        """Why a column that seems to refer to a table is not joined to it."""
+        source, title = self.source, self.source.titles[at]
+        name, keys = self._meant(at)
+        if not keys:
+            return self._why_no_key(at) if self._tables[1:] else ""
+        if not any(ids := source.ids(at)):
+            return ""
+        matches = {key: rows for key in keys if (rows := _matched(source, ids, key))}
         if not matches:
-            if not is_bare:
-                result.notes.append(f"{heading} is not joined: few of its ids are in {_all(keys)}.")
-        elif len(matches) > 1:
-            either = _all([key for key, _ in matches])
-            result.notes.append(f"{heading} is not joined: its ids are in each of {either}.")
-            result.dropped.append(at)
-        elif is_bare and _may_be_amounts(source, at, matches[0][0]):
-            result.notes.append(
-                f"{heading} is not asked: its numbers may be ids of {_all(keys)}. If they are, "
-                f"head it {heading}_id."
+            return f"few of its ids are in {_called(keys)}" if title.id_word else ""
+        best = max(key.rank for key in matches)
+        key, *rivals = (key for key in matches if key.rank == best)
+        if rivals := [rival for rival in rivals if not _repeats(rival, key)]:
+            self.unread.add(at)
+            return f"its ids are in each of {_called([key, *rivals])}"
+        # A rating of 3 need not be row 3 of ratings.csv.
+        if not title.id_word and name not in SUPERIORS.values() and _are_numbers(ids):
+            self.unread.add(at)
+            return f"if its numbers are ids of {key.owner.called}, add 'ID' to its heading"
+        reference = Reference(at, name, key, matches[key], self._echo(at, key, matches[key]))
+        if self._numbers_other_things(reference):
+            return f"its rows have other names than those of {key.owner.called}"
+        _refuse_repeated_id(key, source)
+        _refuse_two_names(source, reference)
+        self.found.append(reference)
+        self.unread |= {at, at if reference.echo is None else reference.echo}
+        self.notes += _told(source, reference)
+        return ""
+
+    def _meant(self, at: int) -> tuple[str, list[Key]]:
+        """What the heading calls the rows that it may refer to, and the columns with their ids."""
+        source, title = self.source, self.source.titles[at]
+        letters = "".join(title.about)
+        if superior := SUPERIORS.get(letters):
+            staff = self._named(superior) or [
+                x for noun in sorted(_STAFF) for x in self._named(noun)
+            ]
+            # A department's manager is no department.
+            is_own = letters == "reportsto" or not title.id_word
+            return superior, self._keys(staff or [source] * is_own, at)
+        if letters == "parent" and title.id_word:
+            return " ".join(["parent", *source.words]), self._keys([source], at)
+        others = [x for x in self._tables if x is not source]
+        keys = self._keys([x for x in self._named(letters) if x is not source], at)
+        if letters or title.id_word in SHARED_IDS or self._has_telling_ids(at):
+            columns = (
+                Key(x, i)
+                for x in others
+                for i, y in enumerate(x.titles)
+                if y.letters == title.letters
             )
-            result.dropped.append(at)
-        elif not _are_other_things(Key(source, at), *matches[0]):
-            key, rows = matches[0]
-            _refuse_repeated_id(key, source)
-            result.found.append(Reference(at, name or key.owner.noun, key, rows))
-    return result
-
-
-def _meant(source: Keyed, at: int, tables: Sequence[Keyed]) -> tuple[str, list[Key]]:
-    """What the heading calls the rows that it may refer to, and the columns with their ids."""
-    title = source.titles[at]
-    name, letters = " ".join(title.about), "".join(title.about)
-    if not title.about and title.id_word not in _SHARED_ID:
-        return "", []
-    if superior := SUPERIORS.get(letters):
-        staff = [x for x in tables if x.nouns & {superior}] or [
-            x for x in tables if x.nouns & _STAFF
-        ]
-        # A department's manager is no department.
-        if not staff and (letters == "reportsto" or not title.id_word):
-            staff = [source]
-        return superior, [key for x in staff for key in _own_keys(x, title)]
-    if letters == "parent" and title.id_word:
-        return f"parent {source.noun}".strip(), _own_keys(source, title)
-    others = [x for x in tables if x is not source]
-    if alike := list(_headed_alike(title, others)):
-        own = Key(source, at)
+            keys += (key for key in columns if key.owner.may_be_key(key.at))
         if source.may_be_key(at):
             # Of two equals, the second refers to the first.
-            alike = [x for x in alike if (x.rank, source.called) > (own.rank, x.owner.called)]
-        is_run_on = not title.id_word and any(x.owner.is_own_id(x.at) for x in alike)
-        return name.removesuffix("id") if is_run_on else name, alike
-    if source.is_own_id(at):
-        return "", []
-    # The longest ending wins: a media_type_id is of media_types.csv before types.csv.
-    for start in range(len(title.about) if title.id_word else 1):
-        ending = "".join(title.about[start:])
-        if named := [x for x in (tables if start else others) if ending in x.nouns]:
-            return name, [key for x in named for key in _own_keys(x, title)]
-    return "", []
+            own, place = Key(source, at).rank, self._tables.index
+            keys = [x for x in keys if (x.rank, place(source)) > (own, place(x.owner))]
+        # The longest ending wins: a home_team_id is of teams.csv.
+        for start in range(1, len(title.about) if title.id_word else 0):
+            word = title.about[start - 1]
+            if keys or word in _FOREIGN or self._named(word) or source.is_own_id(at):
+                break
+            keys = self._keys(self._named("".join(title.about[start:])), at)
+        return " ".join(title.about) if title.id_word or not source.may_be_key(at) else "", keys
+
+    def _named(self, noun: str) -> list[Keyed]:
+        """The tables whose rows go by the noun. Those of shop_products.csv are products."""
+        tables = self._tables if noun else []
+        return (
+            [x for x in tables if x.noun == noun]
+            or [x for x in tables if x.noun == self.source.noun + noun]
+            or [
+                x
+                for x in tables
+                if x.words[-1:] == [noun]
+                and (noun not in _SORTS or x.words[:-1] == self.source.words[:-1])
+            ]
+        )
+
+    def _keys(self, tables: Sequence[Keyed], at: int) -> list[Key]:
+        """A supplier_code is looked for among the codes, and never among the ids."""
+        id_word = self.source.titles[at].id_word
+        return [
+            Key(table, i)
+            for table in tables
+            for i, title in enumerate(table.titles)
+            if table.is_own_id(i) or (table.may_be_key(i) and not title.id_word)
+            if id_word in ("", "fk", "ref", title.id_word) or title.id_word in ("", "pk")
+        ]
+
+    def _has_telling_ids(self, at: int) -> bool:
+        """Any table has an id 7, but only one has a P-007."""
+        is_id = self.source.titles[at].id_word
+        return bool(is_id) and all(_LETTERED.match(x) for ids in self.source.ids(at) for x in ids)
+
+    def _why_no_key(self, at: int) -> str:
+        source, (about, id_word) = self.source, self.source.titles[at]
+        if id_word == "id" and not source.may_be_key(at):
+            return f"no file or sheet of {' '.join(about)} rows has such a column"
+        if id_word == "id" and not (about or source.names or source.seems_named):
+            return "if its ids are another table's, say so in its heading, as product_id does"
+        return ""
+
+    def _echo(self, at: int, key: Key, rows: Rows) -> int | None:
+        source = self.source
+        things = {source.titles[at].thing or key.owner.noun} - {""}
+        for i, title in enumerate(source.titles):
+            if i != at and not title.id_word and title.thing in things:
+                return i
+        if source.names and (source.may_be_key(at) or at == source.first):
+            agree = [same for *_, same in _name_pairs(source, source.names[0], key.owner, rows)]
+            return source.names[0] if 2 * sum(agree) >= len(agree) > 0 else None
+        return None
+
+    def _numbers_other_things(self, reference: Reference) -> bool:
+        """Tents and bags may each be numbered from 1 under productID. Their names tell."""
+        source, (at, _, key, rows, echo) = self.source, reference
+        own_ids = {i for i in range(len(source.titles)) if source.is_own_id(i)} - {at}
+        if (
+            not source.may_be_key(at)
+            or not key.owner.names
+            or (own_ids and source.titles[at].about)
+        ):
+            return False
+        if echo is None:
+            return bool(source.names) and (
+                source.titles[at].id_word not in SHARED_IDS or not own_ids
+            )
+        return not any(same for *_, same in _name_pairs(source, echo, key.owner, rows))
 
 
-def _headed_alike(title: Title, tables: Sequence[Keyed]) -> Iterator[Key]:
-    for other in tables:
-        for at, theirs in enumerate(other.titles):
-            if theirs.letters == title.letters and other.may_be_key(at):
-                yield Key(other, at)
-
-
-def _own_keys(table: Keyed, title: Title) -> list[Key]:
-    """A supplier_code is looked for among the codes, and never among the ids."""
-    keys = [Key(table, at) for at in range(len(table.titles)) if table.may_be_key(at)]
-    if title.id_word in ("", "fk", "ref"):
-        return keys
-    alike = [key for key in keys if key.title.id_word == title.id_word]
-    return alike or [key for key in keys if key.title.id_word in ("", "pk")]
-
-
-_Rows = dict[int, tuple[int | None, ...]]
-
-
-def _matched(source: Keyed, ids: list[list[str]], key: Key) -> _Rows | None:
+def _matched(source: Keyed, ids: list[list[str]], key: Key) -> Rows | None:
     """None unless half of the rows' ids are found."""
     theirs = key.owner.ids(key.at)
-    ours, known = ([id_ for cell in column for id_ in cell] for column in (ids, theirs))
-    spelt = _spelling({*ours}, {*known})
-    numbers = {
-        spelt(id_): row.number
-        for row, cell in reversed([*zip(key.owner.table.rows, theirs, strict=True)])
-        for id_ in cell
+    spelt = _spelling(*({id_ for cell in column for id_ in cell} for column in (ids, theirs)))
+    by_id = {
+        spelt(x): row for row, cell in zip(key.owner.table.rows, theirs, strict=True) for x in cell
     }
     # Databases write 0 for "none".
     rows = {
-        row.number: tuple(numbers.get(spelt(x)) for x in cell if x != "0" or "0" in numbers)
+        row.number: tuple(by_id.get(spelt(x)) for x in cell if x != "0" or "0" in by_id)
         for row, cell in zip(source.table.rows, ids, strict=True)
     }
-    found = [number is not None for cell in rows.values() for number in cell]
-    return rows if any(found) and 2 * sum(found) >= len(found) else None
+    found = [row is not None for cell in rows.values() for row in cell]
+    return rows if 2 * sum(found) >= len(found) > 0 else None
 
 
 def _spelling(ours: set[str], known: set[str]) -> Callable[[str], str]:
-    """Excel turns each 007 of a column into 7. Where both tables have zeros, they count."""
-    are_lost = not all(any(re.fullmatch(r"0\d+", x) for x in ids) for ids in (ours, known))
+    """007 is 7 only where one column is padded throughout, and Excel took the other's zeros."""
+    padded = [ids for ids in (ours, known) if any(re.fullmatch(r"0\d+", x) for x in ids)]
+    are_lost = len(padded) == 1 and len({*map(len, padded[0])}) == 1
 
     def loose(id_: str) -> str:
         return (id_.lstrip("0") or "0") if are_lost and id_.isdecimal() else id_.casefold()
@@ -287,42 +221,47 @@ def _spelling(ours: set[str], known: set[str]) -> Callable[[str], str]:
     return loose if len({*map(loose, known)}) == len(known) else str
 
 
-def _one_for_each_kind_of_row(matches: list[tuple[Key, _Rows]]) -> list[tuple[Key, _Rows]]:
+def _are_numbers(ids: list[list[str]]) -> bool:
+    return all(id_.isdecimal() for cell in ids for id_ in cell)
+
+
+def _repeats(key: Key, first: Key) -> bool:
     """Prices and stock by SKU are about the same things, and so are one place to refer to."""
-    if not matches:
-        return []
-    first, *others = sorted(matches, key=lambda x: x[0].owner.called)
-
-    def repeats_the_first(key: Key) -> bool:
-        is_alike = key.title == first[0].title and not key.title.is_any_tables_id
-        rows = is_alike and _matched(key.owner, key.owner.ids(key.at), first[0])
-        return bool(rows and not _are_other_things(key, first[0], rows))
-
-    return [first, *(match for match in others if not repeats_the_first(match[0]))]
-
-
-def _may_be_amounts(source: Keyed, at: int, key: Key) -> bool:
-    """A rating of 3 need not be row 3 of ratings.csv."""
-    is_key_too = key.title.letters == source.titles[at].letters
-    return not is_key_too and all(id_.isdecimal() for cell in source.ids(at) for id_ in cell)
-
-
-def name_pairs(own: Keyed, key: Key, rows: _Rows) -> Iterator[tuple[TableRow, str, TableRow, str]]:
-    """Where both tables name their rows: the two rows of each id, with their names."""
-    by_number = {row.number: row for row in key.owner.table.rows}
-    for at, there in zip(own.names[:1], key.owner.names, strict=False):
-        for row in own.table.rows:
-            for other in (by_number[x] for x in rows[row.number] if x is not None):
-                if parts_of(row.cells[at]) and parts_of(other.cells[there]):
-                    yield row, row.cells[at], other, other.cells[there]
-
-
-def _are_other_things(own: Key, key: Key, rows: _Rows) -> bool:
-    """Tents and bags may each be numbered from 1 under productID. Their names tell."""
-    if own.title != key.title or not own.owner.may_be_key(own.at):
+    source, title = key.owner, key.owner.titles[key.at]
+    is_alike = title == first.owner.titles[first.at] and title.letters != "id"
+    if not (rows := is_alike and _matched(source, source.ids(key.at), first)):
         return False
-    agree = [a.casefold() == b.casefold() for _, a, _, b in name_pairs(own.owner, key, rows)]
-    return own.rank == key.rank and 2 * sum(agree) < len(agree)
+    pairs = (x for at in source.names[:1] for x in _name_pairs(source, at, first.owner, rows))
+    return all(same for *_, same in pairs)
+
+
+def _name_pairs(
+    source: Keyed, at: int, owner: Keyed, rows: Rows
+) -> Iterator[tuple[TableRow, TableRow, bool]]:
+    """Each row with the one that it refers to, and whether that has the name in column `at`."""
+    for row in source.table.rows:
+        words = {*lower_words(folded(" ".join(parts_of(row.cells[at]))))}
+        for other in filter(None, rows[row.number] if words and not rows[row.number][1:] else ()):
+            yield row, other, words <= {*lower_words(folded(_names_in(other, owner)))}
+
+
+def _names_in(row: TableRow, owner: Keyed) -> str:
+    return " ".join([row.cells[at] for at in owner.names] or row.cells)
+
+
+def _refuse_two_names(source: Keyed, reference: Reference) -> None:
+    table, (at, _, (owner, _), rows, echo) = source.table, reference
+    if echo is None:
+        return
+    for row, other, is_same in _name_pairs(source, echo, owner, rows):
+        if not is_same:
+            raise table.problem(
+                row,
+                f"the {table.headings[at]} {clipped(row.cells[at], 40)!r} is that of "
+                f"{clipped(row.cells[echo], 60)!r} here, and of "
+                f"{clipped(_names_in(other, owner), 60)!r} in {owner.called}, "
+                f"{owner.table.row_word} {other.number}. Correct one of them.",
+            )
 
 
 def _refuse_repeated_id(key: Key, source: Keyed) -> None:
@@ -338,5 +277,18 @@ def _refuse_repeated_id(key: Key, source: Keyed) -> None:
                 )
 
 
-def _all(keys: Sequence[Key]) -> str:
+def _told(source: Keyed, reference: Reference) -> Iterator[str]:
+    table, (owner, at) = source.table, reference.key
+    heading = table.headings[reference.at]
+    yield f"{heading} is joined to the {owner.table.headings[at]} of {owner.called}."
+    if lost := [row for row in table.rows if None in reference.rows[row.number]]:
+        more = f", nor for {len(lost) - 1:,} more" if lost[1:] else ""
+        yield (
+            f"{owner.called} has no row for the {heading} "
+            f"{clipped(lost[0].cells[reference.at], 40)!r} of {table.row_word} {lost[0].number}"
+            f"{more}, so nothing is asked through it."
+        )
+
+
+def _called(keys: Sequence[Key]) -> str:
     return " and ".join(dict.fromkeys(key.owner.called for key in keys))

@@ -125,7 +125,7 @@ def build_world(base: FactBase, catalogue: Catalogue, exclude: Iterable[Fact] = 
         known_names=_known_names(found, entities),
         unknown_classes=classifier.unknown_classes,
         own_kinds=classifier.own_kinds,
-        own_cells=partial(own_cells, facts, pool),
+        own_cells=partial(own_cells, facts, pool, found.two_steps),
         unmatched_exclusions=exclusions.unmatched,
     )
 

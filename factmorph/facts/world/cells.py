@@ -9,8 +9,13 @@ Cell = tuple[str, str]
 """A subject and a relation."""
 
 
-def own_cells(facts: Mapping[str, Sequence[Fact]], pool: Pool) -> dict[Cell, str]:
-    """Each cell, with the reason if screening took any of it. Empty for a base from Wikidata."""
+def own_cells(
+    facts: Mapping[str, Sequence[Fact]], pool: Pool, two_steps: Sequence[str]
+) -> dict[Cell, str]:
+    """Each cell, with the reason if screening took any of it. Empty for a base from Wikidata.
+
+    Each of `two_steps` is a further column, as it would be if the tables were joined into one.
+    """
     recorded = {id_: facts.get(id_, ()) for id_ in pool.catalogue.relations}
     own = [(f.subject, id_) for id_, found in recorded.items() for f in found if _is_own(f, id_)]
     # A few facts added to an extract do not make it a table.
@@ -18,7 +23,11 @@ def own_cells(facts: Mapping[str, Sequence[Fact]], pool: Pool) -> dict[Cell, str
         return {}
     believed = {fact[:2]: "" for found in pool.believed.values() for fact in found}
     reasons = believed | {fact[:2]: reason for fact, reason in pool.doubted.items()}
-    return {cell: reasons.get(cell, "no longer true") for cell in own}
+    cells = {cell: reasons.get(cell, "no longer true") for cell in own}
+    for id_ in two_steps:
+        first = pool.catalogue.relations[id_].sources[0]
+        cells |= {(fact[0], id_): "" for fact in pool.believed[first]}
+    return cells
 
 
 def _is_own(fact: Fact, id_: str) -> bool:

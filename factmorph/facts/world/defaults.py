@@ -8,7 +8,7 @@ from factmorph.facts.base import FactBase
 from factmorph.facts.catalogue import Catalogue, spelling
 from factmorph.facts.catalogue.drafts import Drafted, draft_relation
 from factmorph.facts.catalogue.schema import FLAGS, CatalogueFile
-from factmorph.facts.catalogue.two_steps import link_entry, two_step_entries
+from factmorph.facts.catalogue.two_steps import two_step_entries
 from factmorph.records.facts import WIKIDATA_ID, Entity, Fact
 from factmorph.text.dates import date_in_words
 
@@ -21,6 +21,8 @@ class Catalogued(NamedTuple):
     drafts: list[Drafted]
     uncatalogued: dict[str, int]
     """The relations that the given catalogue lacks, and their numbers of facts."""
+    two_steps: list[str]
+    """The chains through joined tables that are asked of every row."""
 
 
 def catalogued(base: FactBase, catalogue: Catalogue, entities: Mapping[str, Entity]) -> Catalogued:
@@ -46,19 +48,20 @@ def catalogued(base: FactBase, catalogue: Catalogue, entities: Mapping[str, Enti
         name = entities[cell].label if cell in entities else cell.replace("_", " ")
         draft = draft_relation(id_, name or cell, facts[id_], columns.get(cell, ""))
         if cell in links:
-            draft = draft._replace(entry=link_entry(links[cell], name), comparisons={})
+            draft = draft._replace(entry=draft.entry | {"value": "entity"}, comparisons={})
         drafts.append(draft)
         ids |= dict.fromkeys([cell, *others], id_)
     kept = catalogue.classes if uses_built_ins else catalogue.own_classes
     kinds = [kind for kind in columns.values() if spelling(kind) not in map(spelling, kept)]
     if drafts or kinds:
         catalogue = catalogue.extended(_entries(drafts, kinds))
-    if links:
-        catalogue = catalogue.extended(two_step_entries(list(links.values()), catalogue, ids))
+    chains, two_steps = two_step_entries(links, catalogue, ids)
+    if chains.relations:
+        catalogue = catalogue.extended(chains)
     for id_, relation in catalogue.relations.items():
         if relation.value == "flag":
             facts[id_] = [f._replace(object=FLAGS.get(f.object.lower(), "?")) for f in facts[id_]]
-    return Catalogued(catalogue, facts, drafts, uncatalogued)
+    return Catalogued(catalogue, facts, drafts, uncatalogued, two_steps)
 
 
 def resolve(cell: str, catalogue: Catalogue, entities: Mapping[str, Entity]) -> str | None:
