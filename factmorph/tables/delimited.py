@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -17,9 +17,9 @@ from factmorph.tables.rows import (
     NoHeader,
     Row,
     find_header,
-    header_index,
     separator_of,
 )
+from factmorph.tables.sheets import Notes, Sheet, lines_of
 
 _SEPARATORS = ",;\t"
 _MAX_HEADER = 1 << 16
@@ -31,20 +31,31 @@ def read_delimited(path: Path, layouts: Sequence[Layout], encoding: str) -> Iter
     csv.field_size_limit(max(MAX_RECORD, csv.field_size_limit()))
     with reading(path, encoding=encoding) as stream:
         lines = _numbered_lines(stream, path)
-        if layouts[0].any_columns:
-            yield from _wide_rows(lines, path, layouts)
-        elif found := _header_and_separator(lines, path, layouts):
+        if found := _header_and_separator(lines, path, layouts):
             header, separator = found
             yield from _rows(_records(lines, separator, header.where), header)
 
 
 def read_records(path: Path, encoding: str) -> Iterator[tuple[int, list[str]]]:
     """The cells of each record with its line's number, for a table that has no header."""
+    with _separated(path, encoding) as (_, records):
+        yield from records
+
+
+def delimited_sheets(path: Path, encoding: str) -> Iterator[Sheet]:
+    with _separated(path, encoding) as (separator, records):
+        yield Sheet(str(path), lines_of(records), Notes(), separator)
+
+
+@contextmanager
+def _separated(path: Path, encoding: str) -> Iterator[tuple[str, Iterator[tuple[int, list[str]]]]]:
+    csv.field_size_limit(max(MAX_RECORD, csv.field_size_limit()))
     with reading(path, encoding=encoding) as stream:
         lines = _numbered_lines(stream, path)
         opening = list(islice(lines, 2 * MAX_TITLE_ROWS))
-        separator = separator_of([line[:_MAX_HEADER] for _, line in opening], _SEPARATORS)
-        yield from _records(chain(opening, lines), separator, f"{path}, row")
+        # Of two that cut equally well, the comma is the likelier to be part of the cells.
+        separator = separator_of([line[:_MAX_HEADER] for _, line in opening], _SEPARATORS[::-1])
+        yield separator, _records(chain(opening, lines), separator, f"{path}, row")
 
 
 def _numbered_lines(stream: IO[str], path: Path) -> _Lines:
@@ -72,19 +83,6 @@ def _header_and_separator(
     if tried:
         raise NoHeader(str(path), tried, layouts)
     return None
-
-
-def _wide_rows(lines: _Lines, path: Path, layouts: Sequence[Layout]) -> Iterator[Row]:
-    opening = list(islice(lines, 2 * MAX_TITLE_ROWS))
-    separator = separator_of([line[:_MAX_HEADER] for _, line in opening], _SEPARATORS)
-    records = _records(chain(opening, lines), separator, f"{path}, row")
-    first = list(islice(records, 2 * MAX_TITLE_ROWS))
-    index = header_index([cells for _, cells in first])
-    header = None if index is None else find_header(first[index][1], layouts, f"{path}, row")
-    if index is not None and header:
-        yield from _rows(chain(first[index + 1 :], records), replace(header, separator=separator))
-    elif first:
-        raise NoHeader(str(path), [], layouts)
 
 
 def _records(lines: _Lines, separator: str, where: str) -> Iterator[tuple[int, list[str]]]:

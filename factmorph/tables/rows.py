@@ -6,7 +6,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import median_low
 from typing import Any, NamedTuple
 
 from factmorph.errors import InvalidInput
@@ -16,7 +15,7 @@ MAX_TITLE_ROWS = 50
 """How far down a header is looked for."""
 
 # Pasting from web pages brings these along.
-_INVISIBLE = {0xA0: " ", 0x200B: None, 0xFEFF: None}
+INVISIBLE = {0xA0: " ", 0x200B: None, 0xFEFF: None}
 _COLUMN_WORDS = re.compile(r"[^\W_]+")
 
 
@@ -122,7 +121,7 @@ class Row(NamedTuple):
             text.encode()
         except UnicodeError:
             raise self.problem(f"{column} holds half of an escaped character.") from None
-        return unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+        return unicodedata.normalize("NFC", text).translate(INVISIBLE)
 
 
 def find_header(cells: Iterable[Any], layouts: Sequence[Layout], where: str) -> Header | None:
@@ -148,8 +147,6 @@ def missing_columns(tried: Iterable[Sequence[Any]], layouts: Sequence[Layout]) -
 
 
 def _needs(layout: Layout) -> str:
-    if layout.any_columns:
-        return "A table needs two columns or more, with their names in its first row"
     *others, last = layout.required
     columns = f"columns named {', '.join(others)} and" if others else "a column named"
     return f"A table of {layout.holds} needs {columns} {last}"
@@ -190,7 +187,7 @@ def _own_positions(names: Sequence[str], where: str) -> dict[str, int]:
     """A column without a name goes by its number, as in "#1"."""
     positions: dict[str, int] = {}
     for index, name in enumerate(names):
-        column = " ".join(unicodedata.normalize("NFC", name).translate(_INVISIBLE).split())
+        column = " ".join(unicodedata.normalize("NFC", name).translate(INVISIBLE).split())
         if positions.setdefault(column or f"#{index + 1}", index) != index:
             source = _source_of(where)
             raise InvalidInput(f"{source}: two columns are named {column!r}. Rename one.")
@@ -198,20 +195,6 @@ def _own_positions(names: Sequence[str], where: str) -> dict[str, int]:
 
 
 WIDE = Layout("rows", required=(), any_columns=True)
-
-
-def header_index(rows: Sequence[Sequence[Any]]) -> int | None:
-    """The first row that is as wide and as full as the usual one. Those above it are titles."""
-    filled = [
-        [at for at, cell in enumerate(cells, 1) if cell is not None and str(cell).strip()]
-        for cells in rows
-    ]
-    if not (usual := [places for places in filled if len(places) > 1]):
-        return None
-    width, count = median_low(x[-1] for x in usual), median_low(map(len, usual))
-    # The corner cell of a header may be empty.
-    fitting = (places and places[-1] >= width and len(places) >= count - 1 for places in filled)
-    return next(index for index, fits in enumerate(fitting) if fits)
 
 
 def separator_of(lines: Sequence[str], separators: str) -> str:
