@@ -117,7 +117,11 @@ def _refusing_damage(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
-    with _refusing_damage(path), reading_bytes(path) as stream, closing(_load(stream, path)) as book:
+    with (
+        _refusing_damage(path),
+        reading_bytes(path) as stream,
+        closing(_load(stream, path)) as book,
+    ):
         yield book
 
 
@@ -162,7 +166,9 @@ def _filled_rows(sheet: Any, markup: _Markup) -> Iterator[tuple[int, list[Any]]]
         values = {at: _value(cell) for at, cell in enumerate(cells, 1) if _is_filled(cell.value)}
         values |= dict.fromkeys(uncomputed.get(number, ()), _UNCOMPUTED)
         merges = [merge for merge in merges if merge[2] >= number]
-        merges += [(*span, values[span[0]]) for span in starting.get(number, ()) if span[0] in values]
+        merges += [
+            (*span, values[span[0]]) for span in starting.get(number, ()) if span[0] in values
+        ]
         if values:
             for left, right, _, value in merges:
                 values |= dict.fromkeys(range(left, right + 1), value)

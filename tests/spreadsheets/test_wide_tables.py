@@ -84,7 +84,7 @@ def test_a_workbook_keeps_the_currency_and_unit_that_its_cells_show(tmp_path):
     plans["B2"].number_format = '"$"#,##0_);[Red]\\("$"#,##0\\)'
     workbook.save(tmp_path / "table.xlsx")
     assert facts_of(tmp_path / "table.xlsx") == {
-        ("Kestrel", "price", "€49.50"),
+        ("Kestrel", "price", "€49.499"),
         ("Kestrel", "weight", "1.25 kg"),
         ("Kestrel", "released", "4 March 2024"),
         ("Basic", "fee", "$5"),

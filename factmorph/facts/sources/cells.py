@@ -1,109 +1,294 @@
-"""The cells of one column of a wide table, as values. A column's cells explain each other."""
+"""The cells of a wide table, as values. A column's cells explain each other."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from factmorph.facts.catalogue.schema import FLAGS
-from factmorph.facts.sources.grids import Table
+from factmorph.facts.sources.column_units import Measure, read_measure, split_measure
 from factmorph.facts.sources.headings import Heading, in_words, read_heading
+from factmorph.facts.sources.sheet_words import WORDS
+from factmorph.records.facts import UNKNOWN
+from factmorph.tables.sheets import InFull, Stored
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount
 from factmorph.text.dates import DateOrder, read_date
+from factmorph.text.units import CURRENCY
 
-_NUMBER = re.compile(r"\d(?:[\d.,]|[ \u202f'](?=\d{3}\b))*(?<![.,])")
-_DECIMAL_COMMA = re.compile(r"\d*,(?:\d\d?|\d{4,})|0,\d+|\d{1,3}(?:[. \u202f']\d{3})+,\d+")
-_DECIMAL_POINT = re.compile(r"\d*\.(?:\d\d?|\d{4,})|0\.\d+|\d{1,3}(?:[, \u202f']\d{3})+\.\d+")
+if TYPE_CHECKING:
+    from factmorph.facts.sources.grids import Table
+
+_NUMBER = re.compile(r"\d(?:[\d.,]|(?<=\d)[ \u202f'’](?=\d{3}\b))*(?<![.,])")
+_GROUPS = r"\d{1,3}(?:[%s \u202f'’]\d{3})+"
+_DECIMAL_COMMA = re.compile(
+    rf"\d*,(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}),\d+|{_GROUPS % '.'},\d+"
+    rf"|[1-9]\d{{0,2}}(?:\.\d{{3}}){{2,}}"
+)
+_DECIMAL_POINT = re.compile(
+    rf"\d*\.(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}})\.\d+|{_GROUPS % ','}\.\d+|\d{{1,3}}(?:,\d{{3}}){{2,}}"
+)
+_LAKHS = re.compile(r"[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_OF_COMMA_COUNTRIES = re.compile(
+    r"€|zł|R\$|(?<![a-z])(?:euros?|eur|kr|sek|nok|dkk|pln|brl)\b", re.I
+)
+_IN_BRACKETS = re.compile(
+    rf"({CURRENCY})? ?\( ?({CURRENCY})? ?(\d[\d.,]* ?%?) ?\)( ?%| [a-zA-Z].*)?"
+)
+_SHORT_SCALE = re.compile(r"(?<=\d) ?(m|M|mn|B|bn)$")
+_ROUGH = re.compile(rf"(?:[~<>≈≤≥+]|(?:{CURRENCY})?[\d.,]+ ?[-–]) ?(?:{CURRENCY})?\d[\d.,]*")
+_FRACTION = re.compile(r"0?\.\d{3}|1\.000|[01]")
+"""A "Win %" of .625 is 62.5%."""
+_EXPONENT = re.compile(r"-?\d(?:\.\d+)?[eE][+-]0?\d")
+_NO_CENTS = re.compile(r"(?<=\d)[,.][-–]{1,2}(?!\w)")
 _HAS_A_MONTH = re.compile(r"[a-z]{3}|\d[-/.] ?\d\d?[-/.] ?\d|^\d{4}-\d\d$|^\d\d?/\d{4}$", re.I)
 _NAMES_A_DATE = re.compile(
     r"\b(?:date|released?|launch(?:ed)?|since|until|expir\w+|born|founded)\b"
 )
 _SERIAL = re.compile(r"[2-6]\d{4}(?:\.\d+)?")
-_EXPONENT = re.compile(r"-?\d(?:\.\d+)?[eE][+-]0?\d")
-_NO_CENTS = re.compile(r"(?<=\d)[,.][-–]{1,2}(?!\w)")
 _SHORT_YEAR = re.compile(r"\d\d?/\d\d?/\d\d")
-_BLANKS = {"-", "–", "—", "?", "n/a", "#n/a", "nan", "nat", "null", "none", "tbd", "tba", "unknown"}
+_SEASON = re.compile(r"(\d{4})-(\d\d)")
+_DASHES = re.compile(r"[$€£¥]?[-‐‑‒–—―−_.…?#\[\]() ]+%?")
 
 
 class Cell(NamedTuple):
-    table: Table
     row: int
-    column: int
     text: str
-
-    def problem(self, complaint: str) -> Exception:
-        what = f"the {self.table.headings[self.column]} {clipped(self.text, 60)!r}"
-        return self.table.problem(self.table.rows[self.row], f"{what} {complaint}.")
 
 
 class ColumnValues(NamedTuple):
     heading: Heading
     """The column's name in words, and the unit that it gave to the values."""
     values: list[tuple[str, ...]]
-    """Those of each row: none for a blank or a placeholder, several where `|` joins them."""
+    """Those of each row: none for a blank, `UNKNOWN` for TBD, several where `|` joins them."""
+
+
+class _Unclear(Exception):
+    def __init__(self, cell: Cell, complaint: str) -> None:
+        self.cell, self.complaint = cell, complaint
+
+
+@lru_cache(maxsize=1 << 14)
+def is_placeholder(text: str) -> bool:
+    """Whether the cell stands for a value that is not given, as TBD and "-" do."""
+    word = text.lower()
+    if word in WORDS["placeholders"] or _DASHES.fullmatch(text):
+        return True
+    return re.sub(r"^[$€£(\[]|[)\]*?]+$| \(.*\)$", "", word) in WORDS["placeholders"]
+
+
+def parts_of(cell: str) -> list[str]:
+    """The texts that `|` joins in a cell, without placeholders such as TBD."""
+    return [part for part in _parts(cell) if not is_placeholder(part)]
+
+
+def _parts(cell: str) -> list[str]:
+    parts = [part.strip() for part in cell.split("|")] if "|" in cell else [cell]
+    return [part for part in parts if part and part.lower() != "none"]
+
+
+def is_value(text: str) -> bool:
+    """Whether the text cannot be a name. A whole number can be a code, or a year."""
+    return is_date(text) or bool(read_amount(text) and not text.isdecimal())
+
+
+@lru_cache(maxsize=1 << 14)
+def number_in(text: str) -> str:
+    """The digits of a cell that is an amount, whichever its decimal mark and its minus sign."""
+    numbers = _NUMBER.findall(text) if len(text) < 80 else []
+    is_amount = len(numbers) == 1 and read_amount(_signed(text.replace(numbers[0], "1")))
+    return numbers[0] if is_amount else ""
+
+
+@lru_cache(maxsize=1 << 14)
+def is_date(text: str) -> bool:
+    if not re.search(r"\d\d", text) or not _HAS_A_MONTH.search(text):
+        return False
+    for order in ("dmy", "mdy"):
+        with suppress(ValueError):
+            return read_date(text, order) is not None
+    return _SHORT_YEAR.fullmatch(text) is not None
 
 
 class ValueReader:
     """Reads a table's columns. Only one that is asked for can be refused."""
 
-    def __init__(self, table: Table, order: DateOrder | None = None) -> None:
+    def __init__(self, table: "Table", order: DateOrder | None = None) -> None:
         self._table, self._order = table, order
-        self._cells = [list(_filled(table, at)) for at in range(len(table.headings))]
-        self._marks = _decimal_marks(cell for found in self._cells for cell in found)
 
     def column(self, at: int) -> ColumnValues:
-        cells, written = self._cells[at], self._table.headings[at]
+        table, written = self._table, self._table.headings[at]
+        parts = [Cell(row, x) for row, text in enumerate(table.column(at)) for x in _parts(text)]
+        cells = [cell for cell in parts if not is_placeholder(cell.text)]
         heading = read_heading(written)
-        if not any(c.text[:1].isdecimal() or read_amount(c.text) for c in cells[:100]):
+        if not any(c.text[:1].isdecimal() or number_in(c.text) for c in cells[:100]):
             heading = Heading(in_words(written))
-        values: list[tuple[str, ...]] = [()] * len(self._table.rows)
-        read = _values_of(cells, heading, self._order, self._marks)
-        for cell, value in zip(cells, read, strict=True):
-            values[cell.row] += (value,)
+        if 2 * sum(bool(number_in(c.text) or is_date(c.text)) for c in cells) >= len(cells):
+            cells = [cell for cell in cells if not _is_no_number(cell.text)]
+        fractions = [cell.text for cell in cells if _FRACTION.fullmatch(cell.text)]
+        if heading.unit == "%" and len(fractions) == len(cells) and "." in "".join(fractions):
+            heading = Heading(in_words(written))
+        try:
+            read = dict(zip(cells, self._values(cells, written, heading), strict=True))
+        except _Unclear as unclear:
+            what = f"the {written} {clipped(unclear.cell.text, 60)!r} {unclear.complaint}."
+            raise table.problem(table.rows[unclear.cell.row], what) from None
+        values: list[tuple[str, ...]] = [()] * len(table.rows)
+        for cell in parts:
+            values[cell.row] += (read.get(cell, UNKNOWN),)
         return ColumnValues(heading, values)
 
+    def _values(self, cells: Sequence[Cell], written: str, heading: Heading) -> list[str]:
+        """Each cell as a fact base stores it: yes or no, an ISO date, an amount, or as it is."""
+        if all(cell.text.lower() in FLAGS for cell in cells):
+            return [FLAGS[cell.text.lower()] for cell in cells]
+        if _are_seasons(cells):
+            return [_SEASON.sub(r"\1–\2", cell.text) for cell in cells]
+        if 2 * sum(is_date(cell.text) for cell in cells) > len(cells):
+            order = self._order or _order_shown(cells)
+            return [_date(cell, order) if is_date(cell.text) else cell.text for cell in cells]
+        is_dated = _NAMES_A_DATE.search(heading.name)
+        if is_dated and all(_SERIAL.fullmatch(cell.text) for cell in cells):
+            raise _Unclear(
+                cells[0], "looks like a date's serial number. Format the column as dates"
+            )
+        amounts = _Amounts(cells, written, bool(heading.unit or heading.scale), self)
+        return _in_one_case(list(map(amounts.read, cells)))
 
-def parts_of(cell: str) -> list[str]:
-    """The texts that `|` joins in a cell, without placeholders such as TBD."""
-    parts = (" ".join(part.split()) for part in cell.split("|"))
-    return [part for part in parts if part and part.lower() not in _BLANKS]
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {x for row in self._table.rows for x in row.cells if not isinstance(x, Stored)}
+
+    @cached_property
+    def marks(self) -> set[str]:
+        """The decimal marks of the whole table. A bare "1,2" may be a list, and shows none."""
+        is_sure = self.separator == ";"
+        return _marks(x for x in self._texts if is_sure or not re.fullmatch(r"[1-9]\d?,\d", x))
+
+    @cached_property
+    def is_an_account(self) -> bool:
+        """Whether brackets make a number negative here. Elsewhere "(3)" is a seed or an aside."""
+        return any(re.search(r"^[$€£¥]|^\(\d+[.,]\d+%?\)|\d million$", x) for x in self._texts)
+
+    @property
+    def separator(self) -> str:
+        return self._table.separator
 
 
-def _filled(table: Table, at: int) -> Iterator[Cell]:
-    for row, text in enumerate(table.column(at)):
-        yield from (Cell(table, row, at, part) for part in parts_of(text))
+class _Amounts:
+    """Reads the numbers of one column."""
+
+    def __init__(
+        self, cells: Sequence[Cell], heading: str, is_measured: bool, table: ValueReader
+    ) -> None:
+        self._heading, self._table = heading, table
+        self._name, self._measure = split_measure(heading) if is_measured else (heading, Measure())
+        texts = {cell.text for cell in cells if not isinstance(cell.text, Stored)}
+        self._marks = _marks(texts)
+        self._is_of_numbers = 2 * sum(bool(number_in(cell.text)) for cell in cells) > len(cells)
+        # 1.299 beside 799 is either a six-hundredth of it, or the next price up.
+        self._has_hundreds = any(re.fullmatch(r"[1-9]\d\d", number_in(c.text)) for c in cells)
+
+    def read(self, cell: Cell) -> str:
+        text = re.sub("[０-９．，]", lambda wide: unicodedata.normalize("NFKC", wide[0]), cell.text)
+        text = _NO_CENTS.sub("", text)
+        if _EXPONENT.fullmatch(text):
+            text = f"{Decimal(text).normalize():f}"
+        elif (number := number_in(text)) and ("(" not in text or self._is_negative(text)):
+            text = _signed(text.replace(number, self._digits(number, cell)))
+        if (short := _SHORT_SCALE.search(text)) and not text.startswith(tuple("$€£¥")):
+            scale = read_measure(short[1], self._name).scale
+            text = f"{text[: short.start()]} {scale}" if scale else text
+        measure = self._measure._replace(scale="") if type(cell.text) is InFull else self._measure
+        if not (amount := read_amount(text)):
+            return (
+                f"{text} {measure.scale}" if measure.scale and _ROUGH.fullmatch(text) else cell.text
+            )
+        if not amount.units and measure.doubt:
+            raise _Unclear(cell, f"could be in {measure.doubt}. Write the word in the heading")
+        return _in_full(measured(text, measure))
+
+    def _is_negative(self, text: str) -> bool:
+        is_a_year = re.fullmatch(r"\((?:1[89]|20)\d\d\)", text)
+        is_money = self._measure.is_given or self._table.is_an_account
+        return self._is_of_numbers and is_money and not is_a_year
+
+    def _digits(self, number: str, cell: Cell) -> str:
+        if isinstance(cell.text, Stored):
+            return number
+        if _LAKHS.fullmatch(number):
+            return number.replace(",", "")
+        if self._has_decimal_comma(number, cell):
+            return re.sub(r"[^\d,]", "", number).replace(",", ".")
+        # A longer plain number in groups is more likely a telephone number.
+        is_grouped = cell.text != number or self._measure.is_given or number.count(" ") < 2
+        return re.sub(r"[ \u202f'’]", "", number) if is_grouped else number
+
+    def _has_decimal_comma(self, number: str, cell: Cell) -> bool:
+        if not _EITHER.fullmatch(number):
+            return _DECIMAL_COMMA.fullmatch(number) is not None
+        marks, has_dot = self._marks or self._table.marks, "." in number
+        # Semicolons are where commas are decimal marks.
+        is_suspect = self._table.separator == ";" or (
+            has_dot and _OF_COMMA_COUNTRIES.search(f"{cell.text} {self._heading}")
+        )
+        is_out_of_line = has_dot and self._has_hundreds and not self._marks and marks != {","}
+        if len(marks) > 1 or (is_suspect and not marks) or is_out_of_line:
+            whole, fraction = re.sub("[.,]", "", number), number.replace(",", ".")
+            fraction = fraction.rstrip("0").rstrip(".") if number.endswith("0") else f"{fraction}0"
+            raise _Unclear(cell, f"could be {whole} or {fraction}. Write it in one of those ways")
+        return marks == {","}
 
 
-def is_value(text: str) -> bool:
-    """Whether the text cannot be a name. A whole number can be a code, or a year."""
-    return _is_date(text) or bool(read_amount(text) and not text.isdecimal())
+def measured(text: str, measure: Measure) -> str:
+    """The amount with the unit and the scale that it does not have itself."""
+    number = number_in(text)
+    before, _, after = text.partition(number) if number else ("", "", "")
+    amount = read_amount(_signed(f"{before}1{after}")) if number else None
+    if not amount or not measure.is_given:
+        return text
+    if abs(amount.number) != 1:
+        measure = measure._replace(scale="")
+    if not amount.units:
+        text = re.sub(r"^(\W+)\((.*)\)", r"(\1\2)", measure.applied_to(text))
+        return _signed(text) if text[-1] == ")" or not measure.scale else text
+    takes_scale = amount.is_price or (amount.scale[0] != "share" and not measure.currency)
+    if not measure.scale or not takes_scale:
+        return text
+    closing = ")" * after.startswith(")")
+    return f"{before}{number}{closing} {measure.scale}{after.removeprefix(closing)}"
 
 
-def _decimal_marks(cells: Iterable[Cell]) -> set[str]:
-    """Those that some number among the cells has beyond doubt."""
-    numbers = [number for cell in cells if (number := _number_in(cell.text))]
+def _signed(text: str) -> str:
+    """With a plain minus sign, where accountants and typesetters write another."""
+    if found := _IN_BRACKETS.fullmatch(text):
+        return f"-{found[1] or found[2] or ''}{found[3]}{found[4] or ''}"
+    return re.sub(r"^(\W{0,2}?)[−–] ?(?=\W?\d)", r"\1-", text)
+
+
+def _in_full(text: str) -> str:
+    """ "3 thousand" as anyone would write it."""
+    found = re.search(r"(\d[\d,.]*) thousand\b", text)
+    if not found:
+        return text
+    number = (Decimal(found[1].replace(",", "")) * 1000).normalize()
+    return text.replace(found[0], f"{number:,f}")
+
+
+def _is_no_number(text: str) -> bool:
+    return text.lower() in WORDS["placeholders_among_numbers"] or not text.strip("*†‡$€£% ")
+
+
+def _marks(texts: Iterable[str]) -> set[str]:
+    """The decimal marks that some number among the texts has beyond doubt."""
+    numbers = [number_in(text) for text in texts if "," in text or "." in text]
     patterns = {",": _DECIMAL_COMMA, ".": _DECIMAL_POINT}
     return {mark for mark, pattern in patterns.items() if any(map(pattern.fullmatch, numbers))}
-
-
-def _values_of(
-    cells: Sequence[Cell], heading: Heading, order: DateOrder | None, table_marks: set[str]
-) -> list[str]:
-    """Each cell as a fact base stores it: yes or no, an ISO date, an amount, or as it is."""
-    if all(cell.text.lower() in FLAGS for cell in cells):
-        return [FLAGS[cell.text.lower()] for cell in cells]
-    if 2 * sum(_is_date(cell.text) for cell in cells) > len(cells):
-        order = order or _order_shown(cells)
-        return [_date(cell, order) if _is_date(cell.text) else cell.text for cell in cells]
-    if _NAMES_A_DATE.search(heading.name) and all(_SERIAL.fullmatch(c.text) for c in cells):
-        raise cells[0].problem("looks like a date's serial number. Format the column as dates")
-    marks = _decimal_marks(cells) or table_marks
-    return _in_one_case([_amount(cell, heading, marks) for cell in cells])
 
 
 def _in_one_case(values: list[str]) -> list[str]:
@@ -112,13 +297,12 @@ def _in_one_case(values: list[str]) -> list[str]:
     return [text if read_amount(text) else usual[text.casefold()] for text in values]
 
 
-def _is_date(text: str) -> bool:
-    if not _HAS_A_MONTH.search(text):
-        return False
-    for order in ("dmy", "mdy"):
-        with suppress(ValueError):
-            return read_date(text, order) is not None
-    return _SHORT_YEAR.fullmatch(text) is not None
+def _are_seasons(cells: Sequence[Cell]) -> bool:
+    """2008-09 is no September where each such cell joins a year to one that follows it."""
+    pairs = {(int(x[1]) % 100, int(x[2])) for c in cells if (x := _SEASON.fullmatch(c.text))}
+    has_no_month = any(last > 12 or not last for _, last in pairs)
+    follow = all((last - first) % 100 == 1 for first, last in pairs)
+    return has_no_month or (follow and len(pairs) > 1)
 
 
 def _order_shown(cells: Sequence[Cell]) -> DateOrder | None:
@@ -132,41 +316,4 @@ def _date(cell: Cell, order: DateOrder | None) -> str:
     try:
         return read_date(cell.text, order) or cell.text
     except ValueError as error:
-        raise cell.problem(str(error)) from None
-
-
-def _number_in(text: str) -> str:
-    """The digits of a cell that is an amount, whichever its decimal mark."""
-    numbers = _NUMBER.findall(text)
-    return numbers[0] if len(numbers) == 1 and read_amount(text.replace(numbers[0], "1")) else ""
-
-
-def _amount(cell: Cell, heading: Heading, marks: set[str]) -> str:
-    text = re.sub("[０-９．，]", lambda wide: unicodedata.normalize("NFKC", wide[0]), cell.text)
-    text = _NO_CENTS.sub("", text)
-    if _EXPONENT.fullmatch(text):
-        text = f"{Decimal(text).normalize():f}"
-    elif number := _number_in(text):
-        if _has_decimal_comma(number, cell, marks):
-            text = text.replace(number, re.sub(r"[^\d,]", "", number).replace(",", "."))
-        # A longer plain number in groups is more likely a telephone number.
-        elif text != number or heading.unit or number.count(" ") < 2:
-            text = text.replace(number, re.sub(r"[ \u202f']", "", number))
-    amount = read_amount(text)
-    if not amount:
-        return cell.text
-    return text if amount.units else heading.applied_to(text)
-
-
-def _has_decimal_comma(number: str, cell: Cell, marks: set[str]) -> bool:
-    if not _EITHER.fullmatch(number):
-        return _DECIMAL_COMMA.fullmatch(number) is not None
-    # Excel and JSON have numbers of their own. Semicolons are where commas are decimal marks.
-    separator = cell.table.separator
-    is_typed = bool(separator) or cell.text != number
-    is_suspect = separator == ";" or ("€" in cell.text and "." in number)
-    if is_typed and (len(marks) > 1 or (is_suspect and not marks)):
-        whole, fraction = re.sub("[.,]", "", number), number.replace(",", ".")
-        fraction = fraction.rstrip("0").rstrip(".") if number.endswith("0") else f"{fraction}0"
-        raise cell.problem(f"could be {whole} or {fraction}. Write it in one of those ways")
-    return is_typed and marks == {","}
+        raise _Unclear(cell, str(error)) from None

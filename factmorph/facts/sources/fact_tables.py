@@ -7,6 +7,7 @@ from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
+from factmorph.facts.sources.cells import is_placeholder
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.statements import bare_date, id_in
 from factmorph.records.facts import UNKNOWN, Entity, Fact
@@ -47,14 +48,15 @@ _ENTITIES = Layout(
 _ID_LABEL = {*_ENTITIES.required}
 _NO_DATE = {"-", "–", "—", "n/a", "na", "nan", "nat", "null", "none"}
 _STILL_TRUE = re.compile(r"present|now|current|today|ongoing|9999(-12-31.*)?")
-_UNKNOWN_VALUES = {"unknown", "n/a", "N/A", "#N/A"}
 
 
 def read_fact_table(path: Path, options: ReadOptions) -> Iterator[Fact | Entity]:
     resolve = lru_cache(maxsize=4096)(options.catalogue.resolve)
     header, ignored = None, set[str]()
     with closing(FirstSeen()) as labels:
-        for row in read_table(path, (_FACTS, _ENTITIES), encoding=options.encoding):
+        for row in read_table(
+            path, (_FACTS, _ENTITIES), encoding=options.encoding, sheets=options.sheet
+        ):
             if row.header is not header:
                 header = row.header
                 _warn_of_new_ignored_columns(path, header, ignored)
@@ -72,7 +74,7 @@ def read_fact_table(path: Path, options: ReadOptions) -> Iterator[Fact | Entity]
 def is_wide(path: Path, options: ReadOptions) -> bool:
     """False for a fact table, also one with a misspelt column, and for a bare entity table."""
     try:
-        next(read_table(path, [_FACTS], encoding=options.encoding))
+        next(read_table(path, [_FACTS], encoding=options.encoding, sheets=options.sheet))
     except NoHeader as error:
         rows = ({str(cell).strip().casefold() for cell in cells} for cells in error.tried)
         return not any(len(names & {*_FACTS.required}) > 1 or names >= _ID_LABEL for names in rows)
@@ -104,7 +106,7 @@ def _cell(row: Row, column: str) -> str:
 def _fact(row: Row, relation: str, takes_date: bool, options: ReadOptions) -> Fact:
     if takes_date:
         value = _date(row, "object", options) or UNKNOWN
-    elif (value := _cell(row, "object")) in _UNKNOWN_VALUES:
+    elif is_placeholder(value := _cell(row, "object")):
         value = UNKNOWN
     start = _date(row, "start", options) if "start" in row.cells else ""
     end = _date(row, "end", options) if "end" in row.cells else ""
@@ -115,6 +117,8 @@ def _date(row: Row, column: str, options: ReadOptions) -> str:
     text = _cell(row, column)
     if not text or text.lower() in _NO_DATE:
         return ""
+    if is_placeholder(text):
+        return UNKNOWN
     if column == "end" and _STILL_TRUE.fullmatch(text.lower()):
         return ""
     if text.endswith("Z") and "www.wikidata.org/" in row.text("subject"):

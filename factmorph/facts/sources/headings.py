@@ -3,12 +3,8 @@
 import re
 from typing import NamedTuple
 
-from factmorph.text.amounts import PER, read_amount
-from factmorph.text.units import CURRENCY, UNIT
+from factmorph.facts.sources.column_units import split_measure
 
-_WITH_UNIT = re.compile(
-    rf"(?P<name>.*?\w)(?:,? ?[(\[](?:in )?|,? in |, | )(?P<unit>{UNIT})(?P<rate>(?:{PER})*)[)\]]?"
-)
 _NAMES_NO_KIND = re.compile(r"#\d*|(?:full )?name|title|label|id|sku|code|key|no\.?|nr\.?|number")
 
 
@@ -16,14 +12,7 @@ class Heading(NamedTuple):
     name: str
     unit: str = ""
     rate: str = ""
-
-    def applied_to(self, number: str) -> str:
-        """A plain number with the unit of its column."""
-        if not self.unit:
-            return number
-        if re.fullmatch(CURRENCY, self.unit) and not self.unit.isalpha():
-            return f"{self.unit}{number}{self.rate}"
-        return f"{number}{'' if self.unit == '%' else ' '}{self.unit}{self.rate}"
+    scale: str = ""
 
 
 def in_words(heading: str) -> str:
@@ -39,18 +28,8 @@ def in_words(heading: str) -> str:
 
 def read_heading(heading: str) -> Heading:
     """The kg of "Weight (kg)", "Weight in kg" or "weight_kg"."""
-    found = _WITH_UNIT.fullmatch(heading.replace("_", " "))
-    if not found:
-        return Heading(in_words(heading))
-    name, unit = found.group("name", "unit")
-    is_set_apart = found[0][len(name) :][:2].strip()[:1] in "([,"
-    # "Plan B" and "Made in" end in no unit, nor does "Launch year".
-    if not is_set_apart and (re.fullmatch(r"[A-Za-z]|in|year|month|week|day|hour", unit)):
-        return Heading(in_words(heading))
-    amount = read_amount(f"1 {unit}")
-    if amount and amount.is_price and len(unit) == 3:
-        unit = unit.upper()
-    return Heading(in_words(name), unit, found["rate"])
+    name, measure = split_measure(heading)
+    return Heading(in_words(name), measure.unit, measure.rate, measure.scale)
 
 
 def kind_of_rows(heading: str) -> str:

@@ -13,6 +13,8 @@ class ReadOptions:
     catalogue: Catalogue = field(default_factory=load_catalogue)
     catalogue_only: bool = False
     """Leave out the relations that no rule reads."""
+    sheet: tuple[str, ...] = field(default=(), kw_only=True)
+    """Of a workbook, the sheets to read. By default, all that are visible."""
     encoding: str = "utf-8"
     date_order: DateOrder | None = None
     wide: bool = False

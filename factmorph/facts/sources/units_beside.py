@@ -1,0 +1,200 @@
+"""Writing into each number the unit that stands elsewhere: in a column, a row's label, a title."""
+
+import re
+from collections.abc import Sequence
+
+from factmorph.errors import InvalidInput
+from factmorph.facts.sources.cell_kinds import FIGURE, PERIOD, kind_of, usual_kinds
+from factmorph.facts.sources.cells import measured, number_in
+from factmorph.facts.sources.column_units import (
+    Measure,
+    measure_of_title,
+    read_measure,
+    split_measure,
+)
+from factmorph.facts.sources.sheet_words import WORDS, label_words, says
+from factmorph.tables.sheets import LEFT_OUT, InFull, Line, Notes
+from factmorph.text.amounts import read_amount
+
+_SAMPLE = 200
+_PER_UNIT = re.compile(r"(?i)\bper\b|\beps\b|\bcents\b|\bpence\b")
+
+
+def with_unit_columns(
+    headings: list[str], rows: list[Line], source: str, notes: Notes
+) -> tuple[list[str], list[Line]]:
+    """A column of currencies is still asked. One of other units has then said all that it has."""
+    figures = [at for at, kind in usual_kinds(rows[:_SAMPLE]).items() if kind in (FIGURE, PERIOD)]
+    spent = set()
+    for at, heading in enumerate(headings):
+        about, is_money = _about(heading)
+        if about is None or not _holds_units([row.cells[at] for row in rows[:_SAMPLE]]):
+            continue
+        is_money = is_money or all(_measure(row.cells[at]).currency for row in rows[:_SAMPLE])
+        named = [
+            x for x in figures if about and label_words(split_measure(headings[x])[0]) == about
+        ]
+        if not named and (not about or says(heading, "prices", "lengths")):
+            named = _priced(headings, figures) if is_money else _sized(headings, figures, at)
+        for target in named:
+            rows = [_with_unit(row, target, at, headings[target], source) for row in rows]
+            notes.add(f"{heading!r} gives each {headings[target]!r} its unit")
+        spent |= {at} if named and not is_money else set()
+    if not spent:
+        return headings, rows
+    kept = [at for at in range(len(headings)) if at not in spent]
+    rows = [row._replace(cells=tuple(row.cells[at] for at in kept)) for row in rows]
+    return [headings[at] for at in kept], rows
+
+
+def _about(heading: str) -> tuple[tuple[str, ...] | None, bool]:
+    """The "weight" of "Weight unit", and whether the column is one of currencies."""
+    words = label_words(heading)
+    for start in range(len(words)):
+        ending = " ".join(words[start:])
+        if ending in WORDS["unit_columns"] | WORDS["currency_columns"]:
+            return words[:start], ending in WORDS["currency_columns"]
+    return None, False
+
+
+def _measure(cell: str) -> Measure:
+    if cell in ("m", "B"):
+        return Measure(cell)
+    spellings = (cell, cell.lower(), cell.upper()) if len(cell) > 1 else (cell,)
+    known = next((x for x in map(read_measure, spellings) if x.is_given), None)
+    return known or Measure(cell if kind_of(cell) and len(cell) < 20 else "")
+
+
+def _holds_units(cells: Sequence[str]) -> bool:
+    """A firm's units are Sales and Support."""
+    amounts = (read_amount(f"1 {_measure(cell).unit}") for cell in set(cells))
+    return any(amount and amount.has_known_unit for amount in amounts)
+
+
+def _priced(headings: Sequence[str], figures: Sequence[int]) -> list[int]:
+    """Beside a "Price", the "Price (USD)" has been converted. A country's GDP always has."""
+    money = [x for x in figures if says(headings[x], "prices", "money")]
+    money = [
+        x for x in money if not says(headings[x], "counts") and "gdp" not in headings[x].lower()
+    ]
+    units = {x: split_measure(headings[x])[1] for x in money}
+    bare = [x for x in money if not units[x].unit]
+    marked = [x for x in money if units[x].currency and says(headings[x], "prices")]
+    is_of_countries = "country" in label_words(headings[0])
+    return bare or (marked if len(marked) == 1 and not is_of_countries else [])
+
+
+def _sized(headings: Sequence[str], figures: Sequence[int], at: int) -> list[int]:
+    """The numbers next to the unit. A length, a width and a height share one."""
+    step = -1 if at - 1 in figures else 1
+    found = [at + step] if at + step in figures and not says(headings[at + step], "prices") else []
+    while found and (x := found[-1] + step) in figures:
+        if not any(all(says(headings[y], z) for y in (x, found[0])) for z in ("lengths", "bounds")):
+            break
+        found.append(x)
+    return found if len(found) != 1 or "price" not in headings[found[0]].lower() else []
+
+
+def _with_unit(row: Line, target: int, at: int, heading: str, source: str) -> Line:
+    own, headed = _measure(row.cells[at]), split_measure(heading)[1]
+    has_two = headed.unit and own.unit and not own.currency
+    if has_two and read_amount(f"1 {own.unit}") != read_amount(f"1 {headed.unit}"):
+        raise InvalidInput(
+            f"{source}, row {row.number}: the {heading} could be in {headed.unit} or in "
+            f"{own.unit}. Take the unit out of the heading, or remove the column of units."
+        )
+    cell = row.cells[target]
+    if headed.scale and not own.scale and type(cell) is not InFull:
+        own = own._replace(scale=headed.scale)
+    cells = list(row.cells)
+    cells[target] = _written(cell, own)
+    return row._replace(cells=tuple(cells))
+
+
+def _written(cell: str, measure: Measure) -> str:
+    measure = measure._replace(scale="") if type(cell) is InFull else measure
+    return type(cell)(measured(cell, measure))
+
+
+def with_general_units(
+    headings: Sequence[str], rows: list[Line], titles: Sequence[str], notes: Notes
+) -> list[Line]:
+    """A row's label, its section or a title may say "in millions" for a number."""
+    general = Measure()
+    for measure in map(measure_of_title, titles):
+        general = Measure(*(old or new for old, new in zip(general, measure, strict=True)))
+    columns = {at: split_measure(x) for at, x in enumerate(headings) if at}
+    is_a_statement = any(re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)|\bFY", x) for x in headings[1:])
+    is_scaled = general.is_given or any(measure.scale for _, measure in columns.values())
+    if not (is_scaled or is_a_statement or any(row.section for row in rows)):
+        return rows
+    priced = {at for row in rows[:_SAMPLE] for at, cell in enumerate(row.cells) if _is_price(cell)}
+    read = []
+    for row in rows:
+        cells, label = list(row.cells), row.cells[0] if is_a_statement else ""
+        own, above = _measure_in(label), measure_of_title(row.section)
+        for at, (name, headed) in columns.items():
+            if not number_in(cell := cells[at]):
+                continue
+            is_for_each = _PER_UNIT.search(label) or (
+                is_a_statement and _PER_UNIT.search(row.section)
+            )
+            if headed.is_given:
+                # The heading's "$m" is not about a row of earnings per share, or of employees.
+                is_other = (
+                    own.is_given or is_for_each or _is_unscaled(label) or says(label, "counts")
+                )
+                is_other = is_other and not (own.scale == headed.scale and own.currency)
+                is_doubtful = headed.scale and headed.currency and is_other
+                text = LEFT_OUT if is_doubtful and not cell.endswith(("%", "%)")) else cell
+            elif own.is_given:
+                text = _written(cell, own)
+            elif is_for_each and not above.is_given:
+                text = cell
+            else:
+                is_money = is_a_statement or at in priced or says(name, "prices", "money")
+                measure = above if above.is_given else general
+                text = _generally(cell, measure, (name, label), row.section, is_money)
+            if text == LEFT_OUT:
+                notes.add(
+                    "Left out the numbers that may or may not be to the scale given", row.number
+                )
+            cells[at] = text
+        read.append(row._replace(cells=tuple(cells)))
+    return read
+
+
+def _measure_in(label: str) -> Measure:
+    """A label is prose, so only a unit that is set apart counts: not that of "prior years"."""
+    measure = split_measure(label)[1]
+    return measure if measure.scale or re.search(r"[)\]%]$|\bin \S+$", label) else Measure()
+
+
+def _is_unscaled(label: str) -> bool:
+    words = label_words(re.sub(r"\(.*\)| as of .*", "", label))
+    is_a_share = re.search(r"(?i)^%|\bpercent|\bratio\b|as a %|^year\b|\bin years|\(years", label)
+    return bool(is_a_share or WORDS["unscaled"].intersection(words[-1:]))
+
+
+def _is_price(cell: str) -> bool:
+    amount = read_amount(cell.replace(number_in(cell) or cell, "1").replace("(1)", "1"))
+    return bool(amount and amount.is_price)
+
+
+def _generally(
+    cell: str, measure: Measure, labels: tuple[str, str], section: str, is_money: bool
+) -> str:
+    """What is said of a whole table holds for its sums of money. Of other numbers, it may not."""
+    is_plain, text = not re.search(r"[^\d\s.,()−–-]", cell), " ".join(labels)
+    if not measure.is_given or not (is_plain or _is_price(cell)):
+        return cell
+    is_count = is_plain and says(f"{text} {section}", "counts") and not says(text, "money")
+    is_unscaled = any(map(_is_unscaled, labels))
+    if not measure.scale:
+        is_other = is_count or (is_unscaled and not says(text, "prices"))
+        return _written(cell, measure) if is_money and not is_other else cell
+    if _PER_UNIT.search(text) or labels[0].lower() in ("note", "notes"):
+        return cell
+    if is_unscaled:
+        return LEFT_OUT if is_money else cell
+    return _written(cell, measure) if is_money and not is_count else LEFT_OUT
