@@ -53,7 +53,7 @@ _NAMES_A_DATE = re.compile(
 _SERIAL = re.compile(r"[2-6]\d{4}(?:\.\d+)?")
 _SHORT_YEAR = re.compile(r"\d\d?/\d\d?/\d\d")
 _SEASON = re.compile(r"(\d{4})-(\d\d)")
-_DASHES = re.compile(r"[$€£¥]?[-‐‑‒–—―−_.…?#\[\]() ]+%?")
+_DASHES = re.compile(r"[$€£¥]?[-‐‑‒–—―−_.…?#\[\]() ]+%?|\[\d{1,3}\]")
 
 
 class Cell(NamedTuple):

@@ -17,15 +17,15 @@ from factmorph.facts.sources.cell_kinds import (
 )
 from factmorph.facts.sources.cells import number_in
 from factmorph.facts.sources.sheet_words import WORDS, label_words, says
-from factmorph.tables.sheets import Line, Notes
+from factmorph.tables.sheets import LEFT_OUT, Line, Notes
 from factmorph.terminal import clipped
 from factmorph.text.units import CURRENCY
 
 _SAMPLE = 200
 _NOTE_MARK = re.compile(r"[*†‡^¹²³⁴⁵⁶⁷⁸⁹]+|\[\w{1,2}\]|\(\w\)|\w\) |# ")
 _MARKS = re.compile(
-    r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb|n) ?\d+|[a-z ]+ needed)\]|[†‡]+)"
-    r"|(?:(?<=\w\w)|(?<=[\d%).€])) ?\*{1,3}$"
+    r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb|n) ?\d+|[a-z ]+ needed|dead link|dubious[^\]]*)\]|[†‡]+)"
+    r"|(?:(?<=\w\w)|(?<=[\d%).€])) ?\*{1,3}(?=$|, )"
     r"|(?:(?<=[a-z]{4})|(?<=\d)(?<!\b10)|(?<=[%)]))[¹²³⁴⁵⁶⁷⁸⁹]+$"
 )
 _HAS_MARKS = re.compile(r"[\[†‡*¹²³⁴⁵⁶⁷⁸⁹(]")
@@ -146,10 +146,9 @@ def in_sections(body: list[Line], headings: Sequence[str], notes: Notes) -> Iter
                 notes.add("Took the rows with only a label for headings of sections", line.number)
                 sums.restart()
                 continue
-        ends_a_group = not at or not below or below.follows_gap or _lone_label(below, kinds)
-        ends_a_group = ends_a_group or (below and _total_label(below).lower() in WORDS["totals"])
+        ends_a_group = not at or not below or _ends_the_group_above(below, kinds)
         is_unlabelled = is_a_statement and kinds.get(0) == TEXT and not _total_label(line)
-        follows_total = _is_a_total(line, kinds, sums, bool(ends_a_group), follows_total) or (
+        follows_total = _is_a_total(line, kinds, sums, ends_a_group, follows_total) or (
             is_unlabelled and not line.cells[0]
         )
         if follows_total:
@@ -157,7 +156,22 @@ def in_sections(body: list[Line], headings: Sequence[str], notes: Notes) -> Iter
             sums.restart()
         else:
             sums.rows.append(line)
-            yield line._replace(section=section)
+            yield _without_a_remark(line, kinds)._replace(section=section)
+
+
+def _ends_the_group_above(line: Line, kinds: dict[int, str]) -> bool:
+    is_total = _total_label(line).lower() in WORDS["totals"]
+    return line.follows_gap or is_total or bool(_lone_label(line, kinds))
+
+
+def _without_a_remark(line: Line, kinds: dict[int, str]) -> Line:
+    """A "Did not take part" that is merged across a row is not its venue, nor its score."""
+    first, *rest = line.cells
+    if len(rest) < 3 or len(set(rest)) > 1 or kind_of(rest[0]) != TEXT:
+        return line
+    differ = len({kind for at, kind in kinds.items() if at}) > 1
+    is_remark = differ and rest[0].lower() not in WORDS["stand_ins"]
+    return line._replace(cells=(first, *[LEFT_OUT] * len(rest))) if is_remark else line
 
 
 def _lone_label(line: Line, kinds: dict[int, str]) -> str:
@@ -219,13 +233,14 @@ def _is_a_total(
         return is_nameless and (follows_total or sums.are_in(line))
     if word in WORDS["beside_totals"]:
         return follows_total
+    word = re.sub(r" \(.*\)$", "", word)
     if word not in WORDS["totals"] and not _SUMS_UP.search(label):
         return False
     others = [cell_at(line.cells, at) for at, kind in kinds.items() if kind == TEXT]
     described = [x for x in others if kind_of(x) == TEXT and x.strip(" :=*") != label]
     is_bare = len(others) > 1 and not described
     if word in WORDS["totals"]:
-        is_sure = len(label_words(label)) > 1 or word.startswith("sub") or follows_total
+        is_sure = len(label_words(word)) > 1 or word.startswith("sub") or follows_total
         is_last = ends_a_group and (not described or bool(sums.rows))
         return is_sure or is_bare or is_last or sums.are_in(line)
     return is_bare or (not described and sums.are_in(line))
