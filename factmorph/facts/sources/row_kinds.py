@@ -24,7 +24,8 @@ from factmorph.text.units import CURRENCY
 _SAMPLE = 200
 _NOTE_MARK = re.compile(r"[*†‡^¹²³⁴⁵⁶⁷⁸⁹]+|\[\w{1,2}\]|\(\w\)|\w\) |# ")
 _MARKS = re.compile(
-    r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb|n) ?\d+|[a-z ]+ needed|dead link|dubious[^\]]*)\]|[†‡]+)"
+    r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb|n) ?\d+|[a-z ]+ needed|dead link|dubious[^\]]*)\]"
+    r"|[†‡]+)"
     r"|(?:(?<=\w\w)|(?<=[\d%).€])) ?\*{1,3}(?=$|, )"
     r"|(?:(?<=[a-z]{4})|(?<=\d)(?<!\b10)|(?<=[%)]))[¹²³⁴⁵⁶⁷⁸⁹]+$"
 )
