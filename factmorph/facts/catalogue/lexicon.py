@@ -17,8 +17,12 @@ SHORT_FORMS = {
 NOUNS_FOR = {
     **{"boil": "boiling point", "melt": "melting point", "no": "number"},
     **{"price from": "starting price", "starting at": "starting price", "tv": "TV channel"},
-    **{"goals for": "goals scored", "goals against": "goals conceded", "grid": "grid position"},
-    **{"points for": "points scored", "points against": "points conceded", "pld": "games played"},
+    **{"date from": "start date", "date until": "end date", "date to": "end date"},
+    **{"vmax": "top speed", "freq": "frequency", "grid": "grid position"},
+    **{"pld": "games played"},
+    **{"partnering": "partner", "runner up": "runner-up", "support": "level of support"},
+    **{"imdb": "IMDb score", "metacritic": "Metacritic score", "to par": "score to par"},
+    **{"rotten tomatoes": "Rotten Tomatoes score", "pennant": "pennant number"},
     **{"fax": "fax number", "airdate": "air date", "overall": "overall result"},
 }
 """Whole headings that are not the noun that they stand for."""
@@ -40,9 +44,21 @@ PEOPLE = word_set(
     narrator nominee opponent owner partner performer player predecessor presenter president
     producer publisher recipient referee representative rider runner-up scorer senator singer
     skipper songwriter spouse successor supervisor supplier teacher trainer translator vendor winner
-    writer jockey builder co-driver footballer officer"""
+    writer jockey builder co-driver footballer officer quarterback commentator reporter challenger
+    guest entrant sponsor operator constructor goalkeeper pitcher presenter caller rusher"""
 )
 """Asked for with "who". "Driver" and "speaker" are also parts of a product."""
+
+COMPETITORS = word_set(
+    """player athlete driver rider contestant candidate wrestler swimmer cyclist competitor golfer
+    diver skater skier rower gymnast boxer shooter runner"""
+)
+CIRCUMSTANCES = word_set("date venue result opponent opposition wind competition event season")
+"""These belong to what a competitor did, and not to the person."""
+LANGUAGES = word_set(
+    """arabic chinese dutch english french german greek hebrew hindi irish italian japanese korean
+    latin polish portuguese russian spanish swedish turkish welsh"""
+)
 
 UNCOUNTED = word_set(
     """sales earnings savings proceeds costs expenses fees wages taxes revenues profits assets
@@ -60,11 +76,12 @@ PARTICIPLES = word_set(
 )
 """Beside those that end in -ed."""
 NOT_PARTICIPLES = word_set("hundred bed shed sled red oled qled amoled seabed flatbed")
-DEEDS = word_set(
+_REGULAR_DEEDS = word_set(
     """composed created designed developed directed discovered edited founded illustrated invented
-    named narrated performed produced published translated painted"""
+    named narrated performed produced published translated painted selected appointed built won"""
 )
-"""After these, "by" leads to a person: "Who discovered it?"."""
+DEEDS = {verb: verb for verb in _REGULAR_DEEDS} | {"written": "wrote", "sung": "sang"}
+"""After these, "by" leads to a person, and this is the verb in "Who discovered it?"."""
 ACHIEVED = word_set("scored conceded played won lost drawn led completed")
 """After a plural, what the row did: "laps led"."""
 MADE = word_set("built made produced sold ordered delivered shipped")
@@ -74,6 +91,7 @@ PAST_VERBS = {
     **{"debuted": "debut", "died": "die", "ended": "end", "entered": "enter", "left": "leave"},
     **{"expired": "expire", "graduated": "graduate", "joined": "join", "took": "take"},
     **{"retired": "retire", "premiered": "premiere", "assumed": "assume"},
+    **{"started": "start", "finished": "finish"},
 }
 """What the row did, and was not done to it."""
 TIMED_VERBS = word_set("arrive begin close depart end expire leave open renew start")
@@ -98,7 +116,7 @@ NO_NOUNS = word_set(
     """against and away before after democratic for from home in independent left misc
     miscellaneous no of off on other others out republican right to total until versus vs with yes
     high low long best final first second third last next previous new old current male female
-    max min top free"""
+    max min top free fourth urban rural international national total former times auto via"""
 )
 """Alone in a heading, these need a noun that the table does not give."""
 

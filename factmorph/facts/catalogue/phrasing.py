@@ -20,10 +20,15 @@ _ADJECTIVE = re.compile(r"\w{3,}(?:able|ible|less|proof)|.+-(?:free|safe|friendl
 _DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12]\d|3[01]))?")
 _YEAR = re.compile(r"(?<![\d.,$€£])(?:1\d|20)\d\d(?![\d%]|[.,]\d)")
 _PERIOD = re.compile(r"(?:(?:FY|Q[1-4]) ?)?(?:1[5-9]|20)\d\d(?: ?[-–/] ?\d{2,4})?")
-_COUNT = re.compile(r"(?i:unlimited)|\d[\d,]*(?:\.\d+)?\+?(?: [a-z]{3,}s)?")
+_COUNT = re.compile(r"(?i:unlimited)|\d[\d,]*(?:\.\d+)?\+?(?: [a-z]{3,}s| [mb]illion| thousand)?")
 _CRYPTIC = re.compile(
     r"\w{1,2}|[b-df-hj-np-tv-xz]{3,}|[A-Za-z]{1,5}\.|[^a-zA-Z]*|\w(?:[/.-]\w)+\.?"
 )
+_NO_NOUN = re.compile(
+    rf"^(?:{_PREPOSITION}|held|how|what|who|when|where|why)(?: |$)|^\d+(?: [a-z]+s|st|nd|rd|th)$"
+    r"| (?:against|until|currently)$"
+)
+_IN_A_YEAR = re.compile(r"(?P<noun>\D+?) (?:in )?\(?(?P<year>(?:1[5-9]|20)\d\d)\)?")
 _RUN_TOGETHER = re.compile(r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?=[A-Z][a-z]{2}))[A-Z][A-Za-z\d]+")
 _LONGEST_HEADING = 7
 
@@ -54,29 +59,26 @@ def phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasing:
 
 
 def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasing | None:
-    """None for a name such as "Qual" or "Against", of which no one would make a question."""
+    """None for a name such as "Gr" or "Against", of which no one would make a question."""
     name, value = _spoken(name), kind_of_value(values)
     if value == "flag":
         return Phrasing(_of_a_flag(name, kind))
-    sort, words = _sort(values, value), name.split()
+    sort = _sort(values, value)
     if _PERIOD.fullmatch(name):
         noun = "entry" if sort == "text" else "figure"
         thing = f"the {noun} for {{subject}} in {name}"
         return Phrasing(f"{thing} [was] {{object}}", f"What was {thing}?", f"Name one {thing[4:]}.")
-    if not words or len(words) > _LONGEST_HEADING or _is_cryptic(name):
+    if (dated := _IN_A_YEAR.fullmatch(name)) and kind not in lexicon.OCCASIONS:
+        said = natural_phrasing(dated["noun"], values, kind)
+        return _in_the_year(said.noun, dated["year"]) if said and said.noun else None
+    if not name or len(name.split()) > _LONGEST_HEADING or _is_cryptic(name):
         return None
     if _is_verbal(name, sort):
         return None if kind in lexicon.OCCASIONS else _of_a_verb(name, sort, value)
-    if name.lower() in lexicon.NO_NOUNS or words[0] in (
-        "how",
-        "what",
-        "who",
-        "when",
-        "where",
-        "why",
-    ):
-        return None
-    return _of_a_noun(name.removeprefix("has "), sort, kind)
+    if sort == "time" and (event := _of_an_event(name, value)):
+        return event
+    noun = _as_a_noun(name, sort, values)
+    return _of_a_noun(noun, sort, kind) if noun else None
 
 
 def comparisons(name: str, values: Sequence[str], kind: str) -> dict[str, tuple[str, str]]:
@@ -122,7 +124,10 @@ def says_yes_or_no(name: str) -> bool:
 
 def is_plural(name: str) -> bool:
     head = _head(name)
-    is_regular = re.fullmatch(r".*[^isu']s", head) and head.lower() not in lexicon.SINGULARS
+    is_regular = (
+        re.fullmatch(r".*[aeiouy].*[^isu'/]s|.*[a-z]{2}es|[A-Z]{2,}s", head)
+        and head.lower() not in lexicon.SINGULARS
+    )
     return bool(is_regular) or head in lexicon.PLURALS
 
 
@@ -133,7 +138,11 @@ def _plain(name: str) -> str:
 
 def _spoken(name: str) -> str:
     """Without the marks and short forms that only headings have."""
-    name = re.sub(r"\(s\)|(?<=[a-z])#|[*†‡]|\(\w?\d*\)$", "", _plain(words_apart(name))).strip()
+    name = re.sub(r"[A-Z][a-z]+(?= ?\(s\)|'s\b)", lambda word: word[0].lower(), name)
+    name = re.sub(
+        r"(?<=[a-z])(?=[%#])", " ", re.sub(r"^date (start|finish|end)$", r"\1 date", name)
+    )
+    name = re.sub(r" ?\(s\)|[*†‡]| [¹²³]$|\(\w?\d*\)$", "", _plain(words_apart(name))).strip()
     name = re.sub(r"^no of\b", "number of", name)
     if name.isupper() and name.lower() in ("date", "name", "year", "size", "type", "city", "time"):
         name = name.lower()
@@ -146,6 +155,8 @@ def _spoken(name: str) -> str:
         for word in name.split()
     )
     name = " ".join(words)
+    name = re.sub(r"^(goals|points|tries|runs) for$", r"\1 scored", name)
+    name = re.sub(r"^(goals|points|tries|runs) against$", r"\1 conceded", name)
     return lexicon.NOUNS_FOR.get(name.lower(), name)
 
 
@@ -196,7 +207,7 @@ def _is_adjective(word: str) -> bool:
 def _is_cryptic(name: str) -> bool:
     if name.lower() in lexicon.SHORT_WORDS or (not name.isascii() and name.isalpha()):
         return False
-    return _CRYPTIC.fullmatch(name) is not None or name.endswith(".")
+    return bool(_CRYPTIC.fullmatch(name) or re.match(r"\w[/.]\w", name)) or name.endswith(".")
 
 
 def _is_verbal(name: str, sort: Sort) -> bool:
@@ -214,6 +225,28 @@ def _is_verbal(name: str, sort: Sort) -> bool:
     )
 
 
+def _as_a_noun(name: str, sort: Sort, values: Sequence[str]) -> str:
+    """Empty for words that need a noun which the table does not give."""
+    language = name.lower().removeprefix("in ")
+    if sort == "text" and language in lexicon.LANGUAGES:
+        return f"{language.title()} name"
+    if name in ("phone", "telephone") and all(re.search(r"\d{2}", text) for text in values):
+        return f"{name} number"
+    bare = name.partition(" (")[0].lower()
+    is_no_noun = bare in lexicon.NO_NOUNS | lexicon.ADJECTIVES or _NO_NOUN.search(bare)
+    return "" if is_no_noun else name.removeprefix("has ")
+
+
+def _of_an_event(name: str, value: Value) -> Phrasing | None:
+    """Of a part of the row: "term started" or "keel laid"."""
+    noun, _, verb = name.partition(" ")
+    if " " in verb or not _is_participle(verb) or is_plural(noun):
+        return None
+    said = _when(verb, "on" if value == "date" else "in")
+    wording, ask, ask_any, _ = (x.replace("{subject}", f"the {noun} of {{subject}}") for x in said)
+    return Phrasing(wording, ask, ask_any)
+
+
 def _of_a_verb(name: str, sort: Sort, value: Value) -> Phrasing | None:
     found = _ENDS_IN_A_PREPOSITION.fullmatch(name)
     words, preposition = found.groups() if found else (name, "")
@@ -225,13 +258,13 @@ def _of_a_verb(name: str, sort: Sort, value: Value) -> Phrasing | None:
         return _asked(wording, f"How many of {{subject}} were {name}?")
     if re.fullmatch(r"[a-z]+[^su]s", words):
         return _of_a_present_verb(words, preposition, sort)
-    if not preposition or value == "amount":
+    is_described = any(_is_participle(x) or _is_adjective(x) for x in words.split())
+    if not preposition or value == "amount" or (sort == "time" and not is_described):
         return None
     was = "was" if sort == "time" or name.startswith(("was ", "born ")) else "is"
     if preposition == "by" and words in lexicon.DEEDS:
-        return _asked(f"{{subject}} [was] {name} {{object}}", f"Who {words} {{subject}}?")
-    if preposition == "by" and words in ("written", "sung", "built", "won"):
-        return _asked(f"{{subject}} [was] {name} {{object}}", f"Who was {{subject}} {name}?")
+        question = f"Who {lexicon.DEEDS[words]} {{subject}}?"
+        return _asked(f"{{subject}} [was] {name} {{object}}", question)
     wording = f"{{subject}} [{was}] {words} {preposition} {{object}}"
     return _asked(wording, _about_the_object(f"{was} {{subject}} {words}", preposition))
 
@@ -274,13 +307,22 @@ def _of_a_noun(noun: str, sort: Sort, kind: str) -> Phrasing:
     link, is_ = lexicon.OCCASIONS.get(kind, ("of", "is"))
     counted, head = noun.removeprefix("number of "), _head(noun)
     is_countable = is_plural(counted) and _head(counted) not in lexicon.UNCOUNTED
-    if is_countable and sort == "count" and not re.match(r"(?:average|mean|max|min)|.*\(", counted):
+    if is_countable and sort == "count" and not re.match(r"average|mean|max|min", counted):
         return _how_many(counted, kind)
     if link == "of" and head != _AFTER_THE_HEAD.sub("", noun).rpartition(" ")[2]:
         link = "by" if noun.endswith((" served", " used", " offered", " played")) else "for"
+    if link == "of" and kind in lexicon.COMPETITORS and head in lexicon.CIRCUMSTANCES:
+        link = "for"
+    elif noun == "role" and kind in ("film", "movie", "show", "play", "production"):
+        link = "in"
+    elif noun in ("date", "venue", "result", "location", "winner") and link in ("in", "at"):
+        link = link if kind in ("year", "season") else "of"
     if is_several := is_plural(noun):
         is_ = {"is": "are", "was": "were"}[is_]
-    is_person = sort == "text" and lexicon.PEOPLE & {head.lower(), head.lower().removesuffix("s")}
+    is_person = sort == "text" and (
+        lexicon.PEOPLE & {head.lower(), head.lower().removesuffix("s")}
+        or re.match(r"(?:winning|leading) \w+ers?\b", noun)
+    )
     thing = f"{noun} {link} {{subject}}"
     return Phrasing(
         f"the {thing} [{is_}] {{object}}",
@@ -288,6 +330,11 @@ def _of_a_noun(noun: str, sort: Sort, kind: str) -> Phrasing:
         f"Name one {'of the ' * is_several}{thing}.",
         noun,
     )
+
+
+def _in_the_year(noun: str, year: str) -> Phrasing:
+    thing, was = f"the {noun} of {{subject}} in {year}", "were" if is_plural(noun) else "was"
+    return _asked(f"{thing} [{was}] {{object}}", f"What {was} {thing}?")
 
 
 def _how_many(things: str, kind: str) -> Phrasing:

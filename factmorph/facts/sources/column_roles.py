@@ -57,7 +57,7 @@ def role_of(table: Table, at: int) -> str:
         return LINK
     if vocabulary.MARKUP_WORDS.intersection(re.findall(r"\w+", key)) or mostly(_MARKUP.search):
         return MARKUP
-    if key in vocabulary.BOOKKEEPING or key.startswith(vocabulary.BOOKKEEPING_OPENINGS):
+    if _is_bookkeeping(key, cells):
         return BOOKKEEPING
     if key in vocabulary.NOTES:
         return NOTE
@@ -74,6 +74,12 @@ def explained(headings: Sequence[str]) -> dict[int, str]:
             meant |= {at: meanings[key].lower() for at, key in enumerate(keys) if key in meanings}
     is_clear = len({*meant.values()}) == len(meant) and {*meant.values()}.isdisjoint(keys)
     return meant if is_clear else {}
+
+
+def _is_bookkeeping(key: str, cells: list[str]) -> bool:
+    if key == "type":
+        return vocabulary.PRODUCT_TYPES.issuperset(re.findall(r"\w+", " ".join(cells)))
+    return key in vocabulary.BOOKKEEPING or key.startswith(vocabulary.BOOKKEEPING_OPENINGS)
 
 
 def _heads_ids(words: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """Turning a table that has a column for each thing, as a comparison of plans has."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from factmorph.facts.sources import vocabulary
@@ -16,6 +17,8 @@ _ROWS_READ = 200
 def lies_on_its_side(table: Table) -> bool:
     corner, *headings = map(key_of, table.headings)
     labels = [key_of(row.cells[0]) for row in table.rows[:_ROWS_READ]]
+    if _are_months(table.headings):
+        return not _are_months(table.column(0)) and corner in ("", "month")
     is_numbered = any(not re.search(r"[^\W\d]", text) for text in (*labels, *headings))
     if len(headings) < 2 or is_numbered or any(map(_is_an_attribute, headings)):
         return False
@@ -31,7 +34,9 @@ def lies_on_its_side(table: Table) -> bool:
 def turned(table: Table) -> Table:
     corner, *names = table.headings
     is_plans = 2 * sum(_is_a_plan(key_of(name)) for name in names) > len(names)
-    if key_of(corner) not in vocabulary.THINGS:
+    if _are_months(names):
+        corner = "Month"
+    elif key_of(corner) not in vocabulary.THINGS:
         corner = "Plan" if is_plans else "Name"
     rows = (TableRow(at + 1, (name, *table.column(at))) for at, name in enumerate(names, 1) if name)
     labels = table.column(0)
@@ -42,6 +47,10 @@ def turned(table: Table) -> Table:
         for row in table.rows
     )
     return replace(table, headings=(corner, *headings), rows=tuple(rows), row_word="column")
+
+
+def _are_months(texts: Sequence[str]) -> bool:
+    return 2 * sum(key_of(text) in vocabulary.MONTHS for text in texts) > len(texts)
 
 
 def _is_a_plan(key: str) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import spelling
+from factmorph.facts.catalogue.lexicon import COMPETITORS
 from factmorph.facts.catalogue.schema import FLAGS, YES
 from factmorph.facts.sources import vocabulary
 from factmorph.facts.sources.cells import is_value, parts_of
@@ -26,8 +27,9 @@ _MOST_QUALIFIERS = 3
 _CANDIDATES = 6
 _LONGEST_QUALIFIER = 60
 _WORDLESS = re.compile(r"[\W\d_]*(?:st|nd|rd|th)?\W*")
+_NO_NAME = re.compile(r"[-–—?]+|#?N/A|n/a|NULL|NaN|nan|TB[AD]")
 _YEARS = re.compile(r"\d{4}(?:[-–/]\d{2,4})?")
-_FOOTNOTE = re.compile(r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb) \d+)\]|[†‡])")
+_FOOTNOTE = re.compile(r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb) \d+)\]|[†‡]|(?<=[a-z]{3})\*+$)")
 
 
 class Naming(NamedTuple):
@@ -98,6 +100,9 @@ class _Columns:
         given, family = (self._headed(x) for x in (vocabulary.GIVEN_NAMES, vocabulary.FAMILY_NAMES))
         if given and family and not self._headed(vocabulary.NAMES):
             return [given[0], family[0]]
+        home, away = (self._headed(x) for x in (vocabulary.HOME_SIDES, vocabulary.AWAY_SIDES))
+        if home and away and {home[0], away[0]} <= {*self._texts[:3]}:
+            return [home[0], away[0]]
         candidates = list(dict.fromkeys(self._candidates()))
         whole = (at for at in candidates if self._is_filled(at) or self.options([at]))
         if (first := next(whole, next(iter(candidates), None))) is None:
@@ -126,18 +131,26 @@ class _Columns:
             blanks = sum(not any(parts_of(cells[at]) for at in options) for cells in distinct)
             if not blanks or not any(parts_of(distinct[0][at]) for at in options):
                 return next(([at] for at in options if tells([at])), options)
-        times = self._headed(vocabulary.TIMES | vocabulary.STAGES)
+        times = [
+            x for x in self._usable if self._is_a_time(x) or self._keys[x] in vocabulary.STAGES
+        ]
+        events = self._headed(vocabulary.EVENTS)
+        # The results under a heading such as 2004 say nothing of which row is meant.
+        texts = [at for at in self._texts if not _WORDLESS.fullmatch(self._keys[at])]
         fit = [
             at
-            for at in sorted({*self._texts, *times} - {*naming}, key=self._is_a_group)
-            if varies(at) and all(_can_qualify(cells[at]) for cells in distinct)
+            for at in dict.fromkeys([*times, *events, *sorted(texts, key=self._is_a_group)])
+            if at not in naming
+            and varies(at)
+            and all(_can_qualify(cells[at]) for cells in distinct)
         ][:_CANDIDATES]
         sets = (x for size in range(1, _MOST_QUALIFIERS) for x in combinations(fit, size))
         return next((list(some) for some in sets if tells(some)), [])
 
     def _candidates(self) -> Iterator[int]:
         """The columns that could name the rows, the likeliest first."""
-        keys, texts = self._keys, self._texts
+        keys = self._keys
+        texts = [at for at in self._texts if not keys[at].endswith(" by")]
         leading = [
             at
             for at in self._usable
@@ -149,6 +162,8 @@ class _Columns:
         lead = leading[0] if leading else -1
         is_time = lead >= 0 and self._is_a_time(lead)
         if lead in texts and not is_time:
+            if keys[lead].rpartition(" ")[2] in vocabulary.SIDES:
+                yield from filter(self._is_unique, self._headed(COMPETITORS))
             is_named = lead in titled or lead in things
             if is_named and (self._is_unique(lead) or not any(map(self._is_unique, names))):
                 yield lead
@@ -204,7 +219,7 @@ class _Columns:
 
     def _is_a_time(self, at: int) -> bool:
         key = self._keys[at]
-        is_dated = key in vocabulary.TIMES or key.rpartition(" ")[2] == "date"
+        is_dated = key.removesuffix("s") in vocabulary.TIMES or "date" in key.split()
         return is_dated or (_stage(key) in vocabulary.STAGES and at not in self._texts)
 
     def _is_a_code(self, at: int) -> bool:
@@ -221,7 +236,7 @@ class _Columns:
         return [row.cells[at] for row in self._table.rows[:_SAMPLE]]
 
     def _is_filled(self, at: int) -> bool:
-        return all(self._table.column(at))
+        return all(map(_tidy, self._table.column(at)))
 
     def _is_unique(self, at: int) -> bool:
         return self._share_of_names(at) == 1
@@ -240,7 +255,7 @@ def _stage(key: str) -> str:
 
 
 def _tidy(cell: str) -> str:
-    return _FOOTNOTE.sub("", " ".join(cell.split()))
+    return "" if _NO_NAME.fullmatch(cell) else _FOOTNOTE.sub("", " ".join(cell.split()))
 
 
 def _can_qualify(cell: str) -> bool:
@@ -253,6 +268,10 @@ def _kind(table: Table, naming: Sequence[int]) -> str:
         return "occasion"
     if keys[0] in vocabulary.GIVEN_NAMES:
         return "entry"
+    if keys[0] in vocabulary.HOME_SIDES and keys[1:]:
+        return "fixture"
+    if keys[0] in vocabulary.TIMES and not re.search(r"\d", "".join(table.column(naming[0]))):
+        return "item"
     stage = _stage(keys[0])
     if stage in vocabulary.STAGES and table.rows[0].cells[naming[0]].rstrip(".").isdecimal():
         return {"game": "match", "wk": "week", "rnd": "round", "rd": "round"}.get(stage, stage)
@@ -266,7 +285,9 @@ def _name(table: Table, cells: Sequence[str], naming: Sequence[int]) -> str:
     name, rest = _tidy(cells[naming[0]]), []
     for at in naming[1:]:
         part, key = _tidy(cells[at]), key_of(table.headings[at])
-        if part.casefold().startswith(f"{name.casefold()} "):
+        if key in vocabulary.AWAY_SIDES:
+            name = f"{name} v {part}"
+        elif part.casefold().startswith(f"{name.casefold()} "):
             name = part
         elif key in vocabulary.OPTIONS - vocabulary.TIERS or key in vocabulary.TIMES:
             rest.append((table.headings[at], part))
@@ -280,7 +301,9 @@ def _phrase(table: Table, name: str, naming: Sequence[int], kind: str) -> str:
         return f"the {name}"
     if kind == "season" and _YEARS.fullmatch(name):
         return f"the {name} season"
-    if not name.rstrip(".").isdecimal() or kind in vocabulary.TIMES:
+    if re.fullmatch(r"\d+(?:st|nd|rd|th)", name) and kind != "item":
+        return f"the {name} {kind}"
+    if not name.rstrip(".").isdecimal() or (kind in vocabulary.TIMES and len(name) > 2):
         return ""
     heading = table.headings[naming[0]]
     is_short = key_of(heading) in ("wk", "rnd", "rd") or _stage(key_of(heading)) == kind

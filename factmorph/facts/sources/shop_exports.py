@@ -1,7 +1,7 @@
 """A shop system's export as a plain table, in which each variant has its name and its cells."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -118,13 +118,17 @@ def _variants(table: Table, keys: list[str], shop: Shop) -> Iterator[tuple[Table
     products = _products(rows)
     inherited = [key for key in keys if not re.fullmatch(shop.own, key)]
     options = [_options(x, product, shop) for x, product in zip(rows, products, strict=True)]
-    sizes = Counter(id(x) for x, chosen in zip(products, options, strict=True) if chosen)
+    variants = defaultdict(list)
+    for cells, product, chosen in zip(rows, products, options, strict=True):
+        variants[id(product)] += [(cells, chosen)] if chosen else []
+    has_a_row = "parent" in keys
     for row, cells, product, chosen in zip(table.rows, rows, products, options, strict=True):
-        has_a_row = "parent" in cells
         if product is not cells and not chosen and not has_a_row:
             continue  # It only adds an image.
         filled = cells | {key: product[key] for key in inherited if not cells[key]}
-        has_variants = sizes[id(product)] > 1
+        has_variants = len(variants[id(product)]) > 1
+        if product is cells and has_variants and not has_a_row:
+            yield row, *_whole_product(product, variants[id(product)], inherited)
         if product is cells and has_a_row and has_variants:
             filled |= {key: UNKNOWN for key in keys if "price" in key and not cells[key]}
         elif chosen and (has_variants or product is not cells):
@@ -133,6 +137,21 @@ def _variants(table: Table, keys: list[str], shop: Shop) -> Iterator[tuple[Table
             in_the_name = dict.fromkeys(chosen, UNKNOWN)
             chosen = (_options(product, product, shop) if has_a_row else {}) | in_the_name
         yield row, filled, chosen
+
+
+def _whole_product(
+    product: Cells, variants: list[tuple[Cells, Cells]], inherited: list[str]
+) -> tuple[Cells, Cells]:
+    """It has what all its variants have, and comes in each of their options."""
+    cells = {
+        key: cell if key in inherited or all(x[key] == cell for x, _ in variants) else UNKNOWN
+        for key, cell in product.items()
+    }
+    offered = {
+        name: ", ".join(dict.fromkeys(chosen[name] for _, chosen in variants if name in chosen))
+        for name in variants[0][1]
+    }
+    return cells, offered
 
 
 def _products(rows: list[Cells]) -> list[Cells]:

@@ -1,5 +1,7 @@
 """The headings by which the columns of a wide table are told apart. All are in lower case."""
 
+from factmorph.facts.catalogue.lexicon import COMPETITORS
+
 
 def _phrases(listed: str) -> frozenset[str]:
     return frozenset(phrase.replace("_", " ") for phrase in listed.split())
@@ -30,15 +32,19 @@ BOOKKEEPING = _phrases(
     date_modified updated_by modified_by sort_order display_order menu_order reorder_level
     reorder_point cost_per_item tax_class tax_status tax_code xpos ypos wxpos wypos"""
 )
+PRODUCT_TYPES = _phrases("simple variable variation grouped external configurable virtual")
+"""What a shop system calls a "type"."""
 BOOKKEEPING_OPENINGS = ("seo ", "meta ", "meta:", "google shopping", "utm ")
 ALIASES = ("aliases", "alias", "also known as")
 
-THINGS = _phrases(
-    """product item article model plan package service course dish recipe book film movie album
+THINGS = (
+    _phrases(
+        """product item article model plan package service course dish recipe book film movie album
     single song track episode show play work game app company business organisation organization
     school university hospital hotel restaurant store shop station airport ship vessel yacht
-    building player athlete driver rider employee person contestant candidate artist wrestler
-    swimmer cyclist competitor team club nation country"""
+    building employee person artist team club nation country"""
+    )
+    | COMPETITORS
 )
 """A column so headed may name its rows wherever it stands."""
 WORKS = _phrases("product item course dish book film movie album single song episode show play")
@@ -62,9 +68,18 @@ OPTIONS = TIERS | _phrases(
 """They tell the variants of a product apart."""
 
 TIMES = _phrases("year season date")
+_MONTHS = _phrases(
+    "january february march april may june july august september october november december"
+)
+MONTHS = _MONTHS | {month[:3] for month in _MONTHS}
 STAGES = _phrases("week wk game match round rnd rd day episode stage race chapter")
 """A number in such a column makes a name: week 2."""
-CONTESTS = _phrases("competition tournament championship meet games festival")
+CONTESTS = _phrases("competition tournament championship meet games festival ceremony awards")
+EVENTS = _phrases("event discipline distance category division award series role")
+"""They tell apart what one person did on one occasion."""
+SIDES = _phrases("team club nation country")
+HOME_SIDES = _phrases("home home_team home_side home_club team_1 team_#1")
+AWAY_SIDES = _phrases("away away_team away_side away_club visitor visiting_team team_2 team_#2")
 
 CORNERS = _phrases(
     """feature features spec specs specification specifications attribute attributes property

@@ -183,9 +183,7 @@ class _Attributes:
             if (other := first.setdefault(spelling(name), at)) != at:
                 pair = f"{table.headings[other]!r} and {table.headings[at]!r}"
                 raise table.problem(table.rows[0], f"{pair} are one name. Rename one.")
-            # "What is the size of Desk (Small)?" holds its answer.
-            named = self._naming.qualifiers.get(at, ())
-            values[name] = [(UNKNOWN,) if row in named else x for row, x in enumerate(cells)]
+            values[name] = cells
         return values
 
     def _reason_against(self, at: int, role: str) -> str:
@@ -219,14 +217,18 @@ class _Attributes:
             self.flags.append(at)
             self.read[at] = ColumnValues(Heading(in_words(self._table.headings[at])), ticks)
             return
-        self.read[at] = column = self._reader.column(at)
+        heading, cells = self._reader.column(at)
         if at in self._meant and not entry:
-            self.read[at] = column._replace(heading=column.heading._replace(name=self._meant[at]))
+            heading = heading._replace(name=self._meant[at])
+        # "What is the size of Desk (Small)?" holds its answer.
+        named = self._naming.qualifiers.get(at, ())
+        cells = [(UNKNOWN,) if row in named else cell for row, cell in enumerate(cells)]
+        self.read[at] = ColumnValues(heading, cells)
 
     def _has_words(self, at: int) -> bool:
         heading, cells = self.read[at]
         values = [value for cell in cells for value in cell if value != UNKNOWN][:_SAMPLE]
-        return natural_phrasing(heading.name, values, self._naming.kind) is not None
+        return not values or natural_phrasing(heading.name, values, self._naming.kind) is not None
 
 
 def _id(text: str) -> str:
