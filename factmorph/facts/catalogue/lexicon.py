@@ -18,7 +18,8 @@ NOUNS_FOR = {
     **{"boil": "boiling point", "melt": "melting point", "no": "number"},
     **{"price from": "starting price", "starting at": "starting price", "tv": "TV channel"},
     **{"date from": "start date", "date until": "end date", "date to": "end date"},
-    **{"vmax": "top speed", "freq": "frequency", "grid": "grid position"},
+    **{"vmax": "top speed", "time behind": "time gap", "cylinder": "cylinder layout"},
+    **{"freq": "frequency", "grid": "grid position"},
     **{"pld": "games played"},
     **{"partnering": "partner", "runner up": "runner-up", "support": "level of support"},
     **{"imdb": "IMDb score", "metacritic": "Metacritic score", "to par": "score to par"},
@@ -53,12 +54,24 @@ COMPETITORS = word_set(
     """player athlete driver rider contestant candidate wrestler swimmer cyclist competitor golfer
     diver skater skier rower gymnast boxer shooter runner"""
 )
-CIRCUMSTANCES = word_set("date venue result opponent opposition wind competition event season")
-"""These belong to what a competitor did, and not to the person."""
+SIDES = word_set("team club nation country opponent")
+PRODUCTIONS = word_set("film movie show play production")
+NOT_ITS_OWN = (
+    (COMPETITORS | SIDES, word_set("date result opponent wind competition event season round")),
+    (COMPETITORS, word_set("venue location opposition year category surface")),
+    (word_set("race event tournament competition class"), word_set("age sex weight gender")),
+    (PRODUCTIONS | word_set("award work"), word_set("result award category nominee")),
+)
+"""Kinds of row, and nouns that go "for" them: a race has no age, and a player no date."""
 LANGUAGES = word_set(
     """arabic chinese dutch english french german greek hebrew hindi irish italian japanese korean
     latin polish portuguese russian spanish swedish turkish welsh"""
 )
+PROPER = LANGUAGES - {"polish"} | word_set(
+    """africa african america american asia asian australia australian austrian britain british
+    canada canadian china europe european france germany india indian japan olympic pakistan"""
+)
+"""They keep their capital."""
 
 UNCOUNTED = word_set(
     """sales earnings savings proceeds costs expenses fees wages taxes revenues profits assets
@@ -123,6 +136,11 @@ NO_NOUNS = word_set(
 OCCASIONS = {
     **dict.fromkeys(("year", "season", "match"), ("in", "was")),
     **dict.fromkeys(("week", "round", "month", "quarter"), ("in", "is")),
-    **{"date": ("on", "was"), "day": ("on", "is"), "occasion": ("at", "was")},
+    **{
+        "date": ("on", "was"),
+        "day": ("on", "is"),
+        "period": ("in", "was"),
+        "occasion": ("at", "was"),
+    },
 }
 """Kinds of row that are times, and not things: the preposition and the tense for each."""

@@ -78,7 +78,8 @@ def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasi
     if sort == "time" and (event := _of_an_event(name, value)):
         return event
     noun = _as_a_noun(name, sort, values)
-    return _of_a_noun(noun, sort, kind) if noun else None
+    is_vague = kind in lexicon.OCCASIONS and noun in ("number", "name", "type")
+    return _of_a_noun(noun, sort, kind) if noun and not is_vague else None
 
 
 def comparisons(name: str, values: Sequence[str], kind: str) -> dict[str, tuple[str, str]]:
@@ -88,7 +89,7 @@ def comparisons(name: str, values: Sequence[str], kind: str) -> dict[str, tuple[
     if is_price and said.noun in ("price", "cost") and kind not in lexicon.OCCASIONS:
         orders = [(x, f"{{subject}} [is] {x}") for x in ("cheaper than", "more expensive than")]
     elif said.noun:
-        link, is_ = lexicon.OCCASIONS.get(kind, ("of", "is"))
+        link, is_ = _link(said.noun, kind)
         is_, that = (
             ("are", "those") if (is_, is_plural(said.noun)) == ("is", True) else (is_, "that")
         )
@@ -154,7 +155,7 @@ def _spoken(name: str) -> str:
         else lexicon.SHORT_FORMS.get(word, word)
         for word in name.split()
     )
-    name = " ".join(words)
+    name = " ".join(x.title() if x in lexicon.PROPER else x for x in words)
     name = re.sub(r"^(goals|points|tries|runs) for$", r"\1 scored", name)
     name = re.sub(r"^(goals|points|tries|runs) against$", r"\1 conceded", name)
     return lexicon.NOUNS_FOR.get(name.lower(), name)
@@ -207,6 +208,8 @@ def _is_adjective(word: str) -> bool:
 def _is_cryptic(name: str) -> bool:
     if name.lower() in lexicon.SHORT_WORDS or (not name.isascii() and name.isalpha()):
         return False
+    if name.count("(") != name.count(")") or re.search("[<>≤≥=]", name):
+        return True
     return bool(_CRYPTIC.fullmatch(name) or re.match(r"\w[/.]\w", name)) or name.endswith(".")
 
 
@@ -234,6 +237,10 @@ def _as_a_noun(name: str, sort: Sort, values: Sequence[str]) -> str:
         return f"{name} number"
     bare = name.partition(" (")[0].lower()
     is_no_noun = bare in lexicon.NO_NOUNS | lexicon.ADJECTIVES or _NO_NOUN.search(bare)
+    # "Home/Away" lists its values, and does not say what they are.
+    sides = bare.split("/")
+    if sides[1:] and all(any(x.startswith(text.lower()) for x in sides) for text in values):
+        return ""
     return "" if is_no_noun else name.removeprefix("has ")
 
 
@@ -303,20 +310,26 @@ def _asked(wording: str, question: str, noun: str = "") -> Phrasing:
     return Phrasing(wording, question, f"{question} Name one.", noun)
 
 
-def _of_a_noun(noun: str, sort: Sort, kind: str) -> Phrasing:
+def _link(noun: str, kind: str) -> tuple[str, str]:
+    """The word between a noun and the row's name, and the tense: the score "on" a date "was"."""
     link, is_ = lexicon.OCCASIONS.get(kind, ("of", "is"))
+    head, sort_of_row = _head(noun), kind.rpartition(" ")[2]
+    if link != "of":
+        is_own = noun in ("date", "venue", "result", "location", "winner")
+        return "of" if is_own and kind in ("week", "round", "match", "occasion") else link, is_
+    if head != _AFTER_THE_HEAD.sub("", noun).rpartition(" ")[2]:
+        return "by" if noun.endswith((" served", " used", " offered", " played")) else "for", is_
+    if any(sort_of_row in kinds and head in nouns for kinds, nouns in lexicon.NOT_ITS_OWN):
+        return "for", is_
+    return "in" if noun == "role" and sort_of_row in lexicon.PRODUCTIONS else link, is_
+
+
+def _of_a_noun(noun: str, sort: Sort, kind: str) -> Phrasing:
+    link, is_ = _link(noun, kind)
     counted, head = noun.removeprefix("number of "), _head(noun)
     is_countable = is_plural(counted) and _head(counted) not in lexicon.UNCOUNTED
     if is_countable and sort == "count" and not re.match(r"average|mean|max|min", counted):
         return _how_many(counted, kind)
-    if link == "of" and head != _AFTER_THE_HEAD.sub("", noun).rpartition(" ")[2]:
-        link = "by" if noun.endswith((" served", " used", " offered", " played")) else "for"
-    if link == "of" and kind in lexicon.COMPETITORS and head in lexicon.CIRCUMSTANCES:
-        link = "for"
-    elif noun == "role" and kind in ("film", "movie", "show", "play", "production"):
-        link = "in"
-    elif noun in ("date", "venue", "result", "location", "winner") and link in ("in", "at"):
-        link = link if kind in ("year", "season") else "of"
     if is_several := is_plural(noun):
         is_ = {"is": "are", "was": "were"}[is_]
     is_person = sort == "text" and (

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import spelling
-from factmorph.facts.catalogue.lexicon import COMPETITORS
+from factmorph.facts.catalogue.lexicon import COMPETITORS, PEOPLE, SIDES
 from factmorph.facts.catalogue.schema import FLAGS, YES
 from factmorph.facts.sources import vocabulary
 from factmorph.facts.sources.cells import is_value, parts_of
@@ -51,6 +51,7 @@ def name_rows(table: Table, roles: Sequence[str], told: Sequence[int] = ()) -> N
     naming = list(told) or columns.naming()
     if len(naming) == 1:
         table = _inheriting(table, naming[0], columns.options(naming))
+    table = _without_vacancies(table, naming[0])
     kind, plain = _kind(table, naming), [_name(table, row.cells, naming) for row in table.rows]
     phrases = [_phrase(table, name, naming, kind) for name in plain]
     names, used = list(plain), dict[int, set[int]]()
@@ -162,7 +163,7 @@ class _Columns:
         lead = leading[0] if leading else -1
         is_time = lead >= 0 and self._is_a_time(lead)
         if lead in texts and not is_time:
-            if keys[lead].rpartition(" ")[2] in vocabulary.SIDES:
+            if keys[lead].rpartition(" ")[2] in SIDES:
                 yield from filter(self._is_unique, self._headed(COMPETITORS))
             is_named = lead in titled or lead in things
             if is_named and (self._is_unique(lead) or not any(map(self._is_unique, names))):
@@ -270,8 +271,12 @@ def _kind(table: Table, naming: Sequence[int]) -> str:
         return "entry"
     if keys[0] in vocabulary.HOME_SIDES and keys[1:]:
         return "fixture"
-    if keys[0] in vocabulary.TIMES and not re.search(r"\d", "".join(table.column(naming[0]))):
+    names = table.column(naming[0])[:_SAMPLE]
+    if keys[0] in vocabulary.TIMES and not re.search(r"\d", "".join(names)):
         return "item"
+    if keys[0].rpartition(" ")[2] == "date":
+        has_days = 2 * sum(bool(re.search(r"(?<!\d)\d\d?(?!\d)", x)) for x in names) > len(names)
+        return "date" if has_days else "period"
     stage = _stage(keys[0])
     if stage in vocabulary.STAGES and table.rows[0].cells[naming[0]].rstrip(".").isdecimal():
         return {"game": "match", "wk": "week", "rnd": "round", "rd": "round"}.get(stage, stage)
@@ -362,6 +367,17 @@ def _inheriting(table: Table, naming: int, options: Sequence[int]) -> Table:
         cells = (cell or other for cell, other in zip(row.cells, passed_on, strict=True))
         rows.append(row._replace(cells=tuple(cells)))
     return replace(table, rows=tuple(rows))
+
+
+def _without_vacancies(table: Table, naming: int) -> Table:
+    """A list of champions has rows for the times when there was none."""
+    vacant = {x.number: x for x in table.rows if x.cells[naming].lower() in vocabulary.VACANCIES}
+    if not vacant or key_of(table.headings[naming]) not in COMPETITORS | SIDES | PEOPLE | {"name"}:
+        return table
+    first = next(iter(vacant.values()))
+    note = f"Rows named {first.cells[naming]!r}, such as {table.row_word} {first.number}, are left out."
+    rows = tuple(row for row in table.rows if row.number not in vacant)
+    return replace(table, rows=rows, notes=(*table.notes, note)) if rows else table
 
 
 def _passed_on(cell: str, varies: bool) -> str:

@@ -47,6 +47,8 @@ THINGS = (
     | COMPETITORS
 )
 """A column so headed may name its rows wherever it stands."""
+VACANCIES = _phrases("vacant vacated bye bye_week not_held not_awarded cancelled")
+"""In place of a name, these say that there is no such thing."""
 WORKS = _phrases("product item course dish book film movie album single song episode show play")
 """These name a row better than its year or its date does."""
 NAMES = _phrases("name full_name display_name common_name product_name item_name")
@@ -77,7 +79,6 @@ STAGES = _phrases("week wk game match round rnd rd day episode stage race chapte
 CONTESTS = _phrases("competition tournament championship meet games festival ceremony awards")
 EVENTS = _phrases("event discipline distance category division award series role")
 """They tell apart what one person did on one occasion."""
-SIDES = _phrases("team club nation country")
 HOME_SIDES = _phrases("home home_team home_side home_club team_1 team_#1")
 AWAY_SIDES = _phrases("away away_team away_side away_club visitor visiting_team team_2 team_#2")
 

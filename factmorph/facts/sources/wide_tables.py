@@ -223,12 +223,14 @@ class _Attributes:
         # "What is the size of Desk (Small)?" holds its answer.
         named = self._naming.qualifiers.get(at, ())
         cells = [(UNKNOWN,) if row in named else cell for row, cell in enumerate(cells)]
+        if named and {UNKNOWN}.issuperset(value for cell in cells for value in cell):
+            return
         self.read[at] = ColumnValues(heading, cells)
 
     def _has_words(self, at: int) -> bool:
         heading, cells = self.read[at]
         values = [value for cell in cells for value in cell if value != UNKNOWN][:_SAMPLE]
-        return not values or natural_phrasing(heading.name, values, self._naming.kind) is not None
+        return natural_phrasing(heading.name, values, self._naming.kind) is not None
 
 
 def _id(text: str) -> str:
