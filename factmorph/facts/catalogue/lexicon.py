@@ -58,7 +58,7 @@ SIDES = word_set("team club nation country opponent")
 PRODUCTIONS = word_set("film movie show play production")
 NOT_ITS_OWN = (
     (COMPETITORS | SIDES, word_set("date result opponent wind competition event season round")),
-    (COMPETITORS, word_set("venue location opposition year category surface")),
+    (COMPETITORS, word_set("venue location place opposition year category surface")),
     (word_set("race event tournament competition class"), word_set("age sex weight gender")),
     (PRODUCTIONS | word_set("award work"), word_set("result award category nominee")),
 )

@@ -55,7 +55,8 @@ def kind_of_value(values: Sequence[str]) -> Value:
 def phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasing:
     """`kind` is what the rows are. A name that fits no sentence is quoted."""
     name = _plain(name)
-    return natural_phrasing(name, values, kind) or _of_a_noun(f'"{name}" value', "amount", kind)
+    quoted = _of_a_noun(f'"{name}" value', "amount", kind)
+    return natural_phrasing(name, values, kind) or quoted
 
 
 def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasing | None:
@@ -85,6 +86,9 @@ def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasi
 def comparisons(name: str, values: Sequence[str], kind: str) -> dict[str, tuple[str, str]]:
     """For each key of the catalogue that compares two things: a relation's name and wording."""
     said, is_date = phrasing(name, values, kind), kind_of_value(values) == "date"
+    # That week 1 comes before week 2 needs no table, and "the date" of a player orders nothing.
+    if said.noun == "date" and kind in {*lexicon.OCCASIONS, *lexicon.COMPETITORS, "stage"}:
+        return {}
     is_price = any(amount.is_price for amount in filter(None, map(read_amount, values)))
     if is_price and said.noun in ("price", "cost") and kind not in lexicon.OCCASIONS:
         orders = [(x, f"{{subject}} [is] {x}") for x in ("cheaper than", "more expensive than")]
@@ -233,6 +237,8 @@ def _as_a_noun(name: str, sort: Sort, values: Sequence[str]) -> str:
     language = name.lower().removeprefix("in ")
     if sort == "text" and language in lexicon.LANGUAGES:
         return f"{language.title()} name"
+    if sort == "count" and name in lexicon.PEOPLE:
+        return ""
     if name in ("phone", "telephone") and all(re.search(r"\d{2}", text) for text in values):
         return f"{name} number"
     bare = name.partition(" (")[0].lower()
@@ -336,10 +342,14 @@ def _of_a_noun(noun: str, sort: Sort, kind: str) -> Phrasing:
         lexicon.PEOPLE & {head.lower(), head.lower().removesuffix("s")}
         or re.match(r"(?:winning|leading) \w+ers?\b", noun)
     )
-    thing = f"{noun} {link} {{subject}}"
+    asker, thing = "Who" if is_person else "What", f"{noun} {link} {{subject}}"
+    if link == "of" and " for " in noun:
+        return _asked(
+            f"{{subject}}'s {noun} [{is_}] {{object}}", f"{asker} {is_} {{subject}}'s {noun}?"
+        )
     return Phrasing(
         f"the {thing} [{is_}] {{object}}",
-        f"{'Who' if is_person else 'What'} {is_} the {thing}?",
+        f"{asker} {is_} the {thing}?",
         f"Name one {'of the ' * is_several}{thing}.",
         noun,
     )

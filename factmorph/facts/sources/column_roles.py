@@ -15,9 +15,10 @@ from factmorph.text.amounts import read_amount
 
 EMPTY, UNNAMED, ID, ROW_NUMBER = "empty", "no heading", "ids", "row numbers"
 LINK, MARKUP, PROSE, NOTE = "links or images", "markup or code", "long text", "notes"
-BOOKKEEPING = "bookkeeping"
+BOOKKEEPING, LETTERS = "bookkeeping", "values that differ only in letter case"
 
 _SAMPLE = 200
+_MOST_SIZES = 6
 _UNNAMED = re.compile(r"|Unnamed: \d+")
 _LINK = re.compile(r"https?://|^www\.|\.(?:jpe?g|png|gif|svg|webp|pdf|html?)\b", re.IGNORECASE)
 _MARKUP = re.compile(r"</?[a-z][a-z\d]*(?: [^<>]{0,200})?/?>|^\{.*\}$|^\[.*\]$|^0x[\dA-Fa-f]{16}")
@@ -47,23 +48,19 @@ def role_of(table: Table, at: int) -> str:
         return ROW_NUMBER if all(map(str.isdecimal, cells)) else UNNAMED
     if mostly(lambda cell: cell.lower() in FLAGS):
         return ""
-    if _heads_ids(words) or mostly(_OPAQUE.fullmatch):
-        return ID
-    if key in ("handle", "key") and mostly(_SLUG.fullmatch):
-        return ID
-    if key in vocabulary.ROW_NUMBERS and _counts_up(column, at):
-        return ROW_NUMBER
-    if mostly(_LINK.search) or _heads_links(words, are_counts=mostly(read_amount)):
-        return LINK
-    if vocabulary.MARKUP_WORDS.intersection(re.findall(r"\w+", key)) or mostly(_MARKUP.search):
-        return MARKUP
-    if _is_bookkeeping(key, cells):
-        return BOOKKEEPING
-    if key in vocabulary.NOTES:
-        return NOTE
-    return (
-        PROSE if mostly(lambda cell: len(cell.partition("|")[0].split()) > LONGEST_ANSWER) else ""
-    )
+    is_slug = key in ("handle", "key") and mostly(_SLUG.fullmatch)
+    is_code = not vocabulary.MARKUP_WORDS.isdisjoint(re.findall(r"\w+", key))
+    roles = {
+        ID: _heads_ids(words) or is_slug or mostly(_OPAQUE.fullmatch),
+        ROW_NUMBER: key in vocabulary.ROW_NUMBERS and _counts_up(column, at),
+        LINK: mostly(_LINK.search) or _heads_links(words, are_counts=mostly(read_amount)),
+        MARKUP: is_code or mostly(_MARKUP.search),
+        BOOKKEEPING: _is_bookkeeping(key, cells),
+        LETTERS: _has_both_cases(cells),
+        NOTE: key in vocabulary.NOTES,
+        PROSE: mostly(lambda cell: len(cell.partition("|")[0].split()) > LONGEST_ANSWER),
+    }
+    return next((role for role, fits in roles.items() if fits), "")
 
 
 def explained(headings: Sequence[str]) -> dict[int, str]:
@@ -80,6 +77,12 @@ def _is_bookkeeping(key: str, cells: list[str]) -> bool:
     if key == "type":
         return vocabulary.PRODUCT_TYPES.issuperset(re.findall(r"\w+", " ".join(cells)))
     return key in vocabulary.BOOKKEEPING or key.startswith(vocabulary.BOOKKEEPING_OPENINGS)
+
+
+def _has_both_cases(cells: list[str]) -> bool:
+    """As an alphabet has. No reply is judged by its case. Sizes typed as s and S are too few."""
+    letters = {cell for cell in cells if len(cell) == 1}
+    return sum(cell.islower() and cell.upper() in letters for cell in letters) > _MOST_SIZES
 
 
 def _heads_ids(words: list[str]) -> bool:

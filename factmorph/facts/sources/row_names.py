@@ -375,7 +375,8 @@ def _without_vacancies(table: Table, naming: int) -> Table:
     if not vacant or key_of(table.headings[naming]) not in COMPETITORS | SIDES | PEOPLE | {"name"}:
         return table
     first = next(iter(vacant.values()))
-    note = f"Rows named {first.cells[naming]!r}, such as {table.row_word} {first.number}, are left out."
+    place = f"{table.row_word} {first.number}"
+    note = f"Rows named {first.cells[naming]!r}, such as {place}, are left out."
     rows = tuple(row for row in table.rows if row.number not in vacant)
     return replace(table, rows=rows, notes=(*table.notes, note)) if rows else table
 
