@@ -8,6 +8,7 @@ from factmorph import InvalidInput, generate, import_facts, verify
 from factmorph.api.worlds import load_world
 from factmorph.facts.catalogue.phrasing import natural_phrasing
 from tests.spreadsheets.test_wide_tables import facts_of
+from tests.support import shared_data
 
 TRANSPOSED = """\
 Feature,Basic,Pro,Enterprise
@@ -137,6 +138,7 @@ def test_what_a_shop_has_not_published_is_left_out(saved):
     [
         ("Price,Product\n$5,Kestrel\n$7,Osprey\n", {"Kestrel", "Osprey"}),
         ("slug,title,price\nred-lamp,Red Lamp,$5\n", {"Red Lamp"}),
+        ("name,label,price\nred-lamp,Red Lamp,$5\n", {"Red Lamp"}),
         ("Make,Model,Doors\nAcme,X1,3\nBolt,X1,5\n", {"Acme X1", "Bolt X1"}),
         ("First name,Last name,Desk\nAda,Lee,4\nAda,Moss,7\n", {"Ada Lee", "Ada Moss"}),
         ("Rank,Team,Player,Goals\n1,Reds,Ada,9\n2,Blues,Bo,7\n", {"Ada", "Bo"}),
@@ -207,6 +209,24 @@ def test_an_x_that_could_be_either_is_never_guessed(saved):
 )
 def test_a_heading_becomes_a_question(heading, value, kind, question):
     assert natural_phrasing(heading, [value], kind).ask == question
+
+
+@pytest.mark.parametrize(
+    ("name", "question", "answer"),
+    [
+        ("shopify_apparel.csv", "What is the price of Classic Varsity Top (Large)?", "60"),
+        ("woo_sample_products.csv", "What is the sale price of Hoodie with Pocket?", "35"),
+        ("pricing_plans_hubs.csv", "How many seats are included with CMS Hub Starter?", "1"),
+        ("PeriodicTableCSV.csv", "What is the symbol of Curium?", "Cm"),
+        ("northwind/products.csv", "How many units of Chai are in stock?", "39"),
+        ("northwind/suppliers.csv", "What is the city of Bigfoot Breweries?", "Bend"),
+        ("northwind/categories.csv", "What is the description of Dairy Products?", "Cheeses"),
+    ],
+)
+def test_a_public_catalogue_gives_a_suite_unedited(name, question, answer):
+    cases = generate(facts=shared_data(f"catalogues/{name}")).cases
+    assert (question, answer) in {(case.question, case.answer) for case in cases}
+    assert not [x for x in cases if "http" in x.answer or "image" in x.question or "<" in x.answer]
 
 
 def test_generate_prints_how_it_read_the_table(saved, tmp_path, command):

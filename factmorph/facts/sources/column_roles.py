@@ -48,7 +48,8 @@ def role_of(table: Table, at: int) -> str:
         return ROW_NUMBER if all(map(str.isdecimal, cells)) else UNNAMED
     if mostly(lambda cell: cell.lower() in FLAGS):
         return ""
-    is_slug = key in ("handle", "key") and mostly(_SLUG.fullmatch)
+    is_slug = mostly(_SLUG.fullmatch) and (key in ("handle", "key") or _repeats_a_name(table, at))
+    is_slug |= key == "handle" and at == 0 and mostly(str.islower)
     is_code = not vocabulary.MARKUP_WORDS.isdisjoint(re.findall(r"\w+", key))
     roles = {
         ID: _heads_ids(words) or is_slug or mostly(_OPAQUE.fullmatch),
@@ -77,6 +78,18 @@ def _is_bookkeeping(key: str, cells: list[str]) -> bool:
     if key == "type":
         return vocabulary.PRODUCT_TYPES.issuperset(re.findall(r"\w+", " ".join(cells)))
     return key in vocabulary.BOOKKEEPING or key.startswith(vocabulary.BOOKKEEPING_OPENINGS)
+
+
+def _repeats_a_name(table: Table, at: int) -> bool:
+    """As "red-lamp" repeats "Red Lamp"."""
+
+    def repeats(cells: tuple[str, ...]) -> bool:
+        words = re.findall(r"[a-z\d]+", cells[at])
+        others = (cell for cell in cells if cell != cells[at])
+        return any(re.findall(r"[a-z\d]+", cell.lower()) == words for cell in others if words)
+
+    rows = table.rows[:_SAMPLE]
+    return 2 * sum(repeats(row.cells) for row in rows) > len(rows)
 
 
 def _has_both_cases(cells: list[str]) -> bool:
