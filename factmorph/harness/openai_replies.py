@@ -157,6 +157,8 @@ def finish_of(reason: str) -> Finish:
             | "model_context_window_exceeded"
         ):
             return "length"
+        case "limit":  # llama-server's own API.
+            return "length"
         case "content_filter" | "safety" | "recitation":
             return "blocked"
         case "error" | "abort" | "insufficient_system_resource":

@@ -3,6 +3,7 @@
 Messages are known by their fields, so that no library is imported.
 """
 
+import re
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from factmorph.records.replies import Reply, field_of, read_contexts, shape_of
 PieceStream = Iterator[object] | AsyncIterator[object]
 
 # Ours come first, then those of LangChain's chains, LlamaIndex and others.
-_ANSWER = ("answer", "result", "response", "output_text", "output")
+_ANSWER = ("answer", "result", "response", "output")
 _CONTEXTS = (
     "contexts", "context", "source_documents", "source_nodes", "retrieved_contexts", "documents",
 )  # fmt: skip
@@ -31,7 +32,7 @@ _TOKENS = {
     "completion_tokens": ("completion_tokens", "output_tokens", "eval_count"),
 }
 _SPEAKERS = ("assistant", "ai", "AIMessageChunk", "model")
-_OTHER_SPEAKERS = ("user", "human", "system", "tool", "function")
+_OTHER_SPEAKER = re.compile(r"(user|human|system|tool|function)(MessageChunk)?", re.IGNORECASE)
 _DEEPEST = 6
 _WHAT_TO_RETURN = (
     'Return a string, a chat message, a stream of either, or {"answer": ..., "contexts": [...]}.'
@@ -66,9 +67,10 @@ class Returned:
         last = self.way[-1]
         if isinstance(last, str):
             return last
-        if not (self.is_delta or _speaker(last) in _SPEAKERS):
+        is_a_reply = self.is_delta or _speaker(last) in _SPEAKERS or field_of(self.value, "choices")
+        content = _first(last, ("content", "text") if is_a_reply else ("content",))
+        if _is_anothers(last) or not (is_a_reply or isinstance(content, str)):
             return None
-        content = _first(last, ("content", "text"))
         if isinstance(content, list):
             content = "".join(map(_text_of_block, content))
         text = content or self._noted("refusal") or ""
@@ -91,7 +93,9 @@ class Returned:
     @property
     def reason(self) -> str | None:
         """Why the model stopped, if it says."""
-        if self._noted("output_text") is not None and self._noted("status") == "failed":
+        if (chunk := field_of(self.value, "chunk")) and field_of(chunk, "choices"):
+            return Returned(chunk).reason  # An event of OpenAI's stream helper.
+        if self._noted("object") == "response" and self._noted("status") == "failed":
             return "error"
         cut = field_of(self._noted("incomplete_details"), "reason")
         reason = cut or self._noted(*WORDS["reason_fields"])
@@ -110,7 +114,8 @@ class Returned:
     @cached_property
     def event(self) -> Event:
         """What a server would say of this piece, so that both kinds of stream are joined alike."""
-        fields = {"type": _first(self.value, ("type", "role")), "done": self._noted("done")}
+        kind = _speaker(self.value)
+        fields = {"type": None if kind in _SPEAKERS else kind, "done": self._noted("done")}
         if self.reason or field_of(self.value, "choices"):
             fields["finish_reason"] = self.reason
         return Event(fields | {"piece": self})
@@ -118,6 +123,8 @@ class Returned:
     def require_no_error(self) -> None:
         if isinstance(self.value, Mapping) and (error := self.value.get("error")):
             raise CallFailed(f"the function returned an error: {error}")
+        if not isinstance(self.value, str) and self.event.is_failure:
+            raise CallFailed(f"the function returned an error: {self.value}")
 
     def _noted(self, *names: str) -> object:
         """A field of any object on the way. LangChain keeps a provider's own fields apart."""
@@ -174,8 +181,6 @@ def _read(whole: Returned, drain: Drain, joiner: Joiner) -> Reply:
 def _joined(pieces: Sequence[Returned], joiner: Joiner) -> tuple[str, str]:
     for piece in pieces:
         piece.require_no_error()
-        if piece.event.is_failure:
-            raise CallFailed(f"the function's stream carries an error: {piece.value}")
         if piece.text is None and not _is_an_aside(piece.value):
             raise _unknown("streams", piece)
     # Beside their deltas, libraries send the text so far.
@@ -207,6 +212,8 @@ def _has_a_place_for_the_answer(output: object) -> bool:
 def _within(holder: object) -> object:
     if isinstance(holder, str | Iterator | AsyncIterator):
         return None
+    if field_of(holder, "object") == "response":  # OpenAI's, whose text fails without an output.
+        return field_of(holder, "output_text") if field_of(holder, "output") else ""
     inner = _first(holder, ("delta", *_ANSWER))
     # LlamaIndex leaves its response empty until its stream has been read.
     if not inner and (stream := field_of(holder, "response_gen")):
@@ -224,10 +231,14 @@ def _speaker(message: object) -> object:
     return _first(message, ("role", "type"))
 
 
+def _is_anothers(message: object) -> bool:
+    return bool(_OTHER_SPEAKER.fullmatch(str(_speaker(message))))
+
+
 def _is_an_aside(piece: object) -> bool:
     """A piece that has no text by design, such as the sources or a count of tokens."""
     fields = ("type", "role", "choices", *_CONTEXTS)
-    return piece is None or isinstance(piece, Mapping) or _first(piece, fields) is not None
+    return piece is None or isinstance(piece, Mapping) or any(hasattr(piece, x) for x in fields)
 
 
 def _text_of_block(block: object) -> str:
@@ -249,8 +260,8 @@ def _unknown(verb: str, found: Returned) -> CallFailed:
     if not found.way[1:] and _has_a_place_for_the_answer(found.way[0]):
         return CallFailed(f"the function {verb} an answer that is None")
     what = shape_of(found.way[-1])
-    if (speaker := _speaker(found.way[-1])) in _OTHER_SPEAKERS:
-        what = f"a {speaker} message"
+    if _is_anothers(found.way[-1]):
+        what = f"a {_speaker(found.way[-1])} message"
     if found.way[1:]:
         what = f"an answer that is {what}"
     return Rejected(f"the function {verb} {what}. {_WHAT_TO_RETURN}")

@@ -30,6 +30,10 @@ def chunk(content=None, reason=None):
     return Fields(choices=[Fields(delta=Fields(content=content), finish_reason=reason)])
 
 
+def response(text, **more):
+    return Fields(object="response", output=[text] if text else None, output_text=text, **more)
+
+
 async def later(pieces):
     for piece in pieces:
         yield await asyncio.sleep(0, piece)
@@ -50,7 +54,7 @@ MESSAGES = {
     "completion": completion(),
     "its message": completion().choices[0].message,
     "refusal": completion(None, refusal=WHOLE),
-    "response": Fields(output_text=WHOLE, output=[], status="completed"),
+    "response": response(WHOLE, status="completed"),
     "as a dict": {"choices": [{"message": {"role": "assistant", "content": WHOLE}}]},
 }
 STREAMS = {
@@ -61,11 +65,16 @@ STREAMS = {
     "chain": [{"input": "Well?"}, *({"answer": x} for x in PIECES)],
     "whole at the end": [*PIECES, {"answer": WHOLE}],
     "openai": [*map(chunk, PIECES), chunk(reason="stop"), Fields(choices=[])],
+    "bare deltas": [{"role": "assistant", "content": ""}, *({"content": x} for x in PIECES)],
+    "typed": [
+        {"type": "status", "content": "Searching"},
+        *({"type": "token", "content": x} for x in PIECES),
+    ],
     "responses": [
-        Fields(type="response.created", response=Fields(output_text="")),
+        Fields(type="response.created", response=response("")),
         *(Fields(type="response.output_text.delta", delta=x) for x in PIECES),
         Fields(type="response.output_text.done", text=WHOLE),
-        Fields(type="response.completed", response=Fields(output_text=WHOLE)),
+        Fields(type="response.completed", response=response(WHOLE)),
     ],
 }
 
@@ -108,14 +117,15 @@ def test_contexts_come_beside_a_stream_or_in_it(output):
     [
         (completion(reason="length"), "length", ""),
         (langchain(WHOLE, reason="MAX_TOKENS"), "length", ""),
-        (Fields(output_text="", incomplete_details={"reason": "max_output_tokens"}), "length", ""),
+        (response("", incomplete_details={"reason": "max_output_tokens"}), "length", ""),
         (completion(None, "content_filter"), "blocked", "filter"),
-        (Fields(output_text="It", status="failed"), "error", "gave up"),
+        (response("It", status="failed"), "error", "gave up"),
         (completion(None, "tool_calls"), "error", "a tool"),
         (langchain("", tool_calls=[{"name": "search"}]), "error", "a tool"),
         (map(chunk, PIECES), "error", "broke off"),
         (iter([*PIECES, {"error": "Boom"}]), "error", "Boom"),
         (iter([*PIECES, {"type": "error", "message": "Boom"}]), "error", "Boom"),
+        ({"type": "error", "content": "Boom"}, "error", "Boom"),
         (iter([]), "error", "empty"),
         (itertools.repeat("And so on. " * 1000), "error", "larger than 16 MiB"),
     ],

@@ -244,6 +244,7 @@ def test_a_wrong_path_or_type_fails_the_trial(server, stream, message):
     ("path", "stream", "finish"),
     [
         ("delta.text", anthropic("max_tokens"), "length"),
+        ("t", sse(*each("t", stop=False), {"stop": True, "stop_type": "limit"}), "length"),
         ("message.content", lines(*OLLAMA, {"done": True, "done_reason": "length"}), "length"),
         ("delta", sse(*RESPONSES, {"type": "response.incomplete"}), "length"),
         ("delta", sse(*VERCEL, {"type": "finish", "finishReason": "content-filter"}), "blocked"),
