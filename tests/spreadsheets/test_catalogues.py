@@ -139,6 +139,11 @@ def test_what_a_shop_has_not_published_is_left_out(saved):
         ("Price,Product\n$5,Kestrel\n$7,Osprey\n", {"Kestrel", "Osprey"}),
         ("slug,title,price\nred-lamp,Red Lamp,$5\n", {"Red Lamp"}),
         ("name,label,price\nred-lamp,Red Lamp,$5\n", {"Red Lamp"}),
+        ("Product,Free,Pro\nEditor,$0,$5\nViewer,$0,$9\n", {"Editor", "Viewer"}),
+        (
+            "Product,Price,Weight\nTents,,\nBasic,$5,1 kg\nPro,$8,2 kg\nBags,,\nBasic,$7,3 kg\n",
+            {"Basic (Tents)", "Pro", "Basic (Bags)"},
+        ),
         ("Make,Model,Doors\nAcme,X1,3\nBolt,X1,5\n", {"Acme X1", "Bolt X1"}),
         ("First name,Last name,Desk\nAda,Lee,4\nAda,Moss,7\n", {"Ada Lee", "Ada Moss"}),
         ("Rank,Team,Player,Goals\n1,Reds,Ada,9\n2,Blues,Bo,7\n", {"Ada", "Bo"}),
@@ -179,11 +184,20 @@ def test_what_no_customer_asks_is_left_out_unless_it_is_chosen(saved, heading, c
         ("Plan,SSO\nBasic,partly\nPro,✓\nMax,✓\n", {"Pro": "yes", "Max": "yes"}),
         ("Plan,Seats\nBasic,0\nPro,1\n", {"Basic": "0", "Pro": "1"}),
         ("Plan,Stock\nBasic,0\nPro,1\n", {"Basic": "0", "Pro": "1"}),
+        ("Plan,Bluetooth\nBasic,0\nPro,1\n", {"Basic": "no", "Pro": "yes"}),
+        ("Room,Floor\nHall,0\nLoft,1\n", {"Hall": "0", "Loft": "1"}),
         ("Shirt,Size\nTee,X\nPolo,M\n", {"Tee": "X", "Polo": "M"}),
     ],
 )
 def test_a_mark_is_read_by_those_beside_it(saved, table, answers):
     assert {name: value for name, _, value in facts_of(saved(table))} == answers
+
+
+def test_a_few_zeros_and_ones_under_a_plain_noun_prove_no_no(saved):
+    path = saved("Flat,Rent,Parking\nNorth,$900,0\nSouth,$950,1\n")
+    assert account_of(path).left_out == {
+        "0 and 1 that could be numbers, or no and yes": ("Parking",)
+    }
 
 
 def test_an_x_that_could_be_either_is_never_guessed(saved):

@@ -38,15 +38,15 @@ BRANDS = word_set(
 """A capital within these starts no word."""
 
 PEOPLE = word_set(
-    """actor actress architect artist athlete author candidate captain ceo chair chairman champion
-    chef coach commander composer conductor creator designer developer director discoverer
-    distributor editor finalist founder governor host illustrator incumbent
-    instructor inventor judge leader lecturer loser lyricist manager manufacturer mayor minister mvp
-    narrator nominee opponent owner partner performer player predecessor presenter president
-    producer publisher recipient referee representative rider runner-up scorer senator singer
-    skipper songwriter spouse successor supervisor supplier teacher trainer translator vendor winner
-    writer jockey builder co-driver footballer officer quarterback commentator reporter challenger
-    guest entrant sponsor operator constructor goalkeeper pitcher presenter caller rusher"""
+    """actor actress architect artist athlete author builder caller candidate captain ceo chair
+    chairman challenger champion chef co-driver coach commander commentator composer conductor
+    creator customer designer director discoverer editor entrant finalist footballer founder
+    goalkeeper governor guest host illustrator incumbent instructor inventor jockey judge
+    leader lecturer loser lyricist manager mayor minister mvp narrator nominee officer
+    opponent owner partner performer pitcher player predecessor presenter president producer
+    quarterback recipient referee reporter representative rider runner-up rusher scorer
+    senator singer skipper songwriter spouse successor supervisor teacher trainer translator
+    winner writer"""
 )
 """Asked for with "who". "Driver" and "speaker" are also parts of a product."""
 
@@ -72,6 +72,18 @@ PROPER = LANGUAGES - {"polish"} | word_set(
     canada canadian china europe european france germany india indian japan olympic pakistan"""
 )
 """They keep their capital."""
+PLANS = word_set(
+    """free basic starter lite standard plus pro professional premium business team enterprise
+    ultimate advanced essential essentials growth max personal individual family hobby"""
+)
+WAITS = word_set("delivery shipping lead prep preparation cooking setup charging response")
+"""With a duration as its value, each is a time."""
+COUNTABLE = word_set(
+    """balcony bar battery camera case cover dishwasher elevator garage garden gym hood kitchen lid
+    lift log manager microphone pocket pool projector remote screen terrace timer touchscreen trial
+    warranty whiteboard zip domain discount deposit"""
+)
+"""A thing has "a" one of these."""
 
 UNCOUNTED = word_set(
     """sales earnings savings proceeds costs expenses fees wages taxes revenues profits assets

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from factmorph.facts.catalogue import lexicon
 from factmorph.facts.catalogue.schema import FLAGS, Value
 from factmorph.text.amounts import read_amount
+from factmorph.text.units import units_spelt
 
 Sort = Literal["time", "count", "amount", "text"]
 """What values are to a question. A year is a time, and "5 seats" a count."""
@@ -30,6 +31,7 @@ _NO_NOUN = re.compile(
 )
 _IN_A_YEAR = re.compile(r"(?P<noun>\D+?) (?:in )?\(?(?P<year>(?:1[5-9]|20)\d\d)\)?")
 _RUN_TOGETHER = re.compile(r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?=[A-Z][a-z]{2}))[A-Z][A-Za-z\d]+")
+_DURATIONS = {unit.dimension for unit in (*units_spelt("day"), *units_spelt("month"))}
 _LONGEST_HEADING = 7
 
 
@@ -160,6 +162,7 @@ def _spoken(name: str) -> str:
         for word in name.split()
     )
     name = " ".join(x.title() if x in lexicon.PROPER else x for x in words)
+    name = re.sub(r"\b[2-8][gkd]\b", lambda word: word[0].upper(), name)
     name = re.sub(r"^(goals|points|tries|runs) for$", r"\1 scored", name)
     name = re.sub(r"^(goals|points|tries|runs) against$", r"\1 conceded", name)
     return lexicon.NOUNS_FOR.get(name.lower(), name)
@@ -237,6 +240,17 @@ def _as_a_noun(name: str, sort: Sort, values: Sequence[str]) -> str:
     language = name.lower().removeprefix("in ")
     if sort == "text" and language in lexicon.LANGUAGES:
         return f"{language.title()} name"
+    amounts = list(filter(None, map(read_amount, values)))
+    if sort == "amount" and name in lexicon.PLANS and all(x.is_price for x in amounts):
+        return f"{name.title()} price"
+    if (
+        sort == "amount"
+        and name in lexicon.WAITS
+        and all(x.scale[0] in _DURATIONS for x in amounts)
+    ):
+        return f"{name} time"
+    if sort == "amount" and name == "total":
+        return name
     if sort == "count" and name in lexicon.PEOPLE:
         return ""
     if name in ("phone", "telephone") and all(re.search(r"\d{2}", text) for text in values):
@@ -251,7 +265,11 @@ def _as_a_noun(name: str, sort: Sort, values: Sequence[str]) -> str:
 
 
 def _of_an_event(name: str, value: Value) -> Phrasing | None:
-    """Of a part of the row: "term started" or "keel laid"."""
+    """Such as "available since", or of a part of the row: "term started" or "keel laid"."""
+    state, _, bound = name.rpartition(" ")
+    if bound in ("since", "until") and (_is_adjective(state) or _is_participle(state)):
+        question = f"{bound.title()} when is {{subject}} {state}?"
+        return _asked(f"{{subject}} [is] {name} {{object}}", question)
     noun, _, verb = name.partition(" ")
     if " " in verb or not _is_participle(verb) or is_plural(noun):
         return None
@@ -400,4 +418,5 @@ def _of_a_flag(name: str, kind: str) -> str:
     described = (last, first) if goes_on else (last,)
     if is_state or any(_is_participle(word) or _is_adjective(word) for word in described):
         return f"{{subject}} [is] {name}"
-    return f"{{subject}} [has|does have] {name}"
+    article = ("an " if name[:1] in "aeio" else "a ") if last in lexicon.COUNTABLE else ""
+    return f"{{subject}} [has|does have] {article}{name}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from factmorph.facts.catalogue.lexicon import PLANS
 from factmorph.facts.sources import vocabulary
 from factmorph.facts.sources.cells import parts_of
 from factmorph.facts.sources.column_roles import key_of
@@ -22,9 +23,12 @@ def lies_on_its_side(table: Table) -> bool:
     is_numbered = any(not re.search(r"[^\W\d]", text) for text in (*labels, *headings))
     if len(headings) < 2 or is_numbered or any(map(_is_an_attribute, headings)):
         return False
-    if 2 * sum(map(_is_a_plan, headings)) > len(headings) and not any(map(_is_a_plan, labels)):
-        return True
     attributes = sum(map(_is_an_attribute, labels))
+    if 2 * sum(map(_is_a_plan, headings)) > len(headings) and not any(map(_is_a_plan, labels)):
+        # Products may have a price under each plan.
+        cells = [cell for row in table.rows[:_ROWS_READ] for cell in row.cells[1:]]
+        prices = sum(amount.is_price for amount in filter(None, map(read_amount, cells)))
+        return bool(attributes) or 3 * prices < 2 * len(cells)
     if corner in vocabulary.CORNERS:
         return bool(attributes) or _has_even_rows(table) or _is_all_marks(table)
     is_open = not corner or corner in vocabulary.THINGS | vocabulary.NAMES
@@ -54,7 +58,7 @@ def _are_months(texts: Sequence[str]) -> bool:
 
 
 def _is_a_plan(key: str) -> bool:
-    return key.removesuffix(" plan") in vocabulary.PLANS
+    return key.removesuffix(" plan") in PLANS
 
 
 def _is_an_attribute(key: str) -> bool:

@@ -57,12 +57,13 @@ def name_rows(table: Table, roles: Sequence[str], told: Sequence[int] = ()) -> N
     names, used = list(plain), dict[int, set[int]]()
     for rows in _namesakes(table, plain, naming):
         telling = [] if told else columns.telling_apart(table, rows, naming)
-        if not telling:
+        if not telling and not all(table.rows[row].section for row in rows):
             raise _shared_name(table, plain, rows)
         for at in telling:
             used.setdefault(at, set()).update(rows)
         for row in rows:
             parts = [(table.headings[at], table.rows[row].cells[at]) for at in telling]
+            parts = parts or [("section", table.rows[row].section)]
             names[row] = qualified(plain[row], parts)
             phrases[row] = phrases[row] and qualified(phrases[row], parts)
     if rows := next(_namesakes(table, names, naming), []):

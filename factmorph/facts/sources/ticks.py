@@ -17,13 +17,15 @@ _MARKS = FLAGS | _SYMBOLS | {"included": YES, "not included": NO}
 _CROSSES = {"x", "×"}
 """Either a tick or its opposite."""
 _DIGITS = {"1": YES, "0": NO, "1.0": YES, "0.0": NO}
+_ENOUGH_DIGITS = 10
+"""So many cells with no 2 among them are hardly counts."""
 
 
 class Unclear(Exception):
-    """A column's marks could mean either."""
+    """A column's marks could be read in two ways. The message names them."""
 
-    def __init__(self, row: int) -> None:
-        super().__init__("an X that could be yes or no")
+    def __init__(self, ways: str, row: int = 0) -> None:
+        super().__init__(ways)
         self.row = row
 
 
@@ -53,15 +55,15 @@ class Ticks:
         self._cross = NO if YES in beside_crosses else YES
         self._symbols = {_SYMBOLS.get(mark) for marks in self._marks for mark in marks} - {None}
 
-    def column(self, at: int) -> list[tuple[str, ...]] | None:
+    def column(self, at: int, *, is_declared: bool = False) -> list[tuple[str, ...]] | None:
         """None for another kind of column. A blank is unknown: it may not have been filled in."""
         marks, meanings = self._marks[at], dict(_MARKS)
         if _are_flags(marks):
             meanings |= dict.fromkeys(_CROSSES, self._cross_in(at))
-        elif not self._digits_are_flags(at):
+        elif is_declared or self._digits_are_flags(at):
+            meanings |= _DIGITS
+        else:
             return None
-        if not any(mark.isdecimal() and mark not in _DIGITS for mark in marks):
-            meanings |= _DIGITS if self._digits_are_flags(at) else {}
         return [(meanings.get(_mark(cell), UNKNOWN),) for cell in self._table.column(at)]
 
     def _cross_in(self, at: int) -> str:
@@ -74,7 +76,8 @@ class Ticks:
         is_doubtful = (self._cross == YES and self._symbols == {YES}) or marks.keys() >= _CROSSES
         if not _CROSSES.isdisjoint(marks) and (beside or is_doubtful):
             cells = map(_mark, self._table.column(at))
-            raise Unclear(next(row for row, mark in enumerate(cells) if mark in _CROSSES))
+            row = next(row for row, mark in enumerate(cells) if mark in _CROSSES)
+            raise Unclear("an X that could be yes or no", row)
         return NO if "×" in marks else self._cross
 
     def _digits_are_flags(self, at: int) -> bool:
@@ -93,7 +96,13 @@ class Ticks:
         is_counted = is_plural(key) or vocabulary.COUNTS.intersection(key.split())
         if is_counted or others or len(marks) == 1:
             return False
-        return not any(map(self._is_a_tally, (at - 1, at + 1)))
+        if key in vocabulary.FEATURES:
+            return True
+        if any(map(self._is_a_tally, (at - 1, at + 1))):
+            return False
+        if marks.total() < _ENOUGH_DIGITS and not any(map(_are_flags, self._marks)):
+            raise Unclear("0 and 1 that could be numbers, or no and yes")
+        return True
 
     def _is_a_tally(self, at: int) -> bool:
         """Small counts under a heading that does not say so, such as a player's in each cup."""

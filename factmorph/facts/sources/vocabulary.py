@@ -87,10 +87,6 @@ CORNERS = _phrases(
     parameter characteristic characteristics criteria benefit benefits"""
 )
 """Above the first column of a table that has a column for each thing."""
-PLANS = _phrases(
-    """free basic starter lite standard plus pro professional premium business team enterprise
-    ultimate advanced essential essentials growth max personal individual family hobby"""
-)
 ATTRIBUTES = _phrases(
     """price cost fee weight height width length depth dimensions size colour color material
     storage users seats support warranty battery capacity memory display screen processor power
@@ -99,9 +95,13 @@ ATTRIBUTES = _phrases(
 """Words of headings that are sure to be attributes, and not things."""
 COUNTS = _phrases(
     """count number no qty quantity stock inventory total amount level score rank position price
-    cost fee age rating order sum gold silver bronze win loss draw pole won lost drawn played led"""
+    cost fee age rating order sum gold silver bronze win loss draw pole won lost drawn played led
+    floor storey shipping tax vat commission"""
 )
 """A 0 or a 1 under these is a number."""
+
+FEATURES = _phrases("wifi wi-fi bluetooth nfc gps sso api hdmi usb touchscreen backup encryption")
+"""A 0 or a 1 under these is a no or a yes."""
 
 _GAMES = {"p": "Games played", "gp": "Games played", "w": "Wins", "l": "Losses", "d": "Draws"}
 _GAMES |= {"t": "Ties", "gf": "Goals scored", "ga": "Goals conceded", "gd": "Goal difference"}

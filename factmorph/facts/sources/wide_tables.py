@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
@@ -35,7 +34,6 @@ from factmorph.text.amounts import read_amount
 
 _NOT_CHOSEN, _UNWORDED = "not in --columns", "the heading makes no question"
 _SAMPLE = 200
-_SUM = re.compile(r"(?:grand |sub)?totals?:?|sum|average", re.IGNORECASE)
 
 
 class Listing(NamedTuple):
@@ -71,8 +69,6 @@ def records_of(listing: Listing) -> Iterator[SourceRecord]:
 
 
 def listing_of(written: Table, options: ReadOptions) -> Listing:
-    if written.rows[1:] and _SUM.fullmatch(next(filter(None, written.rows[-1].cells), "")):
-        written = replace(written, rows=written.rows[:-1])
     is_turned = _is_to_be_turned(written, options)
     export = read_export(turned(written) if is_turned else written)
     _refuse_a_value_as_heading(export.table)
@@ -205,13 +201,19 @@ class _Attributes:
     def _add(self, at: int) -> None:
         entry = self._described(at)
         try:
-            ticks = None if entry and entry.value != "flag" else self._ticks.column(at)
+            ticks = (
+                None
+                if entry and entry.value != "flag"
+                else self._ticks.column(at, is_declared=bool(entry))
+            )
         except Unclear as unclear:
             if not self._is_wanted(at):
                 self._reasons[at] = str(unclear)
                 return
             heading = clipped(self._table.headings[at], 60)
-            advice = f"{heading!r} has {unclear}. Write yes or no."
+            advice = (
+                f"{heading!r} has {unclear}. Write yes and no, or say in --relations what it is."
+            )
             raise self._table.problem(self._table.rows[unclear.row], advice) from None
         if ticks:
             self.flags.append(at)
