@@ -26,6 +26,7 @@ def import_facts(
     catalogue_only: bool = False,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    sheet: Names = (),
     name_column: Names = (),
     columns: Names = (),
     wide: bool = False,
@@ -45,6 +46,7 @@ def import_facts(
         encoding,
         date_order,
         wide,
+        sheet=listed(sheet),
         name_column=listed(name_column),
         columns=listed(columns),
     )

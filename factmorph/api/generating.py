@@ -61,6 +61,7 @@ def generate(
     exclude: Paths | None = None,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    sheet: Names = (),
     name_column: Names = (),
     columns: Names = (),
     update: StrPath | None = None,
@@ -98,6 +99,7 @@ def generate(
     reading = reading_options(
         earlier,
         date_order=date_order,
+        sheet=list(listed(sheet)),
         name_column=list(listed(name_column)),
         columns=list(listed(columns)),
     )

@@ -29,6 +29,7 @@ def verify(
     exclude: Paths | None = None,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    sheet: Names = (),
     name_column: Names = (),
     columns: Names = (),
 ) -> Verification:
@@ -39,7 +40,7 @@ def verify(
     facts = listed_paths(facts)
     provenance = read_provenance(Path(suite))
     reading = reading_options(
-        provenance, date_order=date_order, name_column=name_column, columns=columns
+        provenance, date_order=date_order, sheet=sheet, name_column=name_column, columns=columns
     )
     world = load_world(facts, relations, exclude, encoding=encoding, **reading)
     checked, unproved, flaws = 0, 0, []

@@ -66,6 +66,7 @@ def load_world(
     *,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    sheet: Names = (),
     name_column: Names = (),
     columns: Names = (),
     accounts: list[TableAccount] | None = None,
@@ -74,7 +75,13 @@ def load_world(
     catalogue = load_catalogue(optional_path(relations))
     options = ReadOptions(catalogue, encoding=encoding, date_order=date_order)
     struck = read_files(listed_paths(exclude), options)
-    options = replace(options, wide=True, name_column=listed(name_column), columns=listed(columns))
+    options = replace(
+        options,
+        wide=True,
+        sheet=listed(sheet),
+        name_column=listed(name_column),
+        columns=listed(columns),
+    )
     with _opening(listed_paths(facts), options, accounts) as base:
         return build_world(base, catalogue, [row for row in struck if isinstance(row, Fact)])
 
@@ -95,6 +102,7 @@ def init_relations(
     output: StrPath,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    sheet: Names = (),
     name_column: Names = (),
     columns: Names = (),
 ) -> list[str]:
@@ -110,6 +118,7 @@ def init_relations(
         None,
         encoding=encoding,
         date_order=date_order,
+        sheet=sheet,
         name_column=name_column,
         columns=columns,
     )
@@ -130,6 +139,7 @@ def check_facts(
     exclude: Paths | None = None,
     encoding: str = "utf-8",
     date_order: DateOrder | None = None,
+    sheet: Names = (),
     name_column: Names = (),
     columns: Names = (),
 ) -> FactCheck:
@@ -141,6 +151,7 @@ def check_facts(
             exclude,
             encoding=encoding,
             date_order=date_order,
+            sheet=sheet,
             name_column=name_column,
             columns=columns,
         )
@@ -185,11 +196,14 @@ def export_prolog(
     output: StrPath,
     relations: StrPath | None = None,
     exclude: Paths | None = None,
+    sheet: Names = (),
     name_column: Names = (),
     columns: Names = (),
 ) -> None:
     """Write the usable facts, the catalogue and the built-in rules as one Prolog file."""
     facts, exclude = listed_paths(facts), listed_paths(exclude)
     refuse_to_overwrite(output, facts, relations, exclude)
-    world = load_world(facts, relations, exclude, name_column=name_column, columns=columns)
+    world = load_world(
+        facts, relations, exclude, sheet=sheet, name_column=name_column, columns=columns
+    )
     write_lines(Path(output), prolog_lines(world))

@@ -153,7 +153,9 @@ def export(
     facts: _Facts = None,
     prolog: Annotated[bool, flag("", "Write Prolog, which is the default.", rare=True)] = False,
     *,
-    sources: Annotated[Sources, Take(only=["relations", "exclude", "name_column", "columns"])],
+    sources: Annotated[
+        Sources, Take(only=["relations", "exclude", "sheet", "name_column", "columns"])
+    ],
 ) -> None:
     factmorph.export_prolog(facts, output=output, **sources.given())
     print(printable(f"Wrote {output}"))

@@ -86,6 +86,9 @@ class Sources(FactFiles):
     date_order: Literal["dmy", "mdy"] | None = setting(
         None, "How to read a date such as 03/04/2020.", "dmy|mdy", everyday=True, key=False
     )
+    sheet: tuple[str, ...] = setting(
+        (), "Read this sheet of a workbook, and no other. Repeatable.", "NAME", everyday=True
+    )
     name_column: tuple[str, ...] = setting(
         (), "The column that names a table's rows. Repeatable.", "NAME", everyday=True
     )

@@ -23,7 +23,7 @@ def read_provenance(suite: Path) -> Provenance | None:
         raise InvalidInput(f"{sidecar}: {first_problem(error)}. Restore or delete it.") from None
 
 
-READING_OPTIONS = ("date_order", "name_column", "columns")
+READING_OPTIONS = ("date_order", "sheet", "name_column", "columns")
 """Those that say how tables are read. They hold for whatever is done with the suite later."""
 
 

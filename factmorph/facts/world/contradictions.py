@@ -10,6 +10,7 @@ from typing import NamedTuple
 from factmorph.facts.catalogue import Catalogue
 from factmorph.facts.catalogue.schema import TimeRule
 from factmorph.facts.world.classes import Profile
+from factmorph.facts.world.likeness import namesakes
 from factmorph.records.cases import Triple
 from factmorph.records.facts import UNKNOWN, Fact
 from factmorph.text.dates import year_of
@@ -126,6 +127,7 @@ def several_values(pool: Pool) -> Iterator[Contradiction]:
 def several_spellings(pool: Pool, ids: Container[str]) -> Iterator[Contradiction]:
     """Plain labels that may be one thing, such as "Jose Ruiz" and "José Ruiz", or 5 and 5.00."""
     mentions: dict[str, list[Triple]] = defaultdict(list)
+    groups: list[list[str]] = []
     for id_, relation in pool.catalogue.relations.items():
         # Two spellings of a value do harm only where the one would prove the other false.
         only_asked = relation.ask_recorded and not (relation.one_value or relation.complete)
@@ -134,10 +136,12 @@ def several_spellings(pool: Pool, ids: Container[str]) -> Iterator[Contradiction
             for end in fact[::2] if by_spelling else fact[:1]:
                 if end not in ids:
                     mentions[end].append(fact)
+        if by_spelling:
+            groups += namesakes({fact[2] for fact in pool.believed[id_] if fact[2] not in ids})
     spellings = defaultdict(list)
     for label in mentions:
         spellings[_spelling(label)].append(label)
-    for labels in spellings.values():
+    for labels in {frozenset(x): x for x in (*groups, *spellings.values()) if x[1:]}.values():
         if len(labels) > 1:
             facts = dict.fromkeys(fact for label in labels for fact in mentions[label])
             yield Contradiction(f"several spellings: {', '.join(labels)}", tuple(facts))

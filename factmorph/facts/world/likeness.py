@@ -9,6 +9,21 @@ from factmorph.text.words import folded
 
 _TYPO = 0.82
 
+_NO_INITIAL = {"the", "of", "and"}
+_OTHER_NAMES = {
+    name: names[0]
+    for names in (
+        ("usa", "us", "unitedstates", "unitedstatesofamerica", "america"),
+        ("uk", "gb", "unitedkingdom", "greatbritain", "britain"),
+        ("netherlands", "holland"),
+        ("czechia", "czechrepublic"),
+        ("turkey", "turkiye"),
+        ("grey", "gray"),
+        ("aluminium", "aluminum"),
+    )
+    for name in names
+}
+
 _Words = tuple[str, ...]
 
 
@@ -26,6 +41,23 @@ class KnownNames:
         words = _words(name)
         near = (other for key in _keys(words) for other in self._near.get(key, ()))
         return "".join(words) in self._joined or any(_alike(words, other) for other in near)
+
+
+def namesakes(values: Iterable[str]) -> list[list[str]]:
+    """The groups of one column's values that may be one: USA, U.S.A. and United States."""
+    groups, initials = defaultdict(list), {}
+    for value in sorted(values):
+        text = re.sub(r"^the ", "", folded(value).replace("&", " and "))
+        # Marks tell 1.5 from 15, and A- from A.
+        key = re.sub(r"(?<=[^\W\d])(?:[.'’]|-(?=\w))|[\s_,](?!\d)|(?<=\D) ", "", text)
+        groups[key := _OTHER_NAMES.get(key, key)].append(value)
+        words = [word for word in text.split() if word not in _NO_INITIAL]
+        if len(words) > 1 and all(map(str.isalpha, words)):
+            initials[key] = "".join(word[0] for word in words)
+    for key, short in initials.items():
+        if short != key and any(value.isupper() for value in groups.get(short, ())):
+            groups[short] += groups.pop(key)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def _words(name: str) -> _Words:
