@@ -300,6 +300,7 @@ def test_the_chosen_columns_say_which_way_round_a_table_is(saved):
         (PLANS, {"name_column": "product"}, "row 3: 'Lamp Club' also names row 2"),
         ("Product,Price\nDesk,$4\nDesk,$5\n", {}, "row 3: 'Desk' also names row 2"),
         ("Product,Price\nDesk,$4\n-,$5\n", {}, "row 3: 'Product' is empty"),
+        ("Product,Photo\nDesk,a.png\n", {}, r"no facts to ask. Left out: 'Photo' \(links"),
         ("Price,Weight\n$4,1 kg\n$5,2 kg\n", {}, "no column seems to name the rows"),
     ],
 )

@@ -28,6 +28,15 @@ NOUNS_FOR = {
 }
 """Whole headings that are not the noun that they stand for."""
 
+PHRASES = {
+    r"^no of\b": "number of",
+    r"^date (start|finish|end)$": r"\1 date",
+    r"^(goals|points|tries|runs) for$": r"\1 scored",
+    r"^(goals|points|tries|runs) against$": r"\1 conceded",
+    r"\bpositions ([A-Z]{2,3}\b)": r"position in \1",
+}
+"""Patterns, and what is said for them."""
+
 SHORT_WORDS = word_set("os ph hp pc ip iq ui ai 3g 4g 5g 3d 4k gym")
 """They look like abbreviations that only a table's author would know, but people say them."""
 

@@ -145,27 +145,26 @@ def _plain(name: str) -> str:
 
 def _spoken(name: str) -> str:
     """Without the marks and short forms that only headings have."""
+    name = _plain(words_apart(name))
     name = re.sub(r"[A-Z][a-z]+(?= ?\(s\)|'s\b)", lambda word: word[0].lower(), name)
-    name = re.sub(
-        r"(?<=[a-z])(?=[%#])", " ", re.sub(r"^date (start|finish|end)$", r"\1 date", name)
-    )
-    name = re.sub(r" ?\(s\)|[*†‡]| [¹²³]$|\(\w?\d*\)$", "", _plain(words_apart(name))).strip()
-    name = re.sub(r"^no of\b", "number of", name)
+    name = re.sub(r" ?\(s\)|[*†‡]| [¹²³]$|\(\w?\d*\)$", "", name).strip()
+    name = re.sub(r"(?<=[a-z])(?=[%#])", " ", name)
     if name.isupper() and name.lower() in ("date", "name", "year", "size", "type", "city", "time"):
         name = name.lower()
     # "Runner-up" and "(Night)" are plain words, but "Wi-Fi" is a name.
     name = re.sub(r"\b[A-Z][a-z]+\b(?!-[A-Z])", _lowered, name)
-    words = (
-        lexicon.SHORT_FORMS.get(key := word.lower()) or lexicon.SHORT_FORMS.get(key[:-1], word)
-        if word.endswith(".")
-        else lexicon.SHORT_FORMS.get(word, word)
-        for word in name.split()
-    )
-    name = " ".join(x.title() if x in lexicon.PROPER else x for x in words)
     name = re.sub(r"\b[2-8][gkd]\b", lambda word: word[0].upper(), name)
-    name = re.sub(r"^(goals|points|tries|runs) for$", r"\1 scored", name)
-    name = re.sub(r"^(goals|points|tries|runs) against$", r"\1 conceded", name)
+    name = " ".join(map(_in_full, name.split()))
+    for pattern, phrase in lexicon.PHRASES.items():
+        name = re.sub(pattern, phrase, name)
     return lexicon.NOUNS_FOR.get(name.lower(), name)
+
+
+def _in_full(word: str) -> str:
+    if word in lexicon.PROPER:
+        return word.title()
+    forms = (word.lower(), word.lower()[:-1]) if word.endswith(".") else (word,)
+    return next((lexicon.SHORT_FORMS[x] for x in forms if x in lexicon.SHORT_FORMS), word)
 
 
 def _lowered(word: re.Match[str]) -> str:

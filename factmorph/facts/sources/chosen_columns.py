@@ -8,7 +8,7 @@ from factmorph.facts.catalogue import spelling
 from factmorph.facts.sources.column_roles import key_of
 from factmorph.facts.sources.headings import read_heading
 from factmorph.facts.sources.options import ReadOptions
-from factmorph.records.facts import SourceRecord, TableAccount
+from factmorph.records.facts import Column, SourceRecord, TableAccount
 from factmorph.terminal import clipped
 
 _log = logging.getLogger(__name__)
@@ -27,11 +27,13 @@ def accounted(
 ) -> Iterator[SourceRecord]:
     """The records, less the tables' accounts. Those go into `accounts`, or their notes to the log.
 
-    At the end, a chosen column that no table had is refused.
+    At the end, a chosen column that no table had is refused, and so are tables with none to ask.
     """
     seen = [] if accounts is None else accounts
+    has_columns = False
     for record in records:
         if type(record) is not TableAccount:
+            has_columns |= type(record) is Column
             yield record
             continue
         seen.append(record)
@@ -43,6 +45,16 @@ def accounted(
             _log.warning("%s has no effect, as no wide table is read.", flag)
         elif unknown := [x for x in _names(headings, typed) if not _matches(headings, x)]:
             raise InvalidInput(f"{flag} has no {unknown[0]!r}. Choose from {listed(headings)}.")
+    if seen and not has_columns:
+        raise _nothing_to_ask(seen[0])
+
+
+def _nothing_to_ask(account: TableAccount) -> InvalidInput:
+    reasons = "; ".join(f"{listed(some)} ({why})" for why, some in account.left_out.items())
+    return InvalidInput(
+        f"{account.source} holds no facts to ask. Left out: {reasons or 'nothing'}. Give it a "
+        "column for each attribute, or choose some with --columns."
+    )
 
 
 def listed(headings: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import spelling
 from factmorph.facts.catalogue.lexicon import COMPETITORS, PEOPLE, SIDES
+from factmorph.facts.catalogue.phrasing import is_plural
 from factmorph.facts.catalogue.schema import FLAGS, YES
 from factmorph.facts.sources import vocabulary
 from factmorph.facts.sources.cells import is_value, parts_of
@@ -203,6 +204,9 @@ class _Columns:
         contests = [x for x in self._headed(vocabulary.CONTESTS) if self._is_filled(x)]
         if key == "year" and contests[:1] == [at + 1]:
             return [at, contests[0]]
+        years = [x for x in self._headed(frozenset({"year"})) if self._is_filled(x)]
+        if at in contests and years:
+            return [years[0], at]
         tiers = [x for x in self._headed(vocabulary.TIERS) if x != at and x in self._texts]
         if is_shared and tiers and self._is_filled(at) and not self._is_a_time(at):
             return [at, tiers[0]]
@@ -268,11 +272,13 @@ def _kind(table: Table, naming: Sequence[int]) -> str:
     keys = [key_of(table.headings[at]) for at in naming]
     if keys[0] == "year" and vocabulary.CONTESTS.intersection(keys):
         return "occasion"
+    names = table.column(naming[0])[:_SAMPLE]
+    if keys[0] in vocabulary.CONTESTS and all(map(_YEARS.search, names)):
+        return "occasion"
     if keys[0] in vocabulary.GIVEN_NAMES:
         return "entry"
     if keys[0] in vocabulary.HOME_SIDES and keys[1:]:
         return "fixture"
-    names = table.column(naming[0])[:_SAMPLE]
     if keys[0] in vocabulary.TIMES and not re.search(r"\d", "".join(names)):
         return "item"
     if keys[0].rpartition(" ")[2] == "date":
@@ -304,11 +310,12 @@ def _name(table: Table, cells: Sequence[str], naming: Sequence[int]) -> str:
 
 def _phrase(table: Table, name: str, naming: Sequence[int], kind: str) -> str:
     if kind == "occasion":
-        return f"the {name}"
+        lacks_a_noun = key_of(table.headings[naming[0]]) == "games" and "Games" not in name
+        return f"the {name.removeprefix('The ')}{' Games' * lacks_a_noun}"
     if kind == "season" and _YEARS.fullmatch(name):
         return f"the {name} season"
     if re.fullmatch(r"\d+(?:st|nd|rd|th)", name) and kind != "item":
-        return f"the {name} {kind}"
+        return f"the {name} {kind.removesuffix('s') if is_plural(kind) else kind}"
     if not name.rstrip(".").isdecimal() or (kind in vocabulary.TIMES and len(name) > 2):
         return ""
     heading = table.headings[naming[0]]

@@ -34,6 +34,7 @@ from factmorph.text.amounts import read_amount
 
 _NOT_CHOSEN, _UNWORDED = "not in --columns", "the heading makes no question"
 _SAMPLE = 200
+_LONGEST_QUOTED = 3
 
 
 class Listing(NamedTuple):
@@ -156,8 +157,10 @@ class _Attributes:
             else:
                 self._add(at)
         unworded = [at for at in self.read if not self._is_wanted(at) and not self._has_words(at)]
-        # A table of nothing but such columns is still asked, with their headings in quotes.
-        for at in unworded if len(unworded) < len(self.read) else ():
+        # A table of nothing but such columns is still asked, with its short headings in quotes.
+        if len(unworded) == len(self.read):
+            unworded = [at for at in unworded if len(table.headings[at].split()) > _LONGEST_QUOTED]
+        for at in unworded:
             del self.read[at]
             self._reasons[at] = _UNWORDED
 
