@@ -200,6 +200,16 @@ def test_a_few_zeros_and_ones_under_a_plain_noun_prove_no_no(saved):
     }
 
 
+def test_a_translation_is_the_rows_name_only_beside_it(asked):
+    assert asked("City,German\nMilan,Mailand\n") == {"What is the German name of Milan?": "Mailand"}
+    assert "Graf" not in asked("City,Ruler,German\nMilan,Count,Graf\n").values()
+
+
+def test_no_one_is_asked_whether_a_shorter_wait_is_a_lower_frequency(asked):
+    found = asked("Line,Frequency\nRed,20 minutes\nBlue,30 minutes\n")
+    assert set(found.values()) == {"20 minutes", "30 minutes"}
+
+
 def test_an_x_that_could_be_either_is_never_guessed(saved):
     path = saved("Plan,SSO,API\nBasic,,\nPro,✓,X\n")
     assert account_of(path).left_out == {"an X that could be yes or no": ("API",)}

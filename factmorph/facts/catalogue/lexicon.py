@@ -93,6 +93,8 @@ COUNTABLE = word_set(
     warranty whiteboard zip domain discount deposit"""
 )
 """A thing has "a" one of these."""
+LABELS = word_set("category class type tier grade event discipline model")
+"""Their values may look like amounts, such as the "400 m" of an event, but are names."""
 
 UNCOUNTED = word_set(
     """sales earnings savings proceeds costs expenses fees wages taxes revenues profits assets

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from factmorph.facts.catalogue import lexicon
 from factmorph.facts.catalogue.schema import FLAGS, Value
 from factmorph.text.amounts import read_amount
+from factmorph.text.numerals import SMALL_NUMBERS
 from factmorph.text.units import units_spelt
 
 Sort = Literal["time", "count", "amount", "text"]
@@ -88,8 +89,7 @@ def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasi
 def comparisons(name: str, values: Sequence[str], kind: str) -> dict[str, tuple[str, str]]:
     """For each key of the catalogue that compares two things: a relation's name and wording."""
     said, is_date = phrasing(name, values, kind), kind_of_value(values) == "date"
-    # That week 1 comes before week 2 needs no table, and "the date" of a player orders nothing.
-    if said.noun == "date" and kind in {*lexicon.OCCASIONS, *lexicon.COMPETITORS, "stage"}:
+    if not _has_an_order(said.noun, values, kind):
         return {}
     is_price = any(amount.is_price for amount in filter(None, map(read_amount, values)))
     if is_price and said.noun in ("price", "cost") and kind not in lexicon.OCCASIONS:
@@ -124,9 +124,22 @@ def words_apart(heading: str) -> str:
     return " ".join(word.lower() if word.istitle() else word for word in words)
 
 
+def _has_an_order(noun: str, values: Sequence[str], kind: str) -> bool:
+    """Whether people would compare two rows by it, and agree on which is less."""
+    if noun == "date":  # That week 1 comes before week 2 needs no table.
+        return kind not in {*lexicon.OCCASIONS, *lexicon.COMPETITORS, "stage"}
+    if _head(noun) in ("frequency", "speed", "pace"):  # Every 20 minutes is more than every 30.
+        return not any(x.scale[0] in _DURATIONS for x in filter(None, map(read_amount, values)))
+    return _head(noun) not in lexicon.LABELS
+
+
 def says_yes_or_no(name: str) -> bool:
     """Whether it reads as a claim about a row, as "in stock" and "has wifi" do."""
     return not _of_a_flag(_spoken(name), "").startswith("{subject} [has|") or name[:4] == "has "
+
+
+def is_a_language(name: str) -> bool:
+    return name.lower().removeprefix("in ") in lexicon.LANGUAGES
 
 
 def is_plural(name: str) -> bool:
@@ -236,9 +249,8 @@ def _is_verbal(name: str, sort: Sort) -> bool:
 
 def _as_a_noun(name: str, sort: Sort, values: Sequence[str]) -> str:
     """Empty for words that need a noun which the table does not give."""
-    language = name.lower().removeprefix("in ")
-    if sort == "text" and language in lexicon.LANGUAGES:
-        return f"{language.title()} name"
+    if sort == "text" and is_a_language(name):
+        return f"{name.split()[-1].title()} name"
     amounts = list(filter(None, map(read_amount, values)))
     if sort == "amount" and name in lexicon.PLANS and all(x.is_price for x in amounts):
         return f"{name.title()} price"
@@ -250,7 +262,7 @@ def _as_a_noun(name: str, sort: Sort, values: Sequence[str]) -> str:
         return f"{name} time"
     if sort == "amount" and name == "total":
         return name
-    if sort == "count" and name in lexicon.PEOPLE:
+    if sort == "count" and (name in lexicon.PEOPLE or name.split()[-1] in SMALL_NUMBERS):
         return ""
     if name in ("phone", "telephone") and all(re.search(r"\d{2}", text) for text in values):
         return f"{name} number"

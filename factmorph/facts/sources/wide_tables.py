@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import INSTANCE_OF, spelling
-from factmorph.facts.catalogue.phrasing import natural_phrasing
+from factmorph.facts.catalogue.phrasing import is_a_language, natural_phrasing
 from factmorph.facts.catalogue.schema import Relation
 from factmorph.facts.sources import column_roles as roles
 from factmorph.facts.sources import vocabulary
@@ -235,7 +235,13 @@ class _Attributes:
     def _has_words(self, at: int) -> bool:
         heading, cells = self.read[at]
         values = [value for cell in cells for value in cell if value != UNKNOWN][:_SAMPLE]
-        return natural_phrasing(heading.name, values, self._naming.kind) is not None
+        said = natural_phrasing(heading.name, values, self._naming.kind)
+        # A column headed "Russian" translates the one before it, which may not be the name.
+        if said and is_a_language(heading.name) and said.noun.endswith(" name"):
+            keys = map(roles.key_of, self._table.headings[:at])
+            before = [x for x, key in enumerate(keys) if not is_a_language(key)]
+            return bool(before) and before[-1] in self._naming.columns
+        return said is not None
 
 
 def _id(text: str) -> str:
