@@ -16,6 +16,7 @@ from factmorph.gating.gate import apply_gate
 from factmorph.gating.recording import record_baseline
 from factmorph.gating.report import gate_markdown, withdraw_summary
 from factmorph.gating.requirements import Requirements
+from factmorph.gating.support import support_in
 from factmorph.harness import Spent
 from factmorph.records.calibrations import Calibration
 from factmorph.records.gates import GateOutcome
@@ -54,6 +55,7 @@ def test(
     judging: Judging | None = None,
     limits: Limits | None = None,
     oracle: Calibration | StrPath | None = None,
+    keyless: bool = False,
     detectors: Sequence[str] = (),
     detector_settings: DetectorSettings | None = None,
     only: Collection[str] = (),
@@ -93,6 +95,7 @@ def test(
             judging=judging,
             limits=limits,
             oracle=oracle,
+            keyless=keyless,
             detectors=detectors,
             detector_settings=detector_settings,
             only=only,
@@ -144,17 +147,23 @@ def _gate_or_record(
     access = run.access or Access()
     if not (updating and required.baseline):
         return apply_gate(run.path, required, access, progress)
-    require_keyed(run, "a baseline")
+    _require_something_to_keep(run)
     outcome = apply_gate(run.path, required.model_copy(update={"baseline": None}), access, progress)
     if outcome.status in ("broken", "failed") or outcome.needs_a_judge:
         return outcome
-    if not (run.summary.verdicts["correct"] or run.summary.verdicts["abstained"]):
+    verdicts = run.summary.verdicts
+    if run.summary.keyed_cases and not (verdicts["correct"] or verdicts["abstained"]):
         why = "The model got nothing right, so no baseline was recorded."
-        if run.summary.verdicts["undecided"]:
+        if verdicts["undecided"]:
             why = "No reply is known to be right, so no baseline was recorded. Add --judge SPEC."
         return outcome.model_copy(update={"powerless": why})
     recorded = record_baseline(run, required.baseline, access, required.max_unscored, progress)
     return outcome.model_copy(update={"recorded": recorded})
+
+
+def _require_something_to_keep(run: Run) -> None:
+    if not (run.summary.support and run.summary.support.unsupported_rate):
+        require_keyed(run, "a baseline")
 
 
 def gate(
@@ -171,6 +180,7 @@ def gate(
     max_flagged_rate: float | None = None,
     max_oracle_score: float | None = None,
     min_factscore: float | None = None,
+    max_unsupported_rate: float | None = None,
     slice_limit: str | Iterable[str] = (),
     must_pass: str | Iterable[str] = (),
     max_unscored: float | None = None,
@@ -190,8 +200,9 @@ def gate(
     confirmed ones fail the gate. `options` and `judging` give what a run folder does not store,
     such as headers and the judge's server. A `Run` that this process made needs neither.
 
-    `max_flagged_rate`, `max_oracle_score` and `min_factscore` limit estimates, which the run must
-    hold. Nothing else counts a keyless case.
+    `max_flagged_rate`, `max_oracle_score`, `min_factscore` and `max_unsupported_rate` limit
+    estimates, which the run must hold. The last is the share of replies that seem to say more than
+    their contexts, and it is set against the baseline too. Nothing else counts a keyless case.
     """
     summary = None if markdown is None else Path(markdown).absolute()
     if summary:
@@ -224,9 +235,10 @@ def save_baseline(
     """
     stored = load_run(run)
     require_current(stored)
-    require_keyed(stored, "a baseline")
+    _require_something_to_keep(stored)
     require_sound(stored, build(Checks, {"max_unscored": max_unscored}).max_unscored)
-    write_baseline(Path(output), baseline_of(stored, judged_cases(stored.outcomes())))
+    support = support_in(stored, stored.outcomes())
+    write_baseline(Path(output), baseline_of(stored, judged_cases(stored.outcomes()), support))
     return Path(output)
 
 

@@ -108,7 +108,8 @@ def _keyed(cases: Iterable[Case]) -> Iterator[Case]:
     for case in cases:
         if not case.answer:
             raise InvalidInput(
-                f"The case {case.question!r} has no answer. Give it one, or name an oracle."
+                f"The case {case.question!r} has no answer. Give it one, or name an oracle. "
+                "If the model returns contexts, keyless=True will do."
             )
         yield case
 

@@ -41,6 +41,7 @@ def run(
     detectors: Sequence[str] = (),
     detector_settings: DetectorSettings | None = None,
     oracle: Calibration | StrPath | None = None,
+    keyless: bool = False,
     limits: Limits | None = None,
     prices: Prices | None = None,
     only: Collection[str] = (),
@@ -72,8 +73,10 @@ def run(
     them, and `hunt` spends further calls near the failures. `detectors` score each answer, for
     `evaluate` and `calibrate`.
 
-    With `oracle` or `detectors`, a case may lack its answer. The calibration `oracle` then gives
-    each such reply an estimate, which no proved rate counts. It searches the index of
+    A reply that comes with contexts is checked against them, as an estimate: `summary.support`.
+
+    With `keyless`, `oracle` or `detectors`, a case may lack its answer. The calibration `oracle`
+    gives each such reply an estimate, which no proved rate counts. It searches the index of
     `detector_settings`, if that names one.
 
     A run that met errors or a budget is returned too, so check `summary.complete`.
@@ -88,7 +91,7 @@ def run(
         if log := open_log(stack, suite, reading, model):
             refuse_for_a_log(options, prompting, diagnose=diagnose, with_reasons=reasons, hunt=hunt)
         selection = stack.enter_context(
-            select(suite, only, limit, shard, encoding, scoring, reading, model, log)
+            select(suite, only, limit, shard, encoding, scoring or keyless, reading, model, log)
         )
         tested = log or _opened(stack, model, options, scoring=scoring)
         folder = stack.enter_context(writing(path))

@@ -29,7 +29,16 @@ from factmorph.cli.runs import Cache, Detectors, Only, Reuse, Tuning, refuse_idl
 from factmorph.errors import BrokenRun
 from factmorph.settings import Setting
 from factmorph.settings.asking import Judging, Limits, ModelOptions, Prompting
-from factmorph.settings.jobs import BASELINE, LIMIT, MODEL, ORACLE, SUITE, Checks, SuiteReading
+from factmorph.settings.jobs import (
+    BASELINE,
+    KEYLESS,
+    LIMIT,
+    MODEL,
+    ORACLE,
+    SUITE,
+    Checks,
+    SuiteReading,
+)
 from factmorph.terminal import printable
 
 if TYPE_CHECKING:
@@ -56,6 +65,7 @@ def test(
     limit: Annotated[int | None, replace(LIMIT, everyday=False)] = None,
     only: Only = None,
     oracle: Annotated[Path | None, ORACLE] = None,
+    keyless: Annotated[bool, KEYLESS] = False,
     detectors: Detectors = None,
     *,
     reading: SuiteReading,
@@ -86,6 +96,7 @@ def test(
             judging=judging,
             limits=limits,
             oracle=oracle,
+            keyless=keyless,
             detectors=detectors or (),
             detector_settings=tuning,
             only=only or (),

@@ -31,6 +31,7 @@ from factmorph.settings.asking import Judging, Limits, ModelOptions, Prompting
 from factmorph.settings.detectors import DetectorSettings
 from factmorph.settings.jobs import (
     DETECTORS,
+    KEYLESS,
     LIMIT,
     MODEL,
     ORACLE,
@@ -83,6 +84,7 @@ def run(
         bool, flag("", "Have the model list its facts, and check them.", rare=True)
     ] = False,
     oracle: Annotated[Path | None, ORACLE] = None,
+    keyless: Annotated[bool, KEYLESS] = False,
     detectors: Detectors = None,
     detector_nli_model: Annotated[
         str | None, flag("NAME", "An NLI model for the detectors alone.", rare=True)
@@ -125,7 +127,7 @@ def run(
         from factmorph.reports.forecast import forecast_text
 
         with interruptible("Nothing was asked."):
-            keyless = bool(oracle or detectors)
+            keyless = bool(keyless or oracle or detectors)
             forecast = running.dry_run(suite, output=output, keyless=keyless, **asking)
         print(forecast_text(forecast, has_judge=judging.judge is not None))
         if diagnose or hunt:
@@ -150,6 +152,7 @@ def run(
             detectors=detectors or (),
             detector_settings=tuning.model_copy(update={key: x for key, x in own.items() if x}),
             oracle=oracle,
+            keyless=keyless,
             ask_again=ask_again,
             progress=True,
             **asking,

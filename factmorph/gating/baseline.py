@@ -14,39 +14,57 @@ from factmorph.records.baselines import BASELINE_FORMAT, Baseline, BaselineCase
 from factmorph.runs.folder import Run
 from factmorph.runs.pairs import JudgedCase
 from factmorph.runs.retrieval import retrieval_by_qid
+from factmorph.runs.support import CaseSupport, RunSupport
 from factmorph.terminal import clipped, one_line
 
 _QUESTION_KEPT = 120
 _HOW_TO_SAVE = "Record one with `factmorph test --update-baseline` or `factmorph baseline RUN`."
 
 
-def baseline_of(run: Run, cases: Iterable[JudgedCase]) -> Baseline:
+def baseline_of(
+    run: Run, cases: Iterable[JudgedCase], support: RunSupport | None = None
+) -> Baseline:
     """With what was retrieved, so that a later gate can tell that it no longer is."""
     retrieval = retrieval_by_qid(run.results()) if run.summary.retrieval else {}
+    checked = {case.qid: case for case in support.cases} if support else {}
+    keyed = (
+        BaselineCase(
+            verdicts=case.verdicts,
+            undecided=case.undecided or None,
+            retrieval=retrieval.get(case.qid),
+            support=checked[case.qid].outcomes if checked else None,
+            question=question_of(case),
+            qid=case.qid,
+            digest=case.digest,
+            topic=topic_of(case),
+        )
+        for case in cases
+    )
+    keyless = (
+        BaselineCase(
+            verdicts=("keyless",),
+            support=case.outcomes,
+            question=question_of(case),
+            qid=case.qid,
+            digest=short_hash(case.question)[:8],
+        )
+        for case in checked.values()
+        if case.is_keyless
+    )
     return Baseline(
         settings=run.info.settings,
         reader=run.info.reader,
-        cases=tuple(
-            BaselineCase(
-                verdicts=case.verdicts,
-                undecided=case.undecided or None,
-                retrieval=retrieval.get(case.qid),
-                question=question_of(case),
-                qid=case.qid,
-                digest=case.digest,
-                topic=topic_of(case),
-            )
-            for case in cases
-        ),
+        checker=support.counts.checker if support else None,
+        cases=(*keyed, *keyless),
     )
 
 
 def with_steadiness(baseline: Baseline, steady: Mapping[str, int]) -> Baseline:
-    cases = (case.model_copy(update={"steady": steady[case.qid]}) for case in baseline.cases)
+    cases = (case.model_copy(update={"steady": steady.get(case.qid)}) for case in baseline.cases)
     return baseline.model_copy(update={"cases": tuple(cases)})
 
 
-def question_of(case: JudgedCase) -> str:
+def question_of(case: JudgedCase | CaseSupport) -> str:
     """The same words after another history are another question."""
     question = clipped(one_line(case.question), _QUESTION_KEPT)
     return f"{question} [{case.setting}]" if case.setting else question

@@ -31,6 +31,7 @@ _TITLES: dict[Status, str] = {
 }
 _NAMED_IN_THE_CONCLUSION = 2
 _QUOTED = 80
+_SENTENCE_QUOTED = 300
 
 
 def status_title(outcome: GateOutcome) -> str:
@@ -38,12 +39,26 @@ def status_title(outcome: GateOutcome) -> str:
 
 
 def conclusion(outcome: GateOutcome) -> str:
-    """Why the gate ended as it did."""
+    """Why the gate ended as it did, and which claims it could not judge."""
+    support = outcome.support
+    if support and support.in_doubt and outcome.status == "inconclusive":
+        alone = outcome.model_copy(update={"support": None})
+        rest = "" if alone.passed else f" {_reasons(alone)}"
+        return f"Unsupported claims may have risen. {support.gap}{rest}"
+    return f"{_reasons(outcome)} {support.gap if support else ''}".rstrip()
+
+
+def _reasons(outcome: GateOutcome) -> str:
     if outcome.broken:
         return f"{outcome.broken} This is neither a pass nor a regression."
     if outcome.status == "failed":
         blame = [blame_text(outcome.retrieval)] if outcome.retrieval else []
-        failures = (*_failures(outcome), *blame, *_missed_estimates(outcome))
+        failures = (
+            *_failures(outcome),
+            *blame,
+            *_missed_estimates(outcome),
+            *_unsupported(outcome),
+        )
         return " ".join(failures) + _oracle_caution(outcome)
     if outcome.needs_a_judge:
         return " ".join([*_open_checks(outcome), _judge_advice(outcome)])
@@ -58,17 +73,26 @@ def conclusion(outcome: GateOutcome) -> str:
 
 def _what_held(outcome: GateOutcome) -> str:
     held = list(_breaks_on_a_pass(outcome.breaks)) if outcome.breaks else []
-    if outcome.comparison:
+    if outcome.comparison and outcome.comparison.changes:
         held.append("No drop from the baseline beyond noise.")
         if same := outcome.comparison.same_undecided:
             held.append(
                 f"{counted(same, 'undecided reply', 'undecided replies')} unchanged, word for word."
             )
-    if recorded := outcome.recorded:
+    if outcome.support and outcome.support.change:
+        held.append("No rise in unsupported claims beyond noise, which is an estimate.")
+    if (recorded := outcome.recorded) and recorded.cases:
         held.append(
             f"{recorded.steadily_right:,} of {counted(recorded.cases, 'case')} were right each of "
             f"the {recorded.observations} times that they were asked."
         )
+    if (
+        outcome.recorded
+        and outcome.support
+        and outcome.support.counts
+        and (rate := outcome.support.counts.unsupported_rate)
+    ):
+        held.append(f"An estimated {percent(rate.value)} of the replies make unsupported claims.")
     if outcome.limits:
         held.append(f"{counted(len(outcome.limits), 'limit')} met.")
     if outcome.must_pass:
@@ -255,6 +279,27 @@ def _missed_estimates(outcome: GateOutcome) -> Iterator[str]:
             yield f"{name} is unknown: the model declined every question."
 
 
+def _unsupported(outcome: GateOutcome) -> Iterator[str]:
+    if (support := outcome.support) is None:
+        return
+    if support.change and support.failed:
+        yield (
+            "The estimated share of replies with claims that their contexts do not support rose "
+            f"by {_points(support.change.difference.value)}, more than noise explains."
+        )
+    if claims_are_at_fault(outcome):
+        note = support.claims[0]
+        who = f"The replies to {note.cases:,} cases say" if note.cases > 1 else "One reply says"
+        yield f"{who} {_quoted_last(clipped(one_line(note.span.sentence), _SENTENCE_QUOTED))}"
+
+
+def claims_are_at_fault(outcome: GateOutcome) -> bool:
+    """Whether the gate failed on unsupported claims, and has some to show."""
+    is_missed = any(check.metric == "unsupported_rate" for check in outcome.missed_estimates)
+    support = outcome.support
+    return bool(support and support.claims and (support.failed or is_missed))
+
+
 def _unanswered_text(name: str, answered: float) -> str:
     return f"{name} meets no limit, as only {percent(answered)} of the questions got an answer."
 
@@ -262,6 +307,8 @@ def _unanswered_text(name: str, answered: float) -> str:
 def _oracle_caution(outcome: GateOutcome) -> str:
     """It ends the conclusion, which is all that many readers of a CI log see."""
     oracle = outcome.estimates.oracle if outcome.estimates else None
-    relied_on = any(check.metric != "factscore" for check in outcome.estimate_limits)
+    relied_on = any(
+        check.metric in ("flagged_rate", "oracle_score") for check in outcome.estimate_limits
+    )
     drifted = relied_on and oracle and oracle.changes
     return " The oracle is not calibrated for this run." if drifted else ""

@@ -16,6 +16,7 @@ from factmorph.records.gates import (
     FlaggedNote,
     GateOutcome,
     LimitCheck,
+    UnsupportedNote,
 )
 from factmorph.records.verdicts import Label
 from factmorph.reports.estimates import NAMES, TITLE, keyless_remarks
@@ -31,6 +32,7 @@ from factmorph.reports.retrieval import note_text
 from factmorph.reports.settings import setting_text
 
 _SLICES_SHOWN = 4
+_CHANGE_HEADER = ("baseline", "run", "points (95% interval)", "p", "")
 _ESTIMATES_HEADER = (TITLE, "limit", "run (95% interval)", "")
 
 
@@ -60,12 +62,24 @@ def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
     lines += _asked_again_lines(outcome.breaks)
     lines += [("Wrote", outcome.recorded.path)] if outcome.recorded else []
     lines += [("Report", outcome.report)] if outcome.report else []
-    lines += _oracle_lines(outcome)
+    lines += _oracle_lines(outcome) + _support_lines(outcome)
     return lines + [("Warning", warning) for warning in outcome.warnings]
 
 
 def tables(outcome: GateOutcome) -> list[Table]:
-    found = [_change_table(outcome.comparison)] if outcome.comparison else []
+    comparison = outcome.comparison
+    found = [_change_table(comparison)] if comparison and comparison.changes else []
+    if outcome.support and (change := outcome.support.change):
+        row = (
+            "unsupported rate",
+            *_figures(change),
+            _mark(not change.regressed, outcome.support.in_doubt),
+        )
+        footnote = (
+            "The share of replies that seem to say more than their contexts, paired on "
+            f"{counted(change.difference.cases, 'case')}."
+        )
+        found.append(Table(("Estimated", *_CHANGE_HEADER), [row], "lrrrrl", footnote))
     if outcome.limits:
         found.append(_limit_table(outcome.limits))
     if rows := _estimate_rows(outcome.estimate_limits):
@@ -125,9 +139,7 @@ def _change_table(comparison: Comparison) -> Table:
     for name in worse[:_SLICES_SHOWN]:
         rows.append((name, "", "", "", "", ""))
         rows += [row for x in in_slices if x.slice == name for row in _change_rows(x)]
-    return Table(
-        ("", "baseline", "run", "points (95% interval)", "p", ""), rows, "lrrrrl", footnote
-    )
+    return Table(("", *_CHANGE_HEADER), rows, "lrrrrl", footnote)
 
 
 def _change_rows(change: Change) -> list[tuple[str, ...]]:
@@ -218,6 +230,22 @@ def _estimate_rows(checks: Sequence[EstimateCheck]) -> list[tuple[str, ...]]:
 
 def _oracle_lines(outcome: GateOutcome) -> list[tuple[str, str]]:
     return keyless_remarks(outcome.estimates) if outcome.estimates else []
+
+
+def _support_lines(outcome: GateOutcome) -> list[tuple[str, str]]:
+    counts = outcome.support.counts if outcome.support else None
+    if not (counts and counts.unsupported_rate):
+        return []
+    share = f"unsupported in {rate_text(counts.unsupported_rate)} of the replies"
+    return [("Claims", f'{share}, as estimated by "{counts.checker}"')]
+
+
+def unsupported_list(outcome: GateOutcome) -> tuple[str, Sequence[UnsupportedNote]]:
+    """A title, and the sentences under it."""
+    if (support := outcome.support) is None:
+        return "", ()
+    kind = "Newly unsupported" if support.change else "Unsupported"
+    return f"{kind} claims, as estimates", support.claims
 
 
 def flagged_heading(outcome: GateOutcome, shown: int) -> str:

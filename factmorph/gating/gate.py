@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from factmorph.errors import BrokenRun
+from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.gating.blame import by_relation, families_in_turn, with_blame
 from factmorph.gating.breaks import BreakSearch
 from factmorph.gating.limits import (
@@ -16,13 +16,22 @@ from factmorph.gating.limits import (
     estimate_warnings,
     most_flagged,
 )
-from factmorph.gating.matching import Match, match_baseline
+from factmorph.gating.matching import Match, match_baseline, open_baseline
 from factmorph.gating.reasking import Reasker, Unreachable
-from factmorph.gating.regression import RATES_SHARE, changes, could_regress, sensitivity
+from factmorph.gating.regression import (
+    RATES_SHARE,
+    changes,
+    could_regress,
+    overall_alpha,
+    sensitivity,
+)
 from factmorph.gating.requirements import Requirements
+from factmorph.gating.support import SupportMatch, match_support
 from factmorph.oracles.verdicts import READER_VERSION
-from factmorph.records.gates import Comparison, GateOutcome, Sensitivity
+from factmorph.records.baselines import Baseline
+from factmorph.records.gates import Change, Comparison, GateOutcome, Sensitivity
 from factmorph.records.verdicts import COUNTED, left_out_in_words
+from factmorph.reports.settings import setting_changes
 from factmorph.runs.folder import Outcome, Run, load_run
 from factmorph.runs.outages import NonAnswers
 from factmorph.runs.pairs import JudgedCase, at_worst, flips, judged_cases, pair_up, scored_pairs
@@ -34,6 +43,7 @@ from factmorph.scoring.factscores import factscore_of
 _MANY_UNREADABLE = 0.2
 CALLS_TO_CONFIRM = 5000
 _SECONDS_TO_CONFIRM = 60
+_OWN_BASELINE = "The run is its own baseline, so no change can show. Name an earlier run."
 
 
 def apply_gate(
@@ -50,19 +60,22 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
     require_current(run)
     non_answers = require_sound(run, required.max_unscored)
     if required.need_keys:
-        require_keyed(run, "a baseline, must-pass or a limit on a proved rate")
+        require_keyed(run, "must-pass or a limit on a proved rate")
+    earlier = open_baseline(required.baseline, required.max_unscored) if required.baseline else None
+    support = match_support(run, lambda: _without(non_answers, run.outcomes()), earlier)
+    if earlier and (support is None or _has_keys(earlier)):
+        require_keyed(run, "this baseline")
     factscore = factscore_of(run) if "factscore" in required.estimate_limits else None
     estimates = run.summary.estimates
-    checks = tuple(check_estimates(run, required.estimate_limits, factscore, required.max_unscored))
+    counts = support.counts if support else None
+    checks = tuple(
+        check_estimates(run, required.estimate_limits, factscore, counts, required.max_unscored)
+    )
     cases = list(judged_cases(_without(non_answers, run.outcomes())))
     match = None
-    if required.baseline:
+    if required.baseline and earlier and cases:
         match = match_baseline(
-            run,
-            cases,
-            required.baseline,
-            shared_cases=required.shared_cases,
-            max_unscored=required.max_unscored,
+            run, cases, required.baseline, earlier, shared_cases=required.shared_cases
         )
     outcome = GateOutcome(
         run=str(run.path),
@@ -76,7 +89,6 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
         must_pass=check_must_pass(cases, required.must_pass, keyless=estimates is not None)
         if required.must_pass
         else None,
-        comparison=_comparison(match, required) if match else None,
         sensitivity=_sensitivity(match, cases, required),
         unstable=tuple(case.note() for case in cases if case.unstable),
         warnings=(
@@ -87,22 +99,28 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
                 if non_answers
                 else ()
             ),
+            *(_keyless_left_out(run, support) if earlier else ()),
             *(match.warnings if match else ()),
+            *(support.warnings if support else ()),
         ),
         estimates=estimates,
         estimate_limits=checks,
         flagged=tuple(most_flagged(run)),
     )
+    outcome = _with_rates(outcome, match, support, required, RATES_SHARE if match else 1.0)
+    powerless = None
+    if earlier and support and not match:
+        outcome, powerless = _keyless_only(outcome, run, earlier, support, required)
     # The model is opened below, and its code may change the working folder.
     run = replace(run, path=run.path.absolute())
     if match and outcome.status != "failed":
         with closing(Reasker(run, access, progress)) as model:
-            outcome = _with_breaks(outcome, run, match, required, model, access)
+            outcome = _with_breaks(outcome, run, match, support, required, model, access)
             powerless = _why_powerless(match, required, model)
-        if powerless and required.has_limits:  # Those could have failed.
-            outcome = outcome.model_copy(update={"warnings": (*outcome.warnings, powerless)})
-        else:
-            outcome = outcome.model_copy(update={"powerless": powerless})
+    if powerless and required.has_limits:  # Those could have failed.
+        outcome = outcome.model_copy(update={"warnings": (*outcome.warnings, powerless)})
+    else:
+        outcome = outcome.model_copy(update={"powerless": powerless})
     if match and match.outdated and outcome.status != "failed":
         match.outdated.refuse_if_it_matters(outcome)
     return with_blame(outcome, run, cases, match)
@@ -115,10 +133,66 @@ def _without(non_answers: NonAnswers | None, outcomes: Iterable[Outcome]) -> Ite
         yield case, result.model_copy(update={"verdict": "blocked"}) if is_silent else result
 
 
+def _has_keys(baseline: Run | Baseline) -> bool:
+    return bool(baseline.summary.keyed_cases if isinstance(baseline, Run) else baseline.keyed_cases)
+
+
+def _with_rates(
+    outcome: GateOutcome,
+    match: Match | None,
+    support: SupportMatch | None,
+    required: Requirements,
+    share: float,
+) -> GateOutcome:
+    """The proved rates and the estimated one, tested together with a `share` of alpha."""
+    pairs, beside = match.pairs if match else [], support.beside if support else None
+    found = list(changes(pairs, alpha=required.alpha, share=share, beside=beside))
+    estimated = next((x for x in found if x.metric == "unsupported_rate"), None)
+    proved = [change for change in found if change is not estimated]
+    alpha = overall_alpha(pairs, required.alpha, share)
+    return outcome.model_copy(
+        update={
+            "comparison": match and _comparison(match, required, proved),
+            "support": support and support.checked(estimated, alpha),
+        }
+    )
+
+
+def _keyless_only(
+    outcome: GateOutcome,
+    run: Run,
+    earlier: Run | Baseline,
+    support: SupportMatch,
+    required: Requirements,
+) -> tuple[GateOutcome, str | None]:
+    """For a suite with no answer key: what was compared, and why that could not have failed."""
+    if support.now and support.before and not any(support.pairs):
+        raise InvalidInput(
+            "The run and the baseline are of different suites, and share no case. Run the "
+            "baseline's suite, record a new baseline, or set max-unsupported-rate in its place."
+        )
+    settings = earlier.info.settings if isinstance(earlier, Run) else earlier.settings
+    comparison = Comparison(
+        baseline=str(required.baseline),
+        alpha=required.alpha,
+        settings=tuple(setting_changes(settings, run.info.settings)),
+    )
+    is_own = isinstance(earlier, Run) and earlier.path.samefile(run.path)
+    powerless = _OWN_BASELINE if is_own else support.why_powerless(required.alpha)
+    return outcome.model_copy(update={"comparison": comparison}), powerless
+
+
+def _keyless_left_out(run: Run, support: SupportMatch | None) -> Iterator[str]:
+    paired = sum(case.is_keyless for case, _ in support.pairs) if support else 0
+    if run.summary.estimates and (left := run.summary.estimates.cases - paired):
+        yield f"Not compared with the baseline: {left:,} keyless case(s)."
+
+
 def _with_breaks(
     outcome: GateOutcome,
     run: Run,
     match: Match,
+    support: SupportMatch | None,
     required: Requirements,
     model: Reasker,
     access: Access,
@@ -131,11 +205,11 @@ def _with_breaks(
         most_calls=_affordable_calls(run) if budget is None else budget - access.spent.calls,
         was_reachable=access.model is not None,
     )
-    breaks, comparison = search.certain(), outcome.comparison
+    breaks = search.certain()
     if search.is_cut_off and not breaks.confirmed:
         # No break could raise a false alarm, so the rates get its share.
-        comparison = _comparison(match, required, share=1.0)
-    outcome = outcome.model_copy(update={"breaks": breaks, "comparison": comparison})
+        outcome = _with_rates(outcome, match, support, required, share=1.0)
+    outcome = outcome.model_copy(update={"breaks": breaks})
     if outcome.status in ("passed", "too_small") and (possible := search.possible()) is not None:
         breaks = breaks.model_copy(update={"calls": max(breaks.calls, len(model.used))})
         outcome = outcome.model_copy(update={"breaks": breaks, "may_have_broken": possible})
@@ -153,7 +227,7 @@ def _affordable_calls(run: Run) -> int:
 
 def _why_powerless(match: Match, required: Requirements, model: Reasker) -> str | None:
     if match.is_own_baseline:
-        return "The run is its own baseline, so no change can show. Name an earlier run."
+        return _OWN_BASELINE
     if not any({"correct", "abstained"}.intersection(pair.before) for pair in match.pairs):
         if any("undecided" in pair.before for pair in match.pairs):
             return "No reply in the baseline is known to be right. Record it with --judge SPEC."
@@ -176,7 +250,7 @@ def _why_powerless(match: Match, required: Requirements, model: Reasker) -> str 
     return None
 
 
-def _comparison(match: Match, required: Requirements, share: float = RATES_SHARE) -> Comparison:
+def _comparison(match: Match, required: Requirements, found: list[Change]) -> Comparison:
     worse, better = flips(match.pairs)
     both = zip(match.pairs, at_worst(match.pairs), strict=True)
     undecided = [x.case.note(x.before) for x, worst in both if x.is_open and worst.gain < 0]
@@ -184,7 +258,7 @@ def _comparison(match: Match, required: Requirements, share: float = RATES_SHARE
         baseline=str(required.baseline),
         alpha=required.alpha,
         settings=tuple(match.settings),
-        changes=tuple(changes(match.pairs, alpha=required.alpha, share=share)),
+        changes=tuple(found),
         worse=tuple(families_in_turn(worse, match.pairs)),
         better=tuple(families_in_turn(better, match.pairs)),
         worse_by_relation=tuple(by_relation(worse, match.pairs)),

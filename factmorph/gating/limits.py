@@ -22,7 +22,9 @@ from factmorph.records.gates import (
     MustPass,
 )
 from factmorph.records.rates import Mean, Rate
+from factmorph.records.support import SupportCounts
 from factmorph.records.verdicts import Label
+from factmorph.reports.support import not_checked_text
 from factmorph.runs.folder import SCORES, Run, require_scored
 from factmorph.runs.pairs import JudgedCase, counted_verdicts, scored
 from factmorph.settings.jobs import check_share
@@ -36,6 +38,7 @@ FLAGS: dict[EstimatedMetric, str] = {
     "flagged_rate": "max-flagged-rate",
     "oracle_score": "max-oracle-score",
     "factscore": "min-factscore",
+    "unsupported_rate": "max-unsupported-rate",
 }
 _FLAGGED_KEPT = 100
 _REPLY_KEPT = 300
@@ -209,6 +212,7 @@ def check_estimates(
     run: Run,
     limits: Mapping[EstimatedMetric, float],
     factscore: FactScore | None,
+    support: SupportCounts | None,
     max_unscored: float,
 ) -> Iterator[EstimateCheck]:
     """A model that declined nearly everything misses the limit, whatever its figure."""
@@ -217,6 +221,13 @@ def check_estimates(
         answered = None
         if metric == "factscore":
             figure = _sound_factscore(run, factscore, max_unscored).mean
+        elif metric == "unsupported_rate":
+            counts = _sound_support(run, support, max_unscored)
+            figure = counts.unsupported_rate
+            # A bare Yes or letter is an answer, though it makes no claim to check.
+            proved = run.summary.verdicts["correct"] + run.summary.verdicts["hallucinated"]
+            answers = max(counts.replies["supported"] + counts.replies["unsupported"], proved)
+            answered = too_few_answers(answers, sum(counts.replies.values()))
         else:
             estimates = _by_the_oracle(run, FLAGS[metric])
             figure = estimates.flagged_rate if metric == "flagged_rate" else estimates.oracle_score
@@ -277,6 +288,22 @@ def _by_the_oracle(run: Run, flag: str) -> Estimates:
             "Repeat its command with --oracle CALIBRATION --reuse."
         )
     return estimates
+
+
+def _sound_support(run: Run, counts: SupportCounts | None, max_unscored: float) -> SupportCounts:
+    if counts is None:
+        raise BrokenRun(
+            f"No reply in {run.path} came with contexts, so max-unsupported-rate cannot be "
+            "checked. Have the model return them, or drop the limit."
+        )
+    if not counts.unsupported_rate or counts.not_checked > max_unscored * sum(
+        counts.replies.values()
+    ):
+        raise BrokenRun(
+            f"max-unsupported-rate cannot be checked: {not_checked_text(counts)}, and "
+            f"--max-unscored allows {max_unscored:.1%}."
+        )
+    return counts
 
 
 def _sound_factscore(run: Run, found: FactScore | None, max_unscored: float) -> FactScore:

@@ -33,22 +33,27 @@ class Match:
     """Set if the baseline is a file from earlier rules."""
 
 
+def open_baseline(source: Path, max_unscored: float) -> Run | Baseline:
+    """A run folder or a baseline file, unless it is broken."""
+    if source.is_dir():
+        require_sound(earlier := load_run(source), max_unscored)
+        return earlier
+    baseline = read_baseline(source)
+    require_sound_baseline(str(source), baseline, max_unscored)
+    return baseline
+
+
 def match_baseline(
-    run: Run, cases: list[JudgedCase], source: Path, *, shared_cases: bool, max_unscored: float
+    run: Run, cases: list[JudgedCase], source: Path, opened: Run | Baseline, *, shared_cases: bool
 ) -> Match:
-    """`source` is a baseline file or a run folder, and `cases` are those of `run`."""
-    earlier = load_run(source) if source.is_dir() else None
-    if earlier:
-        require_keyed(earlier, "a baseline")
-        require_sound(earlier, max_unscored)
-        baseline = baseline_of(earlier, judged_cases(earlier.outcomes()))
+    """The keyed `cases` of `run`, beside those of the baseline that was `opened` from `source`."""
+    if isinstance(opened, Run):
+        require_keyed(opened, "a baseline")
+        earlier, baseline = opened, baseline_of(opened, judged_cases(opened.outcomes()))
     else:
-        baseline = read_baseline(source)
-        require_sound_baseline(str(source), baseline, max_unscored)
+        earlier, baseline = None, opened.model_copy(update={"cases": tuple(opened.keyed_cases)})
 
     warnings = []
-    if estimates := run.summary.estimates:
-        warnings.append(f"Not compared with the baseline: {estimates.cases:,} keyless case(s).")
     outdated, used = None, run.info.reader
     if baseline.reader != used:
         other = Outdated(source, baseline.reader, run)

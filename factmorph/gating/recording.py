@@ -7,6 +7,7 @@ from pathlib import Path
 from factmorph.errors import BrokenRun
 from factmorph.gating.baseline import baseline_of, with_steadiness, write_baseline
 from factmorph.gating.reasking import Ask, Reasker, Unreachable, answered
+from factmorph.gating.support import support_in
 from factmorph.records.gates import Recorded
 from factmorph.records.verdicts import COUNTED, Label
 from factmorph.runs.folder import Run
@@ -25,9 +26,9 @@ def record_baseline(
 ) -> Recorded:
     """`run` is sound. An outage while its cases are asked again leaves the old baseline."""
     cases = list(judged_cases(run.outcomes()))
-    baseline = baseline_of(run, cases)
+    baseline = baseline_of(run, cases, support_in(run, run.outcomes()))
     file = path.absolute()  # The model's code may change the working folder.
-    if run.info.settings.is_logged:
+    if run.info.settings.is_logged or not cases:
         write_baseline(file, baseline)
         right = sum(case.verdicts == ("correct",) for case in cases)
         return Recorded(path=str(path), cases=len(cases), steadily_right=right, observations=1)

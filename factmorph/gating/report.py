@@ -7,6 +7,7 @@ from pathlib import Path
 
 from factmorph.gating import findings
 from factmorph.gating.conclusion import (
+    claims_are_at_fault,
     conclusion,
     expected_of,
     name_of,
@@ -14,8 +15,10 @@ from factmorph.gating.conclusion import (
     status_title,
 )
 from factmorph.gating.findings import flag_text, flagged_heading
-from factmorph.records.gates import BrokenFact, CaseNote, GateOutcome
+from factmorph.records.gates import BrokenFact, CaseNote, GateOutcome, UnsupportedNote
+from factmorph.reports.figures import counted
 from factmorph.reports.markdown import markdown_folded, markdown_table, markdown_text
+from factmorph.reports.marks import evidence_text, quoted
 from factmorph.terminal import WIDTH, clipped, columns, one_line, printable, wrapped
 
 _CASES_IN_TERMINAL = 5
@@ -39,6 +42,7 @@ def gate_text(outcome: GateOutcome, *, conclusion_first: bool = False) -> str:
         blocks += [columns([table.header, *table.rows], align=table.align), wrapped(table.footnote)]
     blocks.append(wrapped(sensitivity_text(outcome)))
     blocks += [_fact_lines(*each) for each in findings.fact_lists(outcome.breaks)]
+    blocks.append(_claim_lines(*findings.unsupported_list(outcome)))
     blocks += [wrapped(relations_text(outcome)), explain_text(outcome)]
     headline = gate_headline(outcome)
     blocks = [headline, *blocks] if conclusion_first else [*blocks, wrapped(headline)]
@@ -54,6 +58,7 @@ def gate_markdown(outcome: GateOutcome) -> str:
         f"{_HEADING}{status_title(outcome).lower()}",
         markdown_text(conclusion(outcome)),
         *(_fact_table(*each) for each in findings.fact_lists(outcome.breaks)),
+        _claim_table(*findings.unsupported_list(outcome), is_open=claims_are_at_fault(outcome)),
         markdown_text(relations_text(outcome)),
     ]
     for table in findings.tables(outcome):
@@ -94,6 +99,37 @@ def _fact_table(title: str, facts: Sequence[BrokenFact]) -> str:
     ]
     table = markdown_table(("Column", "Question", "Expected", "Said", "qid"), rows, align="lllll")
     return f"**{_heading(title, facts, _CASES_IN_MARKDOWN)}**\n\n{table}"
+
+
+def _claim_lines(title: str, notes: Sequence[UnsupportedNote]) -> str:
+    lines = [f"{_heading(title, notes, _CASES_IN_TERMINAL)}:"]
+    for note in notes[:_CASES_IN_TERMINAL]:
+        others = f" (and {counted(note.cases - 1, 'more case')})" if note.cases > 1 else ""
+        lines.append(wrapped(_cell(note.question) + others, f"  {one_line(note.qid)}  ", "    "))
+        fields = {
+            "said": quoted(note.span.sentence),
+            "why": one_line(note.span.reason),
+            "evidence": evidence_text(note.span),
+        }
+        lines += (wrapped(text, f"    {name:<10}") for name, text in fields.items() if text)
+    return "\n".join(lines) if notes else ""
+
+
+def _claim_table(title: str, notes: Sequence[UnsupportedNote], *, is_open: bool) -> str:
+    rows = [
+        (
+            quoted(note.span.sentence),
+            f"{note.cases:,}",
+            _cell(note.question),
+            f"{_cell(note.span.reason)}. {evidence_text(note.span)}",
+            _cell(note.qid),
+        )
+        for note in notes[:_CASES_IN_MARKDOWN]
+    ]
+    table = markdown_table(("Said", "Cases", "First asked", "Why", "qid"), rows, align="lrlll")
+    heading = _heading(title, notes, _CASES_IN_MARKDOWN)
+    shown = f"**{heading}**\n\n{table}" if is_open else markdown_folded(heading, table)
+    return shown if notes else ""
 
 
 def _flagged_lines(outcome: GateOutcome) -> str:
@@ -170,10 +206,11 @@ def explain_text(outcome: GateOutcome) -> str:
     notes = notes or tuple(fact.case for fact in outcome.broken_facts)
     if not notes and outcome.comparison and outcome.regressions:
         notes = outcome.comparison.worse
-    if not notes:
+    claims = outcome.support.claims if outcome.support and claims_are_at_fault(outcome) else ()
+    if not (notes or claims):
         return ""
-    command = shlex.join(["factmorph", "explain", outcome.run, notes[0].qid])
-    return printable(f"To see a proof: {command}")
+    command = shlex.join(["factmorph", "explain", outcome.run, (notes or claims)[0].qid])
+    return printable(f"To see {'a proof' if notes else 'the contexts'}: {command}")
 
 
 def withdraw_summary(path: Path) -> None:

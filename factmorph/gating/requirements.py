@@ -34,12 +34,13 @@ class Requirements(Checks):
             "flagged_rate": self.max_flagged_rate,
             "oracle_score": self.max_oracle_score,
             "factscore": self.min_factscore,
+            "unsupported_rate": self.max_unsupported_rate,
         }
         return {metric: value for metric, value in limits.items() if value is not None}
 
     @property
     def need_keys(self) -> bool:
-        return bool(self.baseline or self.limits or self.must_pass or self.detect_drop)
+        return bool(self.limits or self.must_pass or self.detect_drop)
 
     @property
     def has_limits(self) -> bool:
@@ -48,4 +49,4 @@ class Requirements(Checks):
     @property
     def empty(self) -> bool:
         """Whether any sound run would pass, however wrong its answers."""
-        return not (self.need_keys or self.estimate_limits)
+        return not (self.baseline or self.need_keys or self.estimate_limits)

@@ -7,6 +7,7 @@ from typing import ClassVar, Generic, TypeVar
 import pytest
 
 from factmorph.errors import FactmorphError
+from factmorph.gating.conclusion import claims_are_at_fault
 from factmorph.gating.report import gate_text
 from factmorph.records.gates import GateOutcome
 from factmorph.records.verdicts import FAILED
@@ -115,6 +116,9 @@ class GateCheck(_Check[GateOutcome]):
         notes = notes or tuple(fact.case for fact in outcome.broken_facts)
         notes = notes or (outcome.comparison.worse if outcome.comparison else ())
         shown = examples(self.run, _EXAMPLES, first={note.qid for note in notes})
+        if outcome.support and claims_are_at_fault(outcome):
+            first = outcome.support.claims[0].qid
+            shown += [x for x in self.run.outcomes() if x[0].qid == first and x[1].is_unsupported]
         if outcome.missed_estimates:
             shown += flagged_examples(self.run, _EXAMPLES)
         pytest.fail(

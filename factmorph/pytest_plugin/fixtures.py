@@ -72,6 +72,8 @@ def _figures(run: Run) -> str:
     if summary.estimates:
         flagged = rate_text(summary.estimates.flagged_rate)
         figures.append(f"keyless replies flagged {flagged}, an estimate")
+    if summary.support and (rate := summary.support.unsupported_rate):
+        figures.append(f"replies with unsupported claims {rate_text(rate)}, an estimate")
     lines = f"{summary.model}: {', '.join(figures)}, in {run.path}", oracle and oracle.warning
     return "\n".join(one_line(line) for line in lines if line)
 
@@ -114,9 +116,9 @@ def _check_estimates_will_come(settings: Marked, required: Requirements) -> None
     if settings.values.get("oracle"):
         return
     for metric in required.estimate_limits:
-        if metric != FACTSCORE:
+        if metric in ("flagged_rate", "oracle_score"):
             raise InvalidInput(f"max_{metric} needs a calibration. Name it with oracle=.")
-        if not settings.detectors:
+        if metric == FACTSCORE and not settings.detectors:
             raise InvalidInput(
                 'min_factscore needs detectors="factscore" and index= or use_contexts=True.'
             )

@@ -51,6 +51,7 @@ class Marked:
             **self.reading.given(),
             "limit": get("limit"),
             "oracle": get("oracle"),
+            "keyless": bool(get("keyless")),
             "detectors": self.detectors,
             "options": build(ModelOptions, self.values),
             "prompting": build(Prompting, self.values),

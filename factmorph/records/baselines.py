@@ -5,6 +5,7 @@ from pydantic import Field
 from factmorph.records.base import Record
 from factmorph.records.diagnoses import Retrieval
 from factmorph.records.runs import RunSettings
+from factmorph.records.support import Support
 from factmorph.records.verdicts import Label, ReaderSettings
 
 BASELINE_FORMAT = 1
@@ -19,6 +20,8 @@ class BaselineCase(Record):
     """A digest of each undecided reply, by which a later gate knows that it has not changed."""
     retrieval: Retrieval | None = None
     """Whether the model's contexts held the case's facts, if it reported any."""
+    support: tuple[Support, ...] | None = None
+    """Whether those contexts supported each reply. A keyless case is kept only for this."""
     question: str
     """For the reader of a diff. It may be cut short."""
     qid: str
@@ -32,4 +35,10 @@ class Baseline(Record):
     format: int = BASELINE_FORMAT
     settings: RunSettings
     reader: ReaderSettings
+    checker: str | None = None
+    """What checked the replies against their contexts. None if nothing did."""
     cases: tuple[BaselineCase, ...] = Field(min_length=1)
+
+    @property
+    def keyed_cases(self) -> list[BaselineCase]:
+        return [case for case in self.cases if "keyless" not in case.verdicts]

@@ -8,13 +8,16 @@ from factmorph.records.base import Record
 from factmorph.records.diagnoses import Retrieval
 from factmorph.records.estimates import Estimates
 from factmorph.records.rates import Difference, Mean, Rate
+from factmorph.records.support import SupportCounts, UnsupportedSpan
 from factmorph.records.verdicts import Label
 
 Status = Literal["passed", "failed", "broken", "too_small", "inconclusive"]
-Metric = Literal["accuracy", "hallucination_rate", "consistency"]
-EstimatedMetric = Literal["flagged_rate", "oracle_score", "factscore"]
+Metric = Literal["accuracy", "hallucination_rate", "consistency", "unsupported_rate"]
+EstimatedMetric = Literal["flagged_rate", "oracle_score", "factscore", "unsupported_rate"]
 Culprits = Literal["newly failing", "failing", "failing must-pass"]
-CEILINGS: frozenset[EstimatedMetric] = frozenset({"flagged_rate", "oracle_score"})
+CEILINGS: frozenset[EstimatedMetric] = frozenset(
+    {"flagged_rate", "oracle_score", "unsupported_rate"}
+)
 
 _EXIT_CODES: dict[Status, int] = {
     "passed": 0,
@@ -116,9 +119,10 @@ class Comparison(Record):
     baseline: str
     alpha: float
     settings: tuple[SettingChange, ...]
-    changes: tuple[Change, ...]
-    worse: tuple[CaseNote, ...]
-    better: tuple[CaseNote, ...]
+    changes: tuple[Change, ...] = ()
+    """Of the proved rates, so a suite with no answer key has none."""
+    worse: tuple[CaseNote, ...] = ()
+    better: tuple[CaseNote, ...] = ()
     """Cases whose verdict flipped. One that varies between repeats on either side is in neither."""
     worse_by_relation: tuple[RelationLoss, ...] = ()
     undecided: tuple[CaseNote, ...] = ()
@@ -174,6 +178,35 @@ class FlaggedNote(Record):
     contributions: dict[str, float]
 
 
+class UnsupportedNote(Record):
+    """A sentence that the contexts do not seem to support, and the first case that got it."""
+
+    qid: str
+    question: str
+    span: UnsupportedSpan
+    cases: int
+    """How many cases got this very sentence."""
+
+
+class SupportCheck(Record):
+    """What the gate made of the estimated share of replies with unsupported claims."""
+
+    counts: SupportCounts | None
+    """None if only the baseline has contexts."""
+    change: Change | None
+    """Over the replies that the same checker read on both sides."""
+    gap: str
+    """What could not be checked or compared, if anything."""
+    in_doubt: bool
+    """Whether that gap could hide a rise beyond noise."""
+    claims: tuple[UnsupportedNote, ...]
+    """Up to 100, the commonest first. With a `change`, only those of the cases that got worse."""
+
+    @property
+    def failed(self) -> bool:
+        return self.change is not None and self.change.regressed
+
+
 class MustPass(Record):
     cases: int
     failed: tuple[CaseNote, ...]
@@ -214,8 +247,8 @@ class GateOutcome(Record):
     """What `gate` found. It is true only if the gate passed.
 
     `status` is "passed", "failed", "broken", "too_small" or "inconclusive", and `exit_code` is the
-    command's. `broken_facts`, `regressions`, `missed_limits`, `missed_estimates` and `must_pass`
-    say why it failed. `needs_a_judge` says that undecided replies left a check open.
+    command's. `broken_facts`, `regressions`, `missed_limits`, `missed_estimates`, `must_pass` and
+    `support` say why it failed. `needs_a_judge` says that undecided replies left a check open.
     """
 
     format: int = 1
@@ -248,6 +281,8 @@ class GateOutcome(Record):
     estimate_limits: tuple[EstimateCheck, ...] = ()
     flagged: tuple[FlaggedNote, ...] = ()
     """Up to 100, the likeliest hallucinations first."""
+    support: SupportCheck | None = None
+    """Set if the run or its baseline has contexts."""
     retrieval: Blame | None = None
     """Set if the gate failed, and the model reported its contexts."""
 
@@ -256,11 +291,14 @@ class GateOutcome(Record):
     def status(self) -> Status:
         if self.broken:
             return "broken"
-        missed = self.missed_limits or self.missed_estimates
+        missed = (
+            self.missed_limits or self.missed_estimates or (self.support and self.support.failed)
+        )
         has_failed_case = self.must_pass and self.must_pass.failed
         if self.broken_facts or self.regressions or missed or has_failed_case:
             return "failed"
-        if self.needs_a_judge or self.powerless or (self.breaks and self.breaks.in_doubt):
+        in_doubt = any(each.in_doubt for each in (self.breaks, self.support) if each)
+        if self.needs_a_judge or self.powerless or in_doubt:
             return "inconclusive"
         return "too_small" if self.sensitivity and self.sensitivity.too_small else "passed"
 

@@ -8,6 +8,7 @@ from factmorph.records.base import Record
 from factmorph.records.diagnoses import Retrieval
 from factmorph.records.estimates import Estimates
 from factmorph.records.rates import Rate
+from factmorph.records.support import SupportCounts
 from factmorph.records.verdicts import VerdictCounts
 
 RELATIONS = {
@@ -121,6 +122,8 @@ class Summary(Record):
     """Set if any case is keyless. No other figure of quality counts such a case."""
     retrieval: RetrievalCounts | None = None
     """Set if any reply came with contexts."""
+    support: SupportCounts | None = None
+    """Set if any reply was checked against its contexts, keyless or not. It is an estimate."""
     stock_reply: StockReply | None = None
 
     @property

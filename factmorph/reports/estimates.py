@@ -7,14 +7,17 @@ from factmorph.records.estimates import Estimates, FactScore, OracleInfo, ReplyE
 from factmorph.records.rates import Mean, Rate
 from factmorph.records.results import Result
 from factmorph.reports.figures import NO_FIGURE, counted, interval, percent
+from factmorph.reports.support import support_remarks
 from factmorph.runs.folder import Outcome, Run
 from factmorph.scoring.factscores import factscore_of
 
 TITLE = "Estimates, not proved"
+UNSUPPORTED = "Unsupported rate"
 NAMES = {
     "flagged_rate": "flagged rate",
     "oracle_score": "oracle score",
     "factscore": "FActScore",
+    "unsupported_rate": "unsupported rate",
 }
 
 Table = list[tuple[str, ...]]
@@ -40,11 +43,12 @@ class EstimateView(NamedTuple):
 
 def estimate_view(run: Run) -> EstimateView | None:
     estimates, factscore = run.summary.estimates, factscore_of(run)
-    if not (estimates or factscore):
-        return None
-    return EstimateView(
-        _figures(estimates, factscore), _remarks(estimates, factscore), _parts(estimates)
-    )
+    figures, remarks = _figures(estimates, factscore), _remarks(estimates, factscore)
+    if run.summary.support and (rate := run.summary.support.unsupported_rate):
+        counts = f"{rate.count:,} of {counted(rate.total, 'reply', 'replies')}"
+        figures.insert(0, EstimatedFigure(UNSUPPORTED, rate, counts))
+    remarks += support_remarks(run)
+    return EstimateView(figures, remarks, _parts(estimates)) if remarks or factscore else None
 
 
 def oracle_text(oracle: OracleInfo) -> str:

@@ -28,6 +28,7 @@ def json_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
 def _run(run: Run) -> dict[str, object]:
     alert = overview.alert(run)
     others = [result for result in run.results() if result.verdict != "correct"]
+    checked = [x for x in run.results() if x.support] if run.summary.support else []
     missed = [result for result in others if not result.estimate]
     return {
         "format": REPORT_FORMAT,
@@ -42,6 +43,8 @@ def _run(run: Run) -> dict[str, object]:
         "left_out": [result for result in missed if result.verdict not in COUNTED],
         "factscore": factscore_of(run),
         "flagged": [result for result in others if result.is_flagged],
+        "unsupported": [result for result in checked if result.is_unsupported],
+        "unchecked": [x for x in checked if x.support and x.support.outcome == "unchecked"],
         "not_estimated": [r for r in others if r.estimate and r.estimate.verdict == "unscored"],
     }
 

@@ -63,9 +63,15 @@ def _test(run: Run, prefix: str, case: Case, result: Result) -> Element:
         verdict, why = shown_verdict(result), (result.estimate or result).why
         message = clipped(one_line(f"{verdict}: {why}"), 300)
         outcome = SubElement(test, tag, type=verdict, message=message)
-        command = one_line(explain_command(run, case.qid))
-        outcome.text = f"{failure_text(case, result)}\nMore:      {command}"
+        outcome.text = _details(run, case, result)
+    elif result.is_unsupported:
+        # An estimate fails no test that a proof has passed.
+        SubElement(test, "system-out").text = _details(run, case, result)
     return test
+
+
+def _details(run: Run, case: Case, result: Result) -> str:
+    return f"{failure_text(case, result)}\nMore:      {one_line(explain_command(run, case.qid))}"
 
 
 def _tag(run: Run, result: Result) -> str | None:

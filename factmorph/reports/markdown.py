@@ -11,7 +11,8 @@ from factmorph.reports.failures import examples, explain_command, failure_text
 from factmorph.reports.figures import NO_FIGURE, counted, interval, rate_text, value_text
 from factmorph.reports.inquiries import inquiry_remarks
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast
-from factmorph.runs.folder import Run
+from factmorph.reports.support import unsupported_examples
+from factmorph.runs.folder import Outcome, Run
 from factmorph.terminal import clipped, one_line, printable
 
 # GitHub refuses a comment of more than 65,536 characters. The rest is left for the user's words.
@@ -36,7 +37,7 @@ def markdown_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
     else:
         blocks, details = list(_one_run(run)), list(_slices(run.summary))
     details += [*_violations(run.summary), *_unstable(run), *_failures(run, contrasts)]
-    details += _flagged(run)
+    details += _estimated(run)
     room = LENGTH_LIMIT - sum(len(block) + 2 for block in blocks) - len(_CUT_NOTE)
     cut = False
     for block in details:
@@ -137,15 +138,24 @@ def _unstable(run: Run) -> Iterator[str]:
         )
 
 
-def _flagged(run: Run) -> Iterator[str]:
+def _estimated(run: Run) -> Iterator[str]:
+    if estimates := run.summary.estimates:
+        total = counted(estimates.verdicts["flagged"], "flagged answer")
+        yield from _estimated_examples(run, flagged_examples(run, _EXAMPLES), total)
+    if support := run.summary.support:
+        total = counted(support.replies["unsupported"], "reply", "replies")
+        shown = unsupported_examples(run, _EXAMPLES)
+        yield from _estimated_examples(run, shown, f"{total} with unsupported claims")
+
+
+def _estimated_examples(run: Run, shown: Sequence[Outcome], total: str) -> Iterator[str]:
     texts = [
         clipped(failure_text(case, result), _EXAMPLE_LIMIT)
         + f"\nMore:      {explain_command(run, case.qid)}"
-        for case, result in flagged_examples(run, _EXAMPLES)
+        for case, result in shown
     ]
-    if texts and run.summary.estimates:
-        flagged = counted(run.summary.estimates.verdicts["flagged"], "flagged answer")
-        title = f"{len(texts)} of {flagged} (estimates)"
+    if texts:
+        title = f"{len(texts)} of {total} (estimates)"
         yield markdown_folded(title, "\n\n".join(map(markdown_block, texts)))
 
 

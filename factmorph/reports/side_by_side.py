@@ -142,6 +142,13 @@ def _warnings(letter: str, first: Run, run: Run, shared: int) -> list[str]:
         )
     if first.summary.estimates or run.summary.estimates:
         found.append(f"The rates and changes of A and {letter} leave out their keyless cases.")
+    before, after = first.summary.support, run.summary.support
+    if before and after and before.checker != after.checker:
+        found.append(
+            f'The claims of A were checked by "{before.checker}", and those of {letter} by '
+            f'"{after.checker}", so their unsupported rates are not comparable. Check both the '
+            "same way with `factmorph judge`."
+        )
     if first.info.reader != run.info.reader:
         found.append(
             f"A was read by {first.info.reader}, and {letter} by {run.info.reader}, so a change "

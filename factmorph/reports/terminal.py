@@ -10,6 +10,7 @@ from factmorph.reports.failures import examples, explain_command, failure_text
 from factmorph.reports.figures import NO_FIGURE, counted, interval, rate_text, value_text
 from factmorph.reports.inquiries import inquiry_remarks
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast
+from factmorph.reports.support import unsupported_examples
 from factmorph.runs.folder import Run
 from factmorph.runs.rejudging import Rejudged
 from factmorph.terminal import clipped, columns, one_line, wrapped
@@ -134,6 +135,7 @@ def _failures(run: Run) -> list[str]:
     groups = {
         "Some failures": examples(run, _EXAMPLES),
         "Some answers that the oracle flagged": flagged_examples(run, _EXAMPLES),
+        "Some replies with unsupported claims": unsupported_examples(run, _EXAMPLES),
     }
     blocks = []
     for title, shown in groups.items():

@@ -33,6 +33,7 @@ def in_order(runs: Sequence[Run]) -> list[Run]:
         raise InvalidInput("Name the folders of the shards to merge.")
     first, total = runs[0], _shard_of(runs[0]).of
     by_number: dict[int, Run] = {}
+    first_checked = next(filter(None, map(_checker, runs)), None)
     for run in runs:
         shard = _shard_of(run)
         if changes := _changes(first, run):
@@ -45,6 +46,11 @@ def in_order(runs: Sequence[Run]) -> list[Run]:
                 f"{first.path} and {run.path} are not parts of one run: the first has verdicts by "
                 f"{first.info.reader}, not {run.info.reader}. Read them all the same way with "
                 "`factmorph judge`."
+            )
+        if _checker(run) not in (None, first_checked):
+            raise InvalidInput(
+                f"{run.path} had its claims checked by {_checker(run)}, and another shard by "
+                f"{first_checked}. Check them all the same way with `factmorph judge`."
             )
         if twin := by_number.get(shard.number):
             raise InvalidInput(f"{twin.path} and {run.path} are both shard {shard}. Name one.")
@@ -93,6 +99,13 @@ def _merged_oracle(shards: Sequence[Run]) -> OracleInfo | None:
         return None
     changes = dict.fromkeys(change for oracle in oracles if oracle for change in oracle.changes)
     return oracles[0].model_copy(update={"changes": tuple(changes)})
+
+
+def _checker(run: Run) -> str | None:
+    """None for a shard without contexts."""
+    if run.summary.support:
+        return run.summary.support.checker
+    return "no checker" if run.summary.retrieval else None
 
 
 def _shard_of(run: Run) -> Shard:

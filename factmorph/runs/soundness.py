@@ -77,15 +77,17 @@ def require_keyed(run: Run, needed_for: str) -> None:
     if not run.summary.keyed_cases:
         raise InvalidInput(
             f"No case in {run.path} has an answer key, which {needed_for} needs. Its estimates can "
-            "be gated with max-flagged-rate, max-oracle-score or min-factscore."
+            "be gated with max-unsupported-rate, max-flagged-rate, max-oracle-score or "
+            "min-factscore. If the model returns contexts, a baseline holds the first of those."
         )
 
 
 def require_sound_baseline(name: str, baseline: Baseline, max_unscored: float) -> None:
-    verdicts = Counter(verdict for case in baseline.cases for verdict in case.verdicts)
+    verdicts = Counter(verdict for case in baseline.keyed_cases for verdict in case.verdicts)
     if verdicts["error"]:
         raise BrokenRun(f"The baseline {name} holds errors. Save it again from a complete run.")
-    _require_scored(f"the baseline {name}", verdicts, max_unscored)
+    if verdicts:
+        _require_scored(f"the baseline {name}", verdicts, max_unscored)
 
 
 def _require_scored(name: str, verdicts: Mapping[Label, int], max_unscored: float) -> None:

@@ -23,6 +23,7 @@ from factmorph.records.verdicts import COUNTED, SCORED, VERDICTS, Label
 from factmorph.runs.estimates import EstimateTally
 from factmorph.runs.folder import Outcome
 from factmorph.runs.retrieval import RetrievalTally
+from factmorph.runs.support import SupportTally
 from factmorph.stats import ranged_rate, rate_of_counts
 
 _PERIOD_ENDS = {"before 1900": 1900, "1900-1999": 2000, "2000-2019": 2020}
@@ -81,6 +82,7 @@ def summarise(outcomes: Iterable[Outcome], info: RunInfo) -> Summary:
         estimates=tally.estimates.total(info.oracle),
         stock_reply=tally.stock_replies.commonest(),
         retrieval=tally.retrieval.total(),
+        support=tally.support.total(),
     )
 
 
@@ -161,6 +163,7 @@ class _RunTally:
         self.usage = _UsageTally()
         self.estimates = EstimateTally()
         self.retrieval = RetrievalTally()
+        self.support = SupportTally()
         self.stock_replies = StockReplyTally()
         self.wholly_right: list[tuple[int, int, int]] = []
         self.unstable: list[str] = []
@@ -191,6 +194,7 @@ class _RunTally:
         for case, result in family:
             self.usage.add(result)
             self.retrieval.add(result)
+            self.support.add(result)
             if not case.answer:
                 self.estimates.add(result)
                 continue

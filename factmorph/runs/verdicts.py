@@ -10,6 +10,7 @@ from factmorph.harness.journal import ReplyJournal
 from factmorph.oracles.judge import Judge
 from factmorph.oracles.verdicts import Reader
 from factmorph.runs.folder import Outcome
+from factmorph.runs.support import without_support
 from factmorph.settings.asking import Judging
 
 _BATCH = 512
@@ -40,7 +41,10 @@ def _trial_call(judge: Model, calls: Calls) -> None:
 
 
 def judged(outcomes: Iterable[Outcome], reader: Reader) -> Iterator[Outcome]:
-    """A result whose verdict changes loses what had been found out about the old one."""
+    """A result whose verdict changes loses what had been found out about the old one.
+
+    Its claims are left to be checked again, so that one checker has read all of a run.
+    """
     for batch in batched(outcomes, _BATCH):
         verdicts = reader.verdicts([(case, result.as_reply()) for case, result in batch])
         for (case, result), verdict in zip(batch, verdicts, strict=True):
@@ -48,4 +52,4 @@ def judged(outcomes: Iterable[Outcome], reader: Reader) -> Iterator[Outcome]:
                 verdict = result.as_verdict()
             if verdict.label != result.verdict:
                 result = result.model_copy(update={"diagnosis": None, "reasons": None})
-            yield case, result.with_verdict(verdict)
+            yield case, without_support(result).with_verdict(verdict)

@@ -40,6 +40,7 @@ from factmorph.runs.folder import (
     read_record,
 )
 from factmorph.runs.summary import summarise
+from factmorph.runs.support import with_support
 from factmorph.settings.asking import DEFAULT_TEMPLATE
 
 _LOCK = ".lock"
@@ -104,7 +105,7 @@ class RunWriter(RunFiles):
             def written() -> Iterator[Outcome]:
                 for case, given in outcomes:
                     # Here, so that it follows every verdict, whatever gave or changed that.
-                    result = with_retrieval(case, given)
+                    result = with_support(case, with_retrieval(case, given), info.reader.refusals)
                     file.write(result.model_dump_json().encode() + b"\n")
                     yield case, result
 

@@ -29,6 +29,12 @@ MODEL = Setting(
 ORACLE = Setting(
     "A calibration, to estimate for cases that have no answer.", "FILE", "oracle", typed=Path
 )
+KEYLESS = Setting(
+    "Allow cases without an answer. Their replies are checked against the model's contexts.",
+    "",
+    "keyless",
+    typed=bool,
+)
 DETECTORS = Setting(
     "Score the answers with these detectors, or with python:MODULE:CLASS.",
     "A,B",
@@ -221,6 +227,9 @@ class Checks(Settings):
     min_consistency: float | None = _share("Fail if a smaller share of related answers agree.")
     max_flagged_rate: float | None = _share("Fail if the oracle flags more of the keyless replies.")
     max_oracle_score: float | None = _share("Fail above the oracle's mean score of X.")
+    max_unsupported_rate: float | None = _share(
+        "Fail if more of the replies seem to say what their contexts do not."
+    )
     min_factscore: float | None = _share("Fail below this mean FActScore.")
     slice_limit: tuple[str, ...] = setting(
         (), "A limit such as column=price:min-accuracy=0.9. Repeatable.", "RULE", everyday=True

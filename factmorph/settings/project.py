@@ -18,6 +18,7 @@ from factmorph.settings.detectors import DetectorSettings
 from factmorph.settings.jobs import (
     BASELINE,
     DETECTORS,
+    KEYLESS,
     LIMIT,
     MODEL,
     ORACLE,
@@ -39,7 +40,14 @@ _CLASSES = (
     DetectorSettings,
     Checks,
 )
-_ALL = [SUITE, MODEL, ORACLE, BASELINE, *(each for kind in _CLASSES for each in declared(kind))]
+_ALL = [
+    SUITE,
+    MODEL,
+    ORACLE,
+    KEYLESS,
+    BASELINE,
+    *(each for kind in _CLASSES for each in declared(kind)),
+]
 KEYS = {each.name: each for each in _ALL if each.key}
 KEYWORDS = KEYS | {each.name: each for each in (LIMIT, DETECTORS)}
 """What a marker takes."""

@@ -17,7 +17,7 @@ from factmorph.records.rates import Rate
 from factmorph.records.summaries import DIMENSIONS, RELATIONS, Summary
 from factmorph.records.verdicts import FAILED, SCORED, UNSCORED, VERDICTS, Label
 from factmorph.reports import figures, overview
-from factmorph.reports.estimates import EstimateView, estimate_view
+from factmorph.reports.estimates import UNSUPPORTED, EstimateView, estimate_view
 from factmorph.reports.failures import in_words
 from factmorph.reports.html.listing import Fields, Listing, listed
 from factmorph.reports.inquiries import Inquiries, inquiries, inquiry_remarks
@@ -189,6 +189,7 @@ def environment() -> Environment:
         CHANGES_NOTE=CHANGES_NOTE,
         VERDICTS=VERDICTS,
         UNSCORED=UNSCORED,
+        UNSUPPORTED=UNSUPPORTED,
         RELATIONS=RELATIONS,
         SCORED=SCORED,
     )
