@@ -1,6 +1,8 @@
 from factmorph.api.gating import save_baseline
 from factmorph.api.running import run
+from factmorph.suites import write_suite
 from tests.runs.quiz import knows_all, quiz
+from tests.support.lamps import GUARANTEE, faithful, lamps
 
 
 def test_a_baseline_is_saved_and_then_catches_one_broken_fact_and_a_regression(project, workers):
@@ -147,3 +149,22 @@ def test_an_outage_that_replies_is_an_error_in_both_fixtures(project, workers):
     """)
     project.test(*workers).assert_outcomes(errors=12)
     assert {kind for kind, _ in project.junit.values()} == {"error"}
+
+
+def test_an_invented_claim_fails_the_gate_and_is_quoted(project):
+    write_suite(project.path / "lamps.jsonl", lamps(keyed=False))
+    old = run(lamps(keyed=False), model=faithful, output=project.path / "old", keyless=True)
+    save_baseline(old, output=project.path / "baseline.json")
+    project.write("""
+        import pytest
+        from tests.support import lamps
+
+        @pytest.mark.parametrize("factmorph_model", [lamps.faithful, lamps.inventing, lamps.bare])
+        @pytest.mark.factmorph("lamps.jsonl", baseline="baseline.json", keyless=True)
+        def test(factmorph_gate):
+            factmorph_gate.assert_passed()
+    """)
+    project.test().assert_outcomes(passed=1, failed=1, errors=1)
+    said = dict(project.junit.values())
+    assert GUARANTEE in said["failure"]
+    assert "no contexts" in said["error"]

@@ -5,12 +5,14 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from factmorph.api import running
 from factmorph.api.reporting import report
 from factmorph.records.cases import Case
 from factmorph.reports.html import listing
 from factmorph.terminal import printable
 from tests.reports.sample_runs import HOSTILE, family, run_of, suite, wrong, wrong_in
 from tests.support import unavailable
+from tests.support.lamps import GUARANTEE, assistant, first, lamps
 
 pytestmark = pytest.mark.slow
 expect.set_options(timeout=30_000)
@@ -229,3 +231,18 @@ def test_a_run_too_large_to_list_says_so(show, tmp_path, monkeypatch):
     page = show(run_of(suite(12), wrong_in(1, 5, 9), tmp_path / "run"))
     expect(page.locator("#cases")).to_contain_text("too large to list whole. Here are 8 replies")
     expect_towns(page, 1, 5)
+
+
+def test_unsupported_claims_are_marked_in_the_reply_and_stay_text(show, tmp_path):
+    said = f"😀 {HOSTILE[0]}\n\n{GUARANTEE}"
+    run = running.run(lamps(), model=assistant(said, to=first(3)), output=tmp_path / "run")
+    page = show(run)
+    expect(card(page, "Estimates, not proved")).to_contain_text("3 of 12 replies")
+    choose(page, "support", "supported")
+    page.get_by_role("link", name="Unsupported rate").click()
+    expect(page.locator("#list > li")).to_have_count(3)
+    detail, span = opened(page), next(run.results()).support.spans[-1]
+    expect(detail.locator("pre mark").last).to_have_text(span.text)
+    expect(detail.locator("pre").first).to_contain_text(HOSTILE[0])
+    expect(detail.locator(".marked").last).to_contain_text(span.reason)
+    assert page.evaluate("window.pwned") is None
