@@ -10,6 +10,7 @@ from factmorph.records.cases import Case
 from factmorph.records.claims import CheckedAnswer, CheckedClaim, Span
 from factmorph.records.results import Result
 from factmorph.records.support import ReplySupport, Support, UnsupportedSpan
+from factmorph.retrieval import Passage
 from factmorph.text.thinking import separate_thinking
 
 _CLAUSE_END = re.compile(r"[.,;:!?](?!\S)|\n| (?:but|although|though) ")
@@ -19,8 +20,8 @@ _BARE = 4
 
 def support_by_words(case: Case, result: Result, refusals: Sequence[str]) -> ReplySupport:
     said = asserted_text(result.reply, refusals)
-    if result.contexts:
-        return support_from(case, result, check_support(said, case.question, result.contexts))
+    if evidence := evidence_of(case, result):
+        return support_from(case, result, check_support(said, case.question, evidence))
     return support_from(case, result, _with_nothing_retrieved(said, case.question))
 
 
@@ -38,6 +39,17 @@ def support_from(case: Case, result: Result, checked: CheckedAnswer) -> ReplySup
         risk=max((claim.risk or 0.0 for claim in claims), default=0.0),
         spans=tuple(spans[place] for place in sorted(spans)),
     )
+
+
+def evidence_of(case: Case, result: Result) -> list[Passage]:
+    """The contexts, and what the case itself told the model. The prompt under test is none."""
+    found = [
+        Passage(context.source or str(number), context.title, context.text)
+        for number, context in enumerate(result.contexts or (), 1)
+    ]
+    found += [Passage("the case's passage", "", case.passage)] if case.passage else []
+    turns = enumerate(case.history, 1)
+    return found + [Passage(f"turn {number} of the history", "", x.content) for number, x in turns]
 
 
 def asserted_text(reply: str, refusals: Sequence[str]) -> str:

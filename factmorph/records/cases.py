@@ -145,6 +145,10 @@ class Case(SparseRecord):
         passage = [self.passage] if self.passage else []
         return [*history_key(self.history), *passage, *sorted(self.columns.items())]
 
+    @property
+    def setting_digest(self) -> str:
+        return short_hash(*self.setting)[:8] if self.setting else ""
+
     def keeping(self, placeholders: Collection[str]) -> Self:
         """With only the columns that fill these placeholders, under the placeholders' names."""
         if not self.columns:

@@ -157,7 +157,7 @@ def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
             affirms=claim is None or claim.holds,
             unanswerable=case.unanswerable is not None,
             undecided=tuple(reply_digest(result) for result in results if result.is_undecided),
-            setting=short_hash(*case.setting)[:8] if case.setting else "",
+            setting=case.setting_digest,
         )
 
 

@@ -76,6 +76,7 @@ class CaseSupport(NamedTuple):
     qid: str
     family: str
     question: str
+    setting: str
     is_keyless: bool
     outcomes: tuple[Support, ...]
     """One for each repeat that got a reply."""
@@ -100,7 +101,15 @@ def run_support(outcomes: Iterable[Outcome], refusals: Sequence[str]) -> RunSupp
         found = tuple(x for x in map(support_of, results) if x)
         spans = tuple(x for result in results if result.support for x in result.support.spans)
         cases.append(
-            CaseSupport(case.qid, case.family, case.question, not case.answer, found, spans)
+            CaseSupport(
+                case.qid,
+                case.family,
+                case.question,
+                case.setting_digest,
+                not case.answer,
+                found,
+                spans,
+            )
         )
     counts = tally.total()
     return RunSupport(counts, cases) if counts else None

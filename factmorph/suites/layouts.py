@@ -163,9 +163,10 @@ class Questions(Layout):
                 f"there is no key. {found} If it holds the keys, add --column answer={held}."
             )
         flags = " ".join(f"--column {column}=NAME" for column in missing)
+        keyless = " To check the replies only against their contexts, add --keyless."
         return (
             f"there is no {' or '.join(missing)} column. {found} Add {flags}, or a first row with "
-            f"columns named {' and '.join(self.required)}."
+            f"columns named {' and '.join(self.required)}.{keyless * (missing == ['answer'])}"
         )
 
     def _missing(self, places: Mapping[str, object]) -> list[str]:

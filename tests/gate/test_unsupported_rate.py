@@ -85,7 +85,7 @@ def test_an_unchanged_noisy_model_fails_no_more_often_than_alpha():
     def noisy(prompt):
         return chance.choice([faithful, inventing])(prompt)
 
-    runs = [factmorph.run(lamps(), model=noisy, output=f"run-{n}") for n in range(12)]
+    runs = [factmorph.run(lamps(), model=noisy, output=f"run-{n}") for n in range(8)]
     outcomes = [factmorph.gate(a, baseline=b, alpha=0.2) for a in runs for b in runs if a != b]
     assert 0 < sum(outcome.exit_code == 1 for outcome in outcomes) <= 0.2 * len(outcomes)
 

@@ -56,8 +56,8 @@ def test_junit_notes_the_span_and_fails_no_proved_test(invented, tmp_path):
     assert root.find(".//property[@name='Unsupported rate (estimate)']").get("value")[:5] == "25.0%"
 
 
-def test_json_has_the_rate_and_the_replies(invented, tmp_path):
-    found = json.loads(written(invented, "json", tmp_path))
+def test_json_has_the_rate_and_the_replies(invented):
+    found = json.loads(factmorph.report(invented, as_json=True))
     assert (found["support"]["unsupported_rate"]["count"], found["failures"]) == (3, [])
     assert [x["support"]["spans"][0]["sentence"] for x in found["unsupported"]] == [GUARANTEE] * 3
 

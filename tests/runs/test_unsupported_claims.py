@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -65,6 +66,14 @@ def test_a_bare_pick_is_left_to_its_proved_verdict():
     assert {x.sentence for x in checked(f"No. {GUARANTEE}", case).support.spans} == {GUARANTEE}
 
 
+def test_what_the_conversation_said_is_supported():
+    history = [{"role": "user", "content": f"I read this. {GUARANTEE}"}]
+    case = Case(question=PRICE.question, answer="$20", history=history)
+    said = {"answer": f"Lamp Aa costs $20. {GUARANTEE}", "contexts": [PAGE]}
+    run = factmorph.run([case], model=lambda messages: said, output="run")
+    assert run.summary.support.replies["supported"] == 1
+
+
 def test_what_is_no_reply_counts_in_no_estimate():
     keyless = Case(question=PRICE.question, answer="")
     assert checked("").support is None
@@ -98,7 +107,7 @@ def test_a_resumed_run_has_one_checker_and_shards_add_up(monkeypatch):
 
 
 def test_keyless_cases_need_no_oracle(command):
-    with open("questions.jsonl", "w") as file:
+    with Path("questions.jsonl").open("w") as file:
         file.writelines(json.dumps({"question": case.question}) + "\n" for case in lamps())
     asking = "run", "questions.jsonl", "--model", "python:tests.support.lamps:inventing", "-o", "r"
     refused = command(*asking)
@@ -108,7 +117,7 @@ def test_keyless_cases_need_no_oracle(command):
 
 
 def test_logged_replies_are_checked_against_their_logged_contexts(command):
-    with open("log.jsonl", "w") as file:
+    with Path("log.jsonl").open("w") as file:
         for case in lamps():
             said = assistant(GUARANTEE, to=first(3))(case.question)
             row = {"question": case.question, "said": said["answer"], "contexts": said["contexts"]}
@@ -123,12 +132,11 @@ def test_a_run_without_contexts_loads_no_checker_and_stores_nothing(pytestconfig
     script = (
         f"import sys; sys.path.insert(0, {str(pytestconfig.rootpath)!r}); import factmorph\n"
         "from tests.support.lamps import bare, lamps\n"
-        "for updating in (True, False):\n"
-        "    assert factmorph.test(lamps(), model=bare, baseline='b.json', update_baseline=updating)\n"
+        "for new in (True, False):\n"
+        "    assert factmorph.test(lamps(), model=bare, baseline='b.json', update_baseline=new)\n"
         "assert not [name for name in sys.modules if 'claims.support' in name]"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
-    with open("b.json") as file:
-        assert not any('"support"' in line or '"checker"' in line for line in file)
+    assert not any(name in Path("b.json").read_text() for name in ('"support"', '"checker"'))
     assert factmorph.run(lamps(), model=bare, output="bare").summary.support is None
     assert factmorph.run(lamps(), model=inventing, output="rag").summary.support is not None
