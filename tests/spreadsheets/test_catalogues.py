@@ -144,6 +144,7 @@ def test_what_a_shop_has_not_published_is_left_out(saved):
             "Product,Price,Weight\nTents,,\nBasic,$5,1 kg\nPro,$8,2 kg\nBags,,\nBasic,$7,3 kg\n",
             {"Basic (Tents)", "Pro", "Basic (Bags)"},
         ),
+        ("Year,Wins\n2001,1\n2002,0\n2003,2\n2004,4\nCareer,7\n", {f"200{x}" for x in "1234"}),
         ("Make,Model,Doors\nAcme,X1,3\nBolt,X1,5\n", {"Acme X1", "Bolt X1"}),
         ("First name,Last name,Desk\nAda,Lee,4\nAda,Moss,7\n", {"Ada Lee", "Ada Moss"}),
         ("Rank,Team,Player,Goals\n1,Reds,Ada,9\n2,Blues,Bo,7\n", {"Ada", "Bo"}),
@@ -228,6 +229,8 @@ def test_an_x_that_could_be_either_is_never_guessed(saved):
         ("population 2008", "153", "town", "What was the population of {subject} in 2008?"),
         ("keel laid", "1918-05-07", "ship", "When was the keel of {subject} laid?"),
         ("opponent", "Reds", "date", "Who was the opponent on {subject}?"),
+        ("gold", "Ann Lee", "event", "Who is the gold medallist of {subject}?"),
+        ("peak flow cfs", "3,000", "river", "What is the peak flow (cfs) of {subject}?"),
         ("WiFi", "6E", "product", "What is the WiFi of {subject}?"),
     ],
 )

@@ -51,7 +51,7 @@ PEOPLE = word_set(
     chairman challenger champion chef co-driver coach commander commentator composer conductor
     creator customer designer director discoverer editor entrant finalist footballer founder
     goalkeeper governor guest host illustrator incumbent instructor inventor jockey judge
-    leader lecturer loser lyricist manager mayor minister mvp narrator nominee officer
+    leader lecturer loser lyricist manager mayor medallist finisher minister mvp narrator nominee officer
     opponent owner partner performer pitcher player predecessor presenter president producer
     quarterback recipient referee reporter representative rider runner-up rusher scorer
     senator singer skipper songwriter spouse successor supervisor teacher trainer translator
@@ -95,6 +95,10 @@ COUNTABLE = word_set(
 """A thing has "a" one of these."""
 LABELS = word_set("category class type tier grade event discipline model")
 """Their values may look like amounts, such as the "400 m" of an event, but are names."""
+PLACINGS = {
+    **{metal: f"{metal} medallist" for metal in ("gold", "silver", "bronze")},
+    **{place: f"{place}-place finisher" for place in ("first", "second", "third", "fourth")},
+}
 
 UNCOUNTED = word_set(
     """sales earnings savings proceeds costs expenses fees wages taxes revenues profits assets

@@ -30,6 +30,7 @@ _NO_NOUN = re.compile(
     rf"^(?:{_PREPOSITION}|held|how|what|who|when|where|why)(?: |$)|^\d+(?: [a-z]+s|st|nd|rd|th)$"
     r"| (?:against|until|currently)$"
 )
+_UNKNOWN_UNIT = re.compile(r"(?<=[a-z]{3}) (sq [a-z]+|[b-df-hj-np-tv-xz]{1,4}\d?(?:/[a-z]{1,3})?)$")
 _IN_A_YEAR = re.compile(r"(?P<noun>\D+?) (?:in )?\(?(?P<year>(?:1[5-9]|20)\d\d)\)?")
 _RUN_TOGETHER = re.compile(r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?=[A-Z][a-z]{2}))[A-Z][A-Za-z\d]+")
 _DURATIONS = {unit.dimension for unit in (*units_spelt("day"), *units_spelt("month"))}
@@ -249,30 +250,35 @@ def _is_verbal(name: str, sort: Sort) -> bool:
 
 def _as_a_noun(name: str, sort: Sort, values: Sequence[str]) -> str:
     """Empty for words that need a noun which the table does not give."""
-    if sort == "text" and is_a_language(name):
-        return f"{name.split()[-1].title()} name"
-    amounts = list(filter(None, map(read_amount, values)))
-    if sort == "amount" and name in lexicon.PLANS and all(x.is_price for x in amounts):
-        return f"{name.title()} price"
-    if (
-        sort == "amount"
-        and name in lexicon.WAITS
-        and all(x.scale[0] in _DURATIONS for x in amounts)
-    ):
-        return f"{name} time"
-    if sort == "amount" and name == "total":
-        return name
-    if sort == "count" and (name in lexicon.PEOPLE or name.split()[-1] in SMALL_NUMBERS):
-        return ""
-    if name in ("phone", "telephone") and all(re.search(r"\d{2}", text) for text in values):
-        return f"{name} number"
+    if noun := _completed(name, sort, values):
+        return noun
     bare = name.partition(" (")[0].lower()
-    is_no_noun = bare in lexicon.NO_NOUNS | lexicon.ADJECTIVES or _NO_NOUN.search(bare)
     # "Home/Away" lists its values, and does not say what they are.
     sides = bare.split("/")
     if sides[1:] and all(any(x.startswith(text.lower()) for x in sides) for text in values):
         return ""
-    return "" if is_no_noun else name.removeprefix("has ")
+    if sort == "count" and (name in lexicon.PEOPLE or name.split()[-1] in SMALL_NUMBERS):
+        return ""
+    if bare in lexicon.NO_NOUNS or bare in lexicon.ADJECTIVES or _NO_NOUN.search(bare):
+        return ""
+    noun = name.removeprefix("has ")
+    return noun if sort == "text" else _UNKNOWN_UNIT.sub(r" (\1)", noun)
+
+
+def _completed(name: str, sort: Sort, values: Sequence[str]) -> str:
+    """The noun that the values show to be meant: "gold" over names is the gold medallist."""
+    if sort == "text" and is_a_language(name):
+        return f"{name.split()[-1].title()} name"
+    if sort == "text" and name in lexicon.PLACINGS:
+        return lexicon.PLACINGS[name]
+    if name in ("phone", "telephone") and all(re.search(r"\d{2}", text) for text in values):
+        return f"{name} number"
+    amounts = list(filter(None, map(read_amount, values))) if sort == "amount" else []
+    if amounts and name in lexicon.PLANS and all(x.is_price for x in amounts):
+        return f"{name.title()} price"
+    if amounts and name in lexicon.WAITS and all(x.scale[0] in _DURATIONS for x in amounts):
+        return f"{name} time"
+    return name if amounts and name == "total" else ""
 
 
 def _of_an_event(name: str, value: Value) -> Phrasing | None:

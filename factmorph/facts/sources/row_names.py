@@ -52,7 +52,7 @@ def name_rows(table: Table, roles: Sequence[str], told: Sequence[int] = ()) -> N
     naming = list(told) or columns.naming()
     if len(naming) == 1:
         table = _inheriting(table, naming[0], columns.options(naming))
-    table = _without_vacancies(table, naming[0])
+    table = _without_strays(table, naming[0])
     kind, plain = _kind(table, naming), [_name(table, row.cells, naming) for row in table.rows]
     phrases = [_phrase(table, name, naming, kind) for name in plain]
     names, used = list(plain), dict[int, set[int]]()
@@ -377,16 +377,23 @@ def _inheriting(table: Table, naming: int, options: Sequence[int]) -> Table:
     return replace(table, rows=tuple(rows))
 
 
-def _without_vacancies(table: Table, naming: int) -> Table:
-    """A list of champions has rows for the times when there was none."""
-    vacant = {x.number: x for x in table.rows if x.cells[naming].lower() in vocabulary.VACANCIES}
-    if not vacant or key_of(table.headings[naming]) not in COMPETITORS | SIDES | PEOPLE | {"name"}:
+def _without_strays(table: Table, naming: int) -> Table:
+    """A list of champions has rows named "Vacant", and a list of years one named "Career"."""
+    key, names = key_of(table.headings[naming]), table.column(naming)
+    if key in vocabulary.TIMES:
+        strays = {name for name in names if _tidy(name) and not re.search(r"\d", name)}
+        strays = strays if 4 * sum(name in strays for name in names) < len(names) else set()
+    elif key in COMPETITORS | SIDES | PEOPLE | {"name"}:
+        strays = {name for name in names if name.lower() in vocabulary.VACANCIES}
+    else:
         return table
-    first = next(iter(vacant.values()))
-    place = f"{table.row_word} {first.number}"
-    note = f"Rows named {first.cells[naming]!r}, such as {place}, are left out."
-    rows = tuple(row for row in table.rows if row.number not in vacant)
-    return replace(table, rows=rows, notes=(*table.notes, note)) if rows else table
+    rows = tuple(row for row in table.rows if row.cells[naming] not in strays)
+    if not strays or not rows:
+        return table
+    note = (
+        f"These name nothing, and their {table.row_word}s are left out: {listed(sorted(strays))}."
+    )
+    return replace(table, rows=rows, notes=(*table.notes, note))
 
 
 def _passed_on(cell: str, varies: bool) -> str:
