@@ -22,6 +22,13 @@ _COMMA_IN_A_NUMBER = re.compile(r"\d,\d{3}(?!\d)")
 
 
 def with_asserted_answers(row: Entry) -> Entry:
+    """Under a heading such as `Expected`, a key may be written as an assertion too."""
+    if "assertions" not in row.cells:
+        key = row.cells.get("answer")
+        spelt = _IN_A_CELL.fullmatch(key.strip()) if isinstance(key, str) else None
+        if not (spelt and spelt["type"] in (*_MEANINGS, "llm-rubric")):
+            return row
+        row = row.with_cells(answer="", assertions=key, variables={})
     found: dict[str, list[list[str]]] = {meaning: [] for meaning in DATA["assertions"]}
     for kind, value in _assertions(row):
         if kind not in _MEANINGS:

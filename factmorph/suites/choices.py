@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from pathlib import Path
 from string import ascii_uppercase
 
 from factmorph.records.base import short_hash
 from factmorph.records.cases import Case
 from factmorph.suites.entries import Entry
 from factmorph.suites.layouts import OPTION_COLUMNS
+from factmorph.tables import is_json
 
 _LETTER, _TEXT, _FROM_ZERO, _FROM_ONE = "letter", "text", "from 0", "from 1"
 WAYS = frozenset({_LETTER, _TEXT, _FROM_ZERO, _FROM_ONE})
@@ -143,9 +145,7 @@ def _readings(row: Entry, answer: str, options: dict[str, str]) -> dict[str, str
     readings = {_TEXT: named[0]} if len(named) == 1 else {}
     if (label := answer.strip("().").upper()) in options:
         readings[_LETTER] = letters[list(options).index(label)]
-    # JSON tells the text "2" from the number.
-    is_text = named and not row.header.separator and isinstance(row.cells.get("answer"), str)
-    if answer.isdecimal() and len(answer) < 3 and not is_text:
+    if answer.isdecimal() and len(answer) < 3 and not (named and _is_marked_as_text(row)):
         places = {_FROM_ZERO: int(answer), _FROM_ONE: int(answer) - 1}
         readings |= {way: letters[at] for way, at in places.items() if 0 <= at < len(letters)}
     return readings
@@ -155,6 +155,12 @@ def ways_for(row: Entry, answer: str) -> frozenset[str]:
     """Those in which the row's key can be read."""
     options = options_of(row)
     return frozenset(_readings(row, answer, options)) if options else WAYS
+
+
+def _is_marked_as_text(row: Entry) -> bool:
+    """JSON tells the text "2" from the number."""
+    is_in_json = row.header.where.endswith(("line", "item")) and is_json(Path(row.header.source))
+    return is_in_json and isinstance(row.cells.get("answer"), str) and not row.tool.names_option
 
 
 def _has_labels(row: Entry) -> bool:

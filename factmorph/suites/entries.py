@@ -168,7 +168,11 @@ def _headless(path: Path, layout: Questions, encoding: str) -> Iterator[Row] | N
     width = names.index("answer") + 1
     if layout.named or content_suffix(path) not in (".csv", ".tsv"):
         return None
-    records = (each for each in read_records(path, encoding) if "".join(each[1]).strip())
+    records = (
+        (number, cells if any(cells[width:]) else cells[:width])
+        for number, cells in read_records(path, encoding)
+        if "".join(cells).strip()
+    )
     try:
         opening = list(islice(records, _SHOWS_THE_SHAPE))
     except (InvalidInput, csv.Error):

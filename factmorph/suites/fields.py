@@ -66,7 +66,7 @@ def case_fields(row: Entry, keys: Keys) -> dict[str, Any]:
 
 def in_plain_cells(row: Entry) -> Entry:
     """With its key under `answer` or `index`, and its options under `options`."""
-    return with_asserted_answers(row) if "assertions" in row.cells else with_options_apart(row)
+    return with_options_apart(with_asserted_answers(row))
 
 
 def answers_of(row: Entry) -> tuple[str, ...]:

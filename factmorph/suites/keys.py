@@ -22,6 +22,10 @@ _DATE = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}(?: 00:00(?::00)?)?\.?")
 _FORMAT_ASKED = re.compile(r"\b(?:(?P<dmy>dd?[-/.]mm?)|(?P<mdy>mm?[-/.]dd?))[-/.]yy", re.IGNORECASE)
 _MIDNIGHT = re.compile(r"(\d{4}-\d\d-\d\d)[ T]00:00:00(?:\.0+)?Z?")
 _EXPONENT = re.compile(r"-?\d(?:\.\d+)?E\+[01]\d")
+_SERIAL = re.compile(r"[2-5]\d{4}")
+_ASKS_A_DATE = re.compile(
+    r"^when (?:is|was|did|does|will) |\b(?:what|which) (?:is the )?date\b", re.I
+)
 _BARE = re.compile(r"\d+[.,]\d+")
 _LONGEST_VALUE = 80
 
@@ -57,6 +61,10 @@ class Keys:
             return key
         if day := _MIDNIGHT.fullmatch(key):  # As Excel and pandas write a date.
             return day[1]
+        if _SERIAL.fullmatch(key) and _ASKS_A_DATE.search(str(row.cells.get("question"))):
+            raise row.problem(
+                f"the answer {key} looks like a date's serial number. Format the column as dates."
+            )
         if _EXPONENT.fullmatch(key):
             return f"{Decimal(key):f}"
         if (date := _DATE.fullmatch(key)) and min(parts := {int(date[1]), int(date[2])}) > 0:

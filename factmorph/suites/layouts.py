@@ -150,7 +150,9 @@ class Questions(Layout):
         """Judging by the row that comes closest to one."""
         rows = [[str(cell).strip() for cell in cells if cell is not None] for cells in tried]
         names = max(
-            rows, key=lambda x: (-len(self._missing(self._places(x))), len(x) > 1), default=[]
+            rows,
+            key=lambda x: (-len(self._missing(self._places(x))), sum(map(bool, x)) > 1),
+            default=[],
         )
         places = self._places(names)
         missing, found = self._missing(places), f"The columns found are {listed(names)}."
@@ -262,11 +264,12 @@ def _places(wanted: str, names: Sequence[str]) -> list[_Place]:
         # `expected` is a key, and `__expected` an assertion.
         marks = "__" if name.startswith("__") else ""
         pattern = re.compile(plain(name) + (r"\d*" if name.endswith("#") else ""))
-        places += [
-            (at, tuple(path))
+        fitting = sorted(
+            (len(key), key, at)
             for at, heading in enumerate(names)
-            if heading.startswith(marks) and pattern.fullmatch(plain(heading))
-        ]
+            if heading.startswith(marks) and pattern.fullmatch(key := plain(heading))
+        )
+        places += [(at, tuple(path)) for *_, at in fitting]
     return places
 
 

@@ -92,6 +92,7 @@ def test_what_may_be_a_reply_is_never_the_key(cases_in, text, message):
         (["1,299", "1,2"], "1299", "1.3"),
         (["1.5E+06"], "1.5 million", "15 million"),
         (["['Ada' 'Bob']"], "Bob", "Cy"),
+        (["contains-any: Ada, Bob"], "Bob", "Cy"),
         (['["TBD"]'], "TBD", "Cy"),
     ],
 )
@@ -107,6 +108,8 @@ def test_keys_are_read_as_a_tables_cells(cases_in, keys, right, wrong):
     [
         ("03/04/2024", "day or the month first.*--date-order"),
         ("1.299 €", "could be 1299 or"),
+        ("45322", "a date's serial number"),
+        ("llm-rubric: names the day", "assertion llm-rubric"),
         ("TBD", "stands for a missing one"),
         ("#REF!", "stands for a missing one"),
         ("['Ada' 'Bob' ...]", "cut short"),
@@ -114,7 +117,7 @@ def test_keys_are_read_as_a_tables_cells(cases_in, keys, right, wrong):
 )
 def test_keys_that_cannot_be_trusted(cases_in, key, message):
     with pytest.raises(InvalidInput, match=f"row 2: .*{message}"):
-        cases_in("q.csv", f"question,answer\nWhat?,{key}")
+        cases_in("q.csv", f"question,answer\nWhen did it open?,{key}")
 
 
 def test_the_order_of_a_date_can_be_given(cases_in):

@@ -121,8 +121,9 @@ SHAPES = {
         ADA | {"rivals": ("Bob",)},
     ),
     "FreshQA": (
-        {"question": "When?", "false_premise": "TRUE", "answer_0": "Never", "answer_1": ""},
-        {"question": "When?", "answer": "Never", "unanswerable": "false_premise"},
+        {"question": "When?", "false_premise": "TRUE", "answer_1": "No", "answer_0": "Never"},
+        {"question": "When?", "answer": "Never", "accepted": ("No",)}
+        | {"unanswerable": "false_premise"},
     ),
     "SQuAD on Hugging Face": (
         {"id": "1", "title": "T", "context": "Ada did.", "question": "When?"}
