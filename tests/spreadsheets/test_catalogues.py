@@ -164,6 +164,7 @@ def test_rows_are_named_as_people_name_them(saved, table, names):
         ("supplierID", ("1", "2"), "ids"),
         ("Photo", ("a.png", "b.png"), "links or images"),
         ("More", ("https://shop.test/a", "https://shop.test/b"), "links or images"),
+        ("Datasheet", ("Datasheet", "Datasheet"), "links or images"),
         ("Body", ("<p>Warm</p>", "<p>Cold</p>"), "markup or code"),
         ("updated_at", ("2024-01-02", "2024-01-03"), "bookkeeping"),
         ("Notes", ("see Ann", "ask Bo"), "notes"),

@@ -30,6 +30,7 @@ NOUNS_FOR = {
 
 PHRASES = {
     r"^no of\b": "number of",
+    r"(?<=\w) no$": " number",
     r"^date (start|finish|end)$": r"\1 date",
     r"^(goals|points|tries|runs) for$": r"\1 scored",
     r"^(goals|points|tries|runs) against$": r"\1 conceded",
@@ -49,13 +50,13 @@ BRANDS = word_set(
 PEOPLE = word_set(
     """actor actress architect artist athlete author builder caller candidate captain ceo chair
     chairman challenger champion chef co-driver coach commander commentator composer conductor
-    creator customer designer director discoverer editor entrant finalist footballer founder
-    goalkeeper governor guest host illustrator incumbent instructor inventor jockey judge
-    leader lecturer loser lyricist manager mayor medallist finisher minister mvp narrator nominee officer
-    opponent owner partner performer pitcher player predecessor presenter president producer
-    quarterback recipient referee reporter representative rider runner-up rusher scorer
-    senator singer skipper songwriter spouse successor supervisor teacher trainer translator
-    winner writer"""
+    creator customer designer director discoverer editor entrant finalist finisher footballer
+    founder goalkeeper governor guest host illustrator incumbent instructor inventor jockey
+    judge leader lecturer loser lyricist manager mayor medallist minister mvp narrator nominee
+    officer opponent owner partner performer pitcher player predecessor presenter president
+    producer quarterback recipient referee reporter representative rider runner-up rusher
+    scorer senator singer skipper songwriter spouse successor supervisor teacher trainer
+    translator winner writer"""
 )
 """Asked for with "who". "Driver" and "speaker" are also parts of a product."""
 

@@ -83,7 +83,10 @@ def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasi
     if sort == "time" and (event := _of_an_event(name, value)):
         return event
     noun = _as_a_noun(name, sort, values)
-    is_vague = kind in lexicon.OCCASIONS and noun in ("number", "name", "type")
+    if kind in lexicon.OCCASIONS and noun == "name":
+        wording = "the name listed for {subject} [is] {object}"
+        return _asked(wording, "Which name is listed for {subject}?")
+    is_vague = kind in lexicon.OCCASIONS and noun in ("number", "type")
     return _of_a_noun(noun, sort, kind) if noun and not is_vague else None
 
 

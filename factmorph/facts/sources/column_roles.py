@@ -51,10 +51,14 @@ def role_of(table: Table, at: int) -> str:
     is_slug = mostly(_SLUG.fullmatch) and (key in ("handle", "key") or _repeats_a_name(table, at))
     is_slug |= key == "handle" and at == 0 and mostly(str.islower)
     is_code = not vocabulary.MARKUP_WORDS.isdisjoint(re.findall(r"\w+", key))
+    # A link that was saved as text leaves only its label, such as "Map" under "Map".
+    is_label = key in vocabulary.LINK_LABELS and mostly(lambda x: key_of(x) == key)
     roles = {
         ID: _heads_ids(words) or is_slug or mostly(_OPAQUE.fullmatch),
         ROW_NUMBER: key in vocabulary.ROW_NUMBERS and _counts_up(column, at),
-        LINK: mostly(_LINK.search) or _heads_links(words, are_counts=mostly(read_amount)),
+        LINK: is_label
+        or mostly(_LINK.search)
+        or _heads_links(words, are_counts=mostly(read_amount)),
         MARKUP: is_code or mostly(_MARKUP.search),
         BOOKKEEPING: _is_bookkeeping(key, cells),
         LETTERS: _has_both_cases(cells),

@@ -29,6 +29,7 @@ _CANDIDATES = 6
 _LONGEST_QUALIFIER = 60
 _WORDLESS = re.compile(r"[\W\d_]*(?:st|nd|rd|th)?\W*")
 _NO_NAME = re.compile(r"[-–—?]+|#?N/A|n/a|NULL|NaN|nan|TB[AD]")
+_PLAIN_NOUN = re.compile(r"[^\W\d]\S*(?: \S+){0,2}")
 _YEARS = re.compile(r"\d{4}(?:[-–/]\d{2,4})?")
 _FOOTNOTE = re.compile(r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb) \d+)\]|[†‡]|(?<=[a-z]{3})\*+$)")
 
@@ -138,8 +139,8 @@ class _Columns:
             x for x in self._usable if self._is_a_time(x) or self._keys[x] in vocabulary.STAGES
         ]
         events = self._headed(vocabulary.EVENTS)
-        # The results under a heading such as 2004 say nothing of which row is meant.
-        texts = [at for at in self._texts if not _WORDLESS.fullmatch(self._keys[at])]
+        # What stands under 2004, or under "driver of the year", says nothing of which row is meant.
+        texts = [at for at in self._texts if _PLAIN_NOUN.fullmatch(self._keys[at])]
         fit = [
             at
             for at in dict.fromkeys([*times, *events, *sorted(texts, key=self._is_a_group)])

@@ -21,6 +21,7 @@ LINK_ENDINGS = _phrases(
     """url urls uri link links href src image images img photo photos picture pictures thumbnail
     icon website homepage page filename"""
 )
+LINK_LABELS = _phrases("results result details recap summary video map review download datasheet")
 IMAGE_PARTS = _phrases("alt text title caption attribution credit position name file")
 MARKUP_WORDS = _phrases("html json xml css hex")
 NOTES = _phrases(
