@@ -145,6 +145,8 @@ def test_what_a_shop_has_not_published_is_left_out(saved):
             {"Basic (Tents)", "Pro", "Basic (Bags)"},
         ),
         ("Year,Wins\n2001,1\n2002,0\n2003,2\n2004,4\nCareer,7\n", {f"200{x}" for x in "1234"}),
+        ("Region,Candidate,Age\nNorth,Ada,20\nSouth,Bo,31\n", {"Ada", "Bo"}),
+        ("Stop code,Stop name,Zone\nN1,Quay,2\nN2,Mill,3\n", {"Quay", "Mill"}),
         ("Make,Model,Doors\nAcme,X1,3\nBolt,X1,5\n", {"Acme X1", "Bolt X1"}),
         ("First name,Last name,Desk\nAda,Lee,4\nAda,Moss,7\n", {"Ada Lee", "Ada Moss"}),
         ("Rank,Team,Player,Goals\n1,Reds,Ada,9\n2,Blues,Bo,7\n", {"Ada", "Bo"}),

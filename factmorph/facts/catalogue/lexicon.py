@@ -75,7 +75,7 @@ NOT_ITS_OWN = (
 """Kinds of row, and nouns that go "for" them: a race has no age, and a player no date."""
 LANGUAGES = word_set(
     """arabic chinese dutch english french german greek hebrew hindi irish italian japanese korean
-    latin polish portuguese russian spanish swedish turkish welsh"""
+    latin polish portuguese russian spanish swedish tamil thai turkish welsh"""
 )
 PROPER = LANGUAGES - {"polish"} | word_set(
     """africa african america american asia asian australia australian austrian britain british

@@ -174,6 +174,9 @@ def _spoken(name: str) -> str:
     name = " ".join(map(_in_full, name.split()))
     for pattern, phrase in lexicon.PHRASES.items():
         name = re.sub(pattern, phrase, name)
+    rest, _, last = name.rpartition(" ")
+    if rest.endswith(("name", "title")) and last.lower() in lexicon.LANGUAGES:
+        name = f"{last} {rest}"
     return lexicon.NOUNS_FOR.get(name.lower(), name)
 
 
@@ -274,6 +277,8 @@ def _completed(name: str, sort: Sort, values: Sequence[str]) -> str:
         return f"{name.split()[-1].title()} name"
     if sort == "text" and name in lexicon.PLACINGS:
         return lexicon.PLACINGS[name]
+    if sort == "time" and name in ("opening", "closing", "delivery", "arrival", "departure"):
+        return f"{name} date"
     if name in ("phone", "telephone") and all(re.search(r"\d{2}", text) for text in values):
         return f"{name} number"
     amounts = list(filter(None, map(read_amount, values))) if sort == "amount" else []

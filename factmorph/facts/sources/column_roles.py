@@ -16,6 +16,7 @@ from factmorph.text.amounts import read_amount
 EMPTY, UNNAMED, ID, ROW_NUMBER = "empty", "no heading", "ids", "row numbers"
 LINK, MARKUP, PROSE, NOTE = "links or images", "markup or code", "long text", "notes"
 BOOKKEEPING, LETTERS = "bookkeeping", "values that differ only in letter case"
+UNFINISHED = "values that are cut short"
 
 _SAMPLE = 200
 _MOST_SIZES = 6
@@ -62,6 +63,7 @@ def role_of(table: Table, at: int) -> str:
         MARKUP: is_code or mostly(_MARKUP.search),
         BOOKKEEPING: _is_bookkeeping(key, cells),
         LETTERS: _has_both_cases(cells),
+        UNFINISHED: mostly(lambda cell: cell.endswith(("..", "…"))),
         NOTE: key in vocabulary.NOTES,
         PROSE: mostly(lambda cell: len(cell.partition("|")[0].split()) > LONGEST_ANSWER),
     }

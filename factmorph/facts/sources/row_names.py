@@ -166,8 +166,7 @@ class _Columns:
         lead = leading[0] if leading else -1
         is_time = lead >= 0 and self._is_a_time(lead)
         if lead in texts and not is_time:
-            if keys[lead].rpartition(" ")[2] in SIDES:
-                yield from filter(self._is_unique, self._headed(COMPETITORS))
+            yield from self._better_than(lead, titled)
             is_named = lead in titled or lead in things
             if is_named and (self._is_unique(lead) or not any(map(self._is_unique, names))):
                 yield lead
@@ -196,6 +195,14 @@ class _Columns:
         )
         yield from (*ids, *titled, *things, *texts[:1])
 
+    def _better_than(self, lead: int, titled: list[int]) -> Iterator[int]:
+        """A name beside a code, or a person beside the team or place that they stand for."""
+        last = self._keys[lead].rpartition(" ")[2]
+        if last in vocabulary.NUMBER_WORDS:
+            yield from filter(self._is_unique, titled)
+        if last in SIDES or (self._headed(vocabulary.PERSONAL) and lead not in titled):
+            yield from filter(self._is_unique, self._headed(COMPETITORS))
+
     def _with_its_parts(self, at: int) -> list[int]:
         """A model goes with its make, a plan with its tier, and a competition with its year."""
         key, is_shared = self._keys[at], not self._is_unique(at)
@@ -219,7 +226,7 @@ class _Columns:
     def _is_a_name(self, at: int) -> bool:
         words = self._keys[at].split() or [""]
         is_other = words[0] in ("contact", "job", "user", "file", "first", "last", "nick", "native")
-        return not is_other and (words[0] == "name" or words[-1] in ("name", "title"))
+        return not is_other and ("name" in words or words[-1] in ("name", "title"))
 
     def _is_a_group(self, at: int) -> bool:
         return self._keys[at] in vocabulary.GROUPS
@@ -317,9 +324,11 @@ def _phrase(table: Table, name: str, naming: Sequence[int], kind: str) -> str:
         return f"the {name} season"
     if re.fullmatch(r"\d+(?:st|nd|rd|th)", name) and kind != "item":
         return f"the {name} {kind.removesuffix('s') if is_plural(kind) else kind}"
+    heading = table.headings[naming[0]]
+    if len(name) == 1 and name.isupper() and kind not in {*vocabulary.THINGS, "item"}:
+        return f"{in_words(heading)} {name}"
     if not name.rstrip(".").isdecimal() or (kind in vocabulary.TIMES and len(name) > 2):
         return ""
-    heading = table.headings[naming[0]]
     is_short = key_of(heading) in ("wk", "rnd", "rd") or _stage(key_of(heading)) == kind
     return f"{kind if is_short else in_words(heading)} {name.rstrip('.')}".strip()
 

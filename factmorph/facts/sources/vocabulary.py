@@ -56,6 +56,8 @@ NAMES = _phrases("name full_name display_name common_name product_name item_name
 MAKERS = _phrases("brand make manufacturer maker")
 GIVEN_NAMES = _phrases("first_name firstname given_name forename")
 FAMILY_NAMES = _phrases("last_name lastname family_name surname")
+PERSONAL = _phrases("age hometown home_town birthdate birthplace date_of_birth born occupation")
+"""A table with one of these is about people."""
 GROUPS = _phrases(
     """type kind category subcategory class group department section family status outcome result
     res brand make manufacturer vendor supplier collection genre gender record score"""
