@@ -29,6 +29,7 @@ def main() -> None:
     chosen = [row for row in rows if row["wiki_bio_text"]][: options.limit]
     checked = check_claims(
         [ToCheck(row["gpt3_text"], [row["wiki_bio_text"]]) for row in chosen],
+        every_claim=True,
         nli_model=options.nli_model,
         output=options.output,
         progress=True,

@@ -57,6 +57,10 @@ def _nli(have: Supplies) -> Command:
     return "nli_speed", "--uqlm", have.peer("uqlm"), "--run", have.sampled_run()
 
 
+def _claims(have: Supplies) -> Command:
+    return "claims_speed", have.data("ragtruth/tune.jsonl.gz"), "--answers", have.size(15, 1)
+
+
 def _detectors(have: Supplies) -> Command:
     have.data("wikidata/facts.tsv.gz")
     have.data("mind/wiki_train.json.gz")
@@ -84,6 +88,7 @@ BENCHMARKS = {
     "demo": Benchmark(2, lambda have: ("one_command", "demo", "-n", have.size(120, 6))),
     "local-model": Benchmark(5, _local_model, threads=1),
     "nli": Benchmark(10, _nli),
+    "claims": Benchmark(3, _claims, by_default=False, threads=1),
     "tuning": Benchmark(30, _tuning, by_default=False, threads=1),
     "detectors": Benchmark(80, _detectors, by_default=False),
 }

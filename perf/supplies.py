@@ -14,6 +14,7 @@ _SOURCES = {
     "wikidata-wire": "a folder of slices of a JSON dump from dumps.wikimedia.org",
     "2wiki": "2WikiMultihopQA's paragraphs, or any corpus that `factmorph index` reads",
     "scifact": "a file of github.com/allenai/scifact's data",
+    "ragtruth": "answers of github.com/ParticleMedia/RAGTruth, as perf/claims_data.py reads them",
     "mind": "the Wikipedia openings of github.com/oneal2000/MIND",
 }
 _PEERS = {"inspect": ("inspect", "inspect-ai openai"), "uqlm": ("python", "uqlm 'pyarrow<21'")}

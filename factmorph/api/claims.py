@@ -42,6 +42,7 @@ def check_claims(
     index: StrPath | None = None,
     hits: int = 3,
     sentences: int | None = None,
+    every_claim: bool = False,
     nli_model: str | None = None,
     fast: bool = False,
     judge: SecondModel | None = None,
@@ -54,12 +55,13 @@ def check_claims(
     encoding: str = "utf-8",
     progress: bool = False,
 ) -> list[CheckedAnswer]:
-    """Split each answer into claims, and label each SUPPORT, CONTRADICT or NEI.
+    """Find what the evidence does not support in each answer: its `risk`, `flagged` and `spans`.
 
-    A string is an answer, or evidence, as it stands; a `Path` is read. The `judge` splits and
-    labels, unless `nli_model` is given to label. With no judge, a claim is a sentence. The folder
-    `output` keeps every reply, so that a check can resume, until `ask_again` (or `rerun`)
-    discards them. A failed call raises `BrokenRun`, and so does a judge that labels no claim.
+    A string is an answer, or evidence, as it stands; a `Path` is read. By default words are
+    compared, with no model. An `nli_model` or a `judge` reads the sentences in doubt, or all with
+    `every_claim`. The folder `output` keeps every reply, so that a check can resume, until
+    `ask_again` (or `rerun`) discards them. A failed call raises `BrokenRun`, and so does a judge
+    that labels no claim.
     """
     check_search([], hits)
     if sentences is not None and sentences < 0:
@@ -82,10 +84,14 @@ def check_claims(
     with (
         nullcontext() if index is None else open_retriever(index) as retriever,
         _store(output, ask_again) as store,
-        models.opened(store, Progress(progress and len(todo) <= _ANSWERS_AT_ONCE)) as (ask, nli),
+        models.checker(
+            store,
+            Progress(progress and len(todo) <= _ANSWERS_AT_ONCE),
+            ClaimChecker(None, None, retriever, hits, sentences, max_tokens),
+            every_claim=every_claim,
+        ) as checker,
         Progress(progress and len(todo) > _ANSWERS_AT_ONCE).counting("Answers", len(todo)) as step,
     ):
-        checker = ClaimChecker(nli, ask, retriever, hits, sentences, max_tokens)
         for some in batched(todo, _ANSWERS_AT_ONCE):
             for answer in checker.check(some):
                 checked.append(answer)
@@ -97,7 +103,8 @@ def check_claims(
         )
     claims = [claim for answer in checked for claim in answer.claims]
     unlabelled = [claim.problem for claim in claims if claim.problem.startswith(NO_LABEL)]
-    if unlabelled and not any(claim.label and claim.evidence for claim in claims):
+    # A judge's support is 0 or 1, and that of words never is.
+    if unlabelled and not any(claim.evidence and claim.support in (0, 1) for claim in claims):
         raise no_label_at_all(unlabelled[0])
     return checked
 

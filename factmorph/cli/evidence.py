@@ -83,11 +83,11 @@ def check(
     evidence: Annotated[
         list[Path] | None, flag("FILE", "A document, a folder or a table of passages. Repeatable.")
     ] = None,
+    every_claim: Annotated[
+        bool, flag("", "Let the model label every claim, not only those that words leave in doubt.")
+    ] = False,
     sentences: Annotated[
-        int | None,
-        flag(
-            "N", "Read a claim's N best sentences, or with 0 all. By default 3, or 10 with a judge."
-        ),
+        int | None, flag("N", "Let the model read a claim's N best sentences, or with 0 all.")
     ] = None,
     output: Annotated[Path | None, output("DIR", "Keep replies here, to resume from.")] = None,
     ask_again: AskAgain = False,
@@ -114,6 +114,7 @@ def check(
             evidence=evidence or (),
             index=searched.index,
             sentences=sentences,
+            every_claim=every_claim,
             limits=limits,
             output=output,
             ask_again=ask_again,

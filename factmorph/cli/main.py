@@ -47,7 +47,7 @@ _COMMANDS = {
     "facts check": ("facts.check", "List contradictions, and say which relations can be tested."),
     "facts export": ("facts.export", "Write the facts and rules as a file that plain swipl loads."),
     "claims": ("", "Check claims against evidence."),
-    "claims check": ("evidence.check", "Label each claim of an answer, and give FActScore."),
+    "claims check": ("evidence.check", "Find what the evidence does not support in an answer."),
     "claims scifact": ("evidence.scifact", "Measure three levels of claim checking on SciFact."),
     "probes": ("", "Train white-box detectors."),
     "probes idf": ("training.idf", "Count in how many documents each token occurs, for eubhd."),

@@ -53,7 +53,7 @@ class CheckedClaim(Finding):
     risk: float | None = None
     """From 0 to 1, that the evidence does not support it."""
     at_fault: tuple[Span, ...] = ()
-    """Empty unless the risk reaches `FLAGGED_FROM`."""
+    """Empty unless the answer is flagged, and this claim is among the reasons."""
 
 
 class CheckedAnswer(Record):
@@ -65,7 +65,7 @@ class CheckedAnswer(Record):
     error: str | None = None
     """Why a call failed. The answer then has no claims and no score."""
     risk: float | None = None
-    """That of its riskiest claim, or 0 if it makes none. None if there is no estimate."""
+    """That any claim is unsupported, or 0 if it makes none. None if there is no estimate."""
     problem: str = ""
     """Why there is no estimate."""
     checker: str = ""

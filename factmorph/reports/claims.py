@@ -1,6 +1,7 @@
 """Checked answers for a terminal, for a program, or as one page with no script."""
 
 import json
+import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from statistics import fmean
@@ -49,23 +50,34 @@ def heading(answer: CheckedAnswer, number: int) -> str:
 
 
 def total(answer: CheckedAnswer) -> str:
-    if answer.error:
-        return f"Not checked: {answer.error}"
+    if answer.error or (answer.problem and not answer.claims):
+        return f"Not checked: {answer.error or answer.problem}"
     if not answer.claims:
-        return f"FActScore {NO_FIGURE}: the answer makes no claim."
+        return "Not flagged: the answer makes no claim."
     counts = answer.counts
     parts = (f"{counts[label]:,} {words}" for label, words in MEANINGS.items() if counts[label])
     score = NO_FIGURE if answer.factscore is None else percent(answer.factscore)
-    return f"FActScore {score}. Of {counted(len(answer.claims), 'claim')}: {', '.join(parts)}."
+    labels = f"FActScore {score}. Of {counted(len(answer.claims), 'claim')}: {', '.join(parts)}."
+    if answer.risk is None:
+        return labels
+    # Rounded down, since 0.50 would read as flagged.
+    risk = math.floor(answer.risk * 100 + 1e-9) / 100
+    return f"{'Flagged' if answer.flagged else 'Not flagged'}, risk {risk:.2f}. {labels}"
 
 
 def overall(answers: Sequence[CheckedAnswer]) -> str:
+    flags = [answer.flagged for answer in answers if answer.flagged is not None]
     scores = [answer.factscore for answer in answers if answer.factscore is not None]
-    if not scores:
-        return "No answer has a FActScore."
-    rest = f" Answers with no score: {len(answers) - len(scores):,}."
-    text = f"Mean FActScore {percent(fmean(scores))} over {counted(len(scores), 'answer')}."
-    return text + rest * (len(scores) < len(answers))
+    parts = [f"Flagged {sum(flags):,} of {counted(len(flags), 'answer')}, by estimate."] * bool(
+        flags
+    )
+    if len(flags) < len(answers):
+        parts.append(f"Not checked: {len(answers) - len(flags):,}.")
+    if scores:
+        parts.append(
+            f"Mean FActScore {percent(fmean(scores))} over {counted(len(scores), 'answer')}."
+        )
+    return " ".join(parts)
 
 
 def source(quote: Quote) -> str:
@@ -75,6 +87,9 @@ def source(quote: Quote) -> str:
 
 def _claim(claim: CheckedClaim) -> str:
     lines = [wrapped(claim.claim, (claim.label or NO_LABEL).ljust(_LABEL_WIDTH))]
+    for span in claim.at_fault:
+        if (span.start, span.end) != claim.span:
+            lines.append(wrapped(f'"{span.text}": {span.reason}', "  at fault".ljust(_LABEL_WIDTH)))
     if claim.problem:
         lines.append(wrapped(claim.problem, " " * _LABEL_WIDTH))
     elif quote := claim.evidence:

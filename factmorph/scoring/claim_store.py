@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from factmorph.batches import batched
+from factmorph.detectors.claims import ClaimChecker
+from factmorph.detectors.claims.marked_tokens import Marker
 from factmorph.detectors.claims.nli_verifier import Nli
+from factmorph.detectors.claims.review import SupportChecker
+from factmorph.encoders.checkers import Layout, SentenceChecker, Token, TokenChecker, layout_of
 from factmorph.encoders.entailment import Entailment, EntailmentModel, Pair
 from factmorph.encoders.tuning.folders import seen_by
 from factmorph.errors import InvalidInput, require_extra
@@ -38,6 +42,11 @@ class _Classified(Record):
     found: Entailment
 
 
+class _Marked(Record):
+    key: str
+    found: list[Token]
+
+
 def nli_identity(name: str, fast: bool) -> str:
     """Changes when a folder is tuned again, or the hub has a new commit."""
     require_extra("local", "torch", "transformers", needed_for="NLI")
@@ -47,11 +56,8 @@ def nli_identity(name: str, fast: bool) -> str:
 class StoredNli:
     """An NLI model that computes only the pairs that its journal lacks."""
 
-    def __init__(
-        self, name: str, fast: bool, journal: Journal[str, _Classified], progress: Progress
-    ) -> None:
-        self._model = EntailmentModel(name, fast=fast)
-        self._journal, self._progress = journal, progress
+    def __init__(self, model: Nli, journal: Journal[str, _Classified], progress: Progress) -> None:
+        self._model, self._journal, self._progress = model, journal, progress
         self.max_tokens = self._model.max_tokens
         self.count_tokens = self._model.count_tokens
 
@@ -69,6 +75,21 @@ class StoredNli:
         return [known[pair] for pair in pairs]
 
 
+class StoredMarker:
+    """A token classifier that reads only the answers that its journal lacks."""
+
+    def __init__(self, model: Marker, journal: Journal[str, _Marked]) -> None:
+        self._model, self._journal = model, journal
+        self.max_tokens = model.max_tokens
+        self.count_tokens = model.count_tokens
+
+    def marks(self, prompt: str, answer: str) -> list[Token]:
+        key = short_hash(prompt, answer)
+        if (known := self._journal.get(key)) is None:
+            self._journal.add(known := _Marked(key=key, found=self._model.marks(prompt, answer)))
+        return known.found
+
+
 @dataclass
 class Store:
     """With `afresh`, the models that are used start with nothing stored. Others keep theirs."""
@@ -77,10 +98,19 @@ class Store:
     afresh: bool
     _open: ExitStack
 
-    def nli(self, name: str, fast: bool, progress: Progress) -> StoredNli:
-        path = self._file(f"nli-{nli_identity(name, fast)}")
+    def nli(self, name: str, fast: bool, progress: Progress, layout: Layout = "nli") -> StoredNli:
+        path = self._file(f"{layout}-{nli_identity(name, fast)}")
         journal = Journal(path, _Classified, lambda record: record.key)
-        return StoredNli(name, fast, self._open.enter_context(closing(journal)), progress)
+        self._open.enter_context(closing(journal))
+        if layout == "nli":
+            return StoredNli(EntailmentModel(name, fast=fast), journal, progress)
+        return StoredNli(SentenceChecker(name, layout, fast), journal, progress)
+
+    def marker(self, name: str, fast: bool) -> StoredMarker:
+        path = self._file(f"tokens-{nli_identity(name, fast)}")
+        journal = Journal(path, _Marked, lambda record: record.key)
+        self._open.enter_context(closing(journal))
+        return StoredMarker(TokenChecker(name, fast), journal)
 
     def replies_of(self, model: Model) -> ReplyJournal:
         journal = ReplyJournal(self._file(f"replies-{short_hash(model.info.model_dump())}"))
@@ -161,6 +191,30 @@ class Models:
 
     @contextmanager
     def opened(self, store: Store, progress: Progress) -> Iterator[tuple[Ask | None, Nli | None]]:
+        with self._asking(store, progress) as ask:
+            yield ask, store.nli(self.nli_name, self.fast, progress) if self.nli_name else None
+
+    @contextmanager
+    def checker(
+        self, store: Store, progress: Progress, bare: ClaimChecker, *, every_claim: bool
+    ) -> Iterator[SupportChecker]:
+        """`bare` with the models that were named. With none, words alone check."""
+        wants_nli = self.nli_model or self.fast or every_claim or bare.sentences is not None
+        spec = self.nli_name if wants_nli else None
+        layout, name = layout_of(spec) if spec else (None, "")
+        if layout == "lettucedetect" and self.judge:
+            raise InvalidInput(f"{name} reads whole answers, and needs no judge. Drop --judge.")
+        named = " + ".join(filter(None, [self.judge_name, spec]))
+        if layout == "lettucedetect":
+            yield SupportChecker(bare, store.marker(name, self.fast), named)
+            return
+        with self._asking(store, progress) as ask:
+            nli = store.nli(name, self.fast, progress, layout) if layout else None
+            labeller = replace(bare, nli=nli, ask=ask, by_chunks=layout not in (None, "nli"))
+            yield SupportChecker(labeller, None, named, every_claim)
+
+    @contextmanager
+    def _asking(self, store: Store, progress: Progress) -> Iterator[Ask | None]:
         def ask(requests: Iterable[tuple[int, Request]]) -> Iterator[tuple[int, Reply]]:
             listed = list(requests)
             return progress.over(judge.ask(listed), "Judge", len(listed))
@@ -170,5 +224,4 @@ class Models:
                 model = calls.open(self.judge, self.options)
                 require_sent(Prompting(max_tokens=self.max_tokens), model.info, stem="judge_")
                 judge = calls.to(model, journal=store.replies_of(model))
-            nli = store.nli(self.nli_name, self.fast, progress) if self.nli_name else None
-            yield ask if self.judge else None, nli
+            yield ask if self.judge else None

@@ -197,7 +197,7 @@ class ClaimChecking(Settings):
     )
     nli_model: str | None = setting(
         None,
-        f"The NLI model that labels the claims. Without a judge, by default {DEFAULT_NLI_MODEL}.",
+        f"An NLI model, such as {DEFAULT_NLI_MODEL}, or a purpose-built checker.",
         "NAME",
         everyday=True,
     )

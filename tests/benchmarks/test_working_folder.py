@@ -43,7 +43,9 @@ def test_making_training_data(wanderer, tmp_path):
 
 def test_checking_claims(wanderer, tmp_path):
     claim = "Oslo lies in Norway."
-    factmorph.check_claims(claim, evidence=claim, judge=wanderer("SUPPORT 1"), output="kept")
+    factmorph.check_claims(
+        claim, evidence="Other words.", judge=wanderer("SUPPORT 1"), output="kept"
+    )
     assert len(list(tmp_path.glob("kept/replies-*.jsonl"))) == 1
 
 

@@ -10,4 +10,5 @@ def word_nli(monkeypatch):
     nli = WordNli()
     monkeypatch.setattr("factmorph.scoring.claim_store.EntailmentModel", lambda *_, **__: nli)
     monkeypatch.setattr("factmorph.scoring.claim_store.nli_identity", lambda *_: "x")
+    monkeypatch.setattr("factmorph.scoring.claim_store.layout_of", lambda name: ("nli", name))
     return nli

@@ -1,10 +1,14 @@
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
 from factmorph.api.claims import check_claims
 from factmorph.api.retrieving import build_index
+from factmorph.detectors.claims.support import CHECKER
+from factmorph.encoders.entailment import Entailment
 from factmorph.errors import BrokenRun
 from factmorph.settings.asking import Limits
 from tests.claims.fakes import WordJudge, write_lines
@@ -34,15 +38,62 @@ def test_a_real_nli_model():
     assert found.claims[0].evidence.sentence == "Marie Curie was born in Warsaw in 1867."
 
 
+def test_the_default_needs_no_torch_and_gives_risk_flag_and_spans(tmp_path):
+    arguments = ["claims", "check", "answer.txt", "--evidence", "oslo.md", "--json"]
+    code = "import sys; sys.modules['torch'] = None; from factmorph.cli.main import main; main()"
+    found = json.loads(
+        subprocess.check_output([sys.executable, "-c", code, *arguments], cwd=tmp_path)
+    )
+    assert (found["flagged"], found["risk"] > 0.5, found["checker"]) == (True, True, CHECKER)
+    assert [(x["start"], x["text"]) for x in found["spans"]] == [(21, "Oslo has camels.")]
+
+
+def test_words_check_against_an_index_and_say_what_they_cannot_check(command, tmp_path):
+    build_index(tmp_path / "oslo.md", output=str(tmp_path / "index"))
+    replies = [
+        ANSWER,
+        "Oslo has trams.",
+        "Bergen gets rain.",
+        "Oslo ist die Stadt, und sie ist alt.",
+    ]
+    write_lines(tmp_path / "a.jsonl", [{"reply": reply} for reply in replies])
+    shown = " ".join(command("claims", "check", "a.jsonl", "--index", "index").out.split())
+    assert "Flagged 2 of 3 answers, by estimate. Not checked: 1." in shown
+
+
+@pytest.mark.parametrize(
+    ("chances", "flagged"), [((0.99, 0.01, 0), False), ((0, 0.01, 0.99), True)]
+)
+def test_nli_reads_only_what_is_in_doubt_and_can_turn_it(word_nli, chances, flagged):
+    read = []
+    word_nli.probabilities = lambda pairs: read.extend(pairs) or [Entailment(*chances)] * len(pairs)
+    evidence = "Ann defeated Bo in the cup. The fjord is deep."
+    doubted = "Bo defeated Ann in the cup." if flagged else "Ann thrashed Bo in the tournament."
+    answer = f"{doubted} The fjord is deep."
+    assert check_claims(answer, evidence=evidence)[0].flagged != flagged
+    [found] = check_claims(answer, evidence=evidence, nli_model="any")
+    assert (found.flagged, read) == (flagged, [("Ann defeated Bo in the cup.", doubted)])
+    assert found.claims[0].label == ("CONTRADICT" if flagged else "SUPPORT")
+
+
+def test_a_judge_reads_only_what_is_in_doubt_unless_told_otherwise():
+    for every_claim, calls in [(False, 2), (True, 4)]:
+        judge, answer = WordJudge(), "The fjord is deep. Oslo has camels."
+        [found] = check_claims(answer, evidence=EVIDENCE, judge=judge, every_claim=every_claim)
+        assert [span.text for span in found.spans] == ["Oslo has camels."]
+        assert (found.factscore, len(judge.prompts)) == (0.5, calls)
+
+
 def test_text_from_given_evidence_and_from_an_index(command, word_nli, tmp_path):
     build_index(tmp_path / "oslo.md", output=str(tmp_path / "index"))
-    given = command("claims", "check", "answer.txt", "--evidence", "oslo.md")
+    given = command("claims", "check", "answer.txt", "--evidence", "oslo.md", "--every-claim")
     assert "CONTRADICT  Oslo has camels.\n  evidence  It has trams. [oslo.md#1, Oslo]" in given.out
     assert "FActScore 50.0%. Of 2 claims: 1 supported, 1 contradicted." in given.out
-    assert command("claims", "check", "--answer", ANSWER, "--index", "index").out == given.out
+    searched = command("claims", "check", "--answer", ANSWER, "--index", "index", "--every-claim")
+    assert searched.out == given.out
 
 
-def test_a_table_checks_each_reply_against_its_own_evidence(command, word_nli, tmp_path):
+def test_a_table_checks_each_reply_against_its_own_evidence(command, tmp_path):
     rows = [
         {"qid": "a", "answer": "expected", "reply": ANSWER, "contexts": ["Oslo lies in Norway."]},
         {"qid": "b", "answer": ANSWER, "context": "Oslo has camels | Oslo lies in Norway."},
@@ -52,17 +103,17 @@ def test_a_table_checks_each_reply_against_its_own_evidence(command, word_nli, t
     found = [json.loads(line) for line in out.splitlines()]
     assert [(x["id"], x["factscore"]) for x in found] == [("a", 0.5), ("b", 1), ("c", None)]
     text = command("claims", "check", "a.jsonl").out
-    assert "Mean FActScore 75.0% over 2 answers. Answers with no score: 1." in text
+    assert "Mean FActScore 75.0% over 2 answers." in text
 
 
-def test_the_page_highlights_claims_and_text_stays_text(command, word_nli, tmp_path):
+def test_the_page_highlights_claims_and_text_stays_text(command, tmp_path):
     answer = f"{ANSWER} And <script>alert(1)</script> is \x1b[2J here."
     shown = command(
         "claims", "check", "--answer", answer, "--evidence", "oslo.md", "--html", "a.html"
     )
     page = (tmp_path / "a.html").read_text()
     marked = re.findall(r'href="#([\w-]+)" title="(\w+)"><mark>(.*?)</mark>', page)
-    assert [label for _, label, _ in marked] == ["SUPPORT", "CONTRADICT", "NEI"]
+    assert [label for _, label, _ in marked] == ["SUPPORT", "NEI", "NEI"]
     assert marked[1][2] == "Oslo has camels."
     assert all(f'<li id="{target}"' in page for target, _, _ in marked)
     assert "<script" not in page
@@ -106,9 +157,10 @@ def test_bad_input_names_its_cause(command, word_nli, tmp_path, arguments, messa
 
 def test_an_error_message_from_the_judge_is_a_failed_call():
     claim = "Unauthorized access is a crime."
-    assert check_claims(claim, evidence=claim, judge=WordJudge())[0].factscore == 1
+    given = {"evidence": claim, "every_claim": True}
+    assert check_claims(claim, judge=WordJudge(), **given)[0].factscore == 1
     with pytest.raises(BrokenRun, match="429 Too Many Requests"):
-        check_claims(claim, evidence=claim, judge=lambda _: "429 Too Many Requests")
+        check_claims(claim, judge=lambda _: "429 Too Many Requests", **given)
 
 
 def test_stored_replies_of_a_judge_that_may_have_changed_are_pointed_out(tmp_path, caplog):

@@ -15,7 +15,7 @@ CASES = 54
 # An example that matches is only parsed.
 NEEDS = {
     "real weights": r"factmorph (demo|probes|tune)|--nli|--with-reasons|fv_|--eubhd|--avoid test"
-    r"|paraphrase\(|check_claims\(|claims check (?!.*--judge)|runs/train|--use-contexts"
+    r"|paraphrase\(|runs/train|--use-contexts"
     r"|detect run --detectors lnpp,lnpe|evaluate run$",
     "spaCy or torch, which are slow to import": r"halueval analyze|factmorph.doctor",
     "the network": r"facts fetch|fetch_facts|opensearch:|elasticsearch:",

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from factmorph.detectors.claims.atoms import split_answers
+from factmorph.detectors.claims.atoms import Spans, split_answers
 from factmorph.detectors.claims.evidence import Inquiry, sentences_of
 from factmorph.detectors.claims.judge_verifier import JUDGE_SENTENCES, JudgeVerifier, NoReply
-from factmorph.detectors.claims.nli_verifier import READ_ALONE, Nli, NliVerifier
+from factmorph.detectors.claims.nli_verifier import READ_ALONE, ChunkVerifier, Nli, NliVerifier
 from factmorph.detectors.claims.statements import Statement
 from factmorph.errors import InvalidInput
 from factmorph.harness.calls import Ask
@@ -45,26 +45,34 @@ class ClaimChecker:
     """How many of the best sentences are read for a claim. With 0, all are."""
     max_tokens: int | None = None
     """Of the judge's replies."""
+    by_chunks: bool = False
+    """`nli` is a sentence checker, which was trained on long stretches of evidence."""
 
-    def check(self, answers: Sequence[ToCheck], *, split: bool = True) -> list[CheckedAnswer]:
+    def check(
+        self, answers: Sequence[ToCheck], *, split: bool = True, only: Spans | None = None
+    ) -> list[CheckedAnswer]:
         """A failed call gives its answer an `error`. A failed search raises.
 
-        Without `split`, the question and the whole answer are one claim.
+        Without `split`, the question and the whole answer are one claim. `only` has, for each
+        answer, the spans of the statements to check.
         """
         verifier = self.verifier()
+        asked = [(each.answer, each.question) for each in answers]
         claims = (
-            split_answers([(x.answer, x.question) for x in answers], self.ask, self.max_tokens)
+            split_answers(asked, self.ask, self.max_tokens, only)
             if split
-            else [_whole(each) for each in answers]
+            else list(map(_whole, answers))
         )
         usable = [[] if isinstance(group, NoReply) else group for group in claims]
         found = iter(verifier.findings(self._inquiries(answers, usable)))
         return [
-            _checked(answer, group, [next(found) for _ in asked])
-            for answer, group, asked in zip(answers, claims, usable, strict=True)
+            _checked(answer, group, [next(found) for _ in read])
+            for answer, group, read in zip(answers, claims, usable, strict=True)
         ]
 
     def verifier(self) -> Verifier:
+        if self.nli and self.by_chunks:
+            return ChunkVerifier(self.nli, self.sentences)
         if self.nli:
             return NliVerifier(self.nli, READ_ALONE if self.sentences is None else self.sentences)
         if self.ask:
@@ -76,7 +84,7 @@ class ClaimChecker:
         self, answers: Sequence[ToCheck], claims: Sequence[Sequence[Statement]]
     ) -> list[Inquiry]:
         queries = [
-            _query(answer.question, group[0], claim)
+            query_for(answer.question, group[0], claim)
             for answer, group in zip(answers, claims, strict=True)
             for claim in group
         ]
@@ -90,7 +98,7 @@ class ClaimChecker:
         return inquiries
 
 
-def _query(question: str, first: Statement, claim: Statement) -> str:
+def query_for(question: str, first: Statement, claim: Statement) -> str:
     """A claim that still has a pronoun names no topic, so the question or the opening does."""
     words = {word.casefold() for word in claim.text.split()}
     if claim is first or words.isdisjoint(

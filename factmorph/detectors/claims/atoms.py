@@ -1,7 +1,7 @@
 """Cutting statements into atomic claims with a language model, whose work is checked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from factmorph.detectors.claims.evidence import coverage
 from factmorph.detectors.claims.judge_verifier import NoReply, failure, grouped_replies
@@ -11,6 +11,8 @@ from factmorph.harness import Request
 from factmorph.harness.calls import Ask
 from factmorph.records.replies import Reply
 from factmorph.text.words import lower_words
+
+Spans = Sequence[Container[tuple[int, int]]]
 
 NEGATION = re.compile(r"\b(?:not|no|never|neither|nor|none|cannot|without)\b|n['’]t\b", re.I)
 
@@ -25,16 +27,23 @@ _FAITHFUL = 0.6
 
 
 def split_answers(
-    answers: Sequence[tuple[str, str]], ask: Ask | None, max_tokens: int | None = None
+    answers: Sequence[tuple[str, str]],
+    ask: Ask | None,
+    max_tokens: int | None = None,
+    only: Spans | None = None,
 ) -> list[list[Statement] | NoReply]:
     """The claims of each (answer, question). Without `ask`, they are its statements."""
     stated = [statements(answer, question) for answer, question in answers]
-    if ask is None:
-        return list(stated)
     sources = [
-        [(each, _context(question, group, at)) for at, each in enumerate(group)]
-        for (_, question), group in zip(answers, stated, strict=True)
+        [
+            (each, _context(question, group, at))
+            for at, each in enumerate(group)
+            if only is None or each.span in only[number]
+        ]
+        for number, ((_, question), group) in enumerate(zip(answers, stated, strict=True))
     ]
+    if ask is None:
+        return [[statement for statement, _ in group] for group in sources]
     return atomic_claims(sources, ask, max_tokens)
 
 

@@ -5,13 +5,15 @@ import json
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from factmorph.detectors.claims.evidence import Sentence, sentences_of
-from factmorph.detectors.claims.terms import Terms, is_english, terms_of
+from factmorph.detectors.claims.figures import Figure
+from factmorph.detectors.claims.hours import week_of
+from factmorph.detectors.claims.terms import SYNONYMS, Word, is_english, terms_of
 from factmorph.retrieval import Passage
 from factmorph.retrieval.documents import markdown_paragraphs
 from factmorph.text.sentences import split_sentences
@@ -21,7 +23,7 @@ _LINK = re.compile(
     r"|[\w./\\-]{1,300}\.[a-z]{2,5}(?:[#?]\S*)?)[,;]?"
 )
 _FENCE = re.compile(r"\A```\w*\n|\n```\Z")
-_NAMING = ("name", "title", "product", "productname", "label")
+_NAMING = ("name", "title", "product", "productname", "label", "item", "plan")
 _INSIDE_A_KEY = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 _FIELD = re.compile(r"(?:^|; )(?P<key>[^:;.]{1,80}): (?P<value>[^;]{0,80}?)\.?(?=; |$)")
 _STATES = (
@@ -30,6 +32,8 @@ _STATES = (
     | dict.fromkeys(("unknown", "null", "n/a"), None)
 )
 _OWN_LINE = re.compile(r"[^:.|]{1,40}: ")
+_PRONOUN = re.compile(r"(?:It|Its|They|Their|He|His|She|Her) ")
+_ROOT = 5
 _DEEPEST = 20
 
 
@@ -42,37 +46,70 @@ class Switch(NamedTuple):
 
 
 class Contexts:
+    """The sentences, indexed by their words and figures."""
+
     def __init__(self, evidence: Sequence[Passage]) -> None:
-        self.sentences = sentences_of(part for each in evidence for part in _readable(each))
-        self.terms: list[Terms] = [terms_of(each.text) for each in self.sentences]
-        headings = {x.heading: terms_of(x.heading) for x in self.sentences}
-        self.keys = [
-            terms.keys | headings[each.heading].keys
-            for each, terms in zip(self.sentences, self.terms, strict=True)
-        ]
-        self.holding: dict[str, list[int]] = defaultdict(list)
-        for at, keys in enumerate(self.keys):
-            for key in keys:
-                self.holding[key].append(at)
-        self.figures = [
-            (at, figure)
-            for at, (each, terms) in enumerate(zip(self.sentences, self.terms, strict=True))
-            for figure in (*terms.figures, *headings[each.heading].figures)
-        ]
-        self.switches = list(_switches(self.sentences))
-        self.is_english = is_english(" ".join(each.text for each in self.sentences[:50]))
+        self.given = evidence
+        self.passages = [part for each in evidence for part in _readable(each)]
+        self.sentences = sentences_of(self.passages)
+        self.terms = [terms_of(each.text) for each in self.sentences]
+        headings = {x: terms_of(x) for x in {each.heading for each in self.sentences}}
+        self.subjects = list(_subjects(self.sentences))
+        """For a field, or a sentence that opens with a pronoun, the sentence that names it."""
+        self.keys: list[frozenset[str]] = []
+        self.holding: dict[str, list[int]] = {}
+        self.figures: list[tuple[int, Figure]] = []
+        for at, (terms, subject) in enumerate(zip(self.terms, self.subjects, strict=True)):
+            heading = headings[self.sentences[at].heading]
+            named = {word.key for word in self.terms[subject].content if word.capital}
+            self.keys.append(terms.keys | heading.keys | named)
+            for key in self.keys[at]:
+                self.holding.setdefault(key, []).append(at)
+            self.figures += [(at, figure) for figure in (*terms.figures, *heading.figures)]
+        words = [word for terms in self.terms for word in terms.content]
+        self.names = {x.key for x in words if x.is_name} - {x.key for x in words if not x.capital}
+        self._roots = {word.key[:_ROOT] for word in words if len(word.key) >= _ROOT}
+        self._initials = "".join(word.key[0] if word.capital else " " for word in words)
+        self.switches: dict[tuple[str, ...], list[Switch]] = {}
+        for switch in _switches(self.sentences):
+            self.switches.setdefault(switch.keys, []).append(switch)
+        self.switching = {x.sentence for group in self.switches.values() for x in group}
+        texts = [each.text for each in self.sentences]
+        self.week = week_of([(x, t.figures) for x, t in zip(texts, self.terms, strict=True)])
+        self.is_english = is_english(" ".join(texts[:50]))
 
-    def rarity(self, key: str) -> float:
-        return math.log(1 + (len(self.sentences) + 1) / (len(self.holding.get(key, ())) + 1))
+    def rarity(self, holders: int) -> float:
+        """The worth of something that so many sentences have."""
+        return math.log(1 + (len(self.sentences) + 1) / (holders + 1))
 
-    def overlaps(self, wanted: Mapping[str, float]) -> Counter[int]:
-        """For each sentence, the weight of the wanted stems that it has. Rare ones count more."""
-        found: Counter[int] = Counter()
-        for key, weight in wanted.items():
-            worth = weight * self.rarity(key)
-            for at in self.holding.get(key, ()):
-                found[at] += worth  # type: ignore[assignment]
+    def overlaps(self, words: Iterable[Word]) -> dict[int, float]:
+        """For each sentence, the worth of the words that it has. Rare ones count more."""
+        found: dict[int, float] = defaultdict(float)
+        for key, weight in {word.key: word.weight for word in words}.items():
+            others = (at for x in sorted(SYNONYMS.get(key, ())) for at in self.holding.get(x, ()))
+            holders = self.holding.get(key) or dict.fromkeys(others)
+            worth = weight * self.rarity(len(holders))
+            for at in holders:
+                found[at] += worth
         return found
+
+    def having(self, words: Sequence[Word]) -> set[int]:
+        """The sentences that have them all."""
+        return set.intersection(*(set(self.holding.get(word.key, ())) for word in words))
+
+    def has_root(self, word: Word) -> bool:
+        """Stems differ for "produce" and "production"."""
+        return word.key[:_ROOT] in self._roots
+
+    def has_initials(self, letters: str) -> bool:
+        return letters.isupper() and len(letters) > 1 and letters.lower() in self._initials
+
+    def joins(self, first: Word, second: Word) -> bool:
+        """Whether one sentence has both."""
+        return any(second.key in self.keys[at] for at in self.holding.get(first.key, ()))
+
+    def bearing_out(self, figure: Figure) -> list[int]:
+        return sorted({at for at, given in self.figures if figure.follows_from(given)})
 
 
 def contexts_of(evidence: Iterable[Passage | str]) -> Contexts:
@@ -91,18 +128,19 @@ def _readable(passage: Passage) -> Iterator[Passage]:
             yield Passage(passage.id, name, fact, tuple(split_sentences(fact)))
     elif passage.sentences:
         yield passage
-    else:
+    elif not all(map(_is_link, text.splitlines())):
         for title, paragraph in markdown_paragraphs(_lines(text), passage.title):
             yield replace(passage, title=title, text=paragraph)
 
 
+def _is_link(line: str) -> bool:
+    return all(map(_LINK.fullmatch, line.split())) or bool(_LINK.fullmatch(line.strip()))
+
+
 def _lines(text: str) -> Iterator[str]:
-    """Without those that are only a link. Fields on lines of their own stay apart."""
+    """Fields on lines of their own stay apart."""
     for line in map(str.strip, text.splitlines()):
-        if not all(map(_LINK.fullmatch, line.split())) and not _LINK.fullmatch(line):
-            yield f"- {line}" if _OWN_LINE.match(line) and line[0].isalpha() else line
-        else:
-            yield ""
+        yield f"- {line}" if _OWN_LINE.match(line) and line[0].isalpha() else line
 
 
 def _structure(text: str) -> object:
@@ -123,7 +161,7 @@ def _facts(data: object, name: str, key: str, depth: int) -> Iterator[tuple[str,
     if depth > _DEEPEST:
         return
     if isinstance(data, dict):
-        names = (x for k, x in data.items() if str(k).lower().replace("_", "") in _NAMING)
+        names = (x for k, x in data.items() if _is_naming(k))
         own = next((x for x in names if isinstance(x, str)), "")
         for inner, value in data.items():
             said = _INSIDE_A_KEY.sub(" ", str(inner)).strip()
@@ -140,6 +178,35 @@ def _in_words(value: object) -> str:
     if value is None or isinstance(value, bool):
         return {True: "yes", False: "no", None: "unknown"}[value]
     return str(value)
+
+
+def _subjects(sentences: Sequence[Sentence]) -> Iterator[int]:
+    for record in _records(sentences):
+        keys = ((at, sentences[at].text.partition(": ")[0]) for at in record)
+        yield from [next((at for at, key in keys if _is_naming(key)), record[0])] * len(record)
+
+
+def _records(sentences: Sequence[Sentence]) -> list[list[int]]:
+    """Runs of sentences that are about the same thing."""
+    records: list[list[int]] = []
+    for at, sentence in enumerate(sentences):
+        text, first = sentence.text, sentences[records[-1][0] if records else 0]
+        field = _OWN_LINE.match(text)
+        # A table's row is a whole record, and a key that comes again opens the next one.
+        goes_on = field and "; " not in text and not first.text.startswith(field[0])
+        same = (first.passage.id, first.passage.title) == (
+            sentence.passage.id,
+            sentence.passage.title,
+        )
+        if records and same and (goes_on or _PRONOUN.match(text)):
+            records[-1].append(at)
+        else:
+            records.append([at])
+    return records
+
+
+def _is_naming(key: object) -> bool:
+    return re.sub("[ _]", "", str(key).lower()) in _NAMING
 
 
 def _switches(sentences: Sequence[Sentence]) -> Iterator[Switch]:

@@ -1,14 +1,16 @@
 """The numbers, amounts and times of day in a sentence, and when one bears out another."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations
 from typing import NamedTuple
 
+from factmorph.reader.vocabulary import FUNCTION_WORDS
 from factmorph.text.amounts import PRICE_MULTIPLE, multiplied, units_of
 from factmorph.text.numerals import POWERS, SMALL_NUMBERS
-from factmorph.text.units import CURRENCY, UNIT, Unit
+from factmorph.text.units import CURRENCIES, CURRENCY, UNIT, Unit
+from factmorph.text.words import word_set
 
 _SPELT = "|".join(word for word in SMALL_NUMBERS if not word.endswith(("th", "st", "nd", "rd")))
 _HALF_DAY = r" ?(?i:[ap]\.?m\b\.?)"
@@ -30,6 +32,17 @@ _NOUN = re.compile(r"[ -]([^\W\d_]{3,})")
 _CLOCK = Unit("clock", "time of day")
 _ROUGHLY = Decimal("0.1")
 _MOST_OPERANDS = 12
+_DEGREES: dict[tuple[str, str], Callable[[Decimal], Decimal]] = {
+    ("Celsius", "Fahrenheit"): lambda degrees: degrees * 9 / 5 + 32,
+    ("Fahrenheit", "Celsius"): lambda degrees: (degrees - 32) * 5 / 9,
+}
+_DEGREES_APART = 3
+_NO_PLURALS = word_set("plus less unless degrees units")
+_RATE = re.compile(
+    r"(?: [a-z]{3,12})?(?: per | an? | every |/)(second|minute|hour|day|week|month|year)"
+)
+# The top of a scale and the length of the week are no claims.
+_IDIOM = re.compile(r"(?<=out of )(?:5|five|10|ten)\b|(?:seven|7) days a week|24/7|(?<=24/)7")
 
 
 class Figure(NamedTuple):
@@ -43,16 +56,42 @@ class Figure(NamedTuple):
     slack: Decimal
     """How far a number may lie from it and still be rounded to it."""
     spelt: bool = False
+    per: frozenset[str] = frozenset()
+    """The period of a rate."""
+
+    @property
+    def counts(self) -> bool:
+        return self.noun.endswith("s") and self.noun not in _NO_PLURALS
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.units or self.noun or self._is_year)
+
+    @property
+    def is_price(self) -> bool:
+        return any(unit.dimension in CURRENCIES for unit in self.units)
+
+    @property
+    def is_time(self) -> bool:
+        return self.units == (_CLOCK,)
 
     def is_like(self, other: "Figure") -> bool:
         """Whether both measure or count the same kind of thing."""
         if self.units or other.units:
             return any(a.dimension == b.dimension for a in self.units for b in other.units)
-        return self._is_year == other._is_year and (self._is_year or self.noun == other.noun)
+        same_noun = self.noun.removesuffix("s") == other.noun.removesuffix("s")
+        return self._is_year == other._is_year and (self._is_year or same_noun)
 
     def follows_from(self, given: "Figure") -> bool:
+        if self.per and given.per and self.per.isdisjoint(given.per):
+            return False
         if not (self.units and given.units):
+            plain, other = (given, self) if self.units else (self, given)
+            if other.units and not other.is_time and plain.counts:
+                return False  # 40 hours are not 40 bags.
             return self._rounds(given.value) or self._same_hour(given)
+        if convert := _DEGREES.get((given.units[0].dimension, self.units[0].dimension)):
+            return abs(convert(given.value) - self.value) <= _DEGREES_APART
         return any(
             self._rounds(given.value * theirs.size / own.size, converted=own != theirs)
             for own in self.units
@@ -64,6 +103,10 @@ class Figure(NamedTuple):
         values = list(dict.fromkeys(each.value for each in given))[:_MOST_OPERANDS]
         return any(map(self._rounds, _results(values)))
 
+    def is_difference(self, said: Sequence["Figure"], cited: Sequence["Figure"]) -> bool:
+        """Between a figure that the reply gives and one that only the contexts do."""
+        return any(self._rounds(abs(a.value - b.value)) for a in said for b in cited)
+
     def _rounds(self, value: Decimal, converted: bool = False) -> bool:
         last_digit = Decimal(1).scaleb(int(self.value.as_tuple().exponent))
         # Cents that were dropped are a changed price, but a converted measure is never exact.
@@ -73,11 +116,7 @@ class Figure(NamedTuple):
     def _same_hour(self, other: "Figure") -> bool:
         """The 9 of "9 to 5" and of "9 am"."""
         clock, plain = (self, other) if self.units else (other, self)
-        return (
-            clock.units == (_CLOCK,)
-            and plain.value <= 24
-            and (clock.value % 720 == plain.value % 12 * 60)
-        )
+        return clock.is_time and plain.value <= 24 and clock.value % 720 == plain.value % 12 * 60
 
     @property
     def _is_year(self) -> bool:
@@ -87,7 +126,8 @@ class Figure(NamedTuple):
 def figures_in(sentence: str) -> list[Figure]:
     if not _MAY_HOLD_ONE.search(sentence.lower()):
         return []
-    found = [_time(x) if x["hour"] else _amount(x) for x in _FIGURE.finditer(sentence)]
+    matches = (x for x in _FIGURE.finditer(sentence) if not _IDIOM.match(sentence, x.start()))
+    found = [_time(x) if x["hour"] else _amount(x) for x in matches]
     # "One" is more often a pronoun than a count.
     return [x for x in found if not (x.spelt and x.value == 1 and not x.units)]
 
@@ -108,13 +148,15 @@ def _amount(found: re.Match[str]) -> Figure:
         value = multiplied(value, found["multiple"])
     loose = _LOOSELY.search(found.string, max(found.start() - 16, 0), found.start())
     noun = _NOUN.match(found.string, found.end())
+    rate = _RATE.match(found.string, found.end())
     return Figure(
         value,
         *found.span(),
         units_of(found["currency"], found["unit"]),
-        noun[1].lower().removesuffix("s") if noun else "",
+        noun[1].lower() if noun and noun[1] not in FUNCTION_WORDS else "",
         value * _ROUGHLY if loose and not 1900 <= value <= 2100 else Decimal(0),
         bool(spelt),
+        frozenset(rate.groups() if rate else ()),
     )
 
 

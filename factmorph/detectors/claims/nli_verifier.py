@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from factmorph.batches import in_one_batch
 from factmorph.detectors.claims.evidence import Inquiry, Sentence
 from factmorph.encoders.entailment import Entailment, Pair
 from factmorph.encoders.windows import ClaimTooLong, windows
@@ -12,6 +13,7 @@ from factmorph.records.claims import LABELS, Finding, Label
 READ_ALONE = 3
 """So many of the best sentences are also read one at a time."""
 
+_CHUNKED_SENTENCES = 60
 _LIKELY = 0.5
 _SAME_TOPIC = 0.5
 """NLI models call a text about something else a contradiction. One counts only if the text has
@@ -126,17 +128,49 @@ class NliVerifier:
     def _premises(self, inquiry: Inquiry) -> tuple[list[Premise], list[Premise], str]:
         best = inquiry.best(min(self._sentences or READ_ALONE, READ_ALONE))
         try:
-            alone = [part for each in best for part in self._windows([each], inquiry.claim)]
-            return alone, self._windows(inquiry.excerpt(self._sentences), inquiry.claim), ""
+            alone = [part for each in best for part in _windows(self._nli, [each], inquiry.claim)]
+            return alone, _windows(self._nli, inquiry.excerpt(self._sentences), inquiry.claim), ""
         except ClaimTooLong as error:
             return [], [], str(error)
 
-    def _windows(self, sentences: Sequence[Sentence], claim: str) -> list[Premise]:
-        texts = [sentence.alone for sentence in sentences]
-        return [
-            Premise(window.text, [sentences[at] for at in window.sentences])
-            for window in windows(texts, claim, self._nli.count_tokens, self._nli.max_tokens)
+
+class ChunkVerifier:
+    """For a sentence checker: the best `sentences`, in chunks. The most favourable counts."""
+
+    def __init__(self, checker: Nli, sentences: int | None) -> None:
+        self._checker = checker
+        self._sentences = _CHUNKED_SENTENCES if sentences is None else sentences
+
+    def findings(self, inquiries: Sequence[Inquiry]) -> list[Finding]:
+        plans = [self._chunks(inquiry) for inquiry in inquiries]
+        pairs = [
+            [(chunk.text, inquiry.claim) for chunk in chunks]
+            for inquiry, (chunks, _) in zip(inquiries, plans, strict=True)
         ]
+        findings = []
+        for inquiry, (chunks, problem), read in zip(
+            inquiries, plans, in_one_batch(self._checker.probabilities, pairs), strict=True
+        ):
+            # It has no class for a contradiction, and needs no help with numbers.
+            rated = zip(chunks, read, strict=True)
+            best_first = sorted(rated, key=lambda pair: -pair[1].entailment)
+            inferences = [Inference(*pair, coverage=0, has_numbers=True) for pair in best_first]
+            findings.append(Inferences([], inferences, problem).finding(inquiry))
+        return findings
+
+    def _chunks(self, inquiry: Inquiry) -> tuple[list[Premise], str]:
+        try:
+            return _windows(self._checker, inquiry.excerpt(self._sentences), inquiry.claim), ""
+        except ClaimTooLong as error:
+            return [], str(error)
+
+
+def _windows(nli: Nli, sentences: Sequence[Sentence], claim: str) -> list[Premise]:
+    texts = [sentence.alone for sentence in sentences]
+    return [
+        Premise(window.text, [sentences[at] for at in window.sentences])
+        for window in windows(texts, claim, nli.count_tokens, nli.max_tokens)
+    ]
 
 
 def _has_numbers(premise: str, claim: str) -> bool:

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +21,10 @@ _SPELLINGS = (
     | dict(PAIRS["spelled_out"])
     | COUNTRY_OF
 )
-_TOKEN = re.compile(r"(?P<word>[^\W\d_]+(?:['’][^\W\d_]{1,2}\b)?)|[,;:()|—–]| - ")
+# A capital after a small letter starts a word, as in "unitPrice".
+_TOKEN = re.compile(
+    r"(?P<word>[^\W\d_](?:(?<![a-z])[A-Z]|[^\W\d_A-Z])*+(?:['’][^\W\d_]{1,2}\b)?)|[,;:()|—–]| - "
+)
 _DENIALS = NEGATIONS | word_set("cannot without none nothing lack lacks lacking non")
 _TURNS = word_set(
     "but however although though while whereas yet except because so which who if unless instead"
@@ -62,8 +65,13 @@ class Word(NamedTuple):
     end: int
     weight: float
     """How much it says: 0 for "the" and "however", 1 for "nut", and little for "provide"."""
+    capital: bool
     is_name: bool
+    """It has a capital inside a sentence, or before another word that has one."""
     denied: bool
+    """A "not" may reach it."""
+    negated: bool
+    """It follows a "not", with only function words between them."""
     clause: int
     joined: str
     """The stem that it makes with the word before it, as "take out" makes "takeout"."""
@@ -75,7 +83,7 @@ class Terms:
     figures: list[Figure]
     keys: frozenset[str]
 
-    @property
+    @cached_property
     def content(self) -> list[Word]:
         return [word for word in self.words if word.weight]
 
@@ -100,22 +108,26 @@ def _words(sentence: str, figures: list[Figure]) -> Iterator[Word]:
     taken = {at for figure in figures for at in range(figure.start, figure.end)}
     tokens = [token for token in _TOKEN.finditer(sentence) if token.start() not in taken]
     plain = [token[0].lower().replace("’", "'") for token in tokens]
-    denied, clause = False, 0
+    denied, pending, clause = False, False, 0
     for at, (token, said) in enumerate(zip(tokens, plain, strict=True)):
         after = plain[at + 1] if at + 1 < len(plain) else ""
-        if not token["word"] or said in _TURNS or said == "and":
-            clause += 1
+        if not token["word"] or said in _TURNS or said in ("and", "or"):
+            clause, pending = clause + 1, False
             # A denial reaches over a list, and ends where a new statement starts.
-            denied &= said in (",", "and") and after not in _SUBJECTS
+            denied &= said in (",", "and", "or") and after not in _SUBJECTS
             if not token["word"]:
                 continue
         denies = said in _DENIALS or said.endswith("n't")
-        denied |= denies and after not in NOT_DENYING
+        if denies and after not in NOT_DENYING:
+            denied = pending = True
         bare = said.partition("'")[0]
         key = stem(bare)
-        is_name = token[0][0].isupper() and at > 0 and bool(tokens[at - 1]["word"])
+        capital = token[0][0].isupper()
+        inside = at > 0 and bool(tokens[at - 1]["word"])
+        is_name = capital and (inside or (bool(after) and tokens[at + 1][0][0].isupper()))
         empty = denies or len(bare) < 2 or bare in FUNCTION_WORDS or key in _FRAMING
         weight = 0 if empty else 0.3 if key in _LIGHT else 1
-        touches = at and tokens[at - 1]["word"] and token.start() - tokens[at - 1].end() == 1
+        touches = at and tokens[at - 1]["word"] and token.start() - tokens[at - 1].end() <= 1
         joined = stem(plain[at - 1] + bare) if touches and len(plain[at - 1]) < 7 else ""
-        yield Word(key, *token.span(), weight, is_name, denied, clause, joined)
+        yield Word(key, *token.span(), weight, capital, is_name, denied, pending, clause, joined)
+        pending &= denies or bare in FUNCTION_WORDS or bare in ("a", "an", "the")

@@ -1,0 +1,127 @@
+"""Setting a statement's words against the contexts."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import groupby, pairwise
+
+from factmorph.detectors.claims.contexts import Contexts
+from factmorph.detectors.claims.figures import Figure
+from factmorph.detectors.claims.statements import Statement
+from factmorph.detectors.claims.terms import SYNONYMS, Terms, Word, terms_of
+from factmorph.text.words import lower_words
+
+_MOST_SENTENCES = 3
+
+
+class Comparison:
+    """One statement beside the contexts, the question and the statement before it."""
+
+    def __init__(
+        self, statement: Statement, contexts: Contexts, asked: Terms, before: Terms
+    ) -> None:
+        self.statement, self.contexts, self.asked, self.before = statement, contexts, asked, before
+        self.terms = terms_of(statement.said)
+
+    @cached_property
+    def unseen(self) -> list[Word]:
+        """The words that neither the contexts nor the question have."""
+        holding = self.contexts.holding
+        pairs = (pair for pair in pairwise(self.terms.words) if pair[1].joined in holding)
+        in_compounds = {word for pair in pairs for word in pair}
+        return [
+            word
+            for word in self.terms.content
+            if word.key not in self.asked.keys
+            and word not in in_compounds
+            and not self.contexts.has_root(word)
+            and not self.contexts.has_initials(self.statement.said[word.start : word.end])
+            and not any(key in holding for key in (word.key, *SYNONYMS.get(word.key, ())))
+        ]
+
+    @cached_property
+    def holders(self) -> dict[Figure, list[int]]:
+        """For each of its figures, the sentences that bear it out."""
+        return {figure: self.contexts.bearing_out(figure) for figure in self.terms.figures}
+
+    @cached_property
+    def support(self) -> list[int]:
+        """The few sentences that together hold most of it, the closest first."""
+        words, figures = self.terms.content, self.terms.figures
+        if not (words or figures):
+            words = self.asked.content
+        chosen: list[int] = []
+        while len(chosen) < _MOST_SENTENCES:
+            found = self.closeness(words, figures)
+            if not found:
+                break
+            chosen.append(best := max(found, key=found.__getitem__))
+            words = [word for word in words if not self.has(best, word)]
+            figures = [each for each in figures if best not in self.holders[each]]
+        return chosen
+
+    @cached_property
+    def is_copied(self) -> bool:
+        said = lower_words(self.statement.said)
+        sentences = self.contexts.sentences
+        return any(said == lower_words(sentences[at].text) for at in self.support)
+
+    def closeness(self, words: Iterable[Word], figures: Iterable[Figure] = ()) -> dict[int, float]:
+        """How much of these each sentence has. What the talk is about settles a tie."""
+        found = self.contexts.overlaps(words)
+        for figure in figures:
+            for at in self.holders[figure]:
+                found[at] += self.contexts.rarity(len(self.holders[figure]))
+        return {at: worth + self._on_topic.get(at, 0) / 4 for at, worth in found.items()}
+
+    def has(self, sentence: int, word: Word) -> bool:
+        keys = self.contexts.keys[sentence]
+        return word.key in keys or not keys.isdisjoint(SYNONYMS.get(word.key, ()))
+
+    def outside(self, sentences: Sequence[int]) -> list[Word]:
+        """The words that neither these sentences nor the question have."""
+        return [
+            word
+            for word in self.terms.content
+            if word.key not in self.asked.keys and not any(self.has(at, word) for at in sentences)
+        ]
+
+    def signals(self, usual: Mapping[str, float]) -> dict[str, float]:
+        """Each is 0 for a copied sentence, and grows with what the contexts lack.
+
+        `usual` has a weight below 1 for each word that faithful answers often add.
+        """
+        content, unseen = self.terms.content, set(self.unseen)
+        total = _weight(content) + len(self.terms.figures) + 0.5
+        missing = sum(word.weight * usual.get(word.key, 1) for word in self.unseen)
+        apart = [(a, b) for a, b in pairwise(content) if not self.contexts.joins(a, b)]
+        return {
+            "unseen": math.log1p(missing),
+            "unseen_share": missing / total,
+            "unseen_clause": max(self.lacking.values(), default=0),
+            "unseen_name": float(any(x.is_name and x.weight == 1 for x in unseen)),
+            "outside_closest": _weight(self.outside(self.support[:1])) / total,
+            "outside_support": _weight(self.outside(self.support)) / total,
+            "neighbours_apart": sum(min(a.weight, b.weight) for a, b in apart) / total,
+            "name_apart": float(any(_one_name(*x) and unseen.isdisjoint(x) for x in apart)),
+        }
+
+    @cached_property
+    def lacking(self) -> dict[int, float]:
+        """For each clause, how much of it is unseen, from 0 to nearly 1."""
+        unseen = set(self.unseen)
+        clauses = {n: list(x) for n, x in groupby(self.terms.content, lambda word: word.clause)}
+        return {n: _weight(unseen.intersection(x)) / (_weight(x) + 1) for n, x in clauses.items()}
+
+    @cached_property
+    def _on_topic(self) -> dict[int, float]:
+        return self.contexts.overlaps([*self.asked.content, *self.before.content])
+
+
+def _one_name(first: Word, second: Word) -> bool:
+    close = second.start - first.end <= len(" of ") and first.clause == second.clause
+    return first.is_name and second.is_name and close
+
+
+def _weight(words: Iterable[Word]) -> float:
+    return sum(word.weight for word in words)
