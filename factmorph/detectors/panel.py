@@ -17,6 +17,7 @@ from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.harness import Model, Request
 from factmorph.harness.calls import AskModel
 from factmorph.records.replies import Reply
+from factmorph.records.runs import LOG
 from factmorph.settings.detectors import DetectorSettings
 
 _BATCH = 128
@@ -123,6 +124,8 @@ class Panel:
                 f"{self.specs[name]} needs {need!r}. Choose from {known}, attention."
             )
         unavailable = f"{name} is unavailable: {self.model.info.spec}"
+        if self.model.info.spec.startswith(LOG) and not all(map(self._needs_no_model, needs)):
+            raise InvalidInput(f"{unavailable} is a log, which cannot be asked. Leave {name} out.")
         if "trace" in needs and not shows_inside(self.model):
             raise InvalidInput(f"{unavailable} is no local hf: decoder. Leave the detector out.")
         if needs & {"tokens", "self_check"} and not self.model.gives_logprobs:
@@ -133,6 +136,14 @@ class Panel:
             if need in needs:
                 needs.update(self._needs[need].rests_on)
         return needs
+
+    def _needs_no_model(self, need: str) -> bool:
+        """Whether it can be had without asking the tested model, which is the default helper."""
+        if need.startswith("llm_rating"):
+            return self.settings.helper is not None
+        if need == "family":
+            return not self.settings.ask_families
+        return need.startswith(("passages", "bert_rating", "nli_finding", "claims", "m_votes"))
 
     def _compute(self, need: str, answers: Sequence[Answer], ask: AskModel) -> None:
         def counted(

@@ -27,9 +27,12 @@ def baseline_of(
     """With what was retrieved, so that a later gate can tell that it no longer is."""
     retrieval = retrieval_by_qid(run.results()) if run.summary.retrieval else {}
     checked = {case.qid: case for case in support.cases} if support else {}
+    # A log's empty reply would count as mended later, and make up for one that got worse.
+    logged = run.results() if run.info.settings.is_logged else ()
+    blank = {result.qid for result in logged if result.is_blank_or_error}
     keyed = (
         BaselineCase(
-            verdicts=case.verdicts,
+            verdicts=("blocked",) if case.qid in blank else case.verdicts,
             undecided=case.undecided or None,
             retrieval=retrieval.get(case.qid),
             support=checked[case.qid].outcomes if checked else None,

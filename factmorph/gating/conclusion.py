@@ -20,6 +20,7 @@ from factmorph.reports.figures import (
 )
 from factmorph.reports.overview import how_to_settle
 from factmorph.reports.retrieval import blame_text
+from factmorph.runs.logs import CANNOT_BE_ASKED
 from factmorph.terminal import clipped, one_line
 
 _TITLES: dict[Status, str] = {
@@ -227,6 +228,8 @@ def _doubt_text(breaks: Breaks) -> str:
         "To settle it, run `factmorph test` where the model answers, against a baseline that "
         "`factmorph test --update-baseline` recorded."
     )
+    if breaks.obstacle == CANNOT_BE_ASKED:
+        advice = "Compare longer logs, or let so many pass with --allow-breaks N."
     if not breaks.unconfirmed[0].times_since:
         advice = "`factmorph explain` shows what came in place of an answer."
     return (

@@ -1,7 +1,7 @@
 """A run and the user's requirements become a pass or a failure."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from factmorph.gating.limits import (
     most_flagged,
 )
 from factmorph.gating.matching import Match, match_baseline, open_baseline
+from factmorph.gating.non_answers import gated_outcomes, non_answer_warnings, require_met_at_worst
 from factmorph.gating.reasking import Reasker, Unreachable
 from factmorph.gating.regression import (
     RATES_SHARE,
@@ -30,10 +31,9 @@ from factmorph.gating.support import SupportMatch, match_support
 from factmorph.oracles.verdicts import READER_VERSION
 from factmorph.records.baselines import Baseline
 from factmorph.records.gates import Change, Comparison, GateOutcome, Sensitivity
-from factmorph.records.verdicts import COUNTED, left_out_in_words
+from factmorph.records.verdicts import left_out_in_words
 from factmorph.reports.settings import setting_changes
-from factmorph.runs.folder import Outcome, Run, load_run
-from factmorph.runs.outages import NonAnswers
+from factmorph.runs.folder import Run, load_run
 from factmorph.runs.pairs import JudgedCase, at_worst, flips, judged_cases, pair_up, scored_pairs
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
@@ -62,7 +62,7 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
     if required.need_keys:
         require_keyed(run, "must-pass or a limit on a proved rate")
     earlier = open_baseline(required.baseline, required.max_unscored) if required.baseline else None
-    support = match_support(run, lambda: _without(non_answers, run.outcomes()), earlier)
+    support = match_support(run, lambda: gated_outcomes(run, non_answers), earlier)
     if earlier and (support is None or _has_keys(earlier)):
         require_keyed(run, "this baseline")
     factscore = factscore_of(run) if "factscore" in required.estimate_limits else None
@@ -71,7 +71,8 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
     checks = tuple(
         check_estimates(run, required.estimate_limits, factscore, counts, required.max_unscored)
     )
-    cases = list(judged_cases(_without(non_answers, run.outcomes())))
+    require_met_at_worst(run, checks)
+    cases = list(judged_cases(gated_outcomes(run, non_answers)))
     match = None
     if required.baseline and earlier and cases:
         match = match_baseline(
@@ -94,11 +95,7 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
         warnings=(
             *estimate_warnings(estimates, factscore),
             *_left_out(run),
-            *(
-                [f"Left out of the tests: {non_answers.described('the run')}"]
-                if non_answers
-                else ()
-            ),
+            *non_answer_warnings(run, non_answers),
             *(_keyless_left_out(run, support) if earlier else ()),
             *(match.warnings if match else ()),
             *(support.warnings if support else ()),
@@ -124,13 +121,6 @@ def _checked(run: Run, required: Requirements, access: Access, progress: Progres
     if match and match.outdated and outcome.status != "failed":
         match.outdated.refuse_if_it_matters(outcome)
     return with_blame(outcome, run, cases, match)
-
-
-def _without(non_answers: NonAnswers | None, outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
-    """A short outage counts in no rate, as a blocked reply does not."""
-    for case, result in outcomes:
-        is_silent = non_answers and result.verdict in COUNTED and non_answers.holds(result)
-        yield case, result.model_copy(update={"verdict": "blocked"}) if is_silent else result
 
 
 def _has_keys(baseline: Run | Baseline) -> bool:

@@ -91,7 +91,7 @@ class Reasker:
         self._stack.close()
 
     def _ask(self, slots: list[tuple[str, int]]) -> None:
-        if not self._opened:
+        if not (self._opened or self._run.info.settings.is_logged):
             self.progress.say(f"Asking {self._run.summary.model} again.")
         model, reader = self.open()
         settings, refusals = self._run.info.settings, reader.settings.refusals

@@ -14,11 +14,12 @@ from factmorph.suites import read_log, read_suite
 def family_parameters(test: pytest.Item) -> list[Any]:
     settings = settings_of(test)
     labels: dict[str, set[str]] = {}
-    reading, keyless = settings.reading, bool(settings.values.get("oracle"))
+    reading = settings.reading
+    keyless = bool(settings.values.get("oracle") or settings.values.get("keyless"))
     wanted = columns_for(settings.values.get("model"))
     cases = (
         (case for case, _ in read_log(settings.suite, reading, keyless=keyless))
-        if "reply" in reading.column
+        if reading.column.get("reply")
         else read_suite(settings.suite, keyless=keyless, placeholders=wanted, reading=reading)
     )
     limit = settings.values.get("limit")

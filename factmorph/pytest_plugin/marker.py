@@ -40,7 +40,7 @@ class Marked:
     def run_arguments(self) -> dict[str, Any]:
         """The keywords of `factmorph.run`."""
         get = self.values.get
-        if get("model") is None and "reply" not in self.reading.column:
+        if get("model") is None and not self.reading.column.get("reply"):
             raise InvalidInput(
                 "No model is named. Give one as model= in the marker, from a factmorph_model "
                 "fixture, with --factmorph-model, or in [tool.factmorph]."

@@ -46,8 +46,10 @@ def explanation(found: Found) -> str:
             "The rest of its family",
             (_marked(shown_verdict(r), f"{r.question} [{r.qid}]") for r in siblings),
         ),
-        _section("Replay", [f"  {command}", *(wrapped(x, "  ") for x in caveats)]),
     ]
+    if run.info.settings.is_logged:  # There is no model to ask.
+        return "\n\n".join(filter(None, blocks))
+    blocks.append(_section("Replay", [f"  {command}", *(wrapped(x, "  ") for x in caveats)]))
     if is_failure(result) and case.proof and not result.diagnosis:
         blocks.append("Add --diagnose to find the step that the model misses.")
     return "\n\n".join(filter(None, blocks))

@@ -7,6 +7,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from factmorph.records.rates import Rate
+from factmorph.records.runs import LOG
 from factmorph.records.summaries import Dimension, Scores, Summary
 from factmorph.records.verdicts import SCORED, UNSCORED, VERDICTS, left_out_in_words
 from factmorph.reports.figures import counted, duration, percent, rate_text
@@ -193,6 +194,8 @@ def unstable_cases(run: Run) -> list[tuple[str, str]]:
 
 def usage(summary: Summary) -> str:
     spent = summary.usage
+    if summary.model.startswith(LOG):
+        return counted(spent.replies, "logged reply", "logged replies")
     text = f"{counted(spent.replies, 'reply', 'replies')} in {duration(spent.seconds)}"
     if spent.cached:
         text += f" ({spent.cached:,} from the cache)"

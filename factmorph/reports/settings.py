@@ -34,6 +34,8 @@ def setting_changes(before: RunSettings, after: RunSettings) -> list[SettingChan
     """What differs, with a name such as `extra_body.seed` for a key inside a setting."""
     changes = []
     for name, values in before.differences(after).items():
+        if name == "weights" and (before.is_logged or after.is_logged):  # A digest of the replies.
+            continue
         old, new = (_flat(name, value) for value in values)
         changes += [
             SettingChange(name=key, before=old.get(key), after=new.get(key))

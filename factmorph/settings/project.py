@@ -110,12 +110,16 @@ def beneath(settings: dict[str, Any], typed: Mapping[str, Any]) -> dict[str, Any
     dropped |= {x.name for x in KEYS.values() if x.serves and has_another_kind(x.serves)}
     if has_another_kind("model"):
         dropped |= {each.name for each in declared(ModelOptions)}
-    if "reply" in SuiteReading(column=typed.get("column")).column:  # No model is asked.
+    if SuiteReading(column=typed.get("column")).column.get("reply"):  # No model is asked.
         dropped |= {
             "model",
             *(x.name for kind in (ModelOptions, Prompting) for x in declared(kind)),
         }
-    return {key: value for key, value in settings.items() if key not in dropped}
+    kept = {key: value for key, value in settings.items() if key not in dropped}
+    if typed.get("model") and "column" in kept:  # Its replies take the place of logged ones.
+        named = SuiteReading(column=kept["column"]).column
+        kept["column"] = [f"{field}={name}" for field, name in named.items() if field != "reply"]
+    return kept
 
 
 def model_kind(model: object) -> str:

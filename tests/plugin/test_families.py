@@ -217,3 +217,17 @@ def test_an_undecided_reply_is_an_error_that_names_the_judge(project):
     project.test().assert_outcomes(passed=1, errors=2)
     errors = [text for kind, text in project.junit.values() if kind == "error"]
     assert ['judge="SPEC"' in text for text in errors] == [True, True]
+
+
+def test_the_marker_names_columns_and_judges_logged_replies(project):
+    project.write("Frage,Soll,Ist\nWo?,Oslo,Oslo\nWohin?,Oslo,Lima", "log.csv")
+    project.write("""
+        import pytest
+
+        @pytest.mark.factmorph(
+            "log.csv", column={"question": "Frage", "answer": "Soll", "reply": "Ist"}
+        )
+        def test_facts(factmorph_family):
+            factmorph_family.assert_correct()
+    """)
+    project.test().assert_outcomes(passed=1, failed=1)
