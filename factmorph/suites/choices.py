@@ -73,6 +73,8 @@ def _with_scored_options(row: Entry) -> Entry:
 
 def options_of(row: Entry) -> dict[str, str]:
     """Their texts, by the labels that the row gives them, or else by letter."""
+    if row.cells.keys().isdisjoint(("options", *OPTION_COLUMNS)):
+        return {}
     given, labels = row.value("options"), None
     if isinstance(given, dict) and "text" not in given:
         row, labels = row.with_cells(options=list(given.values())), list(given)

@@ -9,7 +9,8 @@ from factmorph.suites.entries import read_entries
 from factmorph.suites.layouts import DOUBTFUL_KEY_NAMES, Questions, TwoColumns, plain
 
 _LINK = re.compile(r"https?://\S+(?:\s+https?://\S+)*")
-_GRADES = frozenset(("true", "false", "yes", "no", "0", "1", "correct", "incorrect"))
+_FLAGS = frozenset(("true", "false", "yes", "no", "0", "1"))
+_GRADES = frozenset(("correct", "incorrect", "right", "wrong", "pass", "fail"))
 
 _Values = list[frozenset[str]]
 """Each row's texts in one column, in lower case."""
@@ -56,8 +57,10 @@ def _differs(name: str, values: _Values, keys: _Values) -> bool:
         return True
     # A column called `correct` or `label` more often grades the rows, or sorts them into kinds.
     said, answers = frozenset().union(*values), frozenset().union(*keys)
+    if said <= _FLAGS:
+        return all(map(_opens_with_yes_or_no, answers))
     is_a_kind = said <= _GRADES or 2 * len(said) <= len(values)
-    return not is_a_kind or bool(said & answers) or all(map(_opens_with_yes_or_no, answers))
+    return not is_a_kind or bool(said & answers)
 
 
 def _opens_with_yes_or_no(text: str) -> bool:

@@ -12,6 +12,7 @@ from factmorph.suites.entries import Entry
 from factmorph.text.dates import DateOrder, date_in_words, read_date
 from factmorph.text.notations import (
     EITHER_MARK,
+    OF_COMMA_COUNTRIES,
     decimal_marks,
     either_way,
     number_in,
@@ -85,7 +86,7 @@ class Keys:
         separator = row.header.separator
         if not separator and key == number:
             return key
-        marks, is_euro = self._shown.marks, "€" in key and "." in number
+        marks, is_euro = self._shown.marks, "." in number and OF_COMMA_COUNTRIES.search(key)
         if marks == {","}:
             is_whole = "." in number
             return key.replace(number, number.replace(".", "") if is_whole else _decimal(number))

@@ -46,7 +46,9 @@ def _in_full(test: dict[str, Any], project: dict[str, Any], layout: Questions) -
     """With what `defaultTest` adds. If no variable is the question, the one prompt makes it."""
     default = _part(project, "defaultTest", dict)
     variables = _part(default, "vars", dict) | _part(test, "vars", dict)
-    row = {name: value for name, value in test.items() if name != "vars"} | variables
+    row: dict[str, Any] = {
+        name: value for name, value in test.items() if name != "vars"
+    } | variables
     if assertions := _part(default, "assert", list) + _part(test, "assert", list):
         row["assert"] = assertions
     prompts = _part(project, "prompts", list) or [project.get("prompts")]

@@ -6,12 +6,19 @@ from collections.abc import Iterable
 from factmorph.text.amounts import read_amount
 from factmorph.text.dates import DateOrder
 
-DECIMAL_COMMA = re.compile(r"\d*,(?:\d\d?|\d{4,})|0,\d+|\d{1,3}(?:[. \u202f']\d{3})+,\d+")
 EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 """A number such as 1.299, whose mark may part thousands or decimals."""
+OF_COMMA_COUNTRIES = re.compile(r"€|zł|R\$|(?<![a-z])(?:euros?|eur|kr|sek|nok|dkk|pln|brl)\b", re.I)
 
-_NUMBER = re.compile(r"\d(?:[\d.,]|[ \u202f'](?=\d{3}\b))*(?<![.,])")
-_DECIMAL_POINT = re.compile(r"\d*\.(?:\d\d?|\d{4,})|0\.\d+|\d{1,3}(?:[, \u202f']\d{3})+\.\d+")
+_NUMBER = re.compile(r"\d(?:[\d.,]|(?<=\d)[ \u202f'’](?=\d{3}\b))*(?<![.,])")
+_GROUPS = r"\d{1,3}(?:[%s \u202f'’]\d{3})+"
+_DECIMAL_COMMA = re.compile(
+    rf"\d*,(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}),\d+|{_GROUPS % '.'},\d+"
+    rf"|[1-9]\d{{0,2}}(?:\.\d{{3}}){{2,}}"
+)
+_DECIMAL_POINT = re.compile(
+    rf"\d*\.(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}})\.\d+|{_GROUPS % ','}\.\d+|\d{{1,3}}(?:,\d{{3}}){{2,}}"
+)
 
 
 def number_in(text: str) -> str:
@@ -23,7 +30,7 @@ def number_in(text: str) -> str:
 def decimal_marks(texts: Iterable[str]) -> set[str]:
     """Those that some amount among the texts has beyond doubt."""
     numbers = [number for text in texts if (number := number_in(text))]
-    patterns = {",": DECIMAL_COMMA, ".": _DECIMAL_POINT}
+    patterns = {",": _DECIMAL_COMMA, ".": _DECIMAL_POINT}
     return {mark for mark, pattern in patterns.items() if any(map(pattern.fullmatch, numbers))}
 
 

@@ -59,6 +59,7 @@ def test_two_columns_that_could_be_the_key(cases_in, other):
         "question,answer,ground_truth\nWho?,,Ada",
         "question,answer,gold\nWho?,Ada,ada",
         "question,answer,correct\nWho?,Ada,TRUE",
+        "question,answer,label\nWho?,Ada,yes\nIs it?,Yes,no",
         "question,answer,label\nWho?,Ada,staff\nWho else?,Bob,staff",
     ],
 )
