@@ -83,9 +83,10 @@ def _what_held(outcome: GateOutcome) -> str:
     if outcome.support and outcome.support.change:
         held.append("No rise in unsupported claims beyond noise, which is an estimate.")
     if (recorded := outcome.recorded) and recorded.cases:
+        times = f" each of the {recorded.observations} times that they were asked"
         held.append(
-            f"{recorded.steadily_right:,} of {counted(recorded.cases, 'case')} were right each of "
-            f"the {recorded.observations} times that they were asked."
+            f"{recorded.steadily_right:,} of {counted(recorded.cases, 'case')} were right"
+            f"{times * (recorded.observations > 1)}."
         )
     if (
         outcome.recorded

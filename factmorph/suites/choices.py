@@ -61,7 +61,9 @@ def _with_scored_options(row: Entry) -> Entry:
     """The right one always comes first in the file, so the question decides their order."""
     scores = row.value("scores")
     if isinstance(scores, dict) and all(isinstance(x, list) for x in scores.values()):
-        scores = dict(zip(scores.get("choices", ()), scores.get("labels", ()), strict=False))
+        scores = dict(
+            zip(map(str, scores.get("choices", ())), scores.get("labels", ()), strict=False)
+        )
     if not isinstance(scores, dict) or [*scores.values()].count(1) != 1:
         raise row.problem("the options need a score each: 1 for the right one, and 0 for the rest.")
     texts = sorted(

@@ -104,7 +104,9 @@ def _rows(path: Path, layout: Questions, encoding: str) -> Iterator[Row]:
     try:
         if content_suffix(path) in (".yaml", ".yml"):
             tests = read_yaml_tests(path, layout, encoding)
-            yield from as_rows(((0, test) for test in tests), path, layouts)
+            if not (rows := list(as_rows(((0, test) for test in tests), path, layouts))):
+                raise InvalidInput(f"{path} holds no questions. Add some, or name another file.")
+            yield from rows
         else:
             yield from read_table(path, layouts, encoding=encoding)
     except NoHeader as error:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from factmorph.records.cases import Case
 from factmorph.suites.choices import WAYS, ways_for
 from factmorph.suites.entries import Entry
+from factmorph.tables.sheets import Stored
 from factmorph.text.dates import DateOrder, date_in_words, read_date
 from factmorph.text.notations import (
     EITHER_MARK,
@@ -86,7 +87,9 @@ class Keys:
         separator = row.header.separator
         if not separator and key == number:
             return key
-        marks, is_euro = self._shown.marks, "." in number and OF_COMMA_COUNTRIES.search(key)
+        is_stored = isinstance(row.cells.get("answer"), Stored)
+        marks = {"."} if is_stored else self._shown.marks
+        is_euro = "." in number and OF_COMMA_COUNTRIES.search(key)
         if marks == {","}:
             is_whole = "." in number
             return key.replace(number, number.replace(".", "") if is_whole else _decimal(number))

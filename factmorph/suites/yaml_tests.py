@@ -22,8 +22,7 @@ def read_yaml_tests(path: Path, layout: Questions, encoding: str) -> list[Any]:
     except (yaml.YAMLError, RecursionError) as error:
         raise InvalidInput(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     project = document if isinstance(document, dict) else {"tests": document}
-    if not (tests := project.get("tests", [document]) if project else None):
-        raise InvalidInput(f"{path} holds no questions. Add some, or name another file.")
+    tests = project.get("tests", [document]) or []
     tests = tests if isinstance(tests, list) else [tests]
     if elsewhere := next((test for test in tests if isinstance(test, str)), None):
         raise InvalidInput(

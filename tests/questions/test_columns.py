@@ -130,8 +130,11 @@ def test_a_workbooks_keys(tmp_path):
     book = openpyxl.Workbook()
     for row in (["question", "answer"], ["When?", datetime.date(2024, 4, 3)], ["Sum?", 1.299]):
         book.active.append(row)
+    book.active.append(["Price?", 1.299])
+    book.active["B4"].number_format = '0.000 "€"'
     book.save(tmp_path / "q.xlsx")
-    assert [case.answer for case in read_suite(tmp_path / "q.xlsx")] == ["2024-04-03", "1.299"]
+    keys = [case.answer for case in read_suite(tmp_path / "q.xlsx")]
+    assert keys == ["2024-04-03", "1.299", "1.2990 €"]
 
 
 @pytest.mark.parametrize(
