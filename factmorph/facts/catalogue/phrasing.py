@@ -80,6 +80,8 @@ def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasi
         return None
     if _is_verbal(name, sort):
         return None if kind in lexicon.OCCASIONS else _of_a_verb(name, sort, value)
+    if name == "money" and kind in lexicon.COMPETITORS:
+        name = "prize money"
     if sort == "time" and (event := _of_an_event(name, value)):
         return event
     noun = _as_a_noun(name, sort, values)

@@ -391,7 +391,8 @@ def _without_strays(table: Table, naming: int) -> Table:
     """A list of champions has rows named "Vacant", and a list of years one named "Career"."""
     key, names = key_of(table.headings[naming]), table.column(naming)
     if key in vocabulary.TIMES:
-        strays = {name for name in names if _tidy(name) and not re.search(r"\d", name)}
+        dated = r"\d" if key == "date" else r"\d{4}"
+        strays = {name for name in names if _tidy(name) and not re.search(dated, name)}
         strays = strays if 4 * sum(name in strays for name in names) < len(names) else set()
     elif key in COMPETITORS | SIDES | PEOPLE | {"name"}:
         strays = {name for name in names if name.lower() in vocabulary.VACANCIES}
