@@ -214,6 +214,11 @@ def test_no_one_is_asked_whether_a_shorter_wait_is_a_lower_frequency(asked):
     assert set(found.values()) == {"20 minutes", "30 minutes"}
 
 
+def test_a_point_that_may_mark_thousands_gives_no_key(saved):
+    path = saved('Car,Capacity,Power\nOne,1.527 cc,"18 PS (13,2 kW)"\nTwo,2.281 cc,45 PS (33 kW)\n')
+    assert account_of(path).asked == ("Power",)
+
+
 def test_an_x_that_could_be_either_is_never_guessed(saved):
     path = saved("Plan,SSO,API\nBasic,,\nPro,✓,X\n")
     assert account_of(path).left_out == {"an X that could be yes or no": ("API",)}

@@ -24,6 +24,8 @@ _UNNAMED = re.compile(r"|Unnamed: \d+")
 _LINK = re.compile(r"https?://|^www\.|\.(?:jpe?g|png|gif|svg|webp|pdf|html?)\b", re.IGNORECASE)
 _MARKUP = re.compile(r"</?[a-z][a-z\d]*(?: [^<>]{0,200})?/?>|^\{.*\}$|^\[.*\]$|^0x[\dA-Fa-f]{16}")
 _OPAQUE = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{24,}", re.IGNORECASE)
+_THREE_DECIMALS = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}(?!\d)")
+_COMMA_IN_AN_ASIDE = re.compile(r"\(\d+,\d\d? ?[A-Za-z]")
 _SLUG = re.compile(r"[a-z\d]+(?:[-_][a-z\d]+)+")
 
 
@@ -78,6 +80,13 @@ def explained(headings: Sequence[str]) -> dict[int, str]:
             meant |= {at: meanings[key].lower() for at, key in enumerate(keys) if key in meanings}
     is_clear = len({*meant.values()}) == len(meant) and {*meant.values()}.isdisjoint(keys)
     return meant if is_clear else {}
+
+
+def may_be_thousands(table: Table, values: Sequence[str]) -> bool:
+    """As 1.527 may, where each value is like it and another cell says "(13,2 kW)"."""
+    cells = (cell for row in table.rows[:_SAMPLE] for cell in row.cells)
+    are_alike = bool(values) and all(map(_THREE_DECIMALS.match, values))
+    return are_alike and any(map(_COMMA_IN_AN_ASIDE.search, cells))
 
 
 def _is_bookkeeping(key: str, cells: list[str]) -> bool:

@@ -223,6 +223,10 @@ class _Attributes:
             self.read[at] = ColumnValues(Heading(in_words(self._table.headings[at])), ticks)
             return
         heading, cells = self._reader.column(at)
+        known = [value for cell in cells for value in cell if value != UNKNOWN]
+        if not self._is_wanted(at) and roles.may_be_thousands(self._table, known):
+            self._reasons[at] = "points that could mark thousands or decimals"
+            return
         if at in self._meant and not entry:
             heading = heading._replace(name=self._meant[at])
         # "What is the size of Desk (Small)?" holds its answer.
