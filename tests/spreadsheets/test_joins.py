@@ -113,7 +113,7 @@ def test_a_plain_id_joins_only_if_no_other_table_could_have_it(asked):
         products="id,name,colour\n1,Tent,red\n2,Lamp,grey\n", fees="id,price\n1,$5\n2,$6\n"
     )
     assert "What is the price of Tent?" not in found
-    assert "say so in its heading" in found.notes
+    assert "say so in their heading" in found.notes
     found = asked(
         products="id,name,colour\nP1,Tent,red\nP2,Lamp,grey\n", fees="id,price\nP2,$5\nP1,$6\n"
     )

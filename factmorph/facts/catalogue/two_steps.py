@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from factmorph.facts.catalogue import Catalogue, spelling
+from factmorph.facts.catalogue.lexicon import SHORT_FORMS
 from factmorph.facts.catalogue.schema import CatalogueFile, Relation
 
 _PLACES = ("country", "city", "town", "state", "province", "region", "county", "continent")
@@ -29,7 +30,9 @@ def two_step_entries(
                 entries[id_] = _chain(relations[first], relations[second]) | {
                     "chain": (first, second)
                 }
-        askable = [second for second in seconds if relations[second].ask]
+        askable = [
+            second for second in seconds if relations[second].ask and "description" not in second
+        ]
         places = [x for place in _PLACES for x in askable if spelling(relations[x].name) == place]
         leading += (chains[first, second] for second in [*places, *askable][:1])
     return CatalogueFile.model_validate({"relations": entries}), leading
@@ -39,7 +42,7 @@ def _chain(first: Relation, second: Relation) -> dict[str, Any]:
     """It takes the words of its second step."""
     # Brackets and braces mean something in a wording.
     noun = first.name.translate(str.maketrans("[]{}|", "()()/")).removesuffix(" name")
-    noun = "manager" if spelling(noun) == "reports to" else noun
+    noun = "manager" if spelling(noun) == "reports to" else SHORT_FORMS.get(noun, noun)
 
     def through(templates: Iterable[str]) -> list[str]:
         return [text.replace("{subject}", f"the {noun} of {{subject}}") for text in templates]

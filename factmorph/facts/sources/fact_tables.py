@@ -81,6 +81,15 @@ def is_wide(path: Path, options: ReadOptions) -> bool:
     return False
 
 
+def may_be_entities(path: Path, options: ReadOptions) -> bool:
+    """Whether it has ids, names and no column that an entity table would leave unread."""
+    try:
+        rows = read_table(path, [_ENTITIES], encoding=options.encoding, sheets=options.sheet)
+        return not next(rows).header.ignored
+    except NoHeader:
+        return False
+
+
 def _warn_of_new_ignored_columns(path: Path, header: Header, ignored: set[str]) -> None:
     """A misspelt `end` would otherwise make every ended fact look current."""
     if new := [name for name in header.ignored if name not in ignored]:

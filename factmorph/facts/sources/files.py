@@ -7,7 +7,7 @@ from pathlib import Path
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import is_fact_base, read_fact_base
 from factmorph.facts.sources.agreement import Cells
-from factmorph.facts.sources.fact_tables import is_wide, read_fact_table
+from factmorph.facts.sources.fact_tables import is_wide, may_be_entities, read_fact_table
 from factmorph.facts.sources.grids import read_tables
 from factmorph.facts.sources.joins import joined
 from factmorph.facts.sources.options import ReadOptions
@@ -28,7 +28,7 @@ def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> Ite
             raise InvalidInput(f"{path} is a pipe or a device. Save it to a file, and import that.")
         with reading_bytes(path):
             pass
-    wide, cells = [path for path in paths if options.wide and _is_wide(path, options)], Cells()
+    wide, cells = _wide(paths, options) if options.wide else [], Cells()
     tables = [table for path in wide for table in read_tables(path, options)]
     yield from joined(tables, options, cells if tables[1:] or paths[1:] else None)
     is_checked = options.wide and len(paths) > 1
@@ -52,7 +52,21 @@ def _read_file(path: Path, options: ReadOptions) -> Iterator[SourceRecord]:
     return read_fact_table(path, options)
 
 
-def _is_wide(path: Path, options: ReadOptions) -> bool:
+def _wide(paths: list[Path], options: ReadOptions) -> list[Path]:
+    """A list of ids and names labels the facts of a fact table, and joins other wide tables."""
+    tables = [path for path in paths if _is_a_table(path, options)]
+    wide = [path for path in tables if is_wide(path, options)]
+    lists = [
+        path
+        for path in tables
+        if paths[1:] and content_suffix(path) != ".xlsx" and may_be_entities(path, options)
+    ]
+    if any(path not in wide + lists for path in paths):
+        return [path for path in wide if path not in lists]
+    return paths if wide else []
+
+
+def _is_a_table(path: Path, options: ReadOptions) -> bool:
     if is_fact_base(path) or content_suffix(path) in RDF_FORMATS:
         return False
-    return not (is_json(path) and is_wikidata_json(path, options)) and is_wide(path, options)
+    return not (is_json(path) and is_wikidata_json(path, options))

@@ -13,8 +13,7 @@ from factmorph.text.words import word_set
 SHARED_IDS = word_set("sku isbn ean upc gtin asin mpn barcode slug handle")
 """These mean the same thing in every table, as "id" and "code" do not."""
 _IDS = SHARED_IDS | word_set("id key code no nr number ref pk fk uuid")
-_CODES = word_set("symbol ticker email username login")
-"""Attributes that are a table's key where they come first."""
+_CODE = re.compile(r"(?=.*[A-Z])[A-Z\d.-]+|\S+@\S+")
 _NO_IDS = word_set("postal post zip area phone telephone fax mobile tracking")
 _NAMES = word_set("name title label firstname lastname surname")
 WARES = word_set("product item article model variant")
@@ -25,8 +24,9 @@ ASPECTS = word_set(
 """A table of these tells more about other rows, even if it numbers its own."""
 _FILE_NOISE = word_set(
     """data dataset list table tbl dim export master sheet file all final copy of new old latest
-    updated edited backup clean raw sample"""
+    updated edited backup clean raw sample info information directory catalog catalogue"""
 )
+_SYNONYMS = ({"supplier", "vendor"}, {"customer", "client"}, {"employee", "staff"})
 _IRREGULAR = {"people": "person", "movies": "movie", "series": "series", "species": "species"}
 _RUN_ON = re.compile(r"\w{3,}id(?<!paid)(?<!valid)(?<!grid)(?<!hybrid)(?<![ou]id)")
 _WORD = re.compile(r"[A-Z]+s\b|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
@@ -72,12 +72,13 @@ class Title(NamedTuple):
 
 
 class Keyed:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, *, shares_a_sheet: bool) -> None:
         self.table, self.titles = table, list(map(Title.of, table.headings))
         file, in_sheet, sheet = table.source.partition(", sheet ")
         self.called = PurePath(file).name + in_sheet + sheet
         """For messages."""
-        words = self._telling(sheet or self.called.partition(".")[0]) or self._telling(table.title)
+        name = "" if shares_a_sheet else sheet or self.called.partition(".")[0]
+        words = self._telling(name) or self._telling(table.title)
         if not words and self._first_text is not None:
             words = [x for x in self.titles[self._first_text].about if x not in _NAMES]
         self.words = [*words[:-1], *map(_singular, words[-1:])]
@@ -132,9 +133,20 @@ class Keyed:
     def is_own_id(self, at: int) -> bool:
         """Whether the heading says that the column numbers these very rows."""
         about, id_word = self.titles[at]
-        return bool(id_word) and "".join(about) in ("", self.noun, *self.words[-1:])
+        thing, last = "".join(about), "".join(self.words[-1:])
+        if not id_word or thing in ("", self.noun):
+            return bool(id_word)
+        is_short = re.match(".*".join(thing), self.noun) and not self.words[1:]
+        is_loosely = at == self.first and (thing == last or is_short)
+        return bool(is_loosely) or {thing, self.noun} in _SYNONYMS
 
     def may_be_key(self, at: int) -> bool:
-        title = self.titles[at]
-        is_code = at == self.first and bool(title.id_word or title.letters in _CODES)
-        return self.is_own_id(at) or (is_code and self.is_unique(at))
+        """Also a first column of ids or codes, such as UA under "carrier", that has none twice."""
+        if self.is_own_id(at) or at != self.first or at in self.names:
+            return self.is_own_id(at)
+        is_code = self.titles[at].id_word or all(map(_CODE.fullmatch, self.table.column(at)))
+        return bool(is_code) and self.is_unique(at)
+
+    @cached_property
+    def own_ids(self) -> list[int]:
+        return list(filter(self.is_own_id, range(len(self.titles))))

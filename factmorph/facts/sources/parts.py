@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from factmorph.facts.catalogue import spelling
 from factmorph.facts.sources.chosen_columns import positions
 from factmorph.facts.sources.grids import Table, TableRow
 from factmorph.facts.sources.keys import ASPECTS, Keyed, Title
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.references import Reference, References
 from factmorph.facts.sources.wide_tables import Listing, listing_of
-from factmorph.records.facts import UNKNOWN
+from factmorph.records.facts import UNKNOWN, Entity
 from factmorph.text.words import word_set
 
+_DEALS = word_set("order invoice payment sale transaction booking ticket shipment rental")
+"""These go by their number, and not by their date or their customer."""
 _STAMPS = word_set("created updated update modified")
 
 
@@ -39,8 +42,7 @@ class Part:
     @property
     def is_of_a_kind(self) -> bool:
         """Whether its headings say what its rows are, or at least number them."""
-        keyed = self.keyed
-        return self.listing.kind != "item" or any(map(keyed.is_own_id, range(len(keyed.titles))))
+        return self.listing.kind != "item" or bool(self.keyed.own_ids)
 
     @property
     def noun(self) -> str:
@@ -59,7 +61,11 @@ class Part:
 
 def parts_from(tables: Sequence[Table], options: ReadOptions) -> list[Part]:
     """The same for any order of the files."""
-    keyed = sorted(map(Keyed, tables), key=lambda each: (each.called, each.table.source))
+    sheets = [table.source.rpartition(", table ")[0] or table.source for table in tables]
+    keyed = [
+        Keyed(x, shares_a_sheet=sheets.count(y) > 1) for x, y in zip(tables, sheets, strict=True)
+    ]
+    keyed.sort(key=lambda each: (each.called, each.table.source))
     by_size = sorted(keyed, key=lambda each: -len(each.table.rows))
     return _Reader({each: References(each, by_size) for each in keyed}, options).parts()
 
@@ -102,42 +108,74 @@ class _Reader:
         """The references that name the rows of a table that has no things of its own."""
         references = self._references[keyed]
         found = [x for x in references.found if x.key.owner is not keyed]
-        own = [at for at in range(len(keyed.titles)) if at not in references.unread]
+        own = [
+            at
+            for at in range(len(keyed.titles))
+            if at not in references.unread and at not in {x.at for x in found}
+        ]
         chosen = positions(keyed.table.headings, self._options.name_column)
         if not found or any(at in keyed.names or at in chosen for at in own):
             return []
         has_id = any(keyed.may_be_key(at) for at in own)
-        for reference in found:
-            is_aspect = ASPECTS.intersection(keyed.words[-1:]) and keyed.is_unique(reference.at)
-            if (keyed.may_be_key(reference.at) and not has_id) or (
-                is_aspect and reference is found[0]
-            ):
-                return [reference] if keyed.is_unique(reference.at) else found
-        return [] if has_id or keyed.seems_named else found
+        if ASPECTS.intersection(keyed.words[-1:]) and keyed.is_unique(found[0].at):
+            return found[:1]
+        if has_id or len({x.key.owner for x in found}) < len(found):
+            return [] if has_id else found
+        keys = [x for x in found if keyed.may_be_key(x.at)]
+        if keys and keyed.is_unique(keys[0].at):
+            return keys[:1]
+        return found if keys or not keyed.seems_named else []
 
     def _part(self, keyed: Keyed, begun: tuple[Keyed, ...] = ()) -> Part:
+        """`begun` are the tables that wait for this one, which must not wait for them in turn."""
         if keyed not in self._parts:
-            naming = [] if keyed in begun else self._naming(keyed)
-            targets = [self._part(x.key.owner, (*begun, keyed)) for x in naming]
-            table = _without(keyed.table, self._references[keyed].unread)
+            references, begun = self._references[keyed], (*begun, keyed)
+            usable = [x for x in references.found if x.key.owner not in begun]
+            naming = [x for x in self._naming(keyed) if x in usable]
             if naming:
-                part = self._dependent(keyed, table, dict(zip(targets, naming, strict=True)))
+                targets = [(self._part(x.key.owner, begun), x) for x in naming]
+                part = self._dependent(keyed, _without(keyed.table, references.unread), targets)
             else:
-                part = Part(keyed, listing_of(table, self._options))
-                if len(self._references) > 1:
-                    _call_numbers_by_their_noun(part)
+                table = keyed.table
+                for reference in usable if _has_namesakes(keyed, table) else ():
+                    table = _told_apart(
+                        keyed, table, self._part(reference.key.owner, begun), reference
+                    )
+                part = self._independent(keyed, _without(table, references.unread))
             account = part.listing.account
-            if table is not keyed.table:
-                account = account._replace(headings=(*account.headings, *keyed.table.headings))
-            part.listing = part.listing._replace(account=account)
-            self._parts.setdefault(keyed, part)
+            headings = tuple(dict.fromkeys([*account.headings, *keyed.table.headings]))
+            if references.unread:
+                part.listing = part.listing._replace(account=account._replace(headings=headings))
+            self._parts[keyed] = part
         return self._parts[keyed]
 
-    def _dependent(self, keyed: Keyed, rest: Table, naming: dict[Part, Reference]) -> Part:
+    def _independent(self, keyed: Keyed, table: Table) -> Part:
+        options, ids = self._options, [keyed.table.headings[at] for at in keyed.own_ids]
+        if len(self._references) == 1:
+            return Part(keyed, listing_of(table, options))
+        if keyed.noun in _DEALS and not positions(table.headings, options.name_column):
+            options = replace(
+                options, name_column=tuple(x for x in ids[:1] if keyed.is_unique(keyed.own_ids[0]))
+            )
+        part = Part(keyed, listing := listing_of(table, options))
+        if listing.named_by[0] in ids:
+            # Among several tables, "order 7" is clear and "id 7" is not.
+            kind = " ".join(Title.of(listing.named_by[0]).about or keyed.words) or listing.kind
+            entities = [
+                x._replace(phrase=f"{kind} {x.label}") if x.label.isdecimal() else x
+                for x in listing.entities
+            ]
+            part.listing = listing._replace(kind=kind, entities=entities)
+        return part
+
+    def _dependent(self, keyed: Keyed, rest: Table, naming: list[tuple[Part, Reference]]) -> Part:
         """Its rows take the names of those that they refer to: "Chai", or "order 7 (Chai)"."""
-        (target, first), *others = naming.items()
+        (target, first), *others = naming
         is_unique = keyed.is_unique(first.at)
-        columns = [_names(keyed, *each, in_words=not is_unique) for each in naming.items()]
+        columns = [_names(keyed, *each, in_words=not is_unique) for each in naming]
+        for column, (other, reference) in zip(columns[1:], others, strict=True):
+            if other is target:
+                column[:] = [name and f"{reference.name} {name}" for name in column]
         rows = tuple(
             row._replace(cells=(f"{name} ({', '.join(more)})" if more else name, *row.cells))
             for row, name, *more in zip(rest.rows, *columns, strict=True)
@@ -147,7 +185,7 @@ class _Reader:
         named = replace(rest, headings=(heading, *rest.headings), rows=rows)
         # Where a name is shared, other columns may tell its rows apart.
         listing = listing_of(named, replace(self._options, name_column=(heading,) * is_unique))
-        named_by = tuple(keyed.table.headings[x.at] for x in naming.values())
+        named_by = tuple(keyed.table.headings[x.at] for _, x in naming)
         listing = listing._replace(account=listing.account._replace(named_by=named_by))
         if others:
             return Part(keyed, listing._replace(kind=" ".join(keyed.words) or "item"))
@@ -164,6 +202,16 @@ class _Reader:
         cells = [
             _subjects(reference.rows.get(x.number, ()), theirs) for x in part.listing.table.rows
         ]
+        # Under "Country", the DE that stands for Germany is a right answer too.
+        if reference.name and not part.keyed.titles[reference.at].id_word:
+            labels = target.labels()
+            target.listing.entities.extend(
+                Entity(id_, labels[id_], aliases=(row.cells[at],))
+                for row in owner.table.rows
+                if (id_ := theirs.get(row.number))
+                and not row.cells[at].isdecimal()
+                and row.cells[at] not in ("", labels[id_])
+            )
         name = reference.name or target.noun
         if name in part.links or name in part.listing.values:
             name = f"{name} {part.keyed.titles[reference.at].id_word}".strip()
@@ -184,15 +232,23 @@ class _Reader:
         part.notes += (f"In {references.source.called}, {note}" for note in references.notes)
 
 
-def _call_numbers_by_their_noun(part: Part) -> None:
-    """Among several tables, "order 7" is clear and "id 7" is not."""
-    listing = part.listing
-    if Title.of(listing.named_by[0]).id_word:
-        entities = [
-            x._replace(phrase=f"{part.noun} {x.label}") if x.phrase and x.label.isdecimal() else x
-            for x in listing.entities
-        ]
-        part.listing = listing._replace(entities=entities)
+def _has_namesakes(keyed: Keyed, table: Table) -> bool:
+    names = table.column(keyed.names[0]) if len(keyed.names) == 1 else []
+    return len({*map(spelling, names)}) < len(names)
+
+
+def _told_apart(keyed: Keyed, table: Table, target: Part, reference: Reference) -> Table:
+    """Two tracks of one name may differ in nothing but their albums."""
+    [at], labels = keyed.names, _names(keyed, target, reference, in_words=True)
+    seen = defaultdict(set)
+    for name, label in zip(table.column(at), labels, strict=True):
+        seen[spelling(name)].add(label)
+    rows = list(table.rows)
+    for i, (row, label) in enumerate(zip(table.rows, labels, strict=True)):
+        if row.cells[at] and label and len(seen[spelling(row.cells[at])]) > 1:
+            name = f"{row.cells[at]} ({label})"
+            rows[i] = row._replace(cells=(*row.cells[:at], name, *row.cells[at + 1 :]))
+    return replace(table, rows=tuple(rows))
 
 
 def _subjects(rows: Sequence[TableRow | None], by_number: dict[int, str]) -> tuple[str, ...]:

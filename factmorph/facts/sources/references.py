@@ -33,11 +33,14 @@ class Key(NamedTuple):
     def rank(self) -> tuple[bool, ...]:
         """Of the tables that have a column, the one whose rows it numbers ranks highest."""
         owner, at = self
-        is_its_own = owner.is_own_id(at) and owner.titles[at].id_word not in SHARED_IDS
+        title = owner.titles[at]
+        is_its_own = owner.is_own_id(at) and title.id_word not in SHARED_IDS
+        is_exact = is_its_own and title.thing in ("", owner.noun)
         is_general = any(
             owner.titles[x].thing in ("", "title", owner.noun, *WARES) for x in owner.names
         )
-        return is_its_own, is_general, owner.is_unique(at), bool(owner.names), owner.seems_named
+        is_named = bool(owner.names), owner.seems_named
+        return is_exact, is_its_own, is_general, owner.is_unique(at), *is_named
 
 
 class Reference(NamedTuple):
@@ -62,13 +65,20 @@ class References:
         for at, heading in enumerate(source.table.headings):
             if cause := self._follow(at):
                 self.notes.append(f"{heading} is not joined: {cause}.")
+        is_adrift = tables[1:] and not (self.found or source.names or source.seems_named)
+        if is_adrift and source.titles[source.first].letters == "id":
+            self.notes.append(
+                "If its ids are another table's, say so in their heading, as product_id does."
+            )
 
     def _follow(self, at: int) -> str:
         """Why a column that seems to refer to a table is not joined to it."""
         source, title = self.source, self.source.titles[at]
         name, keys = self._meant(at)
         if not keys:
-            return self._why_no_key(at) if self._tables[1:] else ""
+            is_foreign = title.id_word == "id" and self._tables[1:] and not source.may_be_key(at)
+            rows = f"{' '.join(title.about)} rows"
+            return f"no file or sheet with such ids is named for its {rows}" if is_foreign else ""
         if not any(ids := source.ids(at)):
             return ""
         matches = {key: rows for key in keys if (rows := _matched(source, ids, key))}
@@ -89,7 +99,10 @@ class References:
         _refuse_repeated_id(key, source)
         _refuse_two_names(source, reference)
         self.found.append(reference)
-        self.unread |= {at, at if reference.echo is None else reference.echo}
+        # A code such as an email address is still worth asking.
+        self.unread |= {
+            x for x in (at if name or title.id_word else None, reference.echo) if x is not None
+        }
         self.notes += _told(source, reference)
         return ""
 
@@ -126,7 +139,8 @@ class References:
             if keys or word in _FOREIGN or self._named(word) or source.is_own_id(at):
                 break
             keys = self._keys(self._named("".join(title.about[start:])), at)
-        return " ".join(title.about) if title.id_word or not source.may_be_key(at) else "", keys
+        is_a_code = not title.id_word and not self._named(letters)
+        return "" if is_a_code else " ".join(title.about), keys
 
     def _named(self, noun: str) -> list[Keyed]:
         """The tables whose rows go by the noun. Those of shop_products.csv are products."""
@@ -144,27 +158,22 @@ class References:
 
     def _keys(self, tables: Sequence[Keyed], at: int) -> list[Key]:
         """A supplier_code is looked for among the codes, and never among the ids."""
-        id_word = self.source.titles[at].id_word
+        ours = self.source.titles[at]
+        id_word = ours.id_word
         return [
             Key(table, i)
             for table in tables
             for i, title in enumerate(table.titles)
             if table.is_own_id(i) or (table.may_be_key(i) and not title.id_word)
             if id_word in ("", "fk", "ref", title.id_word) or title.id_word in ("", "pk")
+            # Beside a supplier_id, the id only counts the rows.
+            if title == ours or table is self.source or not (id_word and ours in table.titles)
         ]
 
     def _has_telling_ids(self, at: int) -> bool:
         """Any table has an id 7, but only one has a P-007."""
         is_id = self.source.titles[at].id_word
         return bool(is_id) and all(_LETTERED.match(x) for ids in self.source.ids(at) for x in ids)
-
-    def _why_no_key(self, at: int) -> str:
-        source, (about, id_word) = self.source, self.source.titles[at]
-        if id_word == "id" and not source.may_be_key(at):
-            return f"no file or sheet of {' '.join(about)} rows has such a column"
-        if id_word == "id" and not (about or source.names or source.seems_named):
-            return "if its ids are another table's, say so in its heading, as product_id does"
-        return ""
 
     def _echo(self, at: int, key: Key, rows: Rows) -> int | None:
         source = self.source
@@ -180,7 +189,7 @@ class References:
     def _numbers_other_things(self, reference: Reference) -> bool:
         """Tents and bags may each be numbered from 1 under productID. Their names tell."""
         source, (at, _, key, rows, echo) = self.source, reference
-        own_ids = {i for i in range(len(source.titles)) if source.is_own_id(i)} - {at}
+        own_ids = {*source.own_ids} - {at}
         if (
             not source.may_be_key(at)
             or not key.owner.names
@@ -242,7 +251,8 @@ def _name_pairs(
     for row in source.table.rows:
         words = {*lower_words(folded(" ".join(parts_of(row.cells[at]))))}
         for other in filter(None, rows[row.number] if words and not rows[row.number][1:] else ()):
-            yield row, other, words <= {*lower_words(folded(_names_in(other, owner)))}
+            theirs = {*lower_words(folded(_names_in(other, owner)))}
+            yield row, other, words <= theirs or theirs <= words
 
 
 def _names_in(row: TableRow, owner: Keyed) -> str:
