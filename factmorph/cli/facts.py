@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,9 +16,10 @@ if TYPE_CHECKING:
     from factmorph.records.facts import FactBaseSummary
 
 _Output = Annotated[Path, output("DB", "The fact base to write.")]
-_Facts = Annotated[
-    list[Path] | None, argument("FACTS...", "Fact bases or tables. By default, the starter facts.")
-]
+_FACTS = argument(
+    "FACTS...", "Fact bases or tables. By default, the project's or the starter facts."
+)
+_Facts = Annotated[list[Path] | None, replace(_FACTS, key=True)]
 _Texts = list[str] | None
 
 

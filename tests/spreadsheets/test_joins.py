@@ -164,7 +164,7 @@ def test_a_name_is_a_key_too(asked, file):
         **{file: "Name,Country\nDuna,Hungary\nTejo,Portugal\n"},
     )
     assert found.two_steps == {TENT: "Hungary", TENT.replace("Tent", "Stove"): "Portugal"}
-    assert found["Who is the supplier of Mat?"] == "Elbe"
+    assert found["What is the supplier of Mat?"] == "Elbe"
 
 
 def test_names_that_match_by_chance_join_nothing(asked):
@@ -180,7 +180,69 @@ def test_a_code_under_a_plain_heading_is_followed(asked):
         products="Product,Supplier\nTent,S2\nStove,S1\n",
         suppliers="Code,Name,Country\nS1,Tejo,Portugal\nS2,Duna,Hungary\n",
     )
-    assert (found[TENT], found["Who is the supplier of Tent?"]) == ("Hungary", "Duna")
+    assert (found[TENT], found["What is the supplier of Tent?"]) == ("Hungary", "Duna")
+
+
+def test_a_code_that_stands_for_a_name_is_accepted_too(saved):
+    tables = {
+        "products": "name,Country\nTent,DE\n",
+        "countries": "code,name\nDE,Germany\nPE,Peru\n",
+    }
+    [case] = generate(facts=saved(tables)).cases
+    assert (case.answer, case.accepted) == ("Germany", ("DE",))
+
+
+def test_a_shared_column_of_codes_is_joined_and_still_asked(asked):
+    found = asked(
+        flights="flight,carrier\nUA15,UA\nSK11,SK\nSK12,SK\n",
+        airlines="carrier,name,country\nSK,Scandinavian,Sweden\nUA,United,USA\n",
+    )
+    assert found["In which country is the airline of SK11?"] == "Sweden"
+    assert found["What is the carrier of SK11?"] == "SK"
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {
+            "products": PRODUCTS,
+            "vendors": "name,supplier_id,country\nDuna,2,Hungary\nTejo,3,Peru\n",
+        },
+        {
+            "products": PRODUCTS,
+            "suppliers": "id,supplier_id,name,country\n2,3,Tejo,Peru\n3,2,Duna,Hungary\n",
+        },
+        {"products": PRODUCTS, "suppliers": SUPPLIERS.replace("id,", "sup_id,")},
+        {"shop": f"Products\n{PRODUCTS}\nSuppliers\n{SUPPLIERS}"},
+    ],
+)
+def test_the_key_is_found_under_another_name_or_place(asked, tables):
+    assert asked(**tables)[TENT] == "Hungary"
+
+
+def test_a_list_of_ids_and_names_serves_either_kind_of_table(asked):
+    assert (
+        asked(products=PRODUCTS, suppliers="id,label\n2,Duna\n3,Tejo\n")[
+            "What is the supplier of Tent?"
+        ]
+        == "Duna"
+    )
+    found = asked(facts="subject,relation,object\np1,colour,red\n", names="id,name\np1,Tent\n")
+    assert found == {"What is the colour of Tent?": "red"}
+
+
+def test_namesakes_are_told_apart_by_what_they_refer_to(asked):
+    found = asked(products=PRODUCTS + "4,Tent,3,$200\n", suppliers=SUPPLIERS)
+    assert found["What is the price of Tent (Duna)?"] == "$300"
+    assert found["What is the price of Tent (Tejo)?"] == "$200"
+
+
+def test_two_references_to_one_table_keep_their_roles(asked):
+    found = asked(
+        games="home_team_id,away_team_id,attendance\n1,2,300\n2,1,400\n",
+        teams="id,name\n1,Brann\n2,Lyn\n",
+    )
+    assert found["What is the attendance of Lyn (away team Brann)?"] == "400"
 
 
 def test_a_table_may_refer_to_itself(asked):
@@ -306,5 +368,6 @@ def test_the_sheets_of_a_workbook_are_joined(tmp_path):
 
 def test_columns_can_be_chosen_across_the_tables(saved):
     paths = saved({"products": PRODUCTS, "suppliers": SUPPLIERS})
-    assert Asked(paths, columns="supplier_id,country")[TENT] == "Hungary"
-    assert not any("supplier" in question for question in Asked(paths, columns="price,country"))
+    found = Asked(paths, columns="country")
+    assert found[TENT] == "Hungary"
+    assert not any("price" in question for question in found)

@@ -47,15 +47,14 @@ def _chain(first: Relation, second: Relation) -> dict[str, Any]:
     def through(templates: Iterable[str]) -> list[str]:
         return [text.replace("{subject}", f"the {noun} of {{subject}}") for text in templates]
 
-    wordings, ask = [wording.text for wording in second.wordings], [*second.ask]
-    place = spelling(second.name)
+    ask, place = [*second.ask], spelling(second.name)
     if place in _PLACES and ask == [f"What is the {second.name} of {{subject}}?"]:
-        wordings, ask = ["{subject} [is] in {object}"], [f"In which {place} is {{subject}}?"]
+        ask = [f"In which {place} is {{subject}}?"]
     return {
         "name": f"{second.name} of the {noun}",
         "definite": first.one_value or first.complete,
         "value": second.value,
-        "wordings": through(wordings),
+        "wordings": through(wording.text for wording in second.wordings),
         "ask": through(ask),
         "ask_any": through(second.ask_any),
     }

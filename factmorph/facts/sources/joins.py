@@ -15,7 +15,9 @@ from factmorph.facts.sources.wide_tables import records_of
 from factmorph.records.facts import UNKNOWN, Column, Entity, Fact, Link, SourceRecord
 from factmorph.text.words import word_set
 
-_PARTIES = lexicon.PEOPLE | word_set("brand maker company customer client seller lead")
+_PARTIES = lexicon.PEOPLE | word_set(
+    "brand maker manufacturer publisher distributor supplier vendor seller company customer client"
+)
 """A column so headed names someone, whatever the table that lists them is called."""
 
 

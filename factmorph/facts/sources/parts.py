@@ -83,7 +83,7 @@ class _Reader:
             part.notes += self._references[part.keyed].notes
             naming = self._naming(part.keyed)
             for reference in self._references[part.keyed].found:
-                if reference not in naming and self._is_chosen(part.keyed, reference):
+                if reference not in naming:
                     self._follow(part, reference)
         for each in pairings:
             self._pair(self._references[each])
@@ -99,10 +99,6 @@ class _Reader:
             or _STAMPS & {*title.about}
             for at, title in enumerate(keyed.titles)
         )
-
-    def _is_chosen(self, keyed: Keyed, reference: Reference) -> bool:
-        chosen = self._options.columns
-        return not chosen or bool(positions([keyed.table.headings[reference.at]], chosen))
 
     def _naming(self, keyed: Keyed) -> list[Reference]:
         """The references that name the rows of a table that has no things of its own."""
