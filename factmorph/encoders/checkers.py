@@ -144,7 +144,7 @@ class SentenceChecker(_Network):
         """Whatever is not support counts as neutral."""
         texts = [self._text(*pair) for pair in pairs]
         ids = [self._tokenizer.encode(x, split_special_tokens=False, verbose=False) for x in texts]
-        found = {}
+        found: dict[int, float] = {}
         for batch in by_length(list(map(len, ids))):
             inputs = self._tokenizer.pad(
                 {"input_ids": [ids[at] for at in batch]}, return_tensors="pt"

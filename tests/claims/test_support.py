@@ -108,6 +108,19 @@ def test_length_neither_flags_a_copy_nor_hides_an_invention():
     assert faults(f"{page} {invented}", [page]) == [invented]
 
 
+def test_a_word_on_an_unrelated_page_supports_nothing():
+    words = ["certified", "organic", "vegan", "kosher"]
+    library = [f"Form {n} is {words[n // 50] if n % 50 == 25 else 'filed'}." for n in range(200)]
+    invented = "It is certified organic, vegan and kosher."
+    assert faults(f"Chai costs $18. {invented}", [CHAI, *library]) != []
+
+
+def test_a_number_in_a_name_tells_products_apart():
+    contexts = ["The Aero 2 costs $80.", "The Aero 3 costs $95."]
+    assert faults("The Aero 3 costs $95.", contexts, "") == []
+    assert "$80" in faults("The Aero 3 costs $80.", contexts, "")
+
+
 @pytest.mark.parametrize(
     "contexts",
     [

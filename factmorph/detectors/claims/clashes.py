@@ -1,7 +1,7 @@
 """Where a statement says otherwise than the contexts: in a figure, a name, a field or a "not"."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ REASONS = {
 }
 _CLEARLY_CLOSER = 1.3
 _MOST_OF_IT = 0.7
+_MOST_FIGURES = 50
+"""Of one statement. Further ones are only looked up."""
 _PRICES = frozenset(map(stem, ("price", "cost", "fee")))
 _IT = ("it", "they")
 _CALCULATING = re.compile(
@@ -68,22 +70,29 @@ def clashes_of(compared: Comparison) -> list[Clash]:
 
 
 def _wrong_figures(compared: Comparison) -> Iterator[Clash]:
-    figures = compared.terms.figures
-    for figure, holders in compared.holders.items():
-        if not holders and _is_worked_out(compared, figure):
+    used = set().union(*compared.borne_by.values())
+    for number, (figure, holders) in enumerate(compared.holders.items()):
+        closely = number < _MOST_FIGURES
+        if closely and not holders and _is_worked_out(compared, figure):
             continue
-        rivals = (
-            at
-            for at, other in compared.contexts.figures
-            if _is_like(figure, other, compared.contexts.keys[at])
-            and not any(own.follows_from(other) for own in figures)
-        )
         place = figure.start, figure.end
-        rival = _closer(compared, place, rivals, holders)
-        if rival is not None:
+        if closely and (rival := _rival(compared, figure, used)) is not None:
             yield Clash("swapped_figure" if holders else "changed_figure", *place, rival)
         elif not holders and not any(map(figure.follows_from, compared.asked.figures)):
             yield Clash("unseen_count" if figure.spelt else "unseen_figure", *place, None)
+
+
+def _rival(compared: Comparison, figure: Figure, used: set[tuple[int, Figure]]) -> int | None:
+    """A sentence with another such figure, that fits the words around better than a holder."""
+    contexts, holders = compared.contexts, compared.holders[figure]
+    around = _around(compared, (figure.start, figure.end))
+    found = contexts.overlaps(around)
+    to_beat = _CLEARLY_CLOSER * max((found.get(at, 0) for at in holders), default=0)
+    for at in sorted((x for x in found if found[x] > to_beat), key=lambda x: (-found[x], x)):
+        others = (other for other in contexts.figures[at] if (at, other) not in used)
+        if any(_is_like(figure, other, contexts.keys[at]) for other in others):
+            return at if not holders or _share(compared, at, around) >= _MOST_OF_IT else None
+    return None
 
 
 def _is_like(figure: Figure, other: Figure, beside: frozenset[str]) -> bool:
@@ -103,9 +112,10 @@ def _is_worked_out(compared: Comparison, figure: Figure) -> bool:
     if not _CALCULATING.search(compared.statement.said):
         return False
     said = (compared.terms, compared.asked, compared.before)
-    cited = (x for at, x in compared.contexts.figures if x.units and x.units == figure.units)
+    close = [x for at in compared.support for x in compared.contexts.figures[at]]
+    cited = [x for x in close if x.units and x.units == figure.units]
     own = [x for terms in said for x in terms.figures if x.value != figure.value]
-    return figure.is_worked_out_from(own) or figure.is_difference(own, list(cited))
+    return figure.is_worked_out_from(own) or figure.is_difference(own, cited)
 
 
 def _swapped_names(compared: Comparison) -> Iterator[Clash]:
@@ -138,20 +148,6 @@ def _names(compared: Comparison, words: Sequence[Word]) -> list[list[Word]]:
             else:
                 names.append([word])
     return names
-
-
-def _closer(
-    compared: Comparison, place: tuple[int, int], rivals: Iterable[int], holders: Iterable[int]
-) -> int | None:
-    """The rival sentence that fits the words around `place` better than any holder does."""
-    around = _around(compared, place)
-    found = compared.contexts.overlaps(around)
-    best = max(rivals, key=lambda at: found.get(at, 0), default=None)
-    held = [found.get(at, 0) for at in holders]
-    if best is None or found.get(best, 0) <= _CLEARLY_CLOSER * max(held, default=0):
-        return None
-    fits = _share(compared, best, around) >= _MOST_OF_IT
-    return best if fits or not held else None
 
 
 def _around(compared: Comparison, place: tuple[int, int]) -> list[Word]:

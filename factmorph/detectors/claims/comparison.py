@@ -42,7 +42,11 @@ class Comparison:
     @cached_property
     def holders(self) -> dict[Figure, list[int]]:
         """For each of its figures, the sentences that bear it out."""
-        return {figure: self.contexts.bearing_out(figure) for figure in self.terms.figures}
+        return {figure: sorted({at for at, _ in found}) for figure, found in self.borne_by.items()}
+
+    @cached_property
+    def borne_by(self) -> dict[Figure, set[tuple[int, Figure]]]:
+        return {figure: self.contexts.index.bearing_out(figure) for figure in self.terms.figures}
 
     @cached_property
     def support(self) -> list[int]:

@@ -5,15 +5,15 @@ import json
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from factmorph.detectors.claims.evidence import Sentence, sentences_of
-from factmorph.detectors.claims.figures import Figure
+from factmorph.detectors.claims.figures import Figure, FigureIndex
 from factmorph.detectors.claims.hours import week_of
-from factmorph.detectors.claims.terms import SYNONYMS, Word, is_english, terms_of
+from factmorph.detectors.claims.terms import SYNONYMS, Terms, Word, is_english, terms_of
 from factmorph.retrieval import Passage
 from factmorph.retrieval.documents import markdown_paragraphs
 from factmorph.text.sentences import split_sentences
@@ -34,6 +34,8 @@ _STATES = (
 _OWN_LINE = re.compile(r"[^:.|]{1,40}: ")
 _PRONOUN = re.compile(r"(?:It|Its|They|Their|He|His|She|Her) ")
 _ROOT = 5
+_MOST_SENTENCES = 150
+_STEP = 5
 _DEEPEST = 20
 
 
@@ -48,24 +50,24 @@ class Switch(NamedTuple):
 class Contexts:
     """The sentences, indexed by their words and figures."""
 
-    def __init__(self, evidence: Sequence[Passage]) -> None:
-        self.given = evidence
-        self.passages = [part for each in evidence for part in _readable(each)]
-        self.sentences = sentences_of(self.passages)
+    def __init__(self, sentences: list[Sentence]) -> None:
+        self.sentences = sentences
         self.terms = [terms_of(each.text) for each in self.sentences]
         headings = {x: terms_of(x) for x in {each.heading for each in self.sentences}}
         self.subjects = list(_subjects(self.sentences))
         """For a field, or a sentence that opens with a pronoun, the sentence that names it."""
         self.keys: list[frozenset[str]] = []
         self.holding: dict[str, list[int]] = {}
-        self.figures: list[tuple[int, Figure]] = []
+        self.figures: list[list[Figure]] = []
         for at, (terms, subject) in enumerate(zip(self.terms, self.subjects, strict=True)):
             heading = headings[self.sentences[at].heading]
-            named = {word.key for word in self.terms[subject].content if word.capital}
+            names = (word for word in self.terms[subject].content if word.capital)
+            named = {key for word in names for key in (word.key, word.numbered) if key}
             self.keys.append(terms.keys | heading.keys | named)
             for key in self.keys[at]:
                 self.holding.setdefault(key, []).append(at)
-            self.figures += [(at, figure) for figure in (*terms.figures, *heading.figures)]
+            self.figures.append([*terms.figures, *heading.figures])
+        self.index = FigureIndex((at, x) for at, own in enumerate(self.figures) for x in own)
         words = [word for terms in self.terms for word in terms.content]
         self.names = {x.key for x in words if x.is_name} - {x.key for x in words if not x.capital}
         self._roots = {word.key[:_ROOT] for word in words if len(word.key) >= _ROOT}
@@ -78,6 +80,40 @@ class Contexts:
         self.week = week_of([(x, t.figures) for x, t in zip(texts, self.terms, strict=True)])
         self.is_english = is_english(" ".join(texts[:50]))
 
+    @property
+    def passages(self) -> list[Passage]:
+        """As they were read, with JSON as facts."""
+        return list(dict.fromkeys(each.passage for each in self.sentences))
+
+    def narrowed(self, asked: Terms, said: Sequence[Terms]) -> "Contexts":
+        """The stretches that an answer is about. A whole library has every word somewhere."""
+        if len(self.sentences) <= _MOST_SENTENCES:
+            return self
+        own = list(map(self._stretches, said))
+        whole = self._stretches(asked)
+        for each in own:
+            whole.update(each)
+        chosen = {stretch for stretch, _ in whole.most_common(2)}
+        best = max(whole.values(), default=0)
+        # Each statement adds its own best stretch, leaning to those that fit the whole answer.
+        for each in filter(None, own):
+            chosen.add(max((worth * (best + whole[x]), x) for x, worth in each.items())[1])
+        near = {at for x in chosen for at in range((x - 1) * _STEP, (x + 1) * _STEP)}
+        kept = {x for at in near if 0 <= at < len(self.sentences) for x in (at, self.subjects[at])}
+        return Contexts([self.sentences[at] for at in sorted(kept)])
+
+    def _stretches(self, terms: Terms) -> Counter[int]:
+        """The worth of the terms in each stretch, which is two steps long and overlaps the next."""
+        held: list[tuple[float, Collection[int]]] = [
+            (weight, self.holding.get(key, ())) for key, weight in _weights(terms.content).items()
+        ]
+        held += [(1, {at for at, _ in self.index.bearing_out(x)}) for x in terms.figures]
+        found: Counter[int] = Counter()
+        for weight, holders in held:
+            stretches = sorted({at // _STEP + n for at in holders for n in (0, 1)})
+            found.update(dict.fromkeys(stretches, round(100 * weight * self.rarity(len(holders)))))
+        return found
+
     def rarity(self, holders: int) -> float:
         """The worth of something that so many sentences have."""
         return math.log(1 + (len(self.sentences) + 1) / (holders + 1))
@@ -85,7 +121,7 @@ class Contexts:
     def overlaps(self, words: Iterable[Word]) -> dict[int, float]:
         """For each sentence, the worth of the words that it has. Rare ones count more."""
         found: dict[int, float] = defaultdict(float)
-        for key, weight in {word.key: word.weight for word in words}.items():
+        for key, weight in _weights(words).items():
             others = (at for x in sorted(SYNONYMS.get(key, ())) for at in self.holding.get(x, ()))
             holders = self.holding.get(key) or dict.fromkeys(others)
             worth = weight * self.rarity(len(holders))
@@ -108,9 +144,6 @@ class Contexts:
         """Whether one sentence has both."""
         return any(second.key in self.keys[at] for at in self.holding.get(first.key, ()))
 
-    def bearing_out(self, figure: Figure) -> list[int]:
-        return sorted({at for at, given in self.figures if figure.follows_from(given)})
-
 
 def contexts_of(evidence: Iterable[Passage | str]) -> Contexts:
     """Plain texts get the ids 1, 2 and so on."""
@@ -118,7 +151,13 @@ def contexts_of(evidence: Iterable[Passage | str]) -> Contexts:
     return _indexed(tuple(Passage(str(n), "", x) if isinstance(x, str) else x for n, x in numbered))
 
 
-_indexed = lru_cache(maxsize=8)(Contexts)
+@lru_cache(maxsize=8)
+def _indexed(evidence: tuple[Passage, ...]) -> Contexts:
+    return Contexts(sentences_of(part for each in evidence for part in _readable(each)))
+
+
+def _weights(words: Iterable[Word]) -> dict[str, float]:
+    return {key: word.weight for word in words for key in (word.key, word.numbered) if key}
 
 
 def _readable(passage: Passage) -> Iterator[Passage]:

@@ -1,9 +1,10 @@
 """The numbers, amounts and times of day in a sentence, and when one bears out another."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 from factmorph.reader.vocabulary import FUNCTION_WORDS
@@ -64,6 +65,10 @@ class Figure(NamedTuple):
         return self.noun.endswith("s") and self.noun not in _NO_PLURALS
 
     @property
+    def last_digit(self) -> Decimal:
+        return Decimal(1).scaleb(int(self.value.as_tuple().exponent))
+
+    @property
     def is_bare(self) -> bool:
         return not (self.units or self.noun or self._is_year)
 
@@ -105,10 +110,11 @@ class Figure(NamedTuple):
 
     def is_difference(self, said: Sequence["Figure"], cited: Sequence["Figure"]) -> bool:
         """Between a figure that the reply gives and one that only the contexts do."""
-        return any(self._rounds(abs(a.value - b.value)) for a in said for b in cited)
+        pairs = product(said[:_MOST_OPERANDS], cited[:_MOST_OPERANDS])
+        return any(self._rounds(abs(a.value - b.value)) for a, b in pairs)
 
     def _rounds(self, value: Decimal, converted: bool = False) -> bool:
-        last_digit = Decimal(1).scaleb(int(self.value.as_tuple().exponent))
+        last_digit = self.last_digit
         # Cents that were dropped are a changed price, but a converted measure is never exact.
         exact = not converted and (last_digit == 1 or self.value == value)
         return abs(value - self.value) <= max(self.slack, 0 if exact else last_digit / 2)
@@ -121,6 +127,41 @@ class Figure(NamedTuple):
     @property
     def _is_year(self) -> bool:
         return 1000 <= self.value <= 2100 and self.end - self.start == 4
+
+
+class FigureIndex:
+    """Figures with their sentences, sorted so that only those of about the right size are tried."""
+
+    def __init__(self, figures: Iterable[tuple[int, Figure]]) -> None:
+        entries = ((size, at, figure) for at, figure in figures for size in _sizes(figure))
+        self._entries = sorted(entries, key=lambda entry: entry[0])
+        self._sizes = [size for size, _, _ in self._entries]
+
+    def bearing_out(self, figure: Figure) -> set[tuple[int, Figure]]:
+        return {
+            (at, given)
+            for low, high in _ranges(figure)
+            for _, at, given in self._entries[
+                bisect_left(self._sizes, low) : bisect_right(self._sizes, high)
+            ]
+            if figure.follows_from(given)
+        }
+
+
+def _sizes(figure: Figure) -> set[Decimal]:
+    sizes = {figure.value, *(figure.value * unit.size for unit in figure.units)}
+    if figure.is_time:
+        sizes |= {figure.value % 720 / 60 + hours for hours in (0, 12, 24)}
+    dimensions = {unit.dimension for unit in figure.units}
+    return sizes | {to(figure.value) for (kind, _), to in _DEGREES.items() if kind in dimensions}
+
+
+def _ranges(figure: Figure) -> set[tuple[Decimal, Decimal]]:
+    is_degrees = any(unit.dimension == kind for unit in figure.units for kind, _ in _DEGREES)
+    reach = max(figure.slack, figure.last_digit / 2, Decimal(_DEGREES_APART * is_degrees))
+    scales = {Decimal(1), *(unit.size for unit in figure.units)}
+    ranges = {((figure.value - reach) * x, (figure.value + reach) * x) for x in scales}
+    return ranges | ({(Decimal(0), Decimal(24))} if figure.is_time else set())
 
 
 def figures_in(sentence: str) -> list[Figure]:

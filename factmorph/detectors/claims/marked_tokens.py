@@ -5,7 +5,6 @@ from itertools import groupby
 from typing import Protocol
 
 from factmorph.detectors.claims import ToCheck
-from factmorph.detectors.claims.contexts import Contexts
 from factmorph.detectors.claims.support import Evaluation, span_of
 from factmorph.encoders.checkers import Token, token_prompt
 from factmorph.encoders.windows import SPECIAL_TOKENS, windows
@@ -26,10 +25,10 @@ class Marker(Protocol):
 
 
 def marked_claims(
-    asked: ToCheck, contexts: Contexts, found: Sequence[Evaluation], marker: Marker
+    asked: ToCheck, found: Sequence[Evaluation], marker: Marker
 ) -> list[CheckedClaim]:
     """One pass, unless the answer takes more than half of what the model reads."""
-    claims = []
+    claims: list[CheckedClaim] = []
     frame = marker.count_tokens(token_prompt(asked.question, [])) + SPECIAL_TOKENS
     for run in _runs(found, marker):
         start, end = run[0].compared.statement.span[0], run[-1].compared.statement.span[1]
@@ -39,7 +38,7 @@ def marked_claims(
         if room < _LEAST_ROOM:
             claims += map(_unread, run)
             continue
-        prompt = token_prompt(asked.question, _passages(contexts, run, room, marker))
+        prompt = token_prompt(asked.question, _passages(asked, run, room, marker))
         marks = marker.marks(prompt, asked.answer[start:end])
         tokens = [Token(start + x.start, start + x.end, x.risk) for x in marks]
         claims += [_claim(asked.answer, each, tokens) for each in run]
@@ -60,14 +59,13 @@ def _runs(found: Sequence[Evaluation], marker: Marker) -> Iterator[list[Evaluati
         yield run
 
 
-def _passages(
-    contexts: Contexts, run: Sequence[Evaluation], room: int, marker: Marker
-) -> list[str]:
+def _passages(asked: ToCheck, run: Sequence[Evaluation], room: int, marker: Marker) -> list[str]:
     """The contexts as they were given or, if they do not fit, the closest of their sentences."""
-    whole = [passage.titled for passage in contexts.given]
+    whole = [each if isinstance(each, str) else each.titled for each in asked.evidence]
     size = 0
     if all((size := size + marker.count_tokens(x) + _PER_PASSAGE) <= room for x in whole):
         return whole
+    contexts = run[0].compared.contexts
     words = [word for each in run for word in each.compared.terms.content]
     close = contexts.overlaps(words)
     ranked = [at for n in range(3) for each in run for at in each.compared.support[n : n + 1]]

@@ -1,7 +1,7 @@
 """Checking answers by words first, and by a model where words leave doubt."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -56,45 +56,42 @@ class SupportChecker:
 
     def check(self, answers: Sequence[ToCheck]) -> list[CheckedAnswer]:
         """A failed call gives its answer an `error`. A failed search raises."""
-        labeller = self.labeller
-        has_model = bool(labeller.nli or labeller.ask)
+        has_model = bool(self.labeller.nli or self.labeller.ask)
         if self.every_claim and has_model:
             return self._by_model_alone(answers)
-        drafts = list(map(self._draft, answers, self._contexts(answers)))
+        drafts = list(map(self._draft, self._with_hits(answers)))
         if self.marker:
             return [self._marked(draft, self.marker) for draft in drafts]
-        usable = [draft for draft in drafts if not draft.empty.problem]
-        if not has_model:
-            checked = [concluded(x.empty, x.found, x.risks) for x in usable]
-        elif (
-            labeller.nli and not (labeller.ask or labeller.by_chunks) and labeller.sentences is None
-        ):
-            checked = _weighed(usable, labeller.nli)
-        else:
-            checked = self._labelled(usable)
-        others = [draft for draft in drafts if draft.empty.problem]
-        rest = iter(
-            self._by_model_alone([x.asked for x in others])
-            if has_model
-            else (x.empty for x in others)
-        )
-        done = iter(checked)
-        return [next(rest if draft.empty.problem else done) for draft in drafts]
+        usable = {at: x for at, x in enumerate(drafts) if not x.empty.problem}
+        checked = dict(zip(usable, self._by_words_first(list(usable.values())), strict=True))
+        if has_model:
+            rest = [at for at, x in enumerate(drafts) if at not in usable and x.contexts.sentences]
+            checked |= zip(rest, self._by_model_alone([answers[at] for at in rest]), strict=True)
+        return [checked.get(at, draft.empty) for at, draft in enumerate(drafts)]
 
-    def _contexts(self, answers: Sequence[ToCheck]) -> Iterator[Contexts]:
+    def _by_words_first(self, drafts: Sequence[_Draft]) -> list[CheckedAnswer]:
+        labeller = self.labeller
+        if labeller.ask or labeller.by_chunks or labeller.sentences is not None:
+            return self._labelled(drafts)
+        if labeller.nli:
+            return _weighed(drafts, labeller.nli)
+        return [concluded(draft.empty, draft.found, draft.risks) for draft in drafts]
+
+    def _with_hits(self, answers: Sequence[ToCheck]) -> Iterable[ToCheck]:
         """An answer's own evidence, and the index's hits for each of its statements."""
         retriever = self.labeller.retriever
         if retriever is None:
-            return (contexts_of(each.evidence) for each in answers)
+            return answers
         stated = ((x.question, statements(x.answer, x.question)) for x in answers)
         queries = [[query_for(asked, said[0], x) for x in said] for asked, said in stated]
         found = in_one_batch(lambda some: retriever.search(some, self.labeller.hits), queries)
         return (
-            contexts_of([*each.evidence, *{x.id: x for hits in group for x in hits}.values()])
+            each._replace(evidence=[*each.evidence, *{x.id: x for y in group for x in y}.values()])
             for each, group in zip(answers, found, strict=True)
         )
 
-    def _draft(self, asked: ToCheck, contexts: Contexts) -> _Draft:
+    def _draft(self, asked: ToCheck) -> _Draft:
+        contexts = contexts_of(asked.evidence)
         # A search that finds nothing is a result: nothing supports the answer.
         searched = self.labeller.retriever is not None and not contexts.sentences
         empty = CheckedAnswer(
@@ -130,7 +127,7 @@ class SupportChecker:
     def _marked(self, draft: _Draft, marker: Marker) -> CheckedAnswer:
         if not draft.contexts.sentences and draft.empty.problem:
             return draft.empty
-        claims = marked_claims(draft.asked, draft.contexts, draft.found, marker)
+        claims = marked_claims(draft.asked, draft.found, marker)
         return _with_claims(draft.empty.model_copy(update={"problem": ""}), claims, self.model_name)
 
 

@@ -83,7 +83,9 @@ def why_not(answer: str, contexts: Contexts) -> str:
 
 def evaluations(answer: str, question: str, contexts: Contexts) -> list[Evaluation]:
     asked, compared = terms_of(question), list[Comparison]()
-    for statement in statements(answer, question):
+    stated = statements(answer, question)
+    contexts = contexts.narrowed(asked, [terms_of(each.said) for each in stated])
+    for statement in stated:
         before = compared[-1].terms if compared else terms_of("")
         compared.append(Comparison(statement, contexts, asked, before))
     length = sum(word.weight for each in compared for word in each.terms.content)
@@ -143,8 +145,8 @@ def _spans(answer: str, found: Evaluation) -> tuple[Span, ...]:
     """The clauses that are mostly unseen, and the clashes outside them. Failing those, all."""
     statement = found.compared.statement
     places = [(*place, NOT_IN_THE_CONTEXTS) for place in _unseen_clauses(found.compared)]
-    for clash in found.clashes:
-        if not any(start < clash.end and clash.start < end for start, end, _ in places):
+    for clash in sorted(found.clashes, key=lambda clash: (clash.start, -clash.end)):
+        if not any(a < clash.end and clash.start < b for a, b, _ in places[:1] + places[-1:]):
             places.append((clash.start, clash.end, REASONS[clash.kind]))
     whole = len(statement.said) - len(statement.said.lstrip()), len(statement.said.rstrip())
     offset = statement.span[0]

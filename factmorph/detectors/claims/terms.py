@@ -25,6 +25,7 @@ _SPELLINGS = (
 _TOKEN = re.compile(
     r"(?P<word>[^\W\d_](?:(?<![a-z])[A-Z]|[^\W\d_A-Z])*+(?:['’][^\W\d_]{1,2}\b)?)|[,;:()|—–]| - "
 )
+_NUMBER = re.compile(r"[ -]?(\d{1,9})")
 _DENIALS = NEGATIONS | word_set("cannot without none nothing lack lacks lacking non")
 _TURNS = word_set(
     "but however although though while whereas yet except because so which who if unless instead"
@@ -75,6 +76,8 @@ class Word(NamedTuple):
     clause: int
     joined: str
     """The stem that it makes with the word before it, as "take out" makes "takeout"."""
+    numbered: str
+    """With the number after it, if it has a capital: what tells "Aero 2" from "Aero 3"."""
 
 
 @dataclass(frozen=True)
@@ -88,10 +91,11 @@ class Terms:
         return [word for word in self.words if word.weight]
 
 
+@lru_cache(maxsize=1 << 13)
 def terms_of(sentence: str) -> Terms:
     figures = figures_in(sentence)
     words = list(_words(sentence, figures))
-    keys = {word.key for word in words} | {word.joined for word in words if word.joined}
+    keys = (key for word in words for key in (word.key, word.joined, word.numbered) if key)
     return Terms(words, figures, frozenset(keys))
 
 
@@ -129,5 +133,9 @@ def _words(sentence: str, figures: list[Figure]) -> Iterator[Word]:
         weight = 0 if empty else 0.3 if key in _LIGHT else 1
         touches = at and tokens[at - 1]["word"] and token.start() - tokens[at - 1].end() <= 1
         joined = stem(plain[at - 1] + bare) if touches and len(plain[at - 1]) < 7 else ""
-        yield Word(key, *token.span(), weight, capital, is_name, denied, pending, clause, joined)
+        number = _NUMBER.match(sentence, token.end()) if capital else None
+        numbered = f"{key} {number[1]}" if number else ""
+        yield Word(
+            key, *token.span(), weight, capital, is_name, denied, pending, clause, joined, numbered
+        )
         pending &= denies or bare in FUNCTION_WORDS or bare in ("a", "an", "the")
