@@ -219,6 +219,11 @@ def test_a_point_that_may_mark_thousands_gives_no_key(saved):
     assert account_of(path).asked == ("Power",)
 
 
+def test_a_name_that_spans_two_cells_is_no_value(asked):
+    table = "Party,Leader,Votes\nRed,Ann,9\nBlue,Bo,7\nSpoilt,Spoilt,2\n"
+    assert set(asked(table).values()) == {"Ann", "Bo", "9", "7", "2"}
+
+
 def test_an_x_that_could_be_either_is_never_guessed(saved):
     path = saved("Plan,SSO,API\nBasic,,\nPro,✓,X\n")
     assert account_of(path).left_out == {"an X that could be yes or no": ("API",)}

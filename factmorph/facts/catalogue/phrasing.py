@@ -31,6 +31,7 @@ _NO_NOUN = re.compile(
     r"| (?:against|until|currently)$"
 )
 _UNKNOWN_UNIT = re.compile(r"(?<=[a-z]{3}) (sq [a-z]+|[b-df-hj-np-tv-xz]{1,4}\d?(?:/[a-z]{1,3})?)$")
+_SCORE = re.compile(r"\d+ ?[-–:] ?\d")
 _IN_A_YEAR = re.compile(r"(?P<noun>\D+?) (?:in )?\(?(?P<year>(?:1[5-9]|20)\d\d)\)?")
 _RUN_TOGETHER = re.compile(r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?=[A-Z][a-z]{2}))[A-Z][A-Za-z\d]+")
 _DURATIONS = {unit.dimension for unit in (*units_spelt("day"), *units_spelt("month"))}
@@ -281,6 +282,8 @@ def _completed(name: str, sort: Sort, values: Sequence[str]) -> str:
         return lexicon.PLACINGS[name]
     if sort == "time" and name in ("opening", "closing", "delivery", "arrival", "departure"):
         return f"{name} date"
+    if all(_SCORE.match(text) for text in values) and re.search(r"\b(?:leg|set|half)\b", name):
+        return f"{name} score"
     if name in ("phone", "telephone") and all(re.search(r"\d{2}", text) for text in values):
         return f"{name} number"
     amounts = list(filter(None, map(read_amount, values))) if sort == "amount" else []
@@ -387,7 +390,9 @@ def _of_a_noun(noun: str, sort: Sort, kind: str) -> Phrasing:
         lexicon.PEOPLE & {head.lower(), head.lower().removesuffix("s")}
         or re.match(r"(?:winning|leading) \w+ers?\b", noun)
     )
-    asker, thing = "Who" if is_person else "What", f"{noun} {link} {{subject}}"
+    is_event = sort == "time" and " of " in noun and not re.search("date|year|day|time", noun)
+    asker = "Who" if is_person else "When" if is_event else "What"
+    thing = f"{noun} {link} {{subject}}"
     if link == "of" and " for " in noun:
         return _asked(
             f"{{subject}}'s {noun} [{is_}] {{object}}", f"{asker} {is_} {{subject}}'s {noun}?"

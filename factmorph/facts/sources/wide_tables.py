@@ -230,11 +230,17 @@ class _Attributes:
         if at in self._meant and not entry:
             heading = heading._replace(name=self._meant[at])
         # "What is the size of Desk (Small)?" holds its answer.
-        named = self._naming.qualifiers.get(at, ())
+        named = self._naming.qualifiers.get(at, set()) | self._spanned(at)
         cells = [(UNKNOWN,) if row in named else cell for row, cell in enumerate(cells)]
         if named and {UNKNOWN}.issuperset(value for cell in cells for value in cell):
             return
         self.read[at] = ColumnValues(heading, cells)
+
+    def _spanned(self, at: int) -> set[int]:
+        """The few rows whose name runs on into the next cell, as merged cells are saved."""
+        rows = self._table.rows if at - 1 in self._naming.columns else ()
+        found = {n for n, row in enumerate(rows) if row.cells[at] == row.cells[at - 1]}
+        return found if 2 * len(found) < len(rows) else set()
 
     def _has_words(self, at: int) -> bool:
         heading, cells = self.read[at]
