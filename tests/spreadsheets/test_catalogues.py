@@ -224,6 +224,11 @@ def test_a_name_that_spans_two_cells_is_no_value(asked):
     assert set(asked(table).values()) == {"Ann", "Bo", "9", "7", "2"}
 
 
+def test_a_placeholder_in_quotes_is_no_key(asked):
+    table = 'Show,Theme\nSpring,"""Home"""\nAutumn,"""TBA"""\n'
+    assert asked(table) == {"What is the theme of Spring?": '"Home"'}
+
+
 def test_an_x_that_could_be_either_is_never_guessed(saved):
     path = saved("Plan,SSO,API\nBasic,,\nPro,✓,X\n")
     assert account_of(path).left_out == {"an X that could be yes or no": ("API",)}

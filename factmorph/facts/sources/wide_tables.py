@@ -231,7 +231,10 @@ class _Attributes:
             heading = heading._replace(name=self._meant[at])
         # "What is the size of Desk (Small)?" holds its answer.
         named = self._naming.qualifiers.get(at, set()) | self._spanned(at)
-        cells = [(UNKNOWN,) if row in named else cell for row, cell in enumerate(cells)]
+        cells = [
+            (UNKNOWN,) if row in named or any(map(_is_a_quoted_blank, cell)) else cell
+            for row, cell in enumerate(cells)
+        ]
         if named and {UNKNOWN}.issuperset(value for cell in cells for value in cell):
             return
         self.read[at] = ColumnValues(heading, cells)
@@ -252,6 +255,11 @@ class _Attributes:
             before = [x for x, key in enumerate(keys) if not is_a_language(key)]
             return bool(before) and before[-1] in self._naming.columns
         return said is not None
+
+
+def _is_a_quoted_blank(value: str) -> bool:
+    """A column of titles quotes its "TBA" too."""
+    return value[:1] in '"“' and not parts_of(value.strip('"“”'))
 
 
 def _id(text: str) -> str:
