@@ -40,6 +40,8 @@ SOURCE = (
     "and on the model-labelled replies of perf/support_replies.toml."
 )
 FOLDS = 5
+NLI_FOLDS = 2
+"""NLI is slow and has few weights, so they are fitted on so many of RAGTruth's folds."""
 FALSE_FLAGS = 0.2
 """The share of RAGTruth's faithful answers to questions that the bias is set to flag."""
 MAY_BE_NEGATIVE = ("bias", "retelling", "from_fields")
@@ -178,7 +180,10 @@ def main() -> None:
     rows = word_rows(examples, sources)
     words, nli = fitted(rows), WEIGHTS.get("nli")
     if options.nli:
-        read = nli_rows(rows, words, options.nli)
+        sample = [
+            x for x in rows if x.example.fold < NLI_FOLDS or x.example.marked.task == "support"
+        ]
+        read = nli_rows(sample, words, options.nli)
         cross_validated("with NLI", [read] * FOLDS)
         nli = fitted(read)
     found = {"source": SOURCE, "words": words, "nli": nli, "usual": usual_words(sources)}

@@ -112,7 +112,9 @@ def _is_worked_out(compared: Comparison, figure: Figure) -> bool:
     if not _CALCULATING.search(compared.statement.said):
         return False
     said = (compared.terms, compared.asked, compared.before)
-    close = [x for at in compared.support for x in compared.contexts.figures[at]]
+    named = (compared.contexts.having(x) for x in _names(compared, compared.terms.content))
+    sentences = dict.fromkeys([*compared.support, *(at for x in named for at in sorted(x))])
+    close = [x for at in sentences for x in compared.contexts.figures[at]]
     cited = [x for x in close if x.units and x.units == figure.units]
     own = [x for terms in said for x in terms.figures if x.value != figure.value]
     return figure.is_worked_out_from(own) or figure.is_difference(own, cited)

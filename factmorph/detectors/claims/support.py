@@ -26,7 +26,7 @@ NOT_IN_THE_CONTEXTS = "not in the contexts"
 
 _RISKIEST = 8
 """So many claims add up to the answer's risk. Length alone then flags nothing."""
-_AT_FAULT_FROM = 0.25
+_AT_FAULT_FROM = 0.35
 _NEVER_SURE = 1e-4
 _BRIEF = 15
 """In words of weight."""
