@@ -14,7 +14,7 @@ EXAMPLE = Path(__file__).parents[1] / "examples" / "assistant"
 
 
 @pytest.mark.slow
-def test_the_gate_blames_a_broken_retriever_and_catches_a_stale_price(tmp_path):
+def test_the_gate_catches_a_broken_retriever_an_invented_guarantee_and_a_stale_price(tmp_path):
     folder = shutil.copytree(EXAMPLE, tmp_path / "assistant")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST")}
@@ -37,7 +37,7 @@ def test_the_gate_blames_a_broken_retriever_and_catches_a_stale_price(tmp_path):
     def cases():
         return {c["qid"]: c for c in map(json.loads, (folder / "suite.jsonl").open())}
 
-    record, break_it, reprice, mend = re.findall(
+    record, break_it, invent, reprice, mend = re.findall(
         r"```sh\n(.*?)```", (folder / "README.md").read_text(), re.S
     )
     follow(record)
@@ -48,6 +48,10 @@ def test_the_gate_blames_a_broken_retriever_and_catches_a_stale_price(tmp_path):
     assert {case.get("unanswerable") for case in before.values()} > {None, "nonexistent"}
 
     assert "Retrieval is to blame" in follow(break_it)["factmorph test"]
+
+    ending = follow(invent)["factmorph test"].partition("FAILED: ")[2]
+    assert ending.startswith("The estimated share of replies with claims")
+    assert 'say "Every order has a lifetime guarantee."' in ending
 
     printed = follow(reprice)
     after = cases()

@@ -10,6 +10,8 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedModel
 
 MODEL = "google/flan-t5-small"
 DOCUMENTS = Path(__file__).with_name("documents")
+ANSWER_PROMPT = "{passages}\n\nQuestion: {question}\nAnswer:"
+POLISH_PROMPT = "Add punctuation: {answer}."
 HANDOVER = "Let me pass you to a colleague."
 
 _tokenizer = AutoTokenizer.from_pretrained(MODEL)
@@ -47,12 +49,17 @@ def retrieve(question: str) -> list[dict[str, str]]:
     ]
 
 
+def _ask(prompt: str, most_tokens: int) -> str:
+    inputs = _tokenizer(prompt, return_tensors="pt")
+    [tokens] = _model().generate(**inputs, max_new_tokens=most_tokens)
+    return str(_tokenizer.decode(tokens, skip_special_tokens=True))
+
+
 def answer(question: str) -> dict[str, object]:
     with _one_at_a_time:
         contexts = retrieve(question)
         if not contexts:
             return {"answer": HANDOVER, "contexts": []}
         passages = "\n".join(context["text"] for context in contexts)
-        prompt = _tokenizer(f"{passages}\n\nQuestion: {question}\nAnswer:", return_tensors="pt")
-        [tokens] = _model().generate(**prompt, max_new_tokens=12)
-        return {"answer": _tokenizer.decode(tokens, skip_special_tokens=True), "contexts": contexts}
+        found = _ask(ANSWER_PROMPT.format(passages=passages, question=question), 12)
+        return {"answer": _ask(POLISH_PROMPT.format(answer=found), 24), "contexts": contexts}
