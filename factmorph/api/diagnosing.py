@@ -11,6 +11,7 @@ from factmorph.runs.folder import Run, load_run, require_finished
 from factmorph.runs.lookup import find_case
 from factmorph.runs.progress import Progress
 from factmorph.runs.rejudging import Rejudged, rejudge
+from factmorph.runs.support import open_review
 from factmorph.runs.verdicts import open_reader
 from factmorph.runs.writer import writing
 from factmorph.settings.asking import Judging, Limits
@@ -50,5 +51,6 @@ def judge(
             )
         judging = (judging or Judging()).keeping(stored.info.reader.refusals)
         reader = open_reader(judging, calls, folder.follow_ups)
-        done = rejudge(stored, folder, reader, reasons, Progress(progress))
+        review = open_review(reader) if judging.review_claims else None
+        done = rejudge(stored, folder, reader, review, reasons, calls, Progress(progress))
     return done._replace(run=replace(done.run, path=as_named(run, path)))

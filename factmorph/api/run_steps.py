@@ -25,6 +25,7 @@ from factmorph.runs.progress import Progress
 from factmorph.runs.reasons import open_checker
 from factmorph.runs.runner import Runner
 from factmorph.runs.selection import Selection
+from factmorph.runs.support import open_review
 from factmorph.runs.verdicts import judged, open_reader
 from factmorph.runs.writer import RunWriter
 from factmorph.settings.asking import Decoding, Judging
@@ -107,6 +108,7 @@ class RunSteps:
             judging = judging.keeping(self.folder.info.reader.refusals)
         journal, will_ask = self.folder.follow_ups, bool(self.plan.pending)
         self._reader = open_reader(judging, self.calls, journal, try_judge=will_ask)
+        self._review = open_review(self._reader) if judging.review_claims else None
         self.info = self.info.model_copy(update={"reader": self._reader.settings})
         if self.plan.kept and self.folder.info and self.folder.info.reader != self.info.reader:
             self.progress.say(
@@ -152,7 +154,8 @@ class RunSteps:
             diagnose=diagnose,
             checker=self._checker,
         )
-        summary = runner.store(further.annotated(self._verdicts(), self.plan.total))
+        outcomes = self._review(self._verdicts()) if self._review else self._verdicts()
+        summary = runner.store(further.annotated(outcomes, self.plan.total))
         if self._hunter:
             further.hunt(self._hunter, self.folder.path, self.info, summary)
         return runner.finish(summary, notes=self.model.notes)

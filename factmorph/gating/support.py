@@ -133,7 +133,9 @@ class SupportMatch:
                 f'Claims were checked by "{self.before.checker}" in the baseline and by '
                 f'"{self.now.counts.checker}" now, so the two rates of unsupported claims do not '
                 "compare.",
-                _RENEW,
+                f"Check both with --review-claims and one model, or neither. {_RENEW}"
+                if " + " in self.before.checker + self.now.counts.checker
+                else _RENEW,
             )
         left_out = not_checked_text(self.now.counts)
         parts = [f"Not checked for unsupported claims: {left_out}."] if left_out else []

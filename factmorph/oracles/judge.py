@@ -89,7 +89,7 @@ class Judge:
     """Labels what replies say. For closed forms it is not shown the expected answer."""
 
     def __init__(self, caller: Caller) -> None:
-        self.name = caller.name
+        self.name, self.ask = caller.name, caller.ask
         self._caller = replace(caller, worth_keeping=_speaks_of_labels)
 
     def verdicts(self, pairs: Sequence[tuple[Case, str]]) -> list[Verdict | None]:

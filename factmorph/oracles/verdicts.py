@@ -75,22 +75,22 @@ class Reader:
             judge=judge.name if judge else None,
             refusals=tuple(sorted({*refusals})),
         )
-        self._judge = judge
+        self.judge = judge
 
     def load(self) -> None:
         """Load the NLI model now, so that a wrong name fails before any reply is paid for."""
-        _ = self._entailment
+        _ = self.entailment
 
     def verdicts(self, pairs: Sequence[tuple[Case, Reply]]) -> list[Verdict]:
         verdicts = [verdict_by_rules(case, reply, self.settings.refusals) for case, reply in pairs]
-        if model := self._entailment:
+        if model := self.entailment:
             _settle(verdicts, pairs, _is_for_nli, lambda x: verdicts_by_nli(model, x))
-        if self._judge:
-            _settle(verdicts, pairs, _is_for_a_judge, self._judge.verdicts)
+        if self.judge:
+            _settle(verdicts, pairs, _is_for_a_judge, self.judge.verdicts)
         return verdicts
 
     @cached_property
-    def _entailment(self) -> EntailmentModel | None:
+    def entailment(self) -> EntailmentModel | None:
         return EntailmentModel(self.settings.nli) if self.settings.nli else None
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from factmorph.errors import BrokenRun
+from factmorph.harness.calls import Calls
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.verdicts import Label
 from factmorph.runs.folder import Outcome, Run
 from factmorph.runs.progress import Progress
 from factmorph.runs.reasons import open_checker, reason_settings, with_reasons_checked
+from factmorph.runs.support import Review
 from factmorph.runs.verdicts import judged
 from factmorph.runs.writer import RunWriter
 from factmorph.settings.jobs import Reasons
@@ -22,10 +24,12 @@ class Rejudged(NamedTuple):
 
 
 def rejudge(
-    run: Run, folder: RunWriter, reader: Reader, reasons: Reasons | None, progress: Progress
+    run: Run, folder: RunWriter, reader: Reader, review: Review | None, reasons: Reasons | None, calls: Calls, progress: Progress
 ) -> Rejudged:
     info = run.info.model_copy(update={"reader": reader.settings})
     outcomes: Iterable[Outcome] = judged(run.outcomes(), reader)
+    if review:
+        outcomes = review(outcomes)
     if reasons:
         info = info.model_copy(update={"reasons": reason_settings(reasons)})
         outcomes = with_reasons_checked(outcomes, open_checker(reasons))
@@ -33,9 +37,11 @@ def rejudge(
 
     def tallied() -> Iterator[Outcome]:
         for old, (case, new) in zip(run.results(), outcomes, strict=True):
-            if new.verdict == "error":
+            is_unread = new.support and new.support.why and calls.unfinished
+            if new.verdict == "error" or is_unread:
+                why = new.why if new.verdict == "error" else str(calls.unfinished)
                 raise BrokenRun(
-                    f"{new.why.rstrip('.')}. The verdicts in {run.path} are as they were. "
+                    f"{why.rstrip('.')}. The verdicts in {run.path} are as they were. "
                     "The same command goes on from the judge's last reply."
                 )
             if new.verdict != old.verdict:

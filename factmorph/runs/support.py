@@ -1,10 +1,13 @@
 """A run's replies, checked against their own contexts and counted apart from all that is proved."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from factmorph.batches import batched
+from factmorph.errors import InvalidInput
+from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.support import CHECKED, SUPPORTS, Support, SupportCounts, UnsupportedSpan
@@ -12,15 +15,38 @@ from factmorph.records.verdicts import COUNTED
 from factmorph.runs.folder import Outcome
 from factmorph.stats import rate
 
+_REVIEWED_AT_ONCE = 64
+
+Review = Callable[[Iterable[Outcome]], Iterable[Outcome]]
+
 
 def with_support(case: Case, result: Result, refusals: Sequence[str]) -> Result:
     """The result with its claims checked by words, unless they have been checked."""
-    if result.contexts is None or result.support or not _is_a_reply(result):
+    if result.support or not _can_be_checked(result):
         return result
     # Loaded only here, so that a run without contexts pays nothing.
     from factmorph.oracles.support import support_by_words
 
     return result.model_copy(update={"support": support_by_words(case, result, refusals)})
+
+
+def open_review(reader: Reader) -> Review:
+    """A check of claims by words and by the reader's own NLI model or judge."""
+    from factmorph.oracles.support import Reviewer
+
+    used = reader.settings
+    if not (name := " + ".join(filter(None, (used.judge, used.nli)))):
+        raise InvalidInput("--review-claims needs a model to read them. Add --nli or --judge SPEC.")
+    reviewer = Reviewer(reader.entailment, reader.judge.ask if reader.judge else None, name)
+
+    def reviewed(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+        for batch in batched(outcomes, _REVIEWED_AT_ONCE):
+            found = reviewer.supports([x for x in batch if _can_be_checked(x[1])], used.refusals)
+            for case, result in batch:
+                support = next(found) if _can_be_checked(result) else None
+                yield case, result.model_copy(update={"support": support})
+
+    return reviewed
 
 
 def without_support(result: Result) -> Result:
@@ -36,6 +62,10 @@ def support_of(result: Result) -> Support | None:
     # An assistant may well report no contexts with a refusal.
     call = result.estimate.verdict if result.estimate else result.verdict
     return "no_claim" if call in ("abstained", "declined") else "no_contexts"
+
+
+def _can_be_checked(result: Result) -> bool:
+    return result.contexts is not None and _is_a_reply(result)
 
 
 def _is_a_reply(result: Result) -> bool:

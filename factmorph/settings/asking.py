@@ -249,6 +249,9 @@ class Judging(Settings):
         everyday=True,
     )
     judge_options: ModelOptions | None = None
+    review_claims: bool = setting(
+        False, "Let the NLI model or the judge also read the claims that words leave in doubt."
+    )
 
     @field_validator("refusals")
     @classmethod

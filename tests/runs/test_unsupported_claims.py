@@ -106,6 +106,50 @@ def test_a_resumed_run_has_one_checker_and_shards_add_up(monkeypatch):
     assert factmorph.merge(["odd", other], output="merged").summary.support == whole
 
 
+def test_a_judge_reads_the_claims_in_doubt_only_when_asked_and_an_outage_resumes():
+    asked, is_down = [], True
+
+    def judge(prompt):
+        if "engraving" not in prompt:
+            return "OK"
+        asked.append(prompt)
+        if is_down:
+            raise ConnectionError("the judge is down")
+        return SUPPORTS_ALL(prompt)
+
+    settings = {"model": inventing, "limits": Limits(retries=0)}
+    plain = factmorph.run(lamps(count=2), output="plain", judging=Judging(judge=judge), **settings)
+    assert (plain.summary.support.replies["unsupported"], asked) == (2, [])
+
+    reviewing = Judging(judge=judge, review_claims=True)
+    assert not factmorph.run(lamps(count=2), output="r", judging=reviewing, **settings).summary.complete
+    with pytest.raises(factmorph.BrokenRun, match="the judge is down"):
+        factmorph.judge(plain, judging=reviewing, limits=Limits(retries=0))
+    assert factmorph.load_run(plain).summary == plain.summary
+
+    is_down = False
+    counts = factmorph.run(lamps(count=2), output="r", judging=reviewing, **settings).summary.support
+    assert (counts.replies["supported"], counts.checker.endswith("judge")) == (2, True)
+    assert factmorph.judge(plain, judging=reviewing).run.summary.support == counts
+    with pytest.raises(factmorph.InvalidInput, match="--nli or --judge"):
+        factmorph.judge(plain, judging=Judging(review_claims=True))
+
+
+def test_claims_check_takes_a_run_folder_and_agrees_with_it(command):
+    def model(prompt):
+        said = assistant(GUARANTEE, to=first(3), without_contexts=["Lamp Dd"])(prompt)
+        return said | {"contexts": []} if "Lamp Ee" in prompt else said
+
+    run = factmorph.run(lamps(), model=model, output="run")
+    done = command("claims", "check", "run", "--json")
+    answers = list(map(json.loads, done.out.splitlines()))
+    assert [x["flagged"] for x in answers] == [True, True, True, None, True, *[False] * 7]
+    assert [(x["id"], x["answer"]) for x in answers] == [(x.qid, x.reply) for x in run.results()]
+    assert command("claims", "check", "run", "--html", "run/results.jsonl").code == 2
+    factmorph.run(lamps(), model=bare, output="bare")
+    assert "--evidence" in command("claims", "check", "bare").err
+
+
 def test_keyless_cases_need_no_oracle(command):
     with Path("questions.jsonl").open("w") as file:
         file.writelines(json.dumps({"question": case.question}) + "\n" for case in lamps())
