@@ -1,7 +1,8 @@
 """Checking answers claim by claim, and measuring that on SciFact."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,13 +22,15 @@ from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
 from factmorph.harness.calls import SecondModel, spec_and_options
 from factmorph.harness.journal import discard
+from factmorph.oracles.support import to_check, with_nothing_retrieved
 from factmorph.records.base import short_hash
 from factmorph.records.claims import CheckedAnswer
 from factmorph.reports import claims as reports
 from factmorph.retrieval import Passage, open_retriever
 from factmorph.retrieval.protocol import check_search
-from factmorph.runs.folder import read_record
+from factmorph.runs.folder import Run, load_run, read_record
 from factmorph.runs.progress import Progress
+from factmorph.runs.support import support_of
 from factmorph.scoring.claim_store import Models, Store, holding
 from factmorph.settings.asking import Limits, ModelOptions
 
@@ -35,7 +38,7 @@ _ANSWERS_AT_ONCE = 64
 
 
 def check_claims(
-    answers: str | Path | Sequence[str | ToCheck],
+    answers: str | Path | Run | Sequence[str | ToCheck],
     *,
     question: str = "",
     evidence: str | Path | Sequence[str | Path | Passage] = (),
@@ -62,7 +65,13 @@ def check_claims(
     `every_claim`. The folder `output` keeps every reply, so that a check can resume, until
     `ask_again` (or `rerun`) discards them. A failed call raises `BrokenRun`, and so does a judge
     that labels no claim.
+
+    Of a run, or the `Path` of its folder, each reply is checked against its own contexts.
     """
+    if isinstance(answers, Run) or (isinstance(answers, Path) and answers.is_dir()):
+        settings = {name: value for name, value in locals().items() if name != "answers"}
+        has_more = any(settings.get(name) for name in ("evidence", "index", "facts"))
+        return _of_a_run(load_run(answers), partial(check_claims, **settings), has_more=has_more)
     check_search([], hits)
     if sentences is not None and sentences < 0:
         raise InvalidInput("--sentences is 1 or more, or 0 for all the evidence.")
@@ -107,6 +116,33 @@ def check_claims(
     if unlabelled and not any(claim.evidence and claim.support in (0, 1) for claim in claims):
         raise no_label_at_all(unlabelled[0])
     return checked
+
+
+def _of_a_run(
+    run: Run, check: Callable[[list[ToCheck]], list[CheckedAnswer]], *, has_more: bool
+) -> list[CheckedAnswer]:
+    """One for each reply. `has_more` says that `check` has evidence of its own."""
+    if not (has_more or run.summary.retrieval):
+        raise InvalidInput(
+            f"No reply in {run.path} came with contexts. Pass --evidence FILE or --index DIR."
+        )
+    replies = [
+        (result, to_check(case, result, run.info.reader.refusals))
+        for case, result in run.outcomes()
+        if support_of(result)
+    ]
+    read = iter(check([asked for _, asked in replies if has_more or asked.evidence]))
+    answers = []
+    for result, asked in replies:
+        if has_more or asked.evidence:
+            found = next(read)
+        elif result.contexts is None:
+            why = "It came without contexts."
+            found = CheckedAnswer(id=asked.id, question=asked.question, answer="", problem=why)
+        else:
+            found = with_nothing_retrieved(asked)
+        answers.append(found.model_copy(update={"answer": result.reply}))
+    return answers
 
 
 def claims_report(

@@ -76,7 +76,8 @@ def search(
 
 def check(
     file: Annotated[
-        Path | None, argument("FILE", "One answer as text or Markdown, or a table of answers.")
+        Path | None,
+        argument("FILE", "One answer as text or Markdown, a table of answers, or a run folder."),
     ] = None,
     answer: Annotated[str | None, flag("TEXT", "The answer itself, in place of a file.")] = None,
     question: Annotated[str, flag("TEXT", "What was asked.")] = "",
@@ -101,12 +102,15 @@ def check(
 ) -> None:
     from factmorph.api.claims import claims_report
     from factmorph.api.files import check_outputs
+    from factmorph.runs.folder import files_of
 
     answers, html = file or answer, settled(html)
     if not answers or (file and answer is not None):
         raise InvalidInput("Give either a FILE of answers or --answer TEXT.")
     if html:
         check_outputs([html], filter(None, [file, *(evidence or ())]))
+    if html and file and file.is_dir():
+        check_outputs([html], files_of(file))
     with interruptible(_RESUMES if output else ""):
         checked = factmorph.check_claims(
             answers,

@@ -131,7 +131,9 @@ def gate(
     checks: Checks,
     options: Annotated[ModelOptions, Take(only=["header"], keys=False)],
     limits: Limits,
-    judging: Annotated[Judging, Take(without=["refusal", "nli", "nli_model", "review_claims"], rare=True)],
+    judging: Annotated[
+        Judging, Take(without=["refusal", "nli", "nli_model", "review_claims"], rare=True)
+    ],
 ) -> None:
     """The run's model is asked again about any fact that got worse.
 

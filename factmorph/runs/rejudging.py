@@ -24,7 +24,13 @@ class Rejudged(NamedTuple):
 
 
 def rejudge(
-    run: Run, folder: RunWriter, reader: Reader, review: Review | None, reasons: Reasons | None, calls: Calls, progress: Progress
+    run: Run,
+    folder: RunWriter,
+    reader: Reader,
+    review: Review | None,
+    reasons: Reasons | None,
+    calls: Calls,
+    progress: Progress,
 ) -> Rejudged:
     info = run.info.model_copy(update={"reader": reader.settings})
     outcomes: Iterable[Outcome] = judged(run.outcomes(), reader)

@@ -115,20 +115,24 @@ def test_a_judge_reads_the_claims_in_doubt_only_when_asked_and_an_outage_resumes
         asked.append(prompt)
         if is_down:
             raise ConnectionError("the judge is down")
-        return SUPPORTS_ALL(prompt)
+        return "SUPPORT 1" if "Evidence:" in prompt else GUARANTEE
 
     settings = {"model": inventing, "limits": Limits(retries=0)}
     plain = factmorph.run(lamps(count=2), output="plain", judging=Judging(judge=judge), **settings)
     assert (plain.summary.support.replies["unsupported"], asked) == (2, [])
 
     reviewing = Judging(judge=judge, review_claims=True)
-    assert not factmorph.run(lamps(count=2), output="r", judging=reviewing, **settings).summary.complete
+    assert not factmorph.run(
+        lamps(count=2), output="r", judging=reviewing, **settings
+    ).summary.complete
     with pytest.raises(factmorph.BrokenRun, match="the judge is down"):
         factmorph.judge(plain, judging=reviewing, limits=Limits(retries=0))
     assert factmorph.load_run(plain).summary == plain.summary
 
     is_down = False
-    counts = factmorph.run(lamps(count=2), output="r", judging=reviewing, **settings).summary.support
+    counts = factmorph.run(
+        lamps(count=2), output="r", judging=reviewing, **settings
+    ).summary.support
     assert (counts.replies["supported"], counts.checker.endswith("judge")) == (2, True)
     assert factmorph.judge(plain, judging=reviewing).run.summary.support == counts
     with pytest.raises(factmorph.InvalidInput, match="--nli or --judge"):
