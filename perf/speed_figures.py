@@ -37,6 +37,10 @@ def _generation(have: Supplies) -> Command:
     return "generation", have.fact_base(), "-n", have.size(10_000, 60), "--repeats", have.size(3, 1)
 
 
+def _large_sheet(have: Supplies) -> Command:
+    return "large_sheet", "--rows", have.size(1000, 5), "--repeats", have.size(3, 1)
+
+
 def _report(have: Supplies) -> Command:
     have.program("chromium")
     return "large_report", have.large_suite()

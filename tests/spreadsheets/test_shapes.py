@@ -40,6 +40,7 @@ def read(tmp_path):
         HEAD + ROWS + "Total,$700,5\nAverage,$350,2.5\nMax,$400,3\n",
         HEAD + "TOTAL:,$700,5\n" + ROWS,
         HEAD + ROWS + "Total for May,$700,5\n",
+        HEAD + ROWS + "All products,$700,5\n",
         HEAD + ROWS + ",$700,5\n",
         HEAD + "Tents\nAlpha,$400,2\nSubtotal,$400,2\nStoves\nBeta,$300,3\n",
         HEAD + "Alpha†,$400*,2[1]\nBeta,$300,3\n* Without VAT, while stocks last\n",
@@ -61,6 +62,9 @@ def test_what_surrounds_the_rows_is_left_out(read, saved):
         "Good,$4,2\nAverage,$3,3\nPoor,$1,1\n",
         "Basic,$4,2\nPro,$9,3\nMax,$20,9\n",
         "Basic,$4,2\n\nEnterprise,Contact us,Unlimited\nPro,$9,3\n",
+        "Alpha,$4,2\n\nBeta,ask us,sold\nPro,$9,3\n",
+        "Price,$4,$2\n\nSupport,Email,Phone\nStorage,9 GB,30 GB\n",
+        "Support,Email,Phone\nStorage,9 GB,30 GB\n",
         "Alpha,$4,2\nGamma,,\nBeta,$9,3\n",
         "Alpha,$4\nBeta,$9,3\n",
     ],
@@ -110,6 +114,12 @@ def test_a_header_of_two_rows_is_one(header, headings):
     ("saved", "cause"),
     [
         (HEAD + "Alpha,$400,2\nBeta,3,\nGamma,$1,299,5\n", "row 4: there are more cells"),
+        (HEAD + ROWS + "\nJob,Ask Us,Gone\nDelta,$5,1\n", "row 5: this could be a row, or"),
+        ("Product,Price,Stock,Notes\nA,$1,299,5\nB,$3,7,old\nC,$1,9,\n", "row 2: a comma seems"),
+        (
+            "Product,Colour,Origin,Notes\nA,red, blue,Peru\nB,red,Chad\nC,red,Peru\n",
+            "row 2: a comma",
+        ),
         ("Product,Price,,\nAlpha,1,299,\nBeta,300,,\n", "row 2: a comma seems"),
         ("Product,Stock,Sold\nAlpha,4,2\nBeta,3\n", "row 3: .* could be the Stock or the Sold"),
         ("Product,Price,,Supplier,Cost\nAlpha,$4,,Acme,$2\n", "one table or two"),
@@ -188,6 +198,13 @@ def test_a_cover_and_a_hidden_sheet_are_left_out_with_a_note(tmp_path):
         "Left out the sheet 'Old', which is hidden.",
         "Found no table in sheet 'Sheet'.",
     )
+
+
+@pytest.mark.parametrize("corner", ["", "Feature"])
+def test_a_row_of_words_in_a_comparison_of_plans_is_no_header(read, corner):
+    rows = "Support,Email,Phone\nType,Email,Phone line\n\nHelp,Chat,Visit\nStorage,1 GB,9 GB\n"
+    (table,) = read(f"{corner},Basic,Pro\n{rows}")
+    assert table.column(0) == ["Support", "Type", "Help", "Storage"]
 
 
 def test_columns_that_share_a_name_are_left_out():

@@ -114,10 +114,25 @@ def test_a_title_scales_sums_of_money_and_nothing_else():
     assert last_column("Name;Stock", "Alpha;5", title="All prices in EUR") == ["5"]
 
 
+@pytest.mark.parametrize(
+    ("title", "rows", "values"),
+    [
+        ("U.S. $ in thousands", [";2023", "Loss;(19 )"], ["-US$19,000"]),
+        ("(dollars in thousands)", ["Item;Change ($)", "Rent;12"], ["$12,000"]),
+        ("(shares in thousands)", [";2023", "Shares;12", "Value;$9"], ["12,000", "$9"]),
+        ("£m", [";2023", "Up to three months;9", "Life (years);4"], ["£9 million", "4 years"]),
+        ("", [";2023", ";$m", "Sales;9", "Dividend per share;2"], ["$9 million", "?"]),
+    ],
+)
+def test_the_nearest_word_on_a_number_holds(title, rows, values):
+    assert last_column(*rows, title=title) == values
+
+
 def test_a_column_of_units_is_about_its_own_numbers_only():
     assert last_column("Name;Unit;Length;Width", "Alpha;cm;3;4") == ["4 cm"]
     assert last_column("Name;Unit;Staff", "Alpha;Sales;4") == ["4"]
     assert last_column("Name;Currency;Price;Price (USD)", "Alpha;JPY;300;2") == ["2 USD"]
+    assert last_column("Name;Currency;Price ($)", "Alpha;THB;300") == ["300 THB"]
     assert last_column("Country;Currency;GDP ($)", "Japan;JPY;4") == ["$4"]
     with pytest.raises(InvalidInput, match=r"row 2: .* could be in g or in kg"):
         last_column("Name;Weight (g);Unit", "Alpha;3;kg")

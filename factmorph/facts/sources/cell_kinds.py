@@ -43,6 +43,11 @@ def usual_kinds(lines: Sequence[Line]) -> dict[int, str]:
     return {at: kinds.most_common(1)[0][0] for at, kinds in counts.items()}
 
 
+def has_a_column_for_a_year(headings: Sequence[str]) -> bool:
+    """As a financial statement has. It is then the row that says what a number is."""
+    return any(re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)|\bFY", x) for x in headings[1:])
+
+
 def texts_of(cells: Iterable[str]) -> list[str]:
     """The different texts of a row. A merged cell has one, however many columns it covers."""
     return list(dict.fromkeys(filter(None, cells)))

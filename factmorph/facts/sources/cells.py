@@ -38,7 +38,7 @@ _OF_COMMA_COUNTRIES = re.compile(
     r"€|zł|R\$|(?<![a-z])(?:euros?|eur|kr|sek|nok|dkk|pln|brl)\b", re.I
 )
 _IN_BRACKETS = re.compile(
-    rf"({CURRENCY})? ?\( ?({CURRENCY})? ?(\d[\d.,]* ?%?) ?\)( ?%| [a-zA-Z].*)?"
+    rf"({CURRENCY})? ?\( ?({CURRENCY})? ?(\d[\d.,]*(?: ?%)?) ?\)( ?%| [a-zA-Z].*)?"
 )
 _SHORT_SCALE = re.compile(r"(?<=\d) ?(m|M|mn|B|bn)$")
 _ROUGH = re.compile(rf"(?:[~<>≈≤≥+]|(?:{CURRENCY})?[\d.,]+ ?[-–]) ?(?:{CURRENCY})?\d[\d.,]*")
@@ -128,8 +128,9 @@ class ValueReader:
         heading = read_heading(written)
         if not any(c.text[:1].isdecimal() or number_in(c.text) for c in cells[:100]):
             heading = Heading(in_words(written))
-        if 2 * sum(bool(number_in(c.text) or is_date(c.text)) for c in cells) >= len(cells):
-            cells = [cell for cell in cells if not _is_no_number(cell.text)]
+        others = [cell for cell in cells if not _is_no_number(cell.text)]
+        if len(others) < len(cells) and _are_mostly_values(others):
+            cells = others
         fractions = [cell.text for cell in cells if _FRACTION.fullmatch(cell.text)]
         if heading.unit == "%" and len(fractions) == len(cells) and "." in "".join(fractions):
             heading = Heading(in_words(written))
@@ -237,7 +238,8 @@ class _Amounts:
         is_suspect = self._table.separator == ";" or (
             has_dot and _OF_COMMA_COUNTRIES.search(f"{cell.text} {self._heading}")
         )
-        is_out_of_line = has_dot and self._has_hundreds and not self._marks and marks != {","}
+        is_a_fraction = has_dot != (marks == {","})
+        is_out_of_line = is_a_fraction and self._has_hundreds and not self._marks
         if len(marks) > 1 or (is_suspect and not marks) or is_out_of_line:
             whole, fraction = re.sub("[.,]", "", number), number.replace(",", ".")
             fraction = fraction.rstrip("0").rstrip(".") if number.endswith("0") else f"{fraction}0"
@@ -247,21 +249,17 @@ class _Amounts:
 
 def measured(text: str, measure: Measure) -> str:
     """The amount with the unit and the scale that it does not have itself."""
-    number = number_in(text)
-    before, _, after = text.partition(number) if number else ("", "", "")
-    amount = read_amount(_signed(f"{before}1{after}")) if number else None
-    if not amount or not measure.is_given:
+    if not measure.is_given or not (number := number_in(text)):
+        return text
+    before, _, after = _signed(text).partition(number)
+    if not (amount := read_amount(f"{before}1{after}")):
         return text
     if abs(amount.number) != 1:
         measure = measure._replace(scale="")
     if not amount.units:
-        text = re.sub(r"^(\W+)\((.*)\)", r"(\1\2)", measure.applied_to(text))
-        return _signed(text) if text[-1] == ")" or not measure.scale else text
+        return measure.applied_to(_signed(text))
     takes_scale = amount.is_price or (amount.scale[0] != "share" and not measure.currency)
-    if not measure.scale or not takes_scale:
-        return text
-    closing = ")" * after.startswith(")")
-    return f"{before}{number}{closing} {measure.scale}{after.removeprefix(closing)}"
+    return f"{before}{number} {measure.scale}{after}" if measure.scale and takes_scale else text
 
 
 def _signed(text: str) -> str:
@@ -278,6 +276,10 @@ def _in_full(text: str) -> str:
         return text
     number = (Decimal(found[1].replace(",", "")) * 1000).normalize()
     return text.replace(found[0], f"{number:,f}")
+
+
+def _are_mostly_values(cells: Sequence[Cell]) -> bool:
+    return 2 * sum(bool(number_in(c.text) or is_date(c.text)) for c in cells) > len(cells)
 
 
 def _is_no_number(text: str) -> bool:

@@ -25,7 +25,7 @@ _SCALED = [
     re.compile(rf"{_FILLER}{spelling}(?P<rate>{_RATE})")
     for spelling in (
         rf"(?P<scale>{_SCALE})(?: ?(?:(?i:of) )?(?P<unit>{UNIT}))?",
-        rf"(?P<unit>{CURRENCY}|{UNIT}),? ?(?:(?i:in) )?(?P<scale>{_SCALE})",
+        rf"(?P<unit>{CURRENCY}|{UNIT})[,'’]? ?(?:(?i:in) )?(?P<scale>{_SCALE})",
     )
 ]
 _US_DOLLAR = re.compile(r"\bU\.? ?S\.? ?(?:\$|[Dd]ollars?)")
@@ -172,7 +172,9 @@ def _ends_in_a_unit(name: str, rest: str, measure: Measure) -> bool:
     """ "Plan B", "Launch year", "Price per kg" and "Temperature min" do not."""
     if _NO_UNIT_ALONE.fullmatch(measure.unit) or (rest == "min" and not says(name, "times")):
         return False
-    return not _NO_UNIT_AFTER.search(name) or (name[-1].isdecimal() and bool(measure.currency))
+    return not _NO_UNIT_AFTER.search(name) or bool(
+        measure.currency and re.search(r"\b\d{4}$", name)
+    )
 
 
 def measure_of_title(title: str) -> Measure:

@@ -60,8 +60,8 @@ def read_tables(path: Path, options: ReadOptions) -> list[Table]:
         return [_json_table(path, options.encoding)]
     tables, unread, widest, size = list[Table](), list[str](), 0, _Size(path)
     for sheet in read_sheets(path, encoding=options.encoding, names=options.sheet):
-        lines = [_tidy(line) for line in sheet.lines if size.add(line.cells)]
-        widest = max([widest, *(len(texts_of(line.cells)) for line in lines)])
+        lines = [line for line in sheet.lines if size.add(line.cells)]
+        widest = max([widest, *(len(texts_of(map(str.strip, x.cells))) for x in lines)])
         found = _tables(sheet._replace(lines=lines))
         tables += found
         if not found:
@@ -83,7 +83,7 @@ def tables_in(grid: Iterable[Sequence[str]], source: str, title: str = "") -> li
     Repeat a merged cell in each place that it covers. The title may give a scale or a currency.
     """
     size = _Size(source)
-    lines = [_tidy(line) for line in lines_of(enumerate(grid, 1)) if size.add(line.cells)]
+    lines = [line for line in lines_of(enumerate(grid, 1)) if size.add(line.cells)]
     return _tables(Sheet(source, lines, Notes()), title)
 
 
@@ -114,15 +114,17 @@ def _tidy_cell(cell: str) -> str:
 
 
 def _tables(sheet: Sheet, title: str = "") -> list[Table]:
-    lines = [line for line in sheet.lines if any(line.cells) and not _is_a_comment(line, sheet)]
+    spaced = {x.number for x in sheet.lines if any(cell[:1] == " " for cell in x.cells[1:])}
+    tidy = map(_tidy, sheet.lines)
+    lines = [line for line in tidy if any(line.cells) and not _is_a_comment(line, sheet)]
     margin = min((next(at for at, x in enumerate(line.cells) if x) for line in lines), default=0)
     lines = [line._replace(cells=line.cells[margin:]) for line in lines] if margin else lines
     tables: list[Table] = []
-    for whole in list(blocks_of(lines, sheet.notes)):
+    for whole in list(blocks_of(lines, sheet.notes, sheet.source)):
         body, footnotes = row_kinds.without_footnotes(whole.body, sheet.notes)
         if sheet.separator:
             header = max(reversed(whole.header), key=lambda line: len(line.cells))
-            row_kinds.refuse_shifted_cells(header, body, sheet.source)
+            row_kinds.refuse_shifted_cells(header, body, spaced, sheet.source)
         for block in side_by_side(whole._replace(body=body), sheet.source):
             source = f"{sheet.source}, table {len(tables) + 1}" if tables else sheet.source
             table = _table(block, source, title, footnotes)

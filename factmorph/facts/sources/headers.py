@@ -19,15 +19,12 @@ from factmorph.facts.sources.cell_kinds import (
 )
 from factmorph.facts.sources.cells import is_placeholder, number_in
 from factmorph.facts.sources.column_units import measure_of_title, read_measure, split_measure
-from factmorph.facts.sources.sheet_words import WORDS, label_words
+from factmorph.facts.sources.sheet_words import WORDS, label_words, says
 from factmorph.tables.rows import MAX_TITLE_ROWS
 from factmorph.tables.sheets import Line, Notes
 
 _SAMPLE = 20
 _MOST_TIERS = 5
-_HEADING_WORDS = frozenset().union(*(WORDS[x] for x in ("headings", "prices", "times"))) | {
-    *("revenue", "quantity", "qty", "length", "width", "height", "days", "hours", "rate", "value")
-}
 
 
 class Block(NamedTuple):
@@ -37,7 +34,7 @@ class Block(NamedTuple):
     body: list[Line]
 
 
-def blocks_of(lines: Sequence[Line], notes: Notes) -> Iterator[Block]:
+def blocks_of(lines: Sequence[Line], notes: Notes, source: str) -> Iterator[Block]:
     """The tables that stand below each other."""
     at, titles = 0, list[Line]()
     while (top := _header_at(lines, at)) is not None:
@@ -52,7 +49,7 @@ def blocks_of(lines: Sequence[Line], notes: Notes) -> Iterator[Block]:
             line = lines[at]
             if line.cells[0].casefold() in firsts and _spelling(line) in repeats:
                 notes.add("Left out the repeated header", line.number)
-            elif _opens_a_table(lines, at, header, body):
+            elif _opens_a_table(lines, at, header, body, source):
                 break
             else:
                 body.append(line)
@@ -102,6 +99,8 @@ def _header_at(lines: Sequence[Line], start: int) -> int | None:
                     return at
             elif below and below[0].cells[0] and not _could_head(below[0]):
                 return at
+            if below and usual == 2 and _holds_units(below[0], line):
+                return at
     return None
 
 
@@ -138,10 +137,15 @@ def _could_head(line: Line) -> bool:
     )
 
 
+def _is_a_heading(text: str) -> bool:
+    words = label_words(split_measure(text)[0])
+    return 0 < len(words) < 4 and says(words[-1], "headings", "prices", "times")
+
+
 def _has_heading_words(line: Line) -> bool:
-    names = [label_words(split_measure(text)[0]) for text in texts_of(line.cells)]
-    known = sum(0 < len(words) < 4 and words[-1] in _HEADING_WORDS for words in names)
-    return known > 1 and 2 * known > len(names)
+    """The first must be one: "Support, Email, Phone" is a row of a comparison."""
+    known = list(map(_is_a_heading, texts_of(line.cells)))
+    return known[0] and sum(known) > 1 and 2 * sum(known) > len(known)
 
 
 def _stands_over_figures(lines: Sequence[Line], at: int) -> bool:
@@ -200,51 +204,73 @@ def _holds_units(line: Line, above: Line) -> bool:
     return units == len(cells) > (first not in ("", above.cells[0].lower()))
 
 
-def _opens_a_table(lines: Sequence[Line], at: int, header: list[Line], body: list[Line]) -> bool:
+def _opens_a_table(
+    lines: Sequence[Line], at: int, header: list[Line], body: list[Line], source: str
+) -> bool:
+    """Whether the line is the header of another table, and no row of this one."""
     line = lines[at]
     if not _could_head(line) or _is_alone(line) or at + 1 == len(lines):
         return False
     old = {cell.casefold() for tier in header for cell in tier.cells} - {""}
     names = texts_of(line.cells)
     shared = sum(name.casefold() in old for name in names)
-    is_apart = line.follows_gap or bool(body and _is_alone(body[-1]) and body[-1].follows_gap)
-    is_worded = _has_heading_words(line)
+    has_title = bool(body and _is_alone(body[-1]) and body[-1].follows_gap)
+    is_apart, is_worded = line.follows_gap or has_title, _has_heading_words(line)
     if not (is_apart or is_worded or shared or _heads_periods(line)):
         return False
     above = [each for each in body[-_SAMPLE:] if not _is_alone(each)]
-    kinds = usual_kinds(above)
     seen = {(x, cell) for each in above for x, cell in enumerate(each.cells) if cell}
     if any(pair in seen for pair in enumerate(line.cells)):
         return False
-    is_over_figures = _stands_over_figures(lines, at)
+    kinds, is_over_figures = usual_kinds(above), _stands_over_figures(lines, at)
     if _heads_periods(line):
-        return is_over_figures and PERIOD not in kinds.values() and bool(above)
+        goes_on = any(kind_of(x.rstrip("~-– ")) == PERIOD for x in lines[at - 1].cells[1:])
+        is_alike = is_apart or not (line.cells[0] or goes_on) or _forms(line) <= _forms(header[-1])
+        return is_alike and is_over_figures and PERIOD not in kinds.values() and bool(above)
+    if not shared and _lies_sideways(header[-1], above):
+        return has_title and is_worded
     if not above:
         return is_over_figures and (is_worded or is_apart) and not _has_heading_words(header[-1])
-    interrupts = any(
-        kind != TEXT and kind_of(cell_at(line.cells, x)) == TEXT for x, kind in kinds.items()
-    )
+    words = (x for x, cell in enumerate(line.cells) if kind_of(cell) == TEXT)
+    interrupts = any(kinds.get(x, TEXT) != TEXT for x in words)
     if is_worded or 2 * shared >= len(names):
         return is_apart or is_over_figures or interrupts
-    if not is_apart or len(names) < _count(line):
+    is_even = len({name[0].islower() for name in names}) == 1 and len(names) == _count(line)
+    if not (is_apart and is_even) or 2 * sum(each.follows_gap for each in above[1:]) > len(above):
         return False
-    is_wider = _count(line) > max(map(_count, (*header, *above)))
-    return bool(shared) or is_wider or (is_over_figures and not _lies_sideways(above))
+    if shared or _count(line) > max(map(_count, (*header, *above))):
+        return True
+    is_new = _signs(lines[at + 1]) not in map(_signs, above) or any(map(_is_a_heading, names[1:]))
+    if is_over_figures and not (is_new or has_title):
+        raise InvalidInput(
+            f"{source}, row {line.number}: this could be a row, or the header of another table. "
+            "Remove the empty row above a row, or put a title above a header."
+        )
+    return is_over_figures
 
 
 def _heads_periods(line: Line) -> bool:
     return all(kind_of(cell) == PERIOD for cell in line.cells[1:] if cell) and _count(line) > 1
 
 
-def _lies_sideways(lines: Sequence[Line]) -> bool:
+def _forms(line: Line) -> set[str]:
+    """A year has another form than a date."""
+    return {re.sub(r"\w+", "0", cell) for cell in line.cells[1:] if cell}
+
+
+def _lies_sideways(header: Line, rows: Sequence[Line]) -> bool:
     """As plans do, with a price in one row and a word in the next. Any row may then be words."""
-    shapes = [{_shape(cell) for cell in line.cells[1:] if number_in(cell)} for line in lines]
-    even = {min(each) for each in shapes if len(each) == 1}
-    return len(even) > 1 and all(len(each) < 2 for each in shapes) and len(lines[0].cells) > 2
+    labels = [row.cells[0] for row in rows]
+    attributes = sum(says(label, "prices", "counts", "sizes") for label in labels)
+    signs = [set(_signs(row)[1:]) - {TEXT} for row in rows]
+    is_mixed = len({min(x) for x in signs if x}) > 1 and all(len(x) < 2 for x in signs)
+    is_cornered = header.cells[0].lower() in WORDS["corners"] or not header.cells[0]
+    return is_cornered or 2 * attributes > len(labels) or (is_mixed and len(header.cells) > 2)
 
 
-def _shape(cell: str) -> str:
-    return re.sub(r"[\d., ]+", "", cell)
+def _signs(line: Line) -> list[str]:
+    """The currency or unit of each number."""
+    return [re.sub(r"[\d., ]+", "", x) if number_in(x) else TEXT for x in line.cells]
 
 
 def side_by_side(block: Block, source: str) -> Iterator[Block]:
@@ -292,7 +318,9 @@ def headings_of(block: Block, width: int) -> tuple[list[str], list[str]]:
     for at, (line, tier) in enumerate(zip(block.header, tiers, strict=True)):
         texts = texts_of(tier[1:])
         is_units = at > 0 and _holds_units(line, block.header[at - 1])
-        is_general = len(texts) == 1 and measure_of_title(texts[0]).scale and width > 2
+        is_general = (
+            sum(map(bool, tier[1:])) == 1 and measure_of_title(texts[0]).scale and width > 2
+        )
         if is_general and at:
             general += texts_of(tier)
         elif is_units:

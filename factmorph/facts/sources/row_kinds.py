@@ -1,7 +1,7 @@
 """The lines under a header that are no rows: footnotes, sections, totals, and broken ones."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
@@ -11,6 +11,7 @@ from factmorph.facts.sources.cell_kinds import (
     PERIOD,
     TEXT,
     cell_at,
+    has_a_column_for_a_year,
     kind_of,
     texts_of,
     usual_kinds,
@@ -76,30 +77,38 @@ def without_marks(lines: list[Line], footnotes: Sequence[str], notes: Notes) -> 
     return [clean(x) if _HAS_MARKS.search("".join(x.cells)) else x for x in lines]
 
 
-def refuse_shifted_cells(header: Line, body: Sequence[Line], source: str) -> None:
-    """In text, a cell too many or too few moves its neighbours under other headings."""
+def refuse_shifted_cells(
+    header: Line, body: Sequence[Line], spaced: Collection[int], source: str
+) -> None:
+    """In text, a cell too many or too few moves its neighbours under other headings.
+
+    `spaced` are the numbers of the lines in which a space follows a separator.
+    """
     width = len(header.cells)
     named = max(at for at, cell in enumerate(header.cells) if cell) + 1
     rows = [line for line in body if len(texts_of(line.cells)) > 1]
     short = [line for line in rows if len(line.cells) < named]
+    whole = [line for line in rows if len(line.cells) >= named][:_SAMPLE]
+    kinds, seen = usual_kinds(whole[::-1]), {x for line in whole for x in enumerate(line.cells)}
     # An extra separator at the end of every row is a habit. In some rows only, it shifts cells.
     is_even = all(len(line.cells) > width for line in rows)
-    has_room = bool(short) or named < width
     for line in rows:
-        is_wide = any(line.cells[width:]) or (len(line.cells) > width and not is_even)
-        may_be_split = (
-            has_room and len(line.cells) >= named and any(line.cells[named - bool(short) :])
-        )
-        if is_wide or (may_be_split and _has_a_split_number(line, named < width)):
+        last = cell_at(line.cells, named - 1)
+        is_misplaced = kinds.get(named - 1) == TEXT and kind_of(last) == FIGURE
+        has_room = (last and (short or is_misplaced)) or any(line.cells[named:])
+        if any(line.cells[width:]) or (len(line.cells) > width and not is_even):
             what = "there are more cells than the header has columns"
-            raise InvalidInput(
-                f"{source}, row {line.number}: "
-                f"{what if is_wide else 'a comma seems to have cut a number in two'}. "
-                "If a cell holds the separator, put that cell in double quotes."
-            )
-    whole = [line for line in rows if len(line.cells) >= named][:_SAMPLE]
+        elif has_room and _has_a_split_number(line, any(line.cells[named:])):
+            what = "a comma seems to have cut a number in two"
+        elif last and short and line.number in spaced and 2 * len(spaced) < len(rows):
+            what = "a comma seems to have cut a text in two"
+        else:
+            continue
+        raise InvalidInput(
+            f"{source}, row {line.number}: {what}. If a cell holds the separator, put that cell "
+            "in double quotes. Give every row as many cells as the header."
+        )
     is_habit = len(short) > 1 and all(line.cells[named - 1] for line in whole)
-    kinds, seen = usual_kinds(whole), {pair for line in whole for pair in enumerate(line.cells)}
     for line in short:
         last = len(line.cells) - 1
         kind, cell = kind_of(line.cells[last]), line.cells[last]
@@ -135,7 +144,7 @@ def _is_set_apart(line: Line, whole: Sequence[Line]) -> bool:
 def in_sections(body: list[Line], headings: Sequence[str], notes: Notes) -> Iterator[Line]:
     """The rows, each with the label that stands above its group. Totals are left out."""
     kinds = usual_kinds([x for x in body[:_SAMPLE] if len(texts_of(x.cells)) > 1])
-    is_a_statement = any(kind_of(heading[-4:]) == PERIOD for heading in headings[1:])
+    is_a_statement = has_a_column_for_a_year(headings)
     sums, section, has_sections, follows_total = _Sums(), "", False, False
     for at, line in enumerate(body):
         below = body[at + 1] if at + 1 < len(body) else None
@@ -177,7 +186,7 @@ def _without_a_remark(line: Line, kinds: dict[int, str]) -> Line:
 
 def _lone_label(line: Line, kinds: dict[int, str]) -> str:
     texts = texts_of(line.cells)
-    if len(texts) > 1 or kind_of(texts[0]) not in (TEXT, PERIOD):
+    if len(texts) > 1 or kind_of(texts[0].rstrip(":")) not in (TEXT, PERIOD):
         return ""
     first = line.cells.index(texts[0])
     is_merged = first == 0 and all(line.cells) and len(line.cells) > 2
@@ -234,7 +243,9 @@ def _is_a_total(
         return is_nameless and (follows_total or sums.are_in(line))
     if word in WORDS["beside_totals"]:
         return follows_total
-    word = re.sub(r" \(.*\)$", "", word)
+    if word.partition(" ")[0] == "all":
+        return ends_a_group and sums.are_in(line)
+    word = re.sub(r" \(.*\)$|: .*", "", word)
     if word not in WORDS["totals"] and not _SUMS_UP.search(label):
         return False
     others = [cell_at(line.cells, at) for at, kind in kinds.items() if kind == TEXT]

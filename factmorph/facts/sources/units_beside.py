@@ -1,10 +1,17 @@
 """Writing into each number the unit that stands elsewhere: in a column, a row's label, a title."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from factmorph.errors import InvalidInput
-from factmorph.facts.sources.cell_kinds import FIGURE, PERIOD, kind_of, usual_kinds
+from factmorph.facts.sources.cell_kinds import (
+    FIGURE,
+    PERIOD,
+    has_a_column_for_a_year,
+    kind_of,
+    usual_kinds,
+)
 from factmorph.facts.sources.cells import measured, number_in
 from factmorph.facts.sources.column_units import (
     Measure,
@@ -18,6 +25,11 @@ from factmorph.text.amounts import read_amount
 
 _SAMPLE = 200
 _PER_UNIT = re.compile(r"(?i)\bper\b|\beps\b|\bcents\b|\bpence\b")
+_OF_COUNTS = re.compile(r"(?i)(?:^|(?<=[(,;])|except) ?(\w+) (in (?:thousand|million)s)")
+_NO_SUM = re.compile(
+    r"(?i)^%|\bpercent|\bratio\b|as a %|^year\b(?! end)|\bin years|\(years|^(?:basic|diluted)\b"
+    r"|(?<!\d )\bdays\b"
+)
 
 
 def with_unit_columns(
@@ -28,9 +40,11 @@ def with_unit_columns(
     spent = set()
     for at, heading in enumerate(headings):
         about, is_money = _about(heading)
-        if about is None or not _holds_units([row.cells[at] for row in rows[:_SAMPLE]]):
+        cells = [row.cells[at] for row in rows[:_SAMPLE]]
+        are_codes = is_money and any(re.fullmatch("[A-Z]{3}", cell) for cell in cells)
+        if about is None or not (are_codes or _holds_units(cells)):
             continue
-        is_money = is_money or all(_measure(row.cells[at]).currency for row in rows[:_SAMPLE])
+        is_money = is_money or all(_measure(cell).currency for cell in cells)
         named = [
             x for x in figures if about and label_words(split_measure(headings[x])[0]) == about
         ]
@@ -97,7 +111,7 @@ def _sized(headings: Sequence[str], figures: Sequence[int], at: int) -> list[int
 
 def _with_unit(row: Line, target: int, at: int, heading: str, source: str) -> Line:
     own, headed = _measure(row.cells[at]), split_measure(heading)[1]
-    has_two = headed.unit and own.unit and not own.currency
+    has_two = headed.unit and own.unit and not (own.currency or headed.currency)
     if has_two and read_amount(f"1 {own.unit}") != read_amount(f"1 {headed.unit}"):
         raise InvalidInput(
             f"{source}, row {row.number}: the {heading} could be in {headed.unit} or in "
@@ -120,48 +134,70 @@ def with_general_units(
     headings: Sequence[str], rows: list[Line], titles: Sequence[str], notes: Notes
 ) -> list[Line]:
     """A row's label, its section or a title may say "in millions" for a number."""
-    general = Measure()
-    for measure in map(measure_of_title, titles):
-        general = Measure(*(old or new for old, new in zip(general, measure, strict=True)))
-    columns = {at: split_measure(x) for at, x in enumerate(headings) if at}
-    is_a_statement = any(re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)|\bFY", x) for x in headings[1:])
-    is_scaled = general.is_given or any(measure.scale for _, measure in columns.values())
-    if not (is_scaled or is_a_statement or any(row.section for row in rows)):
+    context = _Context(headings, rows, titles)
+    if not context.has_any:
         return rows
-    priced = {at for row in rows[:_SAMPLE] for at, cell in enumerate(row.cells) if _is_price(cell)}
     read = []
     for row in rows:
-        cells, label = list(row.cells), row.cells[0] if is_a_statement else ""
-        own, above = _measure_in(label), measure_of_title(row.section)
-        for at, (name, headed) in columns.items():
-            if not number_in(cell := cells[at]):
-                continue
-            is_for_each = _PER_UNIT.search(label) or (
-                is_a_statement and _PER_UNIT.search(row.section)
-            )
-            if headed.is_given:
-                # The heading's "$m" is not about a row of earnings per share, or of employees.
-                is_other = (
-                    own.is_given or is_for_each or _is_unscaled(label) or says(label, "counts")
-                )
-                is_other = is_other and not (own.scale == headed.scale and own.currency)
-                is_doubtful = headed.scale and headed.currency and is_other
-                text = LEFT_OUT if is_doubtful and not cell.endswith(("%", "%)")) else cell
-            elif own.is_given:
-                text = _written(cell, own)
-            elif is_for_each and not above.is_given:
-                text = cell
-            else:
-                is_money = is_a_statement or at in priced or says(name, "prices", "money")
-                measure = above if above.is_given else general
-                text = _generally(cell, measure, (name, label), row.section, is_money)
-            if text == LEFT_OUT:
-                notes.add(
-                    "Left out the numbers that may or may not be to the scale given", row.number
-                )
-            cells[at] = text
+        cells = [
+            context.read(row, at) if at and number_in(x) else x for at, x in enumerate(row.cells)
+        ]
+        if cells.count(LEFT_OUT) > row.cells.count(LEFT_OUT):
+            notes.add("Left out the numbers that may or may not be to the scale given", row.number)
         read.append(row._replace(cells=tuple(cells)))
     return read
+
+
+class _Context:
+    """What a table says of its numbers outside their cells. The nearest word holds."""
+
+    def __init__(self, headings: Sequence[str], rows: list[Line], titles: Sequence[str]) -> None:
+        self._columns = list(map(split_measure, headings))
+        self._is_a_statement = has_a_column_for_a_year(headings)
+        cells = [pair for row in rows[:_SAMPLE] for pair in enumerate(row.cells)]
+        shares = Counter(at for at, cell in cells if "%" in cell)
+        self._of_shares = {at for at, count in shares.items() if 2 * count > len(rows[:_SAMPLE])}
+        self._priced = {at for at, cell in cells if _is_price(cell)}
+        self._general = self._of_counts = Measure()
+        for title in titles:
+            if (found := _OF_COUNTS.search(title)) and says(found[1], "counts"):
+                self._of_counts, title = read_measure(found[2]), title.replace(found[0], "")
+            pairs = zip(self._general, measure_of_title(title), strict=True)
+            self._general = Measure(*(old or new for old, new in pairs))
+        sections = map(measure_of_title, {row.section for row in rows})
+        measures = (self._general, self._of_counts, *sections)
+        self.has_any = self._is_a_statement or any(x.is_given for x in measures)
+
+    def read(self, row: Line, at: int) -> str:
+        cell, (name, headed) = row.cells[at], self._columns[at]
+        label, section = (row.cells[0], row.section) if self._is_a_statement else ("", "")
+        own, above = _measure_in(label), measure_of_title(row.section)
+        is_for_each = _PER_UNIT.search(f"{label} {section}")
+        if headed.scale:
+            # A year's "$m" is not about a row of earnings per share, or of employees.
+            is_other = is_for_each or _is_unscaled(label) or (own.is_given and own != headed)
+            is_other = is_other or (headed.currency and _is_a_count(label))
+            return LEFT_OUT if is_other and "%" not in cell else cell
+        if at in self._of_shares and len(self._of_shares) < len(self._columns) - 1:
+            return cell
+        if own.is_given and not headed.is_given and says(name, "changes"):
+            return cell if "%" in cell else LEFT_OUT
+        if own.scale or (own.unit and not own.currency):
+            return _written(cell, own)
+        cell = _written(cell, own)
+        if (headed.unit and not headed.currency) or (is_for_each and not above.is_given):
+            return cell
+        if self._of_counts.scale and _is_a_count(f"{name} {label}", section) and not is_for_each:
+            return cell if _is_price(cell) or "%" in cell else _written(cell, self._of_counts)
+        measure = above if above.is_given else self._general
+        is_money = self._is_a_statement or at in self._priced or says(name, "prices", "money")
+        if headed.currency:
+            measure, is_money = Measure(scale=measure.scale), True
+        return _generally(cell, measure, (name, label), row.section, is_money)
+
+
+def _is_a_count(label: str, section: str = "") -> bool:
+    return says(f"{label} {section}", "counts") and not says(label, "money")
 
 
 def _measure_in(label: str) -> Measure:
@@ -172,8 +208,7 @@ def _measure_in(label: str) -> Measure:
 
 def _is_unscaled(label: str) -> bool:
     words = label_words(re.sub(r"\(.*\)| as of .*", "", label))
-    is_a_share = re.search(r"(?i)^%|\bpercent|\bratio\b|as a %|^year\b|\bin years|\(years", label)
-    return bool(is_a_share or WORDS["unscaled"].intersection(words[-1:]))
+    return bool(_NO_SUM.search(label) or WORDS["unscaled"].intersection(words[-1:]))
 
 
 def _is_price(cell: str) -> bool:
@@ -188,7 +223,7 @@ def _generally(
     is_plain, text = not re.search(r"[^\d\s.,()−–-]", cell), " ".join(labels)
     if not measure.is_given or not (is_plain or _is_price(cell)):
         return cell
-    is_count = is_plain and says(f"{text} {section}", "counts") and not says(text, "money")
+    is_count = is_plain and _is_a_count(text, section)
     is_unscaled = any(map(_is_unscaled, labels))
     if not measure.scale:
         is_other = is_count or (is_unscaled and not says(text, "prices"))
