@@ -80,6 +80,7 @@ def _tuning(have: Supplies) -> Command:
 BENCHMARKS = {
     "help": Benchmark(1, lambda have: ("start_up", "--rounds", have.size(9, 1))),
     "generate": Benchmark(6, _generation),
+    "large-sheet": Benchmark(3, _large_sheet),
     "dump-gz": Benchmark(2, _dump("gz")),
     "dump-json": Benchmark(2, _dump("json")),
     "served": Benchmark(2, _served),

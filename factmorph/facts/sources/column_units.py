@@ -177,6 +177,7 @@ def _ends_in_a_unit(name: str, rest: str, measure: Measure) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def measure_of_title(title: str) -> Measure:
     """The scale or the currency that a title gives: "Results (in millions, except per share)"."""
     if (measure := split_measure(title)[1]).scale or measure.currency:

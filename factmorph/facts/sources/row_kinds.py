@@ -211,18 +211,19 @@ class _Sums:
         self._starts = [0, *self._starts[-2:], len(self.rows)]
 
     def are_in(self, line: Line) -> bool:
-        for at, cell in enumerate(line.cells):
-            if not (value := _roughly(cell)):
-                continue
-            running = self._running.setdefault(at, [Decimal(0)])
-            for row in self.rows[len(running) - 1 :]:
-                running.append(running[-1] + _roughly(row.cells[at]))
-            for start in self._starts:
-                total, count = running[-1] - running[start], len(self.rows) - start
-                is_mean = count and _total_label(line).lower().startswith(("av", "mean"))
-                if count > 1 and abs(total / (count if is_mean else 1) - value) <= abs(value) / 500:
-                    return True
-        return False
+        """Whether half of the line's numbers are sums of those above, or means if it says so."""
+        is_mean = _total_label(line).lower().startswith(("av", "mean"))
+        values = {at: value for at, cell in enumerate(line.cells) if (value := _roughly(cell))}
+        fitting = sum(self._fits(at, value, is_mean) for at, value in values.items())
+        return 0 < len(values) <= 2 * fitting
+
+    def _fits(self, at: int, value: Decimal, is_mean: bool) -> bool:
+        running = self._running.setdefault(at, [Decimal(0)])
+        for row in self.rows[len(running) - 1 :]:
+            running.append(running[-1] + _roughly(row.cells[at]))
+        sums = ((running[-1] - running[x], len(self.rows) - x) for x in self._starts)
+        results = (total / (count if is_mean else 1) for total, count in sums if count > 1)
+        return any(abs(result - value) <= abs(value) / 500 for result in results)
 
 
 def _roughly(cell: str) -> Decimal:
@@ -240,7 +241,7 @@ def _is_a_total(
     word = label.lower()
     if not label:
         is_nameless = kinds.get(0) == TEXT and not line.cells[0]
-        return is_nameless and (follows_total or sums.are_in(line))
+        return is_nameless and sums.are_in(line)
     if word in WORDS["beside_totals"]:
         return follows_total
     if word.partition(" ")[0] == "all":
