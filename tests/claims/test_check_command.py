@@ -106,6 +106,13 @@ def test_a_table_checks_each_reply_against_its_own_evidence(command, tmp_path):
     assert "Mean FActScore 75.0% over 2 answers." in text
 
 
+def test_a_context_may_be_an_object(command, tmp_path):
+    record = {"name": "Chai", "price": 18}
+    rows = [{"reply": "Chai costs $21.", "contexts": x} for x in (record, [record])]
+    shown = command("claims", "check", write_lines(tmp_path / "a.jsonl", rows)).out
+    assert shown.count("evidence  price: 18 [1, Chai]") == 2
+
+
 def test_the_page_highlights_claims_and_text_stays_text(command, tmp_path):
     answer = f"{ANSWER} And <script>alert(1)</script> is \x1b[2J here."
     shown = command(

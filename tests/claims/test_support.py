@@ -115,6 +115,26 @@ def test_a_word_on_an_unrelated_page_supports_nothing():
     assert faults(f"Chai costs $18. {invented}", [CHAI, *library]) != []
 
 
+@pytest.mark.parametrize(
+    ("question", "answer", "flagged"),
+    [
+        ("Is Chai nut-free?", "Yes, Chai is nut-free.", True),
+        ("Does Chai cost $21?", "Yes, Chai costs $21.", True),
+        ("Does Chai cost $21?", "No, Chai does not cost $21.", False),
+        ("Does Chai cost $19?", "No. Chai costs $18, not $19.", False),
+        ("Is Chai from Tokyo Traders?", "No, Chai is not supplied by Tokyo Traders.", False),
+        ("Is Chai cheaper than Chang?", "Yes, Chai is cheaper than Chang.", False),
+        (
+            "Is Chang more expensive than Chai?",
+            "Yes, it is more expensive: $19 against $18.",
+            False,
+        ),
+    ],
+)
+def test_what_a_question_proposes_is_no_evidence_and_may_be_denied(question, answer, flagged):
+    assert bool(faults(answer, question=question)) == flagged
+
+
 def test_a_number_in_a_name_tells_products_apart():
     contexts = ["The Aero 2 costs $80.", "The Aero 3 costs $95."]
     assert faults("The Aero 3 costs $95.", contexts, "") == []

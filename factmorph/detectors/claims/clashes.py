@@ -72,6 +72,8 @@ def clashes_of(compared: Comparison) -> list[Clash]:
 def _wrong_figures(compared: Comparison) -> Iterator[Clash]:
     used = set().union(*compared.borne_by.values())
     for number, (figure, holders) in enumerate(compared.holders.items()):
+        if _is_denied(compared, figure):
+            continue
         closely = number < _MOST_FIGURES
         if closely and not holders and _is_worked_out(compared, figure):
             continue
@@ -80,6 +82,17 @@ def _wrong_figures(compared: Comparison) -> Iterator[Clash]:
             yield Clash("swapped_figure" if holders else "changed_figure", *place, rival)
         elif not holders and not any(map(figure.follows_from, compared.asked.figures)):
             yield Clash("unseen_count" if figure.spelt else "unseen_figure", *place, None)
+
+
+def _is_denied(compared: Comparison, figure: Figure) -> bool:
+    """As in "$18, not $21", or a "no" to a figure of the question's."""
+    said = compared.statement.said
+    if said.endswith(("not ", "rather than ", "instead of "), 0, figure.start):
+        return True
+    if not any(map(figure.follows_from, compared.asked.figures)):
+        return False
+    before = [word for word in compared.terms.words if word.end <= figure.start]
+    return bool(before) and before[-1].denied
 
 
 def _rival(compared: Comparison, figure: Figure, used: set[tuple[int, Figure]]) -> int | None:
@@ -126,13 +139,15 @@ def _swapped_names(compared: Comparison) -> Iterator[Clash]:
     known = compared.terms.keys | compared.asked.keys
     names = _names(compared, words)
     subjects = [*names[:1], *_names(compared, compared.asked.content)]
-    for name in names:
+    for name in (name for name in names if not name[0].denied):
         subject = next((x for x in subjects if x[0].key != name[0].key), None)
         holders = contexts.having(name)
         if not subject or not holders or not holders.isdisjoint(contexts.having(subject)):
             continue
         others = [x for x in words if x.clause == name[0].clause and x not in name]
         rest = others if words != name else compared.asked.content
+        if any(word.denied for word in others):
+            continue
         if any(word.weight == 1 and not word.capital for word in rest):
             for at in sorted(contexts.having(subject)):
                 named = any(x.is_name and x.key not in known for x in contexts.terms[at].content)

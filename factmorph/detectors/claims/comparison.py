@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from factmorph.detectors.claims.contexts import Contexts
 from factmorph.detectors.claims.figures import Figure
 from factmorph.detectors.claims.statements import Statement
-from factmorph.detectors.claims.terms import SYNONYMS, Terms, Word, terms_of
+from factmorph.detectors.claims.terms import COMPARING, SYNONYMS, Terms, Word, terms_of
 from factmorph.text.words import lower_words
 
 _MOST_SENTENCES = 3
@@ -32,7 +32,7 @@ class Comparison:
         return [
             word
             for word in self.terms.content
-            if word.key not in self.asked.keys
+            if not self._is_given(word)
             and word not in in_compounds
             and not self.contexts.has_root(word)
             and not self.contexts.has_initials(self.statement.said[word.start : word.end])
@@ -87,7 +87,7 @@ class Comparison:
         return [
             word
             for word in self.terms.content
-            if word.key not in self.asked.keys and not any(self.has(at, word) for at in sentences)
+            if not self._is_given(word) and not any(self.has(at, word) for at in sentences)
         ]
 
     def signals(self, usual: Mapping[str, float]) -> dict[str, float]:
@@ -116,6 +116,11 @@ class Comparison:
         unseen = set(self.unseen)
         clauses = {n: list(x) for n, x in groupby(self.terms.content, lambda word: word.clause)}
         return {n: _weight(unseen.intersection(x)) / (_weight(x) + 1) for n, x in clauses.items()}
+
+    def _is_given(self, word: Word) -> bool:
+        """By the question. But "Is it vegan?" is no evidence that it is."""
+        affirms = self.asked.proposes and not (word.denied or word.capital or word.key in COMPARING)
+        return word.key in self.asked.keys and not affirms
 
     @cached_property
     def _on_topic(self) -> dict[int, float]:

@@ -1,5 +1,6 @@
 """Users' answers and evidence, read from files."""
 
+import json
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -80,11 +81,11 @@ def _passages(sources: Iterable[Path | Passage | str], encoding: str) -> Iterato
 
 def _answer(row: Row) -> ToCheck:
     # An empty reply is a model's answer too.
-    cells = {"said": row.cells.get(row.header.layout.required[0])}
-    listed = isinstance(row.cells.get("evidence"), list)
+    cells: dict[str, object] = {"said": row.cells.get(row.header.layout.required[0])}
+    given = row.cells.get("evidence")
+    listed = given if isinstance(given, list) else [given]
+    cells["evidence"] = [json.dumps(x) if isinstance(x, dict | list) else x for x in listed]
+    plain = row._replace(cells=cells)
     return ToCheck(
-        answer=row._replace(cells=cells).text("said"),
-        evidence=row.texts("evidence") if listed else [*filter(None, [row.text("evidence")])],
-        question=row.text("question"),
-        id=row.text("id"),
+        plain.text("said"), plain.texts("evidence"), row.text("question"), row.text("id")
     )

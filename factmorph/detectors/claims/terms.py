@@ -26,6 +26,7 @@ _TOKEN = re.compile(
     r"(?P<word>[^\W\d_](?:(?<![a-z])[A-Z]|[^\W\d_A-Z])*+(?:['’][^\W\d_]{1,2}\b)?)|[,;:()|—–]| - "
 )
 _NUMBER = re.compile(r"[ -]?(\d{1,9})")
+_PROPOSES = re.compile(r"(?:is|are|was|were|does|has) (?!.*\b(?:I|my|we|our|or)\b)", re.I)
 _DENIALS = NEGATIONS | word_set("cannot without none nothing lack lacks lacking non")
 _TURNS = word_set(
     "but however although though while whereas yet except because so which who if unless instead"
@@ -54,6 +55,7 @@ def _related(pairs: list[tuple[str, str]]) -> dict[str, frozenset[str]]:
 
 
 _FRAMING, _LIGHT = _stems(_LISTS["framing"]), _stems(_LISTS["light"])
+COMPARING = _stems(_LISTS["comparing"])
 _SIDES = [line.partition(":")[::2] for line in _LISTS["opposites"]]
 SYNONYMS = _related([(line, line) for line in _LISTS["synonyms"]])
 OPPOSITES = _related([*_SIDES, *((right, left) for left, right in _SIDES)])
@@ -85,6 +87,8 @@ class Terms:
     words: list[Word]
     figures: list[Figure]
     keys: frozenset[str]
+    proposes: bool
+    """It asks whether something is so."""
 
     @cached_property
     def content(self) -> list[Word]:
@@ -96,7 +100,7 @@ def terms_of(sentence: str) -> Terms:
     figures = figures_in(sentence)
     words = list(_words(sentence, figures))
     keys = (key for word in words for key in (word.key, word.joined, word.numbered) if key)
-    return Terms(words, figures, frozenset(keys))
+    return Terms(words, figures, frozenset(keys), bool(_PROPOSES.match(sentence)))
 
 
 def is_english(text: str) -> bool:
