@@ -45,6 +45,7 @@ def read(tmp_path):
         HEAD + "Tents\nAlpha,$400,2\nSubtotal,$400,2\nStoves\nBeta,$300,3\n",
         HEAD + "Alpha†,$400*,2[1]\nBeta,$300,3\n* Without VAT, while stocks last\n",
         HEAD + "Alpha,$400 (a),2\nBeta,$300,3\n(a) From June,,\nSource: our shop,,\n",
+        "**Product**,**Price**,**Stock**\n*Alpha*,$400,2\n**Beta**,$300,3\n**Total**,$700,5\n",
         "Product,Price,Product,Price\nAlpha,$400,Beta,$300\n",
         ",Product,,Price,Stock\n,Alpha,,$400,2\n,Beta,,$300,3\n",
     ],

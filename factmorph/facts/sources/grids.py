@@ -21,6 +21,7 @@ from factmorph.tables.sheets import Line, Notes, Sheet, Stored, lines_of
 MAX_CELLS = 1_000_000
 """A column's cells are read together, so the table is held in memory."""
 
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,2})(?=\S)([^*]{1,200})(?<=\S)\1(?![\w*])")
 _NUMBERS_ON_TWO_LINES = re.compile(r"(?<=\d)\s*\n\s*(?=\d)")
 
 
@@ -110,7 +111,9 @@ def _tidy_cell(cell: str) -> str:
         return cell
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell).translate(INVISIBLE)
-    return " ".join((_NUMBERS_ON_TWO_LINES.sub("; ", cell) if "\n" in cell else cell).split())
+    cell = " ".join((_NUMBERS_ON_TWO_LINES.sub("; ", cell) if "\n" in cell else cell).split())
+    # Or its asterisks would be taken for the marks of a footnote.
+    return _EMPHASIS.sub(r"\2", cell) if "*" in cell else cell
 
 
 def _tables(sheet: Sheet, title: str = "") -> list[Table]:
