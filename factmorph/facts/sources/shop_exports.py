@@ -118,7 +118,7 @@ def _variants(table: Table, keys: list[str], shop: Shop) -> Iterator[tuple[Table
     products = _products(rows)
     inherited = [key for key in keys if not re.fullmatch(shop.own, key)]
     options = [_options(x, product, shop) for x, product in zip(rows, products, strict=True)]
-    variants = defaultdict(list)
+    variants: dict[int, list[tuple[Cells, Cells]]] = defaultdict(list)
     for cells, product, chosen in zip(rows, products, options, strict=True):
         variants[id(product)] += [(cells, chosen)] if chosen else []
     has_a_row = "parent" in keys

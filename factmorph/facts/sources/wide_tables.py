@@ -213,9 +213,9 @@ class _Attributes:
             if not self._is_wanted(at):
                 self._reasons[at] = str(unclear)
                 return
-            heading = clipped(self._table.headings[at], 60)
+            written = clipped(self._table.headings[at], 60)
             advice = (
-                f"{heading!r} has {unclear}. Write yes and no, or say in --relations what it is."
+                f"{written!r} has {unclear}. Write yes and no, or say in --relations what it is."
             )
             raise self._table.problem(self._table.rows[unclear.row], advice) from None
         if ticks:
