@@ -80,7 +80,7 @@ def _what_held(outcome: GateOutcome) -> str:
             held.append(
                 f"{counted(same, 'undecided reply', 'undecided replies')} unchanged, word for word."
             )
-    if outcome.support and outcome.support.change:
+    if outcome.support and outcome.support.change and not outcome.support.gap:
         held.append("No rise in unsupported claims beyond noise, which is an estimate.")
     if (recorded := outcome.recorded) and recorded.cases:
         times = f" each of the {recorded.observations} times that they were asked"

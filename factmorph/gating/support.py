@@ -19,7 +19,7 @@ from factmorph.runs.support import CaseSupport, RunSupport, run_support, without
 from factmorph.stats import difference
 from factmorph.stats.flips import p_values
 
-_NOTES_KEPT = 100
+_TOO_FEW = "Too few families were supported in the baseline for unsupported claims to fail it."
 _RENEW = "If the model is as it should be, record the baseline again with --update-baseline."
 
 _Replies = list[tuple[Support, Support]]
@@ -68,6 +68,8 @@ class SupportMatch:
         has_failed = bool(change and change.regressed)
         gap, advice = self._gap()
         in_doubt = bool(gap) and not has_failed and self._fails_at_worst(alpha)
+        if change and not self._could_fail(alpha):
+            gap = f"{_TOO_FEW} {gap}".rstrip()
         is_uncompared = self.has_baseline and not self.is_same_checker
         worse = [case for case, before, after in self._known() if after > before]
         return SupportCheck(
@@ -86,9 +88,10 @@ class SupportMatch:
         claims = replies["supported"] + replies["unsupported"]
         if too_few_answers(claims, sum(replies.values())) is not None:
             return "Under a fifth of the replies make a claim that could be checked."
-        if len({case.family for case, before, _ in self._known() if before < 1}) < -log2(alpha):
-            return "Too few families were supported in the baseline for a rate to fail. Add cases."
-        return None
+        return None if self._could_fail(alpha) else "Add cases."
+
+    def _could_fail(self, alpha: float) -> bool:
+        return len({case.family for case, before, _ in self._known() if before < 1}) >= -log2(alpha)
 
     def _known(self) -> list[tuple[CaseSupport, float, float]]:
         found = []
@@ -196,8 +199,8 @@ def _notes(cases: Sequence[CaseSupport]) -> tuple[UnsupportedNote, ...]:
         for sentence, span in {x.sentence: x for x in reversed(case.spans)}.items():
             times[sentence] += 1
             first.setdefault(sentence, (case, span))
-    return tuple(
-        UnsupportedNote(qid=case.qid, question=case.question, span=span, cases=count)
-        for sentence, count in times.most_common(_NOTES_KEPT)
-        for case, span in [first[sentence]]
+    notes = (
+        UnsupportedNote(qid=case.qid, question=case.question, span=span, cases=times[sentence])
+        for sentence, (case, span) in first.items()
     )
+    return tuple(sorted(notes, key=lambda note: (-note.cases, -note.span.risk)))

@@ -131,6 +131,7 @@ def _support(result: Result, checked: CheckedAnswer, checker: str) -> ReplySuppo
             text=result.reply[span.start : span.end],
             sentence=result.reply[slice(*claim.span)],
             reason=span.reason,
+            risk=claim.risk or 0,
             evidence=claim.evidence,
             contradicted=claim.label == "CONTRADICT",
         )

@@ -200,7 +200,7 @@ class SupportCheck(Record):
     in_doubt: bool
     """Whether that gap could hide a rise beyond noise."""
     claims: tuple[UnsupportedNote, ...]
-    """Up to 100, the commonest first. With a `change`, only those of the cases that got worse."""
+    """The commonest first, then the riskiest. With a `change`, only of cases that got worse."""
 
     @property
     def failed(self) -> bool:

@@ -21,6 +21,8 @@ class UnsupportedSpan(Record):
     sentence: str
     """The whole sentence that it stands in."""
     reason: str
+    risk: float
+    """That of its claim."""
     evidence: Quote | None = None
     """The sentence of the contexts that says otherwise, or else the closest."""
     contradicted: bool = False

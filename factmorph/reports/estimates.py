@@ -74,6 +74,11 @@ def shown_verdict(result: Result) -> str:
     return f"estimate: {result.estimate.verdict}" if result.estimate else result.verdict
 
 
+def is_checked_by_contexts_alone(result: Result) -> bool:
+    """Whether it has no key and no oracle, so that its contexts are all that speaks of it."""
+    return call_or_verdict(result) == "unjudged" and result.support is not None
+
+
 def parts_text(estimate: ReplyEstimate) -> str:
     """Each detector's part in one verdict, the weightiest first."""
     parts = sorted(estimate.contributions.items(), key=lambda part: -abs(part[1]))

@@ -30,7 +30,9 @@ def explanation(found: Found) -> str:
     # The command stays on one line, so that it can be copied.
     command = printable(replay_command(run, case.qid))
     caveats = list(replay_caveats(run.info))
-    if run.summary.estimates and not (run.info.oracle and run.info.oracle.source):
+    if run.summary.estimates and not (
+        run.summary.support or (run.info.oracle and run.info.oracle.source)
+    ):
         caveats.append("The suite has keyless cases, so add --oracle or --detectors.")
     blocks = [
         wrapped(one_line(f"{case.qid} ({', '.join(traits)})"), "Case:      ")
@@ -153,6 +155,7 @@ def _flags(run: Run) -> Iterator[tuple[str, object]]:
         yield "--extra-body", json.dumps(extra_body)
     yield from (("--refusal", phrase) for phrase in info.reader.refusals)
     yield "--nli-model", info.reader.nli
+    yield "--keyless", bool(run.summary.estimates and run.summary.support)
     if oracle := info.oracle:
         yield "--oracle", oracle.source
         yield "--index", oracle.index

@@ -9,7 +9,7 @@ from factmorph.records.cases import Case, Turn
 from factmorph.records.diagnoses import RETRIEVAL_CAUSES
 from factmorph.records.results import Result
 from factmorph.records.verdicts import FAILED
-from factmorph.reports.estimates import parts_text
+from factmorph.reports.estimates import is_checked_by_contexts_alone, parts_text
 from factmorph.reports.marks import bracketed, mark_text, marks_of
 from factmorph.reports.proofs import drawn, outline, refutation
 from factmorph.reports.retrieval import contexts_text
@@ -56,6 +56,8 @@ def columns_text(case: Case) -> str:
 
 
 def verdict_text(result: Result) -> str:
+    if result.support and is_checked_by_contexts_alone(result):
+        return f"{in_words(result.support.outcome)}, by its contexts alone"
     if estimate := result.estimate:
         return f"{estimate.verdict}: {estimate.why}"
     return f"{result.verdict}: {result.why}" if result.why else result.verdict

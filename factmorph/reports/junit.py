@@ -8,7 +8,12 @@ from factmorph.records.cases import Case
 from factmorph.records.results import Result
 from factmorph.records.verdicts import FAILED
 from factmorph.reports import overview
-from factmorph.reports.estimates import call_or_verdict, estimate_view, shown_verdict
+from factmorph.reports.estimates import (
+    call_or_verdict,
+    estimate_view,
+    is_checked_by_contexts_alone,
+    shown_verdict,
+)
 from factmorph.reports.failures import explain_command, failure_text
 from factmorph.reports.figures import rate_text
 from factmorph.runs.folder import Run
@@ -61,6 +66,9 @@ def _test(run: Run, prefix: str, case: Case, result: Result) -> Element:
     )
     if tag := _tag(run, result):
         verdict, why = shown_verdict(result), (result.estimate or result).why
+        if result.support and is_checked_by_contexts_alone(result):
+            said = (span.sentence for span in result.support.spans)
+            verdict, why = f"estimate: {result.support.outcome}", next(said, result.support.why)
         message = clipped(one_line(f"{verdict}: {why}"), 300)
         outcome = SubElement(test, tag, type=verdict, message=message)
         outcome.text = _details(run, case, result)
@@ -77,6 +85,8 @@ def _details(run: Run, case: Case, result: Result) -> str:
 def _tag(run: Run, result: Result) -> str | None:
     """None for a test that passed."""
     verdict = call_or_verdict(result)
+    if result.support and is_checked_by_contexts_alone(result):
+        return {"unsupported": "failure", "unchecked": "error"}.get(result.support.outcome)
     if verdict in ("correct", "passed"):
         return None
     if verdict in FAILED or verdict == "flagged":

@@ -163,9 +163,16 @@ def test_a_released_run_with_contexts_serves_on_either_side():
     ).support.failed
 
 
+def test_a_pass_does_not_vouch_for_claims_that_could_not_have_failed_it():
+    record(cases=lamps(count=4))
+    said = ending(gated(inventing, lamps(count=4)))
+    assert ("Too few families" in said, "No rise" in said) == (True, False)
+
+
 def test_a_keyless_gate_that_could_not_have_failed_says_so():
     record(cases=lamps(False, 4))
-    assert "Too few families" in gated(inventing, lamps(False, 4)).powerless
+    small = gated(inventing, lamps(False, 4))
+    assert (small.exit_code, "Too few families" in ending(small)) == (4, True)
     record(cases=lamps(False))
     declining = gated(lambda _: {"answer": "I don't know.", "contexts": ["Oak."]}, lamps(False))
     assert declining.exit_code == 4

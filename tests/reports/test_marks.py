@@ -56,6 +56,16 @@ def test_junit_notes_the_span_and_fails_no_proved_test(invented, tmp_path):
     assert root.find(".//property[@name='Unsupported rate (estimate)']").get("value")[:5] == "25.0%"
 
 
+def test_without_a_key_the_estimate_decides_junit_and_the_case_can_be_replayed(tmp_path):
+    model = assistant(GUARANTEE, to=first(3))
+    run = factmorph.run(lamps(False), model=model, output=tmp_path / "run", keyless=True)
+    root = ElementTree.fromstring(written(run, "junit", tmp_path))
+    assert (root.get("failures"), root.get("skipped")) == ("3", "0")
+    assert root.find(".//failure").get("message") == f"estimate: unsupported: {GUARANTEE}"
+    shown = factmorph.explain(run, next(run.results()).qid)
+    assert ("--keyless" in shown, "oracle" in shown) == (True, False)
+
+
 def test_json_has_the_rate_and_the_replies(invented):
     found = json.loads(factmorph.report(invented, as_json=True))
     assert (found["support"]["unsupported_rate"]["count"], found["failures"]) == (3, [])

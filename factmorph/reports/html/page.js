@@ -22,6 +22,10 @@ const tag = (text, tone = text) => element("span", `tag ${tone}`, text);
 const note = (...children) => element("p", "note", ...children);
 const block = (title, ...body) => element("div", "", element("h3", "", ...[title].flat()), ...body);
 
+// Without a key or an oracle, only its contexts speak of a reply.
+const isKeyless = (row) => row.support && row.verdict === "estimate: unjudged";
+const verdictTag = (row) => (isKeyless(row) ? tag("keyless", "plain") : tag(row.verdict));
+
 function quoted(...parts) {
   const node = element("pre", "", ...(parts.some(Boolean) ? parts : ["(empty)"]));
   node.dir = "auto";
@@ -92,7 +96,7 @@ function listItem(row) {
   const summary = element(
     "summary",
     "",
-    tag(row.verdict),
+    verdictTag(row),
     element("span", "question", question),
     element("span", "said", row.support === "unsupported" && tag("unsupported", "warn"), ...expected, `, got: ${row.reply.slice(0, 200) || "nothing"}`),
   );
@@ -132,7 +136,7 @@ function reply(owner, row) {
   return block(
     title,
     quoted(...(row.stretches ?? [[row.reply]]).map(([text, tone]) => (tone ? element("mark", tone, text) : text))),
-    note(tag(row.verdict), " ", row.why),
+    !isKeyless(row) && note(tag(row.verdict), " ", row.why),
     ...(row.marks ?? []).map(markedPart),
     row.thinking && element("div", "", note("Its reasoning, which is not judged:"), quoted(row.thinking)),
   );
@@ -168,7 +172,7 @@ function relatives(row) {
       other.read && element("small", "", ` Said ${other.read}. `),
       ...broken.map(([relation]) => tag(`contradicts this reply: ${relation}`, "warn")),
     );
-    return element("li", "", tag(other.verdict), text);
+    return element("li", "", verdictTag(other), text);
   });
   return items.length && block("The rest of its family", element("ul", "relatives", ...items));
 }
