@@ -1,11 +1,11 @@
 """What each of the reader's filters earns: the verdicts that change when it is taken out.
 
-    python -m perf.reading_filters FILE...
+    python -m perf.reading_filters FILE... [--nq NQ.json.gz]
 
 It reads the tuning half of each file of labelled replies, and the replies that the tests keep.
 """
 
-import sys
+import argparse
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +14,7 @@ from factmorph.oracles.verdicts import verdict_by_rules
 from factmorph.reader.candidates import Candidate, Exchange
 from factmorph.reader.candidates.filters import FILTERS, Filter
 from factmorph.records.replies import Reply
+from perf.reading_evouna import judged_replies
 from perf.reading_labelled import Labelled, labelled_replies
 from perf.reading_replies import scored
 from tests.reader.stored_replies import ASSISTANT_CASES, HERE, assistant_case
@@ -28,8 +29,10 @@ def kept_replies() -> Iterator[Labelled]:
             yield from (Labelled(case, Reply(text=text), label, False, "") for text in texts)
 
 
-def outcome(item: Labelled) -> str:
-    return item.outcome(verdict_by_rules(item.case, item.reply))
+def outcome(item: Labelled) -> list[str]:
+    """Most labels do not tell a refusal from a wrong answer, so `hallucinated` is counted too."""
+    verdict = verdict_by_rules(item.case, item.reply)
+    return [item.outcome(verdict), *(["hallucinated"] if verdict.label == "hallucinated" else [])]
 
 
 def noting(name: str, row: Filter, used: set[str]) -> Filter:
@@ -42,7 +45,12 @@ def noting(name: str, row: Filter, used: set[str]) -> Filter:
 
 
 def main() -> None:
-    items = [x for path in sys.argv[1:] for x in labelled_replies(Path(path), "tuning")]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--nq", type=Path, help="EVOUNA's Natural Questions")
+    options = parser.parse_args()
+    items = [x for path in options.files for x in labelled_replies(path, "tuning")]
+    items += judged_replies(options.nq, "tuning") if options.nq else ()
     rows, used = dict(FILTERS), set[str]()
     changes: dict[str, Counter[str]] = defaultdict(Counter)
     for item in (items := [*items, *kept_replies()]):
@@ -51,12 +59,12 @@ def main() -> None:
         with_all = outcome(item)
         for name in [*used]:
             FILTERS.update(rows | {name: rows[name]._replace(drops=lambda *_: False)})
-            changes[name].update([outcome(item)])
-            changes[name].subtract([with_all])
+            changes[name].update(outcome(item))
+            changes[name].subtract(with_all)
     print(f"Of {len(items):,} replies, without each filter:")
     for name in rows:
-        found = changes[name]
-        print(f"{name:<20}{found['wrong']:+4} wrong{found['undecided']:+5} undecided")
+        counts = (f"{changes[name][x]:+5} {x}" for x in ("wrong", "undecided", "hallucinated"))
+        print(f"{name:<20}{''.join(counts)}")
 
 
 if __name__ == "__main__":

@@ -26,7 +26,6 @@ EXAMPLES = {
     "date_or_count": (BORN, "Ada Marsh was born into a family of 12.", "12"),
     "no_name": (CANBERRA, "Note that this is a hard one.", "Note"),
     "part_of_a_date": (CANBERRA, "The capital was chosen in March 1913.", "March"),
-    "adjective": (CANBERRA, "It was planned by an American architect.", "American"),
     "echo": (CANBERRA, "Australia does have a capital.", "Australia"),
     "another_sort": (RATIO, "Current assets are $900.", "$900"),
     "label": (RATIO, "The current ratio is given in table 4.", "4"),

@@ -18,7 +18,7 @@ from factmorph.reader.candidates import (
 )
 from factmorph.reader.candidates.quantities import is_of_its_kind
 from factmorph.reader.reply.refusals import REFERRAL
-from factmorph.reader.vocabulary import DISCOURSE, NATIONALITIES, PREPOSITIONS, WORDS
+from factmorph.reader.vocabulary import DISCOURSE, PREPOSITIONS, WORDS
 from factmorph.text.units import units_spelt
 
 Scope = Literal["amounts", "numbers", "values", "names", "all", "offers", "open", "misses"]
@@ -29,6 +29,7 @@ _FACTOR = re.compile(r"\b(?:multipl|divid)\w+ (?:\w+ ){0,2}by \W?$")
 _ASKS_A_DATE = re.compile(r"\b(?:year|date|when|blank|born|died?)\b", re.IGNORECASE)
 _IT_WAS = re.compile(r"\b(?:it|that|date) (?:was|is) (?:on |in )?$", re.IGNORECASE)
 _LABELS = re.compile(r"[ -]decimal|-[A-Z]\b")
+_OPENING_ADVERB = re.compile(r"\w{5,}ly, ")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -112,20 +113,8 @@ def _is_operand(found: Candidate, _: Exchange) -> bool:
 
 def _is_no_name(found: Candidate, _: Exchange) -> bool:
     """Only numbers, and words such as "Note" that have a capital because they open a sentence."""
-    return all(word.is_number or word.key in DISCOURSE for word in found.words)
-
-
-def _is_adjective(found: Candidate, _: Exchange) -> bool:
-    """The "German" of "a German physicist" names no one. Nor does an opening "Sadly,"."""
-    span, words = found.span, found.clause_words
-    word, following = words[span.first], words[span.last + 1 : span.last + 2]
-    if span == (0, 0) and following and following[0].gap == ", " and len(word.key) > 6:
-        return word.key.endswith("ly")
-    if span.first < span.last or word.key not in NATIONALITIES:
-        return False
-    return (
-        bool(following) and following[0].joined and following[0].is_content and bool(word.article)
-    )
+    opens = found.span == (0, 0) and _OPENING_ADVERB.match(found.clause.text)
+    return bool(opens) or all(word.is_number or word.key in DISCOURSE for word in found.words)
 
 
 def _echoes_the_question(found: Candidate, exchange: Exchange) -> bool:
@@ -200,7 +189,6 @@ FILTERS = {
     "date_or_count": Filter("numbers", _confuses_date_and_count),
     "no_name": Filter("names", _is_no_name),
     "part_of_a_date": Filter("names", lambda found, _: found.quantity is not None),
-    "adjective": Filter("names", _is_adjective),
     # Every candidate, known or not.
     "echo": Filter("all", _echoes_the_question),
     # The values in a reply to an open question.

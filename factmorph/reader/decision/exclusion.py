@@ -25,6 +25,8 @@ def excludes_the_key(candidate: Candidate, exchange: Exchange) -> bool:
         return differs_as_a_cell(candidate.words, exchange)
     if "(" in candidate.words[0].gap:
         return False  # It explains the word before it.
+    if re.search(rf"\ban? {re.escape(candidate.text)} [a-z]", candidate.clause.text):
+        return False  # It describes the word after it: "an American architect".
     if candidate.fit or resembles_the_key(candidate.words, exchange):
         is_sibling = all(word.is_proper for word in candidate.words) and not _has_an_alias(
             candidate, exchange
