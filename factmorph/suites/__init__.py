@@ -68,7 +68,7 @@ def read_log(
                 update={"qid": f"{case.qid}-{content[:4]}-{times[content]}"}
             )
             family = families.earlier(content, own.family) or own.family
-            yield own.model_copy(update={"family": family}), logged_reply(row)
+            yield own.model_copy(update={"family": family}), logged_reply(row, case)
 
 
 def _cases(

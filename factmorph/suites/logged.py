@@ -2,16 +2,24 @@
 
 import json
 
+from factmorph.records.cases import Case
 from factmorph.records.replies import Reply, read_contexts
 from factmorph.suites.entries import Entry
 from factmorph.suites.layouts import DATA
 
-_NOTHING = (*DATA["missing"], "NaN", "null", "NULL", "undefined")
+_NOTHING = frozenset(map(str.lower, (*DATA["missing"], *DATA["placeholders"], *DATA["no_reply"])))
 
 
-def logged_reply(row: Entry) -> Reply:
+def logged_reply(row: Entry, case: Case) -> Reply:
+    """What a program wrote in place of a reply is made empty, or it could pass for a refusal."""
+    text = _text(row)
+    could_be_meant = text.lower() in map(str.lower, (*case.right_answers, *case.options))
+    # To an open question, None is an answer like any other.
+    is_none = text == "None" and (case.unanswerable or not (case.answer and case.is_free_text))
+    if (text.lower() in _NOTHING or is_none) and not could_be_meant:
+        text = ""
     try:
-        return Reply(text=_text(row), contexts=read_contexts(_contexts(row)))
+        return Reply(text=text, contexts=read_contexts(_contexts(row)))
     except ValueError as error:
         raise row.problem(f"{error}.") from None
 
@@ -27,12 +35,11 @@ def _text(row: Entry) -> str:
         said = said.get("content")
     if isinstance(said, list | dict):
         raise row.problem("reply is not a text. Name its part, as in --column reply=output.text.")
-    text = row.with_cells(reply=said).text("reply")
-    return "" if text in _NOTHING else text
+    return row.with_cells(reply=said).text("reply")
 
 
 def _contexts(row: Entry) -> object:
     if isinstance(retrieved := row.value("contexts"), list | dict):
         return retrieved
     text = row.text("contexts")
-    return None if text in ("", *_NOTHING) else text
+    return None if text.lower() in ("", "none", *_NOTHING) else text

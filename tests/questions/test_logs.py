@@ -6,15 +6,18 @@ import json
 import pytest
 
 import factmorph
-from factmorph.errors import InvalidInput
+from factmorph.errors import BrokenRun, InvalidInput
+from factmorph.gating.non_answers import require_met_at_worst
+from factmorph.records.gates import EstimateCheck
 from factmorph.settings.asking import Prompting
+from factmorph.stats import rate
 from factmorph.suites import write_suite
 from tests.runs.quiz import quiz
 from tests.support import factmorph as command
 
 LOGGED = {"reply": "response"}
 BRIDGES = 100
-NO_ANSWERS = ["", "nan", "null", "Error: 500 Internal Server Error"]
+NO_ANSWERS = ["", "nan", "N/A", "{}", "Error: 500 Internal Server Error"]
 
 
 def bridge(number):
@@ -84,6 +87,15 @@ def test_no_answer_does_not_help_the_rate_of_unsupported_claims(log, keyless):
     assert factmorph.gate(run, max_unsupported_rate=0.045).status == "failed"
 
 
+def test_no_answer_does_not_help_a_stored_estimate(log):
+    run = log("after", {4: ""}, keyless=True)
+    flagged = rate((str(number), number < 4) for number in range(BRIDGES - 1))
+    check = EstimateCheck(metric="flagged_rate", limit=0.05, figure=flagged, met=True)
+    require_met_at_worst(run, [check])
+    with pytest.raises(BrokenRun, match="met only by leaving out 1 logged reply"):
+        require_met_at_worst(run, [check.model_copy(update={"limit": 0.045})])
+
+
 def test_no_answer_hides_no_loss(log):
     silent = log("after", dict.fromkeys(range(30), ""))
     assert factmorph.gate(silent, baseline=(before := log("before"))).status == "broken"
@@ -110,6 +122,15 @@ def test_every_reply_to_a_repeated_question_counts_in_one_family(tmp_path):
     verdicts = [result.verdict for result in run.results()]
     assert verdicts == ["correct", "correct", "hallucinated", "unreadable"]
     assert run.summary.families == 1
+
+
+def test_a_mark_for_nothing_is_a_reply_only_where_it_could_be_meant(tmp_path):
+    rows = [
+        {"question": "What ends a C string?", "answer": "null", "response": "NULL"},
+        {"question": "What does Zed cost?", "answer": "Zed is not sold.", "response": "None"}
+        | {"unanswerable": True},
+    ]
+    assert [x.verdict for x in judged(tmp_path, rows).results()] == ["correct", "unreadable"]
 
 
 def test_a_generated_suite_with_replies_added(tmp_path):
