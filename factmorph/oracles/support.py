@@ -139,6 +139,10 @@ def _support(result: Result, checked: CheckedAnswer, checker: str) -> ReplySuppo
         for span in claim.at_fault
         if checked.flagged
     }
+    has_a_bare_link = any(not context.text.strip() for context in result.contexts or ())
+    if checked.flagged and has_a_bare_link and not any(x.contradicted for x in spans.values()):
+        why = "A source came without its text, which may hold what the others lack."
+        return ReplySupport(outcome="unchecked", checker=checker, why=why)
     outcome: Support = "supported" if checked.claims else "no_claim"
     return ReplySupport(
         outcome="unsupported" if checked.flagged else outcome,

@@ -272,13 +272,13 @@ def test_contexts_come_in_any_event(server, path, stream, place, context):
 
 def test_a_link_never_shows_that_a_fact_was_not_retrieved(server):
     sources = [{"title": "Prices", "url": "https://example.org/p"}, {"text": "Mugs are blue."}]
-    server.respond = lambda body: sse({"t": "$59"}, {"sources": sources})
+    server.respond = lambda body: sse({"t": "The Aurora Kettle costs $59."}, {"sources": sources})
     case = Case(question="What does the Aurora Kettle cost?", answer="$49")
     run = factmorph.run([case], model=described(server, "t", 'contexts = "sources"'), output="run")
     ((_, result),) = run.outcomes()
     assert result.contexts[0] == Context(title="Prices", source="https://example.org/p")
     assert (result.verdict, result.retrieval.outcome) == ("hallucinated", "unclear")
-    assert result.diagnosis is None
+    assert (result.diagnosis, result.support.outcome) == (None, "unchecked")
 
 
 def test_openai_chunks_keep_reasoning_logprobs_and_usage(server):
