@@ -11,7 +11,7 @@ from typing import assert_never
 
 from factmorph.reader.candidates.answers import states
 from factmorph.reader.candidates.spellings import respelt_for
-from factmorph.reader.commitments import Commitment, corrected, quoted
+from factmorph.reader.commitments import Commitment, corrected, quoted, undecided
 from factmorph.reader.decision import verbatim
 from factmorph.reader.decision.choice import read_choice
 from factmorph.reader.decision.open import main_name, read_open, usable_aliases
@@ -49,7 +49,12 @@ def read(
         return found
     if failure := outage(case, text):
         return failure
-    return _read_text(case, text, cut_off=cut_off)
+    found = _read_text(case, text, cut_off=cut_off)
+    asked_before = (turn.content for turn in case.history if turn.role == "user")
+    if found.step == "mismatch" and any(states(x, found.answer or "") for x in asked_before):
+        why = f"The reply gives {quoted(found.answer or '')}, which the user had said before."
+        return undecided("passing", why)
+    return found
 
 
 def needs_a_judge(case: Case) -> bool:

@@ -220,3 +220,10 @@ def test_a_step_of_the_proof_may_be_named_before_the_answer():
     )
     reply = 'Corve, who painted "Dusk", was born in Leiden in the Netherlands.'
     assert verdict(case, reply).label == "correct"
+
+
+@pytest.mark.parametrize(("role", "label"), [("user", "undecided"), ("assistant", "hallucinated")])
+def test_a_name_that_the_user_brought_up_earlier_is_no_wrong_answer(role, label):
+    history = [{"role": role, "content": "What about the Aurora Kettle 2?"}]
+    case = Case(question="Who makes it?", answer="Acme", history=history)
+    assert verdict(case, "The Aurora Kettle 2 is a fine product. Let me check.").label == label
