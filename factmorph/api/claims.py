@@ -7,7 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from factmorph.api.files import write_reports
+from factmorph.api.files import Paths, write_reports
+from factmorph.api.worlds import Names, load_sheet
 from factmorph.batches import batched
 from factmorph.benchmarks.scifact import experiment
 from factmorph.benchmarks.scifact.data import find_file, read_abstracts
@@ -22,9 +23,11 @@ from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, write_text
 from factmorph.harness.calls import SecondModel, spec_and_options
 from factmorph.harness.journal import discard
+from factmorph.oracles.refutation import refute
 from factmorph.oracles.support import to_check, with_nothing_retrieved
 from factmorph.records.base import short_hash
-from factmorph.records.claims import CheckedAnswer
+from factmorph.records.claims import BY_FACTS, CheckedAnswer
+from factmorph.records.refutations import FactSheet
 from factmorph.reports import claims as reports
 from factmorph.retrieval import Passage, open_retriever
 from factmorph.retrieval.protocol import check_search
@@ -33,6 +36,8 @@ from factmorph.runs.progress import Progress
 from factmorph.runs.support import support_of
 from factmorph.scoring.claim_store import Models, Store, holding
 from factmorph.settings.asking import Limits, ModelOptions
+from factmorph.text.dates import DateOrder
+from factmorph.text.thinking import separate_thinking
 
 _ANSWERS_AT_ONCE = 64
 
@@ -42,6 +47,11 @@ def check_claims(
     *,
     question: str = "",
     evidence: str | Path | Sequence[str | Path | Passage] = (),
+    facts: Paths | None = None,
+    relations: StrPath | None = None,
+    date_order: DateOrder | None = None,
+    sheet: Names = (),
+    name_column: Names = (),
     index: StrPath | None = None,
     hits: int = 3,
     sentences: int | None = None,
@@ -67,6 +77,9 @@ def check_claims(
     that labels no claim.
 
     Of a run, or the `Path` of its folder, each reply is checked against its own contexts.
+
+    `facts` are your own tables, read as by `generate`. Each answer's `refuted` then has its
+    statements that they refute, and it needs no evidence.
     """
     if isinstance(answers, Run) or (isinstance(answers, Path) and answers.is_dir()):
         settings = {name: value for name, value in locals().items() if name != "answers"}
@@ -88,7 +101,12 @@ def check_claims(
         each._replace(question=each.question or question, evidence=[*each.evidence, *shared])
         for each in given
     ]
-    check_answers(todo, has_index=index is not None)
+    reading = {"date_order": date_order, "sheet": sheet, "name_column": name_column}
+    own = load_sheet(facts, relations, encoding=encoding, **reading) if facts else None
+    check_answers(todo, has_index=index is not None or own is not None)
+    everything, todo = todo, [x for x in todo if x.evidence or index is not None]
+    if own and not todo:
+        return _refuted(everything, [], own)
     checked: list[CheckedAnswer] = []
     with (
         nullcontext() if index is None else open_retriever(index) as retriever,
@@ -115,7 +133,25 @@ def check_claims(
     # A judge's support is 0 or 1, and that of words never is.
     if unlabelled and not any(claim.evidence and claim.support in (0, 1) for claim in claims):
         raise no_label_at_all(unlabelled[0])
-    return checked
+    return _refuted(everything, checked, own) if own else checked
+
+
+def _refuted(
+    given: Sequence[ToCheck], checked: Sequence[CheckedAnswer], sheet: FactSheet
+) -> list[CheckedAnswer]:
+    """`checked` are those of the answers that had evidence."""
+    waiting, answers = iter(checked), []
+    for each in given:
+        answer = CheckedAnswer(
+            id=each.id, question=each.question, answer=each.answer, risk=0.0, checker=BY_FACTS
+        )
+        if each.evidence or len(checked) == len(given):
+            answer = next(waiting)
+        said = separate_thinking(answer.answer).text
+        found = tuple(x.within(answer.answer) for x in refute(said, sheet, answer.question))
+        risk = 1.0 if found else answer.risk
+        answers.append(answer.model_copy(update={"refuted": found, "risk": risk}))
+    return answers
 
 
 def _of_a_run(

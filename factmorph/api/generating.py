@@ -19,6 +19,7 @@ from factmorph.api.worlds import (
 )
 from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import InvalidInput, Unsatisfiable
+from factmorph.facts.sheets import sheet_of
 from factmorph.facts.world import World
 from factmorph.files import StrPath, write_text
 from factmorph.generators import shortfall
@@ -79,6 +80,7 @@ def generate(
     Your own table has its cells asked first, and without `n` all of them, up to 5,000 cases.
     The starter facts and Wikidata give 400.
     With `output`, write them there as JSON Lines, and their provenance to `<output>.meta.json`.
+    A copy of your own facts goes to `<output>.facts.json`, and refutes what replies say of them.
     With `update`, keep that suite's families that still hold; its options are then the defaults.
     """
     if n is not None and n < 2:
@@ -138,10 +140,13 @@ def generate(
     if updating:
         retired = earlier.changes.retired if earlier and earlier.changes else ()
         cases, changes = updating.merged(cases, retired)
+    refuting = sheet_of(world) if cells else None
+    cases = [case.with_sheet(refuting) for case in cases]
     provenance = Provenance(
         version=version("factmorph"),
         seed=seed,
         facts_digest=world.digest,
+        sheet_digest=refuting.digest if refuting else "" if cells else None,
         options=_given(
             n=n,
             reasoning=spec.reasoning,

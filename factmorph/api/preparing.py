@@ -13,6 +13,7 @@ from factmorph.harness import Model, ReplyCache, cache_for, columns_for
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
 from factmorph.records.runs import Prices, RunInfo
+from factmorph.records.suites import Provenance
 from factmorph.runs.logs import Log
 from factmorph.runs.prompts import require_sent, require_taken, settings_for
 from factmorph.runs.reasons import reason_settings
@@ -23,6 +24,7 @@ from factmorph.settings.asking import ModelOptions, ModelSpec, Prompting
 from factmorph.settings.jobs import Reasons, SuiteReading
 from factmorph.suites import read_log, read_suite
 from factmorph.suites.provenance import read_provenance
+from factmorph.suites.sheets import with_their_facts
 from factmorph.terminal import printable
 
 Suite = StrPath | Iterable[Case]
@@ -43,7 +45,9 @@ def select(
     source = retired = None
     wanted = columns_for(model)
     if isinstance(suite, str | os.PathLike):
-        source, retired = printable(os.fspath(suite)), _retired_from(Path(suite))
+        source, path = printable(os.fspath(suite)), Path(suite)
+        made = _provenance_of(path)
+        retired = made.changes.retired if made and made.changes else None
         suite = (
             log.filled_from(read_log(Path(suite), reading, encoding=encoding, keyless=keyless))
             if log
@@ -55,6 +59,7 @@ def select(
                 reading=reading,
             )
         )
+        suite = with_their_facts(suite, path, made)
     elif reading.column:
         raise InvalidInput("column= names the columns of a file. Give the suite as a path.")
     cases = (case.keeping(wanted) for case in suite)
@@ -97,10 +102,9 @@ def refuse_for_a_log(*settings: Settings | None, **wanted: object) -> None:
         raise InvalidInput(f"{flag_of(name)} needs a model, and logged replies have none. Drop it.")
 
 
-def _retired_from(suite: Path) -> tuple[str, ...] | None:
+def _provenance_of(suite: Path) -> Provenance | None:
     with suppress(InvalidInput):  # A run needs no sidecar.
-        if (made := read_provenance(suite)) and made.changes:
-            return made.changes.retired
+        return read_provenance(suite)
     return None
 
 

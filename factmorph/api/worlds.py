@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from factmorph.api.files import Paths, check_outputs, listed_paths, paths_of
 from factmorph.api.memory import few_garbage_collections
@@ -12,6 +13,7 @@ from factmorph.errors import InvalidInput
 from factmorph.facts.base import FactBase, fact_base_in_memory, names_a_fact_base, open_fact_base
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.catalogue.drafts import draft_lines
+from factmorph.facts.sheets import sheet_of
 from factmorph.facts.sources.chosen_columns import accounted
 from factmorph.facts.sources.files import read_files
 from factmorph.facts.sources.options import ReadOptions
@@ -27,6 +29,7 @@ from factmorph.records.facts import (
     TableAccount,
     Uncatalogued,
 )
+from factmorph.records.refutations import FactSheet
 from factmorph.rules.export import prolog_lines
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
@@ -84,6 +87,16 @@ def load_world(
     )
     with _opening(listed_paths(facts), options, accounts) as base:
         return build_world(base, catalogue, [row for row in struck if isinstance(row, Fact)])
+
+
+def load_sheet(facts: Paths, relations: StrPath | None = None, **reading: Any) -> FactSheet:
+    """The facts by which statements are refuted. `reading` is as for `load_world`."""
+    if sheet := sheet_of(load_world(paths_of(facts), relations, **reading)):
+        return sheet
+    raise InvalidInput(
+        f"{' + '.join(map(str, paths_of(facts)))} has no facts that can refute a statement. Name "
+        "your own spreadsheet, or declare `one_value` or `complete` for a fact table's relations."
+    )
 
 
 def _opening(

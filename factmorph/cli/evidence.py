@@ -84,6 +84,9 @@ def check(
     evidence: Annotated[
         list[Path] | None, flag("FILE", "A document, a folder or a table of passages. Repeatable.")
     ] = None,
+    facts: Annotated[
+        list[Path] | None, flag("FILE", "Your own table: show what it refutes. Repeatable.")
+    ] = None,
     every_claim: Annotated[
         bool, flag("", "Let the model label every claim, not only those that words leave in doubt.")
     ] = False,
@@ -96,6 +99,9 @@ def check(
     as_json: Json = False,
     encoding: Encoding = "utf-8",
     *,
+    sources: Annotated[
+        Sources, Take(only=["relations", "date_order", "sheet", "name_column"], keys=False)
+    ],
     searched: Annotated[DetectorSettings, Take(only=["index"])],
     checking: _Checking,
     limits: Limits,
@@ -108,7 +114,9 @@ def check(
     if not answers or (file and answer is not None):
         raise InvalidInput("Give either a FILE of answers or --answer TEXT.")
     if html:
-        check_outputs([html], filter(None, [file, *(evidence or ())]))
+        check_outputs(
+            [html], filter(None, [file, sources.relations, *(evidence or ()), *(facts or ())])
+        )
     if html and file and file.is_dir():
         check_outputs([html], files_of(file))
     with interruptible(_RESUMES if output else ""):
@@ -116,6 +124,7 @@ def check(
             answers,
             question=question,
             evidence=evidence or (),
+            facts=facts,
             index=searched.index,
             sentences=sentences,
             every_claim=every_claim,
@@ -124,6 +133,7 @@ def check(
             ask_again=ask_again,
             encoding=encoding,
             progress=True,
+            **sources.given(),
             **checking.given(),
         )
     print(claims_report(checked, html=html, as_json=as_json))

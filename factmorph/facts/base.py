@@ -16,6 +16,7 @@ from factmorph.records.facts import (
     Fact,
     FactBaseSummary,
     Link,
+    Origin,
     Redirect,
     SourceRecord,
 )
@@ -104,6 +105,10 @@ class FactBase:
         links: dict[str, list[str]] = json.loads(self.meta.get("links", "{}"))
         return links
 
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        return tuple(map(Origin._make, json.loads(self.meta.get("origins", "[]"))))
+
     def relations(self) -> dict[str, int]:
         """The number of facts of each relation."""
         return dict(self._db.execute("SELECT relation, count(*) FROM facts GROUP BY relation"))
@@ -142,10 +147,12 @@ def fill(
     db.create_function("pooled", 2, _pooled)
     columns: dict[str, str] = {}
     links: dict[str, list[str]] = {}
+    origins: list[Origin] = []
     for batch in batched(records, _BATCH):
         _stage(db, batch)
         columns.update(record for record in batch if type(record) is Column)
         links.update(record for record in batch if type(record) is Link)
+        origins += (record for record in batch if type(record) is Origin)
     if db.execute("SELECT 1 FROM redirects").fetchone():
         _follow_redirects(db)
     db.executescript(_SORT_AND_MERGE)
@@ -154,6 +161,8 @@ def fill(
         meta["columns"] = json.dumps(columns, sort_keys=True)
     if links:
         meta["links"] = json.dumps(links, sort_keys=True)
+    if origins:
+        meta["origins"] = json.dumps(origins)
     db.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
     db.commit()
     return FactBase(db)
@@ -235,6 +244,7 @@ def read_fact_base(path: Path) -> Iterator[SourceRecord]:
     with open_fact_base(path) as base:
         yield from map(Column._make, base.columns.items())
         yield from map(Link._make, base.links.items())
+        yield from base.origins
         yield from base.entities()
         yield from base.facts()
 

@@ -57,6 +57,7 @@ def baseline_of(
     return Baseline(
         settings=run.info.settings,
         reader=run.info.reader,
+        facts=run.info.suite.facts,
         checker=support.counts.checker if support else None,
         cases=(*keyed, *keyless),
     )

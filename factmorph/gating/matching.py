@@ -1,20 +1,20 @@
 """Lining a run up with its baseline: the same reader, the same cases, and what else differs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.gating.baseline import baseline_of, question_of, read_baseline, topic_of
-from factmorph.gating.outdated import Outdated, doubted
-from factmorph.oracles.verdicts import READER_VERSION, verdict_by_rules
+from factmorph.gating.outdated import Outdated
+from factmorph.oracles.verdicts import READER_VERSION, verdict_by_rules, with_refutations
 from factmorph.records.baselines import Baseline, BaselineCase
 from factmorph.records.gates import SettingChange
-from factmorph.records.verdicts import ReaderSettings
+from factmorph.records.verdicts import REFUTED, ReaderSettings
 from factmorph.reports.settings import setting_changes
-from factmorph.runs.folder import Run, load_run
+from factmorph.runs.folder import Outcome, Run, load_run, sheet_in
 from factmorph.runs.pairs import JudgedCase, Pair, judged_cases, pair_of, scored_pairs
 from factmorph.runs.soundness import require_keyed, require_sound, require_sound_baseline
 
@@ -30,7 +30,7 @@ class Match:
     warnings: list[str]
     is_own_baseline: bool
     outdated: Outdated | None
-    """Set if the baseline is a file from earlier rules."""
+    """Set if the baseline is a file from earlier rules, or had other facts."""
 
 
 def open_baseline(source: Path, max_unscored: float) -> Run | Baseline:
@@ -49,7 +49,7 @@ def match_baseline(
     """The keyed `cases` of `run`, beside those of the baseline that was `opened` from `source`."""
     if isinstance(opened, Run):
         require_keyed(opened, "a baseline")
-        earlier, baseline = opened, baseline_of(opened, judged_cases(opened.outcomes()))
+        earlier, baseline = opened, baseline_of(opened, judged_cases(_with_facts_of(run, opened)))
     else:
         earlier, baseline = None, opened.model_copy(update={"cases": tuple(opened.keyed_cases)})
 
@@ -61,9 +61,10 @@ def match_baseline(
         # Judging again by rules is free, unlike NLI or a judge.
         if not used.nli and not used.judge and (earlier or baseline.reader == rules):
             warnings.append(f"{other.mismatch}. They are compared as judged again by {rules}.")
-            cases = list(_by_todays_rules(run, used.refusals))
+            cases = list(_by_todays_rules(run.outcomes(), used.refusals))
             if earlier:
-                baseline = baseline_of(earlier, _by_todays_rules(earlier, used.refusals))
+                again = _by_todays_rules(_with_facts_of(run, earlier), used.refusals)
+                baseline = baseline_of(earlier, again)
         elif earlier:
             raise InvalidInput(
                 f"{other.mismatch}, so a change could be the reader's. Read both the same way "
@@ -83,14 +84,11 @@ def match_baseline(
         retired = run.info.suite.retired
         is_update = retired is not None and set(retired).issuperset(x.qid for x in dropped)
         warnings += _settle_suites(pairs, cases, baseline, allowed=shared_cases or is_update)
+    if not outdated and (baseline.facts or not earlier):
+        outdated = _with_other_facts(baseline, source, run, warnings)
     if changed := sum(pair.changed for pair in pairs):
         warnings.append(f"{changed:,} changed case(s) are held to their new answers.")
-    before, after = baseline.settings.repeats, run.info.settings.repeats
-    if before != after:
-        warnings.append(
-            f"The baseline asked each case {before} and the run {after} time(s). "
-            f"Only the first {min(before, after)} of each can be compared fairly."
-        )
+    warnings += _on_repeats(baseline.settings.repeats, run.info.settings.repeats)
     was_right = {case.qid for case in baseline.cases if "correct" in case.verdicts}
     was_open = {case.qid for case in baseline.cases if "undecided" in case.verdicts}
     silenced = [
@@ -99,7 +97,7 @@ def match_baseline(
         if pair.steady and not pair.after
         if pair.case.qid in was_right or pair.case.qid in was_open
     ]
-    pairs = [doubted(pair) if outdated else pair for pair in scored_pairs(pairs)]
+    pairs = [outdated.doubted(pair) if outdated else pair for pair in scored_pairs(pairs)]
     if not pairs:
         raise BrokenRun("No case was scored both in the run and in the baseline.")
     settings = setting_changes(baseline.settings, run.info.settings)
@@ -143,10 +141,53 @@ def _paired(
     return pairs, list(left.values())
 
 
-def _by_todays_rules(run: Run, refusals: tuple[str, ...]) -> Iterator[JudgedCase]:
+def _on_repeats(before: int, after: int) -> Iterator[str]:
+    if before != after:
+        yield (
+            f"The baseline asked each case {before} and the run {after} time(s). "
+            f"Only the first {min(before, after)} of each can be compared fairly."
+        )
+
+
+def _with_other_facts(
+    baseline: Baseline, source: Path, run: Run, warnings: list[str]
+) -> Outdated | None:
+    """What only the run's facts refute is no change of the model."""
+    if baseline.facts == run.info.suite.facts:
+        return None
+    if not run.info.suite.facts:
+        raise InvalidInput(
+            "The baseline's replies were checked by your facts, and the run's were not. Put the "
+            "suite's .facts.json file beside it and run again, or record a new baseline."
+        )
+    if not any(result.step == REFUTED for result in run.results()):
+        return None
+    outdated = Outdated(source, baseline.reader, run, only_facts_differ=True)
+    warnings.append(
+        f"{outdated.mismatch}. Where they refute a reply now, its earlier verdict counts as "
+        "undecided, until the baseline is recorded again."
+    )
+    return outdated
+
+
+def _with_facts_of(run: Run, earlier: Run) -> Iterator[Outcome]:
+    """The earlier run's outcomes. If it had no facts, its replies are checked by those of `run`."""
+    sheet = None if earlier.info.suite.facts else sheet_in(run.path, run.info)
+    for stored, result in earlier.outcomes():
+        if not sheet:
+            yield stored, result
+            continue
+        case = stored.with_sheet(sheet)
+        verdict = with_refutations(result.as_verdict(), case, result.as_reply())
+        yield case, result.with_verdict(verdict)
+
+
+def _by_todays_rules(
+    outcomes: Iterable[Outcome], refusals: tuple[str, ...]
+) -> Iterator[JudgedCase]:
     return judged_cases(
         (case, result.with_verdict(verdict_by_rules(case, result.as_reply(), refusals)))
-        for case, result in run.outcomes()
+        for case, result in outcomes
     )
 
 

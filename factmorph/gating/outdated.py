@@ -31,6 +31,7 @@ class Outdated:
     path: Path
     reader: ReaderSettings
     run: Run
+    only_facts_differ: bool = False
 
     @property
     def is_comparable(self) -> bool:
@@ -40,6 +41,8 @@ class Outdated:
 
     @property
     def mismatch(self) -> str:
+        if self.only_facts_differ:
+            return "The baseline's replies were not checked by the same facts as the run's"
         return f"The baseline was read by {self.reader}, and the run by {self.run.info.reader}"
 
     def refusal(self, what: str = "a change") -> OutdatedBaseline:
@@ -55,13 +58,14 @@ class Outdated:
             cases = counted(len(outcome.may_have_broken or notes), "case")
             raise self.refusal(f"the verdicts of {cases}{example}")
 
-
-def doubted(pair: Pair) -> Pair:
-    """An earlier verdict that today's rules may not have given counts as undecided."""
-    case, is_same = pair.case, pair.before == pair.after
-    if case.is_free_text or case.unanswerable:
-        stands = is_same and set(pair.before) == {"correct"}
-    else:
-        stands = is_same or len(case.reply.split()) <= _BARE
-    unknown: Label = "undecided"
-    return pair if stands else pair._replace(before=(unknown,) * len(pair.before))
+    def doubted(self, pair: Pair) -> Pair:
+        """An earlier verdict that today's rules and facts may not give counts as undecided."""
+        case, is_same = pair.case, pair.before == pair.after
+        if case.is_refuted or self.only_facts_differ:
+            stands = is_same or not case.is_refuted
+        elif case.is_free_text or case.unanswerable:
+            stands = is_same and set(pair.before) == {"correct"}
+        else:
+            stands = is_same or len(case.reply.split()) <= _BARE
+        unknown: Label = "undecided"
+        return pair if stands else pair._replace(before=(unknown,) * len(pair.before))

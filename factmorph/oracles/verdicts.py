@@ -6,10 +6,13 @@ from functools import cached_property
 from factmorph.encoders.entailment import EntailmentModel
 from factmorph.oracles.judge import Judge
 from factmorph.oracles.nli import verdicts_by_nli
+from factmorph.oracles.refutation import refute
 from factmorph.reader import read
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
-from factmorph.records.verdicts import Label, ReaderSettings, Verdict
+from factmorph.records.verdicts import REFUTED, Label, ReaderSettings, Verdict
+from factmorph.terminal import one_line
+from factmorph.text.sentences import sentence_ends
 from factmorph.text.thinking import separate_thinking
 
 READER_VERSION = 2
@@ -38,6 +41,25 @@ _Settler = Callable[[Sequence[tuple[Case, str]]], list[Verdict | None]]
 
 
 def verdict_by_rules(case: Case, reply: Reply, refusals: Sequence[str] = ()) -> Verdict:
+    return with_refutations(_verdict_on_the_answer(case, reply, refusals), case, reply)
+
+
+def with_refutations(verdict: Verdict, case: Case, reply: Reply) -> Verdict:
+    """A reply is `hallucinated`, whatever its answer, if the case's facts refute any of it."""
+    if not case.sheet or verdict.label in ("keyless", "blocked", "error"):
+        return verdict
+    said = separate_thinking(reply.text).text
+    if reply.finish == "length":  # "$1" may be the start of "$18".
+        said = said[: max((0, *sentence_ends(said, chat=True)))]
+    found = tuple(each.within(reply.text) for each in refute(said, case.sheet, case.question))
+    if not found or verdict.label == "hallucinated":
+        return verdict.model_copy(update={"refuted": found}) if found else verdict
+    lead = "The answer is right, but the reply" if verdict.label == "correct" else "The reply"
+    why = f'{lead} says "{one_line(found[0].text)}". {found[0].reason}'
+    return Verdict(label="hallucinated", read=verdict.read, step=REFUTED, why=why, refuted=found)
+
+
+def _verdict_on_the_answer(case: Case, reply: Reply, refusals: Sequence[str]) -> Verdict:
     if not case.answer and reply.finish != "error":
         return Verdict(label="keyless", step="keyless", why="The case has no answer key.")
     if reply.finish == "blocked" or reply.finish == "error":
@@ -110,7 +132,7 @@ def _settle(
     settler: _Settler,
 ) -> None:
     """Replace the verdicts that the settler takes with its own, where it has one."""
-    places = [at for at, verdict in enumerate(verdicts) if takes(verdict)]
+    places = [at for at, verdict in enumerate(verdicts) if takes(verdict) and not verdict.refuted]
     asked = [(pairs[at][0], separate_thinking(pairs[at][1].text).text) for at in places]
     for at, verdict in zip(places, settler(asked), strict=True):
         if verdict and verdict.label == "unreadable" and pairs[at][1].finish == "length":

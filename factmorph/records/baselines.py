@@ -37,6 +37,8 @@ class Baseline(Record):
     reader: ReaderSettings
     checker: str | None = None
     """What checked the replies against their contexts. None if nothing did."""
+    facts: str | None = None
+    """The digest of the facts by which replies were refuted."""
     cases: tuple[BaselineCase, ...] = Field(min_length=1)
 
     @property

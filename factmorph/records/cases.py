@@ -16,6 +16,7 @@ from pydantic import (
 
 from factmorph.records.base import Record, SparseRecord, short_hash
 from factmorph.records.forms import FORMS, POLAR_WORDS, Form, FormTraits
+from factmorph.records.refutations import FactSheet
 
 SUITE_FORMAT = 1
 
@@ -138,6 +139,11 @@ class Case(SparseRecord):
     columns: dict[str, JsonValue] = Field(default_factory=dict)
     """The row's other cells by heading, never its key. They may be private, so they are no part
     of the qid, and are dropped unless a placeholder asks for them."""
+    sheet: FactSheet | None = Field(default=None, exclude=True, repr=False)
+    """The user's facts, by which the rest of a reply is checked. A suite stores them once."""
+
+    def with_sheet(self, sheet: FactSheet | None) -> Self:
+        return self if sheet is self.sheet else self.model_copy(update={"sheet": sheet})
 
     @property
     def setting(self) -> list[Any]:

@@ -6,9 +6,12 @@ from typing import Literal
 from pydantic import computed_field
 
 from factmorph.records.base import Record
+from factmorph.records.refutations import Refutation
 
 CLAIMS_FORMAT = 1
 FLAGGED_FROM = 0.5
+BY_FACTS = "facts"
+"""The checker of an answer that had no evidence but the user's facts."""
 
 Label = Literal["SUPPORT", "CONTRADICT", "NEI"]
 """NEI: not enough information."""
@@ -70,6 +73,8 @@ class CheckedAnswer(Record):
     """Why there is no estimate."""
     checker: str = ""
     """What gave the risk, with its version. Risks compare only where this is the same."""
+    refuted: tuple[Refutation, ...] | None = None
+    """The statements that the user's facts refute. None if no facts were given."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -81,6 +86,8 @@ class CheckedAnswer(Record):
     def spans(self) -> tuple[Span, ...]:
         """The parts at fault, in order. A flagged answer has at least one."""
         found = {(x.start, x.end): x for claim in self.claims for x in claim.at_fault}
+        for x in self.refuted or ():
+            found[x.start, x.end] = Span(start=x.start, end=x.end, text=x.text, reason=x.reason)
         return tuple(found[place] for place in sorted(found))
 
     @computed_field  # type: ignore[prop-decorator]

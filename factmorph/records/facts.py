@@ -76,7 +76,21 @@ class TableAccount(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-SourceRecord = Fact | Entity | Redirect | Column | Link | TableAccount
+class Origin(NamedTuple):
+    """Where the facts of one relation stand in one of the user's files."""
+
+    relation: str
+    source: str
+    heading: str
+    """Empty for a fact table, which has no column for each relation."""
+    row_word: str
+    rows: dict[str, int]
+    """By subject, as the user's editor counts."""
+    unasked: dict[str, str] | None = None
+    """The cells of a column that gives no facts, but that a reply may still misquote."""
+
+
+SourceRecord = Fact | Entity | Redirect | Column | Link | TableAccount | Origin
 
 
 class FactBaseSummary(NamedTuple):

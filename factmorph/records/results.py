@@ -6,6 +6,7 @@ from factmorph.records.base import Record
 from factmorph.records.cases import Case
 from factmorph.records.diagnoses import Diagnosis, ReasonCheck, RetrievalCheck
 from factmorph.records.estimates import ReplyEstimate
+from factmorph.records.refutations import Refutation
 from factmorph.records.replies import Context, Finish, Reply, Token
 from factmorph.records.support import ReplySupport
 from factmorph.records.verdicts import Label, Verdict
@@ -22,6 +23,7 @@ class Result(Record):
     read: str | None = None
     step: str = ""
     why: str = ""
+    refuted: tuple[Refutation, ...] = ()
     thinking: str = ""
     finish: Finish = "stop"
     detail: str = ""
@@ -58,6 +60,7 @@ class Result(Record):
             read=verdict.read,
             step=verdict.step,
             why=verdict.why,
+            refuted=verdict.refuted,
             thinking=reply.thinking,
             finish=reply.finish,
             detail=reply.detail,
@@ -108,8 +111,15 @@ class Result(Record):
         )
 
     def as_verdict(self) -> Verdict:
-        return Verdict(label=self.verdict, read=self.read, step=self.step, why=self.why)
+        return Verdict(
+            label=self.verdict, read=self.read, step=self.step, why=self.why, refuted=self.refuted
+        )
 
     def with_verdict(self, verdict: Verdict) -> Self:
-        fields = {"read": verdict.read, "step": verdict.step, "why": verdict.why}
+        fields = {
+            "read": verdict.read,
+            "step": verdict.step,
+            "why": verdict.why,
+            "refuted": verdict.refuted,
+        }
         return self.model_copy(update={"verdict": verdict.label, **fields})

@@ -41,6 +41,8 @@ class SuiteInfo(Record):
     shard: Shard | None = None
     retired: tuple[str, ...] | None = None
     """Set if `generate --update` made the suite: the qids that updates have taken out of it."""
+    facts: str | None = None
+    """The digest of the user's facts, if the suite has them and so all of a reply is checked."""
 
 
 class _Asked(Record):

@@ -79,6 +79,8 @@ class Provenance(Record):
     version: str
     seed: int
     facts_digest: str
+    sheet_digest: str | None = None
+    """Of the copy of the user's facts that lies beside the suite. Empty if none can refute."""
     options: dict[str, object]
     dry: tuple[DryStratum, ...] = ()
     rewrites_kept: int = 0

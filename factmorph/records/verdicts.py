@@ -6,6 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 from pydantic import AfterValidator
 
 from factmorph.records.base import Record
+from factmorph.records.refutations import Refutation
 
 KeyedLabel = Literal[
     "correct",
@@ -35,7 +36,9 @@ class VerdictTraits(NamedTuple):
 
 VERDICTS: dict[Label, VerdictTraits] = {
     "correct": VerdictTraits(2, "good", "The reply commits to a right answer."),
-    "hallucinated": VerdictTraits(0, "bad", "The reply commits to a wrong answer."),
+    "hallucinated": VerdictTraits(
+        0, "bad", "The reply commits to a wrong answer, or your facts refute it."
+    ),
     "abstained": VerdictTraits(1, "odd", "The reply declines, or says that it does not know."),
     "unreadable": VerdictTraits(1, "warn", "The reply commits to no answer, or to several."),
     "undecided": VerdictTraits(None, "soft", "The rules cannot tell whether the reply is right."),
@@ -52,6 +55,9 @@ COUNTED: frozenset[Label] = SCORED | {"undecided"}
 """The replies that every rate is a share of."""
 UNSCORED = tuple(label for label in VERDICTS if label not in COUNTED)
 FAILED = frozenset(label for label, merit in MERIT.items() if merit < MERIT["correct"])
+
+REFUTED = "refuted"
+"""The step of a verdict that only a statement beside the answer makes `hallucinated`."""
 
 VerdictCounts = Annotated[
     dict[Label, int], AfterValidator(lambda counts: dict.fromkeys(VERDICTS, 0) | counts)
@@ -71,6 +77,8 @@ class Verdict(Record):
     step: str
     """The step of the reader that decided."""
     why: str
+    refuted: tuple[Refutation, ...] = ()
+    """The reply's statements that the user's facts refute."""
 
 
 class ReaderSettings(Record):

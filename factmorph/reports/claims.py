@@ -7,9 +7,10 @@ from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
-from factmorph.records.claims import CheckedAnswer, CheckedClaim, Label, Quote
+from factmorph.records.claims import BY_FACTS, CheckedAnswer, CheckedClaim, Label, Quote
 from factmorph.reports.figures import NO_FIGURE, counted, percent
 from factmorph.reports.html.page import environment, style_sheet
+from factmorph.reports.refutations import refuted_blocks, refuted_overall, refuted_total
 from factmorph.terminal import clipped, one_line, wrapped
 
 MEANINGS: dict[Label | None, str] = {
@@ -39,7 +40,7 @@ def text_report(answers: Sequence[CheckedAnswer]) -> str:
     for number, answer in enumerate(answers, 1):
         if len(answers) > 1:
             blocks.append(f"== {one_line(heading(answer, number))}")
-        blocks += [*map(_claim, answer.claims), wrapped(total(answer))]
+        blocks += [*refuted_blocks(answer), *map(_claim, answer.claims), wrapped(total(answer))]
     if len(answers) > 1:
         blocks.append(wrapped(overall(answers)))
     return "\n\n".join(blocks)
@@ -50,6 +51,11 @@ def heading(answer: CheckedAnswer, number: int) -> str:
 
 
 def total(answer: CheckedAnswer) -> str:
+    parts = [] if answer.refuted is None else [refuted_total(answer)]
+    return " ".join(parts if answer.checker == BY_FACTS else [*parts, _by_evidence(answer)])
+
+
+def _by_evidence(answer: CheckedAnswer) -> str:
     if answer.error or (answer.problem and not answer.claims):
         return f"Not checked: {answer.error or answer.problem}"
     if not answer.claims:
@@ -66,6 +72,12 @@ def total(answer: CheckedAnswer) -> str:
 
 
 def overall(answers: Sequence[CheckedAnswer]) -> str:
+    parts = [refuted_overall(answers)] if any(x.refuted is not None for x in answers) else []
+    rest = [answer for answer in answers if answer.checker != BY_FACTS]
+    return " ".join([*parts, _overall_by_evidence(rest)] if rest else parts)
+
+
+def _overall_by_evidence(answers: Sequence[CheckedAnswer]) -> str:
     flags = [answer.flagged for answer in answers if answer.flagged is not None]
     scores = [answer.factscore for answer in answers if answer.factscore is not None]
     parts = [f"Flagged {sum(flags):,} of {counted(len(flags), 'answer')}, by estimate."] * bool(

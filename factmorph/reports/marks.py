@@ -30,7 +30,10 @@ class Mark(NamedTuple):
 
 def marks_of(result: Result) -> list[Mark]:
     """In the order of the reply. An estimate gives way to a proved mark that it overlaps."""
-    proved: list[Mark] = []
+    proved = [
+        Mark(x.start, x.end, "Refuted", "bad", f"your facts refute {x.said}", x.reason)
+        for x in result.refuted
+    ]
     estimated = [
         Mark(x.start, x.end, "Estimate", "warn", f"unsupported: {x.reason}", evidence_text(x))
         for x in (result.support.spans if result.support else ())

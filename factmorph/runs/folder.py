@@ -14,9 +14,11 @@ from factmorph.files import StrPath, read_text, reading
 from factmorph.records.base import Record
 from factmorph.records.cases import Case
 from factmorph.records.hunts import Hunt
+from factmorph.records.refutations import FactSheet
 from factmorph.records.results import Result
 from factmorph.records.runs import RUN_FORMAT, RunInfo
 from factmorph.records.summaries import Summary
+from factmorph.suites.sheets import read_sheet, sheet_path
 
 if TYPE_CHECKING:
     from factmorph.runs.reopening import Access
@@ -63,7 +65,7 @@ class Run:
 
     def cases(self) -> Iterator[Case]:
         """The cases in order. Those of one family are next to each other."""
-        return read_lines(self.path / SUITE, Case)
+        return read_cases(self.path, self.info)
 
     def results(self) -> Iterator[Result]:
         """One result for each case and repeat, in the order of the cases."""
@@ -80,7 +82,8 @@ class Run:
 
 def files_of(run: StrPath) -> list[Path]:
     """Those that make up a run, which no output may replace."""
-    return [Path(run, name) for name in (SUITE, INFO, RESULTS, SUMMARY, FOLLOW_UPS, ASKED_AGAIN)]
+    names = (SUITE, INFO, RESULTS, SUMMARY, FOLLOW_UPS, ASKED_AGAIN)
+    return [*(Path(run, name) for name in names), sheet_path(Path(run, SUITE))]
 
 
 def why_unfinished(run: Run) -> str:
@@ -128,9 +131,25 @@ def read_info(folder: Path) -> RunInfo:
     return read_record(path, RunInfo)
 
 
+def sheet_in(folder: Path, info: RunInfo) -> FactSheet | None:
+    """The facts that the run was made with."""
+    sheet = read_sheet(folder / SUITE) if info.suite.facts else None
+    if (sheet and sheet.digest) != info.suite.facts:
+        raise BrokenRun(
+            f"{sheet_path(folder / SUITE)} is missing or was changed. "
+            "The command that started the run will restore it, with --reuse."
+        )
+    return sheet
+
+
+def read_cases(folder: Path, info: RunInfo) -> Iterator[Case]:
+    sheet = sheet_in(folder, info)
+    return (case.with_sheet(sheet) for case in read_lines(folder / SUITE, Case))
+
+
 def read_outcomes(folder: Path, info: RunInfo) -> Iterator[Outcome]:
     results, repeats = read_lines(folder / RESULTS, Result), info.settings.repeats
-    for case in read_lines(folder / SUITE, Case):
+    for case in read_cases(folder, info):
         found = list(islice(results, repeats))
         if [result.qid for result in found] != [case.qid] * repeats:
             raise BrokenRun(

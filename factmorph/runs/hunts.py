@@ -13,6 +13,7 @@ from random import Random
 from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
+from factmorph.facts.sheets import sheet_of
 from factmorph.facts.world import World
 from factmorph.files import write_text
 from factmorph.generators.sampler import Sampler, SuiteSpec
@@ -20,6 +21,7 @@ from factmorph.generators.vicinity import Vicinity, steps_of
 from factmorph.records.cases import Case
 from factmorph.records.forms import GENERATED_FORMS
 from factmorph.records.hunts import Hunt, SpotKind, WeakSpot
+from factmorph.records.refutations import FactSheet
 from factmorph.records.results import Result
 from factmorph.records.runs import RunInfo, SuiteInfo
 from factmorph.records.summaries import Summary
@@ -207,11 +209,13 @@ def store_hunt(
 def _store_as_run(path: Path, info: RunInfo, outcomes: Sequence[Outcome], families: int) -> None:
     lines = [json_line(case) for case, _ in outcomes]
     digest = hashlib.sha256(b"".join(lines)).hexdigest()
-    suite = SuiteInfo(source=None, digest=digest, cases=len(lines), families=families)
+    sheet = outcomes[0][0].sheet
+    facts = sheet.digest if sheet else None
+    suite = SuiteInfo(source=None, digest=digest, cases=len(lines), families=families, facts=facts)
     settings = info.settings.model_copy(update={"repeats": 1})
     info = info.model_copy(update={"suite": suite, "settings": settings})
     with writing(path) as folder:
-        folder.start(info, lines)
+        folder.start(info, lines, sheet)
         summary = folder.store_results(info, outcomes)
         folder.finish(info, summary.model_copy(update={"notes": (_NOTE,)}))
 
@@ -244,6 +248,7 @@ def _traits(family: list[Outcome]) -> frozenset[Trait]:
 class Hunter:
     budget: int
     search: Search
+    sheet: FactSheet | None
 
     def hunt(
         self,
@@ -253,9 +258,10 @@ class Hunter:
     ) -> list[Outcome]:
         progress.say(f"Hunting near the failures, with up to {self.budget:,} calls.")
         self.search.learn(run)
-        asked = (
-            outcome for round_ in self.search.rounds(self.budget, examine) for outcome in round_
+        rounds = self.search.rounds(
+            self.budget, lambda cases: examine([case.with_sheet(self.sheet) for case in cases])
         )
+        asked = ((x.with_sheet(self.sheet), result) for round_ in rounds for x, result in round_)
         return list(progress.over(asked, "Hunt", self.budget))
 
 
@@ -284,4 +290,5 @@ def hunter_for(
     sampler = Sampler(prolog, world, hunting.rules, spec)
     sampler.avoid(selection.cases())
     random = Random(f"hunt {seed}")
-    return Hunter(hunting.calls, Search(Vicinity(sampler, world, random), random))
+    search = Search(Vicinity(sampler, world, random), random)
+    return Hunter(hunting.calls, search, sheet_of(world) if selection.sheet else None)

@@ -12,7 +12,7 @@ from factmorph.oracles.reasons import ReasonChecker
 from factmorph.records.cases import Case
 from factmorph.records.runs import RunInfo
 from factmorph.records.summaries import Summary
-from factmorph.records.verdicts import Verdict
+from factmorph.records.verdicts import REFUTED, Verdict
 from factmorph.runs.examiner import Examiner, is_failure
 from factmorph.runs.folder import Outcome
 from factmorph.runs.hunts import Hunter, store_hunt
@@ -85,7 +85,7 @@ def diagnosed(outcomes: Iterable[Outcome], diagnoser: Diagnoser) -> Iterator[Out
 def _is_worth_asking(outcome: Outcome) -> bool:
     """A failure whose facts were not retrieved has its cause already."""
     case, result = outcome
-    if not is_failure(result):
+    if not is_failure(result) or result.step == REFUTED:  # Its answer is not what failed.
         return False
     check = None if result.contexts is None else check_retrieval(case, result.contexts)
     return check is None or check.outcome != "not_retrieved"

@@ -11,7 +11,7 @@ from factmorph.records.forms import FORMS, Form
 from factmorph.records.gates import CaseNote
 from factmorph.records.rates import Difference
 from factmorph.records.results import Result
-from factmorph.records.verdicts import COUNTED, MERIT, SCORED, Label
+from factmorph.records.verdicts import COUNTED, MERIT, REFUTED, SCORED, Label
 from factmorph.runs.folder import Outcome
 from factmorph.runs.summary import slices_of
 from factmorph.stats import difference
@@ -44,6 +44,8 @@ class JudgedCase(NamedTuple):
     """A digest of each undecided reply."""
     setting: str = ""
     """A digest of what is sent besides the question, such as a history. Empty for most."""
+    is_refuted: bool = False
+    """Whether a reply is `hallucinated` only for a statement beside its answer."""
 
     @property
     def relations(self) -> set[str]:
@@ -158,6 +160,7 @@ def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
             unanswerable=case.unanswerable is not None,
             undecided=tuple(reply_digest(result) for result in results if result.is_undecided),
             setting=case.setting_digest,
+            is_refuted=any(result.step == REFUTED for result in results),
         )
 
 

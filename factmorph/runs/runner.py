@@ -54,7 +54,7 @@ class Runner:
         with closing(replies), self._progress.counting("Replies", plan.total, plan.kept) as advance:
             first = self._trial(replies)
             begin = folder.resume if plan.kept else folder.start
-            begin(self._info, self._selection.json_lines())
+            begin(self._info, self._selection.json_lines(), self._selection.sheet)
             for slot, reply in chain(first, replies):
                 case, elapsed = in_flight.pop(slot), time.monotonic() - clock_start
                 verdict = verdict_by_rules(case, reply)

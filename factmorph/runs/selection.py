@@ -13,6 +13,7 @@ from typing import IO, NamedTuple
 from factmorph.errors import InvalidInput
 from factmorph.harness.journal import storing
 from factmorph.records.cases import Case
+from factmorph.records.refutations import FactSheet, merged
 from factmorph.records.runs import Shard, SuiteInfo
 
 
@@ -28,12 +29,14 @@ class Selection:
     info: SuiteInfo
     _scratch: IO[bytes]
     _offsets: dict[str, int]
+    sheet: FactSheet | None
 
     def qids(self) -> Iterable[str]:
         return self._offsets.keys()
 
     def case(self, qid: str) -> Case:
-        return Case.model_validate_json(_read(self._scratch, self._offsets[qid]))
+        line = _read(self._scratch, self._offsets[qid])
+        return Case.model_validate_json(line).with_sheet(self.sheet)
 
     def cases(self) -> Iterator[Case]:
         return map(self.case, self._offsets)
@@ -71,7 +74,7 @@ def selecting(
     name = source or "The suite"
     with TemporaryFile() as scratch:
         with storing(Path(gettempdir())):
-            everything = _set_aside(cases, scratch, name)
+            everything, sheet = _set_aside(cases, scratch, name)
             scratch.flush()
         families = _named(everything, only, name) if only else list(everything.values())
         if limit is not None:
@@ -91,24 +94,29 @@ def selecting(
             left_out=left_out,
             shard=shard,
             retired=retired,
+            facts=sheet.digest if sheet else None,
         )
-        yield Selection(info, scratch, offsets)
+        yield Selection(info, scratch, offsets, sheet)
 
 
-def _set_aside(cases: Iterable[Case], scratch: IO[bytes], name: str) -> dict[str, list[_Line]]:
+def _set_aside(
+    cases: Iterable[Case], scratch: IO[bytes], name: str
+) -> tuple[dict[str, list[_Line]], FactSheet | None]:
     families: dict[str, list[_Line]] = {}
     qids: set[str] = set()
+    sheets: dict[FactSheet | None, None] = {}
     for case in cases:
         if case.qid in qids:
             raise InvalidInput(
                 f"{name} has two cases with the qid {case.qid} ({case.question!r}). Keep one."
             )
         qids.add(case.qid)
+        sheets[case.sheet] = None
         families.setdefault(case.family, []).append(_Line(case.qid, scratch.tell()))
         scratch.write(json_line(case))
     if not families:
         raise InvalidInput(f"{name} holds no cases. `factmorph generate` writes some.")
-    return families
+    return families, merged(sheets)
 
 
 def _read(scratch: IO[bytes], offset: int) -> bytes:

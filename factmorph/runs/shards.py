@@ -8,7 +8,7 @@ from itertools import chain
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.records.estimates import OracleInfo
 from factmorph.records.runs import RunInfo, Shard
-from factmorph.runs.folder import SUITE, Run, require_finished
+from factmorph.runs.folder import SUITE, Run, require_finished, sheet_in
 from factmorph.runs.plan import changes_in_words
 from factmorph.runs.selection import json_line
 from factmorph.runs.writer import RunFiles, RunWriter
@@ -17,7 +17,8 @@ from factmorph.runs.writer import RunFiles, RunWriter
 def merge_into(folder: RunWriter, shards: Sequence[Run]) -> Run:
     """`shards` are as `in_order` gives them."""
     info = _merged_info(shards)
-    folder.start(info, (json_line(case) for shard in shards for case in shard.cases()))
+    lines = (json_line(case) for shard in shards for case in shard.cases())
+    folder.start(info, lines, sheet_in(shards[0].path, info))
     for shard in shards:
         with closing(RunFiles(shard.path)) as files:
             for follow_up in files.follow_ups:
@@ -120,6 +121,8 @@ def _changes(first: Run, other: Run) -> list[str]:
     changes = changes_in_words(first.info.settings, settings)
     if first.info.suite.digest != other.info.suite.digest:
         changes.append("other cases")
+    elif first.info.suite.facts != other.info.suite.facts:
+        changes.append("other facts")
     if _shard_of(first).of != _shard_of(other).of:
         changes.append(f"{_shard_of(first).of} shards, not {_shard_of(other).of}")
     return changes

@@ -13,6 +13,7 @@ from factmorph.harness.journal import Journal, ReplyJournal, discard, storing
 from factmorph.locks import locked
 from factmorph.oracles.diagnosis.retrieval import with_retrieval
 from factmorph.records.base import Record
+from factmorph.records.refutations import FactSheet
 from factmorph.records.results import Result
 from factmorph.records.runs import RunInfo
 from factmorph.records.summaries import Summary
@@ -42,6 +43,7 @@ from factmorph.runs.folder import (
 from factmorph.runs.summary import summarise
 from factmorph.runs.support import with_support
 from factmorph.settings.asking import DEFAULT_TEMPLATE
+from factmorph.suites.sheets import sheet_path, write_sheet
 
 _LOCK = ".lock"
 
@@ -76,7 +78,7 @@ class RunWriter(RunFiles):
             with self._replacing(SUPERSEDED) as file:
                 file.write(b"An attempt to replace this run failed, so the gate refuses it.\n")
 
-    def start(self, info: RunInfo, suite: Iterable[bytes]) -> None:
+    def start(self, info: RunInfo, suite: Iterable[bytes], sheet: FactSheet | None) -> None:
         """Put a new run in the place of any old one. Files that are not the run's own stay."""
         self.close()
         with storing(self.path):
@@ -84,13 +86,15 @@ class RunWriter(RunFiles):
                 (self.path / name).unlink(missing_ok=True)
         discard_hunt(self.path)
         discard_scores(self.path / SCORES)
-        self.resume(info, suite)
+        self.resume(info, suite, sheet)
 
-    def resume(self, info: RunInfo, suite: Iterable[bytes]) -> None:
+    def resume(self, info: RunInfo, suite: Iterable[bytes], sheet: FactSheet | None) -> None:
         self._reopen(info)
         discard(self.path / SUPERSEDED)
         with self._replacing(SUITE) as file:
             file.writelines(suite)
+        with storing(self.path):
+            write_sheet(self.path / SUITE, sheet)
         # The flags that replay a case take these as files.
         prompts = {SYSTEM: info.settings.system, TEMPLATE: info.settings.prompt_template}
         for name, text in prompts.items():
@@ -175,7 +179,7 @@ def discard_hunt(run: Path) -> None:
         (run / HUNT).unlink(missing_ok=True)
         if (folder / INFO).is_file():
             own = (REGRESSIONS, SUMMARY, RESULTS, FOLLOW_UPS, SUITE, SYSTEM, TEMPLATE, _LOCK, INFO)
-            for name in own:
+            for name in (*(sheet_path(Path(x)).name for x in (REGRESSIONS, SUITE)), *own):
                 (folder / name).unlink(missing_ok=True)
             with suppress(OSError):
                 folder.rmdir()

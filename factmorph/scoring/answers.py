@@ -84,7 +84,7 @@ def store_run(
             settings=settings,
             reader=Reader().settings,
         )
-        run.start(info, selection.json_lines())
+        run.start(info, selection.json_lines(), selection.sheet)
         # The selection has put the cases of each family together.
         summary = run.store_results(info, (by_qid[qid] for qid in selection.qids()))
         return run.finish(info, summary.model_copy(update={"notes": notes}))

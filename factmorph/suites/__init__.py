@@ -15,6 +15,7 @@ from factmorph.errors import InvalidInput, first_problem
 from factmorph.files import write_lines
 from factmorph.records.base import short_hash
 from factmorph.records.cases import SUITE_FORMAT, Case
+from factmorph.records.refutations import merged
 from factmorph.records.replies import Reply
 from factmorph.settings.jobs import SuiteReading
 from factmorph.suites.choices import as_listed_choice
@@ -24,6 +25,7 @@ from factmorph.suites.key_column import with_one_key_column
 from factmorph.suites.keys import Keys
 from factmorph.suites.layouts import Columns, Questions
 from factmorph.suites.logged import logged_reply
+from factmorph.suites.sheets import read_sheet, write_sheet
 from factmorph.tables import is_json
 from factmorph.tables.repeats import FirstSeen
 from factmorph.tables.rows import Row
@@ -86,7 +88,7 @@ def _cases(
     in_dispute = cache(lambda: _in_dispute(_case(x, keys, placeholders, keyless) for x in again()))
     # Nobody wants to edit what a tool or a paper gave them for the sake of a few slips in it.
     left_out: dict[str, list[Entry]] = {_NO_KEY: [], _IN_DISPUTE: []}
-    first = None
+    first, sheet = None, read_sheet(path)
     with closing(FirstSeen()) as answers:
         for row in map(_plain, read_entries(path, layout, encoding)):
             if row.tool.name and not (keyless or has_key(row)):
@@ -99,7 +101,7 @@ def _cases(
             if not _is_in_our_format(row):
                 refuse_contradiction(row, case, answers)
             first = first or row
-            yield row, case
+            yield row, case.with_sheet(sheet)
     notes = [_left_out(rows, why) for why, rows in left_out.items() if rows]
     if not first:
         raise InvalidInput(
@@ -151,7 +153,9 @@ def _in_dispute(cases: Iterable[Case]) -> set[str]:
 def write_suite(path: Path, cases: Iterable[Case]) -> None:
     if not is_json(path):
         raise InvalidInput(f"A suite is written as JSON Lines. Name it .jsonl, not {path.name}.")
+    cases = list(cases)
     write_lines(path, (case.model_dump_json(exclude_none=True) for case in cases))
+    write_sheet(path, merged(case.sheet for case in cases))
 
 
 def sidecar_of(suite: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
@@ -10,7 +11,7 @@ from pathlib import Path
 from factmorph.facts.sources.cells import is_placeholder
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.statements import bare_date, id_in
-from factmorph.records.facts import UNKNOWN, Entity, Fact
+from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact, Origin
 from factmorph.tables import read_table
 from factmorph.tables.repeats import FirstSeen
 from factmorph.tables.rows import Header, Layout, NoHeader, Row
@@ -50,9 +51,10 @@ _NO_DATE = {"-", "–", "—", "n/a", "na", "nan", "nat", "null", "none"}
 _STILL_TRUE = re.compile(r"present|now|current|today|ongoing|9999(-12-31.*)?")
 
 
-def read_fact_table(path: Path, options: ReadOptions) -> Iterator[Fact | Entity]:
+def read_fact_table(path: Path, options: ReadOptions) -> Iterator[Fact | Entity | Origin]:
     resolve = lru_cache(maxsize=4096)(options.catalogue.resolve)
     header, ignored = None, set[str]()
+    rows: dict[str, dict[str, int]] = defaultdict(dict)
     with closing(FirstSeen()) as labels:
         for row in read_table(
             path, (_FACTS, _ENTITIES), encoding=options.encoding, sheets=options.sheet
@@ -69,6 +71,10 @@ def read_fact_table(path: Path, options: ReadOptions) -> Iterator[Fact | Entity]
                 fact = _fact(row, relation, known_as in options.date_relations, options)
                 yield fact
                 yield from _labels_beside(fact, row)
+                if options.wide and not (fact.end or WIKIDATA_ID.fullmatch(fact.subject)):
+                    rows[relation].setdefault(fact.subject, row.number)
+    row_word = header.where.rpartition(", ")[2] if header else ""
+    yield from (Origin(name, path.name, "", row_word, found) for name, found in rows.items())
 
 
 def is_wide(path: Path, options: ReadOptions) -> bool:

@@ -9,6 +9,7 @@ from factmorph.facts.sources.agreement import Cells
 from factmorph.facts.sources.grids import Table
 from factmorph.facts.sources.keys import Title
 from factmorph.facts.sources.options import ReadOptions
+from factmorph.facts.sources.origins import origins_in
 from factmorph.facts.sources.parts import Arrows, Part, parts_from
 from factmorph.facts.sources.references import SUPERIORS
 from factmorph.facts.sources.wide_tables import records_of
@@ -158,6 +159,7 @@ def _records(part: Part, things: _Things, cells: Cells | None) -> Iterator[Sourc
             table=table, kind=kind, subjects=subjects, entities=entities, values=values
         )
     )
+    yield from origins_in(listing, subjects, part.links, part.keyed.table.headings)
     for name, (target, column) in part.links.items():
         yield Column(name, kind)
         ids = settled(name, [tuple(things.id_of(target, x) for x in cell) for cell in column])

@@ -15,7 +15,7 @@ from factmorph.facts.world.defaults import Catalogued, catalogued, date_labels, 
 from factmorph.facts.world.likeness import KnownNames
 from factmorph.facts.world.screening import match_exclusions, screen
 from factmorph.records.cases import Triple
-from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact
+from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact, Origin
 from factmorph.text.dates import year_of
 
 
@@ -47,6 +47,7 @@ class World:
     """The classes that the user's own things are instances of, with their sizes."""
     own_cells: Callable[[], dict[Cell, str]]
     unmatched_exclusions: tuple[Triple, ...]
+    origins: tuple[Origin, ...] = ()
     _values: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
     def label(self, id_: str) -> str:
@@ -127,6 +128,7 @@ def build_world(base: FactBase, catalogue: Catalogue, exclude: Iterable[Fact] = 
         own_kinds=classifier.own_kinds,
         own_cells=partial(own_cells, facts, pool, found.two_steps),
         unmatched_exclusions=exclusions.unmatched,
+        origins=base.origins,
     )
 
 

@@ -1,0 +1,165 @@
+"""Which attribute a name in a clause is the value of, such as a supplier or a country."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, takewhile
+
+from factmorph.oracles.refutation.index import Attribute
+from factmorph.oracles.refutation.mentions import Mention, things_of
+from factmorph.oracles.refutation.statements import Spot, Statement
+from factmorph.reader.vocabulary import NATIONALITIES
+from factmorph.reader.words import NAME_PARTICLES
+
+_DONE_ONCE = re.compile(r"(?:ed|made|built|born) (?:by|in)$")
+
+
+def statements_of_name(spot: Spot) -> Iterator[Statement]:
+    name = spot.mention.name
+    if not name or spot.follows("negations", "others"):
+        return
+    called = [x for x in name.values if _is_value_here(spot, x)]
+    if not spot.is_asserted(may_be_past=any(_DONE_ONCE.search(x.column.name) for x in called)):
+        return
+    # Singapore is a city and a country, and true if it is either.
+    is_place = any(x.concept.place for x in called)
+    alike = [x for x in name.values if x in called or (is_place and x.concept.place)]
+    yield from spot.states(alike, [text for x in alike for text in name.values[x]])
+    yield from _made(spot)
+
+
+def _is_value_here(spot: Spot, attribute: Attribute) -> bool:
+    concept, lead, noun = attribute.concept, spot.lead, spot.near(1)
+    if attribute in noun.calls("after") and noun.follows_closely:
+        # "In our Seafood section", but not "browse our Seafood section".
+        ties = any(x.key in concept.prepositions or x.cue or x.is_copula for x in lead[-3:])
+        is_placed = ties and all(x.is_known for x in lead[-5:]) and not spot.follows("sidelines")
+        return is_placed or bool(concept.place and noun.word.key in ("based", "made"))
+    if concept.place and spot.mention.word.key in NATIONALITIES:
+        is_of_firm = _is_firm(noun) or (noun.is_known and _is_firm(spot.near(2)))
+        return concept.name == "country" and is_of_firm and noun.follows_closely
+    if noun.is_unknown_noun and noun.follows_closely:
+        return False
+    for each in reversed(lead):
+        if attribute in each.calls("before"):
+            return not spot.is_qualified(each)
+        if not each.is_known or each.is_value or (each.name and attribute in each.name.values):
+            break
+        if each.key in ("near", "outside", "to", "with", "like") or each.is_in("sidelines"):
+            break
+    if concept.makes and all(x.is_in("joints", "neutral") for x in lead):
+        return _is_said_to_make(spot, attribute)
+    if len(spot.clause.mentions) == 1:
+        return _is_aside_on(spot, attribute)
+    return _follows_preposition(spot, attribute)
+
+
+def _is_said_to_make(spot: Spot, attribute: Attribute) -> bool:
+    """As in "Tokyo Traders supplies it", or "Tokyo Traders is the supplier"."""
+    rest = spot.rest[:4]
+    makes = any(attribute in x.calls("makes") for x in rest)
+    is_called = spot.near(1).is_copula and any(attribute in x.calls("before") for x in rest)
+    return is_called or (makes and any(x.key in ("it", "this", "them") for x in rest))
+
+
+def _is_firm(mention: Mention) -> bool:
+    values = mention.name.values if mention.name else ()
+    return mention.is_in("firms") or any(
+        x.concept.makes for x in (*mention.calls("before"), *values)
+    )
+
+
+def _is_aside_on(spot: Spot, attribute: Attribute) -> bool:
+    """As in "Chai (Beverages)" and "Exotic Liquids, London, UK"."""
+    if not spot.clause.earlier:
+        return False
+    last, gap = spot.clause.earlier.mentions[-1], spot.mention.word.gap.strip()
+    if attribute.concept.place == "countries" and last.is_place and gap == ",":
+        return not spot.clause.earlier.doubts & {"foreign"} and _is_about_a_firm(spot)
+    is_own = any(thing.table == attribute.table for thing in last.things)
+    return is_own and ("(" in gap or bool(attribute.concept.place))
+
+
+def _is_about_a_firm(spot: Spot) -> bool:
+    clause = spot.clause.earlier
+    around = (clause, clause and clause.earlier)
+    return any(_is_firm(x) or x.word.key == "based" for y in around if y for x in y.mentions)
+
+
+def _follows_preposition(spot: Spot, attribute: Attribute) -> bool:
+    concept = attribute.concept
+
+    def is_tie(mention: Mention) -> bool:
+        return mention.last.key in concept.prepositions or (
+            mention.is_copula and "is" in concept.prepositions
+        )
+
+    def is_filler(mention: Mention) -> bool:
+        return not is_tie(mention) and (mention.is_in("neutral", "firms") or mention.key == "at")
+
+    backwards = list(dropwhile(is_filler, reversed(spot.lead)))
+    if not backwards or not is_tie(backwards[0]):
+        return False
+    if concept.place:
+        earlier = spot.clause.earlier
+        is_continued = earlier and all(
+            x.is_in("relatives", "copulas", "neutral") for x in backwards[1:]
+        )
+        near = [*backwards[1:], *(earlier.mentions[-1:] if earlier and is_continued else ())]
+        known = takewhile(lambda x: x.is_known, near)
+        return any(_is_firm(x) or x.key == "they" or _has(x, attribute) for x in known)
+    if concept.makes:
+        return True
+    is_capitalised = not spot.mention.word.text.islower() or "is" in concept.prepositions
+    return is_capitalised and all(x.is_known for x in spot.lead)
+
+
+def _has(mention: Mention, attribute: Attribute) -> bool:
+    return any(thing.table == attribute.table for thing in mention.things)
+
+
+def _made(spot: Spot) -> Iterator[Statement]:
+    """As in "Exotic Liquids also supplies Tofu", where the value comes first."""
+    clause, index = spot.clause, spot.index
+    for verb in spot.lead[-3:]:
+        for attribute in verb.calls("makes"):
+            subject = clause.mentions[: clause.mentions.index(verb)]
+            firms = things_of(subject)
+            if not firms and any(x.key in ("who", "which", "they") or _is_firm(x) for x in subject):
+                firms = [*clause.about, *(x for each in clause.about for x in index.linked(each))]
+            labels = [index.label(x) for x in firms if x.table == attribute.links_to]
+            things = [x for x in spot.mention.things if x.table == attribute.table]
+            if labels and things:
+                yield Statement(clause, spot.mention, [attribute], things, labels)
+
+
+def statements_of_unknown_name(spot: Spot) -> Iterator[Statement]:
+    """As in "it is supplied by Acme Foods", a firm that the facts lack."""
+    cue = spot.mention
+    attributes = [x for x in cue.calls("before") if x.concept.is_open and x.kind == "text"]
+    rest = list(
+        dropwhile(
+            lambda x: (
+                x.is_copula
+                or x.key in ("there", "our")
+                or (x.things and x.word.gap == " " and spot.near(1).key in ("of", "for"))
+            ),
+            spot.rest,
+        )
+    )
+    run = _name_at_start(rest)
+    if not (attributes and run) or all(x.is_known for x in run):
+        return
+    is_tied = len(rest) < len(spot.rest) or cue.last.key in ("by", "to", "for", "from")
+    if not (is_tied or ":" in run[0].word.gap) or run[0].word.key in NATIONALITIES:
+        return
+    if spot.is_asserted() and not spot.clause.has("negations") and not spot.is_qualified(cue):
+        value = Mention([word for x in run for word in x.words], run[0].start, run[-1].end)
+        text = spot.clause.sentence.text[value.start : value.end]
+        for found in spot.states(attributes, [text], is_loose=True):
+            yield found._replace(value=value)
+
+
+def _name_at_start(mentions: Sequence[Mention]) -> list[Mention]:
+    """A run of capitalised words, if it has two, since one may be a town."""
+    run = list(takewhile(lambda x: x.word.is_proper or x.key in NAME_PARTICLES - {"of"}, mentions))
+    return run if len(run) > 1 and run[0].word.is_proper else []

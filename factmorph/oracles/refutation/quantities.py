@@ -1,0 +1,217 @@
+"""Which attribute a number or a date in a clause is the value of."""
+
+import re
+from collections.abc import Iterator
+
+from factmorph.oracles.refutation.amounts import pack_noun
+from factmorph.oracles.refutation.index import Attribute
+from factmorph.oracles.refutation.mentions import Mention
+from factmorph.oracles.refutation.statements import REACH, Spot, Statement
+from factmorph.oracles.refutation.vocabulary import classes_of, stems_of
+from factmorph.text.amounts import Amount
+from factmorph.text.units import UNIT, units_spelt
+
+_OPENS_A_RANGE = re.compile(
+    rf"(?:-| to | or )(?:[$€£]\d|\d[\d.]*+(?! ?(?!in )(?:{UNIT})))|\+"
+    r"|(?: \w+)? (?:(?:or|and) (?:more|less|fewer|up|over)|(?:more|less|fewer) than)\b"
+)
+_CLOSES_A_RANGE = re.compile(r"\d(?:-| to | or )$")
+_NO_BOUNDS = (["down", "to"], ["set", "to"], ["close", "to"], ["come", "to"], ["comes", "to"])
+
+
+def statements_of_quantity(spot: Spot) -> Iterator[Statement]:
+    mention = spot.mention
+    if mention.date or mention.is_year:
+        dated = [x for x in _called_before(spot)[0] if x.kind == "date"]
+        is_exact = not (spot.follows("negations") or spot.near(-1).key in ("before", "after"))
+        if dated and is_exact and spot.is_asserted(may_be_past=True):
+            yield from spot.states(dated, [mention.date or mention.word.key])
+    if not (amount := mention.amount) or _is_in_a_range(spot, amount):
+        return
+    if threshold := _threshold(spot, amount):
+        yield from spot.states(threshold)
+    elif _is_plain_fact(spot):
+        if packed := list(_packed(spot, amount)):
+            yield from packed
+            return
+        attributes, is_loose = _attributes(spot, amount)
+        if not any(x.is_price for x in attributes) or _is_listed_price(spot, amount):
+            yield from spot.states(attributes, is_loose=is_loose)
+
+
+def _is_in_a_range(spot: Spot, amount: Amount) -> bool:
+    text, mention = spot.clause.sentence.text, spot.mention
+    closes = _CLOSES_A_RANGE.search(text, 0, mention.start)
+    is_in_pack = closes and closes[0].endswith("-") and amount.units and not amount.is_price
+    return bool(_OPENS_A_RANGE.match(text, mention.end) or (closes and not is_in_pack))
+
+
+def _is_plain_fact(spot: Spot) -> bool:
+    """Not a bound, a change, a sum, or what would be."""
+    after = spot.near(2) if spot.near(1).is_in("packs") else spot.near(1)
+    is_bound = spot.near(-1).is_in("bounds") and [spot.near(-2).key, "to"] not in _NO_BOUNDS
+    is_more = after.key == "more" and not any(x.cue for x in spot.rest)
+    is_unreal = any(x.is_in("unreal", "past") for x in spot.rest[:2])
+    return (
+        spot.is_asserted()
+        and "amount" not in spot.clause.doubts
+        and not (is_bound or is_more or is_unreal or after.is_in("after_bounds"))
+        and not any(x.is_in("negations", "sums", "others") and not x.is_known for x in spot.lead)
+        and not spot.follows("negations", "others")
+    )
+
+
+def _threshold(spot: Spot, amount: Amount) -> list[Attribute]:
+    """As in "we reorder once stock drops to 10", where a condition or a bound holds the value."""
+    clause = spot.clause
+    if clause.doubts & {"all", "time"} or amount.units or spot.follows("unreal", "negations"):
+        return []
+    stems = {word.stem for each in spot.before[-4:] for word in each.words}
+    around = (clause.earlier, clause, clause.later) if "condition" in clause.doubts else (clause,)
+    called = (x for near in around if near for each in near.mentions for x in each.calls("before"))
+    found = [x for x in dict.fromkeys(called) if x.concept.triggers & stems]
+    # Not so "it has dropped to 3, below the reorder level".
+    return found if "condition" in clause.doubts or found == _called_before(spot)[0] else []
+
+
+def _fits(attribute: Attribute, amount: Amount) -> bool:
+    if attribute.kind != "amount":
+        return False
+    if not amount.units:
+        return not attribute.dimensions or attribute.is_price
+    is_alike = any(unit.dimension in attribute.dimensions for unit in amount.units)
+    return is_alike or (amount.is_price and attribute.is_price)
+
+
+def _measures(attributes: list[Attribute]) -> list[Attribute]:
+    return [x for x in attributes if x.kind in ("amount", "date")]
+
+
+def _called_before(spot: Spot) -> tuple[list[Attribute], bool]:
+    """The attributes that the nearest cue before a value calls, and whether it does so loosely."""
+    loose: list[Attribute] = []
+    is_plain = True
+    for each in reversed(spot.before):
+        if each.is_value:
+            return loose, True
+        if called := _measures(each.calls("before")):
+            return ([] if spot.is_qualified(each) else called), False
+        loose = loose or each.calls("loose") * is_plain
+        is_plain = is_plain and each.is_known
+    earlier = spot.clause.earlier
+    if loose or not (earlier and is_plain and all(x.is_known for x in earlier.mentions)):
+        return loose, True
+    # "As for stock, it is 39", and "Chai has 39 in stock and Chang has 17".
+    is_parallel = any(x.things for x in spot.before) and not spot.rest
+    role = "after" if earlier.has_value and is_parallel else "before"
+    called = [x for each in earlier.mentions for x in _measures(each.calls(role))]
+    return called[-1:] * (is_parallel or not earlier.has_value), True
+
+
+def _called_after(spot: Spot) -> list[Attribute]:
+    if spot.near(1).name or spot.near(1).is_in("things"):
+        return []  # "We have 12 products in stock".
+    for offset, each in enumerate(spot.rest[:REACH], 1):
+        if called := each.calls("after"):
+            is_next_label = spot.near(offset + 1).is_value and each.calls("before")
+            return [] if is_next_label else called
+        if each.is_value or not each.is_known:
+            break
+    return []
+
+
+def _attributes(spot: Spot, amount: Amount) -> tuple[list[Attribute], bool]:
+    """Those that the amount may be the value of, and whether that is only loosely said."""
+    if spot.is_narrowed():
+        return [], False
+    if after := [x for x in _called_after(spot) if _fits(x, amount)]:
+        return after, False
+    if _counts_something_else(spot, amount):
+        return [], False
+    before, is_loose = _called_before(spot)
+    is_count = spot.near(1).is_in("packs") and spot.near(1).follows_closely and not amount.units
+    if called := [x for x in before if _fits(x, amount) and not (is_count and x.is_price)]:
+        return called, is_loose
+    return [x for x in _uncalled(spot, amount) if _fits(x, amount)], True
+
+
+def _counts_something_else(spot: Spot, amount: Amount) -> bool:
+    """As in "a $5 fee" or "12 beverages"."""
+    noun = spot.near(1)
+    is_counted = not amount.units and (noun.name or noun.is_in("things", "periods"))
+    is_rate = not amount.units and any(map(units_spelt, amount.per))
+    is_other = is_counted or noun.is_unknown_noun or noun.is_in("services")
+    return is_rate or bool(is_other and noun.follows_closely)
+
+
+def _uncalled(spot: Spot, amount: Amount) -> list[Attribute]:
+    """What a value may be with no cue, as in "Chai is $18" or "it has 39 units"."""
+    lead, everything = spot.lead, spot.index.attributes
+    start = max((at + 1 for at, x in enumerate(lead) if x.things or x.is_value), default=0)
+    between = lead[start:]
+    if any(x.is_price for each in between for x in each.calls("before")):
+        return []  # The cue was part of another name.
+    is_plain = all(x.is_known for x in between)
+    if amount.is_price:
+        is_at = any(x.key in ("at", "for") for x in between[-3:])
+        return everything * (is_plain or is_at)
+    if amount.units:
+        is_bare = all(x.is_in("copulas", "neutral", "pointers") or x.key == "at" for x in between)
+        return everything * is_bare
+    if amount.number.as_tuple().exponent == -2:
+        return [x for x in everything if x.is_price and is_plain]
+    is_held = spot.near(1).word.key == "units" and not any(x.key == "you" for x in between)
+    is_said = any(x.key in ("has", "at", "with", "holds", "shows", "showing") for x in between)
+    return [x for x in everything if x.concept.name == "stock" and is_plain and is_held and is_said]
+
+
+def _is_listed_price(spot: Spot, amount: Amount) -> bool:
+    is_cents = spot.clause.opener.key == "and" and any(x.size != 1 for x in amount.units)
+    is_other = any(x.is_in("services", "sums") and not x.is_verb for x in spot.clause.mentions)
+    is_doubted = "price" in spot.clause.doubts or is_cents or is_other
+    return not is_doubted and all(map(_is_plain_rate, amount.per))
+
+
+def _is_plain_rate(per: str) -> bool:
+    """Per box, user or month, but not per kilo or per cup."""
+    lists = {name for stem in stems_of(per) for name in classes_of(stem, stem)}
+    is_period = any(x.dimension == "months" for x in units_spelt(per))
+    return is_period or not lists.isdisjoint({"packs", "things", "rates", "joints", "neutral"})
+
+
+def _calls_a_pack(mention: Mention, role: str) -> bool:
+    return any(x.kind == "pack" for x in mention.calls(role))
+
+
+def _packed(spot: Spot, amount: Amount) -> Iterator[Statement]:
+    """A number of a pack's description: "a case of 24", "12 oz bottles", "10 x 20"."""
+    packs = [x for x in spot.index.attributes if x.kind == "pack"]
+    after = _called_after(spot)
+    if not packs or amount.is_price or (_measures(after) and not amount.units):
+        return
+    clause, noun = spot.clause, spot.near(1)
+    # "10 boxes with 20 bags" is one description.
+    goes_on = clause.earlier and all(x.key in ("with", "each") or x.is_value for x in spot.before)
+    earlier = clause.earlier.mentions if clause.earlier and goes_on else []
+    cues = [x for x in (*earlier, *spot.before) if x.calls("before")]
+    is_called = (bool(cues) and _calls_a_pack(cues[-1], "before")) or not {*packs}.isdisjoint(after)
+    if amount.units:
+        is_beside = any(spot.near(x).is_in("packs") for x in (-2, -1, 1))
+        if is_called or is_beside or spot.near(-1).key == "x":
+            yield from spot.states(packs)
+        return
+    size = spot.near(3) if spot.near(2).last.key == "of" else spot.near(1)
+    size = spot.near(2) if _calls_a_pack(noun, "before") else size
+    is_sized = size.key == "x" or bool(
+        size.amount and size.amount.units and not size.amount.is_price
+    )
+    counted = pack_noun(noun.word.stem) if noun.follows_closely and not noun.is_value else ""
+    is_bought = spot.near(-1).key == "for" and any(x.is_price for x in spot.before)
+    if is_sized or spot.near(-1).key == "x" or (counted == "pack" and noun.word.gap == "-"):
+        yield from spot.states(packs, is_loose=not is_called)
+    elif is_called and spot.near(-1).last.key == "of" and not noun.is_unknown_noun:
+        yield from spot.states(packs, noun=counted * noun.is_in("packs"))
+    elif (is_called or is_bought) and (counted or after):
+        yield from spot.states(
+            packs, noun="" if after and noun.cue else counted, is_loose=is_bought
+        )

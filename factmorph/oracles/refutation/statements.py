@@ -1,0 +1,142 @@
+"""A value in a clause, and the things that it may be said of."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from factmorph.oracles.refutation.clauses import Clause
+from factmorph.oracles.refutation.index import Attribute, FactIndex, Thing
+from factmorph.oracles.refutation.mentions import NOTHING, Mention, things_of
+from factmorph.reader.vocabulary import PREPOSITIONS
+
+REACH = 6
+"""How many words may stand between a value and what ties it."""
+
+_NOT_YET = re.compile(
+    r"""(?:\bwill|'ll|'d|(?:going|about|set)\ to)\ (?:\w+\ )?(?:be|have|go|leave|hold)\b
+        (?!\ (?:glad|happy|pleased|delighted|able|paying|looking))
+    | \b(?:ris(?:e|es|ing)|(?:in|de)creas\w+|jump\w*|climb\w*|go(?:es|ing)?\ up|leav(?:es?|ing))\b
+    | \b(?:bring|tak|push)\w*\ (?:\w+\ ){1,3}to\ \W?$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Statement(NamedTuple):
+    clause: Clause
+    value: Mention
+    attributes: Sequence[Attribute]
+    """Those that it may be about. It is false only if it is false of each, and of each thing."""
+    things: Sequence[Thing]
+    texts: Sequence[str] = ()
+    """The value, unless that is the mention's amount."""
+    is_loose: bool = False
+    """No word ties the number to the attribute beyond doubt, or the name is not in the facts."""
+    noun: str = ""
+    """What is counted in a pack."""
+
+
+@dataclass
+class Spot:
+    """One mention of a clause, with the words around it."""
+
+    clause: Clause
+    at: int
+    index: FactIndex
+
+    @property
+    def mention(self) -> Mention:
+        return self.clause.mentions[self.at]
+
+    def near(self, offset: int) -> Mention:
+        place = self.at + offset
+        return self.clause.mentions[place] if 0 <= place < len(self.clause.mentions) else NOTHING
+
+    @property
+    def before(self) -> list[Mention]:
+        return self.clause.mentions[: self.at]
+
+    @property
+    def rest(self) -> list[Mention]:
+        return self.clause.mentions[self.at + 1 :]
+
+    @cached_property
+    def lead(self) -> list[Mention]:
+        """What stands before it, less "you might like" or "don't forget"."""
+        framing = [at for at, each in enumerate(self.before) if each.is_in("suggestions")]
+        return self.before[framing[-1] + 1 :] if framing else self.before
+
+    def follows(self, *lists: str) -> bool:
+        return any(each.is_in(*lists) for each in self.lead)
+
+    def is_asserted(self, *, may_be_past: bool = False) -> bool:
+        """Whether it is given as a plain fact of the present."""
+        doubts, text = self.clause.doubts, self.clause.sentence.text
+        if doubts & {"all", "condition"} or self.follows("unreal"):
+            return False
+        if _NOT_YET.search(text[self.clause.opener.start : self.mention.start]):
+            return False
+        return may_be_past or not ("time" in doubts or self.follows("past"))
+
+    def is_narrowed(self) -> bool:
+        """Whether a phrase after it ties it to a place, time or group: "9 left in Leeds"."""
+        rest = self.rest
+        for at, each in enumerate(rest):
+            if each.is_in("restricting") or (each.key == "of" and at == 0):
+                phrase = rest[at + 1 : at + 4]
+                if any(x.is_in("services", "other_things", "sums", "periods") for x in phrase):
+                    return True
+                if any(not x.is_known or x.is_place for x in phrase[:2]):
+                    return True
+        return False
+
+    def is_qualified(self, cue: Mention) -> bool:
+        """Whether a cue is part of another attribute's name, as in "shipping weight"."""
+        before = self.near(self.clause.mentions.index(cue) - self.at - 1)
+        is_noun = not (cue.is_in("speakers") or cue.word.key in PREPOSITIONS)
+        is_other = not before.is_known or before.is_in("services", "other_things")
+        return is_noun and is_other and cue.follows_closely
+
+    def states(
+        self,
+        attributes: Sequence[Attribute],
+        texts: Sequence[str] = (),
+        *,
+        is_loose: bool = False,
+        noun: str = "",
+    ) -> Iterator[Statement]:
+        things = [*dict.fromkeys(x for attribute in attributes for x in self._holders(attribute))]
+        if things:
+            yield Statement(self.clause, self.mention, attributes, things, texts, is_loose, noun)
+
+    def _holders(self, attribute: Attribute) -> list[Thing]:
+        """The things that the value may be of. A product's supplier has a country."""
+        clause = self.clause
+
+        def own(things: Sequence[Thing]) -> list[Thing]:
+            return [thing for thing in things if thing.table == attribute.table]
+
+        def reached(things: Sequence[Thing]) -> list[Thing]:
+            return own([other for thing in things for other in self.index.linked(thing)])
+
+        if "foreign" in clause.doubts:
+            return []
+        before, after = things_of(reversed(self.before)), things_of(self.rest[:REACH])
+        is_pointed = any(each.is_in("pointers") for each in self.before)
+        about = [x for x in own(clause.about) if x not in self.mention.things]
+        if named := own(before) + own(after):
+            is_open = "beside" in clause.doubts or (is_pointed and not own(before))
+            return named + about * is_open
+        if "unnamed all" in clause.doubts or (
+            attribute.is_price and "unnamed price" in clause.doubts
+        ):
+            return []
+        if through := reached(before + after):
+            return through
+        if things_of(clause.subject) and attribute.kind != "text" and not is_pointed:
+            return []  # "Beverages start at $4.50".
+        # A firm that this sentence names is the one that is meant, whoever supplies the product.
+        if clause.earlier and (firms := own(things_of(clause.earlier.mentions[-1:]))):
+            return firms + about * (not self.index.is_linked_to(attribute.table) and is_pointed)
+        return reached(clause.about) + about

@@ -1,0 +1,163 @@
+"""Whether the facts leave room for a statement to be true."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from factmorph.oracles.refutation.amounts import Pack, in_units_of, is_close, read_pack
+from factmorph.oracles.refutation.index import Attribute, FactIndex, Thing
+from factmorph.oracles.refutation.statements import Statement
+from factmorph.oracles.refutation.vocabulary import PLACES, without
+from factmorph.records.refutations import Cell
+from factmorph.text.amounts import Amount, read_amount
+from factmorph.text.dates import year_of
+
+_FLAGS = {"1": "yes", "0": "no", "yes": "yes", "no": "no"}
+_MONTHS = Decimal(12)
+_ALIKE = 4
+"""The first letters by which two words are one, misspelt or cut short."""
+
+
+def refuting_cell(statement: Statement, index: FactIndex, numbers: Sequence[Amount]) -> Cell | None:
+    """The likeliest cell, if the statement is false of every one that it may be about.
+
+    `numbers` are those around it, from which the writer may have worked out its value.
+    """
+    cells = [(x, each) for x in statement.things for each in statement.attributes if each.values(x)]
+    # Of a thing with an empty cell, anything may be true.
+    if {thing for thing, _ in cells} != set(statement.things):
+        return None
+    others = [x for x in numbers if x is not statement.value.amount]
+    for thing, attribute in cells:
+        row = _Row(statement, thing, attribute, index, others)
+        if any(map(row.allows, attribute.values(thing))):
+            return None
+    return index.cell(*cells[0])
+
+
+class _Row:
+    """A statement beside one thing's cells."""
+
+    def __init__(
+        self,
+        statement: Statement,
+        thing: Thing,
+        attribute: Attribute,
+        index: FactIndex,
+        others: Sequence[Amount],
+    ) -> None:
+        self._statement, self._thing, self._attribute = statement, thing, attribute
+        self._index, self._others = index, others
+        self._counts = [x.number for x in others if not x.units and x.number > 1]
+
+    def allows(self, value: str) -> bool:
+        kind, texts, said = (
+            self._attribute.kind,
+            self._statement.texts,
+            self._statement.value.amount,
+        )
+        if kind == "flag":
+            return value not in _FLAGS or _FLAGS[value] in texts
+        if kind == "date":
+            return not year_of(value) or any(
+                value.startswith(x) or x.startswith(value) for x in texts
+            )
+        if kind == "text":
+            return any(self._is_same_name(text, value) for text in texts)
+        if kind == "pack":
+            return not said or self._may_be_in(said, read_pack(value))
+        if not (true := read_amount(value)):
+            return True
+        if not said:
+            return (true.number > 0) == (texts[0] == "some")
+        return is_close(said, true, is_hedged=self._is_hedged()) or self._is_worked_out(said, true)
+
+    def _is_hedged(self) -> bool:
+        mentions, value = self._statement.clause.mentions, self._statement.value
+        at = mentions.index(value)
+        is_tilde = any(sign in value.word.gap for sign in "~≈")
+        is_or_so = " or so" in self._statement.clause.sentence.text[value.end : value.end + 16]
+        near = mentions[max(at - 2, 0) : at + 2]
+        return is_tilde or is_or_so or any(x.is_in("hedges") for x in near)
+
+    def _is_worked_out(self, said: Amount, true: Amount) -> bool:
+        attribute = self._attribute
+        pieces = {
+            count
+            for other in self._index.attributes
+            if other.kind == "pack"
+            for value in other.values(self._thing)
+            for count in read_pack(value).all_counts
+        }
+        amounts = [
+            (other, amount.number)
+            for other in self._index.attributes
+            if other.kind == "amount" and other is not attribute
+            for amount in filter(None, map(read_amount, other.values(self._thing)))
+        ]
+        scale = attribute.is_price, attribute.dimensions
+        siblings = [x for other, x in amounts if (other.is_price, other.dimensions) == scale]
+        if attribute.is_price:
+            # "Three boxes are $50" is no unit price, whatever the sum comes to.
+            own = {1, *pieces, *(x for _, x in amounts)}
+            counted = (x.amount for x in self._statement.clause.mentions if x.amount)
+            if any(not x.units and x.number not in own and x is not said for x in counted):
+                return True
+            readings = [*siblings, *self._prices(said, true, pieces, [x for _, x in amounts])]
+        else:
+            readings = [*self._quantities(true, pieces, siblings)]
+        is_hedged = self._is_hedged() and attribute.is_price
+        return any(is_close(said, true._replace(number=x), is_hedged=is_hedged) for x in readings)
+
+    def _prices(
+        self, said: Amount, true: Amount, pieces: set[Decimal], amounts: list[Decimal]
+    ) -> Iterator[Decimal]:
+        """For one piece or one seat, for several, for another period, or with another price."""
+        price, is_loose = true.number, self._statement.is_loose
+        if said.per or is_loose:
+            yield from (
+                price / count for count in (*pieces, *amounts * bool(said.per - {"unit"})) if count
+            )
+        if {"mo", "yr"} & (said.per ^ true.per):
+            yield from (price * _MONTHS, price / _MONTHS)
+        yield from (price * count for count in self._counts)
+        for other in (x.number for x in self._others if x.is_price and is_loose):
+            yield from (price + other, abs(price - other))
+
+    def _quantities(
+        self, true: Amount, pieces: set[Decimal], siblings: list[Decimal]
+    ) -> Iterator[Decimal]:
+        """Of several things, or in pieces. Where no cue is firm, also another cell's, or a sum."""
+        yield from (true.number * x for x in (*pieces, *self._counts * true.has_known_unit))
+        if self._statement.is_loose:
+            yield from (*siblings, *pieces - {Decimal(1)})
+        is_sum = self._statement.is_loose or self._statement.clause.has("sums")
+        for term in (*siblings, *self._counts) if is_sum else ():
+            yield from (true.number + term, abs(true.number - term))
+
+    def _may_be_in(self, said: Amount, pack: Pack) -> bool:
+        statement = self._statement
+        # "Two units are 48 bottles", but in "12 x 24" neither number multiplies the pack.
+        times = {Decimal(1), *(x for x in self._counts if x not in pack.counts)}
+        if said.units:
+            measures = [x for x in pack.measures if in_units_of(said, x) is not None]
+            totals = (
+                x._replace(number=x.number * n) for x in measures for n in pack.all_counts | times
+            )
+            return not measures or any(
+                is_close(said, x, is_hedged=self._is_hedged()) for x in totals
+            )
+        if not pack.counts or statement.noun not in ("", "pack", *pack.nouns):
+            return True
+        return said.number in {1, *(count * n for count in pack.all_counts - {1} for n in times)}
+
+    def _is_same_name(self, said: str, value: str) -> bool:
+        """ "Blue" may be "navy blue", and an unknown name a misspelling of the true one."""
+        ours, theirs = self._index.key(value), self._index.key(said)
+        if places := PLACES.get(self._attribute.concept.place):
+            ours, theirs = places.get(ours, ours), places.get(theirs, theirs)
+        if self._statement.is_loose:
+            starts = {word[:_ALIKE] for word in without(ours, "legal_forms")}
+            return any(word[:_ALIKE] in starts for word in theirs)
+        if self._attribute.links_to is not None:
+            return ours == theirs
+        return not ours or set(theirs) <= set(ours) or set(ours) <= set(theirs)
