@@ -112,6 +112,15 @@ def test_a_variant_is_named_by_its_product_and_its_option(asked):
     }
 
 
+@pytest.mark.parametrize("table", [VARIANTS, FLAGS, BY_ID, TRANSPOSED])
+def test_headings_in_snake_case_and_capitals_change_nothing(saved, table):
+    def read(text):
+        return {tuple(map(str.lower, fact)) for fact in facts_of(saved(text))}
+
+    head, _, rows = table.partition("\n")
+    assert read(f"{head.replace(' ', '_')}\n{rows}") == read(table.upper()) == read(table)
+
+
 def test_a_plan_is_named_by_its_product_and_tier(asked):
     assert asked(PLANS).items() >= {
         ("What is the price of Lamp Club Plus?", "19 USD"),

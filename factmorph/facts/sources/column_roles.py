@@ -52,7 +52,7 @@ def role_of(table: Table, at: int) -> str:
     if mostly(lambda cell: cell.lower() in FLAGS):
         return ""
     is_slug = mostly(_SLUG.fullmatch) and (key in ("handle", "key") or _repeats_a_name(table, at))
-    is_slug |= key == "handle" and at == 0 and mostly(str.islower)
+    is_slug |= key == "handle" and at == 0 and mostly(lambda cell: " " not in cell)
     is_code = not vocabulary.MARKUP_WORDS.isdisjoint(re.findall(r"\w+", key))
     # A link that was saved as text leaves only its label, such as "Map" under "Map".
     is_label = key in vocabulary.LINK_LABELS and mostly(lambda x: key_of(x) == key)
@@ -91,7 +91,7 @@ def may_be_thousands(table: Table, values: Sequence[str]) -> bool:
 
 def _is_bookkeeping(key: str, cells: list[str]) -> bool:
     if key == "type":
-        return vocabulary.PRODUCT_TYPES.issuperset(re.findall(r"\w+", " ".join(cells)))
+        return vocabulary.PRODUCT_TYPES.issuperset(re.findall(r"\w+", " ".join(cells).lower()))
     return key in vocabulary.BOOKKEEPING or key.startswith(vocabulary.BOOKKEEPING_OPENINGS)
 
 

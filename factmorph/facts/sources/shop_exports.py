@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from factmorph.facts.catalogue import spelling
 from factmorph.facts.sources.grids import Table, TableRow
 from factmorph.facts.sources.row_names import qualified
 from factmorph.records.facts import UNKNOWN
@@ -80,7 +81,7 @@ class Export(NamedTuple):
 
 def read_export(table: Table) -> Export:
     """Any other table stays as it is, but for headings that were taken over from an export."""
-    keys = [heading.lower() for heading in table.headings]
+    keys = list(map(spelling, table.headings))
     fitting = (x for x in SHOPS if all(any(re.fullmatch(s, k) for k in keys) for s in x.signs))
     if not (shop := next(fitting, None)):
         return Export(_with_plain_headings(table), table.headings)
@@ -199,5 +200,7 @@ def _with_plain_headings(table: Table) -> Table:
 
 
 def _plain(heading: str) -> str:
-    short = re.sub(r"(?i)^variant (?=grams|price|compare|weight$)", "", _METAFIELD.sub("", heading))
-    return _HEADINGS.get(short.lower(), short)
+    short = re.sub(
+        r"(?i)^variant[ _](?=grams|price|compare|weight$)", "", _METAFIELD.sub("", heading)
+    )
+    return _HEADINGS.get(spelling(short), short)
