@@ -208,6 +208,16 @@ def test_a_row_of_words_in_a_comparison_of_plans_is_no_header(read, corner):
     assert table.column(0) == ["Support", "Type", "Help", "Storage"]
 
 
+def test_the_names_need_not_come_first(read):
+    rows = (
+        ",Unit,kg\n,Tents,\n1,Alpha,2\n2,Beta,3\n,Total,5\n,Stoves,\n3,Gamma,1\n4,Average,9\n```\n"
+    )
+    (table,) = read(f"Id,Product,Weight\n{rows}")
+    assert table.headings == ("Id", "Product", "Weight (kg)")
+    assert table.column(1) == ["Alpha", "Beta", "Gamma", "Average"]
+    assert [row.section for row in table.rows] == ["Tents", "Tents", "Stoves", "Stoves"]
+
+
 def test_columns_that_share_a_name_are_left_out():
     grid = [["Race", "Gold", "Time", "Silver", "Time"], ["Sprint", "Ann", "9.9", "Bea", "10.1"]]
     (table,) = tables_in(grid, "page.html")

@@ -130,6 +130,7 @@ def test_the_nearest_word_on_a_number_holds(title, rows, values):
 
 def test_a_column_of_units_is_about_its_own_numbers_only():
     assert last_column("Name;Unit;Length;Width", "Alpha;cm;3;4") == ["4 cm"]
+    assert last_column("Name;Unit;Stock;Net weight", "Alpha;kg;3;4") == ["4 kg"]
     assert last_column("Name;Unit;Staff", "Alpha;Sales;4") == ["4"]
     assert last_column("Name;Currency;Price;Price (USD)", "Alpha;JPY;300;2") == ["2 USD"]
     assert last_column("Name;Currency;Price ($)", "Alpha;THB;300") == ["300 THB"]

@@ -32,6 +32,7 @@ _US_DOLLAR = re.compile(r"\bU\.? ?S\.? ?(?:\$|[Dd]ollars?)")
 _BRACKETS = re.compile(r",? ?[(\[]([^()\[\]]*)[)\]]")
 _NO_UNIT_AFTER = re.compile(rf"(?i)(?:\b(?:{'|'.join(WORDS['before_no_unit'])})\.?|\d|/)$")
 _NO_UNIT_ALONE = re.compile(r"[A-Za-z]|(?i:in|year|month|week|day|hour)")
+_PLAINLY = str.maketrans({"_": " ", "（": " (", "）": ")", "［": " [", "］": "]"})
 _LONGEST = 200
 
 
@@ -122,7 +123,7 @@ def _fitting(measure: Measure, name: str) -> Measure:
 @lru_cache(maxsize=4096)
 def split_measure(heading: str) -> tuple[str, Measure]:
     """A heading without its unit and scale, and those: "Weight (kg)", "revenue_usd_millions"."""
-    text = heading.replace("_", " ")
+    text = heading.translate(_PLAINLY)
     if len(text) > _LONGEST:
         return heading, Measure()
     for found in reversed([*_BRACKETS.finditer(text)]):

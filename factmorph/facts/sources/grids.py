@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -126,7 +127,8 @@ def _tables(sheet: Sheet, title: str = "") -> list[Table]:
     for whole in list(blocks_of(lines, sheet.notes, sheet.source)):
         body, footnotes = row_kinds.without_footnotes(whole.body, sheet.notes)
         if sheet.separator:
-            header = max(reversed(whole.header), key=lambda line: len(line.cells))
+            columns = zip_longest(*(line.cells for line in whole.header), fillvalue="")
+            header = [" ".join(texts_of(column)) for column in columns]
             row_kinds.refuse_shifted_cells(header, body, spaced, sheet.source)
         for block in side_by_side(whole._replace(body=body), sheet.source):
             source = f"{sheet.source}, table {len(tables) + 1}" if tables else sheet.source

@@ -194,14 +194,17 @@ def _has_spans(above: Line, line: Line) -> bool:
 
 
 def _holds_units(line: Line, above: Line) -> bool:
-    first = line.cells[0].lower().strip("()[]:")
-    cells = [pair for pair in list(_pairs(above, line))[1:] if kind_of(pair[1])]
-    units = sum(read_measure(cell, heading).is_given for heading, cell in cells)
-    if any(kind_of(cell) != TEXT for _, cell in cells):
+    """Whether it is a row of units. Under the label "Unit", some may be unknown ones."""
+    cells = [(x, cell) for x, cell in _pairs(above, line) if kind_of(cell) and cell != x]
+    others = [cell for x, cell in cells if not read_measure(cell, x).is_given]
+    if len(others) == len(cells) or any(kind_of(cell) != TEXT for _, cell in cells):
         return False
-    if first in WORDS["units_rows"] or is_placeholder(first):
-        return units > 0
-    return units == len(cells) > (first not in ("", above.cells[0].lower()))
+    is_beside_a_corner = others == [line.cells[0]] and len(cells) > 2
+    return not others or is_beside_a_corner or any(map(_says_unit, others))
+
+
+def _says_unit(cell: str) -> bool:
+    return cell.lower().strip("()[]:") in WORDS["units_rows"]
 
 
 def _opens_a_table(
@@ -227,7 +230,7 @@ def _opens_a_table(
         goes_on = any(kind_of(x.rstrip("~-– ")) == PERIOD for x in lines[at - 1].cells[1:])
         is_alike = is_apart or not (line.cells[0] or goes_on) or _forms(line) <= _forms(header[-1])
         return is_alike and is_over_figures and PERIOD not in kinds.values() and bool(above)
-    if not shared and _lies_sideways(header[-1], above):
+    if not shared and _lies_sideways(header, above):
         return has_title and is_worded
     if not above:
         return is_over_figures and (is_worded or is_apart) and not _has_heading_words(header[-1])
@@ -258,14 +261,15 @@ def _forms(line: Line) -> set[str]:
     return {re.sub(r"\w+", "0", cell) for cell in line.cells[1:] if cell}
 
 
-def _lies_sideways(header: Line, rows: Sequence[Line]) -> bool:
+def _lies_sideways(header: Sequence[Line], rows: Sequence[Line]) -> bool:
     """As plans do, with a price in one row and a word in the next. Any row may then be words."""
-    labels = [row.cells[0] for row in rows]
-    attributes = sum(says(label, "prices", "counts", "sizes") for label in labels)
-    signs = [set(_signs(row)[1:]) - {TEXT} for row in rows]
-    is_mixed = len({min(x) for x in signs if x}) > 1 and all(len(x) < 2 for x in signs)
-    is_cornered = header.cells[0].lower() in WORDS["corners"] or not header.cells[0]
-    return is_cornered or 2 * attributes > len(labels) or (is_mixed and len(header.cells) > 2)
+    signs = [_signs(row)[1:] for row in rows]
+    if any(len(set(each) - {TEXT}) > 1 for each in signs):
+        return False
+    corner = " ".join(texts_of(tier.cells[0].lower() for tier in header))
+    attributes = sum(says(row.cells[0], "prices", "counts", "sizes") for row in rows)
+    is_mixed = len({x for each in signs for x in each} - {TEXT}) > 1 and len(signs[0]) > 1
+    return not corner or corner in WORDS["corners"] or 2 * attributes > len(rows) or is_mixed
 
 
 def _signs(line: Line) -> list[str]:
@@ -324,9 +328,10 @@ def headings_of(block: Block, width: int) -> tuple[list[str], list[str]]:
         if is_general and at:
             general += texts_of(tier)
         elif is_units:
-            units[1:] = [cell.strip("()[]") if kind_of(cell) else "" for cell in tier[1:]]
-            if tier[0].lower().strip("()[]:") not in WORDS["units_rows"] and kind_of(tier[0]):
+            units = [x.strip("()[]") if kind_of(x) and not _says_unit(x) else "" for x in tier]
+            if units[0] and not read_measure(units[0]).is_given:
                 names.append([tier[0], *[""] * (width - 1)])
+                units[0] = ""
         else:
             names.append(tier)
     headings = names.pop()
@@ -336,9 +341,15 @@ def headings_of(block: Block, width: int) -> tuple[list[str], list[str]]:
             lower if upper == lower or lower.startswith(f"{upper} ") else f"{upper} {lower}".strip()
             for upper, lower in zip(spread, headings, strict=True)
         ]
-    return [
-        f"{x} ({unit})" if x and unit else x for x, unit in zip(headings, units, strict=True)
-    ], general
+    return list(map(_with_unit, headings, units)), general
+
+
+def _with_unit(heading: str, unit: str) -> str:
+    own = split_measure(heading)[1]
+    says_it = own.unit and (own.scale or not read_measure(unit, heading).scale)
+    return (
+        f"{heading} ({unit})" if heading and unit not in ("", heading) and not says_it else heading
+    )
 
 
 def _spread(tier: list[str], lower: list[str]) -> list[str]:

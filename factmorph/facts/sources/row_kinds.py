@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.sources.cell_kinds import (
@@ -50,7 +50,8 @@ def without_footnotes(body: list[Line], notes: Notes) -> tuple[list[Line], list[
             break
         is_merged = sum(map(bool, line.cells)) > 1
         is_a_sentence = texts[0].count(" ") > 3 or (len(line.cells) == 1 and " " in texts[0])
-        if is_marked or is_merged or line.follows_gap or is_a_sentence:
+        is_a_rule = len(texts[0]) > 2 and not any(map(str.isalnum, texts[0]))
+        if is_marked or is_merged or line.follows_gap or is_a_sentence or is_a_rule:
             start = at
     for line in body[start:]:
         notes.add("Left out the notes below the table", line.number)
@@ -78,14 +79,14 @@ def without_marks(lines: list[Line], footnotes: Sequence[str], notes: Notes) -> 
 
 
 def refuse_shifted_cells(
-    header: Line, body: Sequence[Line], spaced: Collection[int], source: str
+    header: Sequence[str], body: Sequence[Line], spaced: Collection[int], source: str
 ) -> None:
     """In text, a cell too many or too few moves its neighbours under other headings.
 
     `spaced` are the numbers of the lines in which a space follows a separator.
     """
-    width = len(header.cells)
-    named = max(at for at, cell in enumerate(header.cells) if cell) + 1
+    width = len(header)
+    named = max(at for at, cell in enumerate(header) if cell) + 1
     rows = [line for line in body if len(texts_of(line.cells)) > 1]
     short = [line for line in rows if len(line.cells) < named]
     whole = [line for line in rows if len(line.cells) >= named][:_SAMPLE]
@@ -93,14 +94,14 @@ def refuse_shifted_cells(
     # An extra separator at the end of every row is a habit. In some rows only, it shifts cells.
     is_even = all(len(line.cells) > width for line in rows)
     for line in rows:
-        last = cell_at(line.cells, named - 1)
-        is_misplaced = kinds.get(named - 1) == TEXT and kind_of(last) == FIGURE
-        has_room = (last and (short or is_misplaced)) or any(line.cells[named:])
+        end = cell_at(line.cells, named - 1)
+        is_misplaced = kinds.get(named - 1) == TEXT and kind_of(end) == FIGURE
+        has_room = (end and (short or is_misplaced)) or any(line.cells[named:])
         if any(line.cells[width:]) or (len(line.cells) > width and not is_even):
             what = "there are more cells than the header has columns"
         elif has_room and _has_a_split_number(line, any(line.cells[named:])):
             what = "a comma seems to have cut a number in two"
-        elif last and short and line.number in spaced and 2 * len(spaced) < len(rows):
+        elif end and short and line.number in spaced and 2 * len(spaced) < len(rows):
             what = "a comma seems to have cut a text in two"
         else:
             continue
@@ -114,13 +115,13 @@ def refuse_shifted_cells(
         kind, cell = kind_of(line.cells[last]), line.cells[last]
         later = [at for at in range(last + 1, named) if kinds.get(at) == kind]
         if kind == kinds.get(last, kind):
-            later = [at for at in later if not says(header.cells[at], "remarks") and at == last + 1]
+            later = [at for at in later if not says(header[at], "remarks") and at == last + 1]
             later = [] if is_habit or (last, cell) in seen or _is_set_apart(line, whole) else later
         if later and cell.lower() not in WORDS["stand_ins"] and not _SUMS_UP.search(line.cells[0]):
             raise InvalidInput(
                 f"{source}, row {line.number}: there are fewer cells than the header has columns, "
-                f"so {clipped(cell, 40)!r} could be the {header.cells[last]} or the "
-                f"{header.cells[later[0]]}. Give the row a separator for each empty cell."
+                f"so {clipped(cell, 40)!r} could be the {header[last]} or the "
+                f"{header[later[0]]}. Give the row a separator for each empty cell."
             )
 
 
@@ -191,11 +192,13 @@ def _lone_label(line: Line, kinds: dict[int, str]) -> str:
     first = line.cells.index(texts[0])
     is_merged = first == 0 and all(line.cells) and len(line.cells) > 2
     is_out_of_place = first > 0 and kinds.get(first) == FIGURE and kinds.get(0) == TEXT
-    return texts[0] if is_merged or is_out_of_place or not any(line.cells[1:]) else ""
+    naming = min((at for at, kind in kinds.items() if kind == TEXT), default=0)
+    is_a_name = first in (0, naming) and not any(line.cells[first + 1 :])
+    return texts[0] if is_merged or is_out_of_place or is_a_name else ""
 
 
 def _total_label(line: Line) -> str:
-    words = (cell for cell in line.cells[:4] if kind_of(cell) == TEXT)
+    words = (cell for cell in line.cells if kind_of(cell) == TEXT)
     return next(words, "").strip(" :=*")
 
 
@@ -249,6 +252,9 @@ def _is_a_total(
     word = re.sub(r" \(.*\)$|: .*", "", word)
     if word not in WORDS["totals"] and not _SUMS_UP.search(label):
         return False
+    # Behind a year or an id, "Average" may be a rating.
+    if any(map(kind_of, takewhile(lambda cell: label not in cell, line.cells))):
+        return sums.are_in(line)
     others = [cell_at(line.cells, at) for at, kind in kinds.items() if kind == TEXT]
     described = [x for x in others if kind_of(x) == TEXT and x.strip(" :=*") != label]
     is_bare = len(others) > 1 and not described

@@ -24,6 +24,7 @@ from factmorph.tables.sheets import LEFT_OUT, InFull, Line, Notes
 from factmorph.text.amounts import read_amount
 
 _SAMPLE = 200
+_SUITS = {"mass": "weights", "length": "lengths", "time": "times", "data": "sizes"}
 _PER_UNIT = re.compile(r"(?i)\bper\b|\beps\b|\bcents\b|\bpence\b")
 _OF_COUNTS = re.compile(r"(?i)(?:^|(?<=[(,;])|except) ?(\w+) (in (?:thousand|million)s)")
 _NO_SUM = re.compile(
@@ -40,16 +41,21 @@ def with_unit_columns(
     spent = set()
     for at, heading in enumerate(headings):
         about, is_money = _about(heading)
-        cells = [row.cells[at] for row in rows[:_SAMPLE]]
+        cells = [] if about is None else [row.cells[at] for row in rows[:_SAMPLE]]
+        dimensions = _dimensions(cells)
         are_codes = is_money and any(re.fullmatch("[A-Z]{3}", cell) for cell in cells)
-        if about is None or not (are_codes or _holds_units(cells)):
+        if about is None or not (are_codes or dimensions):
             continue
         is_money = is_money or all(_measure(cell).currency for cell in cells)
         named = [
             x for x in figures if about and label_words(split_measure(headings[x])[0]) == about
         ]
         if not named and (not about or says(heading, "prices", "lengths")):
-            named = _priced(headings, figures) if is_money else _sized(headings, figures, at)
+            named = (
+                _priced(headings, figures)
+                if is_money
+                else _sized(headings, figures, at, dimensions)
+            )
         for target in named:
             rows = [_with_unit(row, target, at, headings[target], source) for row in rows]
             notes.add(f"{heading!r} gives each {headings[target]!r} its unit")
@@ -79,10 +85,10 @@ def _measure(cell: str) -> Measure:
     return known or Measure(cell if kind_of(cell) and len(cell) < 20 else "")
 
 
-def _holds_units(cells: Sequence[str]) -> bool:
-    """A firm's units are Sales and Support."""
+def _dimensions(cells: Sequence[str]) -> set[str]:
+    """What the units among the cells measure. A firm's units are Sales and Support."""
     amounts = (read_amount(f"1 {_measure(cell).unit}") for cell in set(cells))
-    return any(amount and amount.has_known_unit for amount in amounts)
+    return {amount.scale[0] for amount in amounts if amount and amount.has_known_unit}
 
 
 def _priced(headings: Sequence[str], figures: Sequence[int]) -> list[int]:
@@ -98,15 +104,26 @@ def _priced(headings: Sequence[str], figures: Sequence[int]) -> list[int]:
     return bare or (marked if len(marked) == 1 and not is_of_countries else [])
 
 
-def _sized(headings: Sequence[str], figures: Sequence[int], at: int) -> list[int]:
-    """The numbers next to the unit. A length, a width and a height share one."""
-    step = -1 if at - 1 in figures else 1
-    found = [at + step] if at + step in figures and not says(headings[at + step], "prices") else []
-    while found and (x := found[-1] + step) in figures:
-        if not any(all(says(headings[y], z) for y in (x, found[0])) for z in ("lengths", "bounds")):
+def _sized(
+    headings: Sequence[str], figures: Sequence[int], at: int, dimensions: set[str]
+) -> list[int]:
+    """The numbers that such a unit suits by their heading, or else those next to it."""
+    free = [
+        x
+        for x in figures
+        if says(headings[x], "weights") or not says(headings[x], "prices", "money", "dates")
+    ]
+    lists = [_SUITS[x] for x in dimensions if x in _SUITS and len(dimensions) == 1]
+    suited = [x for x in free if says(headings[x], *lists)]
+    if bare := [x for x in suited if not split_measure(headings[x])[1].is_given]:
+        return bare
+    step = -1 if at - 1 in free else 1
+    found = [at + step] if at + step in free else []
+    while found and (x := found[-1] + step) in free:
+        if not all(says(headings[y], "bounds") for y in (x, found[0])):
             break
         found.append(x)
-    return found if len(found) != 1 or "price" not in headings[found[0]].lower() else []
+    return found
 
 
 def _with_unit(row: Line, target: int, at: int, heading: str, source: str) -> Line:
@@ -176,7 +193,7 @@ class _Context:
         if headed.scale:
             # A year's "$m" is not about a row of earnings per share, or of employees.
             is_other = is_for_each or _is_unscaled(label) or (own.is_given and own != headed)
-            is_other = is_other or (headed.currency and _is_a_count(label))
+            is_other = is_other or bool(headed.currency and _is_a_count(label))
             return LEFT_OUT if is_other and "%" not in cell else cell
         if at in self._of_shares and len(self._of_shares) < len(self._columns) - 1:
             return cell
