@@ -50,7 +50,7 @@ class Amount(NamedTuple):
         return self.number * self.units[0].size if self.units else self.number
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 17)
 def read_amount(text: str) -> Amount | None:
     """None unless the whole text is one amount, such as "$1,299", "1.2 kg" or "5 seats"."""
     found = _AMOUNT.fullmatch(text) if len(text) <= _LONGEST else None

@@ -86,7 +86,7 @@ def test_a_heading_gives_only_the_unit_that_it_means(heading, cell, value):
         (["2008-09", "2009-10"], ["2008–09", "2009–10"]),
         (["2008-09", "2009-03"], ["2008-09", "2009-03"]),
         (["5", "NA", "$ —", "tbc*", "None"], ["5", "?", "?", "?", ""]),
-        (["EU", "NA", "APAC"], ["EU", "NA", "APAC"]),
+        (["EU", "NA", "Nan", "NaN"], ["EU", "NA", "Nan", "?"]),
     ],
 )
 def test_the_cells_of_a_column_explain_each_other(cells, values):

@@ -1,7 +1,6 @@
 """The cells of a wide table, as values. A column's cells explain each other."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -53,6 +52,8 @@ _NAMES_A_DATE = re.compile(
 _SERIAL = re.compile(r"[2-6]\d{4}(?:\.\d+)?")
 _SHORT_YEAR = re.compile(r"\d\d?/\d\d?/\d\d")
 _SEASON = re.compile(r"(\d{4})-(\d\d)")
+_AROUND_A_WORD = re.compile(r"^[$€£(\[]|[)\]*?]+$| \(.*\)$")
+_WIDE = str.maketrans("０１２３４５６７８９．，", "0123456789.,")
 _DASHES = re.compile(r"[$€£¥]?[-‐‑‒–—―−_.…?#\[\]() ]+%?|\[\d{1,3}\]")
 
 
@@ -76,10 +77,10 @@ class _Unclear(Exception):
 @lru_cache(maxsize=1 << 14)
 def is_placeholder(text: str) -> bool:
     """Whether the cell stands for a value that is not given, as TBD and "-" do."""
-    word = text.lower()
-    if word in WORDS["placeholders"] or _DASHES.fullmatch(text):
-        return True
-    return re.sub(r"^[$€£(\[]|[)\]*?]+$| \(.*\)$", "", word) in WORDS["placeholders"]
+    if text in ("Nan", "Nat"):  # Names, unlike NaN and NaT.
+        return False
+    spellings = text.lower(), _AROUND_A_WORD.sub("", text.lower()) if len(text) < 80 else ""
+    return not WORDS["placeholders"].isdisjoint(spellings) or bool(_DASHES.fullmatch(text))
 
 
 def parts_of(cell: str) -> list[str]:
@@ -196,8 +197,9 @@ class _Amounts:
         self._has_hundreds = any(re.fullmatch(r"[1-9]\d\d", number_in(c.text)) for c in cells)
 
     def read(self, cell: Cell) -> str:
-        text = re.sub("[０-９．，]", lambda wide: unicodedata.normalize("NFKC", wide[0]), cell.text)
-        text = _NO_CENTS.sub("", text)
+        if not any(map(str.isdecimal, cell.text)):
+            return cell.text
+        text = _NO_CENTS.sub("", cell.text.translate(_WIDE))
         if _EXPONENT.fullmatch(text):
             text = f"{Decimal(text).normalize():f}"
         elif (number := number_in(text)) and ("(" not in text or self._is_negative(text)):
