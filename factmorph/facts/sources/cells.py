@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources.column_units import Measure, read_measure, split_measure
 from factmorph.facts.sources.headings import Heading, in_words, read_heading
-from factmorph.facts.sources.sheet_words import WORDS
+from factmorph.facts.sources.sheet_words import WORDS, says
 from factmorph.records.facts import UNKNOWN
 from factmorph.tables.sheets import InFull, Stored
 from factmorph.terminal import clipped
@@ -193,6 +193,8 @@ class _Amounts:
         texts = {cell.text for cell in cells if not isinstance(cell.text, Stored)}
         self._marks = _marks(texts)
         self._is_of_numbers = 2 * sum(bool(number_in(cell.text)) for cell in cells) > len(cells)
+        self._is_a_quantity = self._measure.is_given or says(heading, "money", "prices")
+        self._is_a_quantity |= any(re.fullmatch(r"[1-9]\d{0,2} \d{3}", text) for text in texts)
         # 1.299 beside 799 is either a six-hundredth of it, or the next price up.
         self._has_hundreds = any(re.fullmatch(r"[1-9]\d\d", number_in(c.text)) for c in cells)
 
@@ -229,7 +231,7 @@ class _Amounts:
         if self._has_decimal_comma(number, cell):
             return re.sub(r"[^\d,]", "", number).replace(",", ".")
         # A longer plain number in groups is more likely a telephone number.
-        is_grouped = cell.text != number or self._measure.is_given or number.count(" ") < 2
+        is_grouped = cell.text != number or self._is_a_quantity or number.count(" ") < 2
         return re.sub(r"[ \u202f'’]", "", number) if is_grouped else number
 
     def _has_decimal_comma(self, number: str, cell: Cell) -> bool:
