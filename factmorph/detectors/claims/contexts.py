@@ -61,8 +61,7 @@ class Contexts:
         self.figures: list[list[Figure]] = []
         for at, (terms, subject) in enumerate(zip(self.terms, self.subjects, strict=True)):
             heading = headings[self.sentences[at].heading]
-            names = (word for word in self.terms[subject].content if word.capital)
-            named = {key for word in names for key in (word.key, word.numbered) if key}
+            named = _name_in(self.sentences[subject].text, self.terms[subject])
             self.keys.append(terms.keys | heading.keys | named)
             for key in self.keys[at]:
                 self.holding.setdefault(key, []).append(at)
@@ -242,6 +241,13 @@ def _records(sentences: Sequence[Sentence]) -> list[list[int]]:
         else:
             records.append([at])
     return records
+
+
+def _name_in(text: str, terms: Terms) -> set[str]:
+    """The words with a capital, and all of a value such as that of "product: Smoked salmon"."""
+    key = text.partition(": ")[0]
+    start = len(key) if _is_naming(key) else len(text)
+    return set(_weights(word for word in terms.content if word.capital or word.start > start))
 
 
 def _is_naming(key: object) -> bool:
