@@ -77,8 +77,8 @@ class References:
         name, keys = self._meant(at)
         if not keys:
             is_foreign = title.id_word == "id" and self._tables[1:] and not source.may_be_key(at)
-            rows = f"{' '.join(title.about)} rows"
-            return f"no file or sheet with such ids is named for its {rows}" if is_foreign else ""
+            thing = " ".join(title.about)
+            return f"no file or sheet of ids has {thing!r} as its name" if is_foreign else ""
         if not any(ids := source.ids(at)):
             return ""
         matches = {key: rows for key in keys if (rows := _matched(source, ids, key))}
