@@ -220,6 +220,12 @@ def test_the_key_is_found_under_another_name_or_place(asked, tables):
     assert asked(**tables)[TENT] == "Hungary"
 
 
+def test_a_column_headed_as_its_file_names_the_rows(asked):
+    suppliers = "City,Supplier,id\nPest,Duna,2\nPorto,Tejo,3\n"
+    assert asked(suppliers=suppliers)["What is the city of Duna?"] == "Pest"
+    assert asked(suppliers=suppliers, products=PRODUCTS)["What is the supplier of Tent?"] == "Duna"
+
+
 def test_a_list_of_ids_and_names_serves_either_kind_of_table(asked):
     assert (
         asked(products=PRODUCTS, suppliers="id,label\n2,Duna\n3,Tejo\n")[

@@ -18,12 +18,12 @@ _NO_IDS = word_set("postal post zip area phone telephone fax mobile tracking")
 _NAMES = word_set("name title label firstname lastname surname")
 WARES = word_set("product item article model variant")
 ASPECTS = word_set(
-    """price pricing cost stock inventory detail spec specification profile dimension weight size
+    """price pricing cost fee stock inventory detail spec specification profile dimension weight size
     colour color description address"""
 )
 """A table of these tells more about other rows, even if it numbers its own."""
 _FILE_NOISE = word_set(
-    """data dataset list table tbl dim export master sheet file all final copy of new old latest
+    """data dataset list table tbl dim export master sheet file all final copy of my our new old latest
     updated edited backup clean raw sample info information directory catalog catalogue"""
 )
 _SYNONYMS = ({"supplier", "vendor"}, {"customer", "client"}, {"employee", "staff"})
@@ -96,12 +96,15 @@ class Keyed:
             at
             for at, (about, id_word) in enumerate(self.titles)
             if about and not id_word
-            if about[-1] in _NAMES or "".join(about) in WARES or self._is_headed_by_its_noun(at)
+            if about[-1] in _NAMES or "".join(about) in WARES or at == self.own_name
         ]
 
-    def _is_headed_by_its_noun(self, at: int) -> bool:
-        is_alike = self.titles[at].letters == self.noun and self.noun not in ASPECTS
-        return is_alike and at == self._first_text
+    @cached_property
+    def own_name(self) -> int | None:
+        """The "Supplier" of suppliers.csv, if it has another text in each row."""
+        nouns = {self.noun, *self.words[-1:]} - ASPECTS - {""}
+        headed = (at for at, x in enumerate(self.titles) if x.thing in nouns and not x.id_word)
+        return next(filter(self._has_distinct_texts, headed), None)
 
     @cached_property
     def first(self) -> int:
@@ -111,9 +114,13 @@ class Keyed:
     def _first_text(self) -> int | None:
         """Its first column besides ids, if that has another text in each row."""
         plain = [at for at, title in enumerate(self.titles) if title.about and not title.id_word]
-        cells = self.table.column(plain[0])[:50] if plain else ["0"]
-        is_text = not any(cell.isdecimal() or is_value(cell) for cell in cells)
-        return plain[0] if is_text and self.is_unique(plain[0]) else None
+        return next(filter(self._has_distinct_texts, plain[:1]), None)
+
+    def _has_distinct_texts(self, at: int) -> bool:
+        cells = self.table.column(at)[:50]
+        return all(x and not x.isdecimal() and not is_value(x) for x in cells) and self.is_unique(
+            at
+        )
 
     @property
     def seems_named(self) -> bool:

@@ -146,23 +146,33 @@ class _Reader:
         return self._parts[keyed]
 
     def _independent(self, keyed: Keyed, table: Table) -> Part:
-        options, ids = self._options, [keyed.table.headings[at] for at in keyed.own_ids]
-        if len(self._references) == 1:
-            return Part(keyed, listing_of(table, options))
-        if keyed.noun in _DEALS and not positions(table.headings, options.name_column):
-            options = replace(
-                options, name_column=tuple(x for x in ids[:1] if keyed.is_unique(keyed.own_ids[0]))
-            )
-        part = Part(keyed, listing := listing_of(table, options))
-        if listing.named_by[0] in ids:
+        """The file's name may tell better than the headings which column names its rows."""
+        headings, is_one_of_several = keyed.table.headings, len(self._references) > 1
+        chosen = positions(table.headings, self._options.name_column)
+
+        def named_by(at: int | None) -> Listing:
+            names = self._options.name_column if chosen or at is None else (headings[at],)
+            return listing_of(table, replace(self._options, name_column=names))
+
+        numbers = keyed.own_ids if is_one_of_several and keyed.noun in _DEALS else ()
+        listing = named_by(number := next(filter(keyed.is_unique, numbers), None))
+        is_a_guess = not any(headings[at] in listing.named_by for at in keyed.names)
+        if (
+            is_a_guess
+            and number is None
+            and keyed.own_name is not None
+            and not listing.account.layout
+        ):
+            listing = named_by(keyed.own_name)
+        if is_one_of_several and any(headings[at] == listing.named_by[0] for at in keyed.own_ids):
             # Among several tables, "order 7" is clear and "id 7" is not.
             kind = " ".join(Title.of(listing.named_by[0]).about or keyed.words) or listing.kind
             entities = [
                 x._replace(phrase=f"{kind} {x.label}") if x.label.isdecimal() else x
                 for x in listing.entities
             ]
-            part.listing = listing._replace(kind=kind, entities=entities)
-        return part
+            listing = listing._replace(kind=kind, entities=entities)
+        return Part(keyed, listing)
 
     def _dependent(self, keyed: Keyed, rest: Table, naming: list[tuple[Part, Reference]]) -> Part:
         """Its rows take the names of those that they refer to: "Chai", or "order 7 (Chai)"."""

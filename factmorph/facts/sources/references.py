@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from factmorph.facts.sources.cells import parts_of
 from factmorph.facts.sources.grids import TableRow
-from factmorph.facts.sources.keys import SHARED_IDS, WARES, Keyed
+from factmorph.facts.sources.keys import ASPECTS, SHARED_IDS, WARES, Keyed
 from factmorph.terminal import clipped
 from factmorph.text.words import folded, lower_words, word_set
 
@@ -171,9 +171,12 @@ class References:
         ]
 
     def _has_telling_ids(self, at: int) -> bool:
-        """Any table has an id 7, but only one has a P-007."""
-        is_id = self.source.titles[at].id_word
-        return bool(is_id) and all(_LETTERED.match(x) for ids in self.source.ids(at) for x in ids)
+        """Any table may have an id 7 or A7, but only one has a P-007."""
+        source = self.source
+        ids = (x for cell in source.ids(at) for x in cell)
+        shortest = 2 if ASPECTS.intersection(source.words[-1:]) else 5
+        is_id = bool(source.titles[at].id_word)
+        return is_id and all(len(x) >= shortest and _LETTERED.match(x) for x in ids)
 
     def _echo(self, at: int, key: Key, rows: Rows) -> int | None:
         source = self.source
