@@ -199,6 +199,7 @@ def test_a_shared_column_of_codes_is_joined_and_still_asked(asked):
     )
     assert found["In which country is the airline of SK11?"] == "Sweden"
     assert found["What is the carrier of SK11?"] == "SK"
+    assert len(found.two_steps) == 3
 
 
 @pytest.mark.parametrize(
@@ -224,6 +225,13 @@ def test_a_column_headed_as_its_file_names_the_rows(asked):
     suppliers = "City,Supplier,id\nPest,Duna,2\nPorto,Tejo,3\n"
     assert asked(suppliers=suppliers)["What is the city of Duna?"] == "Pest"
     assert asked(suppliers=suppliers, products=PRODUCTS)["What is the supplier of Tent?"] == "Duna"
+
+
+def test_a_supplier_without_a_name_is_not_called_by_its_country(asked, refusal):
+    found = asked(products=PRODUCTS, suppliers="id,country\n2,Hungary\n3,Portugal\n")
+    assert (found[TENT], found["What is the supplier of Tent?"]) == ("Hungary", "2")
+    message = refusal(products=PRODUCTS, suppliers=SUPPLIERS + "4,,Peru\n")
+    assert "suppliers.csv, row 5: 'name' is empty" in message
 
 
 def test_a_list_of_ids_and_names_serves_either_kind_of_table(asked):

@@ -34,15 +34,20 @@ def joined(
     for part in parts:
         yield from _records(part, things, cells)
     onward: dict[str, dict[str, None]] = defaultdict(dict)
-    for name, (target, _) in (link for part in parts for link in part.links.items()):
+    for name, (target, _, key) in (link for part in parts for link in part.links.items()):
         for part in (x for x in parts if things.group[x] is things.group[target]):
-            onward[name] |= dict.fromkeys([*part.listing.values, *part.links])
+            onward[name] |= {
+                x: None for x in (*part.listing.values, *part.links) if spelling(x) != key
+            }
     yield from (Link(name, list(columns)) for name, columns in onward.items())
 
 
 def _link_by_name(part: Part, parts: Sequence[Part]) -> None:
     """A column headed Supplier may hold the names of another table's suppliers."""
+    keys = {arrows.key for arrows in part.links.values()}
     for relation, cells in part.listing.values.items():
+        if spelling(relation) in keys:
+            continue
         names = {spelling(value) for cell in cells for value in cell if value != UNKNOWN}
         targets, needed = _meant(Title.of(relation), part, parts)
         known = {x: {spelling(y): id_ for id_, y in x.labels().items()} for x in targets}
@@ -160,7 +165,7 @@ def _records(part: Part, things: _Things, cells: Cells | None) -> Iterator[Sourc
         )
     )
     yield from origins_in(listing, subjects, part.links, part.keyed.table.headings)
-    for name, (target, column) in part.links.items():
+    for name, (target, column, _) in part.links.items():
         yield Column(name, kind)
         ids = settled(name, [tuple(things.id_of(target, x) for x in cell) for cell in column])
         yield from (Fact(s, name, x) for s, cell in zip(subjects, ids, strict=True) for x in cell)

@@ -18,13 +18,14 @@ _NO_IDS = word_set("postal post zip area phone telephone fax mobile tracking")
 _NAMES = word_set("name title label firstname lastname surname")
 WARES = word_set("product item article model variant")
 ASPECTS = word_set(
-    """price pricing cost fee stock inventory detail spec specification profile dimension weight size
-    colour color description address"""
+    """price pricing cost fee stock inventory detail spec specification profile dimension weight
+    size colour color description address"""
 )
 """A table of these tells more about other rows, even if it numbers its own."""
 _FILE_NOISE = word_set(
-    """data dataset list table tbl dim export master sheet file all final copy of my our new old latest
-    updated edited backup clean raw sample info information directory catalog catalogue"""
+    """data dataset list table tbl dim export master sheet file all final copy of my our new old
+    latest updated edited backup clean raw sample info information directory catalog
+    catalogue"""
 )
 _SYNONYMS = ({"supplier", "vendor"}, {"customer", "client"}, {"employee", "staff"})
 _IRREGULAR = {"people": "person", "movies": "movie", "series": "series", "species": "species"}
@@ -157,3 +158,8 @@ class Keyed:
     @cached_property
     def own_ids(self) -> list[int]:
         return list(filter(self.is_own_id, range(len(self.titles))))
+
+    @property
+    def number(self) -> int | None:
+        """The column of its own ids that could name its rows."""
+        return next(filter(self.is_unique, self.own_ids), None)

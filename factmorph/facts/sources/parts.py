@@ -17,6 +17,7 @@ from factmorph.text.words import word_set
 
 _DEALS = word_set("order invoice payment sale transaction booking ticket shipment rental")
 """These go by their number, and not by their date or their customer."""
+_NO_NAMES = word_set("country city town state region address street phone status type date year")
 _STAMPS = word_set("created updated update modified")
 
 
@@ -26,6 +27,8 @@ class Arrows(NamedTuple):
     target: "Part"
     cells: list[tuple[str, ...]]
     """For each row, subjects of the target. An id that it lacks is `UNKNOWN`."""
+    key: str = ""
+    """The heading of the target's column that was matched, if ids were followed."""
 
 
 @dataclass(eq=False)
@@ -73,11 +76,13 @@ def parts_from(tables: Sequence[Table], options: ReadOptions) -> list[Part]:
 class _Reader:
     def __init__(self, references: dict[Keyed, References], options: ReadOptions) -> None:
         self._references, self._options = references, options
+        self._targets = {x.key.owner for each in references.values() for x in each.found}
         self._parts: dict[Keyed, Part] = {}
 
     def parts(self) -> list[Part]:
-        targets = {x.key.owner for each in self._references.values() for x in each.found}
-        pairings = [x for x in self._references if x not in targets and self._only_pairs_rows(x)]
+        pairings = [
+            x for x in self._references if x not in self._targets and self._only_pairs_rows(x)
+        ]
         parts = [self._part(each) for each in self._references if each not in pairings]
         for part in parts:
             part.notes += self._references[part.keyed].notes
@@ -146,7 +151,6 @@ class _Reader:
         return self._parts[keyed]
 
     def _independent(self, keyed: Keyed, table: Table) -> Part:
-        """The file's name may tell better than the headings which column names its rows."""
         headings, is_one_of_several = keyed.table.headings, len(self._references) > 1
         chosen = positions(table.headings, self._options.name_column)
 
@@ -154,16 +158,12 @@ class _Reader:
             names = self._options.name_column if chosen or at is None else (headings[at],)
             return listing_of(table, replace(self._options, name_column=names))
 
-        numbers = keyed.own_ids if is_one_of_several and keyed.noun in _DEALS else ()
-        listing = named_by(number := next(filter(keyed.is_unique, numbers), None))
+        is_a_deal = is_one_of_several and keyed.noun in _DEALS
+        listing = named_by(keyed.number if is_a_deal else None)
         is_a_guess = not any(headings[at] in listing.named_by for at in keyed.names)
-        if (
-            is_a_guess
-            and number is None
-            and keyed.own_name is not None
-            and not listing.account.layout
-        ):
-            listing = named_by(keyed.own_name)
+        if is_a_guess and not (chosen or is_a_deal or listing.account.layout):
+            at = _better_name(keyed, listing, is_an_answer=keyed in self._targets)
+            listing = listing if at is None else named_by(at)
         if is_one_of_several and any(headings[at] == listing.named_by[0] for at in keyed.own_ids):
             # Among several tables, "order 7" is clear and "id 7" is not.
             kind = " ".join(Title.of(listing.named_by[0]).about or keyed.words) or listing.kind
@@ -218,10 +218,13 @@ class _Reader:
                 and not row.cells[at].isdecimal()
                 and row.cells[at] not in ("", labels[id_])
             )
-        name = reference.name or target.noun
+        key = spelling(owner.table.headings[at])
+        name = (
+            reference.name or (target.noun != key and target.noun) or " ".join(owner.words) or key
+        )
         if name in part.links or name in part.listing.values:
             name = f"{name} {part.keyed.titles[reference.at].id_word}".strip()
-        part.links[name] = Arrows(target, cells)
+        part.links[name] = Arrows(target, cells, key)
 
     def _pair(self, references: References) -> None:
         """A film has a few actors and a track a few playlists, so the shorter lists are asked."""
@@ -236,6 +239,16 @@ class _Reader:
             name = " ".join(references.source.words) or f"listed {name}"
         part.links[name] = Arrows(target, [tuple(sorted(values[x])) for x in part.listing.subjects])
         part.notes += (f"In {references.source.called}, {note}" for note in references.notes)
+
+
+def _better_name(keyed: Keyed, listing: Listing, *, is_an_answer: bool) -> int | None:
+    """The supplier of a product is not its country, nor its id where it has a name."""
+    if keyed.own_name is not None or not is_an_answer:
+        return keyed.own_name
+    guess = Title.of(listing.named_by[0])
+    is_an_attribute = _NO_NAMES.intersection(guess.about[-1:])
+    names = (at for at in keyed.names if keyed.titles[at].thing in ("", keyed.noun))
+    return next(names, keyed.number if is_an_attribute else None)
 
 
 def _has_namesakes(keyed: Keyed, table: Table) -> bool:
