@@ -80,6 +80,7 @@ class Keyed:
         """For messages."""
         name = "" if shares_a_sheet else sheet or self.called.partition(".")[0]
         words = self._telling(name) or self._telling(table.title)
+        self._is_called_anything = bool(words)
         if not words and self._first_text is not None:
             words = [x for x in self.titles[self._first_text].about if x not in _NAMES]
         self.words = [*words[:-1], *map(_singular, words[-1:])]
@@ -105,7 +106,9 @@ class Keyed:
         """The "Supplier" of suppliers.csv, if it has another text in each row."""
         nouns = {self.noun, *self.words[-1:]} - ASPECTS - {""}
         headed = (at for at, x in enumerate(self.titles) if x.thing in nouns and not x.id_word)
-        return next(filter(self._has_distinct_texts, headed), None)
+        return next(
+            filter(self._has_distinct_texts, headed if self._is_called_anything else ()), None
+        )
 
     @cached_property
     def first(self) -> int:
