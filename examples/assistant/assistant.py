@@ -49,6 +49,7 @@ def retrieve(question: str) -> list[dict[str, str]]:
     ]
 
 
+@cache  # Greedy decoding always gives the same reply.
 def _ask(prompt: str, most_tokens: int) -> str:
     inputs = _tokenizer(prompt, return_tensors="pt")
     [tokens] = _model().generate(**inputs, max_new_tokens=most_tokens)

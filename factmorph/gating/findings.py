@@ -236,8 +236,8 @@ def _support_lines(outcome: GateOutcome) -> list[tuple[str, str]]:
     counts = outcome.support.counts if outcome.support else None
     if not (counts and counts.unsupported_rate):
         return []
-    share = f"unsupported in {rate_text(counts.unsupported_rate)} of the replies"
-    return [("Claims", f'{share}, as estimated by "{counts.checker}"')]
+    share = f"an estimated {rate_text(counts.unsupported_rate)} of replies unsupported"
+    return [("Claims", f'{share}, by "{counts.checker}"')]
 
 
 def unsupported_list(outcome: GateOutcome) -> tuple[str, Sequence[UnsupportedNote]]:
