@@ -14,6 +14,8 @@ from factmorph.runs.retrieval import retrieval_by_qid
 def with_blame(
     outcome: GateOutcome, run: Run, cases: Sequence[JudgedCase], match: Match | None
 ) -> GateOutcome:
+    if run.summary.retrieval:
+        outcome = outcome.model_copy(update={"stale_documents": run.summary.retrieval.stale})
     now = retrieval_by_qid(run.results(), of_failures=True) if run.summary.retrieval else {}
     if not now:
         return outcome
@@ -43,6 +45,7 @@ def with_blame(
             cases=len(qids),
             not_retrieved=counts["not_retrieved"],
             retrieved=counts["retrieved"],
+            stale=counts["stale"],
             unclear=counts["unclear"],
             retrieved_before=lost["retrieved"],
             missing_before=lost["not_retrieved"],

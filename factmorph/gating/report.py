@@ -16,9 +16,11 @@ from factmorph.gating.conclusion import (
 )
 from factmorph.gating.findings import flag_text, flagged_heading
 from factmorph.records.gates import BrokenFact, CaseNote, GateOutcome, UnsupportedNote
+from factmorph.records.refutations import StaleDocument
 from factmorph.reports.figures import counted
 from factmorph.reports.markdown import markdown_folded, markdown_table, markdown_text
 from factmorph.reports.marks import evidence_text, quoted
+from factmorph.reports.refutations import stale_lines
 from factmorph.terminal import WIDTH, clipped, columns, one_line, printable, wrapped
 
 _CASES_IN_TERMINAL = 5
@@ -43,6 +45,7 @@ def gate_text(outcome: GateOutcome, *, conclusion_first: bool = False) -> str:
     blocks.append(wrapped(sensitivity_text(outcome)))
     blocks += [_fact_lines(*each) for each in findings.fact_lists(outcome.breaks)]
     blocks.append(_claim_lines(*findings.unsupported_list(outcome)))
+    blocks.append(_stale_lines(outcome.stale_documents))
     blocks += [wrapped(relations_text(outcome)), explain_text(outcome)]
     headline = gate_headline(outcome)
     blocks = [headline, *blocks] if conclusion_first else [*blocks, wrapped(headline)]
@@ -59,6 +62,7 @@ def gate_markdown(outcome: GateOutcome) -> str:
         markdown_text(conclusion(outcome)),
         *(_fact_table(*each) for each in findings.fact_lists(outcome.breaks)),
         _claim_table(*findings.unsupported_list(outcome), is_open=claims_are_at_fault(outcome)),
+        _stale_table(outcome.stale_documents),
         markdown_text(relations_text(outcome)),
     ]
     for table in findings.tables(outcome):
@@ -130,6 +134,34 @@ def _claim_table(title: str, notes: Sequence[UnsupportedNote], *, is_open: bool)
     heading = _heading(title, notes, _CASES_IN_MARKDOWN)
     shown = f"**{heading}**\n\n{table}" if is_open else markdown_folded(heading, table)
     return shown if notes else ""
+
+
+def _stale_lines(documents: Sequence[StaleDocument]) -> str:
+    lines = (wrapped(line, "  ", "    ") for line in stale_lines(documents))
+    return "\n".join(("Stale documents:", *lines)) if documents else ""
+
+
+def _stale_table(documents: Sequence[StaleDocument]) -> str:
+    rows = [
+        tuple(
+            map(
+                _cell,
+                (
+                    x.document,
+                    f"{x.cell.subject} / {x.cell.relation}",
+                    x.said,
+                    x.cell.value,
+                    x.cell.place,
+                ),
+            )
+        )
+        for x in documents[:_CASES_IN_MARKDOWN]
+    ]
+    table = markdown_table(
+        ("Document", "Fact", "It has", "The facts have", "Cell"), rows, align="lllll"
+    )
+    heading = _heading("Stale documents", documents, _CASES_IN_MARKDOWN)
+    return f"**{heading}**\n\n{table}" if documents else ""
 
 
 def _flagged_lines(outcome: GateOutcome) -> str:

@@ -4,15 +4,18 @@ from typing import Literal, get_args
 
 from factmorph.records.base import Record
 from factmorph.records.cases import Triple
+from factmorph.records.refutations import StaleDocument
 from factmorph.records.verdicts import Label
 
-RetrievalCause = Literal["not_retrieved", "retrieved_and_contradicted", "retrieved_and_unused"]
+RetrievalCause = Literal[
+    "not_retrieved", "stale_document", "retrieved_and_contradicted", "retrieved_and_unused"
+]
 """These follow from a reply's contexts, and the other causes from follow-up questions."""
 RETRIEVAL_CAUSES: tuple[RetrievalCause, ...] = get_args(RetrievalCause)
 Cause = Literal[
     "missing_fact", "faulty_inference", "wording", "bias", "undetermined", RetrievalCause
 ]
-Retrieval = Literal["retrieved", "not_retrieved", "unclear"]
+Retrieval = Literal["retrieved", "not_retrieved", "stale", "unclear"]
 RETRIEVALS: tuple[Retrieval, ...] = get_args(Retrieval)
 ReasonOutcome = Literal["correct", "knowledge_error", "inference_error", "both", "unverified"]
 Extractor = Literal["entities", "stanza", "corenlp"]
@@ -51,6 +54,8 @@ class RetrievalCheck(Record):
     outcome: Retrieval
     explanation: str
     facts: tuple[FactSighting, ...] = ()
+    stale: tuple[StaleDocument, ...] = ()
+    """All that the contexts say against the user's facts, needed here or not."""
 
 
 class ReasonCheck(Record):

@@ -8,6 +8,7 @@ from factmorph.records.base import Record
 from factmorph.records.diagnoses import Retrieval
 from factmorph.records.estimates import Estimates
 from factmorph.records.rates import Difference, Mean, Rate
+from factmorph.records.refutations import StaleDocument
 from factmorph.records.support import SupportCounts, UnsupportedSpan
 from factmorph.records.verdicts import Label
 
@@ -220,6 +221,7 @@ class Blame(Record):
     cases: int
     not_retrieved: int
     retrieved: int
+    stale: int = 0
     unclear: int
     """The rest of the cases reported no contexts, or have no fact to retrieve."""
     retrieved_before: int = 0
@@ -285,6 +287,8 @@ class GateOutcome(Record):
     """Set if the run or its baseline has contexts."""
     retrieval: Blame | None = None
     """Set if the gate failed, and the model reported its contexts."""
+    stale_documents: tuple[StaleDocument, ...] = ()
+    """Retrieved statements that the user's facts refute. By themselves they fail no gate."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -119,3 +119,10 @@ class StaleDocument(Record):
     cell: Cell
     replies: int = 1
     """How many replies it was retrieved for."""
+
+    def __str__(self) -> str:
+        cell, place = self.cell, f" ({self.cell.place})" if self.cell.place else ""
+        return (
+            f"{self.document} has {self.said} for {cell.subject} / {cell.relation}, and the facts "
+            f"have {cell.value}{place}"
+        )

@@ -8,6 +8,7 @@ from factmorph.records.base import Record
 from factmorph.records.diagnoses import Retrieval
 from factmorph.records.estimates import Estimates
 from factmorph.records.rates import Rate
+from factmorph.records.refutations import StaleDocument
 from factmorph.records.support import SupportCounts
 from factmorph.records.verdicts import VerdictCounts
 
@@ -85,7 +86,9 @@ class RetrievalCounts(Record):
     facts: dict[Retrieval, int]
     """Of the scored replies, right or not, whose case has facts to retrieve."""
     failures: dict[str, int]
-    """Of those that are not right: the three causes that contexts can show, and `unclear`."""
+    """Of those that are not right: the causes that contexts can show, and `unclear`."""
+    stale: tuple[StaleDocument, ...] = ()
+    """Each retrieved statement that the user's facts refute, the most often retrieved first."""
 
 
 class StockReply(Record):

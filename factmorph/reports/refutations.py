@@ -9,6 +9,7 @@ from factmorph.terminal import clipped, one_line, wrapped
 
 _LABEL_WIDTH = 12
 _STALE_SHOWN = 10
+_STALE_LIMIT = 400
 
 
 def refuted_blocks(answer: CheckedAnswer) -> Iterator[str]:
@@ -29,17 +30,8 @@ def refuted_overall(answers: Sequence[CheckedAnswer]) -> str:
     return f"The facts refute {refuted:,} of {counted(len(answers), 'answer')}."
 
 
-def stale_text(stale: StaleDocument) -> str:
-    cell = stale.cell
-    place = f" ({cell.place})" if cell.place else ""
-    return one_line(
-        f"{clipped(stale.document, 120)} has {stale.said} for {cell.subject} / {cell.relation}, "
-        f"and the facts have {cell.value}{place}"
-    )
-
-
 def stale_lines(documents: Sequence[StaleDocument]) -> list[str]:
-    lines = [stale_text(each) for each in documents[:_STALE_SHOWN]]
+    lines = [clipped(one_line(str(each)), _STALE_LIMIT) for each in documents[:_STALE_SHOWN]]
     if hidden := len(documents) - len(lines):
         lines.append(f"and {hidden:,} more, which the run's summary.json lists")
     return lines

@@ -8,6 +8,7 @@ from factmorph.records.replies import Context
 from factmorph.records.results import Result
 from factmorph.records.summaries import RetrievalCounts
 from factmorph.reports.figures import counted
+from factmorph.reports.refutations import stale_lines
 from factmorph.terminal import clipped, one_line
 
 NOTHING = "none: it retrieved nothing"
@@ -17,6 +18,7 @@ _CONTEXTS_SHOWN = 3
 _CONTEXT_LIMIT = 200
 _FAILURES = {
     "not_retrieved": "lacked the facts",
+    "stale_document": "had a stale document",
     "retrieved_and_contradicted": "contradicted the retrieved facts",
     "retrieved_and_unused": "had the facts and gave no answer",
     "unclear": "may or may not have had the facts",
@@ -24,6 +26,7 @@ _FAILURES = {
 _NOTES: dict[Retrieval, str] = {
     "not_retrieved": "facts not retrieved",
     "retrieved": "facts retrieved",
+    "stale": "stale document",
     "unclear": "retrieval unclear",
 }
 
@@ -64,6 +67,7 @@ def retrieval_remarks(counts: RetrievalCounts | None) -> Iterator[tuple[str, str
     yield "Contexts", "; ".join(parts)
     if failures := [f"{n:,} {_FAILURES[name]}" for name, n in counts.failures.items() if n]:
         yield "Failures", ", ".join(failures)
+    yield from (("Stale", line) for line in stale_lines(counts.stale))
 
 
 def note_text(note: CaseNote) -> str:
@@ -75,6 +79,8 @@ def note_text(note: CaseNote) -> str:
 def blame_text(blame: Blame) -> str:
     cases = counted(blame.cases, f"{blame.among} case")
     lacking = f"facts were not retrieved for {blame.not_retrieved:,} of {cases}"
+    if 2 * blame.stale > blame.cases or (blame.stale and not blame.not_retrieved):
+        return f"Stale documents were retrieved for {blame.stale:,} of {cases}. Update them."
     if blame.to_blame:
         before = blame.retrieved_before
         earlier = f" In the baseline they were, for {before:,} of these." if before else ""

@@ -83,9 +83,9 @@ def diagnosed(outcomes: Iterable[Outcome], diagnoser: Diagnoser) -> Iterator[Out
 
 
 def _is_worth_asking(outcome: Outcome) -> bool:
-    """A failure whose facts were not retrieved has its cause already."""
+    """A failure whose facts were not retrieved, or were stale, has its cause already."""
     case, result = outcome
     if not is_failure(result) or result.step == REFUTED:  # Its answer is not what failed.
         return False
     check = None if result.contexts is None else check_retrieval(case, result.contexts)
-    return check is None or check.outcome != "not_retrieved"
+    return check is None or check.outcome not in ("not_retrieved", "stale")

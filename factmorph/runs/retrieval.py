@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from factmorph.oracles.diagnosis.retrieval import cause_of
 from factmorph.records.diagnoses import RETRIEVAL_CAUSES, RETRIEVALS, Retrieval
+from factmorph.records.refutations import StaleDocument
 from factmorph.records.results import Result
 from factmorph.records.summaries import RetrievalCounts
 from factmorph.records.verdicts import COUNTED
@@ -15,6 +16,7 @@ class RetrievalTally:
         self._reported = self._empty = self._unreported = 0
         self._facts = dict.fromkeys(RETRIEVALS, 0)
         self._failures: dict[str, int] = dict.fromkeys((*RETRIEVAL_CAUSES, "unclear"), 0)
+        self._stale: Counter[StaleDocument] = Counter()
 
     def add(self, result: Result) -> None:
         if result.contexts is None:
@@ -24,6 +26,7 @@ class RetrievalTally:
         self._empty += not result.contexts
         if check := result.retrieval:
             self._facts[check.outcome] += 1
+            self._stale.update(check.stale)
             if result.verdict != "correct":
                 self._failures[cause_of(check, result.verdict) or "unclear"] += 1
 
@@ -36,6 +39,7 @@ class RetrievalTally:
             unreported=self._unreported,
             facts=self._facts,
             failures=self._failures,
+            stale=tuple(x.model_copy(update={"replies": n}) for x, n in self._stale.most_common()),
         )
 
 

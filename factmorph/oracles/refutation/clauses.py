@@ -18,6 +18,7 @@ Doubt = Literal[
     "amount",  # Its amounts depend on a condition or a place.
     "price",
     "foreign",  # Its subject is nothing that the facts have.
+    "vague",  # Its subject is a common noun, which may stand for one of the things.
     "beside",  # The things that it names may not be its subject.
     "unnamed all",  # Its "it" may be something that the facts lack.
     "unnamed price",

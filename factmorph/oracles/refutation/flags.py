@@ -28,7 +28,9 @@ def _is_outright(spot: Spot) -> bool:
     is_narrowed = (noun.is_unknown_noun and noun.follows_closely) or spot.is_narrowed()
     is_heading = not spot.before and not spot.rest and not spot.clause.earlier
     is_unclear = is_counted or is_hedged or is_narrowed or is_heading
-    return not is_unclear and all(x.is_known or x.is_in("absences") for x in lead[-2:])
+    return not is_unclear and all(
+        x.is_known or x.is_in("absences") or x.key.endswith("ed") for x in lead[-2:]
+    )
 
 
 def _is_denied(spot: Spot) -> bool | None:

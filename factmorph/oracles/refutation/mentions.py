@@ -249,6 +249,11 @@ def _short_name(words: Sequence[Word], at: int, index: FactIndex) -> Mention | N
     is_common = lists - {"ordinary", "neutral"} or (lists and at == 0 and "ordinary" not in lists)
     if last == at and (is_common or part[0].key in NATIONALITIES or len(part[0].key) < 3):
         return None
+    if any(
+        x.key.endswith("s") and "things" in classes_of(x.key, x.stem)
+        for x in words[last + 1 : last + 2]
+    ):
+        return None  # "Cajun products".
     key = tuple(word.key for word in part)
     name = None if key in index.names else index.by_short_form(key)
     if name is None:
@@ -266,7 +271,7 @@ def _plain_word(words: Sequence[Word], at: int, index: FactIndex) -> Mention:
     if word.key in ("order", "orders") and at and words[at - 1].key in ("your", "my", "each"):
         word = word._replace(article="the")
     is_emphasis = any(x.key in NOT_DENYING for x in words[at + 1 : at + 2])
-    if word.key in NEGATIONS and not is_emphasis:
-        classes |= {"negations"}
+    if word.key in NEGATIONS:  # "Not" has the stem of "note", and is in none of its lists.
+        classes = frozenset(() if is_emphasis else ("negations",))
     is_known = word.key in FUNCTION_WORDS or word.key.endswith("ly") or bool(classes & _HARMLESS)
     return Mention([word], word.start, word.end, classes=classes, is_known=is_known)

@@ -46,10 +46,10 @@ def _is_value_here(spot: Spot, attribute: Attribute) -> bool:
             break
         if each.key in ("near", "outside", "to", "with", "like") or each.is_in("sidelines"):
             break
-    if concept.makes and all(x.is_in("joints", "neutral") for x in lead):
-        return _is_said_to_make(spot, attribute)
     if len(spot.clause.mentions) == 1:
         return _is_aside_on(spot, attribute)
+    if concept.makes and all(x.is_in("joints", "neutral") for x in lead):
+        return _is_said_to_make(spot, attribute)
     return _follows_preposition(spot, attribute)
 
 
@@ -73,6 +73,10 @@ def _is_aside_on(spot: Spot, attribute: Attribute) -> bool:
     if not spot.clause.earlier:
         return False
     last, gap = spot.clause.earlier.mentions[-1], spot.mention.word.gap.strip()
+    if attribute.concept.is_open and attribute in last.calls("before"):  # "Its supplier, Acme, ..."
+        called = spot.clause.earlier.mentions
+        is_own = last.word.article == "the" or any(x.key in ("its", "his", "her") for x in called)
+        return is_own and all(x.is_known and not x.is_in("others") for x in called)
     if attribute.concept.place == "countries" and last.is_place and gap == ",":
         return not spot.clause.earlier.doubts & {"foreign"} and _is_about_a_firm(spot)
     is_own = any(thing.table == attribute.table for thing in last.things)

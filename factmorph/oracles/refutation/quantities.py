@@ -146,11 +146,14 @@ def _counts_something_else(spot: Spot, amount: Amount) -> bool:
 
 def _uncalled(spot: Spot, amount: Amount) -> list[Attribute]:
     """What a value may be with no cue, as in "Chai is $18" or "it has 39 units"."""
-    lead, everything = spot.lead, spot.index.attributes
+    lead = spot.lead
+    everything = [x for x in spot.index.attributes if x.concept.name != "salary"]
     start = max((at + 1 for at, x in enumerate(lead) if x.things or x.is_value), default=0)
     between = lead[start:]
     if any(x.is_price for each in between for x in each.calls("before")):
         return []  # The cue was part of another name.
+    if any(x.word.text.lower() in ("its", "their", "his", "her") for x in between[:1]):
+        return []  # "Its tip is $5".
     is_plain = all(x.is_known for x in between)
     if amount.is_price:
         is_at = any(x.key in ("at", "for") for x in between[-3:])

@@ -81,13 +81,15 @@ class Spot:
 
     def is_narrowed(self) -> bool:
         """Whether a phrase after it ties it to a place, time or group: "9 left in Leeds"."""
-        rest = self.rest
+        rest, amount = self.rest, self.mention.amount
+        is_count = amount is not None and not amount.units
         for at, each in enumerate(rest):
             if each.is_in("restricting") or (each.key == "of" and at == 0):
                 phrase = rest[at + 1 : at + 4]
                 if any(x.is_in("services", "other_things", "sums", "periods") for x in phrase):
                     return True
-                if any(not x.is_known or x.is_place for x in phrase[:2]):
+                unknown = (x.is_unknown_name if is_count else not x.is_known for x in phrase[:2])
+                if any(unknown) or any(x.is_place for x in phrase[:2]):
                     return True
         return False
 
@@ -120,7 +122,9 @@ class Spot:
         def reached(things: Sequence[Thing]) -> list[Thing]:
             return own([other for thing in things for other in self.index.linked(thing)])
 
-        if "foreign" in clause.doubts:
+        # A lid has a weight and a price of its own, but no supplier, and is not "in stock".
+        is_measured = attribute.is_price or attribute.dimensions or not attribute.concept.name
+        if "foreign" in clause.doubts or ("vague" in clause.doubts and is_measured):
             return []
         before, after = things_of(reversed(self.before)), things_of(self.rest[:REACH])
         is_pointed = any(each.is_in("pointers") for each in self.before)
@@ -137,6 +141,7 @@ class Spot:
         if things_of(clause.subject) and attribute.kind != "text" and not is_pointed:
             return []  # "Beverages start at $4.50".
         # A firm that this sentence names is the one that is meant, whoever supplies the product.
-        if clause.earlier and (firms := own(things_of(clause.earlier.mentions[-1:]))):
-            return firms + about * (not self.index.is_linked_to(attribute.table) and is_pointed)
+        firms = own(things_of(clause.earlier.mentions[-1:])) if clause.earlier else []
+        if firms and self.index.is_linked_to(attribute.table):
+            return firms
         return reached(clause.about) + about

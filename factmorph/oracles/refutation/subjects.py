@@ -1,6 +1,6 @@
 """Following which things a text is about, through its sentences, lists and tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from factmorph.oracles.refutation.clauses import Clause, Doubt, clauses_in
 from factmorph.oracles.refutation.index import FactIndex, Thing
@@ -62,7 +62,10 @@ class _Discourse:
         self._recent = list(topic)
         """Of each table, those of the last sentence that named any."""
         self._named = list(topic)
-        self._familiar = {word for thing in topic for word in index.words_for(thing)}
+        self._familiar: dict[str, list[Thing]] = {}
+        """The common nouns that things may go by, such as "cheese"."""
+        for thing in topic:
+            self._call(thing, index.words_for(thing))
         self._stranger: Doubt | None = None
         """The doubt that holds since something outside the facts came up."""
 
@@ -84,17 +87,21 @@ class _Discourse:
         clauses = clauses_in(sentence, mentions_in(sentence.text, self._index))
         own: list[Thing] = []
         named: list[Thing] = []
-        stranger = self._stranger
+        stranger, carried = self._stranger, None
         if stranger == "unnamed price":  # Shipping is soon forgotten.
             self._stranger = None
         for clause in clauses:
             self._settle_names(clause)
-            _absorb_descriptions(clause, self._familiar)
+            described = _absorb_descriptions(clause, self._familiar)
             clause.about = _distinct(own, _of_other_tables(self._recent + self._topic, own))
             clause.doubts |= doubts
             _follow_relative(clause)
-            if _is_foreign(clause):
-                clause.doubts.add("foreign")
+            doubt = carried if _lacks_a_subject(clause) else _doubt_of_subject(clause)
+            clause.doubts.update(filter(None, [doubt]))
+            if clause.has_value or clause.opener.word.article or clause.has("verbs", "pointers"):
+                carried = doubt
+            called = (x.word.stem for x in clause.subject if x.word.article == "the")
+            clause.about = _distinct(*(self._familiar.get(x, ()) for x in called), clause.about)
             things = things_of(clause.mentions)
             if (found := _stranger_in(clause)) or things:
                 stranger = self._stranger = found
@@ -106,6 +113,8 @@ class _Discourse:
             elif things:
                 own = _distinct(things, _of_other_tables(own, things))
             named += things
+            for thing in (things or clause.about)[:1] if not stranger else ():
+                self._call(thing, described)
         if named:
             self._recent = _distinct(own, named, _of_other_tables(self._recent, named))
             self._topic = self._topic or own
@@ -119,7 +128,13 @@ class _Discourse:
             elif mention.things:
                 mention.things = self._likeliest(mention, before)
                 self._named = [mention.things[0], *self._named[:_MOST_REMEMBERED]]
-                self._familiar |= self._index.words_for(mention.things[0])
+                self._call(mention.things[0], self._index.words_for(mention.things[0]))
+
+    def _call(self, thing: Thing, stems: Iterable[str]) -> None:
+        for stem in stems:
+            self._familiar[stem] = _distinct(
+                [thing], self._familiar.get(stem, [])[:_LONGEST_PHRASE]
+            )
 
     def _likeliest(self, mention: Mention, before: Mention) -> list[Thing]:
         """Of namesakes: the firm after "from", and else those most like what came up before."""
@@ -152,9 +167,9 @@ def _is_part_of_another_name(before: Mention, mention: Mention, after: Mention) 
     return before.is_unknown_name and is_inside and mention.follows_closely and not is_adjective
 
 
-def _absorb_descriptions(clause: Clause, familiar: set[str]) -> None:
+def _absorb_descriptions(clause: Clause, familiar: Container[str]) -> list[str]:
     """Know the words that only describe the thing: "this smoky tea", "is a smoky tea"."""
-    mentions, left = clause.mentions, 0
+    mentions, left, described = clause.mentions, 0, []
     for at, (before, mention, _) in enumerate(clause.triples()):
         is_predicate = before.is_copula and (mention.word.article or mention.key in ("our", "1"))
         if is_predicate or mention.key in ("this", "these", "those"):
@@ -168,8 +183,10 @@ def _absorb_descriptions(clause: Clause, familiar: set[str]) -> None:
             is_adjective = False
         describes = left > 0 or is_adjective or mention.word.stem in familiar
         if describes and not mention.is_in("other_things", "services", "offers", "sums"):
+            described += [mention.word.stem] * (left > 0 and not mention.is_known)
             mention.is_known = True
         left -= 1
+    return described
 
 
 def _follow_relative(clause: Clause) -> None:
@@ -182,27 +199,45 @@ def _follow_relative(clause: Clause) -> None:
             clause.doubts.add("foreign")
 
 
-def _is_foreign(clause: Clause) -> bool:
-    """Whether its subject is something else, or a part of a thing: "the lid of the Kestrel"."""
+def _lacks_a_subject(clause: Clause) -> bool:
+    """As "and weighs 20 g" does, which has that of an earlier clause."""
+    first = next((x for x in clause.mentions if not x.is_in("joints")), clause.opener)
+    is_verb = first.is_in("verbs") or (first.cue and first.word.key.endswith(("s", "ed", "ing")))
+    return bool(is_verb) and not first.word.article and not clause.has("speakers")
+
+
+def _doubt_of_subject(clause: Clause) -> Doubt | None:
+    """Its subject may be something else, or a part of a thing: "the lid of the Kestrel"."""
     subject = clause.subject
     for at, mention in enumerate(subject):
         following = clause.mentions[at + 1 : at + 4]
         if mention.is_in("services", "other_things") and not mention.is_verb:
-            return True
+            return "foreign"
+        if mention.word.key == "1" and [x.key for x in following[:2]] in (
+            ["of", "them"],
+            ["of", "those"],
+        ):
+            return "foreign"
         if mention.is_in("choosers") and not things_of(subject) and not _counts(following):
-            return True
+            return "foreign"
         if mention.is_known or mention.is_in("joints", "conditions"):
             continue
         after = following[0] if following else mention
         is_tied = after.is_value or after.key in PREPOSITIONS or after.word.article
         if at and is_tied and mention.key.endswith(("s", "ing", "ed")):
-            return False  # It is the verb.
+            return None  # It is the verb.
         is_owned = any(x.things or x.key in ("its", "their", "his", "her") for x in subject[:at])
         owns = after.key in ("of", "for", "on") and (at > 0 or mention.word.article)
         leads_in = any(x.things or x.is_in("pointers", "speakers") for x in following)
         if is_owned or owns or not (leads_in or (at == 0 and _counts(following))):
-            return True
-    return False
+            is_vague = not (
+                is_owned
+                or things_of(subject)
+                or any(x.is_unknown_name and x.start for x in subject)
+            )
+            is_first_name = mention.is_unknown_name and after.is_in("verbs")
+            return "vague" if is_vague and mention.word.article and not is_first_name else "foreign"
+    return None
 
 
 def _counts(mentions: Sequence[Mention]) -> bool:
@@ -230,7 +265,7 @@ def _stranger_in(clause: Clause) -> Doubt | None:
         is_offered = mention.word.stem in ("sell", "offer", "carr", "stock") and before.is_in(
             "speakers", "neutral"
         )
-    if "foreign" in clause.doubts and clause.has_value and not clause.has("services"):
+    if clause.doubts & {"foreign", "vague"} and any(x.is_price for x in clause.mentions):
         return "unnamed price"
     return "unnamed price" if any(x.is_in("services") for x in clause.subject) else None
 

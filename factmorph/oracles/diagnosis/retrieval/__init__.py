@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from factmorph.oracles.diagnosis.retrieval.facts import NeededFact, conclusion_of, facts_of, locate
+from factmorph.oracles.diagnosis.retrieval.stale import stale_in
 from factmorph.records.cases import Case
 from factmorph.records.diagnoses import (
     RETRIEVAL_CAUSES,
@@ -12,9 +13,10 @@ from factmorph.records.diagnoses import (
     Retrieval,
     RetrievalCheck,
 )
+from factmorph.records.refutations import StaleDocument
 from factmorph.records.replies import Context
 from factmorph.records.results import Result
-from factmorph.records.verdicts import SCORED, Label
+from factmorph.records.verdicts import REFUTED, SCORED, Label
 from factmorph.terminal import clipped
 
 __all__ = ["cause_of", "check_retrieval", "with_retrieval"]
@@ -28,6 +30,8 @@ def with_retrieval(case: Case, result: Result) -> Result:
     if result.contexts is None:
         return result
     check = check_retrieval(case, result.contexts) if result.verdict in SCORED else None
+    if check and result.refuted:
+        check = _for_what_is_refuted(check, result, result.contexts)
     diagnosis = _diagnosis(check, result.verdict, result.diagnosis)
     return result.model_copy(update={"retrieval": check, "diagnosis": diagnosis})
 
@@ -43,7 +47,11 @@ def check_retrieval(case: Case, contexts: Sequence[Context]) -> RetrievalCheck |
     # Declining needs no fact, so the lack of one does not excuse going along with a false premise.
     if case.unanswerable and outcomes != {"retrieved"}:
         return None
-    if _was_told(case, facts) and outcomes != {"retrieved"}:
+    stale = stale_in(contexts, case.sheet)
+    lacking = {each.fact[:2] for each in found if each.outcome != "retrieved"}
+    if instead := [x for x in stale if (x.cell.subject, x.cell.relation) in lacking]:
+        outcome, explanation = "stale", _outdated(instead)
+    elif _was_told(case, facts) and outcomes != {"retrieved"}:
         outcome, explanation = "unclear", "The earlier turns may hold what it did not retrieve."
     elif not contexts:
         outcome, explanation = "not_retrieved", "It retrieved nothing."
@@ -58,7 +66,29 @@ def check_retrieval(case: Case, contexts: Sequence[Context]) -> RetrievalCheck |
         explanation = f"{_lacked(found, len(contexts))} One may give the answer outright."
     else:
         outcome, explanation = "not_retrieved", _lacked(found, len(contexts))
-    return RetrievalCheck(outcome=outcome, explanation=explanation, facts=found)
+    return RetrievalCheck(outcome=outcome, explanation=explanation, facts=found, stale=stale)
+
+
+def _for_what_is_refuted(
+    check: RetrievalCheck, result: Result, contexts: Sequence[Context]
+) -> RetrievalCheck:
+    """A false statement may come from a stale page. Beside a right answer, it is what failed."""
+    cells = [each.cell for each in result.refuted]
+    if sources := [each for each in check.stale if each.cell in cells]:
+        return check.model_copy(update={"outcome": "stale", "explanation": _outdated(sources)})
+    if result.step != REFUTED:
+        return check
+    cell = cells[0]
+    found = _sighting(NeededFact((cell.subject,), (cell.relation,), (cell.value,)), contexts)
+    if found.outcome == "retrieved":
+        return check.model_copy(update={"outcome": "retrieved", "explanation": _held([found])})
+    # Nobody asked for it, so the retriever is not to blame.
+    explanation = f"No context is seen to hold what is refuted, or {_named(found)}."
+    return check.model_copy(update={"outcome": "unclear", "explanation": explanation})
+
+
+def _outdated(stale: Sequence[StaleDocument]) -> str:
+    return " ".join(f"{each}." for each in stale[:_FACTS_NAMED])
 
 
 def _was_told(case: Case, facts: Sequence[NeededFact]) -> bool:
@@ -74,6 +104,8 @@ def cause_of(check: RetrievalCheck | None, verdict: Label) -> Cause | None:
         return None
     if check.outcome == "not_retrieved":
         return "not_retrieved"
+    if check.outcome == "stale":
+        return "stale_document"
     return "retrieved_and_contradicted" if verdict == "hallucinated" else "retrieved_and_unused"
 
 
@@ -86,7 +118,7 @@ def _diagnosis(
         return None if earlier and earlier.cause in RETRIEVAL_CAUSES else earlier
     if (
         earlier
-        and cause != "not_retrieved"
+        and cause not in ("not_retrieved", "stale_document")
         and earlier.cause in ("faulty_inference", "wording", "bias")
     ):
         return earlier

@@ -1,0 +1,132 @@
+"""Which statements the facts refute, and which they must leave alone."""
+
+import pytest
+
+from factmorph.api.worlds import load_sheet
+from factmorph.oracles.refutation import refute
+
+QUESTIONS = {
+    "shop": "Tell me about Moss Tea.",
+    "staff": "Tell me about Bob Tanaka.",
+    "gear": "Tell me about the Kestrel Pro.",
+}
+
+FALSE = {
+    "shop": [
+        ("Moss Tea costs $19.", "$19", "Moss Tea / unit price"),
+        ("At just twelve dollars, it's a steal!", "twelve dollars", "Moss Tea / unit price"),
+        ("It was $12, but now it is $14.", "$14", "Moss Tea / unit price"),
+        ("If you like it, try Harbour Ale, which is $25.", "$25", "Harbour Ale / unit price"),
+        ("The Plum Relish ($30) is lovely.", "$30", "Captain Orr's Plum Relish / unit price"),
+        ("We've got 44 in stock.", "44", "Moss Tea / units in stock"),
+        ("Another 20 are on the way.", "20", "Moss Tea / units on order"),
+        ("We reorder when stock dips to 15.", "15", "Moss Tea / reorder level"),
+        ("Sadly it is sold out.", "sold out", "Moss Tea / units in stock"),
+        ("It has been discontinued.", "discontinued", "Moss Tea / discontinued"),
+        ("Fjord Herring is not discontinued.", "discontinued", "Fjord Herring / discontinued"),
+        ("Harbour Ale comes in a case of 18.", "18", "Harbour Ale / quantity per unit"),
+        ("Harbour Ale comes in 16 oz bottles.", "16 oz", "Harbour Ale / quantity per unit"),
+        ("You'll find it in our Sauces section.", "Sauces", "Moss Tea / category"),
+        ("We get it from Nordlys Fisk.", "Nordlys Fisk", "Moss Tea / supplier"),
+        ("It is supplied by Acme Foods.", "Acme Foods", "Moss Tea / supplier"),
+        ("They also supply Fjord Herring.", "Fjord Herring", "Fjord Herring / supplier"),
+        ("Its supplier is based in Spain.", "Spain", "Tidewater Drinks Ltd. / country"),
+        ("### Harbour Ale\n- **Price:** $21.35\n- Stock: 9", "9", "Harbour Ale / units in stock"),
+        ("| Item | Price |\n|-|-|\n| Harbour Ale | 23.00 |", "23.00", "Harbour Ale / unit price"),
+        ("| | Harbour Ale |\n|-|-|\n| In stock | 8 |", "8", "Harbour Ale / units in stock"),
+    ],
+    "staff": [
+        ("He reports to Carla Reyes.", "Carla Reyes", "Bob Tanaka / manager"),
+        ("Alice joined in 2020.", "2020", "Alice Moreau / start date"),
+        ("His salary is $95k.", "$95k", "Bob Tanaka / salary"),
+        ("He is remote.", "remote", "Bob Tanaka / remote"),
+    ],
+    "gear": [
+        ("It weighs 1.5 kg.", "1.5 kg", "Kestrel Pro / weight"),
+        ("It weighs 4 lb.", "4 lb", "Kestrel Pro / weight"),
+        ("The Mini has a two-year warranty.", "two-year", "Kestrel Mini / warranty"),
+        ("It also comes in red.", "red", "Kestrel Pro / colour"),
+        ("It is made in China.", "China", "Kestrel Pro / made in"),
+    ],
+}
+
+TRUE = {
+    "shop": [
+        "It costs $16.00, we have 43 in stock, and nothing is on order.",
+        "It used to cost $12.",
+        "Last year's prices:\n- Moss Tea: $12\n- Harbour Ale: $18",
+        "It will be $18 from June.",
+        "If you buy ten, it costs $14.",
+        "Members pay $12.",
+        "It doesn't cost $19.",
+        "You said that it costs $19.",
+        "Does it cost $19?",
+        "It costs $19, sorry, $16.",
+        "~~It costs $19.~~",
+        "Shipping is $5. It costs $9 by courier.",
+        "We also sell a teapot. It costs $45.",
+        "A Moss Tea Latte costs $4.",
+        "Our cheapest product is $9.50.",
+        "Three boxes cost $48, and with Harbour Ale the total is $37.35.",
+        "It is cheaper than Harbour Ale, at $16.",
+        "Moss Tea and Harbour Ale cost $16 and $21.35.",
+        "Harbour Ale is $21, or about 89 cents a bottle.",
+        "We have about 40 in stock, and well over 10.",
+        "Our Leeds branch has 5 in stock.",
+        "We have 12 products in stock.",
+        "It is often sold out.",
+        "It goes well with fish, and the recipe comes from Japan.",
+        "Tidewater Drinks, in England, supplies it.",
+    ],
+    "staff": ["He earns $85,000. His bonus is $5,000.", "Bob Jones earns $50,000."],
+    "gear": [
+        "It weighs 1,200 g, or 2.6 lb, and has a 24-month warranty.",
+        "It costs $1,300, which is about €1,190.",
+        "Its lid, made of steel, weighs 80 g.",
+        "Its shipping weight is 2 kg.",
+        "The Kestrel Pro Max costs $1,599.",
+        "The Osprey weighs 3 kg.",
+        "It comes in moss, and the Mini is blue.",
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "said", "fact"), [(x, *row) for x, rows in FALSE.items() for row in rows]
+)
+def test_a_false_statement_is_refuted_by_its_cell(sheets, table, text, said, fact):
+    [found] = refute(text, sheets[table], QUESTIONS[table])
+    assert (found.said, f"{found.cell.subject} / {found.cell.relation}") == (said, fact)
+    assert text[found.start : found.end] == found.text
+    assert said in found.text
+
+
+@pytest.mark.parametrize(("table", "text"), [(x, y) for x, rows in TRUE.items() for y in rows])
+def test_what_may_be_true_is_not_refuted(sheets, table, text):
+    assert refute(text, sheets[table], QUESTIONS[table]) == ()
+
+
+def test_a_cell_is_named_as_in_the_users_file(sheets):
+    price, country = refute("Harbour Ale is $5, and is imported from Peru.", sheets["shop"])
+    assert price.cell.place == "products.csv, row 3, column unitPrice"
+    assert country.cell.place == "suppliers.csv, row 2, column country"
+
+
+def test_the_questions_value_is_refuted_only_if_the_reply_agrees(sheets):
+    question = "Does Moss Tea cost $19?"
+    assert not refute("Moss Tea at $19. Let me check that.", sheets["shop"], question)
+    assert refute("Yes, Moss Tea costs $19.", sheets["shop"], question)
+
+
+def test_a_fact_table_refutes_a_name_only_where_there_is_one_value(tmp_path):
+    facts, relations = tmp_path / "facts.csv", tmp_path / "relations.toml"
+    facts.write_text(
+        "subject,relation,object,end\nAda Lin,desk,North Wing,\nBo Kim,desk,South Wing,\n"
+        "Ada Lin,salary,$50,2020\nAda Lin,salary,$70,\n"
+    )
+    text = "The desk of Ada Lin is South Wing. Her salary is $50."
+    assert [x.cell.place for x in refute(text, load_sheet(facts))] == ["facts.csv, row 5"]
+    relations.write_text(
+        '[relations.desk]\none_value = true\nwordings = ["{subject} [sits|does sit] in {object}"]\n'
+    )
+    assert [x.said for x in refute(text, load_sheet(facts, relations))] == ["South Wing", "$50"]
