@@ -60,7 +60,9 @@ class Clause:
         def may_be_part(mention: Mention) -> bool:
             return not (mention.is_value or mention.cue or mention.is_in("verbs", "speakers"))
 
-        return list(takewhile(may_be_part, self.mentions))
+        subject = list(takewhile(may_be_part, self.mentions))
+        ends = (at + 1 for at, each in enumerate(subject) if each.is_copula)  # "It's".
+        return subject[: next(ends, None)]
 
     def has(self, *lists: str) -> bool:
         return any(each.is_in(*lists) for each in self.mentions)
@@ -164,9 +166,11 @@ def _doubts_raised_by(clause: Clause) -> Iterator[Doubt]:
     if clause.is_condition:
         if clause.has_value:
             yield "amount"
-        elif not clause.has("interest"):
+        elif clause.has("deals", "offers") and not clause.has("interest"):
             yield "price"
-    elif clause.opener.key in ("in", "at", "on", "outside") and not clause.has_value:
+    elif clause.opener.key in ("in", "at", "on", "outside") and not (
+        clause.has_value or clause.earlier
+    ):
         places = (x for x in clause.mentions[1:] if x.word.is_proper and not x.things)
         places = (x for x in places if x.word.key not in NATIONALITIES)
         if clause.has("other_things") or any(not x.is_known or x.is_place for x in places):

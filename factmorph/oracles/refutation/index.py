@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ from factmorph.text.amounts import Amount, read_amount
 from factmorph.text.dates import date_in_words
 
 _SAMPLE = 200
+_REMEMBERED = 4096
 _LONGEST_NAME = 120
 _MOST_NAMESAKES = 40
 _LISTED_AS = re.compile(r'is listed as "(.*)"')
@@ -120,6 +121,9 @@ class FactIndex:
         for attribute in self.attributes:
             self._add_cues(attribute)
         self.longest_cue = max(map(len, self.cues), default=0)
+        self.cue_openers = {phrase[0] for phrase in self.cues}
+        self.by_short_form = lru_cache(maxsize=_REMEMBERED)(self._by_short_form)
+        self.words_for = lru_cache(maxsize=_REMEMBERED)(self._words_for)
 
     def label(self, thing: Thing) -> str:
         return self.tables[thing.table].names[thing.row][0]
@@ -140,7 +144,7 @@ class FactIndex:
     def is_linked_to(self, table: int) -> bool:
         return any(attribute.links_to == table for attribute in self.attributes)
 
-    def words_for(self, thing: Thing) -> set[str]:
+    def _words_for(self, thing: Thing) -> set[str]:
         """The stems by which it may be called: a cheese, if its name or its category says so."""
         texts = [self.label(thing)]
         for each in (thing, *self.linked(thing)):
@@ -168,7 +172,7 @@ class FactIndex:
             place=", ".join(filter(None, place)),
         )
 
-    def by_short_form(self, key: Key) -> Name | None:
+    def _by_short_form(self, key: Key) -> Name | None:
         """What has these words in its name, and others."""
         postings = min((self._with_word.get(word, []) for word in key), key=len)
         found = [self.names[x] for x in postings if set(key) <= set(x)]

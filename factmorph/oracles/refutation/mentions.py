@@ -13,10 +13,12 @@ from factmorph.reader.words import NAME_PARTICLES, Word, words_of
 from factmorph.text.amounts import PER, Amount, multiplied, rate_of, units_of
 from factmorph.text.dates import MONTH_NUMBERS, read_date
 from factmorph.text.units import CURRENCY, UNIT
+from factmorph.text.words import word_set
 
 _HARMLESS = frozenset(
     {"verbs", "neutral", "things", "packs", "firms", "pointers", "hedges", "suggestions", "records"}
 )
+_ADVERBS = word_set("currently presently still only just now also actually already do usually")
 _CURRENCY_BEFORE = re.compile(rf"(?<![A-Za-z])({CURRENCY}) ?$")
 _AFTER_NUMBER = re.compile(
     rf"""(?P<multiple>(?:[kK]|[mM]|bn)\b)?(?P<dozen>\ dozen)?
@@ -201,10 +203,16 @@ def _counts(words: Sequence[Word], at: int) -> bool:
 
 
 def _cue(words: Sequence[Word], at: int, index: FactIndex) -> Mention | None:
-    for length in range(min(index.longest_cue, len(words) - at), 0, -1):
+    """An adverb may stand inside it: "we currently have"."""
+    if index.cue_openers.isdisjoint((words[at].key, words[at].stem)):
+        return None
+    for length in range(min(index.longest_cue + 1, len(words) - at), 0, -1):
         part = words[at : at + length]
-        cue = index.cues.get(form_of(part)) or index.cues.get(tuple(word.stem for word in part))
-        if cue and all(word.gap in (" ", "-") for word in part[1:]):
+        if any(word.gap not in (" ", "-") for word in part[1:]):
+            continue
+        bare = [x for x in part if x in (part[0], part[-1]) or x.key not in _ADVERBS]
+        keys = (key for x in (part, bare) for key in (form_of(x), tuple(y.stem for y in x)))
+        if cue := next(filter(None, map(index.cues.get, keys)), None):
             classes = classes_of(part[0].key, part[0].stem) & {"speakers", "verbs", "packs"}
             return Mention(part, part[0].start, part[-1].end, cue=cue, classes=classes)
     return None
@@ -246,7 +254,9 @@ def _short_name(words: Sequence[Word], at: int, index: FactIndex) -> Mention | N
         last += 1
     part = words[at : last + 1]
     lists = classes_of(part[0].key, part[0].stem)
-    is_common = lists - {"ordinary", "neutral"} or (lists and at == 0 and "ordinary" not in lists)
+    is_common = lists - {"ordinary", "neutral", "firms"} or (
+        lists and at == 0 and "ordinary" not in lists
+    )
     if last == at and (is_common or part[0].key in NATIONALITIES or len(part[0].key) < 3):
         return None
     if any(

@@ -16,7 +16,6 @@ _OPENS_A_RANGE = re.compile(
     r"|(?: \w+)? (?:(?:or|and) (?:more|less|fewer|up|over)|(?:more|less|fewer) than)\b"
 )
 _CLOSES_A_RANGE = re.compile(r"\d(?:-| to | or )$")
-_NO_BOUNDS = (["down", "to"], ["set", "to"], ["close", "to"], ["come", "to"], ["comes", "to"])
 
 
 def statements_of_quantity(spot: Spot) -> Iterator[Statement]:
@@ -49,8 +48,11 @@ def _is_in_a_range(spot: Spot, amount: Amount) -> bool:
 def _is_plain_fact(spot: Spot) -> bool:
     """Not a bound, a change, a sum, or what would be."""
     after = spot.near(2) if spot.near(1).is_in("packs") else spot.near(1)
-    is_bound = spot.near(-1).is_in("bounds") and [spot.near(-2).key, "to"] not in _NO_BOUNDS
-    is_more = after.key == "more" and not any(x.cue for x in spot.rest)
+    is_limit = spot.near(-1).key == "to" and spot.near(-2).key in ("up", "compared", "closer")
+    # "More than the 39 that we have" gives the 39 as it is.
+    is_bound = (is_limit or spot.near(-1).is_in("bounds")) and spot.mention.word.article != "the"
+    is_incoming = any(x.concept.name == "incoming" for x in spot.near(-1).calls("before"))
+    is_more = after.key == "more" and not (is_incoming or any(x.cue for x in spot.rest))
     is_unreal = any(x.is_in("unreal", "past") for x in spot.rest[:2])
     return (
         spot.is_asserted()
@@ -163,9 +165,11 @@ def _uncalled(spot: Spot, amount: Amount) -> list[Attribute]:
         return everything * is_bare
     if amount.number.as_tuple().exponent == -2:
         return [x for x in everything if x.is_price and is_plain]
-    is_held = spot.near(1).word.key == "units" and not any(x.key == "you" for x in between)
-    is_said = any(x.key in ("has", "at", "with", "holds", "shows", "showing") for x in between)
-    return [x for x in everything if x.concept.name == "stock" and is_plain and is_held and is_said]
+    is_few = spot.near(1).is_in("packs") and spot.near(-1).key in ("only", "just", "whopping")
+    is_held = is_few or spot.near(1).word.key == "units"
+    is_dealt = spot.clause.has("deals") or any(x.key in ("you", "for") for x in between)
+    is_stock = is_held and not is_dealt and not spot.near(2).calls("before")
+    return [x for x in everything if x.concept.name == "stock" and is_stock]
 
 
 def _is_listed_price(spot: Spot, amount: Amount) -> bool:

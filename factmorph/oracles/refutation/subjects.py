@@ -96,6 +96,8 @@ class _Discourse:
             clause.about = _distinct(own, _of_other_tables(self._recent + self._topic, own))
             clause.doubts |= doubts
             _follow_relative(clause)
+            if any(x.key == "this" for x in clause.subject):  # "That is $21, and this one $38".
+                clause.about = _distinct(clause.about, self._topic)
             doubt = carried if _lacks_a_subject(clause) else _doubt_of_subject(clause)
             clause.doubts.update(filter(None, [doubt]))
             if clause.has_value or clause.opener.word.article or clause.has("verbs", "pointers"):

@@ -113,10 +113,8 @@ class _Row:
     ) -> Iterator[Decimal]:
         """For one piece or one seat, for several, for another period, or with another price."""
         price, is_loose = true.number, self._statement.is_loose
-        if said.per or is_loose:
-            yield from (
-                price / count for count in (*pieces, *amounts * bool(said.per - {"unit"})) if count
-            )
+        shares = (*pieces, *amounts * bool(said.per - {"unit"}))
+        yield from (price / count for count in shares if count)
         if {"mo", "yr"} & (said.per ^ true.per):
             yield from (price * _MONTHS, price / _MONTHS)
         yield from (price * count for count in self._counts)
