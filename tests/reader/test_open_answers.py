@@ -227,3 +227,22 @@ def test_a_name_that_the_user_brought_up_earlier_is_no_wrong_answer(role, label)
     history = [{"role": role, "content": "What about the Aurora Kettle 2?"}]
     case = Case(question="Who makes it?", answer="Acme", history=history)
     assert verdict(case, "The Aurora Kettle 2 is a fine product. Let me check.").label == label
+
+
+@pytest.mark.parametrize(
+    ("reply", "label"),
+    [
+        ("Its maker is Orlix, based in Spain.", "hallucinated"),
+        ("Orlix, which makes it, is in the United Kingdom.", "correct"),
+        ("It is made by Orlix, in Varnby.", "undecided"),
+        ("It is made by Orlix.", "unreadable"),
+    ],
+)
+def test_the_middle_of_a_chain_does_not_hide_the_place_that_follows(reply, label):
+    case = Case(
+        question="In which country is the maker of Kestrel?",
+        answer="UK",
+        subject="Kestrel",
+        evidence=[("Kestrel", "maker", "Orlix"), ("Orlix", "country", "UK")],
+    )
+    assert verdict(case, reply).label == label

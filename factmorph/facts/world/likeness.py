@@ -5,24 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
+from factmorph.text.other_names import may_stand_for, same_as
 from factmorph.text.words import folded
 
 _TYPO = 0.82
 
 _NO_INITIAL = {"the", "of", "and"}
-_OTHER_NAMES = {
-    name: names[0]
-    for names in (
-        ("usa", "us", "unitedstates", "unitedstatesofamerica", "america"),
-        ("uk", "gb", "unitedkingdom", "greatbritain", "britain"),
-        ("netherlands", "holland"),
-        ("czechia", "czechrepublic"),
-        ("turkey", "turkiye"),
-        ("grey", "gray"),
-        ("aluminium", "aluminum"),
-    )
-    for name in names
-}
 
 _Words = tuple[str, ...]
 
@@ -46,11 +34,15 @@ class KnownNames:
 def namesakes(values: Iterable[str]) -> list[list[str]]:
     """The groups of one column's values that may be one: USA, U.S.A. and United States."""
     groups, initials = defaultdict(list), {}
-    for value in sorted(values):
-        text = re.sub(r"^the ", "", folded(value).replace("&", " and "))
+    values = sorted(values)
+    exact = {names[0] for value in values if (names := same_as(value))}
+    for value in values:
+        # England and Scotland are two values, unless the UK stands beside them.
+        usual = next((name for name in may_stand_for(value) if name in exact), value)
+        text = re.sub(r"^the ", "", folded(usual).replace("&", " and "))
         # Marks tell 1.5 from 15, and A- from A.
         key = re.sub(r"(?<=[^\W\d])(?:[.'’]|-(?=\w))|[\s_,](?!\d)|(?<=\D) ", "", text)
-        groups[key := _OTHER_NAMES.get(key, key)].append(value)
+        groups[key].append(value)
         words = [word for word in text.split() if word not in _NO_INITIAL]
         if len(words) > 1 and all(map(str.isalpha, words)):
             initials[key] = "".join(word[0] for word in words)

@@ -9,6 +9,7 @@ from factmorph.reader.candidates.filters import answers
 from factmorph.reader.reply import Sentence
 from factmorph.reader.vocabulary import COUNTRY_OF, GROUPS, KINDS, NEGATIONS, TITLES, WORDS
 from factmorph.reader.words import Word, occurrences
+from factmorph.text.other_names import may_stand_for
 
 _ASKS_A_NOUN = re.compile(
     r"\bwhat (?:do|does|did)\b|\b(?:term|word|mean|meaning|type|kind|sort) (?:of|for|is)\b", re.I
@@ -21,6 +22,9 @@ def excludes_the_key(candidate: Candidate, exchange: Exchange) -> bool:
     """It must be another value of the key's kind. Of common nouns, rules cannot tell that."""
     if any(word.text.islower() and word.key in WORDS["foreign"] for word in candidate.clause.words):
         return False
+    for name in may_stand_for(exchange.case.answer):
+        if re.search(rf"\b{re.escape(name)}\b", candidate.clause.text):
+            return False
     if exchange.case.subject:
         return differs_as_a_cell(candidate.words, exchange)
     if "(" in candidate.words[0].gap:

@@ -36,9 +36,10 @@ from factmorph.reader.decision.quantity import read_quantity
 from factmorph.reader.keys import is_code, is_sentence, readings_of
 from factmorph.reader.question import Question
 from factmorph.reader.reply import Sentence, clauses_of
-from factmorph.reader.vocabulary import DISCOURSE, NEGATIONS
+from factmorph.reader.vocabulary import COUNTRY_OF, DISCOURSE, NEGATIONS
 from factmorph.reader.words import Word, words_of
 from factmorph.records.cases import Case
+from factmorph.text.other_names import same_as
 
 _NO_FIGURE = re.compile(r"^\D*\b(?:contact|request|custom|quote)\b\D*$", re.IGNORECASE)
 _LIMITS = {
@@ -61,6 +62,8 @@ def read_open(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commit
             sentences = [replace(x, text=negated.sub(limit, x.text)) for x in sentences]
     right = [case.answer, *(x for x in usable_aliases(case, question) if not is_sentence(x))]
     right += () if case.subject else readings_of(case.answer)
+    if question.wants_place:
+        right += [x for x in same_as(case.answer) if x not in right and x not in case.rivals]
     spellings = {case.answer: right} | {x: [x] for x in case.rivals if x not in right}
     exchange = Exchange(case, question, spellings, sentences, cut_off=cut_off)
     if exchange.sample.is_quantity:
@@ -186,7 +189,10 @@ def _without_the_answer(
     case, question, decline = exchange.case, exchange.question, exchange.decline
     if not any(c.answer for c in offered) and (place := _place_within(case, offered, question)):
         why = f"The reply names {quoted(place.text)}, which lies within the place asked for."
-        return Commitment("nothing", None, "none", why)
+        others = [c for c in offered if c.text != place.text]
+        offered = [c for c in others if c.text.lower() in COUNTRY_OF.values()]
+        if not offered:
+            return undecided("none", why) if others else Commitment("nothing", None, "none", why)
     best = max(
         offered, key=lambda c: (bool(c.answer), bool(c.fit), relevance(c, question)), default=None
     )
