@@ -25,6 +25,7 @@ from factmorph.files import StrPath, write_text
 from factmorph.generators import shortfall
 from factmorph.generators.coverage import DEFAULT_CASES, Covering
 from factmorph.generators.paraphrasing import Paraphraser
+from factmorph.generators.quotations import with_quotations
 from factmorph.generators.sampler import Sampler, SuiteSpec
 from factmorph.generators.shortfall import fitted
 from factmorph.generators.slices import Popularity, Slices, day_of
@@ -141,7 +142,7 @@ def generate(
         retired = earlier.changes.retired if earlier and earlier.changes else ()
         cases, changes = updating.merged(cases, retired)
     refuting = sheet_of(world) if cells else None
-    cases = [case.with_sheet(refuting) for case in cases]
+    cases = [with_quotations(case, world).with_sheet(refuting) for case in cases]
     provenance = Provenance(
         version=version("factmorph"),
         seed=seed,

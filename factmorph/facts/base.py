@@ -10,6 +10,7 @@ from pathlib import Path
 from factmorph.batches import batched
 from factmorph.errors import InvalidInput
 from factmorph.files import content_suffix, reading_bytes, replacing
+from factmorph.records.cases import Quotation
 from factmorph.records.facts import (
     Column,
     Entity,
@@ -17,6 +18,7 @@ from factmorph.records.facts import (
     FactBaseSummary,
     Link,
     Origin,
+    Quoted,
     Redirect,
     SourceRecord,
 )
@@ -109,6 +111,11 @@ class FactBase:
     def origins(self) -> tuple[Origin, ...]:
         return tuple(map(Origin._make, json.loads(self.meta.get("origins", "[]"))))
 
+    @property
+    def quoted(self) -> tuple[Quoted, ...]:
+        stored = json.loads(self.meta.get("quoted", "[]"))
+        return tuple(Quoted(s, r, o, Quotation(**fields)) for s, r, o, fields in stored)
+
     def relations(self) -> dict[str, int]:
         """The number of facts of each relation."""
         return dict(self._db.execute("SELECT relation, count(*) FROM facts GROUP BY relation"))
@@ -148,11 +155,13 @@ def fill(
     columns: dict[str, str] = {}
     links: dict[str, list[str]] = {}
     origins: list[Origin] = []
+    quoted: list[Quoted] = []
     for batch in batched(records, _BATCH):
         _stage(db, batch)
         columns.update(record for record in batch if type(record) is Column)
         links.update(record for record in batch if type(record) is Link)
         origins += (record for record in batch if type(record) is Origin)
+        quoted += (record for record in batch if type(record) is Quoted)
     if db.execute("SELECT 1 FROM redirects").fetchone():
         _follow_redirects(db)
     db.executescript(_SORT_AND_MERGE)
@@ -163,6 +172,8 @@ def fill(
         meta["links"] = json.dumps(links, sort_keys=True)
     if origins:
         meta["origins"] = json.dumps(origins)
+    if quoted:
+        meta["quoted"] = json.dumps(quoted, default=dict)
     db.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
     db.commit()
     return FactBase(db)
@@ -245,6 +256,7 @@ def read_fact_base(path: Path) -> Iterator[SourceRecord]:
         yield from map(Column._make, base.columns.items())
         yield from map(Link._make, base.links.items())
         yield from base.origins
+        yield from base.quoted
         yield from base.entities()
         yield from base.facts()
 

@@ -80,6 +80,24 @@ class Proof(Record):
         return len({step.fact for step in self.steps() if step.rule == "fact"})
 
 
+class Quotation(SparseRecord):
+    """The words of a document from which a fact was taken."""
+
+    left_out_if_empty = ("drafted",)
+
+    page: str
+    """The file's path inside its folder."""
+    line: int = 0
+    """0 where the file has no lines, as a PDF has none."""
+    text: str
+    drafted: bool = False
+    """A model drew the fact from these words. Otherwise they are a table's row or a list's item."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.page}, line {self.line}" if self.line else self.page
+
+
 class Claim(Record):
     """The proposition that a case asks about, before any negated wording."""
 
@@ -94,7 +112,7 @@ class Claim(Record):
 class Case(SparseRecord):
     """One line of a suite. Only `question` and `answer` are needed."""
 
-    left_out_if_empty = ("passage", "history", "columns")
+    left_out_if_empty = ("passage", "history", "columns", "quotations")
 
     format: int = Field(default=SUITE_FORMAT, le=SUITE_FORMAT)
     qid: str = ""
@@ -139,11 +157,18 @@ class Case(SparseRecord):
     columns: dict[str, JsonValue] = Field(default_factory=dict)
     """The row's other cells by heading, never its key. They may be private, so they are no part
     of the qid, and are dropped unless a placeholder asks for them."""
+    quotations: tuple[Quotation, ...] = ()
+    """Where the proof's facts stand in the user's documents. No part of the qid."""
     sheet: FactSheet | None = Field(default=None, exclude=True, repr=False)
     """The user's facts, by which the rest of a reply is checked. A suite stores them once."""
 
     def with_sheet(self, sheet: FactSheet | None) -> Self:
         return self if sheet is self.sheet else self.model_copy(update={"sheet": sheet})
+
+    @property
+    def page(self) -> str:
+        """The document that the answer comes from, if any."""
+        return self.quotations[0].page if self.quotations else ""
 
     @property
     def setting(self) -> list[Any]:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from factmorph.records.base import Record
-from factmorph.records.cases import Triple
+from factmorph.records.cases import Quotation, Triple
 
 WIKIDATA_ID = re.compile(r"[QPL][1-9]\d*")
 
@@ -90,7 +90,16 @@ class Origin(NamedTuple):
     """The cells of a column that gives no facts, but that a reply may still misquote."""
 
 
-SourceRecord = Fact | Entity | Redirect | Column | Link | TableAccount | Origin
+class Quoted(NamedTuple):
+    """Where a fact stands in a document. Its first three fields are those of the `Fact`."""
+
+    subject: str
+    relation: str
+    object: str
+    quotation: Quotation
+
+
+SourceRecord = Fact | Entity | Redirect | Column | Link | TableAccount | Origin | Quoted
 
 
 class FactBaseSummary(NamedTuple):

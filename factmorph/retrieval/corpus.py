@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from factmorph.documents import is_document, is_text
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, content_suffix, reading_bytes
-from factmorph.retrieval.documents import is_document, read_documents
+from factmorph.retrieval.documents import document_passages
 from factmorph.retrieval.packing import PASSAGE_WORDS
 from factmorph.retrieval.passage_tables import has_header, read_passage_table
 from factmorph.retrieval.protocol import Passage
 
 _SQLITE = b"SQLite format 3\0"
-_UNREAD = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".htm", ".html")
+_UNREAD = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub")
 
 
 def read_corpus(
@@ -29,8 +30,8 @@ def read_corpus(
     if words < 1:
         raise InvalidInput(f"--words must be at least 1, not {words}.")
     path = Path(path)
-    if path.is_dir() or (is_document(path) and not has_header(path, encoding)):
-        passages = read_documents(path, encoding, words)
+    if path.is_dir() or (is_document(path) and not (is_text(path) and has_header(path, encoding))):
+        passages = document_passages(path, encoding, words)
     elif content_suffix(path) in _UNREAD:
         raise InvalidInput(f"{path} cannot be read. Save it as text or Markdown.")
     elif _is_database(path):

@@ -1,210 +1,43 @@
-"""Corpora of prose: a text or Markdown file, or a folder of them."""
+"""Corpora of prose: a document, or a folder of them, cut into passages."""
 
-import html
-import logging
-import os
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, islice
-from operator import itemgetter
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
-from typing import NoReturn
 
-from factmorph.errors import InvalidInput
-from factmorph.files import MAX_RECORD, content_suffix, reading, too_large
-from factmorph.retrieval.folder import is_part_of_an_index
+from factmorph.documents import Block, blocks_in, pages_in
 from factmorph.retrieval.packing import from_sentences, packed
 from factmorph.retrieval.protocol import Passage
-from factmorph.terminal import one_line
 from factmorph.text.sentences import split_sentences
 
-_log = logging.getLogger(__name__)
-
-_MARKDOWN = (".md", ".markdown", ".mdx")
-_PLAIN = (".txt", ".text", ".rst")
-_NOT_CONTENT = ("__MACOSX", "__pycache__", "node_modules")
 _LONGEST_SENTENCE = 300
 """In words. Text without full stops is cut here."""
-_MAX_LINES = 1000
-"""A paragraph or front matter ends here at the latest, so that memory stays flat."""
-_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
-_UNDERLINE = re.compile(r" {0,3}(={2,}|-{2,})")
-_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[\s|:-]+")
-_LINK_TARGET = re.compile(r" {0,3}\[[^\]^]+\]:\s+\S+(\s+\".*\")?")
-_QUOTE = re.compile(r"^(\s*>)+ ?")
-_INLINE = re.compile(
-    r"(?<!`)`++(?P<code>[^`]{1,500})`+"
-    r"|!?\[(?P<link>[^\[\]]{0,500})\]\((?:[^()]|\([^()]{0,200}\)){0,1000}\)"
-    r"|(?<![\w*])(?P<mark>\*{1,3}|_{1,3})(?=\S)(?P<stressed>[^*]{1,500}?)(?<=\S)(?P=mark)(?!\w)"
-    r"|</?(?:a|b|br|code|details|div|em|i|img|kbd|p|span|strong|sub|summary|sup)\b[^<>]{0,500}>"
-)
 
 
-def is_document(path: Path) -> bool:
-    return content_suffix(path) in _MARKDOWN + _PLAIN
+def document_passages(path: Path, encoding: str, words: int) -> Iterator[Passage]:
+    for file, page in pages_in(path):
+        count = 0
+        for headings, blocks in groupby(blocks_in(file, page, encoding), key=lambda x: x.headings):
+            texts = (text for block in blocks for text in _paragraphs(block))
+            for run in packed((x for text in texts for x in _sentences(text)), words):
+                count += 1
+                yield from_sentences(f"{page}#{count}", " > ".join(headings), run)
 
 
-def read_documents(path: Path, encoding: str, words: int) -> Iterator[Passage]:
-    if not path.is_dir():
-        yield from _passages(path, path.name, encoding, words)
+def _paragraphs(block: Block) -> Iterator[str]:
+    """Each cell of a table comes with its column's name, so that a row can be read alone."""
+    header, *rows = (entry.cells for entry in block.entries)
+    yield block.caption
+    if block.kind != "table" or not rows:
+        yield from (": ".join(entry.cells) for entry in block.entries)
         return
-    others: Counter[str] = Counter()
-    found = False
-    for file in _files(path):
-        if is_document(file):
-            found = True
-            yield from _passages(file, file.relative_to(path).as_posix(), encoding, words)
-        else:
-            others[content_suffix(file) or "without a suffix"] += 1
-    if not found:
-        raise InvalidInput(f"{path} holds no .txt or .md files. To index a table, name its file.")
-    if others:
-        kinds = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(8))
-        _log.warning("%s: left out files that are not text or Markdown: %s.", path, one_line(kinds))
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> NoReturn:
-        raise InvalidInput(f"{error.filename} cannot be read: {error.strerror}")
-
-    def is_content(name: str) -> bool:
-        hidden = name.startswith((".", "~$")) or name in _NOT_CONTENT
-        return not hidden and not is_part_of_an_index(name)
-
-    for parent, folders, files in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(filter(is_content, folders))
-        yield from (Path(parent, name) for name in sorted(filter(is_content, files)))
-
-
-def _passages(file: Path, name: str, encoding: str, words: int) -> Iterator[Passage]:
-    name = unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())
-    suffix = content_suffix(file)
-    stem = Path(name).name
-    stem = stem[: stem.lower().rindex(suffix)].replace("_", " ")
-    divide = markdown_paragraphs if suffix in _MARKDOWN else plain_paragraphs
-    count = 0
-    for title, section in groupby(divide(read_lines(file, encoding), stem), key=itemgetter(0)):
-        sentences = (sentence for _, paragraph in section for sentence in _sentences(paragraph))
-        for run in packed(sentences, words):
-            count += 1
-            yield from_sentences(f"{name}#{count}", title, run)
-
-
-def read_lines(file: Path, encoding: str) -> Iterator[str]:
-    with reading(file, encoding=encoding) as stream:
-        for number, line in enumerate(iter(lambda: stream.readline(MAX_RECORD + 1), ""), 1):
-            if len(line) > MAX_RECORD:
-                raise too_large(f"{file}, line {number}")
-            if "\0" in line:
-                raise InvalidInput(
-                    f"{file} is not text. If it is UTF-16, pass --encoding utf-16-le."
-                )
-            yield unicodedata.normalize("NFC", line).replace("\ufeff", "").rstrip()
+    for row in rows:
+        pairs = dict.fromkeys(zip(header + ("",) * len(row), row, strict=False))
+        yield "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
 
 
 def _sentences(paragraph: str) -> Iterator[str]:
-    for sentence in split_sentences(paragraph):
+    for sentence in split_sentences(" ".join(paragraph.split())):
         if any(map(str.isalnum, sentence)):
             words = sentence.split()
             for start in range(0, len(words), _LONGEST_SENTENCE):
                 yield " ".join(words[start : start + _LONGEST_SENTENCE])
-
-
-Titled = tuple[str, str]
-
-
-def plain_paragraphs(lines: Iterable[str], name: str) -> Iterator[Titled]:
-    for filled, block in groupby(lines, key=bool):
-        while filled and (part := list(islice(block, _MAX_LINES))):
-            yield from ((name, item) for item in _items(part))
-
-
-def markdown_paragraphs(lines: Iterable[str], name: str) -> Iterator[Titled]:
-    """A title is the path of headings. The file's name stands in for a missing top heading."""
-    title, body = _without_front_matter(iter(lines))
-    headings = {1: title or name}
-    for level, text in _blocks(body):
-        if level:
-            headings = {n: above for n, above in headings.items() if n < level} | {level: text}
-        else:
-            yield " > ".join(filter(None, headings.values())), text
-
-
-def _without_front_matter(lines: Iterator[str]) -> tuple[str, Iterator[str]]:
-    start = list(islice(lines, _MAX_LINES))
-    if start[:1] != ["---"] or "---" not in start[1:] or not re.match(r"[\w-]+:", start[1]):
-        return "", chain(start, lines)
-    end = start.index("---", 1)
-    titles = (line[6:].strip(" \"'") for line in start[:end] if line.startswith("title:"))
-    return next(titles, ""), chain(start[end + 1 :], lines)
-
-
-def _blocks(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
-    """Each heading with its level, and each paragraph with 0."""
-    block: list[str] = []
-    for quoted in chain(lines, [""]):
-        line = _QUOTE.sub("", quoted)
-        if len(block) == 1 and _UNDERLINE.fullmatch(line) and not _ITEM.match(block[0]):
-            yield 1 if "=" in line else 2, _unmarked(block.pop())
-            continue
-        heading, fence = _HEADING.match(line), _FENCE.match(line)
-        comment = line.lstrip().startswith("<!--")
-        if heading or fence or comment or not line or len(block) >= _MAX_LINES:
-            yield from ((0, _unmarked(text)) for text in _table_rows(block) or _items(block))
-            block = []
-        if heading:
-            yield len(heading[1]), _unmarked(heading[2].removesuffix(f" {heading[1]}"))
-        elif fence:
-            yield from ((0, code) for code in _code(lines, fence[1]))
-        elif comment:
-            closing = next((each for each in chain([line], lines) if "-->" in each), "")
-            block = list(filter(None, [closing.partition("-->")[2]]))
-        elif line and not _LINK_TARGET.fullmatch(line):
-            block.append(line)
-
-
-def _code(lines: Iterator[str], fence: str) -> Iterator[str]:
-    for line in lines:
-        if _QUOTE.sub("", line).lstrip().startswith(fence):
-            return
-        yield line
-
-
-def _items(lines: list[str]) -> list[str]:
-    """Wrapped lines joined again, with each list item apart."""
-    items: list[list[str]] = [[]]
-    for line in lines:
-        if mark := _ITEM.match(line):
-            items.append([])
-        items[-1].append(line[mark.end() if mark else 0 :].strip())
-    return [" ".join(item) for item in items if item]
-
-
-def _table_rows(lines: list[str]) -> list[str]:
-    """Each cell with its column's name, so that a row can be read alone."""
-    if len(lines) < 3 or not _TABLE_RULE.fullmatch(lines[1]):
-        return []
-    names, _, *rows = (
-        [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))]
-        for line in lines
-    )
-    return [
-        "; ".join(
-            f"{name}: {cell}" if name else cell
-            for name, cell in zip(names + [""] * len(row), row, strict=False)
-            if cell
-        )
-        for row in rows
-    ]
-
-
-def _unmarked(text: str) -> str:
-    def shown(match: re.Match[str]) -> str:
-        inner = match["link"] or match["stressed"]
-        return match["code"] or (_INLINE.sub(shown, inner) if inner else " ")
-
-    return html.unescape(_INLINE.sub(shown, text)).strip()

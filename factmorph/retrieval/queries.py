@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from factmorph.documents.plain import read_lines
 from factmorph.errors import InvalidInput
 from factmorph.files import content_suffix
-from factmorph.retrieval.documents import read_lines
 from factmorph.tables import read_table
 from factmorph.tables.rows import Layout
 

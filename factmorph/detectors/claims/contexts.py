@@ -13,9 +13,9 @@ from typing import NamedTuple
 from factmorph.detectors.claims.evidence import Sentence, sentences_of
 from factmorph.detectors.claims.figures import Figure, FigureIndex
 from factmorph.detectors.claims.hours import week_of
+from factmorph.detectors.claims.markup import markdown_paragraphs
 from factmorph.detectors.claims.terms import SYNONYMS, Terms, Word, is_english, terms_of
 from factmorph.retrieval import Passage
-from factmorph.retrieval.documents import markdown_paragraphs
 from factmorph.text.sentences import split_sentences
 
 _LINK = re.compile(

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from factmorph.detectors.claims import ToCheck
+from factmorph.documents import is_text
 from factmorph.errors import InvalidInput
 from factmorph.files import reading
 from factmorph.retrieval import Passage, read_corpus
-from factmorph.retrieval.documents import is_document
 from factmorph.tables import read_table
 from factmorph.tables.rows import Layout, Row
 
@@ -32,7 +32,7 @@ _LAYOUTS = [
 
 def read_answers(path: Path, encoding: str) -> list[ToCheck]:
     """A text or Markdown file is one answer. A table has one in each row."""
-    if not is_document(path):
+    if not is_text(path):
         return [_answer(row) for row in read_table(path, _LAYOUTS, encoding=encoding)]
     with reading(path, encoding=encoding) as stream:
         text = stream.read(MAX_ANSWER + 1)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from factmorph.detectors.claims.asides import asserted_part, is_courtesy, without_packaging
+from factmorph.detectors.claims.markup import markdown_paragraphs
 from factmorph.reader.question.hypotheses import FRAGMENT_WORDS, as_claim
-from factmorph.retrieval.documents import markdown_paragraphs
 from factmorph.text.sentences import split_sentences
 
 _LINE = re.compile(r"^[ \t>]*+(?P<item>(?:[-*+•]|\d{1,3}[.)])[ \t]+)?(?P<text>[^\r\n]*)", re.M)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from factmorph.facts.base import FactBase
 from factmorph.facts.catalogue import COMPLETE, Catalogue
@@ -14,7 +14,7 @@ from factmorph.facts.world.contradictions import Contradiction, Pool
 from factmorph.facts.world.defaults import Catalogued, catalogued, date_labels, resolve
 from factmorph.facts.world.likeness import KnownNames
 from factmorph.facts.world.screening import match_exclusions, screen
-from factmorph.records.cases import Triple
+from factmorph.records.cases import Quotation, Triple
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact, Origin
 from factmorph.text.dates import year_of
 
@@ -48,6 +48,8 @@ class World:
     own_cells: Callable[[], dict[Cell, str]]
     unmatched_exclusions: tuple[Triple, ...]
     origins: tuple[Origin, ...] = ()
+    quotations: Mapping[Triple, Quotation] = field(default_factory=dict)
+    """Of the facts that stand in documents."""
     _values: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
     def label(self, id_: str) -> str:
@@ -129,7 +131,16 @@ def build_world(base: FactBase, catalogue: Catalogue, exclude: Iterable[Fact] = 
         own_cells=partial(own_cells, facts, pool, found.two_steps),
         unmatched_exclusions=exclusions.unmatched,
         origins=base.origins,
+        quotations=_quotations(base, catalogue, entities),
     )
+
+
+def _quotations(
+    base: FactBase, catalogue: Catalogue, entities: Mapping[str, Entity]
+) -> dict[Triple, Quotation]:
+    """A fact that stands in several places is quoted from the first."""
+    id_of = cache(lambda relation: resolve(relation, catalogue, entities) or relation)
+    return {(s, id_of(r), o): quotation for s, r, o, quotation in reversed(base.quoted)}
 
 
 def _known_names(found: Catalogued, entities: Mapping[str, Entity]) -> KnownNames | None:

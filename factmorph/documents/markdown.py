@@ -1,0 +1,30 @@
+"""Markdown as HTML in which each block starts on the line that it had."""
+
+import re
+
+from markdown_it import MarkdownIt
+
+_PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+_MDX_CODE = re.compile(r"^(?:import|export) .*$", re.MULTILINE)
+# The fences of a Docusaurus or MkDocs admonition, and footnotes, which CommonMark lacks.
+_ADMONITION = re.compile(r"^ {0,3}(?::::+.*|\[TOC\])$", re.MULTILINE)
+_FOOTNOTE = re.compile(r"\[\^[\w-]{1,30}\]:?")
+
+
+def as_html(text: str, *, is_mdx: bool = False) -> str:
+    text = _FOOTNOTE.sub("", _ADMONITION.sub("", _MDX_CODE.sub("", text) if is_mdx else text))
+    tokens = _PARSER.parse(text)
+    parts, line = [], 0
+    for token in tokens:
+        if token.map and token.map[0] > line:
+            parts.append("\n" * (token.map[0] - line))
+            line = token.map[0]
+        if token.type == "inline" or token.content:
+            part = _PARSER.renderer.render([token], _PARSER.options, {}).rstrip("\n")
+            part = part.replace("\n</code></pre>", "</code></pre>")
+        else:
+            part = f"</{token.tag}>" if token.nesting < 0 else f"<{token.tag}>"
+            part = "" if token.type in ("fence", "code_block", "html_block") else part
+        parts.append(part)
+        line += part.count("\n")
+    return "".join(parts)

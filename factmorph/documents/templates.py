@@ -1,0 +1,82 @@
+"""Taking front matter and the tags of site generators out of a page."""
+
+import re
+from typing import NamedTuple
+
+import yaml
+
+from factmorph.documents.blocks import GAP
+
+HOLE = "\ufffc"
+"""`GAP` until the markup is parsed, since brackets would make a link."""
+NOTHING = "<!---->"
+"""Fills a line that had only a tag. A blank one would end the HTML around it in Markdown."""
+
+_FRONT_MATTER = re.compile(
+    r"\s*(?:---[ \t]*\n(?P<yaml>(?:[ \t]*(?:#.*)?\n)*[\w\"'-][^\n:]*:(?s:.*?)\n)(?:---|\.\.\.)"
+    r"|\+\+\+[ \t]*\n(?P<toml>(?s:.*?)\n)\+\+\+)[ \t]*\n"
+)
+_TITLE = re.compile(r"^title[ \t]*[:=](.*(?:\n[ \t]+.*)*)", re.MULTILINE)
+_TAG = re.compile(
+    r"\{%-?\s*(?P<name>\w*)(?:[^%]|%(?!\})){0,2000}+%\}|\{\{(?:[^{}]|\}(?!\})){0,2000}+\}\}\}?"
+    r"|(?P<remark>\{#\s[^#]{0,2000}+#\}|\{/\*[^*]{0,2000}+\*/\}|\{:[^{}\n]{0,200}+\}"
+    r"|\{ ?[#.][A-Za-z][^{}\n]{0,200}+\})"
+)
+# A tag between two lines of a paragraph is part of its sentence.
+_AFTER_A_BLOCK = re.compile(r"(?:^|[\n.!?}>|])[ \t]*\n[ \t]*\Z")
+_END_OF_LINE = re.compile(r"[ \t]*\n")
+# What these enclose is never shown, or only under conditions that are not known here.
+_HIDING = {"comment", "capture", "highlight", "macro"}
+_CONDITIONAL = {"if", "unless", "for", "case", "ifversion"}
+
+
+class Bare(NamedTuple):
+    text: str
+    title: str
+    """That of the front matter."""
+    lines: list[int]
+    """For each line of `text`, its number in the file."""
+
+
+def without_templates(text: str) -> Bare:
+    front = _FRONT_MATTER.match(text)
+    title = _TAG.sub(GAP, _title(front["yaml"] or front["toml"])) if front else ""
+    line = front[0].count("\n") + 1 if front else 1
+    text = text[front.end() :] if front else text
+    parts, lines, done = [], [line], 0
+    for start, end, is_shown in [*_spans(text), (len(text), len(text), False)]:
+        kept = text.count("\n", done, start)
+        lines += range(line + 1, line + kept + 1)
+        line += text.count("\n", done, end)
+        is_apart = _AFTER_A_BLOCK.search(f"\n{text[max(0, start - 200) : start]}"[start > 200 :])
+        is_a_block = is_apart and _END_OF_LINE.match(text, end)
+        parts += [text[done:start], NOTHING if is_a_block else "", HOLE if is_shown else ""]
+        done = end
+    return Bare("".join(parts), title, lines)
+
+
+def _title(front_matter: str) -> str:
+    found = _TITLE.search(front_matter)
+    written = found[1] if found else ""
+    try:
+        title = yaml.load(written, yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        title = None
+    return " ".join((title if isinstance(title, str) else written).split())
+
+
+def _spans(text: str) -> list[tuple[int, int, bool]]:
+    """Each tag, or pair of tags with what they enclose, and whether it shows anything."""
+    spans: list[tuple[int, int, bool]] = []
+    opened: list[tuple[str, int]] = []
+    for tag in _TAG.finditer(text):
+        name = tag["name"] or ""
+        if name in _HIDING | _CONDITIONAL:
+            opened.append((name.removesuffix("version"), len(spans)))
+        if opened and name == f"end{opened[-1][0]}":
+            kind, at = opened.pop()
+            spans[at:] = [(spans[at][0], tag.end(), kind not in _HIDING)]
+        else:
+            is_silent = tag["remark"] or name in ("raw", "assign", "set") or name.startswith("end")
+            spans.append((*tag.span(), not is_silent))
+    return spans
