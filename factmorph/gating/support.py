@@ -122,8 +122,8 @@ class SupportMatch:
         """What could not be checked or compared, and what to do about it."""
         if not self.now:
             return (
-                "The model returned no contexts, as it did in the baseline, so its claims were not "
-                "checked.",
+                "The model returned no contexts, though it did for the baseline, so its claims "
+                "were not checked.",
                 "Return them again, or record the baseline without them, with --update-baseline.",
             )
         if self.has_baseline and not self.before:
