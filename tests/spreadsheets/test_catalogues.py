@@ -74,6 +74,19 @@ def test_a_table_with_a_column_for_each_plan_is_turned(asked):
     }
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Feature,Basic,Pro,Notes\nPrice,$5,$20,check this\nUsers,1,10,\n",
+        "Basic,Feature,Pro\n$5,Price,$20\n1,Users,10\n",
+        "Feature,Basic,Pro\nPrice,$5,$20\nUsers,1,10\n```\n",
+    ],
+)
+def test_an_untidy_table_of_plans_is_turned_too(saved, table):
+    clean = facts_of(saved("Plan,Price,Users\nBasic,$5,1\nPro,$20,10\n"))
+    assert facts_of(saved(table)) == clean
+
+
 def test_ticks_are_yes_or_no_and_a_blank_is_neither(asked):
     found = asked(CHECKS)
     assert {question for question, answer in found.items() if answer != "Yes"} == {

@@ -16,8 +16,9 @@ _ROWS_READ = 200
 
 
 def lies_on_its_side(table: Table) -> bool:
+    table = _labels_and_things(table)
     corner, *headings = map(key_of, table.headings)
-    labels = [key_of(row.cells[0]) for row in table.rows[:_ROWS_READ]]
+    labels = [key_of(row.cells[0]) for row in table.rows[:_ROWS_READ] if any(row.cells[1:])]
     if _are_months(table.headings):
         return not _are_months(table.column(0)) and corner in ("", "month")
     is_numbered = any(not re.search(r"[^\W\d]", text) for text in (*labels, *headings))
@@ -36,6 +37,7 @@ def lies_on_its_side(table: Table) -> bool:
 
 
 def turned(table: Table) -> Table:
+    table = _labels_and_things(table)
     corner, *names = table.headings
     is_plans = 2 * sum(_is_a_plan(key_of(name)) for name in names) > len(names)
     if _are_months(names):
@@ -51,6 +53,26 @@ def turned(table: Table) -> Table:
         for row in table.rows
     )
     return replace(table, headings=(corner, *headings), rows=tuple(rows), row_word="column")
+
+
+def _labels_and_things(table: Table) -> Table:
+    """With the column of labels in front, and without remarks, which are no thing."""
+    keys = list(map(key_of, table.headings))
+    is_misplaced = _is_a_plan(keys[0])
+    first = next(
+        (at for at, key in enumerate(keys) if is_misplaced and key in vocabulary.CORNERS), 0
+    )
+    remarks = [at for at, key in enumerate(keys) if key in vocabulary.NOTES and at != first]
+    if not first and not remarks:
+        return table
+    kept = [first, *(at for at in range(len(keys)) if at != first and at not in remarks)]
+    notes = (f"The column {table.headings[at]!r} is left out." for at in remarks)
+    return replace(
+        table,
+        headings=tuple(table.headings[at] for at in kept),
+        rows=tuple(row._replace(cells=tuple(row.cells[at] for at in kept)) for row in table.rows),
+        notes=(*table.notes, *notes),
+    )
 
 
 def _are_months(texts: Sequence[str]) -> bool:
