@@ -51,7 +51,9 @@ def with_refutations(verdict: Verdict, case: Case, reply: Reply) -> Verdict:
     said = separate_thinking(reply.text).text
     if reply.finish == "length":  # "$1" may be the start of "$18".
         said = said[: max((0, *sentence_ends(said, chat=True)))]
-    found = tuple(each.within(reply.text) for each in refute(said, case.sheet, case.question))
+    # The "it" of a derived answer may be any thing of its proof.
+    asked = "; ".join((case.question, *(subject for subject, _, _ in case.evidence)))
+    found = tuple(each.within(reply.text) for each in refute(said, case.sheet, asked))
     if not found or verdict.label == "hallucinated":
         return verdict.model_copy(update={"refuted": found}) if found else verdict
     lead = "The answer is right, but the reply" if verdict.label == "correct" else "The reply"

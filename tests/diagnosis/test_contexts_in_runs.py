@@ -72,6 +72,7 @@ def test_failures_get_their_cause_without_any_further_call(run):
     assert (lacking.summary.retrieval.reported, lacking.summary.retrieval.empty) == (12, 1)
     assert ignoring.summary.retrieval.failures == {
         "not_retrieved": 0,
+        "stale_document": 0,
         "retrieved_and_contradicted": 11,
         "retrieved_and_unused": 1,
         "unclear": 0,

@@ -2,6 +2,7 @@
 
 import pytest
 
+import factmorph
 from factmorph.api.worlds import load_sheet
 from factmorph.oracles.refutation import refute
 
@@ -75,10 +76,16 @@ TRUE = {
         "Our Leeds branch has 5 in stock.",
         "We have 12 products in stock.",
         "It is often sold out.",
+        "The number of units on order of Moss Tea is 0.",
         "It goes well with fish, and the recipe comes from Japan.",
         "Tidewater Drinks, in England, supplies it.",
     ],
-    "staff": ["He earns $85,000. His bonus is $5,000.", "Bob Jones earns $50,000."],
+    "staff": [
+        "He earns $85,000. His bonus is $5,000.",
+        "Bob Jones earns $50,000.",
+        "His manager earns $98,000.",
+        "The manager of the manager of Bob Tanaka is Carla Reyes.",
+    ],
     "gear": [
         "It weighs 1,200 g, or 2.6 lb, and has a 24-month warranty.",
         "It costs $1,300, which is about €1,190.",
@@ -130,3 +137,10 @@ def test_a_fact_table_refutes_a_name_only_where_there_is_one_value(tmp_path):
         '[relations.desk]\none_value = true\nwordings = ["{subject} [sits|does sit] in {object}"]\n'
     )
     assert [x.said for x in refute(text, load_sheet(facts, relations))] == ["South Wing", "$50"]
+
+
+@pytest.mark.parametrize("files", [["products.csv", "suppliers.csv"], ["staff.csv"], ["gear.csv"]])
+def test_no_step_of_a_proof_is_refuted(tables, files):
+    for case in factmorph.generate(facts=[tables / name for name in files]).cases:
+        said = " ".join(step.statement for step in case.proof.steps())
+        assert refute(f"{case.answer}. {said}", case.sheet, case.question) == ()

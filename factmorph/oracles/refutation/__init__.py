@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from factmorph.oracles.refutation.clauses import Clause
 from factmorph.oracles.refutation.flags import statements_of_flag
-from factmorph.oracles.refutation.index import FactIndex
+from factmorph.oracles.refutation.index import FactIndex, Thing
 from factmorph.oracles.refutation.layout import plain
 from factmorph.oracles.refutation.mentions import Mention, mentions_in, things_of
 from factmorph.oracles.refutation.names import statements_of_name, statements_of_unknown_name
@@ -37,7 +37,7 @@ def refute(text: str, sheet: FactSheet, question: str = "") -> tuple[Refutation,
     echoes = set() if _AGREES.match(text) else {_said(x) for x in asked if x.is_value or x.name}
     found: dict[tuple[int, Cell], Refutation] = {}
     recent: list[Mention] = []
-    for clauses in sentences_of(text, index, things_of(asked)):
+    for clauses in sentences_of(text, index, _topic_of(asked, index)):
         mentions = [each for clause in clauses for each in clause.mentions]
         numbers = [x.amount for x in (*asked, *recent, *mentions) if x.amount]
         for statement in (x for clause in clauses for x in _statements_in(clause, index)):
@@ -48,6 +48,15 @@ def refute(text: str, sheet: FactSheet, question: str = "") -> tuple[Refutation,
                 found.setdefault((new.start, cell), new)
         recent = [x for x in mentions if x.amount and not x.amount.units]
     return tuple(found.values())
+
+
+def _topic_of(asked: list[Mention], index: FactIndex) -> list[Thing]:
+    """A question about the manager of Bob is about her too."""
+    things = things_of(asked)
+    links = [x for each in asked for x in each.calls("before") if x.links_to is None]
+    for link in (x for x in links if x.names_things):
+        things += [other for thing in things for other in index.led_to(thing, link)]
+    return things
 
 
 def _statements_in(clause: Clause, index: FactIndex) -> Iterator[Statement]:
@@ -85,5 +94,8 @@ def _refutation(text: str, statement: Statement, cell: Cell) -> Refutation:
     start, end = places[at], places[mentions[-1].end - 1] + 1
     if "|" in text[start:end] or end <= start:
         start, end = places[value.start], places[value.end - 1] + 1
+    if text.count("**", start, end) % 2:  # Bold that opens or closes inside it stays whole.
+        closes = text.startswith("**", end)
+        start, end = start - 2 * (not closes and text.endswith("**", 0, start)), end + 2 * closes
     said = clause.sentence.text[value.start : value.end]
     return Refutation(start=start, end=end, text=text[start:end], said=said, cell=cell)

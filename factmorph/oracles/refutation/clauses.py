@@ -126,7 +126,14 @@ def _mark_doubts(clauses: Sequence[Clause]) -> None:
         held = raised if is_new else held | raised
         clause.doubts |= held
         # "It is $15, for members". What is said before a full clause stands without it.
-        is_full = clause.has_value or (clause.opener.is_in("joints") and clause.has("verbs"))
+        is_full = clause.has_value or clause.opener.key in (
+            "and",
+            "so",
+            "because",
+            "since",
+            "which",
+        )
+        is_full = is_full and not (clause.has("rejecting") and not clause.has_value)
         if clause.earlier and not is_new and (clause.is_condition or not is_full):
             clause.earlier.doubts |= raised
 

@@ -23,11 +23,13 @@ def statements_of_flag(spot: Spot) -> Iterator[Statement]:
 def _is_outright(spot: Spot) -> bool:
     """Not "often sold out", "39 in stock", "not much in stock" or "a waterproof case"."""
     lead, noun = spot.lead[-3:], spot.near(1)
-    is_counted = any(x.amount and not x.is_price for x in (*spot.before, *spot.rest[:3]))
+    is_counted = any(x.amount and not x.is_price for x in spot.clause.mentions)
+    is_named = any(x.key in ("number", "quantity", "whether") for x in lead) or noun.key == "of"
+    is_none = any(x.is_in("absences") for x in spot.rest[1:])
     is_hedged = any(x.is_in("hedges", "softeners", "others") for x in lead)
     is_narrowed = (noun.is_unknown_noun and noun.follows_closely) or spot.is_narrowed()
     is_heading = not spot.before and not spot.rest and not spot.clause.earlier
-    is_unclear = is_counted or is_hedged or is_narrowed or is_heading
+    is_unclear = is_counted or is_named or is_none or is_hedged or is_narrowed or is_heading
     return not is_unclear and all(
         x.is_known or x.is_in("absences") or x.key.endswith("ed") for x in lead[-2:]
     )

@@ -44,6 +44,8 @@ class Attribute:
     concept: Concept
     links_to: int | None = None
     """The table whose things its values name."""
+    names_things: bool = False
+    """Also if they are of its own table, as managers are."""
 
     @cached_property
     def sample(self) -> list[str]:
@@ -141,6 +143,9 @@ class FactIndex:
                     x for x in self._by_label.get(value, ()) if x.table == attribute.links_to
                 )
 
+    def led_to(self, thing: Thing, attribute: Attribute) -> list[Thing]:
+        return [x for value in attribute.values(thing) for x in self._by_label.get(value, ())]
+
     def is_linked_to(self, table: int) -> bool:
         return any(attribute.links_to == table for attribute in self.attributes)
 
@@ -204,6 +209,7 @@ class FactIndex:
         for attribute in (x for x in self.attributes if x.kind == "text"):
             named = [x.table for value in attribute.sample for x in self._by_label.get(value, ())]
             others = [table for table in named if table != attribute.table]
+            attribute.names_things = 2 * len(named) > len(attribute.sample)
             if 2 * len(others) > len(attribute.sample):
                 attribute.links_to = max(sorted(set(others)), key=others.count)
             values = dict.fromkeys(chain.from_iterable(attribute.column.cells))

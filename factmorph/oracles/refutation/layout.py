@@ -77,6 +77,8 @@ def _line(found: re.Match[str]) -> Line:
 
 def _goes_on(text: str, end: int) -> bool:
     """Whether the stop is that of a short word inside a sentence."""
+    if text.startswith("Co. KG", end - 3):
+        return True
     return bool(_SHORT.search(text, max(end - 8, 0), end)) and not text[end + 1 : end + 2].isupper()
 
 

@@ -31,7 +31,9 @@ def _is_value_here(spot: Spot, attribute: Attribute) -> bool:
     concept, lead, noun = attribute.concept, spot.lead, spot.near(1)
     if attribute in noun.calls("after") and noun.follows_closely:
         # "In our Seafood section", but not "browse our Seafood section".
-        ties = any(x.key in concept.prepositions or x.cue or x.is_copula for x in lead[-3:])
+        ties = any(
+            x.key in (*concept.prepositions, "of") or x.cue or x.is_copula for x in lead[-3:]
+        )
         is_placed = ties and all(x.is_known for x in lead[-5:]) and not spot.follows("sidelines")
         return is_placed or bool(concept.place and noun.word.key in ("based", "made"))
     if concept.place and spot.mention.word.key in NATIONALITIES:
@@ -42,7 +44,7 @@ def _is_value_here(spot: Spot, attribute: Attribute) -> bool:
     for each in reversed(lead):
         if attribute in each.calls("before"):
             return not spot.is_qualified(each)
-        if not each.is_known or each.is_value or (each.name and attribute in each.name.values):
+        if not each.is_known or each.is_value or _is_other_value(each, attribute):
             break
         if each.key in ("near", "outside", "to", "with", "like") or each.is_in("sidelines"):
             break
@@ -51,6 +53,10 @@ def _is_value_here(spot: Spot, attribute: Attribute) -> bool:
     if concept.makes and all(x.is_in("joints", "neutral") for x in lead):
         return _is_said_to_make(spot, attribute)
     return _follows_preposition(spot, attribute)
+
+
+def _is_other_value(mention: Mention, attribute: Attribute) -> bool:
+    return bool(mention.name and attribute in mention.name.values and not _has(mention, attribute))
 
 
 def _is_said_to_make(spot: Spot, attribute: Attribute) -> bool:

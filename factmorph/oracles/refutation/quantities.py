@@ -60,6 +60,7 @@ def _is_plain_fact(spot: Spot) -> bool:
         and not (is_bound or is_more or is_unreal or after.is_in("after_bounds"))
         and not any(x.is_in("negations", "sums", "others") and not x.is_known for x in spot.lead)
         and not spot.follows("negations", "others")
+        and not any(x.key in ("between", "combined", "across", "together") for x in spot.rest)
     )
 
 
@@ -159,7 +160,8 @@ def _uncalled(spot: Spot, amount: Amount) -> list[Attribute]:
     is_plain = all(x.is_known for x in between)
     if amount.is_price:
         is_at = any(x.key in ("at", "for") for x in between[-3:])
-        return everything * (is_plain or is_at)
+        is_sent = any(x.key.startswith(("ship", "deliver", "send")) for x in between)
+        return everything * ((is_plain or is_at) and not is_sent)
     if amount.units:
         is_bare = all(x.is_in("copulas", "neutral", "pointers") or x.key == "at" for x in between)
         return everything * is_bare
@@ -167,7 +169,11 @@ def _uncalled(spot: Spot, amount: Amount) -> list[Attribute]:
         return [x for x in everything if x.is_price and is_plain]
     is_few = spot.near(1).is_in("packs") and spot.near(-1).key in ("only", "just", "whopping")
     is_held = is_few or spot.near(1).word.key == "units"
-    is_dealt = spot.clause.has("deals") or any(x.key in ("you", "for") for x in between)
+    is_dealt = (
+        spot.clause.has("deals")
+        or "vague" in spot.clause.doubts
+        or any(x.key in ("you", "for") for x in between)
+    )
     is_stock = is_held and not is_dealt and not spot.near(2).calls("before")
     return [x for x in everything if x.concept.name == "stock" and is_stock]
 

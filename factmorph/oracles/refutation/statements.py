@@ -21,6 +21,9 @@ _NOT_YET = re.compile(
     | \b(?:bring|tak|push)\w*\ (?:\w+\ ){1,3}to\ \W?$""",
     re.VERBOSE | re.IGNORECASE,
 )
+_JUST_NOW = re.compile(
+    r"(?:last|just) (?:time )?(?:I |we )?(?:looked|checked|count)", re.IGNORECASE
+)
 
 
 class Statement(NamedTuple):
@@ -77,7 +80,8 @@ class Spot:
             return False
         if _NOT_YET.search(text[self.clause.opener.start : self.mention.start]):
             return False
-        return may_be_past or not ("time" in doubts or self.follows("past"))
+        is_past = self.follows("past") and not _JUST_NOW.search(text)
+        return may_be_past or not ("time" in doubts or is_past)
 
     def is_narrowed(self) -> bool:
         """Whether a phrase after it ties it to a place, time or group: "9 left in Leeds"."""
@@ -112,6 +116,18 @@ class Spot:
         if things:
             yield Statement(self.clause, self.mention, attributes, things, texts, is_loose, noun)
 
+    def _is_of_a_relative(self, attribute: Attribute) -> bool:
+        """As in "her manager earns", where the value is not hers."""
+        steps = [
+            link
+            for before, mention, after in self.clause.triples()
+            for link in mention.calls("before")
+            if mention.start < self.mention.start and link.table == attribute.table
+            if before.key != "same" and (link.names_things or link.concept.is_open)
+            if mention.last.key not in PREPOSITIONS and (after is self.mention or not after.name)
+        ]
+        return len(steps) > (attribute in steps)
+
     def _holders(self, attribute: Attribute) -> list[Thing]:
         """The things that the value may be of. A product's supplier has a country."""
         clause = self.clause
@@ -125,6 +141,8 @@ class Spot:
         # A lid has a weight and a price of its own, but no supplier, and is not "in stock".
         is_measured = attribute.is_price or attribute.dimensions or not attribute.concept.name
         if "foreign" in clause.doubts or ("vague" in clause.doubts and is_measured):
+            return []
+        if self._is_of_a_relative(attribute):
             return []
         before, after = things_of(reversed(self.before)), things_of(self.rest[:REACH])
         is_pointed = any(each.is_in("pointers") for each in self.before)

@@ -1,5 +1,6 @@
 """Following which things a text is about, through its sentences, lists and tables."""
 
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from factmorph.oracles.refutation.clauses import Clause, Doubt, clauses_in
@@ -8,6 +9,7 @@ from factmorph.oracles.refutation.layout import Grid, Line, Stretch, blocks_of
 from factmorph.oracles.refutation.mentions import Mention, mentions_in, things_of
 from factmorph.reader.vocabulary import NATIONALITIES, PREPOSITIONS
 
+_ONE_OF = re.compile(r"(?:and |but )?(?:one|some|none) of (?:them|those|these)", re.IGNORECASE)
 _LONGEST_PHRASE = 5
 _MOST_REMEMBERED = 40
 _PASSED_DOWN: set[Doubt] = {"all", "time", "price", "amount"}
@@ -174,7 +176,8 @@ def _absorb_descriptions(clause: Clause, familiar: Container[str]) -> list[str]:
     mentions, left, described = clause.mentions, 0, []
     for at, (before, mention, _) in enumerate(clause.triples()):
         is_predicate = before.is_copula and (mention.word.article or mention.key in ("our", "1"))
-        if is_predicate or mention.key in ("this", "these", "those"):
+        is_apposition = at == 0 and _stands_beside_a_name(clause)
+        if is_predicate or is_apposition or mention.key in ("this", "these", "those"):
             left = _LONGEST_PHRASE
         elif mention.is_value or mention.is_copula or mention.key in PREPOSITIONS - {"of"}:
             left = 0
@@ -189,6 +192,13 @@ def _absorb_descriptions(clause: Clause, familiar: Container[str]) -> list[str]:
             mention.is_known = True
         left -= 1
     return described
+
+
+def _stands_beside_a_name(clause: Clause) -> bool:
+    """As in "Chai, our spiced tea, ..."."""
+    opener, earlier = clause.opener, clause.earlier
+    is_phrase = (opener.word.article or opener.key == "our") and not clause.has("copulas")
+    return bool(is_phrase and earlier and earlier.mentions[-1].things and "," in opener.word.gap)
 
 
 def _follow_relative(clause: Clause) -> None:
@@ -211,14 +221,11 @@ def _lacks_a_subject(clause: Clause) -> bool:
 def _doubt_of_subject(clause: Clause) -> Doubt | None:
     """Its subject may be something else, or a part of a thing: "the lid of the Kestrel"."""
     subject = clause.subject
+    if _ONE_OF.match(clause.sentence.text, clause.opener.start):
+        return "foreign"
     for at, mention in enumerate(subject):
         following = clause.mentions[at + 1 : at + 4]
         if mention.is_in("services", "other_things") and not mention.is_verb:
-            return "foreign"
-        if mention.word.key == "1" and [x.key for x in following[:2]] in (
-            ["of", "them"],
-            ["of", "those"],
-        ):
             return "foreign"
         if mention.is_in("choosers") and not things_of(subject) and not _counts(following):
             return "foreign"
@@ -226,7 +233,9 @@ def _doubt_of_subject(clause: Clause) -> Doubt | None:
             continue
         after = following[0] if following else mention
         is_tied = after.is_value or after.key in PREPOSITIONS or after.word.article
-        if at and is_tied and mention.key.endswith(("s", "ing", "ed")):
+        is_tied = is_tied or after.things or after.is_in("pointers", "speakers")
+        is_participle = mention.key.endswith("ing") and clause.earlier and after.word.article
+        if is_participle or (at and is_tied and mention.key.endswith(("s", "ing", "ed"))):
             return None  # It is the verb.
         is_owned = any(x.things or x.key in ("its", "their", "his", "her") for x in subject[:at])
         owns = after.key in ("of", "for", "on") and (at > 0 or mention.word.article)
