@@ -262,6 +262,10 @@ def _quoted_last(text: str) -> str:
 def _named(facts: Sequence[BrokenFact]) -> str:
     sentences = []
     for fact in facts[:_NAMED_IN_THE_CONCLUSION]:
+        if refuted := fact.case.refuted:
+            said = clipped(one_line(refuted.text), _SENTENCE_QUOTED)
+            sentences.append(f'A reply says "{said}". {one_line(refuted.reason)}')
+            continue
         said = clipped(one_line(fact.case.reply), _QUOTED)
         subject = f"The {name_of(fact)}" if fact.relation else f'"{name_of(fact)}"'
         # A bare Yes or No means nothing without its question.

@@ -61,8 +61,8 @@ class Outdated:
     def doubted(self, pair: Pair) -> Pair:
         """An earlier verdict that today's rules and facts may not give counts as undecided."""
         case, is_same = pair.case, pair.before == pair.after
-        if case.is_refuted or self.only_facts_differ:
-            stands = is_same or not case.is_refuted
+        if case.refuted or self.only_facts_differ:
+            stands = is_same or not case.refuted
         elif case.is_free_text or case.unanswerable:
             stands = is_same and set(pair.before) == {"correct"}
         else:

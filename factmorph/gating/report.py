@@ -83,6 +83,7 @@ def _fact_lines(title: str, facts: Sequence[BrokenFact]) -> str:
             "expected": expected_of(fact),
             "asked": _cell(fact.case.question) if fact.relation else "",
             "said": _reply(fact.case),
+            "refuted": _refuted(fact.case),
             "seen": findings.evidence_of(fact),
         }
         lines.append(wrapped(name_of(fact), f"  {one_line(fact.case.qid)}  ", "    "))
@@ -96,7 +97,7 @@ def _fact_table(title: str, facts: Sequence[BrokenFact]) -> str:
             _cell(fact.relation or fact.case.relation or ""),
             _cell(fact.case.question),
             expected_of(fact),
-            _reply(fact.case),
+            _refuted(fact.case) or _reply(fact.case),
             _cell(fact.case.qid),
         )
         for fact in facts[:_CASES_IN_MARKDOWN]
@@ -134,6 +135,10 @@ def _claim_table(title: str, notes: Sequence[UnsupportedNote], *, is_open: bool)
     heading = _heading(title, notes, _CASES_IN_MARKDOWN)
     shown = f"**{heading}**\n\n{table}" if is_open else markdown_folded(heading, table)
     return shown if notes else ""
+
+
+def _refuted(note: CaseNote) -> str:
+    return f"{quoted(note.refuted.text)}. {one_line(note.refuted.reason)}" if note.refuted else ""
 
 
 def _stale_lines(documents: Sequence[StaleDocument]) -> str:
@@ -192,13 +197,20 @@ def _case_lines(title: str, notes: Sequence[CaseNote]) -> str:
             f"  {one_line(note.qid)}  {findings.verdicts_text(note)}",
             wrapped(clipped(one_line(note.question), _CELL_LIMIT), "    "),
             clipped(f"    expected {_cell(note.answer, 30)}; replied {_reply(note)}", WIDTH),
+            *([wrapped(_refuted(note), "    refuted ", "    ")] if note.refuted else ()),
         ]
     return "\n".join(lines)
 
 
 def _case_table(title: str, notes: Sequence[CaseNote]) -> str:
     rows = [
-        (_cell(n.question), _cell(n.answer), _reply(n), findings.verdicts_text(n), _cell(n.qid))
+        (
+            _cell(n.question),
+            _cell(n.answer),
+            _refuted(n) or _reply(n),
+            findings.verdicts_text(n),
+            _cell(n.qid),
+        )
         for n in notes[:_CASES_IN_MARKDOWN]
     ]
     table = markdown_table(("Question", "Expected", "Reply", "Verdict", "qid"), rows, align="lllll")

@@ -8,7 +8,7 @@ from factmorph.records.base import Record
 from factmorph.records.diagnoses import Retrieval
 from factmorph.records.estimates import Estimates
 from factmorph.records.rates import Difference, Mean, Rate
-from factmorph.records.refutations import StaleDocument
+from factmorph.records.refutations import Refutation, StaleDocument
 from factmorph.records.support import SupportCounts, UnsupportedSpan
 from factmorph.records.verdicts import Label
 
@@ -43,6 +43,8 @@ class CaseNote(Record):
     baseline_verdicts: tuple[Label, ...] = ()
     retrieval: Retrieval | None = None
     baseline_retrieval: Retrieval | None = None
+    refuted: Refutation | None = None
+    """What made the reply `hallucinated`, if its answer did not."""
 
 
 class BrokenFact(Record):

@@ -10,6 +10,7 @@ from factmorph.records.cases import Triple
 from factmorph.records.forms import FORMS, Form
 from factmorph.records.gates import CaseNote
 from factmorph.records.rates import Difference
+from factmorph.records.refutations import Refutation
 from factmorph.records.results import Result
 from factmorph.records.verdicts import COUNTED, MERIT, REFUTED, SCORED, Label
 from factmorph.runs.folder import Outcome
@@ -44,8 +45,8 @@ class JudgedCase(NamedTuple):
     """A digest of each undecided reply."""
     setting: str = ""
     """A digest of what is sent besides the question, such as a history. Empty for most."""
-    is_refuted: bool = False
-    """Whether a reply is `hallucinated` only for a statement beside its answer."""
+    refuted: Refutation | None = None
+    """Set if a reply is `hallucinated` only for this statement beside its answer."""
 
     @property
     def relations(self) -> set[str]:
@@ -71,6 +72,7 @@ class JudgedCase(NamedTuple):
             reply=self.reply,
             verdicts=self.verdicts,
             baseline_verdicts=baseline_verdicts,
+            refuted=self.refuted,
         )
 
 
@@ -160,7 +162,7 @@ def judged_cases(outcomes: Iterable[Outcome]) -> Iterator[JudgedCase]:
             unanswerable=case.unanswerable is not None,
             undecided=tuple(reply_digest(result) for result in results if result.is_undecided),
             setting=case.setting_digest,
-            is_refuted=any(result.step == REFUTED for result in results),
+            refuted=next((x.refuted[0] for x in results if x.step == REFUTED), None),
         )
 
 

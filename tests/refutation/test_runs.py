@@ -68,7 +68,9 @@ def test_new_facts_are_no_change_of_model_but_a_new_remark_is(project):
         factmorph.gate(run, baseline="old.json")
     assert not factmorph.gate(run, baseline="unchecked").comparison.worse
     factmorph.save_baseline(ask(project, "good"), output="new.json")
-    assert factmorph.gate(run, baseline="new.json").status == "failed"
+    failed = factmorph.gate(run, baseline="new.json")
+    assert failed.status == "failed"
+    assert "The facts have Osprey / price / $349" in " ".join(gate_text(failed).split())
     with pytest.raises(factmorph.InvalidInput, match="the run's were not"):
         factmorph.gate(unchecked, baseline="new.json")
 

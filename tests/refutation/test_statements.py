@@ -76,6 +76,7 @@ TRUE = {
         "Our Leeds branch has 5 in stock.",
         "We have 12 products in stock.",
         "It is often sold out.",
+        "We like to keep 15 in stock.",
         "The number of units on order of Moss Tea is 0.",
         "It goes well with fish, and the recipe comes from Japan.",
         "Tidewater Drinks, in England, supplies it.",

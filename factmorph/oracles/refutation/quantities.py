@@ -118,7 +118,7 @@ def _called_after(spot: Spot) -> list[Attribute]:
         if called := each.calls("after"):
             is_next_label = spot.near(offset + 1).is_value and each.calls("before")
             return [] if is_next_label else called
-        if each.is_value or not each.is_known:
+        if each.is_value or not each.is_known or each.is_in("suggestions", "softeners"):
             break
     return []
 
@@ -174,7 +174,7 @@ def _uncalled(spot: Spot, amount: Amount) -> list[Attribute]:
         or "vague" in spot.clause.doubts
         or any(x.key in ("you", "for") for x in between)
     )
-    is_stock = is_held and not is_dealt and not spot.near(2).calls("before")
+    is_stock = bool(between) and is_held and not is_dealt and not spot.near(2).calls("before")
     return [x for x in everything if x.concept.name == "stock" and is_stock]
 
 

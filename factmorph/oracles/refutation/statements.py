@@ -18,6 +18,7 @@ _NOT_YET = re.compile(
     r"""(?:\bwill|'ll|'d|(?:going|about|set)\ to)\ (?:\w+\ )?(?:be|have|go|leave|hold)\b
         (?!\ (?:glad|happy|pleased|delighted|able|paying|looking))
     | \b(?:ris(?:e|es|ing)|(?:in|de)creas\w+|jump\w*|climb\w*|go(?:es|ing)?\ up|leav(?:es?|ing))\b
+    | \b(?:(?:like|try|aim|want|need|tend)s?\ to|usually|normally|ideally)\ (?:keep|have|hold)\b
     | \b(?:bring|tak|push)\w*\ (?:\w+\ ){1,3}to\ \W?$""",
     re.VERBOSE | re.IGNORECASE,
 )
