@@ -218,6 +218,12 @@ def test_the_names_need_not_come_first(read):
     assert [row.section for row in table.rows] == ["Tents", "Tents", "Stoves", "Stoves"]
 
 
+def test_a_whole_below_its_parts_is_a_total(read):
+    rows = "North,Ash,N,10,3\nEast,Elm,E,20,4\nWest,Oak,W,40,8\nThe county,-,-,70,5\n"
+    (table,) = read(f"District,Seat,Code,Area,Density\n{rows}")
+    assert table.column(0) == ["North", "East", "West"]
+
+
 def test_columns_that_share_a_name_are_left_out():
     grid = [["Race", "Gold", "Time", "Silver", "Time"], ["Sprint", "Ann", "9.9", "Bea", "10.1"]]
     (table,) = tables_in(grid, "page.html")

@@ -213,12 +213,12 @@ class _Sums:
     def restart(self) -> None:
         self._starts = [0, *self._starts[-2:], len(self.rows)]
 
-    def are_in(self, line: Line) -> bool:
-        """Whether half of the line's numbers are sums of those above, or means if it says so."""
+    def are_in(self, line: Line, share: float = 0.5) -> bool:
+        """Whether that share of the line's numbers are sums of those above, or means if it says so."""
         is_mean = _total_label(line).lower().startswith(("av", "mean"))
         values = {at: value for at, cell in enumerate(line.cells) if (value := _roughly(cell))}
         fitting = sum(self._fits(at, value, is_mean) for at, value in values.items())
-        return 0 < len(values) <= 2 * fitting
+        return fitting >= max(1, share * len(values))
 
     def _fits(self, at: int, value: Decimal, is_mean: bool) -> bool:
         running = self._running.setdefault(at, [Decimal(0)])
@@ -251,7 +251,10 @@ def _is_a_total(
         return ends_a_group and sums.are_in(line)
     word = re.sub(r" \(.*\)$|: .*", "", word)
     if word not in WORDS["totals"] and not _SUMS_UP.search(label):
-        return False
+        # A state below its districts has none of their texts, and the sums of some numbers.
+        texts = [cell_at(line.cells, at) for at, kind in kinds.items() if kind == TEXT and at]
+        is_blank = ends_a_group and len(texts) > 1 and not any(map(kind_of, texts))
+        return is_blank and len(sums.rows) > 2 and sums.are_in(line, share=0)
     # Behind a year or an id, "Average" may be a rating.
     if any(map(kind_of, takewhile(lambda cell: label not in cell, line.cells))):
         return sums.are_in(line)
