@@ -98,6 +98,8 @@ def _opens_a_clause(open_: Sequence[Mention], mention: Mention, following: Menti
         return not (mention.amount and before.amount and mention.word.gap == " - ")
     if len(open_) == 1 and before.is_in("joints", "conditions"):
         return False
+    if before.key in ("know", "hear", "note") and mention.is_in("pointers", "speakers"):
+        return True
     if mention.key == "that":
         opens = following.cue or following.name or following.is_in("verbs", "speakers", "pointers")
         return bool(opens or following.word.article)

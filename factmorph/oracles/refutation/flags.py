@@ -29,7 +29,10 @@ def _is_outright(spot: Spot) -> bool:
     is_hedged = any(x.is_in("hedges", "softeners", "others") for x in lead)
     is_narrowed = (noun.is_unknown_noun and noun.follows_closely) or spot.is_narrowed()
     is_heading = not spot.before and not spot.rest and not spot.clause.earlier
-    is_unclear = is_counted or is_named or is_none or is_hedged or is_narrowed or is_heading
+    is_listed = spot.clause.opener.key == "or"
+    is_unclear = (
+        is_counted or is_listed or is_named or is_none or is_hedged or is_narrowed or is_heading
+    )
     return not is_unclear and all(
         x.is_known or x.is_in("absences") or x.key.endswith("ed") for x in lead[-2:]
     )

@@ -19,6 +19,8 @@ _MARKUP = re.compile(
 _LINE = re.compile(r"(?:(?!<br|</(?:p|li|h\d|div|tr)>)[^\n])+", re.IGNORECASE)
 _LEAD = re.compile(r"\s*+(?:>\s*+)*+(?:(?P<heading>#{1,6} )|(?P<item>[-*+•] |\d{1,2}[.)] ))?\s*+")
 _SHORT = re.compile(r"\b(?:Ltd|Inc|Co|Corp|pkgs?|oz|lbs?|approx|[a-z]\.[a-z])\.$")
+_PROMPT = re.compile(r"(?:[^\W\d]+ ){0,3}[^\W\d]+\?")
+"""As in "And the price? $18.", which is a label and its value."""
 _RULE = re.compile(r"[\s|:-]*")
 _BOLD = re.compile(r"\*\*[^*]{1,120}\*\*:?\s*")
 
@@ -72,7 +74,11 @@ def _line(found: re.Match[str]) -> Line:
     stops = (x for x in sentence_ends(bare.text, chat=True) if not _goes_on(bare.text, x))
     ends = [0, *stops, len(bare.text)]
     parts = (bare.part(start, end) for start, end in pairwise(ends))
-    return Line(kind, [part for part in parts if 0 < len(part.text) <= _LONGEST_SENTENCE])
+    sentences: list[Stretch] = []
+    for part in (x for x in parts if 0 < len(x.text) <= _LONGEST_SENTENCE):
+        is_answer = sentences and _PROMPT.fullmatch(sentences[-1].text)
+        sentences.append(sentences.pop().part(0, -1).then(part) if is_answer else part)
+    return Line(kind, sentences)
 
 
 def _goes_on(text: str, end: int) -> bool:

@@ -266,7 +266,8 @@ def _short_name(words: Sequence[Word], at: int, index: FactIndex) -> Mention | N
         return None  # "Cajun products".
     key = tuple(word.key for word in part)
     name = None if key in index.names else index.by_short_form(key)
-    if name is None:
+    # Any word has a capital at the start of a sentence: "Mix well".
+    if name is None or (last == 0 and not index.longest.get(key[0])):
         return None
     return Mention(part, part[0].start, part[-1].end, name=name, things=name.things)
 
@@ -284,4 +285,6 @@ def _plain_word(words: Sequence[Word], at: int, index: FactIndex) -> Mention:
     if word.key in NEGATIONS:  # "Not" has the stem of "note", and is in none of its lists.
         classes = frozenset(() if is_emphasis else ("negations",))
     is_known = word.key in FUNCTION_WORDS or word.key.endswith("ly") or bool(classes & _HARMLESS)
+    if word.key == "gift" and any(x.stem == "box" for x in words[at + 1 : at + 2]):
+        classes, is_known = frozenset({"packs"}), True
     return Mention([word], word.start, word.end, classes=classes, is_known=is_known)

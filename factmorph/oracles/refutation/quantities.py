@@ -215,9 +215,8 @@ def _packed(spot: Spot, amount: Amount) -> Iterator[Statement]:
         return
     size = spot.near(3) if spot.near(2).last.key == "of" else spot.near(1)
     size = spot.near(2) if _calls_a_pack(noun, "before") else size
-    is_sized = size.key == "x" or bool(
-        size.amount and size.amount.units and not size.amount.is_price
-    )
+    units = size.amount.units if size.amount else ()
+    is_sized = size.key == "x" or any(unit.dimension in ("mass", "volume") for unit in units)
     counted = pack_noun(noun.word.stem) if noun.follows_closely and not noun.is_value else ""
     is_bought = spot.near(-1).key == "for" and any(x.is_price for x in spot.before)
     if is_sized or spot.near(-1).key == "x" or (counted == "pack" and noun.word.gap == "-"):

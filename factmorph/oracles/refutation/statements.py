@@ -91,7 +91,8 @@ class Spot:
         for at, each in enumerate(rest):
             if each.is_in("restricting") or (each.key == "of" and at == 0):
                 phrase = rest[at + 1 : at + 4]
-                if any(x.is_in("services", "other_things", "sums", "periods") for x in phrase):
+                lists = ("other_things", "sums", "periods", *("services",) * (not is_count))
+                if any(x.is_in(*lists) for x in phrase):
                     return True
                 unknown = (x.is_unknown_name if is_count else not x.is_known for x in phrase[:2])
                 if any(unknown) or any(x.is_place for x in phrase[:2]):

@@ -9,7 +9,9 @@ from factmorph.oracles.refutation.layout import Grid, Line, Stretch, blocks_of
 from factmorph.oracles.refutation.mentions import Mention, mentions_in, things_of
 from factmorph.reader.vocabulary import NATIONALITIES, PREPOSITIONS
 
-_ONE_OF = re.compile(r"(?:and |but )?(?:one|some|none) of (?:them|those|these)", re.IGNORECASE)
+_ONE_OF = re.compile(
+    r"(?:and |but )?(?:(?:one|some|none) of (?:them|those|these)|number (?:one|two))", re.IGNORECASE
+)
 _LONGEST_PHRASE = 5
 _MOST_REMEMBERED = 40
 _PASSED_DOWN: set[Doubt] = {"all", "time", "price", "amount"}
