@@ -267,7 +267,8 @@ def _short_name(words: Sequence[Word], at: int, index: FactIndex) -> Mention | N
     key = tuple(word.key for word in part)
     name = None if key in index.names else index.by_short_form(key)
     # Any word has a capital at the start of a sentence: "Mix well".
-    if name is None or (last == 0 and not index.longest.get(key[0])):
+    is_sure = last or part[0].article or "ordinary" in lists or key[0] in index.longest
+    if name is None or not is_sure:
         return None
     return Mention(part, part[0].start, part[-1].end, name=name, things=name.things)
 

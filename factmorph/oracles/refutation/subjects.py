@@ -217,6 +217,8 @@ def _lacks_a_subject(clause: Clause) -> bool:
     """As "and weighs 20 g" does, which has that of an earlier clause."""
     first = next((x for x in clause.mentions if not x.is_in("joints")), clause.opener)
     is_verb = first.is_in("verbs") or (first.cue and first.word.key.endswith(("s", "ed", "ing")))
+    if clause.opener.key == "with" and first.is_value:
+        return True
     return bool(is_verb) and not first.word.article and not clause.has("speakers")
 
 
@@ -235,7 +237,7 @@ def _doubt_of_subject(clause: Clause) -> Doubt | None:
             continue
         after = following[0] if following else mention
         is_tied = after.is_value or after.key in PREPOSITIONS or after.word.article
-        is_tied = is_tied or after.things or after.is_in("pointers", "speakers")
+        is_tied = bool(is_tied or after.things or after.is_in("pointers", "speakers"))
         is_participle = mention.key.endswith("ing") and clause.earlier and after.word.article
         if is_participle or (at and is_tied and mention.key.endswith(("s", "ing", "ed"))):
             return None  # It is the verb.
