@@ -1,0 +1,132 @@
+"""The checks across passages: duplicates, and questions that two of them answer differently."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from factmorph.drafting.checks import Drop, may_agree, no_answer, quotation_for, stems
+from factmorph.drafting.memory import PassageMemory
+from factmorph.drafting.neighbours import Neighbours
+from factmorph.drafting.passages import Passage, Sentence
+from factmorph.drafting.readings import Ask, answers_to
+from factmorph.records.drafting import Disagreement, DraftedFact
+
+Memories = Mapping[Passage, PassageMemory]
+
+_MOST_COMPARED = 20
+
+
+class Compared(NamedTuple):
+    kept: list[DraftedFact]
+    dropped: Counter[str]
+    disagreements: list[Disagreement]
+
+
+def cross_read(memories: Memories, new: Container[Passage], read: Ask) -> Memories:
+    """Put each fact's question to the passages most like it, where either side is `new`."""
+    neighbours = Neighbours(list(memories))
+    asked: dict[Passage, dict[str, str]] = defaultdict(dict)
+    for passage, memory in memories.items():
+        for fact in memory.facts:
+            for other in neighbours.of(fact, passage):
+                if passage in new or other in new:
+                    asked[other][fact.questions[0]] = fact.value
+    for passage, values in asked.items():
+        asked[passage] = {x: y for x, y in values.items() if x not in memories[passage].answers}
+    answers = answers_to(asked, read, controlled=False)
+    living = {fact.questions[0] for memory in memories.values() for fact in memory.facts}
+    return {
+        passage: memory.model_copy(
+            update={
+                "answers": {
+                    question: answer
+                    for question, answer in (memory.answers | answers.get(passage, {})).items()
+                    if question in living and not no_answer(answer)
+                }
+            }
+        )
+        for passage, memory in memories.items()
+    }
+
+
+def compared(memories: Memories, standing: Container[str]) -> Compared:
+    """Of duplicates, one whose id is `standing` in the table is kept, or else the first."""
+    facts = [(x, _placed(fact, x)) for x, memory in memories.items() for fact in memory.facts]
+    disagreements = {x.fact.id: x for x in _disagreements(facts, memories)}
+    ambiguous = {fact.id for fact in _ambiguous(facts)}
+    disputed = {key for x in disagreements.values() for key in meanings(x.fact)}
+    seen: set[Hashable] = set()
+    kept, dropped = set(), Counter[str]()
+    for at in sorted(range(len(facts)), key=lambda at: facts[at][1].id not in standing):
+        fact = facts[at][1]
+        keys = {*meanings(fact), fact.id, (fact.quotation, stems(fact.value))}
+        if not disputed.isdisjoint(keys):
+            dropped[Drop.DISPUTED.value] += 1
+        elif fact.id in ambiguous:
+            dropped[Drop.SEVERAL.value] += 1
+        elif not seen.isdisjoint(keys):
+            dropped[Drop.DUPLICATE.value] += 1
+        else:
+            kept.add(at)
+        seen |= keys
+    rows = [fact for at, (_, fact) in enumerate(facts) if at in kept]
+    return Compared(rows, dropped, list(disagreements.values()))
+
+
+def meanings(fact: DraftedFact) -> list[Hashable]:
+    """Two facts that share any of these say the same, or else disagree."""
+    return [*map(_gist, fact.questions), (stems(fact.thing), stems(fact.attribute), stems(fact.value))]
+
+
+def _gist(question: str) -> Hashable:
+    words = set(question.casefold().split())
+    return stems(question), frozenset(words & {"who", "when", "where", "before", "after", "not"})
+
+
+def _placed(fact: DraftedFact, passage: Passage) -> DraftedFact:
+    """An unchanged passage may have moved."""
+    line = next((x.line for x in passage.sentences if x.text == fact.quotation), fact.line)
+    return fact.model_copy(update={"file": passage.file, "line": line})
+
+
+def _ambiguous(facts: Sequence[tuple[Passage, DraftedFact]]) -> Iterator[DraftedFact]:
+    values = defaultdict(list)
+    for passage, fact in facts:
+        for question in fact.questions:
+            values[passage, _gist(question)].append(fact)
+    for found in values.values():
+        if not all(may_agree(found[0].value, other.value) for other in found[1:]):
+            yield from found
+
+
+def _disagreements(
+    facts: Sequence[tuple[Passage, DraftedFact]], memories: Memories
+) -> Iterator[Disagreement]:
+    said: dict[Hashable, dict[Passage, str]] = defaultdict(dict)
+    for passage, memory in memories.items():
+        for question, answer in memory.answers.items():
+            said[_gist(question)][passage] = answer
+    for passage, fact in facts:
+        for question in fact.questions:
+            said[_gist(question)][passage] = fact.value
+    by_answer = {gist: {x: y for y, x in found.items()} for gist, found in said.items()}
+    for passage, fact in facts:
+        for question in fact.questions:
+            for answer, other in list(by_answer[_gist(question)].items())[:_MOST_COMPARED]:
+                if other == passage or may_agree(answer, fact.value):
+                    continue
+                # An answer that is not in the passage is the reader's own.
+                if sentence := quotation_for(answer, question, other) or _nearest(answer, other):
+                    yield Disagreement(
+                        fact=fact,
+                        other_value=answer,
+                        other_file=other.file,
+                        other_line=sentence.line,
+                        other_quotation=sentence.text,
+                    )
+
+
+def _nearest(answer: str, passage: Passage) -> Sentence | None:
+    """A sentence that has the answer's words in another order or spelling."""
+    words = stems(answer)
+    return next((x for x in passage.sentences if words and words <= stems(x.text)), None)

@@ -1,0 +1,99 @@
+"""The table of drafted facts, which people edit in spreadsheets."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from factmorph.files import write_text
+from factmorph.records.drafting import DraftedFact
+from factmorph.tables import read_sheets, read_table
+from factmorph.tables.rows import MAX_TITLE_ROWS, WIDE, Row
+
+_LEADING = ("thing", "attribute", "value")
+_TRAILING = ("file", "line", "quotation", "problem", "id")
+_QUESTION = re.compile(r"question ?\d*")
+# A spreadsheet would run these as formulas. The apostrophe is its own mark for text.
+_FORMULA = re.compile(r"'*[=+\-@]")
+
+
+class DraftedTable(NamedTuple):
+    rows: list[DraftedFact]
+    notes: dict[str, dict[str, str]]
+    """The cells of the user's own columns, by the row's id or else its first question."""
+
+
+def is_drafted_table(path: Path, encoding: str) -> bool:
+    """By its header, in the first sheet."""
+    for sheet in read_sheets(path, encoding=encoding, names=()):
+        for _, line in zip(range(1), sheet.lines, strict=False):
+            names = {_column(str(cell)) for cell in line.cells}
+            return names >= {*_LEADING, "quotation"}
+    return False
+
+
+def read_drafted(path: Path, encoding: str = "utf-8") -> DraftedTable:
+    table = DraftedTable([], {})
+    for row in read_table(path, [WIDE], encoding=encoding):
+        cells = {name: _unescaped(row.text(name)) for name in row.header.positions}
+        table.rows.append(fact := _fact(row, {_column(name): x for name, x in cells.items()}))
+        table.notes[_key(fact)] = {name: x for name, x in cells.items() if not _is_ours(name)}
+    return table
+
+
+def _fact(row: Row, cells: Mapping[str, str]) -> DraftedFact:
+    questions = (text for name, text in cells.items() if _QUESTION.fullmatch(name) and text)
+    line = cells.get("line") or "0"
+    fact = DraftedFact(
+        **{name: cells.get(name, "") for name in (*_LEADING, *_TRAILING) if name != "line"},
+        questions=tuple(dict.fromkeys(questions)),
+        line=int(line) if re.fullmatch(r"[0-9]{1,9}", line) else 0,
+    )
+    if not fact.value or not (fact.questions or (fact.thing and fact.attribute)):
+        lacking = "question" if fact.value else "value"
+        raise row.problem(f"{lacking} is empty. Fill it in, or remove the row.")
+    return fact
+
+
+def write_drafted(
+    path: Path, rows: Sequence[DraftedFact], notes: Mapping[str, Mapping[str, str]]
+) -> None:
+    wordings = max([2, *(len(row.questions) for row in rows)])
+    own = list(dict.fromkeys(name for cells in notes.values() for name in cells))
+    questions = ["question", *(f"question {number + 1}" for number in range(1, wordings))]
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_escaped, [*_LEADING, *questions, *_TRAILING, *own]))
+    for row in rows:
+        cells = [
+            *(getattr(row, name) for name in _LEADING),
+            *(*row.questions, *[""] * wordings)[:wordings],
+            *(str(getattr(row, name) or "") for name in _TRAILING),
+            *(notes.get(_key(row), {}).get(name, "") for name in own),
+        ]
+        writer.writerow(map(_escaped, cells))
+    # Without the mark, Excel takes UTF-8 for its own code page.
+    write_text(path, "\ufeff" + text.getvalue())
+
+
+def _key(fact: DraftedFact) -> str:
+    return fact.id or "".join(fact.questions[:1]) or f"{fact.thing} {fact.attribute}"
+
+
+def _column(heading: str) -> str:
+    return " ".join(heading.casefold().replace("_", " ").split())
+
+
+def _is_ours(heading: str) -> bool:
+    return _column(heading) in _LEADING + _TRAILING or bool(_QUESTION.fullmatch(_column(heading)))
+
+
+def _escaped(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def _unescaped(cell: str) -> str:
+    cell = " ".join(cell.split())
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
