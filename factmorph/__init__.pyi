@@ -18,6 +18,8 @@ from .api.detecting import load_dataset as load_dataset
 from .api.diagnosing import explain as explain
 from .api.diagnosing import judge as judge
 from .api.doctor import doctor as doctor
+from .api.drafting import draft_dry_run as draft_dry_run
+from .api.drafting import draft_facts as draft_facts
 from .api.evaluating import evaluate as evaluate
 from .api.evaluating import evaluation_report as evaluation_report
 from .api.facts import fetch_facts as fetch_facts

@@ -54,10 +54,12 @@ def draft_facts(
         busy = f"Another command is drafting {output}. Wait for it to end."
         stack.enter_context(locked(_beside(path, "lock"), guards=path, busy=busy))
         memory = _memory_for(path, passages, Path(documents))
-        new = [x for x in passages if ask_again or x.digest not in memory.passages]
         journal = stack.enter_context(closing(ReplyJournal(_beside(path, "replies"))))
-        calls = stack.enter_context(Calls(limits))
+        calls = stack.enter_context(Calls(limits, ask_again=ask_again))
         caller = calls.to(model, options, journal=journal, trial=True, may_be_silent=True)
+        if ask_again and memory.passages:  # Stored now, so that a plain command resumes.
+            write_memory(path, memory := memory.outdated())
+        new = [passage for passage in passages if passage.digest not in memory.passages]
         drafter = Drafter(caller, max_tokens, Progress(progress).counting)
         memories = _asked(passages, new, memory, drafter)
         # It is read only now, since the user may have edited it while the model worked.
@@ -77,7 +79,7 @@ def draft_facts(
     return Drafting(
         facts=result.rows,
         dropped=dropped,
-        disagreements=found.disagreements,
+        disagreements=found.distinct_disagreements,
         pages=_yields(passages, result.rows),
         passages_asked=sum(passage.is_prose for passage in new),
         calls=calls.spent.calls,

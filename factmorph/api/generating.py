@@ -24,6 +24,7 @@ from factmorph.facts.world import World
 from factmorph.files import StrPath, write_text
 from factmorph.generators import shortfall
 from factmorph.generators.coverage import DEFAULT_CASES, Covering
+from factmorph.generators.drafted import drafted_families, notes_on_drafted
 from factmorph.generators.paraphrasing import Paraphraser
 from factmorph.generators.quotations import with_quotations
 from factmorph.generators.sampler import Sampler, SuiteSpec
@@ -118,7 +119,7 @@ def generate(
         if cells and not n and earlier and _froze_the_default_size(earlier):
             del options["n"]
         n = options.get("n")
-        if not cells:
+        if not cells and not world.drafted.usable:
             n = n or (len(updating.old_qids) if updating else DEFAULT_CASES)
         room = (n or CEILING) - (len(updating.kept) if updating else 0)
         paraphraser = None
@@ -127,9 +128,18 @@ def generate(
             caller = calls.to(paraphrase_model, paraphrase_options, trial=True, may_be_silent=True)
             paraphraser = Paraphraser(caller, EntailmentModel(nli), seed)
         sampler = Sampler(prolog, world, optional_path(rules), spec)
-        sampler.avoid(case for path in avoided for case in read_suite(path))
+        shunned = [case for path in avoided for case in read_suite(path)]
+        sampler.avoid(shunned)
         covering = Covering(sampler, world, cells, n, seed) if cells else None
-        families = _families(sampler, covering, updating, room)
+        kept = updating.kept if updating else []
+        changed = updating.changed_rows if updating else ()
+        drafted = drafted_families(world, spec, _share(world, cells, room), kept, shunned, changed)
+        taken = [case for family in drafted for case in family]
+        sampler.keep(taken)
+        if covering:
+            covering.keep(taken)
+        left = room - len(taken) if n else max(DEFAULT_CASES - len(kept), 0)
+        families = [*_families(sampler, covering, updating, left), *drafted]
         if not families and not updating:
             why = shortfall.why_nothing(world, spec, avoids=bool(avoided))
             raise Unsatisfiable(f"No case follows from these facts: {why}")
@@ -147,7 +157,7 @@ def generate(
         version=version("factmorph"),
         seed=seed,
         facts_digest=world.digest,
-        sheet_digest=refuting.digest if refuting else "" if cells else None,
+        sheet_digest=refuting.digest if refuting else "" if cells or world.drafted.usable else None,
         options=_given(
             n=n,
             reasoning=spec.reasoning,
@@ -175,13 +185,23 @@ def generate(
         sidecar = provenance.model_dump_json(indent=2, exclude_none=True)
         write_text(sidecar_of(Path(output)), sidecar + "\n")
     return GeneratedSuite(
-        cases, provenance, [*notes, *shortfall.notes_on_facts(world)], tuple(tables)
+        cases,
+        provenance,
+        [*notes, *notes_on_drafted(world), *shortfall.notes_on_facts(world)],
+        tuple(tables),
     )
 
 
 def _froze_the_default_size(earlier: Provenance) -> bool:
     """A sidecar with no coverage has an `n` also where none was asked for."""
     return not earlier.coverage and earlier.options.get("n") == DEFAULT_CASES
+
+
+def _share(world: World, cells: Collection[object], room: int) -> int:
+    """The room for drafted rows, which they share with the cells or other facts."""
+    rows = len(world.drafted.usable)
+    others = len(cells) or (rows if any(world.facts.values()) else 0)
+    return room * rows // (rows + others) if rows else 0
 
 
 def _families(

@@ -33,7 +33,7 @@ def begin_update(
     with verifier_for(world, rules) as verifier:
         update = Update(read_suite(suite, keyless=True), world, verifier)
     # A price list is the same table after every price has changed.
-    is_same_table = any(cell in cells for cell in update.changed_cells())
+    is_same_table = update.has_drafted_rows or any(x in cells for x in update.changed_cells())
     if not is_same_table and not any(case.proof for case in update.kept):
         why = (
             f"The first to fail: {update.first_problem}"

@@ -43,6 +43,7 @@ _COMMANDS = {
     "facts": ("", "Build and check fact bases."),
     "facts import": ("facts.import_", "Build a fact base from tables, Wikidata JSON or RDF."),
     "facts fetch": ("facts.fetch", "Build a fact base from live Wikidata."),
+    "facts draft": ("drafting.draft", "Have a model draw checked facts from prose."),
     "facts init": ("facts.init", "Draft a relations file, with guesses for you to confirm."),
     "facts check": ("facts.check", "List contradictions, and say which relations can be tested."),
     "facts export": ("facts.export", "Write the facts and rules as a file that plain swipl loads."),

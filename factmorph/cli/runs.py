@@ -47,6 +47,8 @@ if TYPE_CHECKING:
     from factmorph.runs.folder import Run
 
 Only = Annotated[list[str] | None, flag("ID", "Ask only this case or family. Repeatable.")]
+PriceIn = Annotated[float | None, flag("X", "The price of a million prompt tokens.", rare=True)]
+PriceOut = Annotated[float | None, flag("X", "The price of a million reply tokens.", rare=True)]
 Reuse = Annotated[bool, flag("", "Keep the replies of a finished run.")]
 Cache = Annotated[
     bool | None,
@@ -66,12 +68,8 @@ def run(
     ask_again: AskAgain = False,
     cache: Cache = None,
     dry_run: Annotated[bool, flag("", "Show the first prompt and the cost; ask nothing.")] = False,
-    price_in: Annotated[
-        float | None, flag("X", "The price of a million prompt tokens.", rare=True)
-    ] = None,
-    price_out: Annotated[
-        float | None, flag("X", "The price of a million reply tokens.", rare=True)
-    ] = None,
+    price_in: PriceIn = None,
+    price_out: PriceOut = None,
     as_json: Json = False,
     encoding: Encoding = "utf-8",
     limit: Annotated[int | None, LIMIT] = None,
@@ -113,7 +111,7 @@ def run(
         "options": options,
         "prompting": prompting,
         "reasons": _wanted(reasons, with_reasons, typed - {"embedder"} if detectors else typed),
-        "prices": _prices(price_in, price_out),
+        "prices": prices_of(price_in, price_out),
         "only": only or (),
         "limit": limit,
         "shard": shard,
@@ -175,7 +173,7 @@ def _wanted(reasons: Reasons, is_wanted: bool, typed: frozenset[str]) -> Reasons
     return reasons if is_wanted else None
 
 
-def _prices(price_in: float | None, price_out: float | None) -> "Prices | None":
+def prices_of(price_in: float | None, price_out: float | None) -> "Prices | None":
     if price_in is None and price_out is None:
         return None
     if price_in is None or price_out is None or not (0 <= price_in < 1e9 and 0 <= price_out < 1e9):

@@ -11,6 +11,7 @@ from factmorph.reader import needs_a_judge, read, states
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
 from factmorph.records.drafting import DraftedFact
+from factmorph.text.verbatim import stands_in
 from factmorph.text.words import lower_words
 
 
@@ -99,18 +100,6 @@ def quotation_for(value: str, question: str, passage: Passage) -> Sentence | Non
     """Of the sentences that hold the value, the one that is most like the question."""
     holding = [each for each in passage.sentences if stands_in(value, each.text)]
     return max(holding, key=lambda each: len(stems(each.text) & stems(question)), default=None)
-
-
-def stands_in(value: str, text: str) -> bool:
-    """Word for word and whole: "5 days" is not in "2.5 days", "3-5 days" or "$5 days"."""
-    words = r"\s+".join(map(re.escape, _typed(value).split()))
-    before = r"(?<!\w)(?<!\w[-–@./'])(?<!\d[,:])(?<!\d to )" if value[:1].isalnum() else ""
-    after = r"(?!\w|[-–@./,:]\d|[@.]\w|(?<=\d)(?:%| to \d| (?:million|billion|thousand)))"
-    return bool(words and re.search(before + words + after, _typed(text), re.IGNORECASE))
-
-
-def _typed(text: str) -> str:
-    return text.replace("’", "'").replace("“", '"').replace("”", '"')
 
 
 def _objection(question: str, value: str, sentence: Sentence, passage: Passage) -> Drop | None:

@@ -20,6 +20,14 @@ class Compared(NamedTuple):
     kept: list[DraftedFact]
     dropped: Counter[str]
     disagreements: list[Disagreement]
+    """One for each disputed fact, so both sides of a dispute may have one."""
+
+    @property
+    def distinct_disagreements(self) -> list[Disagreement]:
+        def sides(x: Disagreement) -> frozenset[tuple[str, str]]:
+            return frozenset([(x.fact.file, x.fact.quotation), (x.other_file, x.other_quotation)])
+
+        return list({sides(each): each for each in self.disagreements}.values())
 
 
 def cross_read(memories: Memories, new: Container[Passage], read: Ask) -> Memories:
@@ -75,7 +83,10 @@ def compared(memories: Memories, standing: Container[str]) -> Compared:
 
 def meanings(fact: DraftedFact) -> list[Hashable]:
     """Two facts that share any of these say the same, or else disagree."""
-    return [*map(_gist, fact.questions), (stems(fact.thing), stems(fact.attribute), stems(fact.value))]
+    return [
+        *map(_gist, fact.questions),
+        (stems(fact.thing), stems(fact.attribute), stems(fact.value)),
+    ]
 
 
 def _gist(question: str) -> Hashable:

@@ -13,6 +13,7 @@ from factmorph.text.words import lower_words
 
 _GONE = "its quotation is no longer in the page"
 _DISPUTED = "another passage answers differently: "
+_NOW = "the page now says "
 _EDITABLE = ("thing", "attribute", "value", "questions", "quotation")
 
 
@@ -50,8 +51,9 @@ def merged(
             rows.append(_with_edits(draft, base, row, own))
         elif own:
             rows.append(_rechecked(row, pages, disputes.get(row.id, "")))
-    taken = {key for fact in (*rows, *deleted.values()) for key in meanings(fact)}
-    taken |= {(fact.quotation, stems(fact.value)) for fact in (*rows, *deleted.values())}
+    settled = [*(row for row in rows if not row.problem), *deleted.values()]
+    taken = {key for fact in settled for key in meanings(fact)}
+    taken |= {(fact.quotation, stems(fact.value)) for fact in settled}
     for id_, fact in drafts.items():
         keys = [*meanings(fact), (fact.quotation, stems(fact.value))]
         if id_ not in present and id_ not in deleted and taken.isdisjoint(keys):
@@ -64,9 +66,10 @@ def _with_edits(
     draft: DraftedFact, base: DraftedFact, row: DraftedFact, own: Sequence[str]
 ) -> DraftedFact:
     """A value that the user mended stays, but is not asked once the page gives another."""
-    problem = "" if row.problem.startswith((_GONE, _DISPUTED)) else row.problem
+    is_mended = row.problem.startswith(_NOW) and row.value == draft.value
+    problem = "" if is_mended or row.problem.startswith((_GONE, _DISPUTED)) else row.problem
     if "value" in own and draft.value not in (base.value, row.value):
-        problem = f"the page now says {draft.value}"
+        problem = _NOW + draft.value
     return draft.model_copy(update={x: getattr(row, x) for x in own} | {"problem": problem})
 
 

@@ -1,7 +1,7 @@
 """What drafting remembers beside the table, so that it need not ask again or undo an edit."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field, ValidationError
 
@@ -28,6 +28,11 @@ class Memory(Record):
     rows: dict[str, DraftedFact] = Field(default_factory=dict)
     """By id, each row as it was last drafted. What the table has otherwise is the user's edit."""
     deleted: dict[str, DraftedFact] = Field(default_factory=dict)
+
+    def outdated(self) -> Self:
+        """As if every passage had changed."""
+        passages = {f"old {digest}": each for digest, each in self.passages.items()}
+        return self.model_copy(update={"passages": passages})
 
 
 def memory_of(table: Path) -> Path:

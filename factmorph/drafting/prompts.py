@@ -46,12 +46,14 @@ _LABELS = {
     "question": "questions?|wordings?|q",
 }
 _LABEL = re.compile(
-    r"(?:^|(?<=[|;,?{]))[\W\d_]{0,12}?(?:"
+    r"(?:^[\W\d_]{0,12}?|(?<=[|;,?{])[\W_]{0,12}?)(?:"
     + "|".join(f"(?P<{field}>{names})" for field, names in _LABELS.items())
     + r")[ _]?\d?[*_\"' ]{0,4}[:=]",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"[\s*_#>(\[-]*(?:(?:answer|question|[aq]) ?)?(\d{1,2})[*_]*[.):\]](?!\d)", re.I)
+_NUMBER = re.compile(
+    r"[\s*_#>(\[-]*(?:(?:answer|question|[aq]) ?)?(\d{1,2})[*_]*[.):\]](?!\d)", re.I
+)
 _ANSWER_LABEL = re.compile(r"^\W*(?:answer|a)[*_]*:", re.IGNORECASE)
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _WRAPPING = " \t*_`\"'“”‘’,;|[]{}"

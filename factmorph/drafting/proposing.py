@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from factmorph.drafting.checks import Drop, gives, located, no_answer, stands_in
+from factmorph.drafting.checks import Drop, gives, located, no_answer
 from factmorph.drafting.memory import PassageMemory
 from factmorph.drafting.passages import Passage
 from factmorph.drafting.prompts import MOST_FACTS, Proposal, draft_prompt, proposals_in
 from factmorph.drafting.readings import Ask, answers_to, is_guessing
 from factmorph.records.base import short_hash
 from factmorph.records.drafting import DraftedFact
+from factmorph.text.verbatim import stands_in
 
 _MOST_PROPOSALS = 3 * MOST_FACTS
 _BY_WORD = {"several": Drop.SEVERAL, "unclear": Drop.NOT_ALONE}
@@ -51,7 +52,7 @@ def _located(reply: str, passage: Passage) -> list[DraftedFact | Drop]:
 
 
 def _confirmed(fact: DraftedFact, answers: Mapping[str, str]) -> DraftedFact | Drop:
-    """A wording that the reader cannot answer goes. One that it answers otherwise takes the fact."""
+    """A wording that gets no answer is dropped. One that gets another drops the whole fact."""
     if is_guessing(answers):
         return Drop.GUESSED
     questions, words = [], []

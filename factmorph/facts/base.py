@@ -11,6 +11,7 @@ from factmorph.batches import batched
 from factmorph.errors import InvalidInput
 from factmorph.files import content_suffix, reading_bytes, replacing
 from factmorph.records.cases import Quotation
+from factmorph.records.drafting import DraftedFact
 from factmorph.records.facts import (
     Column,
     Entity,
@@ -116,6 +117,10 @@ class FactBase:
         stored = json.loads(self.meta.get("quoted", "[]"))
         return tuple(Quoted(s, r, o, Quotation(**fields)) for s, r, o, fields in stored)
 
+    @property
+    def drafted(self) -> tuple[DraftedFact, ...]:
+        return tuple(map(DraftedFact.model_validate, json.loads(self.meta.get("drafted", "[]"))))
+
     def relations(self) -> dict[str, int]:
         """The number of facts of each relation."""
         return dict(self._db.execute("SELECT relation, count(*) FROM facts GROUP BY relation"))
@@ -156,12 +161,14 @@ def fill(
     links: dict[str, list[str]] = {}
     origins: list[Origin] = []
     quoted: list[Quoted] = []
+    drafted: list[DraftedFact] = []
     for batch in batched(records, _BATCH):
         _stage(db, batch)
         columns.update(record for record in batch if type(record) is Column)
         links.update(record for record in batch if type(record) is Link)
         origins += (record for record in batch if type(record) is Origin)
         quoted += (record for record in batch if type(record) is Quoted)
+        drafted += (record for record in batch if type(record) is DraftedFact)
     if db.execute("SELECT 1 FROM redirects").fetchone():
         _follow_redirects(db)
     db.executescript(_SORT_AND_MERGE)
@@ -174,6 +181,9 @@ def fill(
         meta["origins"] = json.dumps(origins)
     if quoted:
         meta["quoted"] = json.dumps(quoted, default=dict)
+    if drafted:
+        meta["drafted"] = json.dumps(drafted, default=dict)
+        meta["digest"] = hashlib.sha256((meta["digest"] + meta["drafted"]).encode()).hexdigest()
     db.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
     db.commit()
     return FactBase(db)
@@ -257,6 +267,7 @@ def read_fact_base(path: Path) -> Iterator[SourceRecord]:
         yield from map(Link._make, base.links.items())
         yield from base.origins
         yield from base.quoted
+        yield from base.drafted
         yield from base.entities()
         yield from base.facts()
 

@@ -10,7 +10,7 @@ from factmorph.facts.world.cells import Cell
 from factmorph.generators.composer import Unasked
 from factmorph.generators.families import FAMILY_SIZE
 from factmorph.generators.sampler import Sampler
-from factmorph.records.cases import Case
+from factmorph.records.cases import DRAFTED, Case
 from factmorph.records.suites import ColumnCoverage, Coverage
 from factmorph.settings.jobs import CEILING
 
@@ -40,7 +40,7 @@ class Covering:
         """Count these as part of the suite."""
         for case in cases:
             self._size += 1
-            self._own += not case.proof
+            self._own += not case.proof or case.reasoning == DRAFTED
             cell = self.cell_of(case)
             if cell and (case.form == "open" or cell not in self._asked):
                 self._asked[cell] = case

@@ -6,6 +6,8 @@ from factmorph.records.cases import Case
 
 def with_quotations(case: Case, world: World) -> Case:
     """The case with its facts' present places, those about its own subject first."""
+    if case.proof and (row := world.drafted.usable.get(case.family)):
+        return case.model_copy(update={"quotations": row.quotations})
     if not case.proof or not (world.quotations or case.quotations):
         return case
     subject = case.proof.fact[0]

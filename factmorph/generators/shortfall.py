@@ -85,6 +85,11 @@ def notes_on_facts(world: World) -> Iterator[str]:
 def why_nothing(world: World, spec: SuiteSpec, *, avoids: bool) -> str:
     """The likeliest cause that no case follows, and its fix."""
     reasons = sum(world.left_out.values(), Counter[str]())
+    if not any(world.facts.values()) and any(world.drafted):
+        if not world.drafted.usable:
+            first = next(iter(world.drafted.left_out.values()))
+            return f"every drafted row is left out, the first as {first.problem}."
+        return "drafted facts give only open questions, and none fits these options."
     if not any(world.facts.values()) and not reasons:
         names = ", ".join(map(repr, list(world.uncatalogued)[:_NAMED]))
         return (

@@ -38,7 +38,10 @@ class Update:
                 self._stale[case.family] = case, found
             self._old[case.family].append(case)
         self.kept = [case for id_ in self._old for case in self._kept_of(id_)]
-        self._successors: dict[str, str] = {}
+        # A drafted row keeps its family's id through every change.
+        self.changed_rows = self._stale.keys() & world.drafted.usable.keys()
+        self._successors = {id_: id_ for id_ in self.changed_rows}
+        self.has_drafted_rows = not self._old.keys().isdisjoint(world.drafted.usable)
 
     @property
     def first_problem(self) -> str:

@@ -23,8 +23,10 @@ SUITE_FORMAT = 1
 REASONING_KINDS = ("direct", "transitive", "inverse", "negation", "composite", "temporal")
 Unanswerable = Literal["nonexistent", "false_premise"]
 UNANSWERABLE_KINDS: tuple[Unanswerable, ...] = get_args(Unanswerable)
-ALL_KINDS = (*REASONING_KINDS, "comparison", *UNANSWERABLE_KINDS)
-"""With those that need a user's own facts: amounts, or sets declared complete."""
+DRAFTED = "drafted"
+"""In place of a kind of reasoning, for a key that a model drew from prose and no rule proved."""
+ALL_KINDS = (*REASONING_KINDS, "comparison", *UNANSWERABLE_KINDS, DRAFTED)
+"""With those that need a user's own facts: amounts, sets declared complete, or documents."""
 
 Triple = tuple[str, str, str]
 

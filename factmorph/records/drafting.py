@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from factmorph.records.base import Record
+from factmorph.records.cases import Quotation
 
 
 class DraftedFact(Record):
@@ -22,6 +23,12 @@ class DraftedFact(Record):
     """Why a row that the user wrote or edited is not asked."""
     id: str = ""
     """It stays the same when the value or a wording changes."""
+
+    @property
+    def quotations(self) -> tuple[Quotation, ...]:
+        if not self.quotation or not self.file:
+            return ()
+        return (Quotation(page=self.file, line=self.line, text=self.quotation, drafted=True),)
 
 
 class Disagreement(Record):

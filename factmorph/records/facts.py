@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from factmorph.records.base import Record
 from factmorph.records.cases import Quotation, Triple
+from factmorph.records.drafting import DraftedFact
 
 WIKIDATA_ID = re.compile(r"[QPL][1-9]\d*")
 
@@ -99,7 +100,9 @@ class Quoted(NamedTuple):
     quotation: Quotation
 
 
-SourceRecord = Fact | Entity | Redirect | Column | Link | TableAccount | Origin | Quoted
+SourceRecord = (
+    Fact | Entity | Redirect | Column | Link | TableAccount | Origin | Quoted | DraftedFact
+)
 
 
 class FactBaseSummary(NamedTuple):

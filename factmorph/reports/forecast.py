@@ -5,6 +5,8 @@ from factmorph.reports.figures import counted
 from factmorph.runs.forecast import Forecast, judge_needed_text
 from factmorph.terminal import printable, wrapped
 
+NO_PRICES = "give --price-in and --price-out, for a million tokens each"
+
 
 def forecast_text(forecast: Forecast, *, has_judge: bool = False) -> str:
     figures = [
@@ -57,12 +59,14 @@ def _tokens(forecast: Forecast) -> str:
 def _cost(forecast: Forecast) -> str:
     prices, most = forecast.info.prices, forecast.most_completion_tokens
     if prices is None:
-        return "give --price-in and --price-out, for a million tokens each"
-    text = f"about {_amount(prices.of(forecast.prompt_tokens, forecast.usual_completion_tokens))}"
+        return NO_PRICES
+    text = (
+        f"about {price_text(prices.of(forecast.prompt_tokens, forecast.usual_completion_tokens))}"
+    )
     if most is not None:
-        text += f", or {_amount(prices.of(forecast.prompt_tokens, most))} at the ceiling"
+        text += f", or {price_text(prices.of(forecast.prompt_tokens, most))} at the ceiling"
     return text
 
 
-def _amount(cost: float) -> str:
+def price_text(cost: float) -> str:
     return f"{cost:,.2f}" if cost >= 1 else f"{cost:.4f}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from factmorph.records.cases import DRAFTED
 from factmorph.records.rates import Rate
 from factmorph.records.runs import LOG
 from factmorph.records.summaries import Dimension, Scores, Summary
@@ -70,6 +71,8 @@ def scope(run: Run) -> str:
     """Which cases were asked."""
     summary, suite = run.summary, run.info.suite
     text = f"{counted(summary.cases, 'case')} in {counted(summary.families, 'family', 'families')}"
+    if drafted := summary.slices.get("reasoning", {}).get(DRAFTED):
+        text += f", {drafted.cases:,} with drafted keys, which a model drew from quotations"
     if summary.repeats > 1:
         text += f", each asked {summary.repeats} times"
     if suite.source:

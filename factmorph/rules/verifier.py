@@ -7,7 +7,8 @@ from string import ascii_uppercase
 from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF
 from factmorph.facts.world import World
 from factmorph.records.base import short_hash
-from factmorph.records.cases import Case, Claim, Proof
+from factmorph.records.cases import DRAFTED, Case, Claim, Proof
+from factmorph.records.drafting import DraftedFact
 from factmorph.rules.checker import Checker, Unproved, by_year
 from factmorph.rules.process import Prolog
 from factmorph.rules.program import ANYTHING, Symbols, catalogue_clauses
@@ -55,7 +56,9 @@ class Verifier:
     def proof_stands(self, case: Case) -> bool:
         """Whatever became of the question and its answer."""
         try:
-            if case.proof:
+            if case.reasoning == DRAFTED:
+                self._drafted_row(case)
+            elif case.proof:
                 self._checker.check(case.proof, case.claim.formula if case.claim else None)
         except Unproved:
             return False
@@ -73,6 +76,9 @@ class Verifier:
             claim.holds,
         ):
             raise Unproved("the proof is of another claim")
+        if case.reasoning == DRAFTED:
+            self._verify_drafted(case)
+            return
         self._checker.check(proof, claim.formula)
         if not self.aside_stands(case):
             raise Unproved("the facts no longer support the sentence in front of the question")
@@ -93,6 +99,25 @@ class Verifier:
         asked = [claim.subject] if of_one_thing or claim.formula else proof.fact[::2]
         if not all(self._is_named(end, claim, case.question) for end in asked):
             raise Unproved("the question does not name what the proof is about")
+
+    def _drafted_row(self, case: Case) -> DraftedFact:
+        usable, left_out = self._world.drafted
+        if case.family in left_out:
+            raise Unproved(f"its drafted row is left out: {left_out[case.family].problem}")
+        if case.family not in usable:
+            raise Unproved("its row is no longer in the table of drafted facts")
+        if usable[case.family].value != case.object:
+            raise Unproved(f"its drafted row now has the value {usable[case.family].value}")
+        return usable[case.family]
+
+    def _verify_drafted(self, case: Case) -> None:
+        row = self._drafted_row(case)
+        if case.right_answers != (row.value,):
+            raise Unproved(f"its drafted row does not give the answer {case.answer}")
+        if case.qid != short_hash(case.question, case.options, case.answer):
+            raise Unproved("the question, options or answer changed after the qid was made")
+        if case.variant != "paraphrased" and case.question not in row.questions:
+            raise Unproved("its drafted row is now worded otherwise")
 
     def _verify_unanswerable(self, case: Case, claim: Claim) -> None:
         known = self._world.known_names

@@ -4,16 +4,18 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from factmorph.files import write_text
 from factmorph.records.drafting import DraftedFact
-from factmorph.tables import read_sheets, read_table
-from factmorph.tables.rows import MAX_TITLE_ROWS, WIDE, Row
+from factmorph.tables import is_json, read_sheets, read_table
+from factmorph.tables.rows import Layout, Row
 
 _LEADING = ("thing", "attribute", "value")
 _TRAILING = ("file", "line", "quotation", "problem", "id")
+_LAYOUT = Layout("drafted facts", required=("value",), any_columns=True)
 _QUESTION = re.compile(r"question ?\d*")
 # A spreadsheet would run these as formulas. The apostrophe is its own mark for text.
 _FORMULA = re.compile(r"'*[=+\-@]")
@@ -26,17 +28,21 @@ class DraftedTable(NamedTuple):
 
 
 def is_drafted_table(path: Path, encoding: str) -> bool:
-    """By its header, in the first sheet."""
-    for sheet in read_sheets(path, encoding=encoding, names=()):
-        for _, line in zip(range(1), sheet.lines, strict=False):
-            names = {_column(str(cell)) for cell in line.cells}
-            return names >= {*_LEADING, "quotation"}
-    return False
+    """By the first line of the first sheet."""
+    return _header(path, encoding)[0] >= {*_LEADING, "quotation"}
+
+
+def _header(path: Path, encoding: str) -> tuple[set[str], bool]:
+    """The names of the columns, and whether any row follows them."""
+    for sheet in () if is_json(path) else read_sheets(path, encoding=encoding, names=()):
+        lines = list(islice(sheet.lines, 2))
+        return {_column(cell) for line in lines[:1] for cell in line.cells}, len(lines) > 1
+    return set(), False
 
 
 def read_drafted(path: Path, encoding: str = "utf-8") -> DraftedTable:
-    table = DraftedTable([], {})
-    for row in read_table(path, [WIDE], encoding=encoding):
+    table, (_, has_rows) = DraftedTable([], {}), _header(path, encoding)
+    for row in read_table(path, [_LAYOUT], encoding=encoding) if has_rows else ():
         cells = {name: _unescaped(row.text(name)) for name in row.header.positions}
         table.rows.append(fact := _fact(row, {_column(name): x for name, x in cells.items()}))
         table.notes[_key(fact)] = {name: x for name, x in cells.items() if not _is_ours(name)}

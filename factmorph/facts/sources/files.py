@@ -7,6 +7,7 @@ from pathlib import Path
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import is_fact_base, read_fact_base
 from factmorph.facts.sources.agreement import Cells
+from factmorph.facts.sources.drafted import is_drafted_table, read_drafted
 from factmorph.facts.sources.fact_tables import is_wide, may_be_entities, read_fact_table
 from factmorph.facts.sources.grids import read_tables
 from factmorph.facts.sources.joins import joined
@@ -28,6 +29,11 @@ def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> Ite
             raise InvalidInput(f"{path} is a pipe or a device. Save it to a file, and import that.")
         with reading_bytes(path):
             pass
+    drafted = [
+        x for x in paths if _is_a_table(x, options) and is_drafted_table(x, options.encoding)
+    ]
+    yield from (row for path in drafted for row in read_drafted(path, options.encoding).rows)
+    paths = [path for path in paths if path not in drafted]
     wide, cells = _wide(paths, options) if options.wide else [], Cells()
     tables = [table for path in wide for table in read_tables(path, options)]
     yield from joined(tables, options, cells if tables[1:] or paths[1:] else None)

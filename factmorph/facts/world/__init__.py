@@ -12,6 +12,7 @@ from factmorph.facts.world.cells import Cell, own_cells
 from factmorph.facts.world.classes import Classifier, Profile
 from factmorph.facts.world.contradictions import Contradiction, Pool
 from factmorph.facts.world.defaults import Catalogued, catalogued, date_labels, resolve
+from factmorph.facts.world.drafted import DraftedFacts, screen_drafted
 from factmorph.facts.world.likeness import KnownNames
 from factmorph.facts.world.screening import match_exclusions, screen
 from factmorph.records.cases import Quotation, Triple
@@ -50,6 +51,8 @@ class World:
     origins: tuple[Origin, ...] = ()
     quotations: Mapping[Triple, Quotation] = field(default_factory=dict)
     """Of the facts that stand in documents."""
+    drafted: DraftedFacts = field(default_factory=lambda: DraftedFacts({}, {}))
+    """They are no part of `facts`, so no rule draws a conclusion from one."""
     _values: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
     def label(self, id_: str) -> str:
@@ -131,6 +134,7 @@ def build_world(base: FactBase, catalogue: Catalogue, exclude: Iterable[Fact] = 
         own_cells=partial(own_cells, facts, pool, found.two_steps),
         unmatched_exclusions=exclusions.unmatched,
         origins=base.origins,
+        drafted=screen_drafted(base.drafted),
         quotations=_quotations(base, catalogue, entities),
     )
 
