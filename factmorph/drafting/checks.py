@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from factmorph.drafting.passages import Passage, Sentence
 from factmorph.drafting.prompts import Proposal
-from factmorph.reader import needs_a_judge, read, states
+from factmorph.reader import needs_a_judge, read
+from factmorph.reader.vocabulary import DISTINGUISHING
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
 from factmorph.records.drafting import DraftedFact
@@ -58,6 +59,9 @@ _NEGATION = r"(?:\b(?:not|never|no longer|instead of|rather than)|n['’]t)"
 _DENIES = _NEGATION + r"(?: (?!exceed|until|than)\w+)? (?:the |an? )?"
 _AN_EXAMPLE = r"(?:such as|for example,?|e\.g\.,?) (?:the |an? )?"
 _NO_ANSWER = re.compile(r"\W*(none|several|unclear)\b(?:\W*$|\s*[-–—:(.,;])", re.IGNORECASE)
+_OPPOSITES = ({"before", "after"}, {"more", "less", "fewer"}, {"most", "least"}, {"over", "under"})
+_CONTEXT = 200
+"""The characters before a quotation that may say what it is about."""
 _MOST_PADDING = 3
 
 
@@ -134,7 +138,8 @@ def _is_off_topic(question: str, value: str, sentence: Sentence, passage: Passag
     if not numbers <= known or 3 * len(asked & known) < len(asked):
         return True
     shared = asked & stems(sentence.text)
-    if not shared and not asked & title:
+    before = passage.text.partition(sentence.text)[0][-_CONTEXT:]
+    if not shared and asked.isdisjoint(title | stems(before)):
         return True
     if not any(map(str.isdigit, value)):
         return False
@@ -156,8 +161,11 @@ def no_answer(answer: str) -> str:
 
 def gives(answer: str, value: str, question: str) -> bool:
     """Whether the answer is the value and little else. A copied sentence would hold any value."""
-    if lower_words(answer) == lower_words(value) and stands_in(value, answer):
+    if answer.casefold() == value.casefold():
         return True
+    words, own = {*lower_words(answer)}, {*lower_words(value)}
+    if any(words & x and own & x and words & x != own & x for x in _OPPOSITES):
+        return False
     more = stems(answer) - stems(value) - stems(question)
     is_listed = more and len(_items(answer)) > len(_items(value))
     if is_listed or len(more) > _MOST_PADDING or any(stem[0].isdigit() for stem in more):
@@ -169,11 +177,13 @@ def _items(text: str) -> list[str]:
     return re.split(r"[;,] | (?:and|or) ", text)
 
 
-def may_agree(first: str, second: str) -> bool:
-    """Whether one value is the other, in more words or other ones."""
-    if any(map(str.isdigit, first + second)) and (states(first, second) or states(second, first)):
+def may_agree(first: str, second: str, question: str) -> bool:
+    """Whether one value is the other in more words. Figures agree only in unit and all."""
+    if gives(first, second, question) or gives(second, first, question):
         return True
-    return stems(first) <= stems(second) or stems(second) <= stems(first)
+    fewer, more = sorted((stems(first), stems(second)), key=len)
+    is_figure = any(stem[0].isdigit() for stem in more)
+    return fewer <= more and not is_figure and DISTINGUISHING.isdisjoint(more - fewer)
 
 
 def holds_any(question: str, values: Iterable[str]) -> bool:

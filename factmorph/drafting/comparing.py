@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from factmorph.drafting.checks import Drop, may_agree, no_answer, quotation_for, stems
@@ -67,7 +68,7 @@ def compared(memories: Memories, standing: Container[str]) -> Compared:
     kept, dropped = set(), Counter[str]()
     for at in sorted(range(len(facts)), key=lambda at: facts[at][1].id not in standing):
         fact = facts[at][1]
-        keys = {*meanings(fact), fact.id, (fact.quotation, stems(fact.value))}
+        keys = {*meanings(fact), fact.id}
         if not disputed.isdisjoint(keys):
             dropped[Drop.DISPUTED.value] += 1
         elif fact.id in ambiguous:
@@ -83,10 +84,8 @@ def compared(memories: Memories, standing: Container[str]) -> Compared:
 
 def meanings(fact: DraftedFact) -> list[Hashable]:
     """Two facts that share any of these say the same, or else disagree."""
-    return [
-        *map(_gist, fact.questions),
-        (stems(fact.thing), stems(fact.attribute), stems(fact.value)),
-    ]
+    topics = (stems(fact.thing), stems(fact.attribute)), fact.quotation or fact.questions
+    return [*map(_gist, fact.questions), *((topic, stems(fact.value)) for topic in topics)]
 
 
 def _gist(question: str) -> Hashable:
@@ -106,7 +105,7 @@ def _ambiguous(facts: Sequence[tuple[Passage, DraftedFact]]) -> Iterator[Drafted
         for question in fact.questions:
             values[passage, _gist(question)].append(fact)
     for found in values.values():
-        if not all(may_agree(found[0].value, other.value) for other in found[1:]):
+        if not all(may_agree(found[0].value, x.value, x.questions[0]) for x in found[1:]):
             yield from found
 
 
@@ -123,8 +122,8 @@ def _disagreements(
     by_answer = {gist: {x: y for y, x in found.items()} for gist, found in said.items()}
     for passage, fact in facts:
         for question in fact.questions:
-            for answer, other in list(by_answer[_gist(question)].items())[:_MOST_COMPARED]:
-                if other == passage or may_agree(answer, fact.value):
+            for answer, other in islice(by_answer[_gist(question)].items(), _MOST_COMPARED):
+                if other == passage or may_agree(answer, fact.value, question):
                     continue
                 # An answer that is not in the passage is the reader's own.
                 if sentence := quotation_for(answer, question, other) or _nearest(answer, other):

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from factmorph.drafting.checks import stems
 from factmorph.drafting.comparing import Compared, meanings
 from factmorph.drafting.memory import Memory
 from factmorph.drafting.passages import Passage
@@ -39,7 +38,7 @@ def merged(
     rows, edits, bases = [], Counter(deleted=len(deleted)), {}
     for row in table:
         # A row that was copied to make another has its id too.
-        base = None if row.id in bases else memory.rows.get(row.id)
+        base = None if row.id in bases else memory.rows.get(row.id) or drafts.get(row.id)
         own = [name for name in _EDITABLE if not base or getattr(row, name) != getattr(base, name)]
         draft = drafts.get(row.id) if base else None
         edits["changed" if base else "added"] += bool(own)
@@ -53,10 +52,8 @@ def merged(
             rows.append(_rechecked(row, pages, disputes.get(row.id, "")))
     settled = [*(row for row in rows if not row.problem), *deleted.values()]
     taken = {key for fact in settled for key in meanings(fact)}
-    taken |= {(fact.quotation, stems(fact.value)) for fact in settled}
     for id_, fact in drafts.items():
-        keys = [*meanings(fact), (fact.quotation, stems(fact.value))]
-        if id_ not in present and id_ not in deleted and taken.isdisjoint(keys):
+        if id_ not in present and id_ not in deleted and taken.isdisjoint(meanings(fact)):
             rows.append(fact)
             bases[id_] = fact
     return Merged(rows, bases, deleted, +edits)

@@ -51,5 +51,5 @@ def read_memory(table: Path) -> Memory:
 
 
 def write_memory(table: Path, memory: Memory) -> None:
-    text = memory.model_dump_json(indent=1, exclude_defaults=True)
+    text = memory.model_dump_json(indent=1)
     write_text(memory_of(table), text + "\n")

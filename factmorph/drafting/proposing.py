@@ -10,7 +10,6 @@ from factmorph.drafting.prompts import MOST_FACTS, Proposal, draft_prompt, propo
 from factmorph.drafting.readings import Ask, answers_to, is_guessing
 from factmorph.records.base import short_hash
 from factmorph.records.drafting import DraftedFact
-from factmorph.text.verbatim import stands_in
 
 _MOST_PROPOSALS = 3 * MOST_FACTS
 _BY_WORD = {"several": Drop.SEVERAL, "unclear": Drop.NOT_ALONE}
@@ -86,22 +85,19 @@ def _inherited(
     passages: Sequence[Passage], gone: Iterable[PassageMemory]
 ) -> dict[Passage, list[DraftedFact]]:
     """Each fact goes where its quotation now stands, or else to what is left of its section."""
-    by_sentence = {each.text: x for x in reversed(passages) for each in x.sentences}
-    by_file = defaultdict(list)
-    for passage in passages:
-        by_file[passage.file].append(passage)
+    places: dict[tuple[object, ...], list[Passage]] = defaultdict(list)
+    for x in passages:
+        for place in ((x.file, x.headings), (x.file,), ()):
+            places[place].append(x)
+            for sentence in x.sentences:
+                places[(*place, "says", sentence.text)].append(x)
     found: dict[Passage, list[DraftedFact]] = defaultdict(list)
     for memory in gone:
-        near = by_file[memory.file]
-        near = [x for x in near if x.headings == memory.headings] or near
+        section, page = (memory.file, memory.headings), (memory.file,)
         for fact in memory.facts:
-            own = [x for x in near if stands_in(fact.quotation, x.text)]
-            moved = by_sentence.get(fact.quotation)
-            for heir in own[:1] or ([moved] if moved else _likest(fact, near)):
-                found[heir].append(fact)
+            says = "says", fact.quotation
+            nearest_first = (*section, *says), (*page, *says), section, says, page
+            if heirs := next(filter(None, map(places.get, nearest_first)), None):
+                words = set(fact.quotation.split())
+                found[max(heirs, key=lambda x: len(words & {*x.text.split()}))].append(fact)
     return found
-
-
-def _likest(fact: DraftedFact, passages: Sequence[Passage]) -> list[Passage]:
-    words = set(fact.quotation.split())
-    return sorted(passages, key=lambda passage: -len(words.intersection(passage.text.split())))[:1]

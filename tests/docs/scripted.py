@@ -40,8 +40,17 @@ def _answer_key():
     return _keys[suite]
 
 
+def _drafting(prompt):
+    question = "How many days of leave do staff have?"
+    if "Questions:" not in prompt:
+        return f"Value: 25 days\nQuestion: {question}"
+    return "1. 25 days\n2. NONE" if f"1. {question}" in prompt else "NONE"
+
+
 def _reply(prompt, key, sample):
     """It is sure of what it knows, and wavers elsewhere, so that detectors have a signal."""
+    if "<passage>" in prompt:
+        return _drafting(prompt), 0.0
     if "state the same thing" in prompt:
         return "Yes", 0.0
     if "Reply SUPPORT if" in prompt:

@@ -3,7 +3,7 @@
 import pytest
 
 import factmorph
-from factmorph.drafting.checks import Drop, gives
+from factmorph.drafting.checks import Drop, gives, may_agree
 from factmorph.text.verbatim import stands_in
 
 PAGE = """# Repairs
@@ -153,3 +153,18 @@ def test_a_value_stands_in_a_text_only_whole(value, text, stands):
 )
 def test_a_second_reading_gives_the_value_and_little_else(answer, value, same):
     assert gives(answer, value, "What is the rule for repairs?") == same
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "agree"),
+    [
+        ("within two days", "2 days", True),
+        ("your supervisor", "direct supervisor", True),
+        ("$5", "€5", False),
+        ("5 days", "5 business days", False),
+        ("30 days before", "30 days after", False),
+        ("Virginia", "West Virginia", False),
+    ],
+)
+def test_two_passages_agree_only_on_the_same_value(first, second, agree):
+    assert may_agree(first, second, "What is the rule for repairs?") == agree
