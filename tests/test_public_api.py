@@ -15,7 +15,8 @@ PUBLIC = """
     ModelOptions NoScore OtherModel Passage Prices Prompting Reasons Reply Request Retriever Run
     Splicing ToCheck Training Transient Tuning Unsatisfiable build_index calibrate check
     check_claims check_facts compare consistency_votes count_tokens demo detect detect_dataset
-    doctor dry_run evaluate evaluation_report explain export export_prolog extract_features
+    doctor draft_dry_run draft_facts dry_run evaluate evaluation_report explain export
+    export_prolog extract_features
     fetch_facts gate generate generate_answers halueval_analyze halueval_evaluate halueval_filter
     halueval_generate halueval_import import_facts init_relations judge load_dataset load_run
     make_bert_data make_mind_data merge open_retriever paraphrase report reword_question run sac3
