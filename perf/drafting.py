@@ -35,6 +35,7 @@ from factmorph.runs.progress import Progress
 
 _SAMPLE = 200
 _PROMPTS_A_FILE = 120
+_NO_ANSWERS = "\n".join(f"{number}. NONE" for number in range(1, 12))
 _LABEL = """\
 A test of an organisation's help desk asks the question below, without the page, and expects the \
 key. Reply on one line with two words.
@@ -68,7 +69,7 @@ class Replay:
         id_ = short_hash(prompt)[:8]
         if id_ not in self._replies:
             self._missing[id_] = prompt
-        return self._replies.get(id_) or "1. NONE"
+        return self._replies.get(id_) or _NO_ANSWERS
 
     def stop_if_any_is_missing(self) -> None:
         """Only the earliest stage is written, since the later ones depend on its replies."""
@@ -147,12 +148,12 @@ def measure(given: argparse.Namespace) -> None:
         model = given.model or replay.reply
         done = factmorph.draft_facts(pages, model=model, output=work / "facts.csv", progress=True)
     except factmorph.Unsatisfiable as nothing:
+        replay.stop_if_any_is_missing()
         print(nothing)
     else:
         arms["checked"] = checked_items(done, passages)
         replay.stop_if_any_is_missing()
         _print_yield(done)
-    replay.stop_if_any_is_missing()
     with Calls() as calls:
         prompts = {name: label_prompts(items) for name, items in arms.items()}
         mixed = sorted({x for each in prompts.values() for x in each}, key=short_hash)

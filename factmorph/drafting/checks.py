@@ -59,6 +59,8 @@ _NEGATION = r"(?:\b(?:not|never|no longer|instead of|rather than)|n['’]t)"
 _DENIES = _NEGATION + r"(?: (?!exceed|until|than)\w+)? (?:the |an? )?"
 _AN_EXAMPLE = r"(?:such as|for example,?|e\.g\.,?) (?:the |an? )?"
 _NO_ANSWER = re.compile(r"\W*(none|several|unclear)\b(?:\W*$|\s*[-–—:(.,;])", re.IGNORECASE)
+_INITIALS = re.compile(r" \([A-Z]{2,8}s?\)$")
+_DEADLINE = re.compile(r"^(?:no later than|by) ", re.IGNORECASE)
 _OPPOSITES = ({"before", "after"}, {"more", "less", "fewer"}, {"most", "least"}, {"over", "under"})
 _CONTEXT = 200
 """The characters before a quotation that may say what it is about."""
@@ -77,7 +79,7 @@ def located(proposal: Proposal, passage: Passage) -> DraftedFact | Drop:
     The quotation is cut from the passage here, so a model can neither invent one nor take long
     over copying it.
     """
-    value = proposal.value
+    value = _INITIALS.sub("", proposal.value)
     if not proposal.questions:
         return Drop.NO_QUESTION
     if not stems(value) or _NO_VALUE.match(value) or len(value.split()) > _LONGEST_VALUE:
@@ -161,7 +163,7 @@ def no_answer(answer: str) -> str:
 
 def gives(answer: str, value: str, question: str) -> bool:
     """Whether the answer is the value and little else. A copied sentence would hold any value."""
-    if answer.casefold() == value.casefold():
+    if value.casefold() in (answer.casefold(), _DEADLINE.sub("", answer).casefold()):
         return True
     words, own = {*lower_words(answer)}, {*lower_words(value)}
     if any(words & x and own & x and words & x != own & x for x in _OPPOSITES):

@@ -14,6 +14,7 @@ from factmorph.records.cases import DRAFTED, Case, Claim, Proof
 from factmorph.records.drafting import DraftedFact
 from factmorph.terminal import clipped, one_line
 
+_CATEGORY = "other"
 _NAMED = 5
 
 
@@ -30,7 +31,12 @@ def drafted_families(
     The `changed` families are asked whatever the room, so that the gate can follow them.
     """
     is_wanted = DRAFTED in (spec.reasoning or [DRAFTED]) and "open" in spec.forms
-    if not is_wanted or spec.categories or spec.popularity or spec.since:
+    if (
+        not is_wanted
+        or _CATEGORY not in (spec.categories or [_CATEGORY])
+        or spec.popularity
+        or spec.since
+    ):
         return []
     kept, avoided = list(kept), list(avoided)
     asked = {case.question for case in kept + avoided}
@@ -61,11 +67,13 @@ def drafted_case(family: str, row: DraftedFact, wording: int) -> Case:
         variant="reworded" if wording else "open",
         form="open",
         reasoning=DRAFTED,
+        category=_CATEGORY,
         subject=row.thing,
         predicate=row.attribute,
         object=row.value,
         question=row.questions[wording],
         answer=row.value,
+        accepted=row.aliases,
         claim=Claim(subject=row.thing, relation=row.attribute, object=row.value, holds=True),
         evidence=(fact,),
         proof=Proof(

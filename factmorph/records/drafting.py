@@ -1,5 +1,6 @@
 """Facts that a model drew from prose, and what drafting them found."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -23,6 +24,12 @@ class DraftedFact(Record):
     """Why a row that the user wrote or edited is not asked."""
     id: str = ""
     """It stays the same when the value or a wording changes."""
+
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        """The initials that the quotation puts in brackets after the value."""
+        found = re.search(re.escape(self.value) + r"\w* \(([A-Z]{2,8})s?\)", self.quotation)
+        return (found[1],) if found and found[1][0] == self.value[0].upper() else ()
 
     @property
     def quotations(self) -> tuple[Quotation, ...]:

@@ -112,7 +112,7 @@ class Verifier:
 
     def _verify_drafted(self, case: Case) -> None:
         row = self._drafted_row(case)
-        if case.right_answers != (row.value,):
+        if case.right_answers != (row.value, *row.aliases):
             raise Unproved(f"its drafted row does not give the answer {case.answer}")
         if case.qid != short_hash(case.question, case.options, case.answer):
             raise Unproved("the question, options or answer changed after the qid was made")

@@ -65,3 +65,11 @@ def test_a_value_that_a_spreadsheet_changed_is_not_asked(book):
     suite = book.generate()
     assert {case.subject for case in suite.cases} == {"stoves", "freight"}
     assert len(suite.notes) == 3
+
+
+def test_the_initials_that_a_page_gives_are_right_too(book):
+    book.change("shipping.md", "Haulage.", "Haulage (NH).")
+    book.draft()
+    cases = [case for case in book.generate().cases if case.subject == "freight"]
+    assert {case.right_answers for case in cases} == {("Northwind Haulage", "NH")}
+    assert factmorph.verify(book.suite, facts=book.table).passed
