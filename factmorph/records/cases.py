@@ -164,6 +164,10 @@ class Case(SparseRecord):
     sheet: FactSheet | None = Field(default=None, exclude=True, repr=False)
     """The user's facts, by which the rest of a reply is checked. A suite stores them once."""
 
+    def __eq__(self, other: Any) -> bool:
+        """A case stays the same when other rows of its table change."""
+        return isinstance(other, Case) and vars(self) == vars(other.with_sheet(self.sheet))
+
     def with_sheet(self, sheet: FactSheet | None) -> Self:
         return self if sheet is self.sheet else self.model_copy(update={"sheet": sheet})
 
