@@ -10,9 +10,9 @@ EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 """A number such as 1.299, whose mark may part thousands or decimals."""
 OF_COMMA_COUNTRIES = re.compile(r"€|zł|R\$|(?<![a-z])(?:euros?|eur|kr|sek|nok|dkk|pln|brl)\b", re.I)
 
-_NUMBER = re.compile(r"\d(?:[\d.,]|(?<=\d)[ \u202f'’](?=\d{3}\b))*(?<![.,])")
+NUMBER = re.compile(r"\d(?:[\d.,]|(?<=\d)[ \u202f'’](?=\d{3}\b))*(?<![.,])")
 _GROUPS = r"\d{1,3}(?:[%s \u202f'’]\d{3})+"
-_DECIMAL_COMMA = re.compile(
+DECIMAL_COMMA = re.compile(
     rf"\d*,(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}),\d+|{_GROUPS % '.'},\d+"
     rf"|[1-9]\d{{0,2}}(?:\.\d{{3}}){{2,}}"
 )
@@ -23,14 +23,14 @@ _DECIMAL_POINT = re.compile(
 
 def number_in(text: str) -> str:
     """The digits of a text that is an amount, whichever its decimal mark."""
-    numbers = _NUMBER.findall(text)
+    numbers = NUMBER.findall(text)
     return numbers[0] if len(numbers) == 1 and read_amount(text.replace(numbers[0], "1")) else ""
 
 
 def decimal_marks(texts: Iterable[str]) -> set[str]:
     """Those that some amount among the texts has beyond doubt."""
     numbers = [number for text in texts if (number := number_in(text))]
-    patterns = {",": _DECIMAL_COMMA, ".": _DECIMAL_POINT}
+    patterns = {",": DECIMAL_COMMA, ".": _DECIMAL_POINT}
     return {mark for mark, pattern in patterns.items() if any(map(pattern.fullmatch, numbers))}
 
 

@@ -172,6 +172,10 @@ def test_what_a_shop_has_not_published_is_left_out(saved):
         ("Make,Model,Doors\nAcme,X1,3\nBolt,X1,5\n", {"Acme X1", "Bolt X1"}),
         ("First name,Last name,Desk\nAda,Lee,4\nAda,Moss,7\n", {"Ada Lee", "Ada Moss"}),
         ("Rank,Team,Player,Goals\n1,Reds,Ada,9\n2,Blues,Bo,7\n", {"Ada", "Bo"}),
+        (
+            "Team,Driver,Laps\nReds,Ada,9\nReds,Bo,7\nBlues,Bo,2\nBlues,Cy,1\n",
+            {"Ada", "Bo (Reds)", "Bo (Blues)", "Cy"},
+        ),
         ("Home team,Score,Away team\nReds,2–1,Blues\n", {"Reds v Blues"}),
         ("Film,Year,Role\nDusk,1990,Ann\nDusk,2005,Bea\n", {"Dusk (1990)", "Dusk (2005)"}),
         ("Player,City\nAda,Leeds\nVacant,York\nVacant,Hull\n", {"Ada"}),
@@ -236,9 +240,90 @@ def test_no_one_is_asked_whether_a_shorter_wait_is_a_lower_frequency(asked):
     assert set(found.values()) == {"20 minutes", "30 minutes"}
 
 
-def test_a_point_that_may_mark_thousands_gives_no_key(saved):
+def test_a_decimal_comma_in_an_aside_shows_that_points_mark_thousands(saved):
     path = saved('Car,Capacity,Power\nOne,1.527 cc,"18 PS (13,2 kW)"\nTwo,2.281 cc,45 PS (33 kW)\n')
-    assert account_of(path).asked == ("Power",)
+    assert ("One", "capacity", "1527 cc") in facts_of(path)
+
+
+@pytest.mark.parametrize(
+    ("table", "questions"),
+    [
+        (
+            "Town,Population (2011),Population (2002)\nAlby,410,520\n",
+            {
+                "What was the population of Alby in 2011?": "410",
+                "What was the population of Alby in 2002?": "520",
+            },
+        ),
+        (
+            "Year,Winner,Nationality,Venue\n2001,Ann Lee,Peru,Quay\n",
+            {
+                "Who was the winner in 2001?": "Ann Lee",
+                "What was the nationality of the winner in 2001?": "Peru",
+                "What was the venue in 2001?": "Quay",
+            },
+        ),
+        ("Date,Opponent#\n4 May 2020,Reds\n", {"Who was the opponent on 4 May 2020?": "Reds"}),
+        ("Series,Host\nOne,Ann\n", {"Who is the host of series One?": "Ann"}),
+        ("Supplier,City\nAcme,Leeds\n", {"What is the city of Acme?": "Leeds"}),
+        (
+            "Town,Rainy days (≥ 0.01 in)\nAlby,12\n",
+            {"How many rainy days (≥ 0.01 in) does Alby have?": "12"},
+        ),
+        ("Club,Found\xading year\nReds,2008 1\n", {"What is the founding year of Reds?": "2008"}),
+    ],
+)
+def test_a_question_says_what_its_cell_means(asked, table, questions):
+    assert asked(table) == questions
+
+
+def test_columns_that_add_up_to_a_total_are_counts(asked):
+    rows = "".join(f"Player {x},{x + 2},{x % 2},{x + 2 + x % 2}\n" for x in range(12))
+    assert asked(f"Name,League,Shield,Total\n{rows}").items() >= {
+        ("What is the league total of Player 3?", "5"),
+        ("What is the shield total of Player 2?", "0"),
+    }
+
+
+@pytest.mark.parametrize(("ones", "flags"), [(1, ()), (6, ("Parking",))])
+def test_only_many_ones_without_a_two_show_that_digits_are_no_counts(saved, ones, flags):
+    rows = "".join(f"Flat {x},$90{x},{int(x < ones)}\n" for x in range(20))
+    assert account_of(saved(f"Flat,Rent,Parking\n{rows}")).yes_or_no == flags
+
+
+@pytest.mark.parametrize(
+    ("table", "left_out"),
+    [
+        (
+            "Lamp,Colour,Price (1),Price (2)\nDesk,red,$4,$5\n",
+            {"headings that make the same question": ("Price (1)", "Price (2)")},
+        ),
+        ("Nation,Code name,Team\nPeru,Sun,Peru\n", {"the rows' names again": ("Team",)}),
+        ("Race,Venue,Date\nSpring Cup,Quay,16\n", {"the heading makes no question": ("Date",)}),
+        ("Lamp,Colour,Maker\nDesk,red,NA\nFloor,blue,NA\n", {"empty": ("Maker",)}),
+    ],
+)
+def test_a_column_that_would_give_a_false_or_idle_key_is_left_out(saved, table, left_out):
+    assert account_of(saved(table)).left_out == left_out
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (("Ann", "NOT AWARDED", "*", "NA"), {"Ann"}),
+        (("EU", "NA"), {"EU", "NA"}),
+        (("o", "O", "O", "Co", "CO"), {"o", "O", "Co", "CO"}),
+    ],
+)
+def test_a_key_is_a_value_as_it_is_written(asked, cells, values):
+    rows = "".join(f"Thing {at},{cell}\n" for at, cell in enumerate(cells))
+    assert set(asked(f"Name,Sign\n{rows}").values()) == values
+
+
+def test_names_on_separate_lines_are_a_list_but_a_wrapped_text_is_not(saved):
+    table = 'Prize,Winners,Origin\nOak,"Ann Lee\nBo Moss","Peru\nChad"\nElm,Cy Day,"New\nZealand"\n'
+    values = {value for *_, value in facts_of(saved(table))}
+    assert values == {"Ann Lee, Bo Moss", "Peru, Chad", "Cy Day", "New Zealand"}
 
 
 def test_a_name_that_spans_two_cells_is_no_value(asked):

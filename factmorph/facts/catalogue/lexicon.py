@@ -56,7 +56,7 @@ PEOPLE = word_set(
     officer opponent owner partner performer pitcher player predecessor presenter president
     producer quarterback recipient referee reporter representative rider runner-up rusher
     scorer senator singer skipper songwriter spouse successor supervisor teacher trainer
-    translator winner writer"""
+    translator winner writer laureate"""
 )
 """Asked for with "who". "Driver" and "speaker" are also parts of a product."""
 
@@ -99,7 +99,16 @@ LABELS = word_set("category class type tier grade event discipline model")
 PLACINGS = {
     **{metal: f"{metal} medallist" for metal in ("gold", "silver", "bronze")},
     **{place: f"{place}-place finisher" for place in ("first", "second", "third", "fourth")},
+    **{f"{place} place": f"{place}-place finisher" for place in ("second", "third", "fourth")},
+    **{stage: f"{stage} result" for stage in ("regular season", "postseason", "playoffs")},
+    **{"pole position": "pole winner", "high points": "leading scorer"},
+    **{"high rebounds": "leading rebounder", "high assists": "assists leader"},
 }
+"""What these headings mean over words."""
+HAPPENINGS = word_set("opening closing delivery arrival departure premiere finale")
+"""Over dates, each is a date."""
+NEVER = {"date": r"\d{1,3}$", "attendance": r"[^\W\d]{3}.* \d"}
+"""Nouns, and how a value starts that is something else."""
 
 UNCOUNTED = word_set(
     """sales earnings savings proceeds costs expenses fees wages taxes revenues profits assets
@@ -123,7 +132,7 @@ _REGULAR_DEEDS = word_set(
 )
 DEEDS = {verb: verb for verb in _REGULAR_DEEDS} | {"written": "wrote", "sung": "sang"}
 """After these, "by" leads to a person, and this is the verb in "Who discovered it?"."""
-ACHIEVED = word_set("scored conceded played won lost drawn led completed")
+ACHIEVED = word_set("scored conceded played won lost drawn led completed handled carried")
 """After a plural, what the row did: "laps led"."""
 MADE = word_set("built made produced sold ordered delivered shipped")
 

@@ -32,7 +32,7 @@ _NO_NOUN = re.compile(
 )
 _UNKNOWN_UNIT = re.compile(r"(?<=[a-z]{3}) (sq [a-z]+|[b-df-hj-np-tv-xz]{1,4}\d?(?:/[a-z]{1,3})?)$")
 _SCORE = re.compile(r"\d+ ?[-–:] ?\d")
-_IN_A_YEAR = re.compile(r"(?P<noun>\D+?) (?:in )?\(?(?P<year>(?:1[5-9]|20)\d\d)\)?")
+_IN_A_YEAR = re.compile(r"(?P<noun>\D+?) (?:in )?\(?(?P<year>(?:1[5-9]|20)\d\d(?:[-–/]\d\d)?)\)?")
 _RUN_TOGETHER = re.compile(r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?=[A-Z][a-z]{2}))[A-Z][A-Za-z\d]+")
 _DURATIONS = {unit.dimension for unit in (*units_spelt("day"), *units_spelt("month"))}
 _LONGEST_HEADING = 7
@@ -66,6 +66,8 @@ def phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasing:
 
 def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasing | None:
     """None for a name such as "Gr" or "Against", of which no one would make a question."""
+    if not any(text[:1].isdecimal() for text in values):  # Then a # points to a footnote.
+        name = re.sub(r"(?<=[a-z])#$", "", name)
     name, value = _spoken(name), kind_of_value(values)
     if value == "flag":
         return Phrasing(_of_a_flag(name, kind))
@@ -167,7 +169,7 @@ def _spoken(name: str) -> str:
     """Without the marks and short forms that only headings have."""
     name = _plain(words_apart(name))
     name = re.sub(r"[A-Z][a-z]+(?= ?\(s\)|'s\b)", lambda word: word[0].lower(), name)
-    name = re.sub(r" ?\(s\)|[*†‡]| [¹²³]$|\(\w?\d*\)$", "", name).strip()
+    name = re.sub(r" ?\(s\)|[*†‡]| [¹²³]$|\(\w?\d?\)$", "", name).strip()
     name = re.sub(r"(?<=[a-z])(?=[%#])", " ", name)
     if name.isupper() and name.lower() in ("date", "name", "year", "size", "type", "city", "time"):
         name = name.lower()
@@ -237,7 +239,7 @@ def _is_adjective(word: str) -> bool:
 def _is_cryptic(name: str) -> bool:
     if name.lower() in lexicon.SHORT_WORDS or (not name.isascii() and name.isalpha()):
         return False
-    if name.count("(") != name.count(")") or re.search("[<>≤≥=]", name):
+    if re.search("[<>≤≥=()]", re.sub(r"\([^()]*\)", "", name)):
         return True
     return bool(_CRYPTIC.fullmatch(name) or re.match(r"\w[/.]\w", name)) or name.endswith(".")
 
@@ -268,10 +270,18 @@ def _as_a_noun(name: str, sort: Sort, values: Sequence[str]) -> str:
         return ""
     if sort == "count" and (name in lexicon.PEOPLE or name.split()[-1] in SMALL_NUMBERS):
         return ""
+    if _belies(_head(bare), values):
+        return ""
     if bare in lexicon.NO_NOUNS or bare in lexicon.ADJECTIVES or _NO_NOUN.search(bare):
         return ""
     noun = name.removeprefix("has ")
     return noun if sort == "text" else _UNKNOWN_UNIT.sub(r" (\1)", noun)
+
+
+def _belies(head: str, values: Sequence[str]) -> bool:
+    """Whether the values are not what the heading says, as where headings have slipped."""
+    form = lexicon.NEVER.get(head)
+    return form is not None and 2 * sum(bool(re.match(form, x)) for x in values) > len(values)
 
 
 def _completed(name: str, sort: Sort, values: Sequence[str]) -> str:
@@ -280,7 +290,7 @@ def _completed(name: str, sort: Sort, values: Sequence[str]) -> str:
         return f"{name.split()[-1].title()} name"
     if sort == "text" and name in lexicon.PLACINGS:
         return lexicon.PLACINGS[name]
-    if sort == "time" and name in ("opening", "closing", "delivery", "arrival", "departure"):
+    if sort == "time" and name in lexicon.HAPPENINGS:
         return f"{name} date"
     if all(_SCORE.match(text) for text in values) and re.search(r"\b(?:leg|set|half)\b", name):
         return f"{name} score"
@@ -423,6 +433,8 @@ def _how_many(things: str, kind: str) -> Phrasing:
         rest = f"{noun} has {{subject}} {last}"
     elif last in ("included", "allowed", "available", "lost"):
         rest = f"{noun} {'were' if last == 'lost' else 'are'} {last} with {{subject}}"
+    elif noun and _is_participle(last):
+        rest = f"{noun} were {last} for {{subject}}"
     elif found := re.fullmatch(r"(.+) (in stock|on order|on hand)", things):
         rest = f"{found[1]} of {{subject}} are {found[2]}"
     else:

@@ -17,25 +17,22 @@ from factmorph.tables.sheets import InFull, Stored
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount
 from factmorph.text.dates import DateOrder, read_date
+from factmorph.text.notations import (
+    DECIMAL_COMMA,
+    EITHER_MARK,
+    NUMBER,
+    OF_COMMA_COUNTRIES,
+    decimal_marks,
+    either_way,
+    order_shown,
+)
 from factmorph.text.units import CURRENCY
 
 if TYPE_CHECKING:
     from factmorph.facts.sources.grids import Table
 
-_NUMBER = re.compile(r"\d(?:[\d.,]|(?<=\d)[ \u202f'’](?=\d{3}\b))*(?<![.,])")
-_GROUPS = r"\d{1,3}(?:[%s \u202f'’]\d{3})+"
-_DECIMAL_COMMA = re.compile(
-    rf"\d*,(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}}),\d+|{_GROUPS % '.'},\d+"
-    rf"|[1-9]\d{{0,2}}(?:\.\d{{3}}){{2,}}"
-)
-_DECIMAL_POINT = re.compile(
-    rf"\d*\.(?:\d\d?|\d{{4,}})|(?:0|\d{{4,}})\.\d+|{_GROUPS % ','}\.\d+|\d{{1,3}}(?:,\d{{3}}){{2,}}"
-)
 _LAKHS = re.compile(r"[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?")
-_EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_OF_COMMA_COUNTRIES = re.compile(
-    r"€|zł|R\$|(?<![a-z])(?:euros?|eur|kr|sek|nok|dkk|pln|brl)\b", re.I
-)
+_ASIDE = re.compile(r"\((\d[\d.,]* ?[^\W\d][^()]*)\)")
 _IN_BRACKETS = re.compile(
     rf"({CURRENCY})? ?\( ?({CURRENCY})? ?(\d[\d.,]*(?: ?%)?) ?\)( ?%| [a-zA-Z].*)?"
 )
@@ -52,9 +49,11 @@ _NAMES_A_DATE = re.compile(
 _SERIAL = re.compile(r"[2-6]\d{4}(?:\.\d+)?")
 _SHORT_YEAR = re.compile(r"\d\d?/\d\d?/\d\d")
 _SEASON = re.compile(r"(\d{4})-(\d\d)")
-_AROUND_A_WORD = re.compile(r"^[$€£(\[]|[)\]*?]+$| \(.*\)$")
+_AROUND_A_WORD = re.compile(r'^[$€£(\["“]|[)\]*?"”]+$| \(.*\)$')
+_CODE = re.compile(r"[A-Z]{2,5}")
+"""Only beside such a code is NA one: North America, or Namibia."""
 _WIDE = str.maketrans("０１２３４５６７８９．，", "0123456789.,")
-_DASHES = re.compile(r"[$€£¥]?[-‐‑‒–—―−_.…?#\[\]() ]+%?|\[\d{1,3}\]")
+_DASHES = re.compile(r"[$€£¥]?[-‐‑‒–—―−_.…?#\[\]() ]+%?|\[\d{1,3}\]|[*†‡]")
 
 
 class Cell(NamedTuple):
@@ -101,7 +100,7 @@ def is_value(text: str) -> bool:
 @lru_cache(maxsize=1 << 14)
 def number_in(text: str) -> str:
     """The digits of a cell that is an amount, whichever its decimal mark and its minus sign."""
-    numbers = _NUMBER.findall(text) if len(text) < 80 else []
+    numbers = NUMBER.findall(text) if len(text) < 80 else []
     is_amount = len(numbers) == 1 and read_amount(_signed(text.replace(numbers[0], "1")))
     return numbers[0] if is_amount else ""
 
@@ -126,6 +125,8 @@ class ValueReader:
         table, written = self._table, self._table.headings[at]
         parts = [Cell(row, x) for row, text in enumerate(table.column(at)) for x in _parts(text)]
         cells = [cell for cell in parts if not is_placeholder(cell.text)]
+        if not any(_CODE.fullmatch(cell.text) and cell.text != "NA" for cell in cells):
+            cells = [cell for cell in cells if cell.text != "NA"]
         heading = read_heading(written)
         if not any(c.text[:1].isdecimal() or number_in(c.text) for c in cells[:100]):
             heading = Heading(in_words(written))
@@ -152,7 +153,7 @@ class ValueReader:
         if _are_seasons(cells):
             return [_SEASON.sub(r"\1–\2", cell.text) for cell in cells]
         if 2 * sum(is_date(cell.text) for cell in cells) > len(cells):
-            order = self._order or _order_shown(cells)
+            order = self._order or order_shown(cell.text for cell in cells)
             return [_date(cell, order) if is_date(cell.text) else cell.text for cell in cells]
         is_dated = _NAMES_A_DATE.search(heading.name)
         if is_dated and all(_SERIAL.fullmatch(cell.text) for cell in cells):
@@ -171,6 +172,11 @@ class ValueReader:
         """The decimal marks of the whole table. A bare "1,2" may be a list, and shows none."""
         is_sure = self.separator == ";"
         return _marks(x for x in self._texts if is_sure or not re.fullmatch(r"[1-9]\d?,\d", x))
+
+    @cached_property
+    def has_a_comma_in_an_aside(self) -> bool:
+        """Whether a cell such as "18 PS (13,2 kW)" shows a decimal comma."""
+        return "," in _marks(aside for text in self._texts for aside in _ASIDE.findall(text))
 
     @cached_property
     def is_an_account(self) -> bool:
@@ -235,19 +241,19 @@ class _Amounts:
         return re.sub(r"[ \u202f'’]", "", number) if is_grouped else number
 
     def _has_decimal_comma(self, number: str, cell: Cell) -> bool:
-        if not _EITHER.fullmatch(number):
-            return _DECIMAL_COMMA.fullmatch(number) is not None
+        if not EITHER_MARK.fullmatch(number):
+            return DECIMAL_COMMA.fullmatch(number) is not None
         marks, has_dot = self._marks or self._table.marks, "." in number
+        if has_dot and not self._marks and self._table.has_a_comma_in_an_aside:
+            marks = marks | {","}
         # Semicolons are where commas are decimal marks.
         is_suspect = self._table.separator == ";" or (
-            has_dot and _OF_COMMA_COUNTRIES.search(f"{cell.text} {self._heading}")
+            has_dot and OF_COMMA_COUNTRIES.search(f"{cell.text} {self._heading}")
         )
         is_a_fraction = has_dot != (marks == {","})
         is_out_of_line = is_a_fraction and self._has_hundreds and not self._marks
         if len(marks) > 1 or (is_suspect and not marks) or is_out_of_line:
-            whole, fraction = re.sub("[.,]", "", number), number.replace(",", ".")
-            fraction = fraction.rstrip("0").rstrip(".") if number.endswith("0") else f"{fraction}0"
-            raise _Unclear(cell, f"could be {whole} or {fraction}. Write it in one of those ways")
+            raise _Unclear(cell, either_way(number))
         return marks == {","}
 
 
@@ -292,15 +298,15 @@ def _is_no_number(text: str) -> bool:
 
 def _marks(texts: Iterable[str]) -> set[str]:
     """The decimal marks that some number among the texts has beyond doubt."""
-    numbers = [number_in(text) for text in texts if "," in text or "." in text]
-    patterns = {",": _DECIMAL_COMMA, ".": _DECIMAL_POINT}
-    return {mark for mark, pattern in patterns.items() if any(map(pattern.fullmatch, numbers))}
+    return decimal_marks(number_in(text) for text in texts if "," in text or "." in text)
 
 
 def _in_one_case(values: list[str]) -> list[str]:
-    """In one column, "Blue" and "blue" are one value. "5 mW" and "5 MW" are not."""
+    """In one column, "Blue" and "blue" are one value. "5 mW" and "5 MW", or Co and CO, are not."""
     usual = {text.casefold(): text for text, _ in reversed(Counter(sorted(values)).most_common())}
-    return [text if read_amount(text) else usual[text.casefold()] for text in values]
+    return [
+        text if len(text) < 3 or read_amount(text) else usual[text.casefold()] for text in values
+    ]
 
 
 def _are_seasons(cells: Sequence[Cell]) -> bool:
@@ -309,13 +315,6 @@ def _are_seasons(cells: Sequence[Cell]) -> bool:
     has_no_month = any(last > 12 or not last for _, last in pairs)
     follow = all((last - first) % 100 == 1 for first, last in pairs)
     return has_no_month or (follow and len(pairs) > 1)
-
-
-def _order_shown(cells: Sequence[Cell]) -> DateOrder | None:
-    """One 17/09/2020 settles the 03/04/2020 below it."""
-    pairs = filter(None, (re.match(r"(\d\d?)[-/.] ?(\d\d?)[-/.]", cell.text) for cell in cells))
-    shown = {int(pair[1]) > 12 for pair in pairs if max(map(int, pair.groups())) > 12}
-    return None if len(shown) != 1 else "dmy" if shown.pop() else "mdy"
 
 
 def _date(cell: Cell, order: DateOrder | None) -> str:

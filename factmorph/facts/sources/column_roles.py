@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 
-from factmorph.facts.catalogue.phrasing import words_apart
+from factmorph.facts.catalogue.lexicon import OCCASIONS, PEOPLE
+from factmorph.facts.catalogue.phrasing import is_plural, words_apart
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources import vocabulary
 from factmorph.facts.sources.cells import parts_of
@@ -15,17 +16,13 @@ from factmorph.text.amounts import read_amount
 
 EMPTY, UNNAMED, ID, ROW_NUMBER = "empty", "no heading", "ids", "row numbers"
 LINK, MARKUP, PROSE, NOTE = "links or images", "markup or code", "long text", "notes"
-BOOKKEEPING, LETTERS = "bookkeeping", "values that differ only in letter case"
-UNFINISHED = "values that are cut short"
+BOOKKEEPING, UNFINISHED = "bookkeeping", "values that are cut short"
 
 _SAMPLE = 200
-_MOST_SIZES = 6
 _UNNAMED = re.compile(r"|Unnamed: \d+")
 _LINK = re.compile(r"https?://|^www\.|\.(?:jpe?g|png|gif|svg|webp|pdf|html?)\b", re.IGNORECASE)
 _MARKUP = re.compile(r"</?[a-z][a-z\d]*(?: [^<>]{0,200})?/?>|^\{.*\}$|^\[.*\]$|^0x[\dA-Fa-f]{16}")
 _OPAQUE = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{24,}", re.IGNORECASE)
-_THREE_DECIMALS = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}(?!\d)")
-_COMMA_IN_AN_ASIDE = re.compile(r"\(\d+,\d\d? ?[A-Za-z]")
 _SLUG = re.compile(r"[a-z\d]+(?:[-_][a-z\d]+)+")
 
 
@@ -64,7 +61,6 @@ def role_of(table: Table, at: int) -> str:
         or _heads_links(words, are_counts=mostly(read_amount)),
         MARKUP: is_code or mostly(_MARKUP.search),
         BOOKKEEPING: _is_bookkeeping(key, cells),
-        LETTERS: _has_both_cases(cells),
         UNFINISHED: mostly(lambda cell: cell.endswith(("..", "…"))),
         NOTE: key in vocabulary.NOTES,
         PROSE: mostly(lambda cell: len(cell.partition("|")[0].split()) > LONGEST_ANSWER),
@@ -72,9 +68,16 @@ def role_of(table: Table, at: int) -> str:
     return next((role for role, fits in roles.items() if fits), "")
 
 
-def explained(headings: Sequence[str]) -> dict[int, str]:
-    """What short headings stand for where they explain each other, as Won, Drawn and Lost do."""
-    keys, meant = list(map(key_of, headings)), dict[int, str]()
+def explained(table: Table, kind: str) -> dict[int, str]:
+    """What headings stand for that only the other columns explain. `kind` is what the rows are."""
+    keys = list(map(key_of, table.headings))
+    meant = _of_a_person(keys) if kind in OCCASIONS else {}
+    return meant | (_results(keys) or _parts_of_a_total(table, keys))
+
+
+def _results(keys: Sequence[str]) -> dict[int, str]:
+    """Won, Drawn and Lost count games."""
+    meant = dict[int, str]()
     for signs, meanings in vocabulary.TALLIES:
         if signs.issubset(keys):
             meant |= {at: meanings[key].lower() for at, key in enumerate(keys) if key in meanings}
@@ -82,11 +85,33 @@ def explained(headings: Sequence[str]) -> dict[int, str]:
     return meant if is_clear else {}
 
 
-def may_be_thousands(table: Table, values: Sequence[str]) -> bool:
-    """As 1.527 may, where each value is like it and another cell says "(13,2 kW)"."""
-    cells = (cell for row in table.rows[:_SAMPLE] for cell in row.cells)
-    are_alike = bool(values) and all(map(_THREE_DECIMALS.match, values))
-    return are_alike and any(map(_COMMA_IN_AN_ASIDE.search, cells))
+def _of_a_person(keys: Sequence[str]) -> dict[int, str]:
+    """A year has no nationality, but its winner has."""
+    people = [at for at, key in enumerate(keys) if key.rpartition(" ")[2] in PEOPLE]
+    if len(people) != 1:
+        return {}
+    [person] = people
+    theirs = takewhile(lambda at: keys[at] in vocabulary.OF_A_PERSON, range(person + 1, len(keys)))
+    return {at: f"{keys[at]} of the {keys[person]}" for at in theirs}
+
+
+def _parts_of_a_total(table: Table, keys: Sequence[str]) -> dict[int, str]:
+    """Where League and Cup add up to Total, the 3 under "League" is no league."""
+    end = keys.index("total") if "total" in keys else 0
+    rows = [
+        [int(x) if x.isdecimal() and len(x) < 10 else 0 for x in row.cells[: end + 1]]
+        for row in table.rows[:_SAMPLE]
+    ]
+    for start in reversed(range(1, end - 1)):
+        if 2 * sum(0 < sum(row[start:end]) == row[end] for row in rows) > len(rows):
+            return {
+                at: f"{in_words(table.headings[at])} total"
+                for at in range(start, end)
+                if re.fullmatch(r"[a-z ]{3,}", keys[at])
+                and not is_plural(keys[at])
+                and vocabulary.COUNTS.isdisjoint(keys[at].split())
+            }
+    return {}
 
 
 def _is_bookkeeping(key: str, cells: list[str]) -> bool:
@@ -105,12 +130,6 @@ def _repeats_a_name(table: Table, at: int) -> bool:
 
     rows = table.rows[:_SAMPLE]
     return 2 * sum(repeats(row.cells) for row in rows) > len(rows)
-
-
-def _has_both_cases(cells: list[str]) -> bool:
-    """As an alphabet has. No reply is judged by its case. Sizes typed as s and S are too few."""
-    letters = {cell for cell in cells if len(cell) == 1}
-    return sum(cell.islower() and cell.upper() in letters for cell in letters) > _MOST_SIZES
 
 
 def _heads_ids(words: list[str]) -> bool:

@@ -154,7 +154,12 @@ def _unbracketed(text: str) -> tuple[str, Measure] | None:
         name, rest = text[: gap.start()], text[gap.end() :]
         measure = read_measure(rest, name)
         is_set_apart = gap[0] == ", " or rest.lower().startswith("in ")
-        if not measure.is_given or re.match(r"(?i)(amount|figure|value|number|price)s", rest):
+        is_in_brackets = name.count("(") > name.count(")")
+        if (
+            is_in_brackets
+            or not measure.is_given
+            or re.match(r"(?i)(amount|figure|value|number|price)s", rest)
+        ):
             continue
         if measure.scale and (measure.unit or len(rest) > 1 or rest in "kmM") and rest[0] != "1":
             if not re.search(r"(?i)\bper$", name):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -23,6 +23,7 @@ MAX_CELLS = 1_000_000
 """A column's cells are read together, so the table is held in memory."""
 
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,2})(?=\S)([^*]{1,200})(?<=\S)\1(?![\w*])")
+_LIST_BREAK = re.compile(r"(?<=[^\W\d])\n(?=[^\W\da-z])")
 _NUMBERS_ON_TWO_LINES = re.compile(r"(?<=\d)\s*\n\s*(?=\d)")
 
 
@@ -104,14 +105,26 @@ class _Size:
 
 
 def _tidy(line: Line) -> Line:
-    return line._replace(cells=tuple(map(_tidy_cell, line.cells)))
+    """A line break parts the items of a list where a cell of the row has a name on each line."""
+    broken = (cell.strip().split("\n") for cell in line.cells if "\n" in cell)
+    sizes = {len(texts) for texts in broken if all(map(_is_a_full_name, texts))}
+    return line._replace(cells=tuple(_tidy_cell(cell, sizes) for cell in line.cells))
 
 
-def _tidy_cell(cell: str) -> str:
+def _is_a_full_name(text: str) -> bool:
+    words = text.split()
+    return (
+        len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper() and words[-1][-1] != ","
+    )
+
+
+def _tidy_cell(cell: str, list_sizes: Collection[int]) -> str:
     if isinstance(cell, Stored):
         return cell
+    if list_sizes and len(items := cell.strip().split("\n")) in list_sizes:
+        cell = _LIST_BREAK.sub(", ", "\n".join(map(str.strip, items)))
     if not cell.isascii():
-        cell = unicodedata.normalize("NFC", cell).translate(INVISIBLE)
+        cell = unicodedata.normalize("NFC", cell).translate(INVISIBLE).replace("\xad", "")
     cell = " ".join((_NUMBERS_ON_TWO_LINES.sub("; ", cell) if "\n" in cell else cell).split())
     # Or its asterisks would be taken for the marks of a footnote.
     return _EMPHASIS.sub(r"\2", cell) if "*" in cell else cell

@@ -26,11 +26,11 @@ _SAMPLE = 200
 _NOTE_MARK = re.compile(r"[*†‡^¹²³⁴⁵⁶⁷⁸⁹]+|\[\w{1,2}\]|\(\w\)|\w\) |# ")
 _MARKS = re.compile(
     r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb|n) ?\d+|[a-z ]+ needed|dead link|dubious[^\]]*)\]"
-    r"|[†‡]+)"
+    r"|[†‡]+)|(?<=^(?:19|20)\d\d) \d$"
     r"|(?:(?<=\w\w)|(?<=[\d%).€])) ?\*{1,3}(?=$|, )"
     r"|(?:(?<=[a-z]{4})|(?<=\d)(?<!\b10)|(?<=[%)]))[¹²³⁴⁵⁶⁷⁸⁹]+$"
 )
-_HAS_MARKS = re.compile(r"[\[†‡*¹²³⁴⁵⁶⁷⁸⁹(]")
+_HAS_MARKS = re.compile(r"[\[†‡*¹²³⁴⁵⁶⁷⁸⁹(]|\d{4} \d")
 _SUMS_UP = re.compile(r"(?i)^(?:grand |sub-?)?totals?\b|\b(?:sub-?)?totals?:?$|^(?:average|mean)\b")
 _THOUSANDS = re.compile(rf"(?P<sign>{CURRENCY})? ?[1-9]\d{{0,2}},\d{{3}}(?:\.\d+)?(?: ?\D+)?")
 

@@ -22,6 +22,7 @@ from factmorph.facts.sources.ticks import is_mark
 from factmorph.records.facts import UNKNOWN
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount
+from factmorph.text.numerals import SMALL_NUMBERS
 
 _SAMPLE = 200
 _MOST_QUALIFIERS = 3
@@ -31,7 +32,10 @@ _WORDLESS = re.compile(r"[\W\d_]*(?:st|nd|rd|th)?\W*")
 _NO_NAME = re.compile(r"[-–—?]+|#?N/A|n/a|NULL|NaN|nan|TB[AD]")
 _PLAIN_NOUN = re.compile(r"[^\W\d]\S*(?: \S+){0,2}")
 _YEARS = re.compile(r"\d{4}(?:[-–/]\d{2,4})?")
-_FOOTNOTE = re.compile(r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb) \d+)\]|[†‡]|(?<=[a-z]{3})\*+$)")
+_FOOTNOTE = re.compile(
+    r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb) \d+)\]|[†‡]|(?<=[a-z]{3})\*+$)"
+    r'|(?<=[a-z]") [A-Z]$'
+)
 
 
 class Naming(NamedTuple):
@@ -196,12 +200,18 @@ class _Columns:
         yield from (*ids, *titled, *things, *texts[:1])
 
     def _better_than(self, lead: int, titled: list[int]) -> Iterator[int]:
-        """A name beside a code, or a person beside the team or place that they stand for."""
+        """A name beside a code, a supplier beside its city, or a person beside their team."""
         last = self._keys[lead].rpartition(" ")[2]
+        if self._keys[lead] in vocabulary.DETAILS and not titled:
+            yield from (
+                at for at in self._texts[:1] if self._is_a_group(at) and self._is_unique(at)
+            )
         if last in vocabulary.NUMBER_WORDS:
             yield from filter(self._is_unique, titled)
         if last in SIDES or (self._headed(vocabulary.PERSONAL) and lead not in titled):
-            yield from filter(self._is_unique, self._headed(COMPETITORS))
+            people = self._headed(COMPETITORS)
+            yield from (x for x in people if self._share_of_names(x) > self._share_of_names(lead))
+            yield from filter(self._is_unique, people)
 
     def _with_its_parts(self, at: int) -> list[int]:
         """A model goes with its make, a plan with its tier, and a competition with its year."""
@@ -325,7 +335,8 @@ def _phrase(table: Table, name: str, naming: Sequence[int], kind: str) -> str:
     if re.fullmatch(r"\d+(?:st|nd|rd|th)", name) and kind != "item":
         return f"the {name} {kind.removesuffix('s') if is_plural(kind) else kind}"
     heading = table.headings[naming[0]]
-    if len(name) == 1 and name.isupper() and kind not in {*vocabulary.THINGS, "item"}:
+    is_a_label = (len(name) == 1 and name.isupper()) or name.lower() in SMALL_NUMBERS
+    if is_a_label and kind not in {*vocabulary.THINGS, "item"}:
         return f"{in_words(heading)} {name}"
     if not name.rstrip(".").isdecimal() or (kind in vocabulary.TIMES and len(name) > 2):
         return ""

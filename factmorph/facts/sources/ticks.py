@@ -17,8 +17,8 @@ _MARKS = FLAGS | _SYMBOLS | {"included": YES, "not included": NO}
 _CROSSES = {"x", "×"}
 """Either a tick or its opposite."""
 _DIGITS = {"1": YES, "0": NO, "1.0": YES, "0.0": NO}
-_ENOUGH_DIGITS = 10
-"""So many cells with no 2 among them are hardly counts."""
+_ENOUGH_ONES = 5
+"""So many with no 2 among them are hardly counts. Zeros show nothing: a rare count has many."""
 
 
 class Unclear(Exception):
@@ -100,7 +100,7 @@ class Ticks:
             return True
         if any(map(self._is_a_tally, (at - 1, at + 1))):
             return False
-        if marks.total() < _ENOUGH_DIGITS and not any(map(_are_flags, self._marks)):
+        if marks["1"] + marks["1.0"] < _ENOUGH_ONES and not any(map(_are_flags, self._marks)):
             raise Unclear("0 and 1 that could be numbers, or no and yes")
         return True
 

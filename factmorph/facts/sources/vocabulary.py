@@ -58,6 +58,15 @@ GIVEN_NAMES = _phrases("first_name firstname given_name forename")
 FAMILY_NAMES = _phrases("last_name lastname family_name surname")
 PERSONAL = _phrases("age hometown home_town birthdate birthplace date_of_birth born occupation")
 """A table with one of these is about people."""
+OF_A_PERSON = PERSONAL | _phrases(
+    """nationality citizenship country nation club team position party institution affiliation
+    school college university profession"""
+)
+"""Right after a column of people, these are about them."""
+DETAILS = _phrases(
+    "city town state region country location address street contact contact_name phone email"
+)
+"""They say where a supplier or the like is found, and do not name it."""
 GROUPS = _phrases(
     """type kind category subcategory class group department section family status outcome result
     res brand make manufacturer vendor supplier collection genre gender record score"""

@@ -1,13 +1,13 @@
 """Spreadsheets with a row for each thing and a column for each attribute."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import INSTANCE_OF, spelling
-from factmorph.facts.catalogue.phrasing import is_a_language, natural_phrasing
+from factmorph.facts.catalogue.phrasing import Phrasing, is_a_language, natural_phrasing
 from factmorph.facts.catalogue.schema import Relation
 from factmorph.facts.sources import column_roles as roles
 from factmorph.facts.sources import vocabulary
@@ -33,6 +33,7 @@ from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount
 
 _NOT_CHOSEN, _UNWORDED = "not in --columns", "the heading makes no question"
+_REPEATED, _ALIKE = "the rows' names again", "headings that make the same question"
 _SAMPLE = 200
 _LONGEST_QUOTED = 3
 
@@ -143,7 +144,7 @@ class _Attributes:
         self._options, self._naming = options, naming
         self._chosen = positions(export.written, options.columns)
         self._reader, self._ticks = ValueReader(table, options.date_order), Ticks(table)
-        self._meant = roles.explained(table.headings)
+        self._meant = roles.explained(table, naming.kind)
         self._reasons: dict[int, str] = {}
         self.read: dict[int, ColumnValues] = {}
         self.flags: list[int] = []
@@ -163,6 +164,7 @@ class _Attributes:
         for at in unworded:
             del self.read[at]
             self._reasons[at] = _UNWORDED
+        self._leave_out_alike()
 
     def left_out(self) -> dict[str, list[int]]:
         columns: dict[str, list[int]] = {}
@@ -190,7 +192,11 @@ class _Attributes:
             return role or roles.UNNAMED
         if self._options.columns and at not in self._chosen:
             return _NOT_CHOSEN
-        return "" if self._is_wanted(at) else role
+        if self._is_wanted(at):
+            return ""
+        pairs = list(zip(self._table.column(at), self._naming.names, strict=True))
+        repeats = sum(cell == name and not cell.isdecimal() for cell, name in pairs)
+        return role or _REPEATED * (2 * repeats > len(pairs))
 
     def _is_wanted(self, at: int) -> bool:
         return at in self._chosen or self._described(at) is not None
@@ -203,12 +209,9 @@ class _Attributes:
 
     def _add(self, at: int) -> None:
         entry = self._described(at)
+        is_no_flag = entry.value != "flag" if entry else at in self._meant
         try:
-            ticks = (
-                None
-                if entry and entry.value != "flag"
-                else self._ticks.column(at, is_declared=bool(entry))
-            )
+            ticks = None if is_no_flag else self._ticks.column(at, is_declared=bool(entry))
         except Unclear as unclear:
             if not self._is_wanted(at):
                 self._reasons[at] = str(unclear)
@@ -223,19 +226,13 @@ class _Attributes:
             self.read[at] = ColumnValues(Heading(in_words(self._table.headings[at])), ticks)
             return
         heading, cells = self._reader.column(at)
-        known = [value for cell in cells for value in cell if value != UNKNOWN]
-        if not self._is_wanted(at) and roles.may_be_thousands(self._table, known):
-            self._reasons[at] = "points that could mark thousands or decimals"
-            return
         if at in self._meant and not entry:
             heading = heading._replace(name=self._meant[at])
         # "What is the size of Desk (Small)?" holds its answer.
         named = self._naming.qualifiers.get(at, set()) | self._spanned(at)
-        cells = [
-            (UNKNOWN,) if row in named or any(map(_is_a_quoted_blank, cell)) else cell
-            for row, cell in enumerate(cells)
-        ]
-        if named and {UNKNOWN}.issuperset(value for cell in cells for value in cell):
+        cells = [(UNKNOWN,) if row in named else cell for row, cell in enumerate(cells)]
+        if {UNKNOWN}.issuperset(value for cell in cells for value in cell):
+            self._reasons |= {} if named else {at: roles.EMPTY}
             return
         self.read[at] = ColumnValues(heading, cells)
 
@@ -245,21 +242,30 @@ class _Attributes:
         found = {n for n, row in enumerate(rows) if row.cells[at] == row.cells[at - 1]}
         return found if 2 * len(found) < len(rows) else set()
 
-    def _has_words(self, at: int) -> bool:
+    def _leave_out_alike(self) -> None:
+        """ "Price (1)" and "Price (2)" would give one question two keys."""
+        asking = defaultdict(list)
+        for at, (heading, _) in self.read.items():
+            if not self._described(at) and (said := self._phrasing(at)):
+                asking[said.wording].append((spelling(heading.name), at))
+        for columns in asking.values():
+            for _, at in columns if len(dict(columns)) > 1 else ():
+                del self.read[at]
+                self._reasons[at] = _ALIKE
+
+    def _phrasing(self, at: int) -> Phrasing | None:
         heading, cells = self.read[at]
         values = [value for cell in cells for value in cell if value != UNKNOWN][:_SAMPLE]
-        said = natural_phrasing(heading.name, values, self._naming.kind)
+        return natural_phrasing(heading.name, values, self._naming.kind)
+
+    def _has_words(self, at: int) -> bool:
+        heading, said = self.read[at].heading, self._phrasing(at)
         # A column headed "Russian" translates the one before it, which may not be the name.
         if said and is_a_language(heading.name) and said.noun.endswith(" name"):
             keys = map(roles.key_of, self._table.headings[:at])
             before = [x for x, key in enumerate(keys) if not is_a_language(key)]
             return bool(before) and before[-1] in self._naming.columns
         return said is not None
-
-
-def _is_a_quoted_blank(value: str) -> bool:
-    """A column of titles quotes its "TBA" too."""
-    return value[:1] in '"“' and not parts_of(value.strip('"“”'))
 
 
 def _id(text: str) -> str:
