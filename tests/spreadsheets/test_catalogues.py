@@ -176,6 +176,7 @@ def test_what_a_shop_has_not_published_is_left_out(saved):
             "Team,Driver,Laps\nReds,Ada,9\nReds,Bo,7\nBlues,Bo,2\nBlues,Cy,1\n",
             {"Ada", "Bo (Reds)", "Bo (Blues)", "Cy"},
         ),
+        ("No. in season,Title,Length\n1,Dusk,4 min\n2,TBA,5 min\n3,Dawn,6 min\n", {"Dusk", "Dawn"}),
         ("Home team,Score,Away team\nReds,2–1,Blues\n", {"Reds v Blues"}),
         ("Film,Year,Role\nDusk,1990,Ann\nDusk,2005,Bea\n", {"Dusk (1990)", "Dusk (2005)"}),
         ("Player,City\nAda,Leeds\nVacant,York\nVacant,Hull\n", {"Ada"}),
@@ -264,6 +265,10 @@ def test_a_decimal_comma_in_an_aside_shows_that_points_mark_thousands(saved):
             },
         ),
         ("Date,Opponent#\n4 May 2020,Reds\n", {"Who was the opponent on 4 May 2020?": "Reds"}),
+        ("Date set,Class 2\n4 May 2020,£3\n", {"What was the class 2 price on 4 May 2020?": "£3"}),
+        ("Opponent,Method\nBo,KO\n", {"What was the method in the match against Bo?": "KO"}),
+        ("Player,Signed from\nAnn,Reds\n", {"Where is Ann signed from?": "Reds"}),
+        ("Year,Start\n1990,7\n", {"What was the starting position in 1990?": "7"}),
         ("Series,Host\nOne,Ann\n", {"Who is the host of series One?": "Ann"}),
         ("Supplier,City\nAcme,Leeds\n", {"What is the city of Acme?": "Leeds"}),
         (

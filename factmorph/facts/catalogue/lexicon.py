@@ -10,7 +10,7 @@ SHORT_FORMS = {
     **{"no.": "number", "#": "number", "№": "number", "pct": "percentage", "pop": "population"},
     **{"pos": "position", "pts": "points", "qty": "quantity", "reg.": "regular", "rnd": "round"},
     **{"tel": "telephone number", "temp": "temperature", "vol": "volume", "wt": "weight"},
-    **{"yds": "yards", "yr": "year", "yrs": "years", "%": "percentage"},
+    **{"yds": "yards", "yr": "year", "airdate": "air date", "yrs": "years", "%": "percentage"},
 }
 """Single words. One without a full stop may also be written with it."""
 
@@ -24,7 +24,7 @@ NOUNS_FOR = {
     **{"partnering": "partner", "runner up": "runner-up", "support": "level of support"},
     **{"imdb": "IMDb score", "metacritic": "Metacritic score", "to par": "score to par"},
     **{"rotten tomatoes": "Rotten Tomatoes score", "pennant": "pennant number"},
-    **{"fax": "fax number", "airdate": "air date", "overall": "overall result"},
+    **{"fax": "fax number", "overall": "overall result"},
 }
 """Whole headings that are not the noun that they stand for."""
 
@@ -56,7 +56,7 @@ PEOPLE = word_set(
     officer opponent owner partner performer pitcher player predecessor presenter president
     producer quarterback recipient referee reporter representative rider runner-up rusher
     scorer senator singer skipper songwriter spouse successor supervisor teacher trainer
-    translator winner writer laureate"""
+    translator winner writer laureate hero offender"""
 )
 """Asked for with "who". "Driver" and "speaker" are also parts of a product."""
 
@@ -105,6 +105,11 @@ PLACINGS = {
     **{"high rebounds": "leading rebounder", "high assists": "assists leader"},
 }
 """What these headings mean over words."""
+NUMBERED = {
+    **{"start": "starting position", "finish": "finishing position"},
+    **{thing: f"{thing} number" for thing in ("car", "pair", "heat", "lane")},
+}
+"""What these headings mean over whole numbers."""
 HAPPENINGS = word_set("opening closing delivery arrival departure premiere finale")
 """Over dates, each is a date."""
 NEVER = {"date": r"\d{1,3}$", "attendance": r"[^\W\d]{3}.* \d"}
@@ -134,6 +139,8 @@ DEEDS = {verb: verb for verb in _REGULAR_DEEDS} | {"written": "wrote", "sung": "
 """After these, "by" leads to a person, and this is the verb in "Who discovered it?"."""
 ACHIEVED = word_set("scored conceded played won lost drawn led completed handled carried")
 """After a plural, what the row did: "laps led"."""
+MOVED = word_set("ship shipped transferred imported exported sourced moved loaned signed")
+"""After these, "from" and "to" lead to a place."""
 MADE = word_set("built made produced sold ordered delivered shipped")
 
 PAST_VERBS = {

@@ -239,7 +239,7 @@ def _is_adjective(word: str) -> bool:
 def _is_cryptic(name: str) -> bool:
     if name.lower() in lexicon.SHORT_WORDS or (not name.isascii() and name.isalpha()):
         return False
-    if re.search("[<>≤≥=()]", re.sub(r"\([^()]*\)", "", name)):
+    if re.search(r"[<>≤≥=();…]|\.\.\.", re.sub(r"\([^()]*\)", "", name)):
         return True
     return bool(_CRYPTIC.fullmatch(name) or re.match(r"\w[/.]\w", name)) or name.endswith(".")
 
@@ -290,6 +290,8 @@ def _completed(name: str, sort: Sort, values: Sequence[str]) -> str:
         return f"{name.split()[-1].title()} name"
     if sort == "text" and name in lexicon.PLACINGS:
         return lexicon.PLACINGS[name]
+    if sort == "count" and name in lexicon.NUMBERED:
+        return lexicon.NUMBERED[name]
     if sort == "time" and name in lexicon.HAPPENINGS:
         return f"{name} date"
     if all(_SCORE.match(text) for text in values) and re.search(r"\b(?:leg|set|half)\b", name):
@@ -297,8 +299,11 @@ def _completed(name: str, sort: Sort, values: Sequence[str]) -> str:
     if name in ("phone", "telephone") and all(re.search(r"\d{2}", text) for text in values):
         return f"{name} number"
     amounts = list(filter(None, map(read_amount, values))) if sort == "amount" else []
-    if amounts and name in lexicon.PLANS and all(x.is_price for x in amounts):
-        return f"{name.title()} price"
+    if amounts and all(x.is_price for x in amounts):
+        if name in lexicon.PLANS:
+            return f"{name.title()} price"
+        if re.match(rf"(?:{'|'.join(lexicon.LABELS)}|zone|band) \w\b", name):
+            return f"{name} price"
     if amounts and name in lexicon.WAITS and all(x.scale[0] in _DURATIONS for x in amounts):
         return f"{name} time"
     return name if amounts and name == "total" else ""
@@ -366,8 +371,10 @@ def _about_the_object(clause: str, preposition: str) -> str:
     """Things come in colours, and are available in sizes."""
     if preposition in ("in", "at") and not clause.endswith((" come", " available")):
         return f"Where {clause}?"
+    if clause.rpartition(" ")[2] in lexicon.MOVED and preposition in ("from", "to"):
+        return f"Where {clause} {preposition}?"
     asker = "Who or what" if preposition in ("by", "to", "under") else "What"
-    return f"{'Where' if clause.endswith(' ship') else asker} {clause} {preposition}?"
+    return f"{asker} {clause} {preposition}?"
 
 
 def _asked(wording: str, question: str, noun: str = "") -> Phrasing:

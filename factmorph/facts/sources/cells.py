@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from factmorph.facts.sources.grids import Table
 
 _LAKHS = re.compile(r"[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?")
+_WITH_AN_UNKNOWN_UNIT = re.compile(r"([1-9]\d{0,2}\.\d{3}) ([a-z][^\s\d]{1,5})")
 _ASIDE = re.compile(r"\((\d[\d.,]* ?[^\W\d][^()]*)\)")
 _IN_BRACKETS = re.compile(
     rf"({CURRENCY})? ?\( ?({CURRENCY})? ?(\d[\d.,]*(?: ?%)?) ?\)( ?%| [a-zA-Z].*)?"
@@ -212,6 +213,8 @@ class _Amounts:
             text = f"{Decimal(text).normalize():f}"
         elif (number := number_in(text)) and ("(" not in text or self._is_negative(text)):
             text = _signed(text.replace(number, self._digits(number, cell)))
+        elif found := _WITH_AN_UNKNOWN_UNIT.fullmatch(text):
+            return f"{self._digits(found[1], cell)} {found[2]}"
         if (short := _SHORT_SCALE.search(text)) and not text.startswith(tuple("$€£¥")):
             scale = read_measure(short[1], self._name).scale
             text = f"{text[: short.start()]} {scale}" if scale else text

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice, takewhile
 
-from factmorph.facts.catalogue.lexicon import OCCASIONS, PEOPLE
+from factmorph.facts.catalogue.lexicon import OCCASIONS, PEOPLE, SIDES
 from factmorph.facts.catalogue.phrasing import is_plural, words_apart
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources import vocabulary
@@ -71,8 +71,14 @@ def role_of(table: Table, at: int) -> str:
 def explained(table: Table, kind: str) -> dict[int, str]:
     """What headings stand for that only the other columns explain. `kind` is what the rows are."""
     keys = list(map(key_of, table.headings))
-    meant = _of_a_person(keys) if kind in OCCASIONS else {}
+    meant = _without_a_footnote(table.headings) | (_of_a_person(keys) if kind in OCCASIONS else {})
     return meant | (_results(keys) or _parts_of_a_total(table, keys))
+
+
+def _without_a_footnote(headings: Sequence[str]) -> dict[int, str]:
+    """CO2 has a digit of its own, but the 1 after each of several abbreviations is a footnote's."""
+    marked = {at: x[:-1] for at, x in enumerate(headings) if re.fullmatch("[A-Z]{2,}1", x)}
+    return marked if len(marked) > 2 else {}
 
 
 def _results(keys: Sequence[str]) -> dict[int, str]:
@@ -88,11 +94,14 @@ def _results(keys: Sequence[str]) -> dict[int, str]:
 def _of_a_person(keys: Sequence[str]) -> dict[int, str]:
     """A year has no nationality, but its winner has."""
     people = [at for at, key in enumerate(keys) if key.rpartition(" ")[2] in PEOPLE]
+    people = people or [at for at, key in enumerate(keys) if key in ("team", "club")]
     if len(people) != 1:
         return {}
     [person] = people
     theirs = takewhile(lambda at: keys[at] in vocabulary.OF_A_PERSON, range(person + 1, len(keys)))
-    return {at: f"{keys[at]} of the {keys[person]}" for at in theirs}
+    # A team's position is where it finished.
+    kept = (at for at in theirs if keys[person] not in SIDES or keys[at] in ("country", "nation"))
+    return {at: f"{keys[at]} of the {keys[person]}" for at in kept}
 
 
 def _parts_of_a_total(table: Table, keys: Sequence[str]) -> dict[int, str]:
@@ -107,7 +116,7 @@ def _parts_of_a_total(table: Table, keys: Sequence[str]) -> dict[int, str]:
             return {
                 at: f"{in_words(table.headings[at])} total"
                 for at in range(start, end)
-                if re.fullmatch(r"[a-z ]{3,}", keys[at])
+                if re.fullmatch(r"[A-Za-z _]{3,}", table.headings[at])
                 and not is_plural(keys[at])
                 and vocabulary.COUNTS.isdisjoint(keys[at].split())
             }

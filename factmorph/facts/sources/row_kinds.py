@@ -214,7 +214,7 @@ class _Sums:
         self._starts = [0, *self._starts[-2:], len(self.rows)]
 
     def are_in(self, line: Line, share: float = 0.5) -> bool:
-        """Whether that share of the line's numbers are sums of those above, or means if it says so."""
+        """Whether that share of its numbers are sums of those above, or means if it says so."""
         is_mean = _total_label(line).lower().startswith(("av", "mean"))
         values = {at: value for at, cell in enumerate(line.cells) if (value := _roughly(cell))}
         fitting = sum(self._fits(at, value, is_mean) for at, value in values.items())

@@ -13,7 +13,7 @@ from factmorph.facts.catalogue.lexicon import COMPETITORS, PEOPLE, SIDES
 from factmorph.facts.catalogue.phrasing import is_plural
 from factmorph.facts.catalogue.schema import FLAGS, YES
 from factmorph.facts.sources import vocabulary
-from factmorph.facts.sources.cells import is_value, parts_of
+from factmorph.facts.sources.cells import is_date, is_value, parts_of
 from factmorph.facts.sources.chosen_columns import listed
 from factmorph.facts.sources.column_roles import ID, PROSE, ROW_NUMBER, UNNAMED, key_of
 from factmorph.facts.sources.grids import Table
@@ -29,7 +29,8 @@ _MOST_QUALIFIERS = 3
 _CANDIDATES = 6
 _LONGEST_QUALIFIER = 60
 _WORDLESS = re.compile(r"[\W\d_]*(?:st|nd|rd|th)?\W*")
-_NO_NAME = re.compile(r"[-–—?]+|#?N/A|n/a|NULL|NaN|nan|TB[AD]")
+_NO_NAME = re.compile(r"[-–—?]+|#?N/A|n/a|NULL|NaN|nan")
+_NOT_YET_NAMED = re.compile(r'"?TB[ACD]"?')
 _PLAIN_NOUN = re.compile(r"[^\W\d]\S*(?: \S+){0,2}")
 _YEARS = re.compile(r"\d{4}(?:[-–/]\d{2,4})?")
 _FOOTNOTE = re.compile(
@@ -293,13 +294,17 @@ def _kind(table: Table, naming: Sequence[int]) -> str:
     names = table.column(naming[0])[:_SAMPLE]
     if keys[0] in vocabulary.CONTESTS and all(map(_YEARS.search, names)):
         return "occasion"
+    if keys[0] == "opponent":
+        return "match"
+    if keys[0] == "title" and {"year", "role"} <= set(map(key_of, table.headings)):
+        return "production"
     if keys[0] in vocabulary.GIVEN_NAMES:
         return "entry"
     if keys[0] in vocabulary.HOME_SIDES and keys[1:]:
         return "fixture"
     if keys[0] in vocabulary.TIMES and not re.search(r"\d", "".join(names)):
         return "item"
-    if keys[0].rpartition(" ")[2] == "date":
+    if keys[0].rpartition(" ")[2] == "date" or all(map(is_date, names)):
         has_days = 2 * sum(bool(re.search(r"(?<!\d)\d\d?(?!\d)", x)) for x in names) > len(names)
         return "date" if has_days else "period"
     stage = _stage(keys[0])
@@ -330,6 +335,8 @@ def _phrase(table: Table, name: str, naming: Sequence[int], kind: str) -> str:
     if kind == "occasion":
         lacks_a_noun = key_of(table.headings[naming[0]]) == "games" and "Games" not in name
         return f"the {name.removeprefix('The ')}{' Games' * lacks_a_noun}"
+    if key_of(table.headings[naming[0]]) == "opponent":
+        return f"the match against {name}"
     if kind == "season" and _YEARS.fullmatch(name):
         return f"the {name} season"
     if re.fullmatch(r"\d+(?:st|nd|rd|th)", name) and kind != "item":
@@ -401,14 +408,13 @@ def _inheriting(table: Table, naming: int, options: Sequence[int]) -> Table:
 def _without_strays(table: Table, naming: int) -> Table:
     """A list of champions has rows named "Vacant", and a list of years one named "Career"."""
     key, names = key_of(table.headings[naming]), table.column(naming)
+    strays = set(filter(_NOT_YET_NAMED.fullmatch, names))
     if key in vocabulary.TIMES:
         dated = r"\d" if key == "date" else r"\d{4}"
-        strays = {name for name in names if _tidy(name) and not re.search(dated, name)}
-        strays = strays if 4 * sum(name in strays for name in names) < len(names) else set()
+        undated = {name for name in names if _tidy(name) and not re.search(dated, name)}
+        strays |= undated if 4 * sum(name in undated for name in names) < len(names) else set()
     elif key in COMPETITORS | SIDES | PEOPLE | {"name"}:
-        strays = {name for name in names if name.lower() in vocabulary.VACANCIES}
-    else:
-        return table
+        strays |= {name for name in names if name.lower() in vocabulary.VACANCIES}
     rows = tuple(row for row in table.rows if row.cells[naming] not in strays)
     if not strays or not rows:
         return table

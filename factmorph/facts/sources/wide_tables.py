@@ -35,7 +35,7 @@ from factmorph.text.amounts import read_amount
 _NOT_CHOSEN, _UNWORDED = "not in --columns", "the heading makes no question"
 _REPEATED, _ALIKE = "the rows' names again", "headings that make the same question"
 _SAMPLE = 200
-_LONGEST_QUOTED = 3
+_QUOTABLE = re.compile(r"[^\s;]+(?: [^\s;]+){0,2}")
 
 
 class Listing(NamedTuple):
@@ -160,7 +160,7 @@ class _Attributes:
         unworded = [at for at in self.read if not self._is_wanted(at) and not self._has_words(at)]
         # A table of nothing but such columns is still asked, with its short headings in quotes.
         if len(unworded) == len(self.read):
-            unworded = [at for at in unworded if len(table.headings[at].split()) > _LONGEST_QUOTED]
+            unworded = [at for at in unworded if not _QUOTABLE.fullmatch(table.headings[at])]
         for at in unworded:
             del self.read[at]
             self._reasons[at] = _UNWORDED
@@ -240,7 +240,7 @@ class _Attributes:
         """The few rows whose name runs on into the next cell, as merged cells are saved."""
         rows = self._table.rows if at - 1 in self._naming.columns else ()
         found = {n for n, row in enumerate(rows) if row.cells[at] == row.cells[at - 1]}
-        return found if 2 * len(found) < len(rows) else set()
+        return found if 2 * len(found) <= len(rows) else set()
 
     def _leave_out_alike(self) -> None:
         """ "Price (1)" and "Price (2)" would give one question two keys."""
