@@ -236,7 +236,7 @@ def _doubt_of_subject(clause: Clause) -> Doubt | None:
         if mention.is_known or mention.is_in("joints", "conditions"):
             continue
         after = following[0] if following else mention
-        is_tied = after.is_value or after.key in PREPOSITIONS or after.word.article
+        is_tied = after.is_value or after.key in PREPOSITIONS or bool(after.word.article)
         is_tied = bool(is_tied or after.things or after.is_in("pointers", "speakers"))
         is_participle = mention.key.endswith("ing") and clause.earlier and after.word.article
         if is_participle or (at and is_tied and mention.key.endswith(("s", "ing", "ed"))):
