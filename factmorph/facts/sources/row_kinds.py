@@ -254,7 +254,8 @@ def _is_a_total(
         # A state below its districts has none of their texts, and the sums of some numbers.
         texts = [cell_at(line.cells, at) for at, kind in kinds.items() if kind == TEXT and at]
         is_blank = ends_a_group and len(texts) > 1 and not any(map(kind_of, texts))
-        return is_blank and len(sums.rows) > 2 and sums.are_in(line, share=0)
+        is_unnumbered = kinds.get(0) == FIGURE and kind_of(line.cells[0]) == TEXT
+        return is_blank and len(sums.rows) > 2 and (is_unnumbered or sums.are_in(line, share=0))
     # Behind a year or an id, "Average" may be a rating.
     if any(map(kind_of, takewhile(lambda cell: label not in cell, line.cells))):
         return sums.are_in(line)
