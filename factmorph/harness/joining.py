@@ -7,6 +7,7 @@ from typing import NamedTuple
 from factmorph.harness.failures import Rejected, Transient
 from factmorph.harness.streams import Event, broke_off, plain_kind
 
+_NO_REPLY = ("tools", "sources", "searches", "asides")
 _SURE_LENGTH = 4
 """A piece of so many characters does not open the next one by chance."""
 
@@ -51,7 +52,7 @@ class Joiner:
     def _is_reply(self, event: Event) -> bool:
         if self._reply_kind:
             return self._reply_kind in event.kinds
-        return not (_is_thinking(event) or any(map(event.is_about, ("tools", "sources", "asides"))))
+        return not (_is_thinking(event) or any(map(event.is_about, _NO_REPLY)))
 
     def _require_end(self, events: Sequence[Event], written: Sequence[Piece]) -> None:
         """A proxy closes a stream as neatly when its server dies as when it has finished."""

@@ -181,6 +181,8 @@ def _read(whole: Returned, drain: Drain, joiner: Joiner) -> Reply:
 def _joined(pieces: Sequence[Returned], joiner: Joiner) -> tuple[str, str]:
     for piece in pieces:
         piece.require_no_error()
+        if isinstance(piece.value, Mapping) and Event(piece.value).is_failure:
+            raise CallFailed(f"the function streams an error: {piece.value}")
         if piece.text is None and not _is_an_aside(piece.value):
             raise _unknown("streams", piece)
     # Beside their deltas, libraries send the text so far.

@@ -25,6 +25,10 @@ _VERCEL_KINDS = {"0": "text", "g": "reasoning", "h": "source", "3": "error", "d"
 _LINE_END = re.compile(r"\r\n|\n|\r")
 _MARK = re.compile(r"\s*(?:\[(?P<end>DONE|END|EOF)\]\s*$|\[ERROR\])")
 _FIELDS = ("", "data", "event", "id", "retry")
+_RARER_KIND_FIELDS = ("event_type", "eventType", "kind", "phase")
+_BUSY = WORDS["thinking"] | WORDS["searches"]
+_ERROR_STATUS = re.compile(r"[45]\d\d")
+_ERROR_TEXT = re.compile(r"error|exception|traceback|timed out", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,10 @@ class Event:
     @cached_property
     def kinds(self) -> list[str]:
         """What the server calls it, as in `text_delta`: in its fields, and on its own line."""
-        names = (self.fields.get("event"), self.fields.get("type"), self.name)
+        names = [self.fields.get("event"), self.fields.get("type"), self.name]
+        names += map(self.fields.get, _RARER_KIND_FIELDS)
+        if isinstance(status := self.fields.get("status"), str) and status.lower() in _BUSY:
+            names.append(status)
         return [plain_kind(x) for x in names if x and isinstance(x, str)] or ["message"]
 
     @property
@@ -93,7 +100,20 @@ class Event:
         """A tool's failure is not one: the model is told of it, and goes on."""
         if self.is_about("tools"):
             return False
-        return self.is_about("failure") or reports_failure(self.fields)
+        return self.is_about("failure") or reports_failure(self.fields) or self._is_an_error_body
+
+    @property
+    def _is_an_error_body(self) -> bool:
+        """Once a 200 has gone out, a server can only put its usual error body in an event."""
+        if self.kind != "message":
+            return False
+        given = {name: value for name, value in self.fields.items() if value}
+        statuses = (given[name] for name in WORDS["status_fields"].intersection(given))
+        return (
+            self.fields.keys() == given.keys() == {"detail"}  # FastAPI's
+            or not WORDS["error_fields"].isdisjoint(given)
+            or any(_ERROR_STATUS.fullmatch(str(status)) for status in statuses)
+        )
 
 
 class Stream(list[Event]):
@@ -103,6 +123,9 @@ class Stream(list[Event]):
         """For a stream of objects, where passing over a damaged one would lose a piece."""
         if any(not event.is_json and event.text.lstrip().startswith("{") for event in self):
             raise broke_off("within an event, or has one that is not JSON")
+        texts = (event for event in self if not event.is_json and event.kind == "message")
+        if any(_ERROR_TEXT.search(event.text) for event in texts):
+            raise broke_off("with an error message in place of an event")
 
 
 def plain_kind(name: str) -> str:

@@ -126,6 +126,7 @@ def test_contexts_come_beside_a_stream_or_in_it(output):
         (iter([*PIECES, {"error": "Boom"}]), "error", "Boom"),
         (iter([*PIECES, {"type": "error", "message": "Boom"}]), "error", "Boom"),
         ({"type": "error", "content": "Boom"}, "error", "Boom"),
+        (iter([*PIECES, {"status_code": 500, "message": "Boom"}]), "error", "Boom"),
         (iter([]), "error", "empty"),
         (itertools.repeat("And so on. " * 1000), "error", "larger than 16 MiB"),
     ],

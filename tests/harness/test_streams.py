@@ -99,6 +99,13 @@ SHAPES = {
     "whole at the end": ("text", sse(*each("text"), {"text": WHOLE})),
     "whole in its own event": ("text", sse(*each("text", type="token"), ("done", {"text": WHOLE}))),
     "last piece ends": ("t", sse(*each("t", PIECES[:-1], done=False), {"t": " 🚋.", "done": True})),
+    "kinds under other names": (
+        "t",
+        sse({"phase": "thinking", "t": "Hm."}, {"kind": "tool", "t": "12"}, *each("t")),
+    ),
+    "busy": ("t", sse({"status": "searching", "t": "Looking"}, *each("t", status="streaming"))),
+    "flagged thoughts": ("t", sse({"thinking": True, "t": "Hm."}, *each("t", thinking=False))),
+    "codes of success": ("t", sse(*each("t", code=200, error_message=None), {"detail": ""})),
     "the question echoed": ("content", sse({"role": "user", "content": "?"}, *each("content"))),
     "comments and CRLF": (
         "t",
@@ -131,6 +138,11 @@ BROKEN = {
     "error event": ("", sse(*LANGSERVE, ("error", {"message": "Boom"}), ("end", None)), "Boom"),
     "error type": ("delta", sse(*VERCEL, {"type": "error", "errorText": "Boom"}, "[DONE]"), "Boom"),
     "error text": ("", sse(*PIECES, "[ERROR] Boom", "[DONE]"), "Boom"),
+    "error detail": ("t", sse(*each("t"), {"detail": "Boom"}), "Boom"),
+    "error code": ("t", sse(*each("t"), {"code": 500, "message": "Boom"}, "[DONE]"), "Boom"),
+    "error message": ("t", sse(*each("t"), {"errorMessage": "Boom"}, "[DONE]"), "Boom"),
+    "error kind": ("t", sse(*each("t"), {"event_type": "error", "t": "Boom"}), "Boom"),
+    "error in words": ("t", sse(*each("t"), "Error: no more credit"), "error message"),
     "aborted": ("delta", sse(*VERCEL, {"type": "abort"}, "[DONE]"), "abort"),
     "eleven or one": ("t", sse({"t": "1"}, {"t": "1", "done": True}), "add up or repeat"),
 }

@@ -73,9 +73,10 @@ class Finder:
         return str(found) if type(found) in (str, int, float) else None
 
     def _piece(self, event: Event) -> str | None:
-        holders = self._reply.holders_in(event.data)
-        is_aside = any(x.get("role") in _OTHER_ROLES or x.get("thought") is True for x in holders)
-        return None if is_aside else self._text_in(event.data)
+        holders = list(self._reply.holders_in(event.data))
+        is_anothers = any(x.get("role") in _OTHER_ROLES for x in holders)
+        is_thought = any(x.get(name) is True for x in holders for name in WORDS["thinking"])
+        return None if is_anothers or is_thought else self._text_in(event.data)
 
     def _reasons_in(self, sent: Any) -> list[str]:
         holders = self._reply.holders_in(sent)
