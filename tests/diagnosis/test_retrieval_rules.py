@@ -161,3 +161,12 @@ def test_a_users_own_case_is_checked_by_its_answer():
     assert outcome(Case(question="What is shipping?", answer="$49"), "Mugs are $49.") == "unclear"
     closed = Case(question="Is it red?", answer="Yes")
     assert (outcome(closed, "It is red."), outcome(closed)) == ("unclear", "not_retrieved")
+
+
+def test_a_key_that_is_a_sentence_may_be_there_in_other_words():
+    key = "Staff can claim their travel costs within 30 days, using the expenses form."
+    case = Case(question="How does HR repay travel?", answer=key)
+    assert (
+        outcome(case, "Hand in an expenses form no later than a month after travel.") == "unclear"
+    )
+    assert outcome(case, "The canteen opens at noon.") == "not_retrieved"

@@ -2,7 +2,13 @@
 
 from collections.abc import Sequence
 
-from factmorph.oracles.diagnosis.retrieval.facts import NeededFact, conclusion_of, facts_of, locate
+from factmorph.oracles.diagnosis.retrieval.facts import (
+    NeededFact,
+    conclusion_of,
+    facts_of,
+    locate,
+    may_be_reworded_in,
+)
 from factmorph.oracles.diagnosis.retrieval.stale import stale_in
 from factmorph.records.cases import Case
 from factmorph.records.diagnoses import (
@@ -61,6 +67,9 @@ def check_retrieval(case: Case, contexts: Sequence[Context]) -> RetrievalCheck |
         outcome, explanation = "retrieved", _held(found)
     elif "not_retrieved" not in outcomes:
         outcome, explanation = "unclear", _doubted(found, contexts)
+    elif may_be_reworded_in(case, contexts):
+        outcome, explanation = "unclear", "The contexts may hold the key in other words."
+        found = tuple(FactSighting(fact=each.fact, outcome="unclear") for each in found)
     elif (shortcut := conclusion_of(case)) and _sighting(shortcut, contexts).outcome == "retrieved":
         outcome = "unclear"
         explanation = f"{_lacked(found, len(contexts))} One may give the answer outright."

@@ -33,6 +33,7 @@ _NOT_SO = re.compile(
 _YES_OR_NO = word_set("yes no true false")
 _WORDS_IN_A_PHRASE = 4
 """A value this long may be put in other words."""
+_SHARED_BY_A_REWORDING = 0.25
 _states = lru_cache(maxsize=1 << 14)(states)
 
 
@@ -62,6 +63,18 @@ def facts_of(case: Case) -> list[NeededFact]:
         return []
     subjects = (case.subject,) if case.subject else _only_name(case.question)
     return [NeededFact(subjects, (case.predicate, case.question), (case.answer, *case.accepted))]
+
+
+def may_be_reworded_in(case: Case, contexts: Sequence[Context]) -> bool:
+    """Whether a user's key is a sentence of their own, with enough of its words in the contexts."""
+    if case.proof or case.evidence:
+        return False
+    words = [word for word in words_of(case.answer) if word.is_content and not word.is_number]
+    if sum(not word.is_proper for word in words) < _WORDS_IN_A_PHRASE:
+        return False
+    stems = {word.stem for word in words}
+    held = {word.stem for context in contexts for word in words_of(context.text)}
+    return len(stems & held) >= _SHARED_BY_A_REWORDING * len(stems)
 
 
 def conclusion_of(case: Case) -> NeededFact | None:
