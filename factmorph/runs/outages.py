@@ -22,6 +22,7 @@ _MANY_KEYS = 10
 _READ = 1000
 _SHORTEST_MESSAGE = 12
 _WITH_A_DIGIT = re.compile(r"[\w-]*\d[\w-]*")
+_DIGITS = re.compile(r"\d+")
 _ID = re.compile(r"\b(?=[\w:-]*\d)[\w:-]{8,}")
 _NULL_OR_STATUS = re.compile(r"none|null|nan|undefined|[45]\d\d", re.IGNORECASE)
 _ANSWER_FIELD = re.compile(
@@ -122,17 +123,19 @@ class _SameReply:
             said = [word for word in self._words if word.stem not in asked]
             self._fits["open"] += 1
             self._fits["amount"] += self._gives_an_amount(case, said)
+            self._fits["retrieved"] += not case.answer and _has_retrieved_numbers(result)
             self._fits["read"] += result.verdict != "unreadable"
             self._fits["name"] += _could_name(case, said)
 
     def answers_nothing(self, total: int) -> bool:
-        if len(self._right_texts) > 1:  # One sentence, with each question's own number in it.
+        if self._has_each_questions_number:
             return False
         if self._text.startswith("{") and not _ANSWER_FIELD.search(self._text):
             return True
         if len(self._keys) < 2:
             return False
         fits, is_most = self._fits, 2 * self.replies > total
+        is_constant = len(self._texts) == 1
         if self.first.is_undecided and not is_most and len(set(self._keys.values())) == 1:
             return False  # It may be that key in other words.
         if _NULL_OR_STATUS.fullmatch(self._text) and (is_most or not self._text.isdecimal()):
@@ -146,14 +149,21 @@ class _SameReply:
         # An outage is the same for every column, and a wrong belief about prices is not.
         if len(self._relations) == 1 and not is_most and self._has_a_value:
             return 2 * fits["read"] < max(fits["open"], 1)
-        is_constant = len(self._texts) == 1
         if len(self._relations) > 1 and is_most and is_constant:
             return True
-        if fits["open"] and 2 * fits["amount"] >= fits["open"]:
+        # With no key to be wrong against, one amount for every question would pass unseen.
+        is_unchecked = is_constant and self.first.verdict == "keyless"
+        if fits["open"] and 2 * fits["amount"] >= fits["open"] and not is_unchecked:
             return False
         # "Access Denied" could be a name, but not the answer to most of a suite.
         is_everywhere = is_most and len(set(self._keys.values())) >= _MANY_KEYS
         return is_everywhere or 2 * fits["name"] < self.replies
+
+    @property
+    def _has_each_questions_number(self) -> bool:
+        """As its key shows, or without one its contexts."""
+        are_retrieved = self._fits["retrieved"] >= _MOSTLY_RIGHT * self.replies
+        return len(self._right_texts) > 1 or (are_retrieved and len(self._texts) > 1)
 
     @property
     def _has_a_value(self) -> bool:
@@ -162,11 +172,18 @@ class _SameReply:
     def _gives_an_amount(self, case: Case, said: list[Word]) -> bool:
         """With few other words, or with some of the question's."""
         key = words_of(case.answer)
-        if not (any(word.is_number for word in key) and self._has_a_value):
+        if not (self._has_a_value and (not key or any(word.is_number for word in key))):
             return False
         units = {word.stem for word in key}
         others = [word for word in said if not word.is_number and word.stem not in units]
         return len(others) <= 1 or len(said) < len(self._words)
+
+
+def _has_retrieved_numbers(result: Result) -> bool:
+    """Whether the reply has numbers, and its contexts have them all."""
+    said = set(_DIGITS.findall(result.reply[:_READ]))
+    held = (_DIGITS.findall(context.text) for context in result.contexts or ())
+    return bool(said) and not said.difference(*held)
 
 
 def _could_name(case: Case, said: list[Word]) -> bool:

@@ -9,6 +9,7 @@ import factmorph
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.gating.non_answers import require_met_at_worst
 from factmorph.records.gates import EstimateCheck
+from factmorph.runs.soundness import non_answers_in
 from factmorph.settings.asking import Prompting
 from factmorph.stats import rate
 from factmorph.suites import write_suite
@@ -169,3 +170,18 @@ def test_the_columns_of_a_project(tmp_path):
     logged = command("test", cwd=tmp_path)
     assert (logged.returncode, "log:fragen.csv:Ist" in logged.stdout) == (1, True)
     assert command("test", "--model", "python:app:answer", cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_an_outage"),
+    [
+        ("There are {own} piers.", False),
+        ("Our records list {own} supporting columns.", False),
+        ("We are busy, please come back in {other} seconds.", True),
+        ("There are 1000 piers.", True),
+    ],
+)
+def test_keyless_replies_that_differ_only_in_their_digits(log, reply, is_an_outage):
+    replies = {n: reply.format(own=1000 + n, other=n) for n in range(BRIDGES)}
+    found = non_answers_in(log("keyless", replies, keyless=True), 0.02)
+    assert bool(found and found.is_outage) == is_an_outage
