@@ -385,3 +385,15 @@ def test_columns_can_be_chosen_across_the_tables(saved):
     found = Asked(paths, columns="country")
     assert found[TENT] == "Hungary"
     assert not any("price" in question for question in found)
+
+
+@pytest.mark.parametrize(
+    ("cells", "better"), [(("W2", "W1"), "depot code"), (("South Hub", "North Hub"), "depot")]
+)
+def test_a_column_that_looks_like_a_link_says_how_to_join_it(asked, cells, better):
+    depots = "code,name,city\nW1,North Hub,Oslo\nW2,South Hub,Rome\n"
+    rows = "name,price,{}\nDome Tent,$300,{}\nEmber Stove,$80,{}\n"
+    found = asked(gear=rows.format("warehouse", *cells), depots=depots)
+    assert not found.two_steps
+    assert f"head it {better!r}" in " ".join(found.notes.split())
+    assert asked(gear=rows.format(better, *cells), depots=depots).two_steps

@@ -45,6 +45,11 @@ def joined(
 def _link_by_name(part: Part, parts: Sequence[Part]) -> None:
     """A column headed Supplier may hold the names of another table's suppliers."""
     keys = {arrows.key for arrows in part.links.values()}
+    named = {
+        x: {spelling(label) for label in x.labels().values() if not label.isdecimal()}
+        for x in parts
+        if not x.extends and x not in (part, part.extends)
+    }
     for relation, cells in part.listing.values.items():
         if spelling(relation) in keys:
             continue
@@ -64,6 +69,11 @@ def _link_by_name(part: Part, parts: Sequence[Part]) -> None:
             column = [tuple(subjects.get(spelling(x), x) for x in cell) for cell in cells]
             part.links[relation] = Arrows(target, column)
             part.notes.append(f"{relation} is joined to the names in {target.keyed.called}.")
+        elif like := next((x for x, own in named.items() if names and names <= own), None):
+            part.notes.append(
+                f"{relation} is not joined: if it holds the names in {like.keyed.called}, "
+                f"head it {like.noun!r}."
+            )
     values = {name: x for name, x in part.listing.values.items() if name not in part.links}
     part.listing = part.listing._replace(values=values)
 

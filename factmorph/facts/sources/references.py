@@ -76,9 +76,7 @@ class References:
         source, title = self.source, self.source.titles[at]
         name, keys = self._meant(at)
         if not keys:
-            is_foreign = title.id_word == "id" and self._tables[1:] and not source.may_be_key(at)
-            thing = " ".join(title.about)
-            return f"no file or sheet of ids has {thing!r} as its name" if is_foreign else ""
+            return "" if not self._tables[1:] or source.may_be_key(at) else self._why_adrift(at)
         if not any(ids := source.ids(at)):
             return ""
         matches = {key: rows for key in keys if (rows := _matched(source, ids, key))}
@@ -105,6 +103,22 @@ class References:
         }
         self.notes += _told(source, reference)
         return ""
+
+    def _why_adrift(self, at: int) -> str:
+        """For a column that looks like a link, though its heading names no table."""
+        source, title = self.source, self.source.titles[at]
+        if title.id_word == "id" or (title.about and title.id_word in ("ref", "fk")):
+            return f"no file or sheet of ids has {' '.join(title.about)!r} as its name"
+        ids = source.ids(at)
+        # Small numbers are the ids of any table, so only a heading such as made_by tells.
+        if at in source.names or (_are_numbers(ids) and title.about[-1:] != ("by",)):
+            return ""
+        keys = (Key(x, i) for x in self._tables if x is not source for i in x.own_ids)
+        if not (found := [key for key in keys if _matched(source, ids, key)]):
+            return ""
+        owner, its = found[0]
+        heading = " ".join([*owner.words, owner.titles[its].id_word])
+        return f"if it holds the ids of {owner.called}, head it {heading!r}"
 
     def _meant(self, at: int) -> tuple[str, list[Key]]:
         """What the heading calls the rows that it may refer to, and the columns with their ids."""
