@@ -23,9 +23,10 @@ from factmorph.suites.entries import Entry, read_entries
 from factmorph.suites.fields import answers_of, case_fields, has_key, in_plain_cells
 from factmorph.suites.key_column import with_one_key_column
 from factmorph.suites.keys import Keys
-from factmorph.suites.layouts import Columns, Questions
+from factmorph.suites.layouts import Columns, Questions, listed
 from factmorph.suites.logged import logged_reply
 from factmorph.suites.sheets import read_sheet, write_sheet
+from factmorph.suites.yaml_tests import variables_in
 from factmorph.tables import is_json
 from factmorph.tables.repeats import FirstSeen
 from factmorph.tables.rows import Row
@@ -107,7 +108,7 @@ def _cases(
         raise InvalidInput(
             f"{notes[0]} No question is left. Name the keys with --column answer=NAME."
         )
-    for note in (*_old_replies(first, reading), *notes):
+    for note in (*_old_replies(first, reading), *_unsent(first, reading), *notes):
         _log.warning("%s", printable(note))
 
 
@@ -139,6 +140,17 @@ def _old_replies(row: Entry, reading: SuiteReading) -> Iterator[str]:
             f"{header.source} has the layout of {row.tool.name}: {key}"
             f"{header.heading('reply')!r} holds old replies."
         )
+
+
+def _unsent(row: Entry, reading: SuiteReading) -> Iterator[str]:
+    header = row.header
+    if isinstance(header, Columns) and not reading.column.keys() & {"reply", "passage"}:
+        used = variables_in(str(row.cells.get("variables")))  # By an assertion or the prompt.
+        if names := [name for name in header.unsent if name not in used]:
+            yield (
+                f"{header.source}: the model is sent the question without {listed(names)}. "
+                "--column passage=NAME sends a column in front of it."
+            )
 
 
 def _asked(case: Case) -> str:

@@ -15,7 +15,7 @@ _LETTER, _TEXT, _FROM_ZERO, _FROM_ONE = "letter", "text", "from 0", "from 1"
 WAYS = frozenset({_LETTER, _TEXT, _FROM_ZERO, _FROM_ONE})
 """How a key may name an option."""
 
-_LABEL = re.compile(r"(?:^[ \t]*\(?|(?<=\s)\((?=\w\)))([A-J1-9])[.):] ", re.MULTILINE)
+_LABEL = re.compile(r"(?:^[ \t]*\(?|(?<=\s)\(?(?=\w\)))([A-J1-9])[.):] ", re.MULTILINE)
 
 
 def with_options_apart(row: Entry) -> Entry:

@@ -42,7 +42,7 @@ class Entry(Row):
 
     def text(self, column: str) -> str:
         """Whether a field may be empty depends on the others, so none is refused here."""
-        return self._as_text(column, self.cells.get(column))
+        return self._as_text(column, self.cells[column]) if column in self.cells else ""
 
     def value(self, column: str) -> Any:
         """The cell, as a list or a dict if it spells one."""
@@ -64,6 +64,8 @@ class Entry(Row):
 
     def one_or_several(self, column: str) -> tuple[str, ...]:
         """No separator parts them. A text such as "[0, 1]" or "{}" is itself the value."""
+        if column not in self.cells:
+            return ()
         value = self.value(column)
         items = value.get("text") if isinstance(value, dict) else value
         if isinstance(items, list):
@@ -73,7 +75,7 @@ class Entry(Row):
         return (text,) if (text := self.text(column)) else ()
 
     def texts(self, column: str) -> tuple[str, ...]:
-        return tuple(filter(None, self.items(column)))
+        return tuple(filter(None, self.items(column))) if column in self.cells else ()
 
     def with_cells(self, **cells: Any) -> "Entry":
         return Entry(self.header, self.number, self.cells | cells)

@@ -11,6 +11,7 @@ from factmorph.suites.entries import Entry
 from factmorph.suites.keys import Keys
 from factmorph.suites.layouts import DATA, DROWZEE_TEMPORAL
 from factmorph.suites.turns import conversation, history_of
+from factmorph.terminal import clipped
 
 _DROWZEE_NAMES = {
     "Culture and the Arts": "culture",
@@ -50,7 +51,7 @@ def case_fields(row: Entry, keys: Keys) -> dict[str, Any]:
     fields = {
         "question": question,
         "passage": "\n\n".join(row.one_or_several("passage")),
-        "history": [*history_of(row), *earlier],
+        "history": [*history_of(row, question), *earlier],
         "columns": row.cells.get("others", {}),
         **_descriptive_fields(row),
     }
@@ -89,11 +90,15 @@ def _question(row: Entry) -> tuple[list[Turn], str]:
     if isinstance(given, str) and re.match(r"""\s*\[\s*\{\s*["'](role|content|type)""", given):
         given = row.value("question")
     if isinstance(given, list) and given:
+        if all(isinstance(x, str) for x in given):
+            raise row.problem("question is a list of texts. Give each question a row of its own.")
         earlier, question = conversation(row, given)
     else:
         question = row.text("question")
     if not question:
         raise row.problem("question is empty. Fill it in, or remove the row.")
+    if "assertions" in row.cells and question.startswith("file://"):
+        raise row.problem(f"the question is in {clipped(question, 60)}. Write it out in the row.")
     parts = (row.text("prefix"), re.sub("\r\n?", "\n", question), row.text("suffix"))
     return earlier, " ".join(filter(None, parts))
 
@@ -149,7 +154,7 @@ def _as_yes_or_no(answer: str) -> str:
 def _descriptive_fields(row: Entry) -> dict[str, Any]:
     """Users have columns with these names too, so a value of another shape is not ours."""
     cells = row.cells
-    fields: dict[str, Any] = {column: text for column in _TEXTS if (text := row.text(column))}
+    fields: dict[str, Any] = {x: text for x in _TEXTS if x in cells and (text := row.text(x))}
     several = isinstance(cells.get("description"), list)
     fields["description"] = (
         "\n".join(row.texts("description")) if several else row.text("description")
@@ -161,7 +166,7 @@ def _descriptive_fields(row: Entry) -> dict[str, Any]:
         fields["evidence"] = evidence
     if cells.get("popularity") in ("head", "tail"):
         fields["popularity"] = cells["popularity"]
-    if re.fullmatch(r"-?\d{1,4}(\.0)?", str(cells.get("year")).strip()):
+    if "year" in cells and re.fullmatch(r"-?\d{1,4}(\.0)?", str(cells["year"]).strip()):
         fields["year"] = row.integer("year")
     return fields
 

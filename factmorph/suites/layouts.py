@@ -27,12 +27,13 @@ _OURS_ALONE = ("passage", "columns")
 _FOUND_BY_NAME = (
     *(name for name in Case.model_fields if name not in (*_OURS_ALONE, "answer")),
     *OPTION_COLUMNS,
-    *("false_premise", "contexts", "entityid"),
+    *("false_premise", "contexts", "entityid", "chat"),
 )
 _NAMES = DATA["names"] | {
     column: (letter, f"choice {letter}") for column, letter in OPTION_COLUMNS.items()
 }
 _NEVER_SENT = ("question", "accepted", "rivals", "reply", *KEY_FIELDS)
+_ONLY_NOTED = ("subject", "predicate", "object", "year")
 _MOST_LISTED = 30
 
 
@@ -107,6 +108,18 @@ class Columns(Header):
     def heading(self, column: str) -> str:
         return self.names[self.places[column][0][0]] if column in self.places else ""
 
+    @property
+    def unsent(self) -> list[str]:
+        """The columns that no model sees, though a question may make no sense without them."""
+        fields = (found for column, found in self.places.items() if column not in _ONLY_NOTED)
+        used = {*self.others, *(at for found in fields for at, _ in found)}
+        unread = (name for at, name in enumerate(self.names) if at not in used)
+        if "assertions" not in self.places:
+            return [name for name in unread if plain(name) == "passage"]
+        return [
+            x for x in unread if x and not x.startswith("__") and x not in DATA["test_settings"]
+        ]
+
 
 @dataclass(frozen=True)
 class Questions(Layout):
@@ -124,7 +137,7 @@ class Questions(Layout):
             own = _places(tool.columns.get(column, ""), names) if column not in self.named else ()
             if column == "answer" and column not in self.named and not is_generated(names):
                 found = [*found, *_doubtful(names, places)]
-            if len(found) > 1 and not all(place in own for place in found):
+            if len(found) > 1 and column != "chat" and not all(place in own for place in found):
                 raise TwoColumns(where.rpartition(", ")[0], column, [names[at] for at, _ in found])
         secret = {at for column in _NEVER_SENT for at, _ in places.get(column, ())}
         wanted = set(map(plain, self.placeholders)) - _KEY_NAMES
@@ -185,6 +198,8 @@ class Questions(Layout):
             places["assertions"] = places.pop("answer")
         taken = {at for found in places.values() for at, path in found if not path}
         settled = {*named, *(KEY_FIELDS if named.keys() & set(KEY_FIELDS) else ())}
+        if named.keys() & {"history", "reply"}:  # Nothing is sent for a logged reply.
+            settled.add("chat")
         for column, found in _suggested(names):
             free = [place for place in found if place[0] not in taken]
             # A second column for the key is kept, to be refused.

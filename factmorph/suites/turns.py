@@ -15,7 +15,26 @@ _SPEAKER = re.compile(r"^(user|human|customer|assistant|ai|bot|agent|system) ?:"
 _HOW = 'Write a list such as [{"role": "user", "content": "Hello"}].'
 
 
-def history_of(row: Entry) -> list[Turn]:
+def history_of(row: Entry, question: str) -> list[Turn]:
+    """The turns before the question, which a log may list among them."""
+    if "history" not in row.cells:
+        return _earlier_in_chat(row, question)
+    turns = _history(row)
+    return turns[:-1] if turns[-1:] == [Turn(role="user", content=question)] else turns
+
+
+def _earlier_in_chat(row: Entry, question: str) -> list[Turn]:
+    """A column such as `conversation` may hold only an id, or go on to the question's reply."""
+    given = row.value("chat")
+    if not (isinstance(given, list) and any(isinstance(x, dict) for x in given)):
+        return []
+    turns = [turn for item in given for turn in _turns(row, item)]
+    asked = (at for at, x in enumerate(turns) if x.role == "user" and question in x.content)
+    turns = turns[: max(asked, default=None)]
+    return turns if any(turn.role == "assistant" for turn in turns) else []
+
+
+def _history(row: Entry) -> list[Turn]:
     given = row.value("history")
     if not isinstance(given, list | dict):
         if (text := row.text("history")) in ("", *DATA["missing"]):

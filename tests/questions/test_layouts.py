@@ -274,3 +274,77 @@ def test_published_files_run_unedited(tmp_path, name, forms):
     done = factmorph.run(path, model=lambda prompt: "I do not know.", output=tmp_path, limit=20)
     assert done.summary.complete
     assert not done.summary.verdicts["hallucinated"]
+
+
+def test_a_prompt_with_several_variables_makes_the_question(cases_in, caplog):
+    text = """
+prompts: ["In {{when}}: {{input}}", "{{input}} ({{when}})"]
+defaultTest:
+  assert: [{type: contains, value: "Source:"}]
+  options: {suffix: Be brief.}
+tests:
+  - vars: {when: 1990, input: Who was mayor?}
+    assert: [{type: contains, value: Ada}]
+"""
+    wanted = {"question": "In 1990: Who was mayor? Be brief.", "answer": "Ada"}
+    assert told(cases_in("promptfooconfig.yaml", text)) == [wanted]
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("year,input,__expected\n1990,Who?,Ada", "year"),
+        ("passage,question,answer\nA,B?,C", "passage"),
+    ],
+)
+def test_a_column_that_the_question_may_need_is_not_dropped_unsaid(cases_in, caplog, text, column):
+    assert cases_in("a.csv", text, column={"passage": column})[0].passage
+    assert not caplog.text
+    cases_in("a.csv", text)
+    assert f"without {column!r}" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("- {question: file://q.txt, assert: [{type: equals, value: Ada}]}", "Write it out"),
+        ("- {question: [Who?, Which one?], answer: Ada}", "a row of its own"),
+        ("- {question: Who?, answer: null}", "answer is empty"),
+        ("[" * 100_000, "not valid YAML"),
+    ],
+    ids=["file", "list", "null", "deep"],
+)
+def test_yaml_that_gives_no_case(cases_in, text, message):
+    with pytest.raises(InvalidInput, match=message):
+        cases_in("a.yaml", text)
+
+
+def test_yaml_rows_share_fields_through_anchors(cases_in):
+    text = "- &first {question: Who?, answer: Ada}\n- {<<: *first, question: Who else?}"
+    assert told(cases_in("a.yaml", text)) == [ADA, ADA | {"question": "Who else?"}]
+
+
+def test_options_on_the_questions_own_line(cases_in):
+    (case,) = cases_in("a.jsonl", [{"input": "Who? A) Ada B) Odo", "ideal": "B"}])
+    assert (case.form, case.options) == ("choice", ("Ada", "Odo"))
+
+
+HELLO = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Hi"}]
+ASKED = [{"role": "user", "content": "Who?"}, {"role": "assistant", "content": "Ada"}]
+
+
+@pytest.mark.parametrize(
+    ("cells", "wanted"),
+    [
+        ({"conversation": HELLO}, HELLO),
+        ({"messages": HELLO + ASKED}, HELLO),
+        ({"history": HELLO + ASKED[:1]}, HELLO),
+        ({"messages": ASKED}, []),
+        ({"conversation": "c-17", "turns": 3}, []),
+    ],
+)
+def test_a_whole_chat_gives_the_turns_before_the_question(cases_in, cells, wanted):
+    (case,) = cases_in("a.jsonl", [ADA | cells])
+    assert [turn.model_dump() for turn in case.history] == wanted
+    assert not cases_in("a.jsonl", [ADA | cells], column={"history": ""})[0].history
