@@ -95,9 +95,9 @@ def _of_a_person(keys: Sequence[str]) -> dict[int, str]:
     """A year has no nationality, but its winner has."""
     people = [at for at, key in enumerate(keys) if key.rpartition(" ")[2] in PEOPLE]
     people = people or [at for at, key in enumerate(keys) if key in ("team", "club")]
-    if len(people) != 1:
+    if not people:
         return {}
-    [person] = people
+    person = people[0]
     theirs = takewhile(lambda at: keys[at] in vocabulary.OF_A_PERSON, range(person + 1, len(keys)))
     # A team's position is where it finished.
     kept = (at for at in theirs if keys[person] not in SIDES or keys[at] in ("country", "nation"))

@@ -105,9 +105,9 @@ class _Size:
 
 
 def _tidy(line: Line) -> Line:
-    """A line break parts the items of a list where a cell of the row has a name on each line."""
+    """A line break parts the items of a list where a cell of the row has names on its lines."""
     broken = (cell.strip().split("\n") for cell in line.cells if "\n" in cell)
-    sizes = {len(texts) for texts in broken if all(map(_is_a_full_name, texts))}
+    sizes = {len(texts) for texts in broken if 2 * sum(map(_is_a_full_name, texts)) > len(texts)}
     return line._replace(cells=tuple(_tidy_cell(cell, sizes) for cell in line.cells))
 
 
