@@ -177,6 +177,8 @@ def test_what_a_shop_has_not_published_is_left_out(saved):
             {"Ada", "Bo (Reds)", "Bo (Blues)", "Cy"},
         ),
         ("No. in season,Title,Length\n1,Dusk,4 min\n2,TBA,5 min\n3,Dawn,6 min\n", {"Dusk", "Dawn"}),
+        ("Sail number,Yacht,Skipper\nUS1,Gull,Ann\nUS2,Tern,Bo\n", {"Gull", "Tern"}),
+        ("Party,Candidate,Votes\nRed,Ann,9\nBlue,Bo,7\nRed hold,Red hold,Swing\n", {"Red", "Blue"}),
         ("Home team,Score,Away team\nReds,2–1,Blues\n", {"Reds v Blues"}),
         ("Film,Year,Role\nDusk,1990,Ann\nDusk,2005,Bea\n", {"Dusk (1990)", "Dusk (2005)"}),
         ("Player,City\nAda,Leeds\nVacant,York\nVacant,Hull\n", {"Ada"}),
@@ -269,6 +271,15 @@ def test_a_decimal_comma_in_an_aside_shows_that_points_mark_thousands(saved):
         ("Opponent,Method\nBo,KO\n", {"What was the method in the match against Bo?": "KO"}),
         ("Player,Signed from\nAnn,Reds\n", {"Where is Ann signed from?": "Reds"}),
         ("Year,Start\n1990,7\n", {"What was the starting position in 1990?": "7"}),
+        (
+            "Song,Lyrics,Music\nDusk,Ann,Bo\n",
+            {"Who is the lyricist of Dusk?": "Ann", "Who is the composer of Dusk?": "Bo"},
+        ),
+        (
+            'Lamp,"List Price\nNorth America"\nDesk,$4\n',
+            {"What is the list price north America of Desk?": "$4"},
+        ),
+        ('Song,Singer(s)\nDusk,"Ann\nBo"\n', {"Who is the singer of Dusk?": "Ann, Bo"}),
         ("Series,Host\nOne,Ann\n", {"Who is the host of series One?": "Ann"}),
         ("Supplier,City\nAcme,Leeds\n", {"What is the city of Acme?": "Leeds"}),
         (
@@ -332,7 +343,7 @@ def test_names_on_separate_lines_are_a_list_but_a_wrapped_text_is_not(saved):
 
 
 def test_a_name_that_spans_two_cells_is_no_value(asked):
-    table = "Party,Leader,Votes\nRed,Ann,9\nBlue,Bo,7\nSpoilt,Spoilt,2\n"
+    table = "List,Leader,Votes\nRed,Ann,9\nBlue,Bo,7\nSpoilt,Spoilt,2\n"
     assert set(asked(table).values()) == {"Ann", "Bo", "9", "7", "2"}
 
 

@@ -29,6 +29,7 @@ NOUNS_FOR = {
 """Whole headings that are not the noun that they stand for."""
 
 PHRASES = {
+    r" \(?(?:[dhms]{1,2}:)+[dhms]{1,2}\)?$": "",
     r"^no of\b": "number of",
     r"(?<=\w) no$": " number",
     r"^date (start|finish|end)$": r"\1 date",

@@ -35,6 +35,7 @@ _SCORE = re.compile(r"\d+ ?[-–:] ?\d")
 _IN_A_YEAR = re.compile(r"(?P<noun>\D+?) (?:in )?\(?(?P<year>(?:1[5-9]|20)\d\d(?:[-–/]\d\d)?)\)?")
 _RUN_TOGETHER = re.compile(r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?=[A-Z][a-z]{2}))[A-Z][A-Za-z\d]+")
 _DURATIONS = {unit.dimension for unit in (*units_spelt("day"), *units_spelt("month"))}
+_PLURAL = {"is": "are", "was": "were"}
 _LONGEST_HEADING = 7
 
 
@@ -105,9 +106,7 @@ def comparisons(name: str, values: Sequence[str], kind: str) -> dict[str, tuple[
         orders = [(x, f"{{subject}} [is] {x}") for x in ("cheaper than", "more expensive than")]
     elif said.noun:
         link, is_ = _link(said.noun, kind)
-        is_, that = (
-            ("are", "those") if (is_, is_plural(said.noun)) == ("is", True) else (is_, "that")
-        )
+        is_, that = (_PLURAL[is_], "those") if is_plural(said.noun) else (is_, "that")
         orders = [
             (
                 f"{x} {said.noun}",
@@ -402,7 +401,7 @@ def _of_a_noun(noun: str, sort: Sort, kind: str) -> Phrasing:
     if is_countable and sort == "count" and not re.match(r"average|mean|max|min", counted):
         return _how_many(counted, kind)
     if is_several := is_plural(noun):
-        is_ = {"is": "are", "was": "were"}[is_]
+        is_ = _PLURAL[is_]
     is_person = sort == "text" and (
         lexicon.PEOPLE & {head.lower(), head.lower().removesuffix("s")}
         or re.match(r"(?:winning|leading) \w+ers?\b", noun)
@@ -433,7 +432,7 @@ def _how_many(things: str, kind: str) -> Phrasing:
     things = things.removeprefix("total ")
     noun, _, last = things.rpartition(" ")
     if kind in lexicon.OCCASIONS:
-        are = "were" if is_ == "was" else "are"
+        are = _PLURAL[is_]
         rest = f"{noun} {are} {last}" if _is_participle(last) else f"{things} {are} there"
         rest += f" {link} {{subject}}"
     elif last in lexicon.ACHIEVED and noun != "lives":

@@ -72,7 +72,7 @@ def explained(table: Table, kind: str) -> dict[int, str]:
     """What headings stand for that only the other columns explain. `kind` is what the rows are."""
     keys = list(map(key_of, table.headings))
     meant = _without_a_footnote(table.headings) | (_of_a_person(keys) if kind in OCCASIONS else {})
-    return meant | (_results(keys) or _parts_of_a_total(table, keys))
+    return meant | (_by_each_other(keys) or _parts_of_a_total(table, keys))
 
 
 def _without_a_footnote(headings: Sequence[str]) -> dict[int, str]:
@@ -81,10 +81,10 @@ def _without_a_footnote(headings: Sequence[str]) -> dict[int, str]:
     return marked if len(marked) > 2 else {}
 
 
-def _results(keys: Sequence[str]) -> dict[int, str]:
-    """Won, Drawn and Lost count games."""
+def _by_each_other(keys: Sequence[str]) -> dict[int, str]:
+    """Won, Drawn and Lost count games. Lyrics and Music name people."""
     meant = dict[int, str]()
-    for signs, meanings in vocabulary.TALLIES:
+    for signs, meanings in vocabulary.EXPLAINING:
         if signs.issubset(keys):
             meant |= {at: meanings[key].lower() for at, key in enumerate(keys) if key in meanings}
     is_clear = len({*meant.values()}) == len(meant) and {*meant.values()}.isdisjoint(keys)

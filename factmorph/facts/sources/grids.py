@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -105,10 +105,20 @@ class _Size:
 
 
 def _tidy(line: Line) -> Line:
-    """A line break parts the items of a list where a cell of the row has names on its lines."""
-    broken = (cell.strip().split("\n") for cell in line.cells if "\n" in cell)
-    sizes = {len(texts) for texts in broken if 2 * sum(map(_is_a_full_name, texts)) > len(texts)}
-    return line._replace(cells=tuple(_tidy_cell(cell, sizes) for cell in line.cells))
+    return line._replace(cells=tuple(map(_tidy_cell, line.cells)))
+
+
+def _with_lists(line: Line, header: Sequence[str] = ()) -> Line:
+    """Line breaks part a list under "Role(s)", or in a row that has full names on its lines."""
+    split = [list(map(str.strip, cell.strip().split("\n"))) for cell in line.cells]
+    sizes = {len(x) for x in split if 2 * sum(map(_is_a_full_name, x)) > len(x) > 1}
+    cells = (
+        _LIST_BREAK.sub(", ", "\n".join(items))
+        if len(items) in sizes or (items[1:] and "(s)" in cell_at(header, at))
+        else line.cells[at]
+        for at, items in enumerate(split)
+    )
+    return line._replace(cells=tuple(cells))
 
 
 def _is_a_full_name(text: str) -> bool:
@@ -118,11 +128,9 @@ def _is_a_full_name(text: str) -> bool:
     )
 
 
-def _tidy_cell(cell: str, list_sizes: Collection[int]) -> str:
+def _tidy_cell(cell: str) -> str:
     if isinstance(cell, Stored):
         return cell
-    if list_sizes and len(items := cell.strip().split("\n")) in list_sizes:
-        cell = _LIST_BREAK.sub(", ", "\n".join(map(str.strip, items)))
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell).translate(INVISIBLE).replace("\xad", "")
     cell = " ".join((_NUMBERS_ON_TWO_LINES.sub("; ", cell) if "\n" in cell else cell).split())
@@ -137,8 +145,19 @@ def _tables(sheet: Sheet, title: str = "") -> list[Table]:
     margin = min((next(at for at, x in enumerate(line.cells) if x) for line in lines), default=0)
     lines = [line._replace(cells=line.cells[margin:]) for line in lines] if margin else lines
     tables: list[Table] = []
+    broken = {
+        x.number: x._replace(cells=x.cells[margin:])
+        for x in sheet.lines
+        if any("\n" in cell for cell in x.cells)
+    }
     for whole in list(blocks_of(lines, sheet.notes, sheet.source)):
-        body, footnotes = row_kinds.without_footnotes(whole.body, sheet.notes)
+        body = [
+            _tidy(_with_lists(broken[x.number], whole.header[-1].cells))
+            if x.number in broken
+            else x
+            for x in whole.body
+        ]
+        body, footnotes = row_kinds.without_footnotes(body, sheet.notes)
         if sheet.separator:
             columns = zip_longest(*(line.cells for line in whole.header), fillvalue="")
             header = [" ".join(texts_of(column)) for column in columns]
@@ -217,7 +236,8 @@ def _json_table(path: Path, encoding: str) -> Table:
     rows = [row for row in read_table(path, [WIDE], encoding=encoding) if size.add([*row.cells])]
     columns = dict.fromkeys(column for row in rows for column in row.header.positions)
     header = Line(0, tuple("" if x[:1] == "#" and x[1:].isdecimal() else x for x in columns))
-    body = [_tidy(Line(row.number, tuple(_json_cell(row, x) for x in columns))) for row in rows]
+    lines = (Line(row.number, tuple(_json_cell(row, x) for x in columns)) for row in rows)
+    body = [_tidy(_with_lists(line)) for line in lines]
     table = _table(Block([], [header], [line for line in body if any(line.cells)]), str(path))
     return replace(table, row_word=rows[0].header.where.rpartition(", ")[2])
 

@@ -208,7 +208,8 @@ class _Columns:
                 at for at in self._texts[:1] if self._is_a_group(at) and self._is_unique(at)
             )
         if last in vocabulary.NUMBER_WORDS:
-            yield from filter(self._is_unique, titled)
+            things = self._headed(vocabulary.THINGS - vocabulary.DETAILS - SIDES)
+            yield from filter(self._is_unique, [*titled, *{lead + 1}.intersection(things)])
         if last in SIDES or (self._headed(vocabulary.PERSONAL) and lead not in titled):
             people = self._headed(COMPETITORS)
             yield from (x for x in people if self._share_of_names(x) > self._share_of_names(lead))
@@ -413,6 +414,11 @@ def _without_strays(table: Table, naming: int) -> Table:
         dated = r"\d" if key == "date" else r"\d{4}"
         undated = {name for name in names if _tidy(name) and not re.search(dated, name)}
         strays |= undated if 4 * sum(name in undated for name in names) < len(names) else set()
+    elif key == "party" and PEOPLE.intersection(map(key_of, table.headings[naming + 1 :][:1])):
+        # Turnout and the like run on into the candidate's cell.
+        strays |= {
+            x for x, other in zip(names, table.column(naming + 1), strict=True) if x == other
+        }
     elif key in COMPETITORS | SIDES | PEOPLE | {"name"}:
         strays |= {name for name in names if name.lower() in vocabulary.VACANCIES}
     rows = tuple(row for row in table.rows if row.cells[naming] not in strays)

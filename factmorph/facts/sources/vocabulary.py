@@ -120,8 +120,10 @@ _GAMES |= {"t": "Ties", "gf": "Goals scored", "ga": "Goals conceded", "gd": "Goa
 _RESULTS = {"played": "Games played", "won": "Wins", "lost": "Losses", "drawn": "Draws"}
 _RESULTS |= {"tied": "Ties", "win": "Wins", "loss": "Losses", "draw": "Draws"}
 _MEDALS = {metal: f"{metal.title()} medals" for metal in ("gold", "silver", "bronze", "total")}
-TALLIES = (
+EXPLAINING = (
     (_phrases("gold silver bronze total"), _MEDALS),
+    (_phrases("lyrics music"), {"lyrics": "Lyricist", "music": "Composer"}),
+    *((_phrases(f"lyrics {x}"), {"lyrics": "Lyricist"}) for x in ("composer", "producer")),
     (_phrases("won lost"), _RESULTS),
     (_phrases("win loss"), _RESULTS),
     *((_phrases(f"w l {sign}"), _GAMES) for sign in ("pts", "points", "pct", "gp", "pld")),
