@@ -234,11 +234,11 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, spread)
 
     def _refuse_repeats(self, ctx: Any, args: list[str]) -> None:
-        """Of a flag that takes one value, the parser would keep only the last."""
+        """The parser would keep only the last. That suits a number, but drops a file or a name."""
         *_, given = self.make_parser(ctx).parse_args(args=list(args))
         times = Counter(each.name for each in given)
         for setting, _ in self.flags:
-            repeats = setting.typed is bool or get_origin(setting.typed) is list
+            repeats = setting.typed in (bool, int, float) or get_origin(setting.typed) is list
             if times[setting.name] > 1 and not repeats:
                 name = setting.shown or setting.flag
                 raise InvalidInput(f"{name} takes one value, and is given more. Keep one.")

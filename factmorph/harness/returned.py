@@ -239,6 +239,8 @@ def _is_anothers(message: object) -> bool:
 
 def _is_an_aside(piece: object) -> bool:
     """A piece that has no text by design, such as the sources or a count of tokens."""
+    if isinstance(piece, Mapping) and len(piece) == 1 and _first(piece, ("text", "token", "chunk")):
+        return False  # Dropping it would leave a hole in the reply.
     fields = ("type", "role", "choices", *_CONTEXTS)
     return piece is None or isinstance(piece, Mapping) or any(hasattr(piece, x) for x in fields)
 

@@ -155,6 +155,7 @@ def test_an_endless_stream_times_out():
         ({"answer": {"price": 49}}, "an answer that is a dict with price"),
         (langchain("Well?", "human"), "a human message"),
         (iter(["Yes", b"!"]), "streams bytes"),
+        (iter(["It is", {"text": " not"}, " so."]), "streams a dict with text"),
         (iter([{"token": "Yes"}]), "streams a dict with token"),
     ],
 )

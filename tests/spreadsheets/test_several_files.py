@@ -162,6 +162,6 @@ def test_a_chain_of_your_own_takes_the_place_of_the_default(suite, command):
     assert TENT not in answers
 
 
-def test_a_flag_that_takes_one_value_cannot_be_repeated(suite, command):
-    done = command("generate", *FLAGS, "--seed", 1, "--seed", 2, "-o", "new.jsonl")
-    assert (done.code, "--seed takes one value" in done.err) == (2, True)
+def test_a_flag_that_takes_one_file_cannot_be_repeated(suite, command):
+    done = command("generate", *FLAGS, "-o", "new.jsonl", "-o", "other.jsonl")
+    assert (done.code, "takes one value" in done.err) == (2, True)
