@@ -35,8 +35,10 @@ class Block(NamedTuple):
     headings: tuple[str, ...]
     """The page's title, then the headings above the block, outermost first."""
     entries: tuple[Entry, ...]
-    """One for prose. A table's first row is its header."""
+    """One for prose."""
     caption: str = ""
+    header: bool | None = None
+    """Whether a table's first row is its header. None if the markup does not say."""
 
     @property
     def line(self) -> int:

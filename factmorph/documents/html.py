@@ -118,7 +118,8 @@ class _Reader:
         elif element.tag == "table" and not _is_for_layout(element):
             caption = element.find("caption")
             said = "" if caption is None else " ".join(_text(caption).split())
-            yield from self._block("table", _rows(element, self._page), said)
+            for block in self._block("table", _rows(element, self._page), said):
+                yield block._replace(header=_has_header(element))
         else:
             yield from self.inside(element)
 
@@ -192,8 +193,8 @@ def _text(element: Element) -> str:
 
 def _cell(element: Element) -> str:
     """An icon may be a tick or a cross, so its cell is not an empty one."""
-    icon = next(element.iterdescendants(*_PICTURES, "i"), None)
-    return _text(element) or ("" if icon is None else GAP)
+    icons = (x.tag in _PICTURES or x.get("class") for x in element.iterdescendants())
+    return _text(element) or (GAP if any(icons) else "")
 
 
 def _is_a_menu(element: Element) -> bool:
@@ -233,6 +234,22 @@ def _definitions(element: Element) -> Iterator[Entry]:
 def _is_for_layout(table: Element) -> bool:
     inner = table.iterdescendants("table", "h1", "h2")
     return table.get("role") == "presentation" or next(inner, None) is not None
+
+
+def _has_header(table: Element) -> bool | None:
+    """Where a table has no header cells, bold ones stand for them."""
+    first = next(table.iter("tr"), table)
+    cells = list(first.iterchildren("td", "th"))
+    if not any(map(_text, cells)):
+        return False if first.find("th") is not None and len(cells) == 2 else None
+    marked = [x.tag == "th" or _is_bold(x) for x in cells if _text(x)]
+    if all(marked) or next(first.iterancestors("thead"), None) is not None:
+        return True
+    return False if marked[0] and _text(cells[0]) and not any(marked[1:]) else None
+
+
+def _is_bold(cell: Element) -> bool:
+    return _text(cell) == " ".join(map(_text, cell.iter("b", "strong")))
 
 
 def _rows(table: Element, page: str) -> Iterator[Entry]:

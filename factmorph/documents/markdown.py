@@ -3,8 +3,11 @@
 import re
 
 from markdown_it import MarkdownIt
+from mdit_py_plugins.deflist import deflist_plugin
 
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+_PARSER.use(deflist_plugin)
+_LABEL = re.compile(r"[*_]{0,2}[A-Z0-9][^:.]{0,50}:[*_]{0,2} ")
 _MDX_CODE = re.compile(r"^(?:import|export) .*$", re.MULTILINE)
 # The fences of a Docusaurus or MkDocs admonition, and footnotes, which CommonMark lacks.
 _ADMONITION = re.compile(r"^ {0,3}(?::::+.*|\[TOC\])$", re.MULTILINE)
@@ -19,6 +22,10 @@ def as_html(text: str, *, is_mdx: bool = False) -> str:
         if token.map and token.map[0] > line:
             parts.append("\n" * (token.map[0] - line))
             line = token.map[0]
+        if token.type == "inline" and all(map(_LABEL.match, token.content.split("\n"))):
+            # "Price: $5" above "Seats: 3" is meant as two lines, though Markdown joins them.
+            for child in token.children or ():
+                child.type = "hardbreak" if child.type == "softbreak" else child.type
         if token.type == "inline" or token.content:
             part = _PARSER.renderer.render([token], _PARSER.options, {}).rstrip("\n")
             part = part.replace("\n</code></pre>", "</code></pre>")

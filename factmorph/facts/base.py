@@ -19,8 +19,10 @@ from factmorph.records.facts import (
     FactBaseSummary,
     Link,
     Origin,
+    Page,
     Quoted,
     Redirect,
+    Scoped,
     SourceRecord,
 )
 
@@ -29,6 +31,14 @@ _APPLICATION_ID = int.from_bytes(b"FMFB")
 _SUFFIXES = ("", ".db", ".sqlite", ".sqlite3")
 _BATCH = 5000
 _MAX_REDIRECTS = 5
+_LISTED = {
+    Origin: "origins",
+    Quoted: "quoted",
+    Scoped: "scoped",
+    Page: "pages",
+    DraftedFact: "drafted",
+}
+"""The records that are stored as they come, each kind as one list in `meta`."""
 
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
@@ -121,6 +131,14 @@ class FactBase:
     def drafted(self) -> tuple[DraftedFact, ...]:
         return tuple(map(DraftedFact.model_validate, json.loads(self.meta.get("drafted", "[]"))))
 
+    @property
+    def scoped(self) -> tuple[Scoped, ...]:
+        return tuple(map(Scoped._make, json.loads(self.meta.get("scoped", "[]"))))
+
+    @property
+    def pages(self) -> tuple[Page, ...]:
+        return tuple(map(Page._make, json.loads(self.meta.get("pages", "[]"))))
+
     def relations(self) -> dict[str, int]:
         """The number of facts of each relation."""
         return dict(self._db.execute("SELECT relation, count(*) FROM facts GROUP BY relation"))
@@ -159,16 +177,14 @@ def fill(
     db.create_function("pooled", 2, _pooled)
     columns: dict[str, str] = {}
     links: dict[str, list[str]] = {}
-    origins: list[Origin] = []
-    quoted: list[Quoted] = []
-    drafted: list[DraftedFact] = []
+    lists: dict[str, list[SourceRecord]] = {name: [] for name in _LISTED.values()}
     for batch in batched(records, _BATCH):
         _stage(db, batch)
         columns.update(record for record in batch if type(record) is Column)
         links.update(record for record in batch if type(record) is Link)
-        origins += (record for record in batch if type(record) is Origin)
-        quoted += (record for record in batch if type(record) is Quoted)
-        drafted += (record for record in batch if type(record) is DraftedFact)
+        for record in batch:
+            if type(record) in _LISTED:
+                lists[_LISTED[type(record)]].append(record)
     if db.execute("SELECT 1 FROM redirects").fetchone():
         _follow_redirects(db)
     db.executescript(_SORT_AND_MERGE)
@@ -177,12 +193,8 @@ def fill(
         meta["columns"] = json.dumps(columns, sort_keys=True)
     if links:
         meta["links"] = json.dumps(links, sort_keys=True)
-    if origins:
-        meta["origins"] = json.dumps(origins)
-    if quoted:
-        meta["quoted"] = json.dumps(quoted, default=dict)
-    if drafted:
-        meta["drafted"] = json.dumps(drafted, default=dict)
+    meta |= {name: json.dumps(found, default=dict) for name, found in lists.items() if found}
+    if "drafted" in meta:
         meta["digest"] = hashlib.sha256((meta["digest"] + meta["drafted"]).encode()).hexdigest()
     db.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
     db.commit()
@@ -257,7 +269,8 @@ def is_fact_base(path: Path) -> bool:
 
 def names_a_fact_base(path: Path) -> bool:
     """By its ending, also if it is missing or damaged, or else by its content."""
-    return content_suffix(path) in _SUFFIXES or (path.is_file() and is_fact_base(path))
+    is_named_so = content_suffix(path) in _SUFFIXES and not path.is_dir()
+    return is_named_so or (path.is_file() and is_fact_base(path))
 
 
 def read_fact_base(path: Path) -> Iterator[SourceRecord]:
@@ -265,9 +278,8 @@ def read_fact_base(path: Path) -> Iterator[SourceRecord]:
     with open_fact_base(path) as base:
         yield from map(Column._make, base.columns.items())
         yield from map(Link._make, base.links.items())
-        yield from base.origins
-        yield from base.quoted
-        yield from base.drafted
+        for name in _LISTED.values():
+            yield from getattr(base, name)
         yield from base.entities()
         yield from base.facts()
 

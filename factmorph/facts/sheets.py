@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from factmorph.facts.catalogue import spelling
+from factmorph.facts.catalogue.drafts import ACCORDING_TO
 from factmorph.facts.catalogue.schema import Relation
 from factmorph.facts.world import World
 from factmorph.records.facts import Origin
@@ -22,7 +23,7 @@ def sheet_of(world: World) -> FactSheet | None:
         origins[spelling(origin.relation)].append(origin)
     cells: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for (subject, id_), doubt in world.own_cells().items():
-        if not doubt and world.label(subject):
+        if not doubt and world.label(subject) and id_ not in world.scoped:
             kind = next(iter(world.profile(subject).classes), "")
             cells[kind][id_].add(subject)
     tables = []
@@ -35,7 +36,34 @@ def sheet_of(world: World) -> FactSheet | None:
         columns += filter(None, (_unasked(origin, subjects) for origin in world.origins))
         names = tuple(_names(world, subject) for subject in subjects)
         tables.append(SheetTable(kind=kind, names=names, columns=tuple(columns)))
+    tables += _tables_of_pages(world)
     return FactSheet(tables=tuple(tables)) if any(table.columns for table in tables) else None
+
+
+def _tables_of_pages(world: World) -> Iterator[SheetTable]:
+    """A reply does not say which page it means, so what two pages give differently refutes none."""
+    quoted = {fact: x for fact, x in world.quotations.items() if fact[1] in world.scoped}
+    values = defaultdict(set)
+    for subject, id_, value in quoted:
+        values[spelling(subject), spelling(world.scoped[id_].name)].add(value)
+    lines: dict[tuple[str, str], dict[str, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+    for (subject, id_, value), quotation in quoted.items():
+        _, name, scope, can_refute = world.scoped[id_]
+        is_sure = values[spelling(subject), spelling(name)] == {value}
+        if can_refute and is_sure and (subject, id_, value) in world.facts[id_]:
+            lines[quotation.page, scope][id_][subject] = quotation.line
+    for (page, _), by_relation in sorted(lines.items()):
+        subjects = sorted(set().union(*by_relation.values()))
+        columns = [
+            column
+            for id_, rows in sorted(by_relation.items())
+            for column in _columns(
+                world, id_, subjects, {*rows}, [Origin(id_, page, "", "line", rows)]
+            )
+        ]
+        if columns:
+            names = tuple(_names(world, subject) for subject in subjects)
+            yield SheetTable(names=names, columns=tuple(columns))
 
 
 def _names(world: World, subject: str) -> tuple[str, ...]:
@@ -96,5 +124,6 @@ def _values(world: World, subject: str, id_: str, kind: ValueKind) -> tuple[str,
 
 
 def _wordings(relation: Relation) -> tuple[str, ...]:
-    found = filter(None, (_PREDICATE.fullmatch(wording.text) for wording in relation.wordings))
+    texts = (wording.text.partition(ACCORDING_TO)[0] for wording in relation.wordings)
+    found = filter(None, map(_PREDICATE.fullmatch, texts))
     return tuple(" ".join(f"{each['verb']}{each['rest']}".split()) for each in found)

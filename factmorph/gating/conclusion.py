@@ -271,6 +271,7 @@ def _named(facts: Sequence[BrokenFact]) -> str:
         # A bare Yes or No means nothing without its question.
         if fact.relation and fact.case.answer != fact.value:
             said += f'" to "{clipped(one_line(fact.case.question), 160)}'
+        subject += f" in {one_line(fact.case.page)}" if fact.case.page else ""
         sentences.append(f"{subject}: expected {expected_of(fact)}, got {_quoted_last(said)}")
     return " ".join(sentences)
 

@@ -181,8 +181,13 @@ def _slices(
 
 
 def _spelling(name: str) -> str:
-    """A column may be named as its heading has it: `column=Weight (kg)` is `relation=weight`."""
+    """A column may be named as its heading has it: `column=Weight (kg)` is `relation=weight`.
+
+    `page=` is `document=`.
+    """
     dimension, _, value = name.partition("=")
+    if dimension.strip() == "page":
+        return f"document={value}"
     if dimension.strip() not in ("column", "relation"):
         return name
     if value == "*":

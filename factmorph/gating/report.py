@@ -81,6 +81,7 @@ def _fact_lines(title: str, facts: Sequence[BrokenFact]) -> str:
     for fact in facts[:_FACTS_IN_TERMINAL]:
         fields = {
             "expected": expected_of(fact),
+            "page": one_line(fact.case.page or ""),
             "asked": _cell(fact.case.question) if fact.relation else "",
             "said": _reply(fact.case),
             "refuted": _refuted(fact.case),
@@ -94,7 +95,7 @@ def _fact_lines(title: str, facts: Sequence[BrokenFact]) -> str:
 def _fact_table(title: str, facts: Sequence[BrokenFact]) -> str:
     rows = [
         (
-            _cell(fact.relation or fact.case.relation or ""),
+            _cell(" in ".join(filter(None, (fact.relation or fact.case.relation, fact.case.page)))),
             _cell(fact.case.question),
             expected_of(fact),
             _refuted(fact.case) or _reply(fact.case),
@@ -195,6 +196,7 @@ def _case_lines(title: str, notes: Sequence[CaseNote]) -> str:
     for note in notes[:_CASES_IN_TERMINAL]:
         lines += [
             f"  {one_line(note.qid)}  {findings.verdicts_text(note)}",
+            *([wrapped(one_line(note.page), "    page ", "    ")] if note.page else ()),
             wrapped(clipped(one_line(note.question), _CELL_LIMIT), "    "),
             clipped(f"    expected {_cell(note.answer, 30)}; replied {_reply(note)}", WIDTH),
             *([wrapped(_refuted(note), "    refuted ", "    ")] if note.refuted else ()),

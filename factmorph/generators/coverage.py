@@ -11,7 +11,7 @@ from factmorph.generators.composer import Unasked
 from factmorph.generators.families import FAMILY_SIZE
 from factmorph.generators.sampler import Sampler
 from factmorph.records.cases import DRAFTED, Case
-from factmorph.records.suites import ColumnCoverage, Coverage
+from factmorph.records.suites import ColumnCoverage, Coverage, PageCoverage
 from factmorph.settings.jobs import CEILING
 
 DEFAULT_CASES = 400
@@ -90,8 +90,12 @@ class Covering:
             f"no room in -n {self._n}" if self._n else f"past the ceiling of {CEILING:,} cases"
         )
         columns: dict[str, Counter[str]] = defaultdict(Counter)
+        notes = dict(self._world.pages)
+        pages: dict[str, Counter[str]] = defaultdict(Counter, {page: Counter() for page in notes})
+        page_of = {fact[:2]: quoted.page for fact, quoted in self._world.quotations.items()}
         for cell in filterfalse(self._is_joined, self._cells):
-            columns[cell[1]]["" if cell in asked else self._reasons.get(cell, no_room)] += 1
+            counts = pages[page_of[cell]] if cell in page_of else columns[cell[1]]
+            counts["" if cell in asked else self._reasons.get(cell, no_room)] += 1
         relations = self._world.catalogue.relations
         return Coverage(
             columns=tuple(
@@ -101,7 +105,16 @@ class Covering:
                     unasked=dict(counts.most_common()),
                 )
                 for id_, counts in columns.items()
-            )
+            ),
+            pages=tuple(
+                PageCoverage(
+                    name=page,
+                    asked=counts.pop("", 0),
+                    unasked=dict(counts.most_common()),
+                    notes=tuple(notes.get(page, ())),
+                )
+                for page, counts in sorted(pages.items())
+            ),
         )
 
     def _ask(self, cells: list[Cell], *, is_bounded: bool) -> Iterator[Family]:

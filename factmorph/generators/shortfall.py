@@ -71,7 +71,8 @@ def notes(
 def notes_on_facts(world: World) -> Iterator[str]:
     if count := len(world.contradictions):
         yield f"Contradictions left out: {count:,}. `factmorph facts check` lists them."
-    if barren := [draft.id for draft in world.drafts if not world.facts[draft.id]]:
+    own = (draft.id for draft in world.drafts if draft.id not in world.scoped)
+    if barren := [id_ for id_ in own if not world.facts[id_]]:
         yield f"Not asked: {', '.join(barren[:_NAMED])}. `factmorph facts check` says why."
     if world.drafts:
         yield (
@@ -90,6 +91,10 @@ def why_nothing(world: World, spec: SuiteSpec, *, avoids: bool) -> str:
             first = next(iter(world.drafted.left_out.values()))
             return f"every drafted row is left out, the first as {first.problem}."
         return "drafted facts give only open questions, and none fits these options."
+    if not any(world.facts.values()) and world.pages:
+        said = [f"{name}: {note}" for name, notes in world.pages for note in notes][:_NAMED]
+        cause = "the documents have no table or labelled list that can be asked."
+        return " ".join([cause, *said, "`factmorph facts draft` draws facts from prose."])
     if not any(world.facts.values()) and not reasons:
         names = ", ".join(map(repr, list(world.uncatalogued)[:_NAMED]))
         return (

@@ -99,6 +99,11 @@ class Quotation(SparseRecord):
     def place(self) -> str:
         return f"{self.page}, line {self.line}" if self.line else self.page
 
+    @property
+    def gone(self) -> str:
+        """As the reason why a case no longer stands."""
+        return f'its quotation is gone from {self.page}: "{self.text}"'
+
 
 class Claim(Record):
     """The proposition that a case asks about, before any negated wording."""

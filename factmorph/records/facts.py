@@ -1,6 +1,7 @@
 """Facts and entities, which are tuples because a fact base holds millions, and checks of them."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from factmorph.records.base import Record
@@ -100,8 +101,36 @@ class Quoted(NamedTuple):
     quotation: Quotation
 
 
+class Scoped(NamedTuple):
+    """A column or a label of a document. It means something only under its headings."""
+
+    relation: str
+    name: str
+    scope: str
+    """The headings, as each question ends with them."""
+    can_refute: bool
+
+
+class Page(NamedTuple):
+    """A document that was read, whether or not it gave facts."""
+
+    name: str
+    notes: Sequence[str]
+    """What was left out of it, and why."""
+
+
 SourceRecord = (
-    Fact | Entity | Redirect | Column | Link | TableAccount | Origin | Quoted | DraftedFact
+    Fact
+    | Entity
+    | Redirect
+    | Column
+    | Link
+    | TableAccount
+    | Origin
+    | Quoted
+    | Scoped
+    | Page
+    | DraftedFact
 )
 
 

@@ -36,6 +36,8 @@ class CaseNote(Record):
     question: str
     relation: str | None = None
     """The column or relation that it asks about."""
+    page: str | None = None
+    """The document that its answer comes from."""
     answer: str
     reply: str
     """The start of the reply; with repeats, of one that is not correct if there is one."""

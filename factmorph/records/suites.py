@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from factmorph.records.base import Record
+from factmorph.records.base import Record, SparseRecord
 from factmorph.records.cases import SUITE_FORMAT, Case
 from factmorph.records.facts import TableAccount
 
@@ -58,18 +58,28 @@ class ColumnCoverage(Record):
         return self.asked + sum(self.unasked.values())
 
 
-class Coverage(Record):
-    """How much of a user's table a suite asks directly."""
+class PageCoverage(ColumnCoverage):
+    """How many of one document's facts are asked directly."""
+
+    notes: tuple[str, ...] = ()
+    """What was left out of it, and why."""
+
+
+class Coverage(SparseRecord):
+    """How much of a user's tables and documents a suite asks directly."""
+
+    left_out_if_empty = ("pages",)
 
     columns: tuple[ColumnCoverage, ...]
+    pages: tuple[PageCoverage, ...] = ()
 
     @property
     def asked(self) -> int:
-        return sum(column.asked for column in self.columns)
+        return sum(part.asked for part in (*self.columns, *self.pages))
 
     @property
     def cells(self) -> int:
-        return sum(column.cells for column in self.columns)
+        return sum(part.cells for part in (*self.columns, *self.pages))
 
 
 class Provenance(Record):

@@ -38,7 +38,9 @@ class Consistency(Record):
     among pairs of cases in which it is right exactly once."""
 
 
-Dimension = Literal["reasoning", "category", "relation", "form", "depth", "popularity", "recency"]
+Dimension = Literal[
+    "reasoning", "category", "document", "relation", "form", "depth", "popularity", "recency"
+]
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 
 

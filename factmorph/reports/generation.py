@@ -5,7 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from factmorph.records.facts import FactCheck, TableAccount, Uncatalogued
-from factmorph.records.suites import Changes, Coverage, GeneratedSuite, Verification
+from factmorph.records.suites import (
+    Changes,
+    ColumnCoverage,
+    Coverage,
+    GeneratedSuite,
+    PageCoverage,
+    Verification,
+)
 from factmorph.reports.figures import counted
 from factmorph.terminal import clipped, columns, one_line, printable, wrapped
 
@@ -60,11 +67,30 @@ def _coverage(coverage: Coverage) -> Iterator[str]:
     yield f"Coverage: {coverage.asked:,} of {coverage.cells:,} cells are asked directly"
     incomplete = [column for column in coverage.columns if column.unasked]
     for column in incomplete[:_CASES_SHOWN]:
-        reasons = ", ".join(f"{reason}: {count:,}" for reason, count in column.unasked.items())
-        counts = f"{column.asked:,} of {column.cells:,}"
-        yield wrapped(f"{one_line(column.name)}: {counts} ({reasons})", "  ", "    ")
+        yield _covered(column)
     if hidden := len(incomplete[_CASES_SHOWN:]):
         yield f"  and {hidden:,} more columns, which the suite's .meta.json file lists"
+    yield from _pages(coverage.pages)
+
+
+def _covered(part: ColumnCoverage) -> str:
+    reasons = ", ".join(f"{reason}: {count:,}" for reason, count in part.unasked.items())
+    counts = f"{part.asked:,} of {part.cells:,}" + (f" ({reasons})" if reasons else "")
+    return wrapped(f"{one_line(part.name)}: {counts}", "  ", "    ")
+
+
+def _pages(pages: Sequence[PageCoverage]) -> Iterator[str]:
+    shown = [page for page in pages if page.cells or page.notes]
+    for page in shown[:_CASES_SHOWN]:
+        yield _covered(page) if page.cells else wrapped(f"{one_line(page.name)}:", "  ")
+        yield from (wrapped(one_line(note), "    ", "      ") for note in page.notes[:_SHOWN])
+    if hidden := len(shown[_CASES_SHOWN:]):
+        yield f"  and {counted(hidden, 'more page')}, which the suite's .meta.json file lists"
+    if unasked := sum(not page.asked for page in pages):
+        yield wrapped(
+            f"Pages with no case: {unasked:,} of {len(pages):,}. `factmorph facts draft` draws "
+            "facts from prose."
+        )
 
 
 def _changes(changes: Changes) -> Iterator[str]:

@@ -20,6 +20,7 @@ from factmorph.terminal import clipped, one_line
 DIMENSION_TITLES: dict[Dimension, str] = {
     "reasoning": "Reasoning",
     "category": "Category",
+    "document": "Document",
     "relation": "Column or relation",
     "form": "Form",
     "depth": "Proof depth",

@@ -20,7 +20,8 @@ class Step(NamedTuple):
 def outline(case: Case) -> tuple[Step, ...]:
     """The proof in printable words. A case from elsewhere may have only evidence, or nothing."""
     if case.proof:
-        return (_step(case.proof, case),)
+        quoted = (Step(one_line(f'{x.place}: "{x.text}"'), "quoted") for x in case.quotations)
+        return (_step(case.proof, case), *quoted)
     return tuple(Step(one_line(" / ".join(triple)), "evidence") for triple in case.evidence)
 
 

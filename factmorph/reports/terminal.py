@@ -17,14 +17,14 @@ from factmorph.terminal import clipped, columns, one_line, wrapped
 
 _NAME_LIMIT = 20
 _EXAMPLES = 3
-_RELATIONS_IN_A_SUMMARY = 15
+_MOST_IN_A_SUMMARY = 15
 
 
 def summary_text(run: Run) -> str:
-    """The headline figures, and the rates by reasoning, by category and by a table's columns."""
+    """The headline figures, and the rates by reasoning, category, document and column."""
     dimensions: list[Dimension] = ["reasoning", "category"]
-    if len(run.summary.slices.get("relation", ())) <= _RELATIONS_IN_A_SUMMARY:
-        dimensions.append("relation")
+    if_few: tuple[Dimension, ...] = ("document", "relation")
+    dimensions += (x for x in if_few if len(run.summary.slices.get(x, ())) <= _MOST_IN_A_SUMMARY)
     return _joined(_summary(run, dimensions))
 
 
@@ -94,7 +94,7 @@ def _slice_table(slices: dict[Dimension, dict[str, Scores]]) -> str:
         rows += [("",) * 5, (title, "cases", "accuracy", "hallucination rate", "left out")]
         rows += [
             (
-                _slice_name(name),
+                _page_name(name) if dimension == "document" else _slice_name(name),
                 f"{scores.cases:,}",
                 _aligned(scores.accuracy),
                 _aligned(scores.hallucination_rate),
@@ -104,6 +104,11 @@ def _slice_table(slices: dict[Dimension, dict[str, Scores]]) -> str:
         ]
     width = 5 if any_left_out else 4
     return columns((row[:width] for row in rows[1:]), align="lrllr"[:width])
+
+
+def _page_name(page: str) -> str:
+    """Paths differ at their ends."""
+    return f"  {clipped(one_line(page)[::-1], _NAME_LIMIT)[::-1]}"
 
 
 def _slice_name(name: str) -> str:

@@ -44,13 +44,15 @@ class Verifier:
     def __init__(self, world: World, own_rules: OwnRules | None) -> None:
         self._world = world
         self._checker = Checker(world, own_rules.follows if own_rules else _no_rules)
+        self._quoted = {(x.page, x.text) for x in world.quotations.values()}
 
     def problem(self, case: Case) -> str:
         """Empty if the case stands."""
         try:
             self._verify(case)
         except Unproved as error:
-            return str(error)
+            gone = [x for x in case.quotations if (x.page, x.text) not in self._quoted]
+            return gone[0].gone if gone else str(error)
         return ""
 
     def proof_stands(self, case: Case) -> bool:

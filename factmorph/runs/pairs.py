@@ -65,15 +65,17 @@ class JudgedCase(NamedTuple):
         return CaseNote(
             qid=self.qid,
             question=self.question,
-            relation=next(
-                (x.partition("=")[2] for x in self.slices if x.startswith("relation=")), None
-            ),
+            relation=self._slice("relation"),
+            page=self._slice("document"),
             answer=self.answer,
             reply=self.reply,
             verdicts=self.verdicts,
             baseline_verdicts=baseline_verdicts,
             refuted=self.refuted,
         )
+
+    def _slice(self, dimension: str) -> str | None:
+        return dict(name.split("=", 1) for name in self.slices).get(dimension)
 
 
 class Pair(NamedTuple):

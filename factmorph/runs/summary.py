@@ -38,6 +38,7 @@ def slices_of(case: Case) -> dict[Dimension, str]:
     values: dict[Dimension, str] = {
         "reasoning": case.reasoning,
         "category": case.category,
+        "document": case.page,
         "relation": _relation(case),
         "form": case.form,
         "depth": str(case.depth or case.proof.depth) if case.proof else "",

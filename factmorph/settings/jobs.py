@@ -65,8 +65,8 @@ class FactFiles(Settings):
 
     facts: tuple[Path, ...] = setting(
         (),
-        "A fact base or a table. Repeatable: tables that share an id are joined. By default, the "
-        "starter facts.",
+        "A fact base, a table, a document or a folder of documents. Repeatable: tables that share "
+        "an id are joined. By default, the starter facts.",
         "FILE",
         everyday=True,
     )

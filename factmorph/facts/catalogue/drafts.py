@@ -21,6 +21,8 @@ _HEAD = """\
 # Mend any wording that reads badly. To ask nothing about a relation, delete its ask lines."""
 
 
+ACCORDING_TO = ", according to "
+
 Fields = dict[str, Any]
 """An entry as a relations file has it."""
 
@@ -62,6 +64,21 @@ def draft_relation(id_: str, name: str, facts: Sequence[Fact], kind: str = "") -
         subjects=len(counts),
         most_values=max(counts.values(), default=0),
     )
+
+
+def within(draft: Drafted, scope: str) -> Drafted:
+    """With each wording ending in the headings of a document under which it holds."""
+
+    def said(text: str) -> str:
+        clause, mark, rest = re.split(r"(\?(?= Name one|$)|\.?$)", text, maxsplit=1)
+        return f'{clause}{ACCORDING_TO}"{scope}"{mark}{rest}'
+
+    def worded(fields: Fields) -> Fields:
+        keys = fields.keys() & {"wordings", "ask", "ask_any"} if scope else ()
+        return fields | {key: list(map(said, fields[key])) for key in keys}
+
+    compared = {id_: worded(fields) for id_, fields in draft.comparisons.items()}
+    return draft._replace(entry=worded(draft.entry), comparisons=compared)
 
 
 def draft_lines(drafts: Sequence[Drafted], rows: Mapping[str, int]) -> Iterator[str]:

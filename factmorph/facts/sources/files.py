@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, filterfalse
 from pathlib import Path
 
+from factmorph.documents import is_document
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import is_fact_base, read_fact_base
 from factmorph.facts.sources.agreement import Cells
@@ -12,6 +13,7 @@ from factmorph.facts.sources.fact_tables import is_wide, may_be_entities, read_f
 from factmorph.facts.sources.grids import read_tables
 from factmorph.facts.sources.joins import joined
 from factmorph.facts.sources.options import ReadOptions
+from factmorph.facts.sources.pages import read_pages
 from factmorph.facts.sources.rdf import RDF_FORMATS, read_rdf
 from factmorph.facts.sources.wikidata_json import is_wikidata_json, read_wikidata_json
 from factmorph.files import content_suffix, reading_bytes
@@ -23,6 +25,9 @@ def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> Ite
     """Stream the records of the files. A table's header tells which kind it holds."""
     options = options or ReadOptions()
     paths = list({path.resolve(): path for path in paths}.values())
+    if pages := list(filter(names_pages, paths)):
+        paths = [path for path in paths if path not in pages]
+        yield from read_pages(pages, options)
     # A mistyped name must not wait for hours behind a dump.
     for path in paths:
         if path.is_fifo() or path.is_char_device():
@@ -46,6 +51,11 @@ def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> Ite
             raise InvalidInput(f"{path} holds no {wanted}. Name another file.")
         records = chain([first], records)
         yield from cells.checking(records, path) if is_checked else records
+
+
+def names_pages(path: Path) -> bool:
+    """A folder or a document. A .txt file that is named by itself is a table."""
+    return path.is_dir() or (is_document(path) and content_suffix(path) not in (".txt", ".text"))
 
 
 def _read_file(path: Path, options: ReadOptions) -> Iterator[SourceRecord]:

@@ -56,6 +56,8 @@ class Listing(NamedTuple):
     entities: list[Entity]
     account: TableAccount
     """Without the table's notes, which may still grow."""
+    positions: tuple[int, ...] = ()
+    """The column of `table` that each of `values` was read from."""
 
 
 def records_of(listing: Listing) -> Iterator[SourceRecord]:
@@ -110,6 +112,7 @@ def listing_of(written: Table, options: ReadOptions) -> Listing:
         columns.by_relation(),
         entities,
         account,
+        tuple(columns.read),
     )
 
 

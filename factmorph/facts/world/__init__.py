@@ -16,7 +16,7 @@ from factmorph.facts.world.drafted import DraftedFacts, screen_drafted
 from factmorph.facts.world.likeness import KnownNames
 from factmorph.facts.world.screening import match_exclusions, screen
 from factmorph.records.cases import Quotation, Triple
-from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact, Origin
+from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact, Origin, Page, Scoped
 from factmorph.text.dates import year_of
 
 
@@ -53,6 +53,8 @@ class World:
     """Of the facts that stand in documents."""
     drafted: DraftedFacts = field(default_factory=lambda: DraftedFacts({}, {}))
     """They are no part of `facts`, so no rule draws a conclusion from one."""
+    scoped: Mapping[str, Scoped] = field(default_factory=dict)
+    pages: tuple[Page, ...] = ()
     _values: dict[str, dict[str, list[str]]] = field(default_factory=dict)
 
     def label(self, id_: str) -> str:
@@ -104,7 +106,8 @@ def build_world(base: FactBase, catalogue: Catalogue, exclude: Iterable[Fact] = 
     classifier = Classifier(catalogue, facts, entities)
     profile = classifier.profile
     screened = [fact for fact in exclusions.recorded if fact[1] in catalogue.relations]
-    pool = screen(catalogue, facts, entities, profile, screened)
+    scoped = {catalogue.resolve(x.relation) or x.relation: x for x in base.scoped}
+    pool = screen(catalogue, facts, entities, profile, screened, scoped)
     return World(
         catalogue=catalogue,
         digest=base.digest,
@@ -136,6 +139,8 @@ def build_world(base: FactBase, catalogue: Catalogue, exclude: Iterable[Fact] = 
         origins=base.origins,
         drafted=screen_drafted(base.drafted),
         quotations=_quotations(base, catalogue, entities),
+        scoped=scoped,
+        pages=base.pages,
     )
 
 

@@ -124,11 +124,18 @@ def several_values(pool: Pool) -> Iterator[Contradiction]:
                     yield Contradiction(f"several values of {relation.name}", facts)
 
 
-def several_spellings(pool: Pool, ids: Container[str]) -> Iterator[Contradiction]:
-    """Plain labels that may be one thing, such as "Jose Ruiz" and "José Ruiz", or 5 and 5.00."""
+def several_spellings(
+    pool: Pool, ids: Container[str], scoped: Container[str]
+) -> Iterator[Contradiction]:
+    """Plain labels that may be one thing, such as "Jose Ruiz" and "José Ruiz", or 5 and 5.00.
+
+    The `scoped` relations are those of documents, each of which spells names in its own way.
+    """
     mentions: dict[str, list[Triple]] = defaultdict(list)
     groups: list[list[str]] = []
     for id_, relation in pool.catalogue.relations.items():
+        if id_ in scoped:
+            continue
         # Two spellings of a value do harm only where the one would prove the other false.
         only_asked = relation.ask_recorded and not (relation.one_value or relation.complete)
         by_spelling = relation.value in ("entity", "text") and not only_asked

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from factmorph.facts.base import FactBase
 from factmorph.facts.catalogue import Catalogue, spelling
-from factmorph.facts.catalogue.drafts import Drafted, draft_relation
+from factmorph.facts.catalogue.drafts import Drafted, draft_relation, within
 from factmorph.facts.catalogue.schema import FLAGS, CatalogueFile
 from factmorph.facts.catalogue.two_steps import two_step_entries
 from factmorph.records.facts import WIKIDATA_ID, Entity, Fact
@@ -29,7 +29,7 @@ def catalogued(base: FactBase, catalogue: Catalogue, entities: Mapping[str, Enti
     facts: dict[str, list[Fact]] = defaultdict(list)
     unknown: dict[str, list[str]] = defaultdict(list)
     uncatalogued, columns, links = {}, base.columns, base.links
-    ids = {}
+    ids, scoped = {}, {record.relation: record for record in base.scoped}
     for cell, count in base.relations().items():
         id_ = resolve(cell, catalogue, entities)
         if id_ and (cell not in columns or catalogue.describes_column(cell)):
@@ -46,13 +46,20 @@ def catalogued(base: FactBase, catalogue: Catalogue, entities: Mapping[str, Enti
         id_ = f"{cell} (column)" if catalogue.resolve(cell) == cell else cell
         facts[id_] += base.facts([cell, *others])
         name = entities[cell].label if cell in entities else cell.replace("_", " ")
-        draft = draft_relation(id_, name or cell, facts[id_], columns.get(cell, ""))
+        name = scoped[cell].name if cell in scoped else name or cell
+        draft = draft_relation(id_, name, facts[id_], columns.get(cell, ""))
+        if cell in scoped:
+            draft = within(draft, scoped[cell].scope)
         if cell in links:
             draft = draft._replace(entry=draft.entry | {"value": "entity"}, comparisons={})
         drafts.append(draft)
         ids |= dict.fromkeys([cell, *others], id_)
     kept = catalogue.classes if uses_built_ins else catalogue.own_classes
-    kinds = [kind for kind in columns.values() if spelling(kind) not in map(spelling, kept)]
+    kinds = [
+        kind
+        for kind in dict.fromkeys(columns.values())
+        if spelling(kind) not in map(spelling, kept)
+    ]
     if drafts or kinds:
         catalogue = catalogue.extended(_entries(drafts, kinds))
     chains, two_steps = two_step_entries(links, catalogue, ids)

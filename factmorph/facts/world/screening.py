@@ -36,6 +36,7 @@ def screen(
     entities: Mapping[str, Entity],
     profile: ProfileOf,
     struck: Collection[Triple],
+    scoped: Collection[str],
 ) -> Pool:
     pool = Pool(catalogue, lambda fact: _fits(fact, catalogue.relations[fact[1]], profile))
     unsettled: list[Triple] = []
@@ -45,7 +46,7 @@ def screen(
     pool.contradict(contradictions.backward_spans(pool, facts))
     # A value that is unknown, or of the wrong class, still shows that the known one is not alone.
     # So values are counted before those are taken out.
-    misspelt = list(contradictions.several_spellings(pool, entities))
+    misspelt = list(contradictions.several_spellings(pool, entities, scoped))
     pool.contradict(contradictions.cycles(pool))
     disputed: set[str] = set()
     for id_, relation in catalogue.relations.items():

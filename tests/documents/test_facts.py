@@ -1,0 +1,222 @@
+"""The facts that pages give with no model, and the cases made of them."""
+
+import pytest
+
+import factmorph
+from factmorph.api.worlds import load_sheet, load_world
+from factmorph.errors import InvalidInput, Unsatisfiable
+from factmorph.oracles.refutation import refute
+from factmorph.reports.generation import generated
+from factmorph.reports.proofs import proof_tree
+
+
+@pytest.fixture
+def folder(tmp_path):
+    def write(**pages):
+        for name, text in pages.items():
+            path = tmp_path / "docs" / name.replace("__", "/").replace("_", ".")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+        return tmp_path / "docs"
+
+    return write
+
+
+def facts(path):
+    world = load_world(path, None)
+    return {(subject, id_): value for id_ in world.scoped for subject, _, value in world.facts[id_]}
+
+
+def notes(path):
+    return " ".join(note for page in load_world(path, None).pages for note in page.notes)
+
+
+def keys(suite):
+    return {case.question: case.answer for case in suite.cases if case.form == "open"}
+
+
+def plans(title, price, *, lead=""):
+    table = f"| Plan | Price | Seats |\n|---|---|---|\n| Basic | $4 | 1 |\n| Pro | {price} | 5 |\n"
+    return f"# {title}\n\n{lead}\n\n{table}"
+
+
+def test_a_case_has_its_headings_in_its_question_and_names_its_page(folder):
+    suite = factmorph.generate(
+        facts=folder(mail_md=plans("Mail", "$9"), web_md=plans("Web", "$20"))
+    )
+    assert (
+        keys(suite).items()
+        >= {
+            'What is the price of Pro, according to "Mail"?': "$9",
+            'What is the price of Pro, according to "Web"?': "$20",
+        }.items()
+    )
+    assert all(f'"{case.page[:-3].title()}"' in case.question for case in suite.cases)
+    case = next(x for x in suite.cases if x.answer == "$9")
+    assert 'mail.md, line 8: "Pro | $9 | 5"' in proof_tree(case)
+    assert "mail.md: 4 of 4" in generated(suite, "suite.jsonl")
+
+
+def test_pages_of_one_title_are_told_apart_by_their_paths(folder):
+    found = facts(folder(v1__plans_md=plans("Plans", "$9"), v2__plans_md=plans("Plans", "$20")))
+    assert found["Pro", "price (v1/plans > Plans)"] == "$9"
+    assert found["Pro", "price (v2/plans > Plans)"] == "$20"
+
+
+def test_tables_under_one_heading_are_told_apart_by_the_words_before_them(folder):
+    old = plans("", "$7", lead="Customers who joined us before the year 2030 go on paying:")
+    found = facts(folder(a_md=plans("Plans", "$9", lead="For schools:") + old[2:]))
+    assert found["Pro", "price (Plans > For schools)"] == "$9"
+    assert [value for (_, id_), value in found.items() if "price" in id_ and "2030" in id_] == [
+        "$4",
+        "$7",
+    ]
+
+
+def test_two_values_that_nothing_tells_apart_give_no_key(folder):
+    path = folder(a_md=plans("Plans", "$9") + plans("", "$7")[2:])
+    assert ("Pro", "price (Plans)") not in facts(path)
+    assert facts(path)["Pro", "seats (Plans)"] == "5"
+    assert "Pro / price: it has two values under the same headings (lines 8 and 16)" in notes(path)
+
+
+def test_an_ambiguous_table_is_left_out_and_the_folder_goes_on(folder):
+    dates = "# Dates\n\n| Plan | Launch date |\n|-|-|\n| A1 | 03/04/2031 |\n| B2 | 05/06/2031 |\n"
+    path = folder(a_md=dates, b_md=plans("Plans", "$9"))
+    assert len(facts(path)) == 4
+    assert "Left out the table at line 3" in notes(path)
+
+
+def test_a_table_with_a_column_for_each_plan_quotes_the_row_of_its_attribute(folder):
+    text = "# Plans\n\n| | Basic | Pro |\n|-|-|-|\n| Price | $4 | $9 |\n| Storage | 1 GB | 5 GB |\n"
+    quotations = load_world(folder(a_md=text), None).quotations
+    assert quotations["Pro", "storage (Plans)", "5 GB"].line == 6
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "- **Price:** $9\n- **Colour**: red\n",
+        "**Price:** $9\n**Colour:** red\n",
+        "Price: $9\n\nColour: red\n",
+        "### Specifications\n\n* Price: $9.\n* Colour: red.\n",
+        "Price\n: $9\n\nColour\n: red\n",
+        "<dl><dt>Price:<dd>$9<dt>Colour<dd>red</dl>",
+        "<table><tr><th>Price<td>$9<tr><th>Colour<td>red</table>",
+        "| | |\n|-|-|\n| Price | $9 |\n| Colour | red |\n",
+        "| Price | $9 |\n|-|-|\n| Colour | red |\n",
+        "| Property | Value |\n|-|-|\n| Price | $9 |\n| Colour | red |\n",
+    ],
+)
+def test_labels_are_attributes_of_what_their_heading_names(folder, body):
+    found = facts(folder(a_md=f"# Shop\n\n## 2. Kettle\n\n{body}"))
+    assert {(s, id_.partition(" (Shop")[0]): x for (s, id_), x in found.items()} == {
+        ("Kettle", "price"): "$9",
+        ("Kettle", "colour"): "red",
+    }
+
+
+def test_other_labels_are_asked_about_themselves(folder):
+    text = "# Leave\n\n- Full time\n  - First year: 20 days\n  - Later: 25 days\n"
+    asked = keys(factmorph.generate(facts=folder(a_md=text) / "a.md"))
+    assert (
+        asked['What is the value listed for "Later", according to "Leave > Full time"?']
+        == "25 days"
+    )
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Note: 5 days\n\nSee also: 2 other pages\n",
+        "- Laptop: you can ask for one.\n- Desk: book it in the app.\n",
+        "For example:\n\n- Price: $9\n- Seats: 5\n",
+        "- Price: {{ price }} a month\n- Seats: {% seats %}\n",
+        "```\nPrice: $9\nSeats: 5\n```\n",
+        "<nav><ul><li>Price: $9<li>Seats: 5</ul></nav>\n",
+        "<table><tr><th>Ann<td>Oslo<td>Sales<tr><th>Bo<td>Rome<td>Legal</table>\n",
+    ],
+)
+def test_what_is_no_fact_gives_none(folder, body):
+    path = folder(a_md=f"---\nprice: $3\n---\n# Kettle\n\n{body}")
+    assert facts(path) == {}
+    with pytest.raises(Unsatisfiable, match="facts draft"):
+        factmorph.generate(facts=path)
+
+
+SALES = "\n\n| | 2031 | 2030 |\n|-|-|-|\n| Tents | $12.5 | $11.0 |\n| Stoves | 3.5 | 2.0 |\n\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        (f"Sales were as follows (in millions):{SALES}", "$12.5 million"),
+        (f"All amounts are in millions.\n\n## Sales{SALES}", "$12.5 million"),
+        (f"## Sales{SALES}(Dollars in millions)", "$12.5 million"),
+        (f"It is used in thousands of homes.{SALES}", "$12.5"),
+        (f"## Costs\n\nThey are in thousands.\n\n## Sales{SALES}", None),
+    ],
+)
+def test_a_scale_that_the_prose_gives_is_applied_or_else_doubted(folder, text, value):
+    found = facts(folder(a_md=f"# Report\n\n{text}"))
+    tents = [x for (name, id_), x in found.items() if name == "Tents" and id_.startswith("2031")]
+    assert tents == ([value] if value else [])
+
+
+def test_a_page_proves_no_value_wrong_that_could_stand_beside_its_own(folder):
+    rows = "".join(
+        f"| Team {x} | {y} |\n" for x, y in zip("ABCD", ("Ann", "Bo", "Cy", "Di"), strict=True)
+    )
+    suite = factmorph.generate(100, facts=folder(a_md=f"# Teams\n\n| Team | Lead |\n|-|-|\n{rows}"))
+    assert {case.form for case in suite.cases} == {"open"}
+
+
+def test_marks_of_wordings_and_of_prolog_stay_text(folder):
+    suite = factmorph.generate(facts=folder(a_md=plans('[is] {subject} | \'). halt. "x"', "$9")))
+    assert (
+        keys(suite)["What is the price of Pro, according to \"(is) (subject) / '). halt. 'x'\"?"]
+        == "$9"
+    )
+
+
+def test_verify_names_a_quotation_that_is_gone_and_an_update_keeps_the_rest(folder, tmp_path):
+    path, out = folder(a_md=plans("Mail", "$9"), b_md=plans("Web", "$20")), tmp_path / "s.jsonl"
+    before = factmorph.generate(facts=path, output=out).cases
+    folder(a_md=plans("Mail", "$9", lead="A new\nparagraph."), c_md=plans("Chat", "$2"))
+    assert factmorph.verify(out, facts=path).passed
+    folder(b_md=plans("Web", "$25"))
+    problems = {flaw.problem for flaw in factmorph.verify(out, facts=path).flaws}
+    assert problems == {'its quotation is gone from b.md: "Pro | $20 | 5"'}
+
+    after = {x.qid: x for x in factmorph.generate(facts=path, update=out, output=out).cases}
+    assert all(x.qid in after for x in before if x.page == "a.md" or x.predicate == "seats")
+    assert {x.quotations[0].line for x in after.values() if x.answer == "$9"} == {9}
+    assert "$25" in {case.answer for case in after.values()}
+    assert factmorph.verify(out, facts=path).passed
+
+
+def test_a_reply_is_refuted_only_by_what_the_pages_agree_on(folder):
+    sheet = load_sheet(folder(a_md=plans("Mail", "$9"), b_md=plans("Web", "$20")))
+    [found] = refute("Pro costs $20. Basic costs $6.", sheet)
+    assert (found.cell.subject, found.cell.place) == ("Basic", "a.md, line 7")
+
+
+def test_a_folder_and_a_spreadsheet_keep_their_own_facts(folder, tmp_path):
+    (tmp_path / "plans.csv").write_text("Plan,Price\nbasic,$1\npro,$2\n")
+    suite = factmorph.generate(facts=[folder(a_md=plans("Mail", "$9")), tmp_path / "plans.csv"])
+    assert set(keys(suite).values()) >= {"$1", "$2", "$4", "$9"}
+
+
+def test_a_fact_base_keeps_the_pages_that_it_was_made_from(folder, tmp_path):
+    path = folder(a_md=plans("Mail", "$9"))
+    factmorph.import_facts(path, output=tmp_path / "facts.db")
+    assert (
+        factmorph.generate(facts=tmp_path / "facts.db").cases
+        == factmorph.generate(facts=path).cases
+    )
+
+
+def test_two_pages_of_one_name_are_refused(folder):
+    path = folder(x__a_md=plans("Mail", "$9"), y__a_md=plans("Web", "$2"))
+    with pytest.raises(InvalidInput, match=r"Two of the documents are called a\.md"):
+        load_world([path / "x", path / "y"], None)
