@@ -151,6 +151,7 @@ def generate(
     if updating:
         retired = earlier.changes.retired if earlier and earlier.changes else ()
         cases, changes = updating.merged(cases, retired)
+    counting = covering or (Covering(sampler, world, {}, n, seed) if world.drafted.usable else None)
     refuting = sheet_of(world) if cells else None
     cases = [with_quotations(case, world).with_sheet(refuting) for case in cases]
     provenance = Provenance(
@@ -172,7 +173,7 @@ def generate(
         dry=shortfall.dry_strata(sampler.sources, world),
         rewrites_kept=len({case.family for case in cases if case.variant == "paraphrased"}),
         rewrites_dropped=dict(sorted(paraphraser.dropped.items())) if paraphraser else {},
-        coverage=covering.coverage(cases) if covering else None,
+        coverage=counting.coverage(cases) if counting else None,
         changes=changes,
     )
     # To use up a small table is no shortfall, unless a size was asked for.

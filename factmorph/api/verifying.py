@@ -1,14 +1,17 @@
 """Re-checking the proofs of a suite."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from factmorph.api.files import Paths, listed_paths
 from factmorph.api.worlds import Names, load_world, optional_path
+from factmorph.documents import Document, read_documents
 from factmorph.errors import InvalidInput
+from factmorph.facts.sources.files import names_pages
 from factmorph.facts.world import World
 from factmorph.files import StrPath
+from factmorph.records.cases import Quotation
 from factmorph.records.suites import Flaw, Provenance, Verification
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
@@ -24,6 +27,7 @@ def verify(
     suite: StrPath,
     *,
     facts: Paths | None = None,
+    documents: Paths | None = None,
     relations: StrPath | None = None,
     rules: StrPath | None = None,
     exclude: Paths | None = None,
@@ -36,6 +40,7 @@ def verify(
     """Re-check every proof of a suite against a fact base, a table or the starter facts.
 
     Tables are read as the suite's sidecar says that they were, unless you say otherwise.
+    The quotations of drafted facts are looked for in `documents`, or in those among `facts`.
     """
     facts = listed_paths(facts)
     provenance = read_provenance(Path(suite))
@@ -43,14 +48,19 @@ def verify(
         provenance, date_order=date_order, sheet=sheet, name_column=name_column, columns=columns
     )
     world = load_world(facts, relations, exclude, encoding=encoding, **reading)
-    checked, unproved, flaws = 0, 0, []
+    folders = listed_paths(documents) or filter(names_pages, facts if any(world.drafted) else ())
+    pages = {x.page: x for folder in folders for x in read_documents(folder, encoding)}
+    checked, unproved, unsought, flaws = 0, 0, 0, []
     with verifier_for(world, rules) as verifier:
         for case in read_suite(Path(suite)):
             if not (case.claim or case.proof or case.names):
                 unproved += 1
                 continue
             checked += 1
-            if problem := verifier.problem(case):
+            drafted = [quotation for quotation in case.quotations if quotation.drafted]
+            unsought += bool(drafted and not pages)
+            gone = (x.gone for x in drafted if pages and not _stands(x, pages))
+            if problem := next(gone, "") or verifier.problem(case):
                 flaws.append(Flaw(case.qid, case.question, problem))
     if not checked:
         raise InvalidInput(
@@ -58,7 +68,11 @@ def verify(
         )
     if flaws:
         _refuse_other_facts(Path(suite), provenance, facts)
-    return Verification(checked, unproved, flaws)
+    return Verification(checked, unproved, flaws, unsought)
+
+
+def _stands(quotation: Quotation, pages: Mapping[str, Document]) -> bool:
+    return quotation.page in pages and pages[quotation.page].line_of(quotation.text) is not None
 
 
 def _refuse_other_facts(suite: Path, provenance: Provenance | None, facts: list[Path]) -> None:

@@ -67,11 +67,18 @@ def generate(
         print(wrapped(note, "note: "), file=sys.stderr)
 
 
-def verify(suite: _Suite, sources: Sources, as_json: Json = False) -> None:
-    """It exits 1 if an answer was changed or a fact no longer holds."""
+def verify(
+    suite: _Suite,
+    sources: Sources,
+    documents: Annotated[
+        Path | None, flag("FOLDER", "Where the quotations of drafted facts should still stand.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """It exits 1 if an answer was changed, a fact no longer holds or its quotation is gone."""
     from factmorph.reports.generation import verified
 
-    result = factmorph.verify(suite, **sources.given())
+    result = factmorph.verify(suite, documents=documents, **sources.given())
     flaws = [flaw._asdict() for flaw in result.flaws]
     print(json.dumps({**result._asdict(), "flaws": flaws}) if as_json else verified(result))
     raise typer.Exit(0 if result.passed else 1)

@@ -49,8 +49,10 @@ def html_blocks(markup: str, page: str, name: str, title: str = "") -> Iterator[
     if root is None:
         return
     stated = title or " ".join((root.findtext("head/title") or "").split())
-    reader = _Reader(page, stated or name, keeps_title=bool(title))
     _drop_furniture(root)
+    # Of several top headings, the first is no title for the others.
+    is_one_of_several = sum(bool(_text(heading)) for heading in root.iter("h1")) > 1
+    reader = _Reader(page, stated or name, keeps_title=bool(title) or is_one_of_several)
     main = root.find(".//main")
     yield from reader.inside(root if main is None else main)
 

@@ -1,7 +1,7 @@
 """Asking every cell of a user's table before anything else, and counting what is asked."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import filterfalse
 from random import Random
 
@@ -84,8 +84,9 @@ class Covering:
         size = asked + in_pairs + others
         return min((size or DEFAULT_CASES) + self._own, CEILING) - self._size
 
-    def coverage(self, cases: Iterable[Case]) -> Coverage:
-        asked = set(map(self.cell_of, cases))
+    def coverage(self, cases: Collection[Case]) -> Coverage:
+        """Of the cells, and of the drafted rows that name a page."""
+        asked, families = set(map(self.cell_of, cases)), {case.family for case in cases}
         no_room = (
             f"no room in -n {self._n}" if self._n else f"past the ceiling of {CEILING:,} cases"
         )
@@ -96,6 +97,11 @@ class Covering:
         for cell in filterfalse(self._is_joined, self._cells):
             counts = pages[page_of[cell]] if cell in page_of else columns[cell[1]]
             counts["" if cell in asked else self._reasons.get(cell, no_room)] += 1
+        usable, left_out = self._world.drafted
+        for family, row in (usable | left_out).items():
+            if row.file:
+                why = "drafted, and left out" if family in left_out else "drafted, and not asked"
+                pages[row.file]["" if family in families else why] += 1
         relations = self._world.catalogue.relations
         return Coverage(
             columns=tuple(

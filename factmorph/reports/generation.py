@@ -64,7 +64,8 @@ def _account(table: TableAccount) -> Iterator[str]:
 
 
 def _coverage(coverage: Coverage) -> Iterator[str]:
-    yield f"Coverage: {coverage.asked:,} of {coverage.cells:,} cells are asked directly"
+    what = "facts" if coverage.pages else "cells"
+    yield f"Coverage: {coverage.asked:,} of {coverage.cells:,} {what} are asked directly"
     incomplete = [column for column in coverage.columns if column.unasked]
     for column in incomplete[:_CASES_SHOWN]:
         yield _covered(column)
@@ -132,6 +133,10 @@ def verified(result: Verification) -> str:
         lines.append(f"All {result.checked:,} proofs stand.")
     else:
         lines.append(f"FAILED: {len(result.flaws):,} of {result.checked:,} cases do not stand.")
+    if result.unsought:
+        lines.append(
+            f"Cases whose quotations were not looked for: {result.unsought:,}. Pass --documents."
+        )
     if result.unproved:
         lines.append(f"Cases with no proof to check: {result.unproved:,}")
     return "\n".join(lines)

@@ -51,7 +51,9 @@ class Verifier:
         try:
             self._verify(case)
         except Unproved as error:
-            gone = [x for x in case.quotations if (x.page, x.text) not in self._quoted]
+            gone = [
+                x for x in case.quotations if not x.drafted and (x.page, x.text) not in self._quoted
+            ]
             return gone[0].gone if gone else str(error)
         return ""
 

@@ -64,7 +64,7 @@ def in_context(document: Document, *, has_namesake: bool) -> Iterator[tuple[Bloc
     for block in blocks:
         paths[_shortened(block.headings)].add(block.headings)
     scales = [
-        _Scale(found[0], bool(after) and after.kind == "table", block.headings)
+        _Scale(found[0], _is_for_one_table(block, after), block.headings)
         for block, after in zip_longest(blocks, blocks[1:])
         for found in _SCALE.finditer(block.text if block.kind == "prose" else "")
     ]
@@ -94,6 +94,11 @@ class _Scale(NamedTuple):
     words: str
     leads_a_table: bool
     headings: tuple[str, ...]
+
+
+def _is_for_one_table(block: Block, after: Block | None) -> bool:
+    leads = after is not None and after.kind == "table" and _adjoins(block, after)
+    return leads and not re.search(r"(?i)\b(?:all|tabular) (?:amounts|figures)", block.text)
 
 
 def _general_scale(scales: Sequence[_Scale], headings: tuple[str, ...]) -> str:
