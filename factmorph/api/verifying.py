@@ -1,5 +1,6 @@
 """Re-checking the proofs of a suite."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -19,6 +20,8 @@ from factmorph.rules.verifier import OwnRules, Verifier
 from factmorph.suites import read_suite
 from factmorph.suites.provenance import flags_of, lacking, read_provenance, reading_options
 from factmorph.text.dates import DateOrder
+
+_log = logging.getLogger(__name__)
 
 _FILE_FLAGS = ("facts", "relations", "rules", "exclude")
 
@@ -68,7 +71,9 @@ def verify(
         )
     if flaws:
         _refuse_other_facts(Path(suite), provenance, facts)
-    return Verification(checked, unproved, flaws, unsought)
+    if unsought:
+        _log.warning("To check the quotations of %d drafted cases, pass --documents.", unsought)
+    return Verification(checked, unproved, flaws)
 
 
 def _stands(quotation: Quotation, pages: Mapping[str, Document]) -> bool:

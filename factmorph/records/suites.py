@@ -127,8 +127,6 @@ class Verification(NamedTuple):
     unproved: int
     """Cases that carry no claim and no proof, such as a user's own."""
     flaws: list[Flaw]
-    unsought: int = 0
-    """Drafted cases whose quotations were not checked, as no documents were given."""
 
     @property
     def passed(self) -> bool:

@@ -133,10 +133,6 @@ def verified(result: Verification) -> str:
         lines.append(f"All {result.checked:,} proofs stand.")
     else:
         lines.append(f"FAILED: {len(result.flaws):,} of {result.checked:,} cases do not stand.")
-    if result.unsought:
-        lines.append(
-            f"Cases whose quotations were not looked for: {result.unsought:,}. Pass --documents."
-        )
     if result.unproved:
         lines.append(f"Cases with no proof to check: {result.unproved:,}")
     return "\n".join(lines)
