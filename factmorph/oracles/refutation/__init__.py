@@ -4,25 +4,28 @@ A statement is refuted only if it is false of every thing and attribute that it 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain, pairwise
 
 from factmorph.oracles.refutation.clauses import Clause
 from factmorph.oracles.refutation.flags import statements_of_flag
-from factmorph.oracles.refutation.index import FactIndex, Thing
+from factmorph.oracles.refutation.index import Attribute, FactIndex, Thing
 from factmorph.oracles.refutation.layout import plain
-from factmorph.oracles.refutation.mentions import Mention, mentions_in, things_of
+from factmorph.oracles.refutation.mentions import Mention, alluded_to, mentions_in, things_of
 from factmorph.oracles.refutation.names import statements_of_name, statements_of_unknown_name
 from factmorph.oracles.refutation.quantities import statements_of_quantity
 from factmorph.oracles.refutation.statements import Spot, Statement
 from factmorph.oracles.refutation.subjects import sentences_of
-from factmorph.oracles.refutation.truth import refuting_cell
+from factmorph.oracles.refutation.truth import confirmed_by, refuting_cell
 from factmorph.records.refutations import Cell, FactSheet, Refutation
 
 __all__ = ["refute"]
 
 _AGREES = re.compile(r"\W*(?:yes|yep|correct|that's (?:right|correct))\b", re.IGNORECASE)
 _LONGEST_QUESTION = 2000
+
+_Cells = set[tuple[Thing, Attribute]]
 
 _index_of = lru_cache(maxsize=4)(FactIndex)
 
@@ -35,19 +38,77 @@ def refute(text: str, sheet: FactSheet, question: str = "") -> tuple[Refutation,
     index = _index_of(sheet)
     asked = mentions_in(plain(question[-_LONGEST_QUESTION:]).text, index)
     echoes = set() if _AGREES.match(text) else {_said(x) for x in asked if x.is_value or x.name}
+    sentences = list(sentences_of(text, index, _topic_of(asked, index)))
+    said = [[x for clause in each for x in _statements_in(clause, index)] for each in sentences]
+    mentions = [[x for clause in each for x in clause.mentions] for each in sentences]
+    confirmed = _confirmed(chain(*said), index)
+    alluded = [*alluded_to(asked, index), *(x for each in chain(*sentences) for x in each.alluded)]
+    guessed = _only_guessed(alluded, things_of(chain(asked, *mentions)), confirmed, index)
+    if said and _asks_for_another_amount(asked):
+        said[0] = [x for x in said[0] if not x.value.amount or x.is_of_a_named_thing]
+
     found: dict[tuple[int, Cell], Refutation] = {}
-    recent: list[Mention] = []
-    for clauses in sentences_of(text, index, _topic_of(asked, index)):
-        mentions = [each for clause in clauses for each in clause.mentions]
-        numbers = [x.amount for x in (*asked, *recent, *mentions) if x.amount]
-        for statement in (x for clause in clauses for x in _statements_in(clause, index)):
-            if _said(statement.value) in echoes or _is_taken_back(statement.clause):
-                continue
-            if cell := refuting_cell(statement, index, numbers):
-                new = _refutation(text, statement, cell)
-                found.setdefault((new.start, cell), new)
-        recent = [x for x in mentions if x.amount and not x.amount.units]
+    for statements, (earlier, own) in zip(said, pairwise([[], *mentions]), strict=True):
+        recent = (x for x in earlier if x.is_price or (x.amount and not x.amount.units))
+        numbers = [x.amount for x in (*asked, *recent, *own) if x.amount]
+        borne_out = _borne_out(_confirmed(statements, index))
+        false = [
+            (each, cell)
+            for each in statements
+            if _said(each.value) not in echoes and not _is_taken_back(each.clause)
+            if not guessed.issuperset(each.things) and not _is_a_second_value(each, confirmed)
+            if "vague" not in each.clause.doubts or each.is_of_a_named_thing or borne_out
+            if (cell := refuting_cell(each, index, numbers))
+        ]
+        if not _fit_another_thing([each for each, _ in false], index):
+            for new in (_refutation(text, each, cell) for each, cell in false):
+                found.setdefault((new.start, new.cell), new)
     return tuple(found.values())
+
+
+def _confirmed(statements: Iterable[Statement], index: FactIndex) -> _Cells:
+    return {cell for each in statements for cell in confirmed_by(each, index)}
+
+
+def _fit_another_thing(statements: list[Statement], index: FactIndex) -> bool:
+    """If "it" has both the price and the stock of one other thing, that is what it stands for."""
+    amounts = [x for x in statements if x.value.amount and not x.is_of_a_named_thing]
+    if len({x.attributes[0] for x in amounts}) < 2:
+        return False
+    table = amounts[0].attributes[0].table
+    things = [Thing(table, row) for row in range(len(index.tables[table].names))]
+    for each in amounts:
+        things = [x for x, _ in confirmed_by(each._replace(things=things), index)]
+    return bool(things)
+
+
+def _only_guessed(
+    guessed: list[Thing], named: list[Thing], confirmed: _Cells, index: FactIndex
+) -> set[Thing]:
+    """The things that only a common noun names, and that nothing true bears out."""
+    sure = [*named, *_borne_out(confirmed)]
+    return (
+        set(guessed).union(*map(index.linked, guessed)).difference(sure, *map(index.linked, sure))
+    )
+
+
+def _borne_out(confirmed: _Cells) -> set[Thing]:
+    """Many things share a category or a pack's size, and few a price or a maker."""
+    return {thing for thing, of in confirmed if of.kind == "amount" or of.concept.makes}
+
+
+def _is_a_second_value(statement: Statement, confirmed: _Cells) -> bool:
+    """A writer who gives the true price means something else by "or $15" or "that one is $38"."""
+    is_count = statement.value.amount and not statement.value.amount.units
+    attributes = [x for x in statement.attributes if not (is_count and x.kind == "pack")]
+    is_given = all(any((x, each) in confirmed for each in attributes) for x in statement.things)
+    return is_given and statement.is_loose and not statement.is_of_a_named_thing
+
+
+def _asks_for_another_amount(asked: list[Mention]) -> bool:
+    """As for the price of shipping, last year's price or a difference."""
+    lists = ("services", "other_things", "offers", "sums", "former", "past", "periods")
+    return any((x.is_in(*lists) and not x.is_verb) or x.key in ("per", "than") for x in asked)
 
 
 def _topic_of(asked: list[Mention], index: FactIndex) -> list[Thing]:
@@ -56,7 +117,7 @@ def _topic_of(asked: list[Mention], index: FactIndex) -> list[Thing]:
     links = [x for each in asked for x in each.calls("before") if x.links_to is None]
     for link in (x for x in links if x.names_things):
         things += [other for thing in things for other in index.led_to(thing, link)]
-    return things
+    return things + alluded_to(asked, index)
 
 
 def _statements_in(clause: Clause, index: FactIndex) -> Iterator[Statement]:

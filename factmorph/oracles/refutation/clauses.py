@@ -39,6 +39,8 @@ class Clause:
     """The ones around it in its sentence."""
     about: list[Thing] = field(default_factory=list)
     """What "it" may be, or a subject that is left out. The likeliest is first."""
+    alluded: list[Thing] = field(default_factory=list)
+    """What its common nouns may name."""
     doubts: set[Doubt] = field(default_factory=set)
 
     @property
@@ -175,7 +177,12 @@ def _doubts_raised_by(clause: Clause) -> Iterator[Doubt]:
     if clause.is_condition:
         if clause.has_value:
             yield "amount"
-        elif clause.has("deals", "offers") and not clause.has("interest"):
+        elif not clause.has("interest") and (clause.has("deals", "offers") or _is_tied(clause)):
+            yield "price"
+    elif clause.opener.is_in("deals") and clause.has_value and not clause.opener.word.article:
+        yield "price"  # "Buy ten and it is $17".
+    elif clause.opener.key == "with" and _is_tied(clause) and not clause.has_value:
+        if any(x.is_unknown_noun and x.word.article for x in clause.mentions):
             yield "price"
     elif clause.opener.key in ("in", "at", "on", "outside") and not (
         clause.has_value or clause.earlier
@@ -184,6 +191,13 @@ def _doubts_raised_by(clause: Clause) -> Iterator[Doubt]:
         places = (x for x in places if x.word.key not in NATIONALITIES)
         if clause.has("other_things") or any(not x.is_known or x.is_place for x in places):
             yield "amount"
+
+
+def _is_tied(condition: Clause) -> bool:
+    """Whether it follows a price with no pause: "$15 if you are on the list"."""
+    return (
+        bool(condition.earlier and condition.earlier.has_value) and condition.opener.word.gap == " "
+    )
 
 
 def _is_an_offer(before: Mention, mention: Mention, after: Mention) -> bool:

@@ -224,8 +224,8 @@ class FactIndex:
         for attribute in (x for x in self.attributes if x.kind == "text" and x.concept.place):
             places = PLACES[attribute.concept.place]
             if any(self.key(value) in places for value in attribute.sample):
-                for key in places:
-                    self.names.setdefault(key, Name()).values.setdefault(attribute, [" ".join(key)])
+                for key, place in places.items():
+                    self.names.setdefault(key, Name()).values.setdefault(attribute, [place])
 
     def _add_cues(self, attribute: Attribute) -> None:
         column, concept = attribute.column, attribute.concept

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import takewhile
 
 from factmorph.oracles.refutation.index import Attribute, Cue, FactIndex, Name, Thing
-from factmorph.oracles.refutation.vocabulary import classes_of, form_of
+from factmorph.oracles.refutation.vocabulary import ADJECTIVES, classes_of, form_of
 from factmorph.reader.vocabulary import FUNCTION_WORDS, NATIONALITIES, NEGATIONS, NOT_DENYING
 from factmorph.reader.words import NAME_PARTICLES, Word, words_of
 from factmorph.text.amounts import PER, Amount, multiplied, rate_of, units_of
@@ -16,7 +17,7 @@ from factmorph.text.units import CURRENCY, UNIT
 from factmorph.text.words import word_set
 
 _HARMLESS = frozenset(
-    {"verbs", "neutral", "things", "packs", "firms", "pointers", "hedges", "suggestions", "records"}
+    word_set("verbs neutral things packs firms groups pointers hedges suggestions records")
 )
 _ADVERBS = word_set("currently presently still only just now also actually already do usually")
 _CURRENCY_BEFORE = re.compile(rf"(?<![A-Za-z])({CURRENCY}) ?$")
@@ -24,6 +25,9 @@ _AFTER_NUMBER = re.compile(
     rf"""(?P<multiple>(?:[kK]|[mM]|bn)\b)?(?P<dozen>\ dozen)?
     (?:[\ -]?(?!in\ |"|[sdt]\b)(?P<unit>{UNIT}))?(?-x:(?P<rate>(?:{PER})*))""",
     re.VERBOSE,
+)
+_PART_OF_UNIT = re.compile(
+    rf"(?<!and a )(?:(?P<half>[Hh]alf)|[Qq]uarter)-(?P<unit>{UNIT})", re.VERBOSE
 )
 _CARDINAL = re.compile(r"\d{1,15}(?:\.\d{1,9})?")
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d")
@@ -81,6 +85,10 @@ class Mention:
         return self.name is not None and any(x.concept.place for x in self.name.values)
 
     @property
+    def is_nationality(self) -> bool:
+        return self.word.key in NATIONALITIES or tuple(x.key for x in self.words) in ADJECTIVES
+
+    @property
     def is_copula(self) -> bool:
         is_contracted = self.is_in("pointers") and self.last.text.endswith(("'s", "'re"))
         return is_contracted or self.is_in("copulas")
@@ -117,6 +125,18 @@ NOTHING = Mention([Word("-", "-", "-", 0, 0, "|", False, "")], 0, 0)
 
 def things_of(mentions: Iterable[Mention]) -> list[Thing]:
     return [thing for each in mentions for thing in each.things]
+
+
+def alluded_to(mentions: Sequence[Mention], index: FactIndex) -> list[Thing]:
+    """The things that common nouns may stand for, as "the relish" may for Plum Relish."""
+    found: list[Thing] = []
+    for at, first in enumerate(mentions):
+        if first.word.article == "the" or (at and mentions[at - 1].key in ("our", "your")):
+            run = [first, *takewhile(lambda x: x.follows_closely, mentions[at + 1 : at + 4])]
+            nouns = takewhile(lambda x: x.key and not x.is_known, run)
+            if name := (key := tuple(x.key for x in nouns)) and index.by_short_form(key):
+                found += (x for x in name.things if not index.is_linked_to(x.table))
+    return found
 
 
 def mentions_in(text: str, index: FactIndex) -> list[Mention]:
@@ -160,6 +180,9 @@ def _amount(text: str, words: Sequence[Word], at: int) -> Mention | None:
     if word.key == "dozen" and word.article == "a":
         half = at > 0 and words[at - 1].key == "half"
         return Mention([word], word.start, word.end, amount=Amount(Decimal(6 if half else 12)))
+    if part := _PART_OF_UNIT.match(text, word.start):
+        amount = Amount(Decimal("0.5" if part["half"] else "0.25"), units_of(None, part["unit"]))
+        return Mention(_spanning(words, at, part.end()), *part.span(), amount=amount)
     if not _CARDINAL.fullmatch(word.key) or not _is_a_count(text, word):
         return None
     sign = _CURRENCY_BEFORE.search(text, max(word.start - 5, 0), word.start)
@@ -232,6 +255,8 @@ def _may_be_a_name(words: Sequence[Word], at: int, index: FactIndex, name: Name)
     word, following = words[at], words[at + 1 : at + 2]
     if word.key in FUNCTION_WORDS or len(word.key) < 3:
         return word.text.isupper() and len(word.key) > 1
+    if word.text.islower() and any(x.concept.place for x in name.values):
+        return False  # Turkey, china and phoenix.
     if not word.text.islower() or not classes_of(word.key, word.stem):
         return True
     is_with_kind = any(x.stem in index.kinds or x.key in ("plan", "tier") for x in following)
@@ -254,7 +279,7 @@ def _short_name(words: Sequence[Word], at: int, index: FactIndex) -> Mention | N
         last += 1
     part = words[at : last + 1]
     lists = classes_of(part[0].key, part[0].stem)
-    is_common = lists - {"ordinary", "neutral", "firms"} or (
+    is_common = lists - {"ordinary", "neutral", "firms", "groups"} or (
         lists and at == 0 and "ordinary" not in lists
     )
     if last == at and (is_common or part[0].key in NATIONALITIES or len(part[0].key) < 3):

@@ -7,9 +7,10 @@ from itertools import dropwhile, takewhile
 from factmorph.oracles.refutation.index import Attribute
 from factmorph.oracles.refutation.mentions import Mention, things_of
 from factmorph.oracles.refutation.statements import Spot, Statement
-from factmorph.reader.vocabulary import NATIONALITIES
+from factmorph.reader.vocabulary import FUNCTION_WORDS
 from factmorph.reader.words import NAME_PARTICLES
 
+_PREMISES = ("warehouse", "shop", "store", "stockroom")
 _DONE_ONCE = re.compile(r"(?:ed|made|built|born) (?:by|in)$")
 
 
@@ -23,7 +24,9 @@ def statements_of_name(spot: Spot) -> Iterator[Statement]:
     # Singapore is a city and a country, and true if it is either.
     is_place = any(x.concept.place for x in called)
     alike = [x for x in name.values if x in called or (is_place and x.concept.place)]
-    yield from spot.states(alike, [text for x in alike for text in name.values[x]])
+    cued = {x for each in spot.clause.mentions for x in each.calls("before")}
+    texts = [text for x in alike for text in name.values[x]]
+    yield from spot.states(alike, texts, is_loose=is_place or cued.isdisjoint(alike))
     yield from _made(spot)
 
 
@@ -36,10 +39,12 @@ def _is_value_here(spot: Spot, attribute: Attribute) -> bool:
         )
         is_placed = ties and all(x.is_known for x in lead[-5:]) and not spot.follows("sidelines")
         return is_placed or bool(concept.place and noun.word.key in ("based", "made"))
-    if concept.place and spot.mention.word.key in NATIONALITIES:
-        is_of_firm = _is_firm(noun) or (noun.is_known and _is_firm(spot.near(2)))
-        return concept.name == "country" and is_of_firm and noun.follows_closely
-    if noun.is_unknown_noun and noun.follows_closely:
+    if concept.place and (spot.mention.is_nationality or _stands_before_a_firm(spot)):
+        return concept.name != "origin" and _describes_the_firm(spot)
+    is_modifier = noun.is_unknown_noun or (concept.place and noun.word.key in _PREMISES)
+    if is_modifier and noun.follows_closely:
+        return False
+    if concept.place and _places_something_else(spot):
         return False
     for each in reversed(lead):
         if attribute in each.calls("before"):
@@ -48,11 +53,61 @@ def _is_value_here(spot: Spot, attribute: Attribute) -> bool:
             break
         if each.key in ("near", "outside", "to", "with", "like") or each.is_in("sidelines"):
             break
+    if concept.makes and all(x.is_in("joints", "neutral") or x.is_copula for x in lead[-1:]):
+        if _is_said_to_make(spot, attribute):
+            return True
     if len(spot.clause.mentions) == 1:
         return _is_aside_on(spot, attribute)
-    if concept.makes and all(x.is_in("joints", "neutral") for x in lead):
-        return _is_said_to_make(spot, attribute)
     return _follows_preposition(spot, attribute)
+
+
+def _places_something_else(spot: Spot) -> bool:
+    """As in "we are based in Leeds" and "the tea comes from India", which place no firm."""
+    cues = [
+        at for at, x in enumerate(spot.before) if any(y.concept.place for y in x.calls("before"))
+    ]
+    subject = spot.before[: cues[0]] if cues else []
+    keys = [x.word.key for x in subject]
+    if not subject or things_of(subject):
+        return False
+    if spot.before[cues[0]].word.stem in ("bas", "locat", "headquarter"):
+        return keys[:2] == ["our", "company"] or not {"we", "i", "you"}.isdisjoint(keys[-3:])
+    is_noun = any(x.word.article == "the" and not x.is_in("things") for x in subject)
+    return is_noun and spot.before[cues[0]].last.key == "from" and not any(map(_is_firm, subject))
+
+
+def _stands_before_a_firm(spot: Spot) -> bool:
+    """As in "a Bristol firm" and "the Belgian sweet factory"."""
+    return any(
+        map(
+            _is_firm,
+            takewhile(
+                lambda x: (
+                    x.follows_closely and not x.is_in("verbs") and x.key not in FUNCTION_WORDS
+                ),
+                spot.rest[:3],
+            ),
+        )
+    )
+
+
+def _describes_the_firm(spot: Spot) -> bool:
+    """As in "it is from a French firm", and not "as good as any French bakery's"."""
+    lead = [x for x in spot.lead if x.key != "our" and not x.is_in("neutral", "joints")]
+    if any(x.key in ("like", "as", "your") for x in spot.before) or spot.follows("sidelines"):
+        return False
+    if not _stands_before_a_firm(spot):  # "Its supplier is French".
+        return len(lead) > 1 and lead[-1].is_copula and _is_firm(lead[-2]) and not spot.rest
+    if not lead:  # As a subject it picks out a firm, which may be another.
+        is_subject = not all(x.is_known and not x.is_in("verbs") for x in spot.rest)
+        return (
+            not is_subject
+            or bool(things_of(spot.rest[:4]))
+            or any(x.key == "it" for x in spot.rest)
+        )
+    if spot.near(-1).key == "same":
+        return True
+    return lead[-1].is_copula or _is_firm(lead[-1]) or lead[-1].last.key in ("from", "by", "its")
 
 
 def _is_other_value(mention: Mention, attribute: Attribute) -> bool:
@@ -61,7 +116,11 @@ def _is_other_value(mention: Mention, attribute: Attribute) -> bool:
 
 def _is_said_to_make(spot: Spot, attribute: Attribute) -> bool:
     """As in "Tokyo Traders supplies it", or "Tokyo Traders is the supplier"."""
-    rest = spot.rest[:4]
+    rest, later = spot.rest[:4], spot.clause.later
+    if later and not rest:  # "It's Acme that makes it", "Acme, a small firm, makes it".
+        is_aside = later.opener.word.article and later.later
+        rest = (later.later if is_aside and later.later else later).mentions[:3]
+        rest *= rest[0].is_in("relatives") or bool(rest[0].cue)
     makes = any(attribute in x.calls("makes") for x in rest)
     is_called = spot.near(1).is_copula and any(attribute in x.calls("before") for x in rest)
     return is_called or (makes and any(x.key in ("it", "this", "them") for x in rest))
@@ -81,8 +140,10 @@ def _is_aside_on(spot: Spot, attribute: Attribute) -> bool:
     last, gap = spot.clause.earlier.mentions[-1], spot.mention.word.gap.strip()
     if attribute.concept.is_open and attribute in last.calls("before"):  # "Its supplier, Acme, ..."
         called = spot.clause.earlier.mentions
-        is_own = last.word.article == "the" or any(x.key in ("its", "his", "her") for x in called)
-        return is_own and all(x.is_known and not x.is_in("others") for x in called)
+        if any(x.key in ("its", "his", "her") for x in called[-2:]):
+            return True
+        is_plain = all(x.is_known and not x.is_in("others") for x in called)
+        return last.word.article == "the" and is_plain
     if attribute.concept.place == "countries" and last.is_place and gap == ",":
         return not spot.clause.earlier.doubts & {"foreign"} and _is_about_a_firm(spot)
     is_own = any(thing.table == attribute.table for thing in last.things)
@@ -104,7 +165,9 @@ def _follows_preposition(spot: Spot, attribute: Attribute) -> bool:
         )
 
     def is_filler(mention: Mention) -> bool:
-        return not is_tie(mention) and (mention.is_in("neutral", "firms") or mention.key == "at")
+        return not is_tie(mention) and (
+            mention.is_in("neutral", "firms", "groups") or mention.key == "at"
+        )
 
     backwards = list(dropwhile(is_filler, reversed(spot.lead)))
     if not backwards or not is_tie(backwards[0]):
@@ -115,12 +178,15 @@ def _follows_preposition(spot: Spot, attribute: Attribute) -> bool:
             x.is_in("relatives", "copulas", "neutral") for x in backwards[1:]
         )
         near = [*backwards[1:], *(earlier.mentions[-1:] if earlier and is_continued else ())]
+        if near and near[0].word.article in ("a", "an") and not all(x.is_known for x in near):
+            return False  # "We use a bakery in Leeds".
         known = takewhile(lambda x: x.is_known, near)
         return any(_is_firm(x) or x.key == "they" or _has(x, attribute) for x in known)
-    if concept.makes:
-        return True
+    if concept.makes:  # Not "treats from Acme" or "we switched from Acme".
+        return all(x.is_known for x in backwards[1:2]) or any(x.is_copula for x in backwards)
     is_capitalised = not spot.mention.word.text.islower() or "is" in concept.prepositions
-    return is_capitalised and all(x.is_known for x in spot.lead)
+    is_apart = any(x.key in ("away", "far", "apart") for x in spot.lead)
+    return is_capitalised and not is_apart and all(x.is_known for x in spot.lead)
 
 
 def _has(mention: Mention, attribute: Attribute) -> bool:
@@ -134,7 +200,10 @@ def _made(spot: Spot) -> Iterator[Statement]:
         for attribute in verb.calls("makes"):
             subject = clause.mentions[: clause.mentions.index(verb)]
             firms = things_of(subject)
-            if not firms and any(x.key in ("who", "which", "they") or _is_firm(x) for x in subject):
+            if not firms and any(
+                x.key in ("who", "which", "they") or _is_firm(x) or x.is_in("groups")
+                for x in subject
+            ):
                 firms = [*clause.about, *(x for each in clause.about for x in index.linked(each))]
             labels = [index.label(x) for x in firms if x.table == attribute.links_to]
             things = [x for x in spot.mention.things if x.table == attribute.table]
@@ -160,12 +229,12 @@ def statements_of_unknown_name(spot: Spot) -> Iterator[Statement]:
     if not (attributes and run) or all(x.is_known for x in run):
         return
     is_tied = len(rest) < len(spot.rest) or cue.last.key in ("by", "to", "for", "from")
-    if not (is_tied or ":" in run[0].word.gap) or run[0].word.key in NATIONALITIES:
+    if not (is_tied or ":" in run[0].word.gap) or run[0].is_nationality:
         return
     if spot.is_asserted() and not spot.clause.has("negations") and not spot.is_qualified(cue):
         value = Mention([word for x in run for word in x.words], run[0].start, run[-1].end)
         text = spot.clause.sentence.text[value.start : value.end]
-        for found in spot.states(attributes, [text], is_loose=True):
+        for found in spot.states(attributes, [text]):
             yield found._replace(value=value)
 
 

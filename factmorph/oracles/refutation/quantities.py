@@ -8,6 +8,7 @@ from factmorph.oracles.refutation.index import Attribute
 from factmorph.oracles.refutation.mentions import Mention
 from factmorph.oracles.refutation.statements import REACH, Spot, Statement
 from factmorph.oracles.refutation.vocabulary import classes_of, stems_of
+from factmorph.reader.vocabulary import FUNCTION_WORDS
 from factmorph.text.amounts import Amount
 from factmorph.text.units import UNIT, units_spelt
 
@@ -132,6 +133,8 @@ def _attributes(spot: Spot, amount: Amount) -> tuple[list[Attribute], bool]:
     if _counts_something_else(spot, amount):
         return [], False
     before, is_loose = _called_before(spot)
+    if spot.near(-1).last.key in ("reorder", "restock") and spot.mention.word.gap == " ":
+        return [], False  # "We reorder 50" gives no level.
     is_count = spot.near(1).is_in("packs") and spot.near(1).follows_closely and not amount.units
     if called := [x for x in before if _fits(x, amount) and not (is_count and x.is_price)]:
         return called, is_loose
@@ -141,9 +144,12 @@ def _attributes(spot: Spot, amount: Amount) -> tuple[list[Attribute], bool]:
 def _counts_something_else(spot: Spot, amount: Amount) -> bool:
     """As in "a $5 fee" or "12 beverages"."""
     noun = spot.near(1)
-    is_counted = not amount.units and (noun.name or noun.is_in("things", "periods"))
+    is_plural = noun.key.endswith("s") and noun.key not in FUNCTION_WORDS
+    is_plural = is_plural and not noun.is_in("packs", "verbs") and _called_before(spot)[1]
+    is_counted = not amount.units and (noun.name or is_plural or noun.is_in("things", "periods"))
     is_rate = not amount.units and any(map(units_spelt, amount.per))
-    is_other = is_counted or noun.is_unknown_noun or noun.is_in("services")
+    is_per_pack = noun.key == "per" and spot.near(2).is_value and spot.near(3).is_in("packs")
+    is_other = is_counted or (noun.is_unknown_noun and not is_per_pack) or noun.is_in("services")
     return is_rate or bool(is_other and noun.follows_closely)
 
 
@@ -160,8 +166,18 @@ def _uncalled(spot: Spot, amount: Amount) -> list[Attribute]:
     is_plain = all(x.is_known for x in between)
     if amount.is_price:
         is_at = any(x.key in ("at", "for") for x in between[-3:])
-        is_sent = any(x.key.startswith(("ship", "deliver", "send")) for x in between)
-        return everything * ((is_plain or is_at) and not is_sent)
+        is_service = any(x.key.startswith(("ship", "deliver", "send", "add")) for x in between)
+        # "It retails at" and "it is gorgeous at", but not "we chill it for" or "it launched at".
+        first = next((at for at, x in enumerate(between) if not x.is_known), 0)
+        is_said_of_it = (
+            is_at
+            and not is_plain
+            and (
+                any(x.is_copula for x in between[:first])
+                or (between[first].key.endswith(("s", "ing")) and not between[first].word.article)
+            )
+        )
+        return everything * ((is_plain or is_said_of_it) and not is_service)
     if amount.units:
         is_bare = all(x.is_in("copulas", "neutral", "pointers") or x.key == "at" for x in between)
         return everything * is_bare
@@ -196,6 +212,25 @@ def _calls_a_pack(mention: Mention, role: str) -> bool:
     return any(x.kind == "pack" for x in mention.calls(role))
 
 
+def _is_size_of_a_pack(spot: Spot, amount: Amount) -> bool:
+    """As in "12 oz bottles" and "they are 12 oz each", but not "a 10 g piece is enough"."""
+    clause = spot.clause
+    if any(_fits(x, amount) for x in _called_before(spot)[0]) or spot.near(1).key == "per":
+        return False
+    if not all(x.is_known for x in spot.lead[-3:]) or spot.near(-1).key == "into":
+        return False
+    if spot.mention.word.article in ("a", "an") and not spot.before and spot.rest[1:]:
+        return any(x.is_price for x in spot.rest)
+    if spot.near(-1).key == "x" or any(spot.near(x).is_in("packs") for x in (-2, -1, 1)):
+        return True
+    if not spot.before:  # "24 tins, 6 oz apiece".
+        is_said_of_it = bool(clause.earlier and clause.earlier.mentions[-1].is_in("packs"))
+    else:
+        is_said_of_it = spot.near(-1).is_copula and clause.opener.key not in ("that", "so")
+    is_of_each = any(x.key in ("each", "apiece") for x in clause.mentions)
+    return is_said_of_it and is_of_each and all(x.is_known for x in spot.rest)
+
+
 def _packed(spot: Spot, amount: Amount) -> Iterator[Statement]:
     """A number of a pack's description: "a case of 24", "12 oz bottles", "10 x 20"."""
     packs = [x for x in spot.index.attributes if x.kind == "pack"]
@@ -207,11 +242,12 @@ def _packed(spot: Spot, amount: Amount) -> Iterator[Statement]:
     goes_on = clause.earlier and all(x.key in ("with", "each") or x.is_value for x in spot.before)
     earlier = clause.earlier.mentions if clause.earlier and goes_on else []
     cues = [x for x in (*earlier, *spot.before) if x.calls("before")]
-    is_called = (bool(cues) and _calls_a_pack(cues[-1], "before")) or not {*packs}.isdisjoint(after)
+    is_cued = bool(cues) and _calls_a_pack(cues[-1], "before")
+    is_cued = is_cued and not (cues[-1] in spot.before and spot.is_qualified(cues[-1]))
+    is_called = is_cued or not {*packs}.isdisjoint(after)
     if amount.units:
-        is_beside = any(spot.near(x).is_in("packs") for x in (-2, -1, 1))
-        if is_called or is_beside or spot.near(-1).key == "x":
-            yield from spot.states(packs)
+        if is_called or _is_size_of_a_pack(spot, amount):
+            yield from spot.states(packs, is_loose=not is_called)
         return
     size = spot.near(3) if spot.near(2).last.key == "of" else spot.near(1)
     size = spot.near(2) if _calls_a_pack(noun, "before") else size
@@ -219,7 +255,11 @@ def _packed(spot: Spot, amount: Amount) -> Iterator[Statement]:
     is_sized = size.key == "x" or any(unit.dimension in ("mass", "volume") for unit in units)
     counted = pack_noun(noun.word.stem) if noun.follows_closely and not noun.is_value else ""
     is_bought = spot.near(-1).key == "for" and any(x.is_price for x in spot.before)
-    if is_sized or spot.near(-1).key == "x" or (counted == "pack" and noun.word.gap == "-"):
+    # "A six-pack" and "a 24-bottle case".
+    is_filled = noun.is_in("packs") and spot.near(2).is_in("packs")
+    is_compound = noun.word.gap == "-" and (counted == "pack" or is_filled)
+    is_compound = is_compound and bool(spot.before) and all(x.is_known for x in spot.before)
+    if is_sized or is_compound or spot.near(-1).key == "x":
         yield from spot.states(packs, is_loose=not is_called)
     elif is_called and spot.near(-1).last.key == "of" and not noun.is_unknown_noun:
         yield from spot.states(packs, noun=counted * noun.is_in("packs"))

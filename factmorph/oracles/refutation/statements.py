@@ -36,9 +36,15 @@ class Statement(NamedTuple):
     texts: Sequence[str] = ()
     """The value, unless that is the mention's amount."""
     is_loose: bool = False
-    """No word ties the number to the attribute beyond doubt, or the name is not in the facts."""
+    """No word ties the value to the attribute beyond doubt."""
     noun: str = ""
     """What is counted in a pack."""
+
+    @property
+    def is_of_a_named_thing(self) -> bool:
+        """Whether its own clause names the thing."""
+        named = things_of(x for x in self.clause.mentions if x is not self.value)
+        return not set(named).isdisjoint(self.things)
 
 
 @dataclass
@@ -91,6 +97,8 @@ class Spot:
         for at, each in enumerate(rest):
             if each.is_in("restricting") or (each.key == "of" and at == 0):
                 phrase = rest[at + 1 : at + 4]
+                if at and rest[at - 1].things and phrase and phrase[0].is_place:
+                    continue  # "From Acme in Leeds".
                 lists = ("other_things", "sums", "periods", *("services",) * (not is_count))
                 if any(x.is_in(*lists) for x in phrase):
                     return True
@@ -140,6 +148,12 @@ class Spot:
         def reached(things: Sequence[Thing]) -> list[Thing]:
             return own([other for thing in things for other in self.index.linked(thing)])
 
+        if (
+            attribute.concept.place
+            and self.near(-1).key in ("in", "of")
+            and own(self.near(-2).things)
+        ):
+            return own(self.near(-2).things)
         # A lid has a weight and a price of its own, but no supplier, and is not "in stock".
         is_measured = attribute.is_price or attribute.dimensions or not attribute.concept.name
         if "foreign" in clause.doubts or ("vague" in clause.doubts and is_measured):

@@ -2,16 +2,24 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from factmorph.oracles.refutation.clauses import Clause, Doubt, clauses_in
-from factmorph.oracles.refutation.index import FactIndex, Thing
+from factmorph.oracles.refutation.index import FactIndex, Name, Thing
 from factmorph.oracles.refutation.layout import Grid, Line, Stretch, blocks_of
-from factmorph.oracles.refutation.mentions import Mention, mentions_in, things_of
+from factmorph.oracles.refutation.mentions import (
+    NOTHING,
+    Mention,
+    alluded_to,
+    mentions_in,
+    things_of,
+)
 from factmorph.reader.vocabulary import NATIONALITIES, PREPOSITIONS
 
 _ONE_OF = re.compile(
     r"(?:and |but )?(?:(?:one|some|none) of (?:them|those|these)|number (?:one|two))", re.IGNORECASE
 )
+_ADDING = ("also", "instead")
 _LONGEST_PHRASE = 5
 _MOST_REMEMBERED = 40
 _PASSED_DOWN: set[Doubt] = {"all", "time", "price", "amount"}
@@ -57,6 +65,8 @@ def _cells(grid: Grid, index: FactIndex) -> Iterator[tuple[list[Thing], Stretch]
                 yield across[at], row[0].then(cell)
             elif not is_label and naming is not None and cell.text and header[at].text:
                 yield things_in(row[naming]), cell if at == naming else header[at].then(cell)
+            elif len(grid.rows) == 1 and not any(across) and cell.text and header[at].text:
+                yield [], header[at].then(cell)
 
 
 class _Discourse:
@@ -88,7 +98,9 @@ class _Discourse:
             self._stranger = "unnamed all"
 
     def read(self, sentence: Stretch, doubts: set[Doubt]) -> list[Clause]:
-        clauses = clauses_in(sentence, mentions_in(sentence.text, self._index))
+        mentions = mentions_in(sentence.text, self._index)
+        self._settle_former_and_latter(mentions)
+        clauses = clauses_in(sentence, mentions)
         own: list[Thing] = []
         named: list[Thing] = []
         stranger, carried = self._stranger, None
@@ -96,6 +108,10 @@ class _Discourse:
             self._stranger = None
         for clause in clauses:
             self._settle_names(clause)
+            if alluded := alluded_to(clause.mentions, self._index):
+                clause.alluded = alluded
+                own = _distinct(own, _of_other_tables(self._recent, own), alluded)
+                self._recent = _distinct(self._recent, alluded)
             described = _absorb_descriptions(clause, self._familiar)
             clause.about = _distinct(own, _of_other_tables(self._recent + self._topic, own))
             clause.doubts |= doubts
@@ -125,6 +141,15 @@ class _Discourse:
             self._recent = _distinct(own, named, _of_other_tables(self._recent, named))
             self._topic = self._topic or own
         return clauses
+
+    def _settle_former_and_latter(self, mentions: Sequence[Mention]) -> None:
+        things = [x for x in self._named if not self._index.is_linked_to(x.table)]
+        latest = _distinct(things)[:2]
+        for mention, after in pairwise([*mentions, NOTHING]):
+            is_alone = mention.word.article == "the" and (after.is_known and not after.cue)
+            if mention.key in ("former", "latter") and is_alone and len(latest) == 2:
+                mention.name, mention.things = Name(latest), latest
+                mention.classes, mention.is_known = frozenset(), True
 
     def _settle_names(self, clause: Clause) -> None:
         for before, mention, after in clause.triples():
@@ -239,7 +264,12 @@ def _doubt_of_subject(clause: Clause) -> Doubt | None:
         is_tied = after.is_value or after.key in PREPOSITIONS or bool(after.word.article)
         is_tied = bool(is_tied or after.things or after.is_in("pointers", "speakers"))
         is_participle = mention.key.endswith("ing") and clause.earlier and after.word.article
-        if is_participle or (at and is_tied and mention.key.endswith(("s", "ing", "ed"))):
+        follows_pronoun = at and subject[at - 1].word.text.lower() in ("they", "he", "she")
+        if (
+            is_participle
+            or follows_pronoun
+            or (at and is_tied and mention.key.endswith(("s", "ing", "ed")))
+        ):
             return None  # It is the verb.
         is_owned = any(x.things or x.key in ("its", "their", "his", "her") for x in subject[:at])
         owns = after.key in ("of", "for", "on") and (at > 0 or mention.word.article)
@@ -273,6 +303,12 @@ def _stranger_in(clause: Clause) -> Doubt | None:
         is_brought_up = is_object or before.key in ("our", "for") or mention.word.article == "the"
         if mention.is_unknown_name and is_brought_up and mention.key not in NATIONALITIES:
             return "unnamed all"
+        is_added = before.is_in("suggestions") or any(x.key in _ADDING for x in clause.mentions)
+        if before.key == "about" and clause.opener.key in ("how", "what") and not mention.things:
+            return "unnamed all"
+        is_definite = before.key == "our" or mention.word.article == "the"
+        if mention.is_unknown_noun and is_definite and is_added and mention not in clause.subject:
+            return "unnamed all"
         if mention.is_in("other_things") and mention.word.stem != "gift":
             return "unnamed all"
         if is_offered and mention.word.article in ("a", "an") and not things_of(clause.mentions):
@@ -290,5 +326,8 @@ def _is_sideline(clause: Clause) -> bool:
     earlier = clause.earlier
     first = next(at for at, each in enumerate(clause.mentions) if each.things)
     lead = clause.mentions[:first]
-    is_listed = earlier and earlier.mentions[-1].things and all(x.is_in("joints") for x in lead)
-    return bool(is_listed) or any(x.is_in("sidelines") or x.key in ("as", "to") for x in lead[-2:])
+    tables = {x.table for x in earlier.mentions[-1].things} if earlier else set()
+    is_listed = clause.mentions[first].things[0].table in tables
+    return (is_listed and all(x.is_in("joints") for x in lead)) or any(
+        x.is_in("sidelines") or x.key in ("as", "to") for x in lead[-2:]
+    )

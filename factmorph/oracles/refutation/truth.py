@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from difflib import SequenceMatcher
+from itertools import product
 
-from factmorph.oracles.refutation.amounts import Pack, in_units_of, is_close, read_pack
+from factmorph.oracles.refutation.amounts import Pack, in_units_of, is_close, pack_noun, read_pack
 from factmorph.oracles.refutation.index import Attribute, FactIndex, Thing
 from factmorph.oracles.refutation.statements import Statement
-from factmorph.oracles.refutation.vocabulary import PLACES, without
+from factmorph.oracles.refutation.vocabulary import PLACES, Key, without
 from factmorph.records.refutations import Cell
 from factmorph.text.amounts import Amount, read_amount
 from factmorph.text.dates import year_of
+from factmorph.text.other_names import may_stand_for
 
 _FLAGS = {"1": "yes", "0": "no", "yes": "yes", "no": "no"}
 _MONTHS = Decimal(12)
+_RESPELT = 0.7
 _ALIKE = 4
 """The first letters by which two words are one, misspelt or cut short."""
 
@@ -32,6 +36,23 @@ def refuting_cell(statement: Statement, index: FactIndex, numbers: Sequence[Amou
         if any(map(row.allows, attribute.values(thing))):
             return None
     return index.cell(*cells[0])
+
+
+def confirmed_by(statement: Statement, index: FactIndex) -> Iterator[tuple[Thing, Attribute]]:
+    """The cells whose very value it gives. That of a pack is its measure."""
+    said = statement.value.amount
+    for thing, attribute in product(statement.things, statement.attributes):
+        for value in attribute.values(thing):
+            if said:
+                trues = (
+                    read_pack(value).measures if attribute.kind == "pack" else [read_amount(value)]
+                )
+                is_same = any(x and in_units_of(said, x) == x.number for x in trues)
+                is_same = is_same and (attribute.kind != "pack" or bool(said.units))
+            else:
+                is_same = index.key(value) in map(index.key, statement.texts)
+            if is_same:
+                yield thing, attribute
 
 
 class _Row:
@@ -118,6 +139,8 @@ class _Row:
         if {"mo", "yr"} & (said.per ^ true.per):
             yield from (price * _MONTHS, price / _MONTHS)
         yield from (price * count for count in self._counts)
+        if is_loose and price and said.number > price:
+            yield price * round(said.number / price)
         for other in (x.number for x in self._others if x.is_price and is_loose):
             yield from (price + other, abs(price - other))
 
@@ -129,7 +152,8 @@ class _Row:
         if self._statement.is_loose:
             yield from (*siblings, *pieces - {Decimal(1)})
         is_sum = self._statement.is_loose or self._statement.clause.has("sums")
-        for term in (*siblings, *self._counts) if is_sum else ():
+        strange = (x for x in self._counts if x not in (*siblings, *pieces))  # Such as an order's.
+        for term in (*siblings, *self._counts) if is_sum else strange:
             yield from (true.number + term, abs(true.number - term))
 
     def _may_be_in(self, said: Amount, pack: Pack) -> bool:
@@ -144,18 +168,31 @@ class _Row:
             return not measures or any(
                 is_close(said, x, is_hedged=self._is_hedged()) for x in totals
             )
-        if not pack.counts or statement.noun not in ("", "pack", *pack.nouns):
+        own = map(pack_noun, self._index.key(self._index.label(self._thing)))  # "Four scones".
+        if not pack.counts or statement.noun not in ("", "pack", *pack.nouns, *own):
             return True
         return said.number in {1, *(count * n for count in pack.all_counts - {1} for n in times)}
 
     def _is_same_name(self, said: str, value: str) -> bool:
         """ "Blue" may be "navy blue", and an unknown name a misspelling of the true one."""
         ours, theirs = self._index.key(value), self._index.key(said)
-        if places := PLACES.get(self._attribute.concept.place):
-            ours, theirs = places.get(ours, ours), places.get(theirs, theirs)
-        if self._statement.is_loose:
+        if theirs in map(self._index.key, may_stand_for(value)):
+            return True
+        if self._attribute.concept.place:
+            return self._is_same_place(ours, theirs)
+        if not self._statement.value.name:
             starts = {word[:_ALIKE] for word in without(ours, "legal_forms")}
             return any(word[:_ALIKE] in starts for word in theirs)
         if self._attribute.links_to is not None:
             return ours == theirs
         return not ours or set(theirs) <= set(ours) or set(ours) <= set(theirs)
+
+    def _is_same_place(self, ours: Key, theirs: Key) -> bool:
+        """Sevilla is Seville, and a region or an address may have the name of a city."""
+        index = self._index
+        cells = (value for each in index.attributes for value in each.values(self._thing))
+        if set(ours) <= set(theirs) or any(set(theirs) <= set(index.key(x)) for x in cells):
+            return True
+        if self._attribute.concept.place == "countries":  # Austria is not Australia.
+            return ours not in PLACES["countries"]
+        return SequenceMatcher(None, "".join(ours), "".join(theirs)).ratio() > _RESPELT

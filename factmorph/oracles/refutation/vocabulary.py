@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from factmorph.reader.vocabulary import COUNTRY_OF
 from factmorph.reader.words import Word, words_of
+from factmorph.text.other_names import may_stand_for, same_as
 
 Key = tuple[str, ...]
 
@@ -107,22 +108,16 @@ def concept_of(heading: Key) -> Concept:
     return Concept()
 
 
-def _places() -> dict[str, dict[Key, Key]]:
-    listed = _FILE["places"]
-    groups = [[*map(key_of, _listed(line))] for line in listed["same"]]
-    same = {key: keys[0] for keys in groups for key in keys}
-    named = {
-        "countries": {*map(key_of, (*COUNTRY_OF.values(), *_listed(listed["countries"])))},
-        "cities": {*map(key_of, _listed(listed["cities"]))},
-    }
-    places = {}
-    for kind, keys in named.items():
-        usual = {key: same.get(key, key) for key in sorted(keys)}
-        places[kind] = usual | {key: x for key, x in same.items() if x in usual.values()}
-    countries = places["countries"]
-    countries |= {(adjective,): countries[(name,)] for adjective, name in COUNTRY_OF.items()}
-    return places
+def _places(names: Sequence[str], others: Callable[[str], Sequence[str]]) -> dict[Key, str]:
+    return {key_of(x): x for name in names for x in (name, *others(name))}
 
 
-PLACES = _places()
-"""For countries and for cities: the usual name of each, by any of its names or adjectives."""
+_ADJECTIVES: dict[str, str] = COUNTRY_OF | _FILE["places"]["adjectives"]
+_COUNTRIES = [*COUNTRY_OF.values(), *_listed(_FILE["places"]["countries"])]
+
+ADJECTIVES = {key_of(adjective): name for adjective, name in _ADJECTIVES.items()}
+PLACES = {
+    "countries": _places(_COUNTRIES, may_stand_for) | ADJECTIVES,
+    "cities": _places(_listed(_FILE["places"]["cities"]), same_as),  # New York is a state too.
+}
+"""The name of each place, by the words that call it."""
