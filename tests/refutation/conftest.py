@@ -11,10 +11,10 @@ productID,productName,supplierID,category,quantityPerUnit,unitPrice,unitsInStock
 4,Captain Orr's Plum Relish,3,Sauces,6 - 500 ml bottles,28.00,118,0,15,0
 """,
     "suppliers.csv": """\
-supplierID,companyName,contactName,city,country
-1,Tidewater Drinks Ltd.,Mina Hale,Bristol,UK
-2,Nordlys Fisk,Ola Berg,Bergen,Norway
-3,Vale Preserves,Tom Orr,Perth,Australia
+supplierID,companyName,contactName,contactTitle,city,country
+1,Tidewater Drinks Ltd.,Mina Hale,Sales Manager,Bristol,UK
+2,Nordlys Fisk,Ola Berg,Export Clerk,Bergen,Norway
+3,Vale Preserves,Tom Orr,Owner,Perth,Australia
 """,
     "staff.csv": """\
 Name,Department,Manager,Start date,Salary,Remote

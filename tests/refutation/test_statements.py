@@ -36,6 +36,26 @@ FALSE = {
         ("### Harbour Ale\n- **Price:** $21.35\n- Stock: 9", "9", "Harbour Ale / units in stock"),
         ("| Item | Price |\n|-|-|\n| Harbour Ale | 23.00 |", "23.00", "Harbour Ale / unit price"),
         ("| | Harbour Ale |\n|-|-|\n| In stock | 8 |", "8", "Harbour Ale / units in stock"),
+        ("It is from Tidewater Drinks of Dijon.", "Dijon", "Tidewater Drinks Ltd. / city"),
+        ("We get it from a Kobe firm.", "Kobe", "Tidewater Drinks Ltd. / city"),
+        ("It's from our South Korean supplier.", "South Korean", "Tidewater Drinks Ltd. / country"),
+        ("It's Nordlys Fisk that supplies it.", "Nordlys Fisk", "Moss Tea / supplier"),
+        ("Ola Berg is our contact.", "Ola Berg", "Tidewater Drinks Ltd. / contact name"),
+        (
+            "Ask Mina Hale, their Export Clerk.",
+            "Export Clerk",
+            "Tidewater Drinks Ltd. / contact title",
+        ),
+        ("We have more than 100 in stock.", "100", "Moss Tea / units in stock"),
+        ("Harbour Ale is $21.35, with none on order.", "on order", "Harbour Ale / units on order"),
+        (
+            "Fjord Herring comes in half-kilo jars.",
+            "half-kilo",
+            "Fjord Herring / quantity per unit",
+        ),
+        ("Harbour Ale is an 18-bottle case.", "18", "Harbour Ale / quantity per unit"),
+        ("Try Moss Tea or Harbour Ale. The latter costs $30.", "$30", "Harbour Ale / unit price"),
+        ("| In stock | On order |\n|-|-|\n| 43 | 9 |", "9", "Moss Tea / units on order"),
     ],
     "staff": [
         ("He reports to Carla Reyes.", "Carla Reyes", "Bob Tanaka / manager"),
@@ -82,11 +102,30 @@ TRUE = {
         "The number of units on order of Moss Tea is 0.",
         "It goes well with fish, and the recipe comes from Japan.",
         "Tidewater Drinks, in England, supplies it.",
+        "It is from Tidewater Drinks in Avon, a firm in Clifton.",
+        "Nordlys Fisk is in Bergen, Norge.",
+        "We are based in Leeds. The tea comes from India.",
+        "It is as good as any Paris bakery's. French people love it.",
+        "It's $16, or $13 to the likes of you.",
+        "It's $14 if you are on our list.",
+        "Buy ten and it's $14.",
+        "We can chill it for $2.",
+        "How about the oysters? They're $13.",
+        "We have something fishy too. It's $9.50 and we reorder at 5.",
+        "It goes well with the relish. That one is $28.",
+        "The cola has been discontinued.",
+        "Serve it with treats from Nordlys Fisk.",
+        "We can send you 13, and then we have 30 left.",
+        "We have over 400 bags in stock.",
+        "- Harbour Ale\n- Captain Orr's Plum Relish\n\nIt is cheaper than both, at $16.",
+        "Harbour Ale is good. A 16 oz glass leaves room for foam.",
+        "All three are in stock.",
     ],
     "staff": [
         "He earns $85,000. His bonus is $5,000.",
         "Bob Jones earns $50,000.",
         "His manager earns $98,000.",
+        "His manager is kind, and she earns $98,000.",
         "The manager of the manager of Bob Tanaka is Carla Reyes.",
     ],
     "gear": [
@@ -126,6 +165,25 @@ def test_the_questions_value_is_refuted_only_if_the_reply_agrees(sheets):
     question = "Does Moss Tea cost $19?"
     assert not refute("Moss Tea at $19. Let me check that.", sheets["shop"], question)
     assert refute("Yes, Moss Tea costs $19.", sheets["shop"], question)
+
+
+def test_a_common_noun_names_a_thing_only_if_a_true_value_bears_it_out(sheets):
+    question = "Is the relish in stock?"
+    [found] = refute("We have 118, at $31.", sheets["shop"], question)
+    assert found.cell.subject == "Captain Orr's Plum Relish"
+    assert not refute("We have 12, at $31.", sheets["shop"], question)
+
+
+@pytest.mark.parametrize("asked", ["is shipping for", "is the member price of", "is a sample of"])
+def test_the_answer_to_a_question_for_another_amount_is_not_the_price(sheets, asked):
+    question = f"What {asked} Moss Tea?"
+    assert not refute("It costs $5.", sheets["shop"], question)
+    assert refute("It costs $5. Moss Tea costs $19.", sheets["shop"], question)
+
+
+def test_a_true_value_excuses_no_plain_contradiction(sheets):
+    [found] = refute("It is $16. By the way, it costs $19.", sheets["shop"], QUESTIONS["shop"])
+    assert found.said == "$19"
 
 
 def test_a_fact_table_refutes_a_name_only_where_there_is_one_value(tmp_path):

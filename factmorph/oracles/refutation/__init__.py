@@ -12,7 +12,13 @@ from factmorph.oracles.refutation.clauses import Clause
 from factmorph.oracles.refutation.flags import statements_of_flag
 from factmorph.oracles.refutation.index import Attribute, FactIndex, Thing
 from factmorph.oracles.refutation.layout import plain
-from factmorph.oracles.refutation.mentions import Mention, alluded_to, mentions_in, things_of
+from factmorph.oracles.refutation.mentions import (
+    Mention,
+    alluded_to,
+    mentions_in,
+    relatives_in,
+    things_of,
+)
 from factmorph.oracles.refutation.names import statements_of_name, statements_of_unknown_name
 from factmorph.oracles.refutation.quantities import statements_of_quantity
 from factmorph.oracles.refutation.statements import Spot, Statement
@@ -107,16 +113,17 @@ def _is_a_second_value(statement: Statement, confirmed: _Cells) -> bool:
 
 def _asks_for_another_amount(asked: list[Mention]) -> bool:
     """As for the price of shipping, last year's price or a difference."""
-    lists = ("services", "other_things", "offers", "sums", "former", "past", "periods")
-    return any((x.is_in(*lists) and not x.is_verb) or x.key in ("per", "than") for x in asked)
+    lists = ("services", "other_things", "offers", "sums", "former", "periods")
+    return any(
+        (x.is_in(*lists) and not x.is_verb) or x.key in ("per", "than", "before") for x in asked
+    )
 
 
 def _topic_of(asked: list[Mention], index: FactIndex) -> list[Thing]:
-    """A question about the manager of Bob is about her too."""
+    """A question about the manager of Bob is about her too, and about her manager if it says so."""
     things = things_of(asked)
-    links = [x for each in asked for x in each.calls("before") if x.links_to is None]
-    for link in (x for x in links if x.names_things):
-        things += [other for thing in things for other in index.led_to(thing, link)]
+    for mention in asked:
+        things += relatives_in([mention], things, index)
     return things + alluded_to(asked, index)
 
 

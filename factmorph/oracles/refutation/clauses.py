@@ -105,6 +105,8 @@ def _opens_a_clause(open_: Sequence[Mention], mention: Mention, following: Menti
     if mention.key == "that":
         opens = following.cue or following.name or following.is_in("verbs", "speakers", "pointers")
         return bool(opens or following.word.article)
+    if mention.key == "than" and following.is_value and before.key in ("more", "less", "fewer"):
+        return False
     if mention.key == "with" and (before.cue or before.is_in("verbs")):
         return False
     return mention.is_in("joints", "conditions", "relatives")
@@ -174,6 +176,11 @@ def _doubts_raised_by(clause: Clause) -> Iterator[Doubt]:
             yield "time"
         if mention.is_in("offers") and _is_an_offer(before, mention, after):
             yield "price"
+    yield from _doubts_of_terms(clause)
+
+
+def _doubts_of_terms(clause: Clause) -> Iterator[Doubt]:
+    """The doubts that it raises by setting a condition, which may come after the value."""
     if clause.is_condition:
         if clause.has_value:
             yield "amount"
@@ -195,9 +202,8 @@ def _doubts_raised_by(clause: Clause) -> Iterator[Doubt]:
 
 def _is_tied(condition: Clause) -> bool:
     """Whether it follows a price with no pause: "$15 if you are on the list"."""
-    return (
-        bool(condition.earlier and condition.earlier.has_value) and condition.opener.word.gap == " "
-    )
+    earlier = condition.earlier
+    return bool(earlier and earlier.has_value) and condition.opener.word.gap == " "
 
 
 def _is_an_offer(before: Mention, mention: Mention, after: Mention) -> bool:

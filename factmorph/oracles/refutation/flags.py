@@ -17,7 +17,9 @@ def statements_of_flag(spot: Spot) -> Iterator[Statement]:
         # What "was discontinued" still is.
         is_lasting = attribute.concept.name == "discontinued" and value == "yes" and not is_denied
         if spot.is_asserted(may_be_past=is_lasting and not spot.follows("former")):
-            yield from spot.states([attribute], [_OPPOSITES[value] if is_denied else value])
+            yield from spot.states(
+                [attribute], [_OPPOSITES[value] if is_denied else value], is_loose=True
+            )
 
 
 def _is_outright(spot: Spot) -> bool:

@@ -17,7 +17,7 @@ from factmorph.text.units import CURRENCY, UNIT
 from factmorph.text.words import word_set
 
 _HARMLESS = frozenset(
-    word_set("verbs neutral things packs firms groups pointers hedges suggestions records")
+    word_set("verbs neutral things packs firms groups pointers hedges suggestions records absences")
 )
 _ADVERBS = word_set("currently presently still only just now also actually already do usually")
 _CURRENCY_BEFORE = re.compile(rf"(?<![A-Za-z])({CURRENCY}) ?$")
@@ -139,6 +139,14 @@ def alluded_to(mentions: Sequence[Mention], index: FactIndex) -> list[Thing]:
     return found
 
 
+def relatives_in(
+    mentions: Sequence[Mention], things: Sequence[Thing], index: FactIndex
+) -> list[Thing]:
+    """Those whom "his manager" stands for, where he is one of `things`."""
+    links = (x for each in mentions for x in each.calls("before") if x.links_to is None)
+    return [y for link in links if link.names_things for x in things for y in index.led_to(x, link)]
+
+
 def mentions_in(text: str, index: FactIndex) -> list[Mention]:
     words, found, at = words_of(text), list[Mention](), 0
     while at < len(words):
@@ -177,7 +185,7 @@ def _amount(text: str, words: Sequence[Word], at: int) -> Mention | None:
     # The letters of "USD 18" or "US$18" are a word of their own.
     first = at + bool(words[at].text.isupper() and re.match(rf"(?:{CURRENCY}) ?\d", text[start:]))
     word = words[first] if first < len(words) else words[at]
-    if word.key == "dozen" and word.article == "a":
+    if word.key == "dozen" and (word.article == "a" or (at and words[at - 1].key == "last")):
         half = at > 0 and words[at - 1].key == "half"
         return Mention([word], word.start, word.end, amount=Amount(Decimal(6 if half else 12)))
     if part := _PART_OF_UNIT.match(text, word.start):
@@ -203,7 +211,7 @@ def _amount(text: str, words: Sequence[Word], at: int) -> Mention | None:
     elif rest["multiple"]:
         unit = rest["multiple"]
     units = units_of(sign and sign[1], unit) or units_of(sign and sign[1], None)
-    if word.key == "1" and word.text.isalpha() and not (units or _counts(words, first)):
+    if word.key == "1" and word.text[0].isalpha() and not (units or _counts(words, first)):
         return None
     amount = Amount(number * (12 if rest["dozen"] else 1), units, rate_of(rest["rate"]))
     end = rest.end() if units else rest.start("rate")
@@ -284,7 +292,7 @@ def _short_name(words: Sequence[Word], at: int, index: FactIndex) -> Mention | N
     )
     if last == at and (is_common or part[0].key in NATIONALITIES or len(part[0].key) < 3):
         return None
-    if any(
+    if last == at and any(
         x.key.endswith("s") and "things" in classes_of(x.key, x.stem)
         for x in words[last + 1 : last + 2]
     ):
@@ -301,7 +309,7 @@ def _short_name(words: Sequence[Word], at: int, index: FactIndex) -> Mention | N
 def _plain_word(words: Sequence[Word], at: int, index: FactIndex) -> Mention:
     word = words[at]
     classes = classes_of(word.key, word.stem)
-    if word.text.lower() in ("one", "ones"):
+    if word.text.lower() in ("one", "ones", "one's"):
         classes |= {"pointers"}
     if word.stem in index.kinds:
         classes |= {"things"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile, takewhile
 
-from factmorph.oracles.refutation.index import Attribute
+from factmorph.oracles.refutation.index import Attribute, Thing
 from factmorph.oracles.refutation.mentions import Mention, things_of
 from factmorph.oracles.refutation.statements import Spot, Statement
 from factmorph.reader.vocabulary import FUNCTION_WORDS
@@ -18,7 +18,9 @@ def statements_of_name(spot: Spot) -> Iterator[Statement]:
     name = spot.mention.name
     if not name or spot.follows("negations", "others"):
         return
-    called = [x for x in name.values if _is_value_here(spot, x)]
+    is_contacts = any(x.concept.name == "contact" for x in spot.index.attributes)
+    tried = (x for x in name.values if not (is_contacts and x.concept.name == "title"))
+    called = [x for x in tried if _is_value_here(spot, x)]
     if not spot.is_asserted(may_be_past=any(_DONE_ONCE.search(x.column.name) for x in called)):
         return
     # Singapore is a city and a country, and true if it is either.
@@ -28,6 +30,7 @@ def statements_of_name(spot: Spot) -> Iterator[Statement]:
     texts = [text for x in alike for text in name.values[x]]
     yield from spot.states(alike, texts, is_loose=is_place or cued.isdisjoint(alike))
     yield from _made(spot)
+    yield from _titled(spot)
 
 
 def _is_value_here(spot: Spot, attribute: Attribute) -> bool:
@@ -44,7 +47,7 @@ def _is_value_here(spot: Spot, attribute: Attribute) -> bool:
     is_modifier = noun.is_unknown_noun or (concept.place and noun.word.key in _PREMISES)
     if is_modifier and noun.follows_closely:
         return False
-    if concept.place and _places_something_else(spot):
+    if concept.place and _places_something_else(spot, attribute):
         return False
     for each in reversed(lead):
         if attribute in each.calls("before"):
@@ -53,27 +56,77 @@ def _is_value_here(spot: Spot, attribute: Attribute) -> bool:
             break
         if each.key in ("near", "outside", "to", "with", "like") or each.is_in("sidelines"):
             break
-    if concept.makes and all(x.is_in("joints", "neutral") or x.is_copula for x in lead[-1:]):
-        if _is_said_to_make(spot, attribute):
-            return True
+    if _is_called_afterwards(spot, attribute):
+        return True
     if len(spot.clause.mentions) == 1:
         return _is_aside_on(spot, attribute)
     return _follows_preposition(spot, attribute)
 
 
-def _places_something_else(spot: Spot) -> bool:
-    """As in "we are based in Leeds" and "the tea comes from India", which place no firm."""
-    cues = [
-        at for at, x in enumerate(spot.before) if any(y.concept.place for y in x.calls("before"))
-    ]
-    subject = spot.before[: cues[0]] if cues else []
-    keys = [x.word.key for x in subject]
-    if not subject or things_of(subject):
+def _is_called_afterwards(spot: Spot, attribute: Attribute) -> bool:
+    """As in "Acme supplies it", "it is an Acme product" and "Mina is our contact"."""
+    lead, concept = spot.lead, attribute.concept
+    if concept.name == "contact":
+        is_plain = all(x.is_known and not x.is_value for x in spot.clause.mentions)
+        return is_plain and any(attribute in x.calls("before") or _titles(x) for x in _around(spot))
+    if not concept.makes:
         return False
-    if spot.before[cues[0]].word.stem in ("bas", "locat", "headquarter"):
-        return keys[:2] == ["our", "company"] or not {"we", "i", "you"}.isdisjoint(keys[-3:])
+    if spot.near(1).is_in("things") and spot.near(1).follows_closely:
+        return any(x.is_copula for x in lead) and all(x.is_known for x in lead)
+    is_first = all(x.is_in("joints", "neutral") or x.is_copula for x in lead[-1:])
+    return is_first and _is_said_to_make(spot, attribute)
+
+
+def _around(spot: Spot) -> list[Mention]:
+    """Its clause, and those before it unless a word such as "and" sets it off."""
+    found, clause = list(spot.clause.mentions), spot.clause
+    while clause.earlier and not clause.opener.is_in("joints", "relatives"):
+        clause = clause.earlier
+        found += clause.mentions
+    return found
+
+
+def _titles(mention: Mention) -> list[Attribute]:
+    return [x for x in mention.name.values if x.concept.name == "title"] if mention.name else []
+
+
+def _titled(spot: Spot) -> Iterator[Statement]:
+    """As in "Mina Hale, their Sales Manager". The title is in the row that names her."""
+    clause, title = spot.clause, spot.mention
+    near = [x for each in (clause, clause.earlier, clause.later) if each for x in each.mentions]
+    for attribute in _titles(title) if title.word.is_proper and len(title.words) > 1 else ():
+        people = [
+            (of, value)
+            for each in near
+            for of, values in (each.name.values if each.name else {}).items()
+            for value in values
+            if of.concept.name == "contact" and of.table == attribute.table
+        ]
+        rows = (
+            Thing(of.table, row)
+            for of, value in people
+            for row, cell in enumerate(of.column.cells)
+            if value in cell
+        )
+        if (things := list(rows)) and title.name:
+            yield Statement(clause, title, [attribute], things, title.name.values[attribute])
+
+
+def _places_something_else(spot: Spot, attribute: Attribute) -> bool:
+    """As in "we are based in Leeds" and "the tea comes from India", which place no firm."""
+    cue = next((x for x in spot.before if attribute in x.calls("before")), spot.mention)
+    subject = [x for x in spot.before if x.start < cue.start]
+    keys = [x.word.key for x in subject]
+    if cue is spot.mention or things_of(subject):
+        return False
+    if not spot.index.is_linked_to(attribute.table):  # A person's office is not the firm's.
+        others = (x.word.stem == "team" or _is_firm(x) for x in subject if not x.is_in("things"))
+        return any(others) or keys[:1] in (["our"], ["we"])
+    if cue.word.stem in ("bas", "locat", "headquarter", "offic"):
+        is_ours = keys[:1] == ["our"] and not any(x.cue or x.is_place for x in subject)
+        return is_ours or not {"we", "i", "you"}.isdisjoint(keys[-3:])
     is_noun = any(x.word.article == "the" and not x.is_in("things") for x in subject)
-    return is_noun and spot.before[cues[0]].last.key == "from" and not any(map(_is_firm, subject))
+    return is_noun and cue.last.key == "from" and not any(map(_is_firm, subject))
 
 
 def _stands_before_a_firm(spot: Spot) -> bool:
@@ -94,7 +147,8 @@ def _stands_before_a_firm(spot: Spot) -> bool:
 def _describes_the_firm(spot: Spot) -> bool:
     """As in "it is from a French firm", and not "as good as any French bakery's"."""
     lead = [x for x in spot.lead if x.key != "our" and not x.is_in("neutral", "joints")]
-    if any(x.key in ("like", "as", "your") for x in spot.before) or spot.follows("sidelines"):
+    is_compared = any(x.key in ("like", "as", "your") and x.word.gap != "-" for x in spot.before)
+    if is_compared or spot.follows("sidelines"):
         return False
     if not _stands_before_a_firm(spot):  # "Its supplier is French".
         return len(lead) > 1 and lead[-1].is_copula and _is_firm(lead[-2]) and not spot.rest
@@ -143,8 +197,12 @@ def _is_aside_on(spot: Spot, attribute: Attribute) -> bool:
         if any(x.key in ("its", "his", "her") for x in called[-2:]):
             return True
         is_plain = all(x.is_known and not x.is_in("others") for x in called)
-        return last.word.article == "the" and is_plain
-    if attribute.concept.place == "countries" and last.is_place and gap == ",":
+        return is_plain and any(x.word.article == "the" for x in called[-2:])
+    if (
+        attribute.concept.place == "countries"
+        and (last.is_place or last.is_unknown_name)
+        and gap == ","
+    ):
         return not spot.clause.earlier.doubts & {"foreign"} and _is_about_a_firm(spot)
     is_own = any(thing.table == attribute.table for thing in last.things)
     return is_own and ("(" in gap or bool(attribute.concept.place))

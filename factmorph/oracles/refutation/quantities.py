@@ -16,6 +16,7 @@ _OPENS_A_RANGE = re.compile(
     rf"(?:-| to | or )(?:[$€£]\d|\d[\d.]*+(?! ?(?!in )(?:{UNIT})))|\+"
     r"|(?: \w+)? (?:(?:or|and) (?:more|less|fewer|up|over)|(?:more|less|fewer) than)\b"
 )
+_BOUNDS = {"over": 1, "above": 1, "more": 1, "under": -1, "below": -1, "less": -1, "fewer": -1}
 _CLOSES_A_RANGE = re.compile(r"\d(?:-| to | or )$")
 
 
@@ -31,12 +32,31 @@ def statements_of_quantity(spot: Spot) -> Iterator[Statement]:
     if threshold := _threshold(spot, amount):
         yield from spot.states(threshold)
     elif _is_plain_fact(spot):
+        if bound := _bound(spot):
+            yield from (x._replace(bound=bound) for x in _bounded(spot, amount))
+            return
         if packed := list(_packed(spot, amount)):
             yield from packed
             return
         attributes, is_loose = _attributes(spot, amount)
         if not any(x.is_price for x in attributes) or _is_listed_price(spot, amount):
             yield from spot.states(attributes, is_loose=is_loose)
+
+
+def _bound(spot: Spot) -> int:
+    word = spot.near(-2) if spot.near(-1).key == "than" else spot.near(-1)
+    is_bound = word is not spot.near(-1) or word.is_in("bounds")
+    return _BOUNDS.get(word.key, 0) if is_bound and spot.mention.word.article != "the" else 0
+
+
+def _bounded(spot: Spot, amount: Amount) -> Iterator[Statement]:
+    """As in "we have over 100" and "it costs under $20", where a cue says what is bounded."""
+    attributes = _called_after(spot) or _called_before(spot)[0]
+    attributes = [x for x in attributes if _fits(x, amount) and not x.concept.triggers]
+    if spot.is_narrowed() or _counts_something_else(spot, amount) or amount.per:
+        return
+    if not any(x.is_price for x in attributes) or _is_listed_price(spot, amount):
+        yield from spot.states(attributes)
 
 
 def _is_in_a_range(spot: Spot, amount: Amount) -> bool:
@@ -47,21 +67,28 @@ def _is_in_a_range(spot: Spot, amount: Amount) -> bool:
 
 
 def _is_plain_fact(spot: Spot) -> bool:
-    """Not a bound, a change, a sum, or what would be."""
+    """Not a limit, a change, a sum, or what would be."""
     after = spot.near(2) if spot.near(1).is_in("packs") else spot.near(1)
     is_limit = spot.near(-1).key == "to" and spot.near(-2).key in ("up", "compared", "closer")
     # "More than the 39 that we have" gives the 39 as it is.
     is_bound = (is_limit or spot.near(-1).is_in("bounds")) and spot.mention.word.article != "the"
+    is_total = spot.near(-1).key == "to" and spot.near(-2).word.stem == "com" and not spot.rest[:1]
+    # "All three are in stock" and "four of their lines" count things.
+    is_of_things = spot.near(-1).key == "all" or (
+        after.key == "of" and any(x.word.stem in ("lin", "product", "item") for x in spot.rest[:3])
+    )
     is_incoming = any(x.concept.name == "incoming" for x in spot.near(-1).calls("before"))
     is_more = after.key == "more" and not (is_incoming or any(x.cue for x in spot.rest))
-    is_unreal = any(x.is_in("unreal", "past") for x in spot.rest[:2])
+    mentions = spot.clause.mentions
+    is_unreal = any(x.is_in("unreal", "past") or x.last.text.endswith("'d") for x in spot.rest[:2])
     return (
         spot.is_asserted()
         and "amount" not in spot.clause.doubts
-        and not (is_bound or is_more or is_unreal or after.is_in("after_bounds"))
+        and not (is_total or is_of_things or (is_bound and not _bound(spot)))
+        and not (is_more or is_unreal or after.is_in("after_bounds"))
         and not any(x.is_in("negations", "sums", "others") and not x.is_known for x in spot.lead)
         and not spot.follows("negations", "others")
-        and not any(x.key in ("between", "combined", "across", "together") for x in spot.rest)
+        and not any(x.key in ("between", "combined", "across", "together") for x in mentions)
     )
 
 
@@ -96,7 +123,7 @@ def _called_before(spot: Spot) -> tuple[list[Attribute], bool]:
     loose: list[Attribute] = []
     is_plain = True
     for each in reversed(spot.before):
-        if each.is_value:
+        if each.is_value or each.key == "top":  # "40 on order, on top of the 9".
             return loose, True
         if called := _measures(each.calls("before")):
             return ([] if spot.is_qualified(each) else called), False
@@ -244,12 +271,19 @@ def _packed(spot: Spot, amount: Amount) -> Iterator[Statement]:
     cues = [x for x in (*earlier, *spot.before) if x.calls("before")]
     is_cued = bool(cues) and _calls_a_pack(cues[-1], "before")
     is_cued = is_cued and not (cues[-1] in spot.before and spot.is_qualified(cues[-1]))
-    is_called = is_cued or not {*packs}.isdisjoint(after)
+    # "You get 300 g" may be said of anything, and "each box weighs 2 kg" only of a pack.
+    is_cued = is_cued and not (amount.units and any(x.key == "you" for x in cues[-1].words))
+    is_held = spot.near(-1).word.key in ("has", "weighs") and spot.near(-2).is_in("packs")
+    is_label = (
+        ":" in spot.mention.word.gap and len(spot.before) == 1 and spot.near(-1).is_in("packs")
+    )
+    is_called = is_cued or is_held or is_label or not {*packs}.isdisjoint(after)
     if amount.units:
         if is_called or _is_size_of_a_pack(spot, amount):
             yield from spot.states(packs, is_loose=not is_called)
         return
-    size = spot.near(3) if spot.near(2).last.key == "of" else spot.near(1)
+    noun = spot.near(2) if noun.key in ("little", "small", "big", "large", "whole") else noun
+    size = spot.near(3) if spot.near(2).last.key == "of" else noun
     size = spot.near(2) if _calls_a_pack(noun, "before") else size
     units = size.amount.units if size.amount else ()
     is_sized = size.key == "x" or any(unit.dimension in ("mass", "volume") for unit in units)
@@ -261,7 +295,11 @@ def _packed(spot: Spot, amount: Amount) -> Iterator[Statement]:
     is_compound = is_compound and bool(spot.before) and all(x.is_known for x in spot.before)
     if is_sized or is_compound or spot.near(-1).key == "x":
         yield from spot.states(packs, is_loose=not is_called)
-    elif is_called and spot.near(-1).last.key == "of" and not noun.is_unknown_noun:
+    elif (
+        is_called
+        and spot.near(-1).last.key == "of"
+        and (spot.near(-2).is_value or not noun.is_unknown_noun)
+    ):
         yield from spot.states(packs, noun=counted * noun.is_in("packs"))
     elif (is_called or is_bought) and (counted or after):
         yield from spot.states(

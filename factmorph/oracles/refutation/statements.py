@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from factmorph.oracles.refutation.clauses import Clause
@@ -18,7 +19,7 @@ _NOT_YET = re.compile(
     r"""(?:\bwill|'ll|'d|(?:going|about|set)\ to)\ (?:\w+\ )?(?:be|have|go|leave|hold)\b
         (?!\ (?:glad|happy|pleased|delighted|able|paying|looking))
     | \b(?:ris(?:e|es|ing)|(?:in|de)creas\w+|jump\w*|climb\w*|go(?:es|ing)?\ up|leav(?:es?|ing))\b
-    | \b(?:(?:like|try|aim|want|need|tend)s?\ to|usually|normally|ideally)\ (?:keep|have|hold)\b
+    | \b(?:(?:like|try|aim|want|need|tend)s?\ to|usually|normally|ideally)\ (?:keep|have|hold|be)\b
     | \b(?:bring|tak|push)\w*\ (?:\w+\ ){1,3}to\ \W?$""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -39,6 +40,8 @@ class Statement(NamedTuple):
     """No word ties the value to the attribute beyond doubt."""
     noun: str = ""
     """What is counted in a pack."""
+    bound: int = 0
+    """1 for "over 100", and -1 for "under 100"."""
 
     @property
     def is_of_a_named_thing(self) -> bool:
@@ -83,7 +86,8 @@ class Spot:
     def is_asserted(self, *, may_be_past: bool = False) -> bool:
         """Whether it is given as a plain fact of the present."""
         doubts, text = self.clause.doubts, self.clause.sentence.text
-        if doubts & {"all", "condition"} or self.follows("unreal"):
+        is_polite = self.mention.name and self.near(-2).key == "would"  # "That would be Mina".
+        if doubts & {"all", "condition"} or (self.follows("unreal") and not is_polite):
             return False
         if _NOT_YET.search(text[self.clause.opener.start : self.mention.start]):
             return False
@@ -138,6 +142,13 @@ class Spot:
         ]
         return len(steps) > (attribute in steps)
 
+    def _placed(self) -> list[Thing]:
+        """The Acme of "Acme in Leeds" and "the Leeds firm Acme", whatever the clause is about."""
+        if self.near(-1).key in ("in", "of"):
+            return self.near(-2).things
+        phrase = takewhile(lambda x: x.follows_closely and x.key not in PREPOSITIONS, self.rest[:3])
+        return things_of(phrase)
+
     def _holders(self, attribute: Attribute) -> list[Thing]:
         """The things that the value may be of. A product's supplier has a country."""
         clause = self.clause
@@ -148,12 +159,8 @@ class Spot:
         def reached(things: Sequence[Thing]) -> list[Thing]:
             return own([other for thing in things for other in self.index.linked(thing)])
 
-        if (
-            attribute.concept.place
-            and self.near(-1).key in ("in", "of")
-            and own(self.near(-2).things)
-        ):
-            return own(self.near(-2).things)
+        if attribute.concept.place and (firms := own(self._placed())):
+            return firms
         # A lid has a weight and a price of its own, but no supplier, and is not "in stock".
         is_measured = attribute.is_price or attribute.dimensions or not attribute.concept.name
         if "foreign" in clause.doubts or ("vague" in clause.doubts and is_measured):

@@ -12,6 +12,7 @@ from factmorph.oracles.refutation.mentions import (
     Mention,
     alluded_to,
     mentions_in,
+    relatives_in,
     things_of,
 )
 from factmorph.reader.vocabulary import NATIONALITIES, PREPOSITIONS
@@ -30,6 +31,7 @@ def sentences_of(text: str, index: FactIndex, topic: Sequence[Thing]) -> Iterato
     discourse = _Discourse(index, topic)
     inherited: set[Doubt] = set()  # From the line above a list or table: "Last year's prices:".
     for block in blocks_of(text):
+        discourse.enter(is_list=isinstance(block, Grid) or block.kind == "item")
         if isinstance(block, Grid):
             for things, cell in _cells(block, index):
                 if things:
@@ -80,8 +82,18 @@ class _Discourse:
         """The common nouns that things may go by, such as "cheese"."""
         for thing in topic:
             self._call(thing, index.words_for(thing))
+        self._last: Clause | None = None
+        self._listed: list[Thing] | None = None
         self._stranger: Doubt | None = None
         """The doubt that holds since something outside the facts came up."""
+
+    def enter(self, *, is_list: bool) -> None:
+        """After a list or a table, "it" may be any thing in it, or the one in question."""
+        if is_list and self._listed is None:
+            self._listed = list(self._topic)
+        elif not is_list and self._listed is not None:
+            self._recent = _distinct(self._recent, self._listed)[:_MOST_REMEMBERED]
+            self._listed = None
 
     def turn_to(self, things: Sequence[Thing]) -> None:
         self._recent, self._topic, self._stranger = list(things), list(things), None
@@ -108,10 +120,7 @@ class _Discourse:
             self._stranger = None
         for clause in clauses:
             self._settle_names(clause)
-            if alluded := alluded_to(clause.mentions, self._index):
-                clause.alluded = alluded
-                own = _distinct(own, _of_other_tables(self._recent, own), alluded)
-                self._recent = _distinct(self._recent, alluded)
+            own = self._widened(own, clause)
             described = _absorb_descriptions(clause, self._familiar)
             clause.about = _distinct(own, _of_other_tables(self._recent + self._topic, own))
             clause.doubts |= doubts
@@ -140,14 +149,28 @@ class _Discourse:
         if named:
             self._recent = _distinct(own, named, _of_other_tables(self._recent, named))
             self._topic = self._topic or own
+            if self._listed is not None:
+                self._listed += named
         return clauses
 
+    def _widened(self, own: list[Thing], clause: Clause) -> list[Thing]:
+        """After "the relish" or "his manager", a pronoun may stand for that too."""
+        clause.alluded = alluded_to(clause.mentions, self._index)
+        said = self._last.mentions if self._last and not things_of(self._last.mentions) else ()
+        relatives, self._last = relatives_in(said, own or self._recent, self._index), clause
+        if not (others := [*clause.alluded, *relatives]):
+            return own
+        self._recent = _distinct(self._recent, others)
+        return _distinct(own, _of_other_tables(self._recent, own), others)
+
     def _settle_former_and_latter(self, mentions: Sequence[Mention]) -> None:
+        """Either word may be either of the last two things, whose order is easily misread."""
         things = [x for x in self._named if not self._index.is_linked_to(x.table)]
         latest = _distinct(things)[:2]
         for mention, after in pairwise([*mentions, NOTHING]):
-            is_alone = mention.word.article == "the" and (after.is_known and not after.cue)
-            if mention.key in ("former", "latter") and is_alone and len(latest) == 2:
+            is_alone = after.is_value or (after.is_in("verbs") and not after.cue)
+            points = mention.key == "latter" or (mention.key == "former" and is_alone)
+            if points and mention.word.article == "the" and len(latest) == 2:
                 mention.name, mention.things = Name(latest), latest
                 mention.classes, mention.is_known = frozenset(), True
 
@@ -250,6 +273,8 @@ def _lacks_a_subject(clause: Clause) -> bool:
 def _doubt_of_subject(clause: Clause) -> Doubt | None:
     """Its subject may be something else, or a part of a thing: "the lid of the Kestrel"."""
     subject = clause.subject
+    if clause.opener.key == "who":
+        return None
     if _ONE_OF.match(clause.sentence.text, clause.opener.start):
         return "foreign"
     for at, mention in enumerate(subject):
@@ -329,5 +354,5 @@ def _is_sideline(clause: Clause) -> bool:
     tables = {x.table for x in earlier.mentions[-1].things} if earlier else set()
     is_listed = clause.mentions[first].things[0].table in tables
     return (is_listed and all(x.is_in("joints") for x in lead)) or any(
-        x.is_in("sidelines") or x.key in ("as", "to") for x in lead[-2:]
+        x.is_in("sidelines") or x.key in ("as", "to", "like") for x in lead[-2:]
     )

@@ -90,7 +90,29 @@ class _Row:
             return True
         if not said:
             return (true.number > 0) == (texts[0] == "some")
+        if self._statement.bound:
+            return self._is_within_bound(said, true)
         return is_close(said, true, is_hedged=self._is_hedged()) or self._is_worked_out(said, true)
+
+    def _is_within_bound(self, said: Amount, true: Amount) -> bool:
+        """A bound may be met by the pieces in the packs, or by the price of one."""
+        statement, number = self._statement, in_units_of(said, true)
+        if number is None or is_close(said, true, is_hedged=True):
+            return True
+        after = (x for x in statement.clause.mentions if x.start > statement.value.start)
+        words = {pack_noun(x.word.stem) for x in after}
+        packs = self._packs()
+        counts = {n for x in packs if words & {"each", *x.nouns} for n in x.all_counts}
+        readings = [
+            true.number / n if self._attribute.is_price else true.number * n
+            for n in {Decimal(1), *counts}
+            if n
+        ]
+        return any((x - number) * statement.bound > 0 for x in readings)
+
+    def _packs(self) -> list[Pack]:
+        packs = (x for x in self._index.attributes if x.kind == "pack")
+        return [read_pack(value) for each in packs for value in each.values(self._thing)]
 
     def _is_hedged(self) -> bool:
         mentions, value = self._statement.clause.mentions, self._statement.value
@@ -102,13 +124,7 @@ class _Row:
 
     def _is_worked_out(self, said: Amount, true: Amount) -> bool:
         attribute = self._attribute
-        pieces = {
-            count
-            for other in self._index.attributes
-            if other.kind == "pack"
-            for value in other.values(self._thing)
-            for count in read_pack(value).all_counts
-        }
+        pieces = {count for pack in self._packs() for count in pack.all_counts}
         amounts = [
             (other, amount.number)
             for other in self._index.attributes
