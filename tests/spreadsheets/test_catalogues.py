@@ -266,7 +266,10 @@ def test_a_decimal_comma_in_an_aside_shows_that_points_mark_thousands(saved):
                 "What was the venue in 2001?": "Quay",
             },
         ),
-        ("Date,Opponent#\n4 May 2020,Reds\n", {"Who was the opponent on 4 May 2020?": "Reds"}),
+        (
+            "Date,Opponent#\n4 May 2020,Reds\n",
+            {"Who was the opponent in the match on 4 May 2020?": "Reds"},
+        ),
         ("Date set,Class 2\n4 May 2020,£3\n", {"What was the class 2 price on 4 May 2020?": "£3"}),
         ("Opponent,Method\nBo,KO\n", {"What was the method in the match against Bo?": "KO"}),
         ("Player,Signed from\nAnn,Reds\n", {"Where is Ann signed from?": "Reds"}),
@@ -334,12 +337,6 @@ def test_a_column_that_would_give_a_false_or_idle_key_is_left_out(saved, table, 
 def test_a_key_is_a_value_as_it_is_written(asked, cells, values):
     rows = "".join(f"Thing {at},{cell}\n" for at, cell in enumerate(cells))
     assert set(asked(f"Name,Sign\n{rows}").values()) == values
-
-
-def test_names_on_separate_lines_are_a_list_but_a_wrapped_text_is_not(saved):
-    table = 'Prize,Winners,Origin\nOak,"Ann Lee\nBo Moss","Peru\nChad"\nElm,Cy Day,"New\nZealand"\n'
-    values = {value for *_, value in facts_of(saved(table))}
-    assert values == {"Ann Lee, Bo Moss", "Peru, Chad", "Cy Day", "New Zealand"}
 
 
 def test_a_name_that_spans_two_cells_is_no_value(asked):

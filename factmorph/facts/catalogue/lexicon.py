@@ -2,6 +2,8 @@
 
 from factmorph.text.words import word_set
 
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*,? \d"
+
 SHORT_FORMS = {
     **{"amt": "amount", "apps": "appearances", "approx": "approximate", "att": "attendance"},
     **{"avg": "average", "dept": "department", "desc": "description", "dia": "diameter"},
@@ -30,6 +32,11 @@ NOUNS_FOR = {
 
 PHRASES = {
     r" \(?(?:[dhms]{1,2}:)+[dhms]{1,2}\)?$": "",
+    r"^results (?=(?:\w+ )?(?:score|record)$)": "",
+    r"^date time\b": "date",
+    r"(?<=[a-z]) °f$": " (°F)",
+    r"(?<=[a-z]) °c$": " (°C)",
+    r"(?<=fall|tion) (inches|mm|cm)$": r" (\1)",
     r"^no of\b": "number of",
     r"(?<=\w) no$": " number",
     r"^date (start|finish|end)$": r"\1 date",
@@ -57,7 +64,7 @@ PEOPLE = word_set(
     officer opponent owner partner performer pitcher player predecessor presenter president
     producer quarterback recipient referee reporter representative rider runner-up rusher
     scorer senator singer skipper songwriter spouse successor supervisor teacher trainer
-    translator winner writer laureate hero offender"""
+    translator winner writer laureate hero offender newcomer runners-up"""
 )
 """Asked for with "who". "Driver" and "speaker" are also parts of a product."""
 
@@ -69,7 +76,7 @@ SIDES = word_set("team club nation country opponent")
 PRODUCTIONS = word_set("film movie show play production")
 NOT_ITS_OWN = (
     (COMPETITORS | SIDES, word_set("date result opponent wind competition event season round")),
-    (COMPETITORS, word_set("venue location place opposition year category surface")),
+    (COMPETITORS, word_set("opposition category surface")),
     (word_set("race event tournament competition class"), word_set("age sex weight gender")),
     (PRODUCTIONS | word_set("award work"), word_set("result award category nominee")),
 )
@@ -113,7 +120,14 @@ NUMBERED = {
 """What these headings mean over whole numbers."""
 HAPPENINGS = word_set("opening closing delivery arrival departure premiere finale")
 """Over dates, each is a date."""
-NEVER = {"date": r"\d{1,3}$", "attendance": r"[^\W\d]{3}.* \d"}
+CUPS = word_set("cup cups trophy competitions")
+"""Over "2nd round" and the like, each is a result."""
+NEVER = {
+    "date": r"\d{1,3}$",
+    **dict.fromkeys(("round", "rank", "position"), rf".*\b{_MONTH}"),
+    "attendance": r"[^\W\d]{3}.* \d",
+    **dict.fromkeys(("title", "venue", "city", "opponent", "winner", "country"), r"[\W\d]+$"),
+}
 """Nouns, and how a value starts that is something else."""
 
 UNCOUNTED = word_set(
@@ -138,7 +152,7 @@ _REGULAR_DEEDS = word_set(
 )
 DEEDS = {verb: verb for verb in _REGULAR_DEEDS} | {"written": "wrote", "sung": "sang"}
 """After these, "by" leads to a person, and this is the verb in "Who discovered it?"."""
-ACHIEVED = word_set("scored conceded played won lost drawn led completed handled carried")
+ACHIEVED = word_set("scored conceded played won lost drawn led completed handled carried faced")
 """After a plural, what the row did: "laps led"."""
 MOVED = word_set("ship shipped transferred imported exported sourced moved loaned signed")
 """After these, "from" and "to" lead to a place."""
@@ -174,10 +188,16 @@ NO_NOUNS = word_set(
     """against and away before after democratic for from home in independent left misc
     miscellaneous no of off on other others out republican right to total until versus vs with yes
     high low long best final first second third last next previous new old current male female
-    max min top free fourth urban rural international national total former times auto via"""
+    max min top free fourth urban rural international national total former times auto via
+    represent represents representing"""
 )
 """Alone in a heading, these need a noun that the table does not give."""
 
+OWN_TO_AN_OCCASION = word_set("date day time venue site result outcome location winner")
+PLAYED = {"surface": "on", "week": "in", "competition": "in", "tournament": "at"}
+PLAYED |= {"championship": "at", "stadium": "at"}
+"""What a match is played on, in or at."""
+AT_A_MATCH = {"attendance": "at", "record": "after", "team record": "after", "TV channel": "for"}
 OCCASIONS = {
     **dict.fromkeys(("year", "season", "match"), ("in", "was")),
     **dict.fromkeys(("week", "round", "month", "quarter"), ("in", "is")),

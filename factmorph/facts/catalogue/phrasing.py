@@ -32,6 +32,8 @@ _NO_NOUN = re.compile(
 )
 _UNKNOWN_UNIT = re.compile(r"(?<=[a-z]{3}) (sq [a-z]+|[b-df-hj-np-tv-xz]{1,4}\d?(?:/[a-z]{1,3})?)$")
 _SCORE = re.compile(r"\d+ ?[-–:] ?\d")
+_PLACING = re.compile(r"[T=]?-?\d{1,3}(?:st|nd|rd|th|\.)?(?:$| ?\()")
+_HOW_FAR = re.compile(r"(?i)round|final|qualif|champion|winner|runner|did not|\bR\d")
 _IN_A_YEAR = re.compile(r"(?P<noun>\D+?) (?:in )?\(?(?P<year>(?:1[5-9]|20)\d\d(?:[-–/]\d\d)?)\)?")
 _RUN_TOGETHER = re.compile(r"(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}(?=[A-Z][a-z]{2}))[A-Z][A-Za-z\d]+")
 _DURATIONS = {unit.dimension for unit in (*units_spelt("day"), *units_spelt("month"))}
@@ -73,7 +75,7 @@ def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasi
     if value == "flag":
         return Phrasing(_of_a_flag(name, kind))
     sort = _sort(values, value)
-    if _PERIOD.fullmatch(name):
+    if is_a_period(name):
         noun = "entry" if sort == "text" else "figure"
         thing = f"the {noun} for {{subject}} in {name}"
         return Phrasing(f"{thing} [was] {{object}}", f"What was {thing}?", f"Name one {thing[4:]}.")
@@ -86,6 +88,8 @@ def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasi
         return None if kind in lexicon.OCCASIONS else _of_a_verb(name, sort, value)
     if name == "money" and kind in lexicon.COMPETITORS:
         name = "prize money"
+    if kind == "date" and name in ("year", "season"):
+        return None
     if sort == "time" and (event := _of_an_event(name, value)):
         return event
     noun = _as_a_noun(name, sort, values)
@@ -136,9 +140,9 @@ def _has_an_order(noun: str, values: Sequence[str], kind: str) -> bool:
     """Whether people would compare two rows by it, and agree on which is less."""
     if noun == "date":  # That week 1 comes before week 2 needs no table.
         return kind not in {*lexicon.OCCASIONS, *lexicon.COMPETITORS, "stage"}
-    if _head(noun) in ("frequency", "speed", "pace"):  # Every 20 minutes is more than every 30.
+    if head_of(noun) in ("frequency", "speed", "pace"):  # Every 20 minutes is more than every 30.
         return not any(x.scale[0] in _DURATIONS for x in filter(None, map(read_amount, values)))
-    return _head(noun) not in lexicon.LABELS
+    return head_of(noun) not in lexicon.LABELS
 
 
 def says_yes_or_no(name: str) -> bool:
@@ -146,12 +150,16 @@ def says_yes_or_no(name: str) -> bool:
     return not _of_a_flag(_spoken(name), "").startswith("{subject} [has|") or name[:4] == "has "
 
 
+def is_a_period(name: str) -> bool:
+    return _PERIOD.fullmatch(name) is not None
+
+
 def is_a_language(name: str) -> bool:
     return name.lower().removeprefix("in ") in lexicon.LANGUAGES
 
 
 def is_plural(name: str) -> bool:
-    head = _head(name)
+    head = head_of(name)
     is_regular = (
         re.fullmatch(r".*[aeiouy].*[^isu'/]s|.*[a-z]{2}es|[A-Z]{2,}s", head)
         and head.lower() not in lexicon.SINGULARS
@@ -175,6 +183,7 @@ def _spoken(name: str) -> str:
     # "Runner-up" and "(Night)" are plain words, but "Wi-Fi" is a name.
     name = re.sub(r"\b[A-Z][a-z]+\b(?!-[A-Z])", _lowered, name)
     name = re.sub(r"\b[2-8][gkd]\b", lambda word: word[0].upper(), name)
+    name = re.sub(r"(?<=[A-Z]{2} )pop$", "Pop", name)  # The US Pop chart has no population.
     name = " ".join(map(_in_full, name.split()))
     for pattern, phrase in lexicon.PHRASES.items():
         name = re.sub(pattern, phrase, name)
@@ -197,15 +206,16 @@ def _lowered(word: re.Match[str]) -> str:
 
 
 def _sort(values: Sequence[str], value: Value) -> Sort:
-    def mostly(test: Callable[[str], bool]) -> bool:
-        return 2 * sum(map(test, values)) > len(values)
-
     is_all_years = all(_YEAR.fullmatch(text) for text in values if text.isdecimal())
-    if value == "date" or (is_all_years and mostly(_tells_a_time)):
+    if value == "date" or (is_all_years and _mostly(_tells_a_time, values)):
         return "time"
-    if mostly(_is_a_count):
+    if _mostly(_is_a_count, values):
         return "count"
     return "amount" if value == "amount" else "text"
+
+
+def _mostly(test: Callable[[str], object], values: Sequence[str]) -> bool:
+    return 2 * sum(bool(test(text)) for text in values) > len(values)
 
 
 def _tells_a_time(text: str) -> bool:
@@ -218,7 +228,7 @@ def _is_a_count(text: str) -> bool:
     return bool(_COUNT.fullmatch(text)) and not (amount and amount.has_known_unit)
 
 
-def _head(name: str) -> str:
+def head_of(name: str) -> str:
     """The noun that the other words describe: the "units" of "units in stock"."""
     *others, last = _AFTER_THE_HEAD.sub("", name).split() or [""]
     return (
@@ -238,7 +248,7 @@ def _is_adjective(word: str) -> bool:
 def _is_cryptic(name: str) -> bool:
     if name.lower() in lexicon.SHORT_WORDS or (not name.isascii() and name.isalpha()):
         return False
-    if re.search(r"[<>≤≥=();…]|\.\.\.", re.sub(r"\([^()]*\)", "", name)):
+    if re.search(r"[<>≤≥=();…]| \+ |\.\.\.", re.sub(r"\([^()]*\)", "", name)):
         return True
     return bool(_CRYPTIC.fullmatch(name) or re.match(r"\w[/.]\w", name)) or name.endswith(".")
 
@@ -269,7 +279,7 @@ def _as_a_noun(name: str, sort: Sort, values: Sequence[str]) -> str:
         return ""
     if sort == "count" and (name in lexicon.PEOPLE or name.split()[-1] in SMALL_NUMBERS):
         return ""
-    if _belies(_head(bare), values):
+    if _belies(head_of(bare), values):
         return ""
     if bare in lexicon.NO_NOUNS or bare in lexicon.ADJECTIVES or _NO_NOUN.search(bare):
         return ""
@@ -280,7 +290,7 @@ def _as_a_noun(name: str, sort: Sort, values: Sequence[str]) -> str:
 def _belies(head: str, values: Sequence[str]) -> bool:
     """Whether the values are not what the heading says, as where headings have slipped."""
     form = lexicon.NEVER.get(head)
-    return form is not None and 2 * sum(bool(re.match(form, x)) for x in values) > len(values)
+    return form is not None and _mostly(re.compile(form).match, values)
 
 
 def _completed(name: str, sort: Sort, values: Sequence[str]) -> str:
@@ -291,10 +301,10 @@ def _completed(name: str, sort: Sort, values: Sequence[str]) -> str:
         return lexicon.PLACINGS[name]
     if sort == "count" and name in lexicon.NUMBERED:
         return lexicon.NUMBERED[name]
+    if result := _as_a_result(name, values):
+        return result
     if sort == "time" and name in lexicon.HAPPENINGS:
         return f"{name} date"
-    if all(_SCORE.match(text) for text in values) and re.search(r"\b(?:leg|set|half)\b", name):
-        return f"{name} score"
     if name in ("phone", "telephone") and all(re.search(r"\d{2}", text) for text in values):
         return f"{name} number"
     amounts = list(filter(None, map(read_amount, values))) if sort == "amount" else []
@@ -306,6 +316,15 @@ def _completed(name: str, sort: Sort, values: Sequence[str]) -> str:
     if amounts and name in lexicon.WAITS and all(x.scale[0] in _DURATIONS for x in amounts):
         return f"{name} time"
     return name if amounts and name == "total" else ""
+
+
+def _as_a_result(name: str, values: Sequence[str]) -> str:
+    if name in ("place", "finish") and _mostly(_PLACING.match, values):
+        return "finishing position"
+    if head_of(name).lower() in lexicon.CUPS and _mostly(_HOW_FAR.search, values):
+        return f"{name} result"
+    is_a_score = re.search(r"\b(?:leg|set|half)\b", name) and all(map(_SCORE.match, values))
+    return f"{name} score" if is_a_score else ""
 
 
 def _of_an_event(name: str, value: Value) -> Phrasing | None:
@@ -383,10 +402,12 @@ def _asked(wording: str, question: str, noun: str = "") -> Phrasing:
 def _link(noun: str, kind: str) -> tuple[str, str]:
     """The word between a noun and the row's name, and the tense: the score "on" a date "was"."""
     link, is_ = lexicon.OCCASIONS.get(kind, ("of", "is"))
-    head, sort_of_row = _head(noun), kind.rpartition(" ")[2]
+    head, sort_of_row = head_of(noun), kind.rpartition(" ")[2]
     if link != "of":
-        is_own = noun in ("date", "venue", "result", "location", "winner")
-        return "of" if is_own and kind in ("week", "round", "match", "occasion") else link, is_
+        if kind in ("week", "round", "match", "occasion"):
+            link = lexicon.AT_A_MATCH.get(noun, link) if kind != "occasion" else link
+            link = "of" if noun in lexicon.OWN_TO_AN_OCCASION else link
+        return link, is_
     if head != _AFTER_THE_HEAD.sub("", noun).rpartition(" ")[2]:
         return "by" if noun.endswith((" served", " used", " offered", " played")) else "for", is_
     if any(sort_of_row in kinds and head in nouns for kinds, nouns in lexicon.NOT_ITS_OWN):
@@ -395,9 +416,13 @@ def _link(noun: str, kind: str) -> tuple[str, str]:
 
 
 def _of_a_noun(noun: str, sort: Sort, kind: str) -> Phrasing:
+    if kind == "match" and (on := lexicon.PLAYED.get(noun)):
+        question = f"{on.title()} which {noun} was {{subject}} played?"
+        return _asked(f"the {noun} of {{subject}} [was] {{object}}", question, noun)
+    noun = noun.removesuffix(" in the final") if kind == "match" else noun
     link, is_ = _link(noun, kind)
-    counted, head = noun.removeprefix("number of "), _head(noun)
-    is_countable = is_plural(counted) and _head(counted) not in lexicon.UNCOUNTED
+    counted, head = noun.removeprefix("number of "), head_of(noun)
+    is_countable = is_plural(counted) and head_of(counted) not in lexicon.UNCOUNTED
     if is_countable and sort == "count" and not re.match(r"average|mean|max|min", counted):
         return _how_many(counted, kind)
     if is_several := is_plural(noun):

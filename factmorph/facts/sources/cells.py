@@ -54,7 +54,7 @@ _AROUND_A_WORD = re.compile(r'^[$€£(\["“]|[)\]*?"”]+$| \(.*\)$')
 _CODE = re.compile(r"[A-Z]{2,5}")
 """Only beside such a code is NA one: North America, or Namibia."""
 _WIDE = str.maketrans("０１２３４５６７８９．，", "0123456789.,")
-_DASHES = re.compile(r"[$€£¥]?[-‐‑‒–—―−_.…?#\[\]() ]+%?|\[\d{1,3}\]|[*†‡]")
+_DASHES = re.compile(r"[$€£¥]?[-‐‑‒–—―−_.;…?#\[\]() ]+%?|\[\d{1,3}\]|[*†‡]")
 
 
 class Cell(NamedTuple):

@@ -13,6 +13,7 @@ from factmorph.facts.sources import row_kinds
 from factmorph.facts.sources.cell_kinds import cell_at, texts_of
 from factmorph.facts.sources.column_units import measure_of_title
 from factmorph.facts.sources.headers import Block, blocks_of, headings_of, side_by_side
+from factmorph.facts.sources.line_breaks import of_lines
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.units_beside import with_general_units, with_unit_columns
 from factmorph.tables import is_json, read_sheets, read_table
@@ -23,7 +24,6 @@ MAX_CELLS = 1_000_000
 """A column's cells are read together, so the table is held in memory."""
 
 _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,2})(?=\S)([^*]{1,200})(?<=\S)\1(?![\w*])")
-_LIST_BREAK = re.compile(r"(?<=[^\W\d])\n(?=[^\W\da-z])")
 _NUMBERS_ON_TWO_LINES = re.compile(r"(?<=\d)\s*\n\s*(?=\d)")
 
 
@@ -108,32 +108,14 @@ def _tidy(line: Line) -> Line:
     return line._replace(cells=tuple(map(_tidy_cell, line.cells)))
 
 
-def _with_lists(line: Line, header: Sequence[str] = ()) -> Line:
-    """Line breaks part a list under "Role(s)", or in a row that has full names on its lines."""
-    split = [list(map(str.strip, cell.strip().split("\n"))) for cell in line.cells]
-    sizes = {len(x) for x in split if 2 * sum(map(_is_a_full_name, x)) > len(x) > 1}
-    cells = (
-        _LIST_BREAK.sub(", ", "\n".join(items))
-        if len(items) in sizes or (items[1:] and "(s)" in cell_at(header, at))
-        else line.cells[at]
-        for at, items in enumerate(split)
-    )
-    return line._replace(cells=tuple(cells))
-
-
-def _is_a_full_name(text: str) -> bool:
-    words = text.split()
-    return (
-        len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper() and words[-1][-1] != ","
-    )
-
-
 def _tidy_cell(cell: str) -> str:
     if isinstance(cell, Stored):
         return cell
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell).translate(INVISIBLE).replace("\xad", "")
-    cell = " ".join((_NUMBERS_ON_TWO_LINES.sub("; ", cell) if "\n" in cell else cell).split())
+    if "\n" in cell:
+        return of_lines(map(_tidy_cell, _NUMBERS_ON_TWO_LINES.sub("; ", cell).split("\n")))
+    cell = " ".join(cell.split())
     # Or its asterisks would be taken for the marks of a footnote.
     return _EMPHASIS.sub(r"\2", cell) if "*" in cell else cell
 
@@ -145,19 +127,8 @@ def _tables(sheet: Sheet, title: str = "") -> list[Table]:
     margin = min((next(at for at, x in enumerate(line.cells) if x) for line in lines), default=0)
     lines = [line._replace(cells=line.cells[margin:]) for line in lines] if margin else lines
     tables: list[Table] = []
-    broken = {
-        x.number: x._replace(cells=x.cells[margin:])
-        for x in sheet.lines
-        if any("\n" in cell for cell in x.cells)
-    }
     for whole in list(blocks_of(lines, sheet.notes, sheet.source)):
-        body = [
-            _tidy(_with_lists(broken[x.number], whole.header[-1].cells))
-            if x.number in broken
-            else x
-            for x in whole.body
-        ]
-        body, footnotes = row_kinds.without_footnotes(body, sheet.notes)
+        body, footnotes = row_kinds.without_footnotes(whole.body, sheet.notes)
         if sheet.separator:
             columns = zip_longest(*(line.cells for line in whole.header), fillvalue="")
             header = [" ".join(texts_of(column)) for column in columns]
@@ -237,7 +208,7 @@ def _json_table(path: Path, encoding: str) -> Table:
     columns = dict.fromkeys(column for row in rows for column in row.header.positions)
     header = Line(0, tuple("" if x[:1] == "#" and x[1:].isdecimal() else x for x in columns))
     lines = (Line(row.number, tuple(_json_cell(row, x) for x in columns)) for row in rows)
-    body = [_tidy(_with_lists(line)) for line in lines]
+    body = list(map(_tidy, lines))
     table = _table(Block([], [header], [line for line in body if any(line.cells)]), str(path))
     return replace(table, row_word=rows[0].header.where.rpartition(", ")[2])
 

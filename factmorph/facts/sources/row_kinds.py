@@ -17,8 +17,9 @@ from factmorph.facts.sources.cell_kinds import (
     usual_kinds,
 )
 from factmorph.facts.sources.cells import number_in
+from factmorph.facts.sources.line_breaks import Broken, of_lines
 from factmorph.facts.sources.sheet_words import WORDS, label_words, says
-from factmorph.tables.sheets import LEFT_OUT, Line, Notes
+from factmorph.tables.sheets import Line, Notes
 from factmorph.terminal import clipped
 from factmorph.text.units import CURRENCY
 
@@ -26,11 +27,11 @@ _SAMPLE = 200
 _NOTE_MARK = re.compile(r"[*†‡^¹²³⁴⁵⁶⁷⁸⁹]+|\[\w{1,2}\]|\(\w\)|\w\) |# ")
 _MARKS = re.compile(
     r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb|n) ?\d+|[a-z ]+ needed|dead link|dubious[^\]]*)\]"
-    r"|[†‡]+)|(?<=^(?:19|20)\d\d) \d$"
+    r"|[†‡]+|(?<=\w\w)[♥♦♠♣]$)|(?<=^(?:19|20)\d\d) \d$"
     r"|(?:(?<=\w\w)|(?<=[\d%).€])) ?\*{1,3}(?=$|, )"
     r"|(?:(?<=[a-z]{4})|(?<=\d)(?<!\b10)|(?<=[%)]))[¹²³⁴⁵⁶⁷⁸⁹]+$"
 )
-_HAS_MARKS = re.compile(r"[\[†‡*¹²³⁴⁵⁶⁷⁸⁹(]|\d{4} \d")
+_HAS_MARKS = re.compile(r"[\[†‡♥♦♠♣*¹²³⁴⁵⁶⁷⁸⁹(]|\d{4} \d")
 _SUMS_UP = re.compile(r"(?i)^(?:grand |sub-?)?totals?\b|\b(?:sub-?)?totals?:?$|^(?:average|mean)\b")
 _THOUSANDS = re.compile(rf"(?P<sign>{CURRENCY})? ?[1-9]\d{{0,2}},\d{{3}}(?:\.\d+)?(?: ?\D+)?")
 
@@ -64,6 +65,8 @@ def without_marks(lines: list[Line], footnotes: Sequence[str], notes: Notes) -> 
     own = tuple(found[0] for found in openings if found)
 
     def unmarked(cell: str) -> str:
+        if isinstance(cell, Broken):
+            return of_lines(map(unmarked, cell.lines))
         text = _MARKS.sub("", cell)
         while text.endswith(own) and len(text) > 3:
             text = text[:-3].rstrip()
@@ -167,22 +170,12 @@ def in_sections(body: list[Line], headings: Sequence[str], notes: Notes) -> Iter
             sums.restart()
         else:
             sums.rows.append(line)
-            yield _without_a_remark(line, kinds)._replace(section=section)
+            yield line._replace(section=section)
 
 
 def _ends_the_group_above(line: Line, kinds: dict[int, str]) -> bool:
     is_total = _total_label(line).lower() in WORDS["totals"]
     return line.follows_gap or is_total or bool(_lone_label(line, kinds))
-
-
-def _without_a_remark(line: Line, kinds: dict[int, str]) -> Line:
-    """A "Did not take part" that is merged across a row is not its venue, nor its score."""
-    first, *rest = line.cells
-    if len(rest) < 3 or len(set(rest)) > 1 or kind_of(rest[0]) != TEXT:
-        return line
-    differ = len({kind for at, kind in kinds.items() if at}) > 1
-    is_remark = differ and rest[0].lower() not in WORDS["stand_ins"]
-    return line._replace(cells=(first, *[LEFT_OUT] * len(rest))) if is_remark else line
 
 
 def _lone_label(line: Line, kinds: dict[int, str]) -> str:

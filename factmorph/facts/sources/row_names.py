@@ -18,12 +18,16 @@ from factmorph.facts.sources.chosen_columns import listed
 from factmorph.facts.sources.column_roles import ID, PROSE, ROW_NUMBER, UNNAMED, key_of
 from factmorph.facts.sources.grids import Table
 from factmorph.facts.sources.headings import in_words, kind_of_rows
+from factmorph.facts.sources.line_breaks import as_name
+from factmorph.facts.sources.misfits import without_misfits
 from factmorph.facts.sources.ticks import is_mark
 from factmorph.records.facts import UNKNOWN
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount
 from factmorph.text.numerals import SMALL_NUMBERS
 
+_STAGES = {"game": "match", "wk": "week", "rnd": "round", "rd": "round"}
+_STAGES |= {"match day": "week", "matchday": "week"}
 _SAMPLE = 200
 _MOST_QUALIFIERS = 3
 _CANDIDATES = 6
@@ -58,7 +62,7 @@ def name_rows(table: Table, roles: Sequence[str], told: Sequence[int] = ()) -> N
     naming = list(told) or columns.naming()
     if len(naming) == 1:
         table = _inheriting(table, naming[0], columns.options(naming))
-    table = _without_strays(table, naming[0])
+    table = without_misfits(_without_strays(table, naming[0]), naming)
     kind, plain = _kind(table, naming), [_name(table, row.cells, naming) for row in table.rows]
     phrases = [_phrase(table, name, naming, kind) for name in plain]
     names, used = list(plain), dict[int, set[int]]()
@@ -221,10 +225,10 @@ class _Columns:
         makers = [x for x in self._headed(vocabulary.MAKERS) if self._is_filled(x)]
         if key == "model" and makers and makers[0] < at:
             return [makers[0], at]
-        contests = [x for x in self._headed(vocabulary.CONTESTS) if self._is_filled(x)]
+        contests = [x for x in self._usable if _is_a_contest(self._table, x) and self._is_filled(x)]
         if key == "year" and contests[:1] == [at + 1]:
             return [at, contests[0]]
-        years = [x for x in self._headed(frozenset({"year"})) if self._is_filled(x)]
+        years = [x for x in self._headed(frozenset({"year"})) if x < at or self._is_filled(x)]
         if at in contests and years:
             return [years[0], at]
         tiers = [x for x in self._headed(vocabulary.TIERS) if x != at and x in self._texts]
@@ -275,13 +279,21 @@ class _Columns:
         return len({spelling(cells[at]) for cells in rows} - {""}) / len(rows)
 
 
+def _is_a_contest(table: Table, at: int) -> bool:
+    """Beside a category, an "award" is the ceremony and not the prize."""
+    key = key_of(table.headings[at])
+    return key in vocabulary.CONTESTS or (
+        key == "award" and "category" in map(key_of, table.headings)
+    )
+
+
 def _stage(key: str) -> str:
     """The "episode" of "episode no"."""
     return re.sub(r" (?:no|number|#)$", "", key)
 
 
 def _tidy(cell: str) -> str:
-    return "" if _NO_NAME.fullmatch(cell) else _FOOTNOTE.sub("", " ".join(cell.split()))
+    return "" if _NO_NAME.fullmatch(cell) else _FOOTNOTE.sub("", " ".join(as_name(cell).split()))
 
 
 def _can_qualify(cell: str) -> bool:
@@ -290,7 +302,7 @@ def _can_qualify(cell: str) -> bool:
 
 def _kind(table: Table, naming: Sequence[int]) -> str:
     keys = [key_of(table.headings[at]) for at in naming]
-    if keys[0] == "year" and vocabulary.CONTESTS.intersection(keys):
+    if keys[0] == "year" and any(_is_a_contest(table, at) for at in naming):
         return "occasion"
     names = table.column(naming[0])[:_SAMPLE]
     if keys[0] in vocabulary.CONTESTS and all(map(_YEARS.search, names)):
@@ -307,10 +319,11 @@ def _kind(table: Table, naming: Sequence[int]) -> str:
         return "item"
     if keys[0].rpartition(" ")[2] == "date" or all(map(is_date, names)):
         has_days = 2 * sum(bool(re.search(r"(?<!\d)\d\d?(?!\d)", x)) for x in names) > len(names)
-        return "date" if has_days else "period"
+        is_played = any(key_of(x).startswith("opponent") for x in table.headings)
+        return "period" if not has_days else "match" if is_played else "date"
     stage = _stage(keys[0])
     if stage in vocabulary.STAGES and table.rows[0].cells[naming[0]].rstrip(".").isdecimal():
-        return {"game": "match", "wk": "week", "rnd": "round", "rd": "round"}.get(stage, stage)
+        return _STAGES.get(stage, stage)
     return kind_of_rows(
         table.headings[naming[keys[0] in vocabulary.MAKERS and len(keys) > 1]] or "#"
     )
@@ -338,6 +351,8 @@ def _phrase(table: Table, name: str, naming: Sequence[int], kind: str) -> str:
         return f"the {name.removeprefix('The ')}{' Games' * lacks_a_noun}"
     if key_of(table.headings[naming[0]]) == "opponent":
         return f"the match against {name}"
+    if kind == "match" and re.search(r"\bdate$", key_of(table.headings[naming[0]])):
+        return f"the match on {name}"
     if kind == "season" and _YEARS.fullmatch(name):
         return f"the {name} season"
     if re.fullmatch(r"\d+(?:st|nd|rd|th)", name) and kind != "item":
@@ -346,7 +361,9 @@ def _phrase(table: Table, name: str, naming: Sequence[int], kind: str) -> str:
     is_a_label = (len(name) == 1 and name.isupper()) or name.lower() in SMALL_NUMBERS
     if is_a_label and kind not in {*vocabulary.THINGS, "item"}:
         return f"{in_words(heading)} {name}"
-    if not name.rstrip(".").isdecimal() or (kind in vocabulary.TIMES and len(name) > 2):
+    if not re.fullmatch(r"\d+\.?" if kind != "route" else r"\d+[A-Z]?", name) or (
+        kind in vocabulary.TIMES and len(name) > 2
+    ):
         return ""
     is_short = key_of(heading) in ("wk", "rnd", "rd") or _stage(key_of(heading)) == kind
     return f"{kind if is_short else in_words(heading)} {name.rstrip('.')}".strip()
@@ -414,6 +431,8 @@ def _without_strays(table: Table, naming: int) -> Table:
         dated = r"\d" if key == "date" else r"\d{4}"
         undated = {name for name in names if _tidy(name) and not re.search(dated, name)}
         strays |= undated if 4 * sum(name in undated for name in names) < len(names) else set()
+    elif key == "month":
+        strays |= {name for name in names if name.lower() in ("year", "annual")}
     elif key == "party" and PEOPLE.intersection(map(key_of, table.headings[naming + 1 :][:1])):
         # Turnout and the like run on into the candidate's cell.
         strays |= {

@@ -1,6 +1,6 @@
 """The headings by which the columns of a wide table are told apart. All are in lower case."""
 
-from factmorph.facts.catalogue.lexicon import COMPETITORS
+from factmorph.facts.catalogue.lexicon import COMPETITORS, SIDES
 
 
 def _phrases(listed: str) -> frozenset[str]:
@@ -26,7 +26,7 @@ IMAGE_PARTS = _phrases("alt text title caption attribution credit position name 
 MARKUP_WORDS = _phrases("html json xml css hex")
 NOTES = _phrases(
     """note notes comment comments remark remarks ref refs reference references source sources
-    report footnote footnotes citation internal_notes"""
+    report footnote footnotes citation internal_notes other_information additional_information"""
 )
 BOOKKEEPING = _phrases(
     """created_at updated_at deleted_at modified_at created_on updated_on modified_on last_modified
@@ -48,6 +48,9 @@ THINGS = (
     | COMPETITORS
 )
 """A column so headed may name its rows wherever it stands."""
+GOODS = _phrases(
+    "product item article plan package service course dish company business store shop"
+)
 VACANCIES = _phrases("vacant vacated bye bye_week not_held not_awarded cancelled")
 """In place of a name, these say that there is no such thing."""
 WORKS = _phrases("product item course dish book film movie album single song episode show play")
@@ -86,9 +89,13 @@ _MONTHS = _phrases(
     "january february march april may june july august september october november december"
 )
 MONTHS = _MONTHS | {month[:3] for month in _MONTHS}
-STAGES = _phrases("week wk game match round rnd rd day episode stage race chapter")
+STAGES = _phrases(
+    "week wk game match round rnd rd day episode stage race chapter match_day matchday"
+)
 """A number in such a column makes a name: week 2."""
-CONTESTS = _phrases("competition tournament championship meet games festival ceremony awards")
+CONTESTS = _phrases(
+    "competition tournament championship meet games festival ceremony awards olympics"
+)
 EVENTS = _phrases("event discipline distance category division award series role")
 """They tell apart what one person did on one occasion."""
 HOME_SIDES = _phrases("home home_team home_side home_club team_1 team_#1")
@@ -112,6 +119,26 @@ COUNTS = _phrases(
 )
 """A 0 or a 1 under these is a number."""
 
+OF_RESULTS = (
+    COMPETITORS
+    | SIDES
+    | CONTESTS
+    | _phrases("year season date match fixture occasion week round song single episode conference")
+)
+"""Kinds of row in a table of results."""
+FIGURES = (COUNTS | ATTRIBUTES) - _phrases("type category status details") | _phrases(
+    """result record scoreline tally margin deficit gap difference bonus percentage percent share
+    rate ratio average mean index ranking standing placing seed pick speed area volume frequency
+    birthdate lifespan career premiere finale timeslot kickoff purse crowd spectatorship turnout
+    swing par handicap temperature rainfall precipitation humidity churn growth inflation interest
+    duty discount tariff quota target code phone code postcode aggregate lead"""
+)
+"""Words of headings that say what a bare number is."""
+ORDINALS = _phrases(
+    "round week division tier grade season series stage place finish district group"
+)
+"""So do these, as the heading's own noun."""
+
 FEATURES = _phrases("wifi wi-fi bluetooth nfc gps sso api hdmi usb touchscreen backup encryption")
 """A 0 or a 1 under these is a no or a yes."""
 
@@ -124,6 +151,9 @@ EXPLAINING = (
     (_phrases("gold silver bronze total"), _MEDALS),
     (_phrases("lyrics music"), {"lyrics": "Lyricist", "music": "Composer"}),
     *((_phrases(f"lyrics {x}"), {"lyrics": "Lyricist"}) for x in ("composer", "producer")),
+    (_phrases("round pick"), {"round": "Draft round", "pick": "Draft pick"}),
+    (_phrases("score balls"), {"balls": "Balls faced"}),
+    (_phrases("laps grid"), {"laps": "Laps completed"}),
     (_phrases("won lost"), _RESULTS),
     (_phrases("win loss"), _RESULTS),
     *((_phrases(f"w l {sign}"), _GAMES) for sign in ("pts", "points", "pct", "gp", "pld")),

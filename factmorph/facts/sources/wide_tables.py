@@ -20,6 +20,7 @@ from factmorph.facts.sources.orientation import lies_on_its_side, turned
 from factmorph.facts.sources.row_names import Naming, name_rows
 from factmorph.facts.sources.shop_exports import Export, read_export
 from factmorph.facts.sources.ticks import Ticks, Unclear
+from factmorph.facts.sources.vague_columns import Subject
 from factmorph.records.facts import (
     UNKNOWN,
     WIKIDATA_ID,
@@ -34,6 +35,7 @@ from factmorph.text.amounts import read_amount
 
 _NOT_CHOSEN, _UNWORDED = "not in --columns", "the heading makes no question"
 _REPEATED, _ALIKE = "the rows' names again", "headings that make the same question"
+_VAGUE = "the heading does not say what the values are"
 _SAMPLE = 200
 _QUOTABLE = re.compile(r"[^\s;]+(?: [^\s;]+){0,2}")
 
@@ -160,13 +162,7 @@ class _Attributes:
                 self._reasons[at] = reason
             else:
                 self._add(at)
-        unworded = [at for at in self.read if not self._is_wanted(at) and not self._has_words(at)]
-        # A table of nothing but such columns is still asked, with its short headings in quotes.
-        if len(unworded) == len(self.read):
-            unworded = [at for at in unworded if not _QUOTABLE.fullmatch(table.headings[at])]
-        for at in unworded:
-            del self.read[at]
-            self._reasons[at] = _UNWORDED
+        self._leave_out_unclear()
         self._leave_out_alike()
 
     def left_out(self) -> dict[str, list[int]]:
@@ -245,6 +241,22 @@ class _Attributes:
         found = {n for n, row in enumerate(rows) if row.cells[at] == row.cells[at - 1]}
         return found if 2 * len(found) <= len(rows) else set()
 
+    def _leave_out_unclear(self) -> None:
+        guessed = [at for at in self.read if not self._is_wanted(at)]
+        subject = Subject(self._table, self._naming.kind)
+        reasons = {at: _UNWORDED for at in guessed if not self._has_words(at)}
+        # A catalogue of nothing but such columns is still asked, with its short headings in quotes.
+        if len(reasons) == len(self.read) and not subject.is_of_results:
+            headings = self._table.headings
+            reasons = {at: _UNWORDED for at in reasons if not _QUOTABLE.fullmatch(headings[at])}
+        for at in guessed:
+            said = self._phrasing(at)
+            if said and subject.is_vague(self.read[at].heading.name, said.noun, self._sample(at)):
+                reasons[at] = _VAGUE
+        for at in reasons:
+            del self.read[at]
+        self._reasons |= reasons
+
     def _leave_out_alike(self) -> None:
         """ "Price (1)" and "Price (2)" would give one question two keys."""
         asking = defaultdict(list)
@@ -257,9 +269,10 @@ class _Attributes:
                 self._reasons[at] = _ALIKE
 
     def _phrasing(self, at: int) -> Phrasing | None:
-        heading, cells = self.read[at]
-        values = [value for cell in cells for value in cell if value != UNKNOWN][:_SAMPLE]
-        return natural_phrasing(heading.name, values, self._naming.kind)
+        return natural_phrasing(self.read[at].heading.name, self._sample(at), self._naming.kind)
+
+    def _sample(self, at: int) -> list[str]:
+        return [x for cell in self.read[at].values for x in cell if x != UNKNOWN][:_SAMPLE]
 
     def _has_words(self, at: int) -> bool:
         heading, said = self.read[at].heading, self._phrasing(at)

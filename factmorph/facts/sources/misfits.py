@@ -1,0 +1,95 @@
+"""Cells that do not fit their column, and so would give a false key."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from factmorph.facts.catalogue.phrasing import is_plural
+from factmorph.facts.catalogue.schema import FLAGS
+from factmorph.facts.sources.cell_kinds import FIGURE, FLAG, PERIOD, TEXT, kind_of
+from factmorph.facts.sources.grids import Table, TableRow
+from factmorph.facts.sources.headings import in_words
+from factmorph.facts.sources.line_breaks import Broken, as_values, sizes_of_lists
+from factmorph.facts.sources.sheet_words import WORDS
+from factmorph.tables.sheets import LEFT_OUT, Notes
+
+_SAMPLE = 200
+_DOUBTED = re.compile(r"\d(?:st|nd|rd|th)? ?\?$|\(\?\)")
+_ASIDE = re.compile(r"\([^()]+\)")
+_COORDINATES = re.compile(r"(?<=[^\W\d][^°]) \d{1,2}°[\d′″.]*[NS] \d{1,3}°[\d′″.]*[EW].*")
+
+
+def without_misfits(table: Table, naming: Sequence[int]) -> Table:
+    """Each gives way to a placeholder. A row goes whole if its name is part of a remark."""
+    notes, kinds = Notes(), [_usual_kind(table, at) for at in range(len(table.headings))]
+    rows = []
+    for row, cells in zip(table.rows, _with_lists(table, naming), strict=True):
+        remark = set(_remarks(row.cells, kinds))
+        if remark.intersection(naming):
+            notes.add("Left out rows that hold a remark in place of a name", row.number)
+            continue
+        others = [at for at in range(len(cells)) if at not in naming]
+        for at in others:
+            if at in remark or _is_set_aside(row, at, table.rows):
+                cells[at] = LEFT_OUT
+            if cells[at] == LEFT_OUT != row.cells[at]:
+                notes.add("Left out cells that do not fit their column", row.number)
+            elif cells[at][1:].endswith(",") or "°" in cells[at]:
+                cells[at] = _COORDINATES.sub("", cells[at]).rstrip(",*")
+        rows.append(row._replace(cells=tuple(cells)))
+    return (
+        replace(table, rows=tuple(rows), notes=(*table.notes, *notes.sentences()))
+        if rows
+        else table
+    )
+
+
+def _usual_kind(table: Table, at: int) -> str:
+    cells = (row.cells[at] for row in table.rows[:_SAMPLE])
+    kinds = Counter(kind_of(cell) for cell in cells if cell.lower() not in WORDS["stand_ins"])
+    return max(filter(None, kinds), key=lambda kind: (kinds[kind], kind != TEXT), default="")
+
+
+def _with_lists(table: Table, naming: Sequence[int]) -> Iterator[list[str]]:
+    columns, sizes = [], [sizes_of_lists(row.cells) for row in table.rows]
+    for at, heading in enumerate(table.headings):
+        column = table.column(at)
+        if at not in naming and any(isinstance(cell, Broken) for cell in column):
+            is_a_list = "(s)" in heading or is_plural(in_words(heading))
+            column = as_values(column, is_plural=is_a_list, sizes=sizes)
+        columns.append(column)
+    return map(list, zip(*columns, strict=True))
+
+
+def _remarks(cells: Sequence[str], kinds: Sequence[str]) -> Iterator[int]:
+    """A "Did not take part" that is merged across columns is no venue, and no score.
+
+    A plan may well be "Not included" under both seats and storage, so it takes a column of
+    another kind, or a word that says that the thing did not happen.
+    """
+    for text, run in groupby(range(len(cells)), key=cells.__getitem__):
+        columns, words = list(run), text.lower()
+        covered = {kinds[at] for at in columns} - {"", FLAG}
+        if covered.isdisjoint((FIGURE, PERIOD)) or not text[:1].isalpha():
+            continue
+        is_merged = len(columns) > 2 and len(covered) > 1 and words not in WORDS["stand_ins"]
+        if words in WORDS["non_events"] or (
+            is_merged and words not in FLAGS and kind_of(text) == TEXT
+        ):
+            yield from columns
+
+
+def _is_set_aside(row: TableRow, at: int, rows: Sequence[TableRow]) -> bool:
+    """ "5th?" is a guess, and a name in brackets among bare ones does not count as they do."""
+    cell = row.cells[at]
+    if not cell.endswith(("?", ")")):
+        return False
+    if not _ASIDE.fullmatch(cell):
+        return bool(_DOUBTED.search(cell))
+    # Among numbers alone, brackets may be a minus sign.
+    names = (x for x in row.cells if _ASIDE.fullmatch(x) and kind_of(x) == TEXT)
+    return any(names) and 2 * sum(x.cells[at][:1] == "(" for x in rows[:_SAMPLE]) < len(
+        rows[:_SAMPLE]
+    )

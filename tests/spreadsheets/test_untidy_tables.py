@@ -1,0 +1,134 @@
+"""A key needs positive evidence: what does not fit is left out, with a note."""
+
+import csv
+
+import pytest
+
+from factmorph import InvalidInput, generate
+from tests.spreadsheets.test_wide_tables import facts_of
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(*rows):
+        with (tmp_path / "table.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows(row.split(";") for row in rows)
+        return tmp_path / "table.csv"
+
+    return saved
+
+
+@pytest.fixture
+def asked(saved):
+    def asked(*rows, **options):
+        return {x.question: x.answer for x in generate(facts=saved(*rows), **options).cases}
+
+    return asked
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "key"),
+    [
+        ("Role", "Ann Lee\nBo Moss", "Ann Lee, Bo Moss"),
+        ("Role", "Ann Lee (PER)\nBo Moss (TCD)", "Ann Lee (PER), Bo Moss (TCD)"),
+        ("Roles", "Tam\nNico", "Tam, Nico"),
+        ("Role", "Ada\nLady Grey", "Ada, Lady Grey"),
+        ("Role", "Tam\nNico", None),
+        ("Role", "Lady\nGrey", "Lady Grey"),
+        ("Role", "Keeper of\nKeys", "Keeper of Keys"),
+        ("Role", "Night\nporter", "Night porter"),
+        ("Role", "(Tam)", None),
+        ("Role", "Tam, Nico,", "Tam, Nico"),
+        ("Role", "Who?", "Who?"),
+        ("Role", "2nd?", None),
+        ("Site", "Kent\n51°12′N 0°42′E / 51.2°N 0.7°E", "Kent"),
+    ],
+)
+def test_a_cell_is_read_by_its_column(saved, heading, cell, key):
+    facts = facts_of(saved(f"Film;{heading}", "Dusk;Ada", "Noon;Lady Grey", f"Dawn;{cell}"))
+    assert {value for name, _, value in facts if name == "Dawn"} - {"?"} == ({key} - {None})
+
+
+def test_a_list_of_names_shows_that_the_lines_beside_it_are_a_list(saved):
+    path = saved("Boat;Crew;Flag", "Tern;Ann Lee\nBo Moss;Peru\nChad", "Gull;Cy Day;Mali")
+    assert ("Tern", "flag", "Peru, Chad") in facts_of(path)
+
+
+def test_a_name_keeps_its_wrapped_words_but_not_the_remark_below_it(saved):
+    path = saved("Name;Team", "Ann Lee\n28, Leeds;Red", "Kestrel\nPro;Blue")
+    assert {name for name, *_ in facts_of(path)} == {"Ann Lee", "Kestrel Pro"}
+
+
+@pytest.mark.parametrize("last", ["Did not enter;" * 3 + "Cy Day", "Hull;Upcoming;Upcoming;Cy Day"])
+def test_a_remark_is_no_score(saved, caplog, last):
+    rows = "Year;Venue;Wins;Losses;Coach", "2001;York;3;4;Ann Lee", "2002;Bath;5;2;Bo Moss"
+    answers = {value for *_, value in facts_of(saved(*rows, f"2003;{last}"))}
+    assert "Cy Day" in answers
+    assert answers.isdisjoint({"Did not enter", "Upcoming"})
+    assert "do not fit their column (row 4)" in caplog.text
+
+
+@pytest.mark.parametrize("words", ["Not included", "Custom"])
+def test_words_in_place_of_a_plans_numbers_are_kept(saved, words):
+    rows = "Plan;Seats;Storage;Support", "Pro;5;9 GB;Email", "Max;9;90 GB;Phone"
+    assert ("Solo", "seats", words) in facts_of(saved(*rows, "Solo" + f";{words}" * 3))
+
+
+@pytest.mark.parametrize(
+    ("rows", "kept"),
+    [
+        (("Driver;Qual;Points", "Ann Lee;112.1;9", "Bo Moss;110.4;6"), {"points"}),
+        (("Product;Torque;Flux", "Drill;40;9", "Driver;25;6"), {"torque", "flux"}),
+        (("Player;Date;Club", "Ann Lee;2001-03-04;Hull", "Bo Moss;2002-05-06;York"), {"club"}),
+        (("Player;First swap;Second swap;Age", "Ann;Red;Blue;30", "Bo;Blue;Red;41"), {"age"}),
+        (("Place;Shooter;Rank;Age", "1;Ann Lee;4;30", "1;Bo Moss;2;41"), {"age"}),
+        (("School;2007;City", "Oak Hill;718;York", "Elm Park;640;Hull"), {"city"}),
+        (("Product;2007;2008", "Desk;718;720", "Lamp;640;650"), {"2007", "2008"}),
+        (("Race name;Round;City", "Spring Cup;May 4;York", "Fall Cup;Oct 9;Hull"), {"city"}),
+    ],
+)
+def test_a_heading_must_say_what_its_values_are(saved, rows, kept):
+    assert {relation for _, relation, _ in facts_of(saved(*rows))} == kept
+
+
+def test_the_whole_year_is_no_month(asked):
+    rows = "Month;Jan;Feb;Mar;Apr;Year", "Average high °F (°C);37 (3);39 (4);47 (8);57 (14);45 (7)"
+    questions = asked(*rows, "Snowfall inches (cm);7 (17);6 (15);3 (8);1 (2);17 (42)")
+    assert questions["What is the average high (°F) in Jan?"] == "37 (3)"
+    assert not any("Year" in question for question in questions)
+
+
+def test_a_vague_column_is_named_and_can_be_chosen(asked):
+    rows = "Driver;Qual", "Ann Lee;112.1", "Bo Moss;110.4"
+    with pytest.raises(InvalidInput, match=r"'Qual' \(the heading does not say what the values"):
+        asked(*rows)
+    assert asked(*rows, columns="Qual")["What is the qual of Ann Lee?"] == "112.1"
+
+
+@pytest.mark.parametrize(
+    ("rows", "question"),
+    [
+        (
+            ("Date;Opponent;Attendance", "4 May 2001;Hull;900", "9 May 2001;York;750"),
+            "What was the attendance at the match on 4 May 2001?",
+        ),
+        (
+            ("Year;Award;Category;Result", "2001;Elm Awards;Song;Won", "2002;Oak Awards;Duo;Won"),
+            "What was the result of the 2001 Elm Awards?",
+        ),
+        (
+            ("Date;Surface;Opponent in the final", "4 May 2001;Clay;Ann", "9 May 2001;Hard;Bo"),
+            "On which surface was the match on 4 May 2001 played?",
+        ),
+        (
+            ("Year;Open Cup", "2001;1st round", "2002;Final"),
+            "What was the open cup result in 2001?",
+        ),
+        (
+            ("Place;Player;Club", "1;Ann Lee;Hull", "T2;Bo Moss;York", "T2;Cy Day;Bath"),
+            "What is the finishing position of Ann Lee?",
+        ),
+    ],
+)
+def test_a_question_says_what_the_table_is_about(asked, rows, question):
+    assert question in asked(*rows)
