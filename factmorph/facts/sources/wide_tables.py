@@ -193,9 +193,15 @@ class _Attributes:
             return _NOT_CHOSEN
         if self._is_wanted(at):
             return ""
+        if self._is_a_maker(at):
+            return role
         pairs = list(zip(self._table.column(at), self._naming.names, strict=True))
         repeats = sum(cell == name and not cell.isdecimal() for cell, name in pairs)
         return role or _REPEATED * (2 * repeats > len(pairs))
+
+    def _is_a_maker(self, at: int) -> bool:
+        """A product may bear its maker's name."""
+        return roles.key_of(self._table.headings[at]) in vocabulary.MAKERS
 
     def _is_wanted(self, at: int) -> bool:
         return at in self._chosen or self._described(at) is not None
@@ -237,7 +243,9 @@ class _Attributes:
 
     def _spanned(self, at: int) -> set[int]:
         """The few rows whose name runs on into the next cell, as merged cells are saved."""
-        rows = self._table.rows if at - 1 in self._naming.columns else ()
+        rows = (
+            self._table.rows if at - 1 in self._naming.columns and not self._is_a_maker(at) else ()
+        )
         found = {n for n, row in enumerate(rows) if row.cells[at] == row.cells[at - 1]}
         return found if 2 * len(found) <= len(rows) else set()
 
