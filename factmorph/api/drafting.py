@@ -68,8 +68,6 @@ def draft_facts(
         result = merged(table.rows if table else None, memory, found, passages)
         dropped = sum((Counter(x.dropped) for x in memories.values()), found.dropped)
         if not result.rows and not table and not found.disagreements:
-            journal.close()
-            discard(journal.path)
             raise Unsatisfiable(_why_nothing(dropped))
         write_drafted(path, result.rows, table.notes if table else {})
         remembered = {passage.digest: each for passage, each in memories.items()}

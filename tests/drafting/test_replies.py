@@ -25,6 +25,7 @@ AS_OBJECTS = [
         f"Value: $1,200 | Question: {FEE}\nValue: Northwind, Question: {WHO}",
         f"| parcel | fee | $1,200 | {FEE} |\n| freight | carrier | Northwind | {WHO} |",
         f"Value:\n$1,200\nQuestions:\n- {FEE}\nValue:\nNorthwind\nQuestions:\n- {WHO}",
+        f"Thing: a\nQuestion: {FEE}\nValue: $1,200\nThing: b\nQuestion: {WHO}\nValue: Northwind",
         json.dumps(AS_OBJECTS),
         f"```json\n{json.dumps(AS_OBJECTS, indent=2)}\n```",
         f"Value: $1,200\nQuestion: {FEE}\nValue: Northwind\nQuestion: {WHO}\n" * 3,

@@ -73,3 +73,10 @@ def test_the_initials_that_a_page_gives_are_right_too(book):
     cases = [case for case in book.generate().cases if case.subject == "freight"]
     assert {case.right_answers for case in cases} == {("Northwind Haulage", "NH")}
     assert factmorph.verify(book.suite, facts=book.table).passed
+
+
+def test_a_title_above_the_header_changes_nothing(book):
+    book.draft()
+    before = book.generate().cases
+    book.table.write_text("Our facts\n\n" + book.table.read_text("utf-8-sig"), "utf-8")
+    assert book.generate().cases == before

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from factmorph.files import write_text
 from factmorph.records.drafting import DraftedFact
 from factmorph.tables import is_json, read_sheets, read_table
-from factmorph.tables.rows import Layout, Row
+from factmorph.tables.rows import MAX_TITLE_ROWS, Layout, Row
 
 _LEADING = ("thing", "attribute", "value")
 _TRAILING = ("file", "line", "quotation", "problem", "id")
@@ -28,20 +28,22 @@ class DraftedTable(NamedTuple):
 
 
 def is_drafted_table(path: Path, encoding: str) -> bool:
-    """By the first line of the first sheet."""
-    return _header(path, encoding)[0] >= {*_LEADING, "quotation"}
+    return _lines_from_header(path, encoding) > 0
 
 
-def _header(path: Path, encoding: str) -> tuple[set[str], bool]:
-    """The names of the columns, and whether any row follows them."""
-    for sheet in () if is_json(path) else read_sheets(path, encoding=encoding, names=()):
-        lines = list(islice(sheet.lines, 2))
-        return {_column(cell) for line in lines[:1] for cell in line.cells}, len(lines) > 1
-    return set(), False
+def _lines_from_header(path: Path, encoding: str) -> int:
+    """0 if the first sheet has no such header, and 1 if no row follows it."""
+    for sheet in () if is_json(path) else islice(read_sheets(path, encoding=encoding, names=()), 1):
+        lines = list(islice(sheet.lines, MAX_TITLE_ROWS))
+        for at, line in enumerate(lines):
+            names = set(map(_column, line.cells))
+            if names >= {"value", "quotation"} and names & {"thing", "question"}:
+                return len(lines) - at
+    return 0
 
 
 def read_drafted(path: Path, encoding: str = "utf-8") -> DraftedTable:
-    table, (_, has_rows) = DraftedTable([], {}), _header(path, encoding)
+    table, has_rows = DraftedTable([], {}), _lines_from_header(path, encoding) > 1
     for row in read_table(path, [_LAYOUT], encoding=encoding) if has_rows else ():
         cells = {name: _unescaped(row.text(name)) for name in row.header.positions}
         table.rows.append(fact := _fact(row, {_column(name): x for name, x in cells.items()}))
@@ -50,8 +52,8 @@ def read_drafted(path: Path, encoding: str = "utf-8") -> DraftedTable:
 
 
 def _fact(row: Row, cells: Mapping[str, str]) -> DraftedFact:
-    questions = (text for name, text in cells.items() if _QUESTION.fullmatch(name) and text)
-    line = cells.get("line") or "0"
+    questions = (cells[x] for x in sorted(cells) if _QUESTION.fullmatch(x) and cells[x])
+    line = cells.get("line", "").partition(".")[0]
     fact = DraftedFact(
         **{name: cells.get(name, "") for name in (*_LEADING, *_TRAILING) if name != "line"},
         questions=tuple(dict.fromkeys(questions)),
