@@ -80,3 +80,14 @@ def test_a_title_above_the_header_changes_nothing(book):
     before = book.generate().cases
     book.table.write_text("Our facts\n\n" + book.table.read_text("utf-8-sig"), "utf-8")
     assert book.generate().cases == before
+
+
+def test_beside_its_folder_a_row_is_asked_only_while_its_quotation_stands(book):
+    book.draft()
+    both = [book.docs, book.table]
+    assert len(book.generate(facts=both).cases) == 8
+    book.change("returns.md", "30 days", "45 days")
+    (book.docs / "shipping.md").unlink()
+    suite = book.generate(facts=both)
+    assert {case.answer for case in suite.cases} == {"14 days"}
+    assert "no longer in returns.md" in suite.notes[0]

@@ -3,11 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from factmorph.documents import read_documents
 from factmorph.files import write_text
 from factmorph.records.drafting import DraftedFact
 from factmorph.tables import is_json, read_sheets, read_table
@@ -16,6 +17,7 @@ from factmorph.tables.rows import MAX_TITLE_ROWS, Layout, Row
 _LEADING = ("thing", "attribute", "value")
 _TRAILING = ("file", "line", "quotation", "problem", "id")
 _LAYOUT = Layout("drafted facts", required=("value",), any_columns=True)
+_GONE = "its quotation is no longer in {page}; run `factmorph facts draft` again"
 _QUESTION = re.compile(r"question ?\d*")
 # A spreadsheet would run these as formulas. The apostrophe is its own mark for text.
 _FORMULA = re.compile(r"'*[=+\-@]")
@@ -63,6 +65,20 @@ def _fact(row: Row, cells: Mapping[str, str]) -> DraftedFact:
         lacking = "question" if fact.value else "value"
         raise row.problem(f"{lacking} is empty. Fill it in, or remove the row.")
     return fact
+
+
+def held_to_pages(
+    rows: Sequence[DraftedFact], paths: Sequence[Path], encoding: str
+) -> Iterator[DraftedFact]:
+    """Beside its documents, a table that was not drafted again must not give their old values."""
+    pages = {page.page: page for path in paths for page in read_documents(path, encoding)}
+    is_its_folder = any(map(Path.is_dir, paths)) and any(row.file in pages for row in rows)
+    for row in rows:
+        page = pages.get(row.file)
+        is_gone = page.line_of(row.quotation) is None if page else is_its_folder
+        if is_gone and row.quotations and not row.problem:
+            row = row.model_copy(update={"problem": _GONE.format(page=row.file)})
+        yield row
 
 
 def write_drafted(

@@ -8,7 +8,7 @@ from factmorph.documents import is_document
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import is_fact_base, read_fact_base
 from factmorph.facts.sources.agreement import Cells
-from factmorph.facts.sources.drafted import is_drafted_table, read_drafted
+from factmorph.facts.sources.drafted import held_to_pages, is_drafted_table, read_drafted
 from factmorph.facts.sources.fact_tables import is_wide, may_be_entities, read_fact_table
 from factmorph.facts.sources.grids import read_tables
 from factmorph.facts.sources.joins import joined
@@ -37,7 +37,8 @@ def read_files(paths: Iterable[Path], options: ReadOptions | None = None) -> Ite
     drafted = [
         x for x in paths if _is_a_table(x, options) and is_drafted_table(x, options.encoding)
     ]
-    yield from (row for path in drafted for row in read_drafted(path, options.encoding).rows)
+    for path in drafted:
+        yield from held_to_pages(read_drafted(path, options.encoding).rows, pages, options.encoding)
     paths = [path for path in paths if path not in drafted]
     wide, cells = _wide(paths, options) if options.wide else [], Cells()
     tables = [table for path in wide for table in read_tables(path, options)]
