@@ -82,6 +82,8 @@ def test_words_in_place_of_a_plans_numbers_are_kept(saved, words):
         (("Player;Date;Club", "Ann Lee;2001-03-04;Hull", "Bo Moss;2002-05-06;York"), {"club"}),
         (("Player;First swap;Second swap;Age", "Ann;Red;Blue;30", "Bo;Blue;Red;41"), {"age"}),
         (("Place;Shooter;Rank;Age", "1;Ann Lee;4;30", "1;Bo Moss;2;41"), {"age"}),
+        (("Rank;Airport;Change 2011", "1;Oak;7%", "2;Elm;2%"), {"rank"}),
+        (("Rank;Airport;Change", "1;Oak;7%", "2;Elm;-2%"), {"rank", "change"}),
         (("School;2007;City", "Oak Hill;718;York", "Elm Park;640;Hull"), {"city"}),
         (("Product;2007;2008", "Desk;718;720", "Lamp;640;650"), {"2007", "2008"}),
         (("Race name;Round;City", "Spring Cup;May 4;York", "Fall Cup;Oct 9;Hull"), {"city"}),
@@ -119,6 +121,10 @@ def test_a_vague_column_is_named_and_can_be_chosen(asked):
         (
             ("Date;Surface;Opponent in the final", "4 May 2001;Clay;Ann", "9 May 2001;Hard;Bo"),
             "On which surface was the match on 4 May 2001 played?",
+        ),
+        (
+            ("Date;Festival;City", "4 May 2001;Elm Fest;York", "9 May 2001;Oak Fest;Hull"),
+            "What is the city of Elm Fest?",
         ),
         (
             ("Year;Open Cup", "2001;1st round", "2002;Final"),

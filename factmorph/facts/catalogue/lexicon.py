@@ -124,6 +124,7 @@ CUPS = word_set("cup cups trophy competitions")
 """Over "2nd round" and the like, each is a result."""
 NEVER = {
     "date": r"\d{1,3}$",
+    "results": r"(?:19|20)\d\d(?:[;, ]|$)",
     **dict.fromkeys(("round", "rank", "position"), rf".*\b{_MONTH}"),
     "attendance": r"[^\W\d]{3}.* \d",
     **dict.fromkeys(("title", "venue", "city", "opponent", "winner", "country"), r"[\W\d]+$"),

@@ -190,6 +190,9 @@ class _Columns:
             at for at in texts if keys[at] in vocabulary.WORKS and self._is_nearly_unique(at)
         )
         if is_time:
+            if keys[lead] == "date" and not any(key.startswith("opponent") for key in keys):
+                contests = (at for at in texts if keys[at] in vocabulary.CONTESTS)
+                yield from (at for at in contests if at == lead + 1 and self._is_unique(at))
             unique = [x for x in leading[:3] if self._is_a_time(x) and self._is_unique(x)]
             if lead not in unique and keys[lead] not in vocabulary.TIMES:
                 yield from filter(self._is_unique, things)

@@ -43,13 +43,18 @@ class Subject:
             is_a_thing = self._kind in vocabulary.THINGS | vocabulary.CONTESTS
             is_unexplained = is_a_thing and self._kind not in vocabulary.GOODS
             return is_unexplained and not self._has_a_title and (are_bare or self.is_of_results)
-        if not self.is_of_results or not noun:
+        if not self.is_of_results:
             return False
         # A player has no date. Only the title says what happened on it.
         if self._kind in lexicon.COMPETITORS and noun in _CIRCUMSTANCES:
             return True
+        # Where none has a sign, arrows showed which way each went, and were not saved.
+        if name.startswith("change") and not any(x.startswith(tuple("+-−–")) for x in values):
+            return True
         if self._has_two_rankings and key_of(name) in _RANKINGS:
             return True
+        if not noun:
+            return False
         return not _names_a_quantity(noun) if are_bare else self._is_one_of_a_series(noun)
 
     def _is_one_of_a_series(self, noun: str) -> bool:
