@@ -2,16 +2,18 @@
 
 import logging
 import os
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
 from factmorph.documents.blocks import GAP, Block, Document, Entry
 from factmorph.documents.plain import plain_blocks, read_lines, read_page
-from factmorph.errors import InvalidInput
-from factmorph.files import content_suffix
+from factmorph.errors import InvalidInput, install_command, require_extra
+from factmorph.files import content_suffix, reading_bytes
 from factmorph.terminal import one_line
 
 __all__ = [
@@ -28,9 +30,13 @@ __all__ = [
 
 _log = logging.getLogger(__name__)
 
+MAX_FILE = 256 << 20
+"""Of a PDF or Word file."""
+
 _MARKDOWN = (".md", ".markdown", ".mdx")
 _PLAIN = (".txt", ".text", ".rst")
 _HTML = (".html", ".htm", ".xhtml")
+_OFFICE = {".pdf": "pdfplumber", ".docx": "mammoth"}
 _NOT_CONTENT = ("__MACOSX", "__pycache__", "node_modules")
 _INDEX_FILES = ("factmorph-index.json", "data-" + "[0-9a-f]" * 32)
 
@@ -40,7 +46,11 @@ def is_text(path: Path) -> bool:
 
 
 def is_document(path: Path) -> bool:
-    return content_suffix(path) in _MARKDOWN + _PLAIN + _HTML
+    return content_suffix(path) in (*_MARKDOWN, *_PLAIN, *_HTML, *_OFFICE)
+
+
+def _lacks_its_reader(path: Path) -> bool:
+    return content_suffix(path) in _OFFICE and not find_spec(_OFFICE[content_suffix(path)])
 
 
 def read_documents(path: Path, encoding: str = "utf-8") -> Iterator[Document]:
@@ -55,25 +65,27 @@ def pages_in(path: Path) -> Iterator[tuple[Path, str]]:
     if not path.is_dir():
         if not is_document(path):
             state = "is no document" if path.exists() else "does not exist"
-            raise InvalidInput(f"{path} {state}. Name a folder, or a file of {_KINDS}.")
+            raise InvalidInput(
+                f"{path} {state}. Name a folder, or a Markdown, HTML, text, PDF or Word file."
+            )
         yield path, _printable(path.name)
         return
     others: Counter[str] = Counter()
     found = False
     for file in _files(path):
-        if is_document(file):
+        if is_document(file) and not _lacks_its_reader(file):
             found = True
             yield file, _printable(file.relative_to(path).as_posix())
         else:
             others[content_suffix(file) or "without a suffix"] += 1
+    advice = "" if found else " To use a table, name its file."
+    if others.keys() & _OFFICE:
+        advice = f" For PDF and Word files, run: {install_command('documents')}"
     if not found:
-        raise InvalidInput(f"{path} holds no files of {_KINDS}. To use a table, name its file.")
+        raise InvalidInput(f"{path} holds no documents that can be read.{advice}")
     if others:
-        kinds = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(8))
-        _log.warning("%s: left out files that are not documents: %s.", path, one_line(kinds))
-
-
-_KINDS = "Markdown, HTML, text, PDF or Word"
+        kinds = one_line(", ".join(f"{count:,} {name}" for name, count in others.most_common(8)))
+        _log.warning("%s: left out files of other kinds: %s.%s", path, kinds, advice)
 
 
 def blocks_in(file: Path, page: str, encoding: str = "utf-8") -> Iterator[Block]:
@@ -86,9 +98,34 @@ def blocks_in(file: Path, page: str, encoding: str = "utf-8") -> Iterator[Block]
     from factmorph.documents.markdown import as_html
     from factmorph.documents.templates import without_templates
 
-    bare = without_templates(read_page(file, encoding))
+    if suffix in _OFFICE:
+        return (_renumbered(x, [0]) for x in html_blocks(_converted(file), page, title))
+    own = _declared_encoding(file) if suffix in _HTML else None
+    bare = without_templates(read_page(file, own or encoding))
     markup = as_html(bare.text, is_mdx=suffix == ".mdx") if suffix in _MARKDOWN else bare.text
     return (_renumbered(x, bare.lines) for x in html_blocks(markup, page, title, bare.title))
+
+
+def _converted(file: Path) -> str:
+    require_extra("documents", _OFFICE[content_suffix(file)], needed_for=f"Reading {file}")
+    with reading_bytes(file) as stream:
+        content = stream.read(MAX_FILE + 1)
+    if len(content) > MAX_FILE:
+        raise InvalidInput(f"{file} is past the limit of {MAX_FILE >> 20} MiB. Split it.")
+    if content_suffix(file) == ".pdf":
+        from factmorph.documents.pdf import pdf_as_html as convert
+    else:
+        from factmorph.documents.word import word_as_html as convert
+    return unicodedata.normalize("NFC", convert(content, file))
+
+
+def _declared_encoding(file: Path) -> str | None:
+    """That of a page which Word or an old editor saved, unless it was saved again as UTF-8."""
+    with reading_bytes(file) as stream:
+        start = stream.read(1 << 20)
+    found = re.search(rb"(?i)<meta[^>]{0,200}charset=\W?(windows-125\d|iso-8859-\d+)", start)
+    is_utf8 = "\ufffd" not in start.decode(errors="replace")[:-1]
+    return None if not found or is_utf8 else re.sub("(?i)iso-8859-1$", "cp1252", found[1].decode())
 
 
 def _renumbered(block: Block, lines: list[int]) -> Block:

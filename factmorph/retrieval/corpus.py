@@ -12,7 +12,7 @@ from factmorph.retrieval.passage_tables import has_header, read_passage_table
 from factmorph.retrieval.protocol import Passage
 
 _SQLITE = b"SQLite format 3\0"
-_UNREAD = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub")
+_UNREAD = (".doc", ".odt", ".rtf", ".epub")
 
 
 def read_corpus(
@@ -33,7 +33,7 @@ def read_corpus(
     if path.is_dir() or (is_document(path) and not (is_text(path) and has_header(path, encoding))):
         passages = document_passages(path, encoding, words)
     elif content_suffix(path) in _UNREAD:
-        raise InvalidInput(f"{path} cannot be read. Save it as text or Markdown.")
+        raise InvalidInput(f"{path} cannot be read. Save it as Markdown, HTML, text, PDF or .docx.")
     elif _is_database(path):
         from factmorph.retrieval.fact_passages import read_fact_passages
 

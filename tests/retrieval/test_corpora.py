@@ -84,7 +84,7 @@ def test_real_corpora_load_whole(path, count):
         ("c.jsonl", b'{"text": ""}', "holds no text"),
         ("c.txt", b"caf\xe9", "--encoding"),
         ("c.txt", "text".encode("utf-16-le"), "utf-16-le"),
-        ("c.pdf", b"%PDF-1.7", "Save it as text or Markdown"),
+        ("c.rtf", b"{\\rtf1", "Save it as Markdown"),
     ],
 )
 def test_what_cannot_be_read_names_the_cause(tmp_path, name, content, problem):

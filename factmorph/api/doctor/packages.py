@@ -14,6 +14,7 @@ EXTRAS = {
     "local": "hf: models, NLI, embeddings, probes, tuning and the demo",
     "cluster": "--scheduler",
     "elasticsearch": "elasticsearch: indexes",
+    "documents": "PDF and Word files",
     "opensearch": "opensearch: indexes",
     "qlora": "tuning in 4 bits",
     "spacy": "eubhd, MIND's data and HaluEval's topics",

@@ -41,6 +41,8 @@ def cells_of_table(
         pairs = (Pair(row.cells[0], "".join(row.cells[1:]), row) for row in rows)
         return list(cells_of_pairs(pairs, context, options.date_order, notes))
     try:
+        if all(len(entry.cells) == 1 for entry in block.entries):
+            raise InvalidInput("it has one column, or no rules between its columns.")
         if not _has_a_header(block):
             raise InvalidInput("its columns have no headings.")
         grid = [_row(entry, is_first=not at) for at, entry in enumerate(block.entries)]
