@@ -57,8 +57,9 @@ class Catalogue:
     def extended(self, more: CatalogueFile) -> "Catalogue":
         """With entries that refer only to earlier ones."""
         relations = self.relations | more.relations
+        inverses = _inverses(relations)
         for id_ in more.relations:
-            relations[id_] = _completed(id_, relations)
+            relations[id_] = _completed(id_, relations, inverses)
         return replace(self, classes=self.classes | more.classes, relations=relations)
 
     @cached_property
@@ -161,8 +162,9 @@ def _merge(files: list[CatalogueFile], origin: Path) -> Catalogue:
     except CycleError as error:
         cycle = " -> ".join(error.args[1])
         raise InvalidInput(f"{origin}: these are defined by one another: {cycle}") from None
+    inverses = _inverses(relations)
     for id_ in order:
-        relations[id_] = _completed(id_, relations)
+        relations[id_] = _completed(id_, relations, inverses)
     return Catalogue(classes, relations)
 
 
@@ -211,13 +213,17 @@ def _check_references(
             raise InvalidInput(f"{origin}: {id_} needs `until` and `during` on {r.overlaps}.")
 
 
-def _completed(id_: str, relations: dict[str, Relation]) -> Relation:
+def _inverses(relations: dict[str, Relation]) -> dict[str, str]:
+    """For each relation that others name as their inverse, the first of those."""
+    return {entry.inverse: id_ for id_, entry in reversed(relations.items()) if entry.inverse}
+
+
+def _completed(id_: str, relations: dict[str, Relation], inverses: dict[str, str]) -> Relation:
     """Fill in what follows from other entries: the name, the inverse, a derived one's ends."""
     relation = relations[id_]
-    inverted = (other for other, entry in relations.items() if entry.inverse == id_)
     filled: dict[str, object] = {
         "name": relation.name or id_.replace("_", " "),
-        "inverse": relation.inverse or next(inverted, None),
+        "inverse": relation.inverse or inverses.get(id_),
         "acyclic": relation.acyclic or relation.nests,
         "one_value": relation.one_value or relation.value == "flag",
     }
