@@ -20,7 +20,8 @@ def page(number: int) -> str:
         for at, plan in enumerate(("Basic", "Pro"))
     )
     return (
-        f"---\ntitle: Region {number}\n---\n" + f"{prose * 5}\n\n" * 10
+        f"---\ntitle: Region {number}\n---\n"
+        + f"{prose * 5}\n\n" * 10
         + f"## Plans\n\n| Plan | Price | Storage |\n|---|---|---|\n{rows}\n"
         + f"## Office {number}\n\n- Phone: 555-{number:04}\n"
     )

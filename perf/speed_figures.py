@@ -41,6 +41,10 @@ def _large_sheet(have: Supplies) -> Command:
     return "large_sheet", "--rows", have.size(1000, 5), "--repeats", have.size(3, 1)
 
 
+def _large_folder(have: Supplies) -> Command:
+    return "large_folder", "--pages", have.size(100, 1), "--repeats", have.size(3, 1)
+
+
 def _report(have: Supplies) -> Command:
     have.program("chromium")
     return "large_report", have.large_suite()
@@ -81,6 +85,7 @@ BENCHMARKS = {
     "help": Benchmark(1, lambda have: ("start_up", "--rounds", have.size(9, 1))),
     "generate": Benchmark(6, _generation),
     "large-sheet": Benchmark(3, _large_sheet),
+    "large-folder": Benchmark(2, _large_folder),
     "dump-gz": Benchmark(2, _dump("gz")),
     "dump-json": Benchmark(2, _dump("json")),
     "served": Benchmark(2, _served),

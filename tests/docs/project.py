@@ -58,6 +58,7 @@ _DUMP = [_person("Q7259", "Ada Lovelace", 1815), _person("Q7251", "Alan Turing",
 FILES = {
     "app.py": "from tests.docs.scripted import answer\n",
     "handbook/books.md": _PAGE,
+    "handbook/plans.md": "# Plans\n\n| Plan | Price |\n|---|---|\n| Basic | $4 |\n| Pro | $9 |\n",
     "corpus.jsonl": _lines([{"id": "1", "text": _PAGE}]),
     "queries.txt": "Who wrote Middlemarch?\n",
     "answers.jsonl": _lines([{"answer": "George Eliot wrote Middlemarch."}]),

@@ -87,6 +87,11 @@ def test_an_ambiguous_table_is_left_out_and_the_folder_goes_on(folder):
     assert "Left out the table at line 3" in notes(path)
 
 
+def test_a_table_that_markdown_does_not_take_for_one_is_named(folder):
+    path = folder(a_md="# Plans\n\n| Plan | Price | Seats |\n|---|---|\n| Pro | $9 | 5 |\n")
+    assert "Line 3 is no table to Markdown" in notes(path)
+
+
 def test_a_table_with_a_column_for_each_plan_quotes_the_row_of_its_attribute(folder):
     text = "# Plans\n\n| | Basic | Pro |\n|-|-|-|\n| Price | $4 | $9 |\n| Storage | 1 GB | 5 GB |\n"
     quotations = load_world(folder(a_md=text), None).quotations

@@ -1,5 +1,6 @@
 """The facts that documents hold in tables and labelled lists. No model is asked."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -29,6 +30,7 @@ from factmorph.records.facts import (
 from factmorph.terminal import clipped
 
 _LONGEST_QUOTATION = 500
+_TABLE_RULE = re.compile(r"-- ?:?\| ?:?--")
 
 
 def read_pages(paths: Sequence[Path], options: ReadOptions) -> Iterator[SourceRecord]:
@@ -74,6 +76,11 @@ def _cells(
 ) -> Iterator[PageCell]:
     document = replace(document, blocks=tuple(_with_forms(document.blocks)))
     for block, context in in_context(document, has_namesake=has_namesake):
+        if block.kind == "prose" and _TABLE_RULE.search(block.text):
+            notes.append(
+                f"Line {block.line} is no table to Markdown. Give its header as many cells as the "
+                "row of dashes, and a blank line above."
+            )
         if block.kind == "table":
             cells = cells_of_table(block, context, options, notes)
         else:
