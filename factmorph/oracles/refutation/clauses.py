@@ -97,6 +97,11 @@ def clauses_in(sentence: Stretch, mentions: Sequence[Mention]) -> list[Clause]:
 def _opens_a_clause(open_: Sequence[Mention], mention: Mention, following: Mention) -> bool:
     before = open_[-1]
     if _BREAK.search(mention.word.gap):
+        is_adjective = len(open_) > 1 and open_[-2].is_copula and before.word.article in ("a", "an")
+        if is_adjective and mention.word.gap == ", " and mention.is_unknown_noun:
+            return bool(
+                mention.word.article or mention.word.is_proper
+            )  # "It is a mild, ripe cheese".
         return not (mention.amount and before.amount and mention.word.gap == " - ")
     if len(open_) == 1 and before.is_in("joints", "conditions"):
         return False
@@ -140,7 +145,8 @@ def _mark_doubts(clauses: Sequence[Clause]) -> None:
             "which",
         )
         is_full = is_full and not (clause.has("rejecting") and not clause.has_value)
-        if clause.earlier and not is_new and (clause.is_condition or not is_full):
+        is_attached = clause.is_condition and clause.opener.key not in ("so", "and")
+        if clause.earlier and not is_new and (is_attached or not is_full):
             clause.earlier.doubts |= raised
 
 

@@ -223,6 +223,8 @@ def _follows_preposition(spot: Spot, attribute: Attribute) -> bool:
         )
 
     def is_filler(mention: Mention) -> bool:
+        if concept.makes and mention.is_place:  # "From the Swedish dairy Acme".
+            return True
         return not is_tie(mention) and (
             mention.is_in("neutral", "firms", "groups") or mention.key == "at"
         )

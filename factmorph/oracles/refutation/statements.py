@@ -101,8 +101,9 @@ class Spot:
         for at, each in enumerate(rest):
             if each.is_in("restricting") or (each.key == "of" and at == 0):
                 phrase = rest[at + 1 : at + 4]
-                if at and rest[at - 1].things and phrase and phrase[0].is_place:
-                    continue  # "From Acme in Leeds".
+                is_of_a_firm = at and rest[at - 1].things and phrase and phrase[0].is_place
+                if is_of_a_firm or (each.key == "from" and any(x.is_in("firms") for x in phrase)):
+                    continue  # "From Acme in Leeds", "from a Leeds firm".
                 lists = ("other_things", "sums", "periods", *("services",) * (not is_count))
                 if any(x.is_in(*lists) for x in phrase):
                     return True
@@ -179,7 +180,8 @@ class Spot:
             return []
         if through := reached(before + after):
             return through
-        if things_of(clause.subject) and attribute.kind != "text" and not is_pointed:
+        is_aside = "(" in clause.opener.word.gap  # "Chai (Beverages), $18".
+        if things_of(clause.subject) and attribute.kind != "text" and not (is_pointed or is_aside):
             return []  # "Beverages start at $4.50".
         # A firm that this sentence names is the one that is meant, whoever supplies the product.
         firms = own(things_of(clause.earlier.mentions[-1:])) if clause.earlier else []
