@@ -120,6 +120,12 @@ TRUE = {
         "- Harbour Ale\n- Captain Orr's Plum Relish\n\nIt is cheaper than both, at $16.",
         "Harbour Ale is good. A 16 oz glass leaves room for foam.",
         "All three are in stock.",
+        "Two cases cost over $30.",
+        "Tidewater Drinks is popular in Paris. They buy from farms in India.",
+        "I can ask our Export Clerk to call Mina Hale.",
+        "Moss Tea and Harbour Ale are popular. We have 50 in stock.",
+        "A jar of Fjord Herring contains 8 g of protein.",
+        "| Year | Price |\n|-|-|\n| 2019 | $12 |",
     ],
     "staff": [
         "He earns $85,000. His bonus is $5,000.",

@@ -7,7 +7,7 @@ from itertools import dropwhile, takewhile
 from factmorph.oracles.refutation.index import Attribute, Thing
 from factmorph.oracles.refutation.mentions import Mention, things_of
 from factmorph.oracles.refutation.statements import Spot, Statement
-from factmorph.reader.vocabulary import FUNCTION_WORDS
+from factmorph.reader.vocabulary import FUNCTION_WORDS, PREPOSITIONS
 from factmorph.reader.words import NAME_PARTICLES
 
 _PREMISES = ("warehouse", "shop", "store", "stockroom")
@@ -51,7 +51,11 @@ def _is_value_here(spot: Spot, attribute: Attribute) -> bool:
         return False
     for each in reversed(lead):
         if attribute in each.calls("before"):
-            return not spot.is_qualified(each)
+            is_one_more = concept.place and each.word.article in (
+                "a",
+                "an",
+            )  # "An office in Leeds".
+            return not (is_one_more or spot.is_qualified(each))
         if not each.is_known or each.is_value or _is_other_value(each, attribute):
             break
         if each.key in ("near", "outside", "to", "with", "like") or each.is_in("sidelines"):
@@ -94,7 +98,9 @@ def _titled(spot: Spot) -> Iterator[Statement]:
     """As in "Mina Hale, their Sales Manager". The title is in the row that names her."""
     clause, title = spot.clause, spot.mention
     near = [x for each in (clause, clause.earlier, clause.later) if each for x in each.mentions]
-    for attribute in _titles(title) if title.word.is_proper and len(title.words) > 1 else ():
+    is_plain = all(x.is_known and not x.is_in("speakers") for x in clause.mentions)
+    is_held = title.word.is_proper and len(title.words) > 1 and not spot.near(1).cue
+    for attribute in _titles(title) if is_plain and is_held else ():
         people = [
             (of, value)
             for each in near
@@ -233,20 +239,27 @@ def _follows_preposition(spot: Spot, attribute: Attribute) -> bool:
     if not backwards or not is_tie(backwards[0]):
         return False
     if concept.place:
-        earlier = spot.clause.earlier
-        is_continued = earlier and all(
-            x.is_in("relatives", "copulas", "neutral") for x in backwards[1:]
-        )
-        near = [*backwards[1:], *(earlier.mentions[-1:] if earlier and is_continued else ())]
-        if near and near[0].word.article in ("a", "an") and not all(x.is_known for x in near):
-            return False  # "We use a bakery in Leeds".
-        known = takewhile(lambda x: x.is_known, near)
-        return any(_is_firm(x) or x.key == "they" or _has(x, attribute) for x in known)
+        return _follows_the_firm(spot, attribute, backwards[1:])
     if concept.makes:  # Not "treats from Acme" or "we switched from Acme".
         return all(x.is_known for x in backwards[1:2]) or any(x.is_copula for x in backwards)
     is_capitalised = not spot.mention.word.text.islower() or "is" in concept.prepositions
     is_apart = any(x.key in ("away", "far", "apart") for x in spot.lead)
     return is_capitalised and not is_apart and all(x.is_known for x in spot.lead)
+
+
+def _follows_the_firm(spot: Spot, attribute: Attribute, backwards: list[Mention]) -> bool:
+    """As in "Acme, over in Leeds" and "they are in Leeds", but not "they are popular in Leeds"."""
+    earlier = spot.clause.earlier
+    near = [*backwards, *(earlier.mentions[-1:] if earlier else ())]
+    for at, each in enumerate(near):
+        if _has(each, attribute) or each.word.key == "they":
+            return not any(x.is_in("periods") for x in spot.rest)
+        if _is_firm(each):  # Not "we use a bakery in Leeds" or "they buy from farms in Peru".
+            is_new = each.word.article in ("a", "an") and not all(x.is_known for x in backwards)
+            return not (is_new or (each.key == f"{each.word.stem}s" and at + 1 < len(backwards)))
+        if not (each.is_in("copulas", "relatives", "whereabouts") or each.last.key in PREPOSITIONS):
+            break
+    return False
 
 
 def _has(mention: Mention, attribute: Attribute) -> bool:

@@ -55,7 +55,9 @@ def _bounded(spot: Spot, amount: Amount) -> Iterator[Statement]:
     attributes = [x for x in attributes if _fits(x, amount) and not x.concept.triggers]
     if spot.is_narrowed() or _counts_something_else(spot, amount) or amount.per:
         return
-    if not any(x.is_price for x in attributes) or _is_listed_price(spot, amount):
+    is_of_one = not any(x.is_value or x.is_in("packs", "speakers") for x in spot.before)
+    is_plain = is_of_one and not spot.rest and _is_listed_price(spot, amount)
+    if is_plain or not any(x.is_price for x in attributes):
         yield from spot.states(attributes)
 
 
@@ -155,14 +157,16 @@ def _attributes(spot: Spot, amount: Amount) -> tuple[list[Attribute], bool]:
     """Those that the amount may be the value of, and whether that is only loosely said."""
     if spot.is_narrowed():
         return [], False
-    if after := [x for x in _called_after(spot) if _fits(x, amount)]:
+    is_count = spot.near(1).is_in("packs") and spot.near(1).follows_closely and not amount.units
+    if after := [
+        x for x in _called_after(spot) if _fits(x, amount) and not (is_count and x.is_price)
+    ]:
         return after, False
     if _counts_something_else(spot, amount):
         return [], False
     before, is_loose = _called_before(spot)
     if spot.near(-1).last.key in ("reorder", "restock") and spot.mention.word.gap == " ":
         return [], False  # "We reorder 50" gives no level.
-    is_count = spot.near(1).is_in("packs") and spot.near(1).follows_closely and not amount.units
     if called := [x for x in before if _fits(x, amount) and not (is_count and x.is_price)]:
         return called, is_loose
     return [x for x in _uncalled(spot, amount) if _fits(x, amount)], True
@@ -248,7 +252,10 @@ def _is_size_of_a_pack(spot: Spot, amount: Amount) -> bool:
         return False
     if spot.mention.word.article in ("a", "an") and not spot.before and spot.rest[1:]:
         return any(x.is_price for x in spot.rest)
-    if spot.near(-1).key == "x" or any(spot.near(x).is_in("packs") for x in (-2, -1, 1)):
+    follows_pack = spot.near(-1).word.key != "has" and any(
+        x.is_in("packs") for x in spot.before[-2:]
+    )
+    if spot.near(-1).key == "x" or follows_pack or spot.near(1).is_in("packs"):
         return True
     if not spot.before:  # "24 tins, 6 oz apiece".
         is_said_of_it = bool(clause.earlier and clause.earlier.mentions[-1].is_in("packs"))
@@ -279,7 +286,8 @@ def _packed(spot: Spot, amount: Amount) -> Iterator[Statement]:
     )
     is_called = is_cued or is_held or is_label or not {*packs}.isdisjoint(after)
     if amount.units:
-        if is_called or _is_size_of_a_pack(spot, amount):
+        is_a_part = noun.key == "of" and spot.near(2).is_unknown_noun  # "8 g of protein".
+        if (is_called and not is_a_part) or _is_size_of_a_pack(spot, amount):
             yield from spot.states(packs, is_loose=not is_called)
         return
     noun = spot.near(2) if noun.key in ("little", "small", "big", "large", "whole") else noun

@@ -59,6 +59,10 @@ def _cells(grid: Grid, index: FactIndex) -> Iterator[tuple[list[Thing], Stretch]
 
     header = grid.header
     across = list(map(things_in, header))
+    # One row under headings that are all attributes is of the thing in question.
+    is_of_one = len(grid.rows) == 1 and all(
+        any(x.calls("before") for x in mentions_in(cell.text, index)) for cell in header
+    )
     for row in filter(None, grid.rows):
         naming = next((at for at, cell in enumerate(row[:2]) if things_in(cell)), None)
         is_label = naming != 0 and any(x.cue for x in mentions_in(row[0].text, index))
@@ -67,7 +71,7 @@ def _cells(grid: Grid, index: FactIndex) -> Iterator[tuple[list[Thing], Stretch]
                 yield across[at], row[0].then(cell)
             elif not is_label and naming is not None and cell.text and header[at].text:
                 yield things_in(row[naming]), cell if at == naming else header[at].then(cell)
-            elif len(grid.rows) == 1 and not any(across) and cell.text and header[at].text:
+            elif is_of_one and cell.text:
                 yield [], header[at].then(cell)
 
 
@@ -236,7 +240,8 @@ def _absorb_descriptions(clause: Clause, familiar: Container[str]) -> list[str]:
         is_adjective = is_opened and any(x.is_value or x.things for x in mentions[at + 1 : at + 3])
         if mentions[at + 1 :] and mentions[at + 1].key in PREPOSITIONS:
             is_adjective = False
-        describes = left > 0 or is_adjective or mention.word.stem in familiar
+        is_familiar = mention.word.stem in familiar and mention.word.article not in ("a", "an")
+        describes = left > 0 or is_adjective or is_familiar
         if describes and not mention.is_in("other_things", "services", "offers", "sums"):
             described += [mention.word.stem] * (left > 0 and not mention.is_known)
             mention.is_known = True

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from difflib import SequenceMatcher
-from itertools import product
+from itertools import combinations, product
 
 from factmorph.oracles.refutation.amounts import Pack, in_units_of, is_close, pack_noun, read_pack
 from factmorph.oracles.refutation.index import Attribute, FactIndex, Thing
@@ -16,6 +16,7 @@ from factmorph.text.other_names import may_stand_for
 
 _FLAGS = {"1": "yes", "0": "no", "yes": "yes", "no": "no"}
 _MONTHS = Decimal(12)
+_MOST_TERMS = 6
 _RESPELT = 0.7
 _ALIKE = 4
 """The first letters by which two words are one, misspelt or cut short."""
@@ -35,7 +36,15 @@ def refuting_cell(statement: Statement, index: FactIndex, numbers: Sequence[Amou
         row = _Row(statement, thing, attribute, index, others)
         if any(map(row.allows, attribute.values(thing))):
             return None
-    return index.cell(*cells[0])
+    return None if _is_their_sum(statement, cells) else index.cell(*cells[0])
+
+
+def _is_their_sum(statement: Statement, cells: Sequence[tuple[Thing, Attribute]]) -> bool:
+    """As in "we have 56 in stock", after two products with 39 and 17."""
+    said, values = statement.value.amount, (x for thing, of in cells for x in of.values(thing))
+    amounts = [x.number for x in map(read_amount, values) if x][:_MOST_TERMS] if said else []
+    groups = (x for size in range(2, len(amounts) + 1) for x in combinations(amounts, size))
+    return any(said and said.number == sum(group) for group in groups)
 
 
 def confirmed_by(statement: Statement, index: FactIndex) -> Iterator[tuple[Thing, Attribute]]:
