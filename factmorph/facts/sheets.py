@@ -10,8 +10,11 @@ from factmorph.facts.catalogue.schema import Relation
 from factmorph.facts.world import World
 from factmorph.records.facts import Origin
 from factmorph.records.refutations import FactSheet, SheetColumn, SheetTable, ValueKind
+from factmorph.text.amounts import read_amount
 
 _KINDS: dict[str, ValueKind] = {"amount": "amount", "date": "date", "year": "date", "flag": "flag"}
+_LONGEST_NAME = 4
+_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
 _PREDICATE = re.compile(r"\{subject\} \[(?P<verb>[^|\]]+)[^\]]*\](?P<rest>[^{}]*)(?:\{object\})?")
 
 
@@ -50,7 +53,12 @@ def _tables_of_pages(world: World) -> Iterator[SheetTable]:
     for (subject, id_, value), quotation in quoted.items():
         _, name, scope, can_refute = world.scoped[id_]
         is_sure = values[spelling(subject), spelling(name)] == {value}
-        if can_refute and is_sure and (subject, id_, value) in world.facts[id_]:
+        if (
+            can_refute
+            and is_sure
+            and _is_plain(subject, name, value, quotation.text)
+            and (subject, id_, value) in world.facts[id_]
+        ):
             lines[quotation.page, scope][id_][subject] = quotation.line
     for (page, _), by_relation in sorted(lines.items()):
         subjects = sorted(set().union(*by_relation.values()))
@@ -64,6 +72,17 @@ def _tables_of_pages(world: World) -> Iterator[SheetTable]:
         if columns:
             names = tuple(_names(world, subject) for subject in subjects)
             yield SheetTable(names=names, columns=tuple(columns))
+
+
+def _is_plain(subject: str, attribute: str, value: str, quotation: str) -> bool:
+    """Whether a statement of the fact could be told from one of its neighbours.
+
+    A report's figures differ only by their year and scale, a step's name is a whole clause, and a
+    code looks like a year.
+    """
+    is_as_written = value in quotation or not read_amount(value)
+    has_a_year = _YEAR.search(attribute) or _YEAR.fullmatch(value)
+    return is_as_written and not has_a_year and len(subject.split()) <= _LONGEST_NAME
 
 
 def _names(world: World, subject: str) -> tuple[str, ...]:
