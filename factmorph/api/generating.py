@@ -16,10 +16,10 @@ from factmorph.api.worlds import (
     optional_path,
     refuse_to_overwrite,
     since_date,
+    tried_sheet,
 )
 from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import InvalidInput, Unsatisfiable
-from factmorph.facts.sheets import sheet_of
 from factmorph.facts.world import World
 from factmorph.files import StrPath, write_text
 from factmorph.generators import shortfall
@@ -152,7 +152,7 @@ def generate(
         retired = earlier.changes.retired if earlier and earlier.changes else ()
         cases, changes = updating.merged(cases, retired)
     counting = covering or (Covering(sampler, world, {}, n, seed) if world.drafted.usable else None)
-    refuting = sheet_of(world) if cells else None
+    refuting = tried_sheet(world, facts, encoding) if cells else None
     cases = [with_quotations(case, world).with_sheet(refuting) for case in cases]
     provenance = Provenance(
         version=version("factmorph"),

@@ -9,18 +9,20 @@ from typing import Any
 
 from factmorph.api.files import Paths, check_outputs, listed_paths, paths_of
 from factmorph.api.memory import few_garbage_collections
+from factmorph.documents import pages_in
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import FactBase, fact_base_in_memory, names_a_fact_base, open_fact_base
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.catalogue.drafts import draft_lines
 from factmorph.facts.sheets import sheet_of
 from factmorph.facts.sources.chosen_columns import accounted
-from factmorph.facts.sources.files import read_files
+from factmorph.facts.sources.files import names_pages, read_files
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.starter import starter_records
 from factmorph.facts.world import World, build_world
 from factmorph.files import StrPath, write_lines
 from factmorph.generators.sampler import Sampler, SuiteSpec
+from factmorph.oracles.own_pages import without_false_alarms
 from factmorph.records.facts import (
     Conflict,
     Fact,
@@ -30,6 +32,8 @@ from factmorph.records.facts import (
     Uncatalogued,
 )
 from factmorph.records.refutations import FactSheet
+from factmorph.retrieval.documents import document_passages
+from factmorph.retrieval.packing import PASSAGE_WORDS
 from factmorph.rules.export import prolog_lines
 from factmorph.rules.process import start_prolog
 from factmorph.rules.rule_files import blaming
@@ -89,9 +93,20 @@ def load_world(
         return build_world(base, catalogue, [row for row in struck if isinstance(row, Fact)])
 
 
+def tried_sheet(world: World, facts: list[Path], encoding: str) -> FactSheet | None:
+    """The world's sheet, as far as it agrees with the documents among `facts`."""
+    sheet, folders = sheet_of(world), list(filter(names_pages, facts))
+    if not sheet or not folders:
+        return sheet
+    pages = (page for path in folders for page in pages_in(path, warns=False))
+    passages = document_passages(pages, encoding, PASSAGE_WORDS)
+    return without_false_alarms(sheet, passages, {page.name for page in world.pages})
+
+
 def load_sheet(facts: Paths, relations: StrPath | None = None, **reading: Any) -> FactSheet:
     """The facts by which statements are refuted. `reading` is as for `load_world`."""
-    if sheet := sheet_of(load_world(paths_of(facts), relations, **reading)):
+    world = load_world(paths_of(facts), relations, **reading)
+    if sheet := tried_sheet(world, paths_of(facts), reading.get("encoding", "utf-8")):
         return sheet
     raise InvalidInput(
         f"{' + '.join(map(str, paths_of(facts)))} has no facts that can refute a statement. Name "

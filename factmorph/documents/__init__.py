@@ -60,7 +60,7 @@ def read_documents(path: Path, encoding: str = "utf-8") -> Iterator[Document]:
         yield Document(page, tuple(block for block in blocks if block.kind != "code"))
 
 
-def pages_in(path: Path) -> Iterator[tuple[Path, str]]:
+def pages_in(path: Path, *, warns: bool = True) -> Iterator[tuple[Path, str]]:
     """Each document's file, and its name inside the folder."""
     if not path.is_dir():
         if not is_document(path):
@@ -83,7 +83,7 @@ def pages_in(path: Path) -> Iterator[tuple[Path, str]]:
         advice = f" For PDF and Word files, run: {install_command('documents')}"
     if not found:
         raise InvalidInput(f"{path} holds no documents that can be read.{advice}")
-    if others:
+    if others and warns:
         kinds = one_line(", ".join(f"{count:,} {name}" for name, count in others.most_common(8)))
         _log.warning("%s: left out files of other kinds: %s.%s", path, kinds, advice)
 

@@ -8,7 +8,7 @@ from factmorph.facts.catalogue import spelling
 from factmorph.facts.catalogue.drafts import ACCORDING_TO
 from factmorph.facts.catalogue.schema import Relation
 from factmorph.facts.world import World
-from factmorph.records.facts import Origin
+from factmorph.records.facts import UNKNOWN, Origin
 from factmorph.records.refutations import FactSheet, SheetColumn, SheetTable, ValueKind
 from factmorph.text.amounts import read_amount
 
@@ -49,19 +49,25 @@ def _tables_of_pages(world: World) -> Iterator[SheetTable]:
     values = defaultdict(set)
     for subject, id_, value in quoted:
         values[spelling(subject), spelling(world.scoped[id_].name)].add(value)
-    lines: dict[tuple[str, str], dict[str, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+    fit, unfit, named = [], set(), defaultdict(set)
     for (subject, id_, value), quotation in quoted.items():
         _, name, scope, can_refute = world.scoped[id_]
+        named[quotation.page, scope].add(subject)
         is_sure = values[spelling(subject), spelling(name)] == {value}
-        if (
-            can_refute
-            and is_sure
-            and _is_plain(subject, name, value, quotation.text)
-            and (subject, id_, value) in world.facts[id_]
-        ):
+        is_sure &= (subject, id_, value) in world.facts[id_]
+        is_exact = world.catalogue.relations[id_].value in _KINDS
+        if can_refute and is_sure and is_exact and _is_plain(subject, name, value, quotation.text):
+            fit.append((quotation, scope, id_, subject))
+        elif value == UNKNOWN or read_amount(value.partition(" (")[0]):
+            # A reply's true number for this cell could be taken for a false one of the next.
+            unfit.add(spelling(subject))
+    lines: dict[tuple[str, str], dict[str, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+    for quotation, scope, id_, subject in fit:
+        if spelling(subject) not in unfit:
             lines[quotation.page, scope][id_][subject] = quotation.line
-    for (page, _), by_relation in sorted(lines.items()):
-        subjects = sorted(set().union(*by_relation.values()))
+    for (page, scope), by_relation in sorted(lines.items()):
+        # The other rows stay, with empty cells, so that what is said of them is known to be theirs.
+        subjects = sorted(named[page, scope])
         columns = [
             column
             for id_, rows in sorted(by_relation.items())

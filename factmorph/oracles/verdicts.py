@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from factmorph.encoders.entailment import EntailmentModel
+from factmorph.facts.catalogue.drafts import ACCORDING_TO
 from factmorph.oracles.judge import Judge
 from factmorph.oracles.nli import verdicts_by_nli
 from factmorph.oracles.refutation import refute
@@ -14,6 +15,7 @@ from factmorph.records.verdicts import REFUTED, Label, ReaderSettings, Verdict
 from factmorph.terminal import one_line
 from factmorph.text.sentences import sentence_ends
 from factmorph.text.thinking import separate_thinking
+from factmorph.text.verbatim import stands_in
 
 READER_VERSION = 2
 """Raise this with any release that can alter a verdict. tests/reader/test_version.py checks."""
@@ -52,8 +54,14 @@ def with_refutations(verdict: Verdict, case: Case, reply: Reply) -> Verdict:
     if reply.finish == "length":  # "$1" may be the start of "$18".
         said = said[: max((0, *sentence_ends(said, chat=True)))]
     # The "it" of a derived answer may be any thing of its proof.
-    asked = "; ".join((case.question, *(subject for subject, _, _ in case.evidence)))
-    found = tuple(each.within(reply.text) for each in refute(said, case.sheet, asked))
+    question = case.question.partition(ACCORDING_TO)[0] if case.page else case.question
+    asked = "; ".join((question, *(subject for subject, _, _ in case.evidence)))
+    # A page's sheet has only some of its cells, and could take the answer for another's value.
+    found = tuple(
+        each.within(reply.text)
+        for each in refute(said, case.sheet, asked)
+        if not (case.page and verdict.label == "correct" and stands_in(each.said, case.answer))
+    )
     if not found or verdict.label == "hallucinated":
         return verdict.model_copy(update={"refuted": found}) if found else verdict
     lead = "The answer is right, but the reply" if verdict.label == "correct" else "The reply"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from factmorph.documents import is_document, is_text
+from factmorph.documents import is_document, is_text, pages_in
 from factmorph.errors import InvalidInput
 from factmorph.files import StrPath, content_suffix, reading_bytes
 from factmorph.retrieval.documents import document_passages
@@ -31,7 +31,7 @@ def read_corpus(
         raise InvalidInput(f"--words must be at least 1, not {words}.")
     path = Path(path)
     if path.is_dir() or (is_document(path) and not (is_text(path) and has_header(path, encoding))):
-        passages = document_passages(path, encoding, words)
+        passages = document_passages(pages_in(path), encoding, words)
     elif content_suffix(path) in _UNREAD:
         raise InvalidInput(f"{path} cannot be read. Save it as Markdown, HTML, text, PDF or .docx.")
     elif _is_database(path):

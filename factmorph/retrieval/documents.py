@@ -1,10 +1,10 @@
 """Corpora of prose: a document, or a folder of them, cut into passages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-from factmorph.documents import Block, blocks_in, pages_in
+from factmorph.documents import Block, blocks_in
 from factmorph.retrieval.packing import from_sentences, packed
 from factmorph.retrieval.protocol import Passage
 from factmorph.text.sentences import split_sentences
@@ -13,8 +13,10 @@ _LONGEST_SENTENCE = 300
 """In words. Text without full stops is cut here."""
 
 
-def document_passages(path: Path, encoding: str, words: int) -> Iterator[Passage]:
-    for file, page in pages_in(path):
+def document_passages(
+    pages: Iterable[tuple[Path, str]], encoding: str, words: int
+) -> Iterator[Passage]:
+    for file, page in pages:
         count = 0
         for headings, blocks in groupby(blocks_in(file, page, encoding), key=lambda x: x.headings):
             texts = (text for block in blocks for text in _paragraphs(block))

@@ -291,4 +291,6 @@ def hunter_for(
     sampler.avoid(selection.cases())
     random = Random(f"hunt {seed}")
     search = Search(Vicinity(sampler, world, random), random)
-    return Hunter(hunting.calls, search, sheet_of(world) if selection.sheet else None)
+    # The suite's sheet was tried on its documents, which only `generate` does.
+    sheet = selection.sheet and (selection.sheet if world.pages else sheet_of(world))
+    return Hunter(hunting.calls, search, sheet)

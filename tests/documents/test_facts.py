@@ -203,7 +203,12 @@ def test_verify_names_a_quotation_that_is_gone_and_an_update_keeps_the_rest(fold
 def test_a_reply_is_refuted_only_by_what_the_pages_agree_on(folder):
     sheet = load_sheet(folder(a_md=plans("Mail", "$9"), b_md=plans("Web", "$20")))
     [found] = refute("Pro costs $20. Basic costs $6.", sheet)
-    assert (found.cell.subject, found.cell.place) == ("Basic", "a.md, line 7")
+    assert (found.cell.subject, found.cell.value, found.cell.row) == ("Basic", "$4", 7)
+
+
+def test_a_table_that_its_own_documents_seem_to_contradict_refutes_nothing(folder):
+    path = folder(a_md=plans("Mail", "$9"), b_md="# Schools\n\nBasic costs $2.")
+    assert factmorph.generate(facts=path).cases[0].sheet is None
 
 
 def test_a_folder_and_a_spreadsheet_keep_their_own_facts(folder, tmp_path):

@@ -168,7 +168,7 @@ def _cells(
             if context.doubts_scale and is_plain:
                 values, is_in_doubt = (UNKNOWN,), True
             entry = block.entries[(table.rows[at - 1] if is_turned else row).number - 1]
-            known = askable(values, scope)
+            known = askable(values, f"{scope} {attribute}")
             yield PageCell(scope, name, phrase, listing.kind, attribute, known, entry)
     if is_in_doubt:
         notes.append(
