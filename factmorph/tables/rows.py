@@ -81,6 +81,8 @@ class Row(NamedTuple):
     number: int
     cells: dict[str, Any]
     """Values by proper column name. JSON and Excel keep their types."""
+    is_hidden: bool = False
+    """Whether a workbook hides it or filters it away."""
 
     def text(self, column: str) -> str:
         """A cell as text. A required one is never empty."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+HIDDEN = "Left out what is hidden or filtered away"
 LEFT_OUT = "?"
 """In place of a cell that has a value which cannot be read. It is unknown, not empty."""
 

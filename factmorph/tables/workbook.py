@@ -15,7 +15,7 @@ from factmorph.errors import InvalidInput
 from factmorph.files import reading_bytes
 from factmorph.tables.number_formats import as_meant
 from factmorph.tables.rows import MAX_TITLE_ROWS, Header, Layout, NoHeader, Row, find_header
-from factmorph.tables.sheets import LEFT_OUT, Line, Notes, Sheet
+from factmorph.tables.sheets import HIDDEN, LEFT_OUT, Line, Notes, Sheet
 
 MAX_UNPACKED = 512 << 20
 """A workbook's texts are held in memory together, so the limit is on the whole."""
@@ -84,13 +84,14 @@ def read_workbook(path: Path, layouts: Sequence[Layout], names: Sequence[str]) -
     tried, has_table = [], False
     with _opened(path) as workbook:
         for sheet in _chosen(workbook, path, names, Notes()):
-            filled = _filled_rows(sheet, _Markup(sheet))
+            markup = _Markup(sheet)
+            filled = _filled_rows(sheet, markup)
             opening = list(islice(filled, MAX_TITLE_ROWS))
             for index, (_, values) in enumerate(opening):
                 tried.append(values)
                 if header := find_header(values, layouts, f"{path}, sheet {sheet.title!r}, row"):
                     has_table = True
-                    yield from _rows_below(header, chain(opening[index + 1 :], filled))
+                    yield from _rows_below(header, chain(opening[index + 1 :], filled), markup)
                     break
     if tried and not has_table:
         raise NoHeader(str(path), tried, layouts)
@@ -185,9 +186,11 @@ def _value(cell: Any) -> Any:
     return cell.value if cell.data_type == "s" else as_meant(cell.value, cell.number_format)
 
 
-def _rows_below(header: Header, filled: Iterator[tuple[int, list[Any]]]) -> Iterator[Row]:
+def _rows_below(
+    header: Header, filled: Iterator[tuple[int, list[Any]]], markup: _Markup
+) -> Iterator[Row]:
     for number, values in filled:
-        row = header.row(number, values)
+        row = header.row(number, values)._replace(is_hidden=number in markup.hidden_rows)
         for column, value in row.cells.items():
             if isinstance(value, _Fault):
                 raise row.problem(f"{column} is {value.cause}. {value.remedy}.")
@@ -211,7 +214,7 @@ def _visible_lines(sheet: Any, notes: Notes, path: Path) -> Iterator[Line]:
             follows_gap = not markup.hidden_rows.issuperset(range(previous + 1, number))
             previous = number
             if number in markup.hidden_rows:
-                notes.add("Left out what is hidden or filtered away", number)
+                notes.add(HIDDEN, number)
                 continue
             cells = []
             for at, value in enumerate(values, 1):

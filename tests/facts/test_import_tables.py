@@ -158,3 +158,24 @@ def test_refusals_name_the_file_the_row_and_the_cause(db, name, content, message
     with pytest.raises(InvalidInput, match=f"{name}.*{message}"):
         imported(db, name, content)
     assert not db.exists()
+
+
+def hiding_the_second_fact(*rows):
+    book, saved = Workbook(), io.BytesIO()
+    for row in (HEADER, *rows):
+        book.active.append(row)
+    book.active.row_dimensions[3].hidden = True
+    book.save(saved)
+    return saved.getvalue()
+
+
+def test_a_hidden_fact_is_left_out_with_a_warning(db, caplog):
+    stored = imported(db, "facts.xlsx", hiding_the_second_fact(*ROWS))
+    assert stored.facts == FACTS - {Fact(*ROWS[1])}
+    assert caplog.text.count("hidden or filtered away (row 3)") == 1
+
+
+def test_a_hidden_member_of_a_complete_set_is_refused(db):
+    saved = hiding_the_second_fact(*ROWS, ("Zoë Marsh", "complete", "spouse"))
+    with pytest.raises(InvalidInput, match=r"row 3: it is hidden.*'spouse' is declared complete"):
+        imported(db, "facts.xlsx", saved)

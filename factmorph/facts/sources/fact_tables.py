@@ -3,11 +3,12 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import lru_cache
 from pathlib import Path
 
+from factmorph.facts.catalogue import COMPLETE
 from factmorph.facts.sources.cells import is_placeholder
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.statements import bare_date, id_in
@@ -15,6 +16,7 @@ from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact, Origin
 from factmorph.tables import read_table
 from factmorph.tables.repeats import FirstSeen
 from factmorph.tables.rows import Header, Layout, NoHeader, Row
+from factmorph.tables.sheets import HIDDEN, Notes
 from factmorph.terminal import clipped
 from factmorph.text.dates import read_date
 
@@ -55,10 +57,9 @@ def read_fact_table(path: Path, options: ReadOptions) -> Iterator[Fact | Entity 
     resolve = lru_cache(maxsize=4096)(options.catalogue.resolve)
     header, ignored = None, set[str]()
     rows: dict[str, dict[str, int]] = defaultdict(dict)
+    table = read_table(path, (_FACTS, _ENTITIES), encoding=options.encoding, sheets=options.sheet)
     with closing(FirstSeen()) as labels:
-        for row in read_table(
-            path, (_FACTS, _ENTITIES), encoding=options.encoding, sheets=options.sheet
-        ):
+        for row in _without_hidden_facts(table, resolve, options):
             if row.header is not header:
                 header = row.header
                 _warn_of_new_ignored_columns(path, header, ignored)
@@ -75,6 +76,33 @@ def read_fact_table(path: Path, options: ReadOptions) -> Iterator[Fact | Entity 
                     rows[relation].setdefault(fact.subject, row.number)
     row_word = header.where.rpartition(", ")[2] if header else ""
     yield from (Origin(name, path.name, "", row_word, found) for name, found in rows.items())
+
+
+def _without_hidden_facts(
+    rows: Iterable[Row], resolve: Callable[[str], str | None], options: ReadOptions
+) -> Iterator[Row]:
+    """A set that is declared complete cannot lose a member, whose absence would prove a "No"."""
+    notes: dict[str, Notes] = defaultdict(Notes)
+    hidden: dict[tuple[str, str | None], Row] = {}
+    declared = set[tuple[str, str | None]]()
+    for row in rows:
+        is_a_fact = row.header.layout is _FACTS
+        if is_a_fact and row.is_hidden:
+            notes[row.header.source].add(HIDDEN, row.number)
+            hidden.setdefault((_cell(row, "subject"), resolve(_cell(row, "relation"))), row)
+            continue
+        if is_a_fact and resolve(str(row.cells.get("relation") or "")) == COMPLETE:
+            declared.add((_cell(row, "subject"), resolve(_cell(row, "object"))))
+        yield row
+    for (subject, relation), row in hidden.items():
+        entry = options.catalogue.relations.get(relation or "")
+        if entry and (entry.complete or (subject, relation) in declared):
+            raise row.problem(
+                f"it is hidden or filtered away, but {entry.name!r} is declared complete, so "
+                'leaving it out would prove a false "No". Show the row, or delete it.'
+            )
+    for source, found in notes.items():
+        _log.warning("%s: %s", source, *found.sentences())
 
 
 def is_wide(path: Path, options: ReadOptions) -> bool:
