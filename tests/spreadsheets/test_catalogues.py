@@ -198,6 +198,8 @@ def test_rows_are_named_as_people_name_them(saved, table, names):
         ("Datasheet", ("Datasheet", "Datasheet"), "links or images"),
         ("Body", ("<p>Warm</p>", "<p>Cold</p>"), "markup or code"),
         ("updated_at", ("2024-01-02", "2024-01-03"), "bookkeeping"),
+        ("API key", ("sk-a1", "sk-b2"), "secrets"),
+        ("admin_password", ("hunter", "swordfish"), "secrets"),
         ("Notes", ("see Ann", "ask Bo"), "notes"),
         ("Gr", ("4", "7"), "the heading makes no question"),
         ("Home/Away", ("H", "A"), "the heading makes no question"),

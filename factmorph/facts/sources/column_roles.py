@@ -16,7 +16,7 @@ from factmorph.text.amounts import read_amount
 
 EMPTY, UNNAMED, ID, ROW_NUMBER = "empty", "no heading", "ids", "row numbers"
 LINK, MARKUP, PROSE, NOTE = "links or images", "markup or code", "long text", "notes"
-BOOKKEEPING, UNFINISHED = "bookkeeping", "values that are cut short"
+BOOKKEEPING, SECRET, UNFINISHED = "bookkeeping", "secrets", "values that are cut short"
 
 _SAMPLE = 200
 _UNNAMED = re.compile(r"|Unnamed: \d+")
@@ -54,6 +54,7 @@ def role_of(table: Table, at: int) -> str:
     # A link that was saved as text leaves only its label, such as "Map" under "Map".
     is_label = key in vocabulary.LINK_LABELS and mostly(lambda x: key_of(x) == key)
     roles = {
+        SECRET: not vocabulary.SECRETS.isdisjoint((words[-1], " ".join(words[-2:]))),
         ID: _heads_ids(words) or is_slug or mostly(_OPAQUE.fullmatch),
         ROW_NUMBER: key in vocabulary.ROW_NUMBERS and _counts_up(column, at),
         LINK: is_label

@@ -33,6 +33,11 @@ BOOKKEEPING = _phrases(
     date_modified updated_by modified_by sort_order display_order menu_order reorder_level
     reorder_point cost_per_item tax_class tax_status tax_code xpos ypos wxpos wypos"""
 )
+SECRETS = _phrases(
+    """password passwords passwd passphrase passcode password_hash apikey api_key api_token
+    api_secret client_secret secret_key access_key access_token auth_token private_key"""
+)
+"""The endings of headings over what must not reach a committed suite or a model."""
 PRODUCT_TYPES = _phrases("simple variable variation grouped external configurable virtual")
 """What a shop system calls a "type"."""
 BOOKKEEPING_OPENINGS = ("seo ", "meta ", "meta:", "google shopping", "utm ")
