@@ -27,7 +27,7 @@ from factmorph.oracles.refutation import refute
 from factmorph.oracles.support import to_check, with_nothing_retrieved
 from factmorph.records.base import short_hash
 from factmorph.records.claims import BY_FACTS, CheckedAnswer
-from factmorph.records.refutations import FactSheet
+from factmorph.records.refutations import FactSheet, Refutation
 from factmorph.reports import claims as reports
 from factmorph.retrieval import Passage, open_retriever
 from factmorph.retrieval.protocol import check_search
@@ -76,7 +76,8 @@ def check_claims(
     `ask_again` (or `rerun`) discards them. A failed call raises `BrokenRun`, and so does a judge
     that labels no claim.
 
-    Of a run, or the `Path` of its folder, each reply is checked against its own contexts.
+    Of a run, or the `Path` of its folder, each reply is checked against its own contexts, and
+    has what the suite's facts refuted.
 
     `facts` are your own tables, read as by `generate`. Each answer's `refuted` then has its
     statements that they refute, and it needs no evidence.
@@ -142,41 +143,53 @@ def _refuted(
     """`checked` are those of the answers that had evidence."""
     waiting, answers = iter(checked), []
     for each in given:
-        answer = CheckedAnswer(
-            id=each.id, question=each.question, answer=each.answer, risk=0.0, checker=BY_FACTS
-        )
-        if each.evidence or len(checked) == len(given):
-            answer = next(waiting)
+        is_checked = each.evidence or len(checked) == len(given)
+        answer = next(waiting) if is_checked else _by_facts_alone(each)
         said = separate_thinking(answer.answer).text
         found = tuple(x.within(answer.answer) for x in refute(said, sheet, answer.question))
-        risk = 1.0 if found else answer.risk
-        answers.append(answer.model_copy(update={"refuted": found, "risk": risk}))
+        answers.append(_with_refuted(answer, found))
     return answers
+
+
+def _by_facts_alone(given: ToCheck) -> CheckedAnswer:
+    return CheckedAnswer(
+        id=given.id, question=given.question, answer=given.answer, risk=0.0, checker=BY_FACTS
+    )
+
+
+def _with_refuted(answer: CheckedAnswer, found: tuple[Refutation, ...]) -> CheckedAnswer:
+    return answer.model_copy(update={"refuted": found, "risk": 1.0 if found else answer.risk})
 
 
 def _of_a_run(
     run: Run, check: Callable[[list[ToCheck]], list[CheckedAnswer]], *, has_more: bool
 ) -> list[CheckedAnswer]:
     """One for each reply. `has_more` says that `check` has evidence of its own."""
-    if not (has_more or run.summary.retrieval):
+    if not (has_more or run.summary.retrieval or run.info.suite.facts):
         raise InvalidInput(
-            f"No reply in {run.path} came with contexts. Pass --evidence FILE or --index DIR."
+            f"No reply in {run.path} came with contexts. Pass --evidence FILE, --index DIR or "
+            "--facts FILE."
         )
     replies = [
         (result, to_check(case, result, run.info.reader.refusals))
         for case, result in run.outcomes()
         if support_of(result)
     ]
-    read = iter(check([asked for _, asked in replies if has_more or asked.evidence]))
+    todo = [asked for _, asked in replies if has_more or asked.evidence]
+    read = iter(check(todo) if todo else ())
     answers = []
     for result, asked in replies:
         if has_more or asked.evidence:
             found = next(read)
+        elif not run.summary.retrieval:
+            found = _by_facts_alone(asked)
         elif result.contexts is None:
             why = "It came without contexts."
             found = CheckedAnswer(id=asked.id, question=asked.question, answer="", problem=why)
         else:
             found = with_nothing_retrieved(asked)
+        if found.refuted is None and run.info.suite.facts:
+            found = _with_refuted(found, result.refuted)
         answers.append(found.model_copy(update={"answer": result.reply}))
     return answers
 

@@ -1,5 +1,6 @@
 """Why a gate ended as it did, in a few sentences with no markup."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from factmorph.records.gates import (
@@ -11,7 +12,9 @@ from factmorph.records.gates import (
     Metric,
     Sensitivity,
     Status,
+    UnsupportedNote,
 )
+from factmorph.records.support import NOTHING_RETRIEVED
 from factmorph.reports.estimates import NAMES
 from factmorph.reports.figures import (
     counted,
@@ -19,6 +22,7 @@ from factmorph.reports.figures import (
     value_text,
 )
 from factmorph.reports.overview import how_to_settle
+from factmorph.reports.refutations import refuted_text
 from factmorph.reports.retrieval import blame_text
 from factmorph.runs.logs import CANNOT_BE_ASKED
 from factmorph.terminal import clipped, one_line
@@ -31,6 +35,7 @@ _TITLES: dict[Status, str] = {
     "inconclusive": "Cannot tell",
 }
 _NAMED_IN_THE_CONCLUSION = 2
+_ENDS_IN_A_PREPOSITION = re.compile(r"^.+ (?:in|at|on|by|to|of|for|from|with|as)$")
 _QUOTED = 80
 _SENTENCE_QUOTED = 300
 
@@ -82,6 +87,8 @@ def _what_held(outcome: GateOutcome) -> str:
             )
     if outcome.support and outcome.support.change and not outcome.support.gap:
         held.append("No rise in unsupported claims beyond noise, which is an estimate.")
+    if (support := outcome.support) and support.change and support.change.difference.value > 0:
+        held += (f"Some unsupported claims are new. {_claim_text(x)}" for x in support.claims[:1])
     if (recorded := outcome.recorded) and recorded.cases:
         times = f" each of the {recorded.observations} times that they were asked"
         held.append(
@@ -210,7 +217,8 @@ def _points(share: float) -> str:
 
 
 def name_of(fact: BrokenFact) -> str:
-    name = f"{fact.relation} of {fact.subject}" if fact.relation else fact.case.question
+    relation = _ENDS_IN_A_PREPOSITION.sub(r'"\g<0>"', fact.relation or "")
+    name = f"{relation} of {fact.subject}" if relation else fact.case.question
     return clipped(one_line(name), 160)
 
 
@@ -263,8 +271,7 @@ def _named(facts: Sequence[BrokenFact]) -> str:
     sentences = []
     for fact in facts[:_NAMED_IN_THE_CONCLUSION]:
         if refuted := fact.case.refuted:
-            said = clipped(one_line(refuted.text), _SENTENCE_QUOTED)
-            sentences.append(f'A reply says "{said}". {one_line(refuted.reason)}')
+            sentences.append(refuted_text(refuted))
             continue
         said = clipped(one_line(fact.case.reply), _QUOTED)
         subject = f"The {name_of(fact)}" if fact.relation else f'"{name_of(fact)}"'
@@ -297,9 +304,14 @@ def _unsupported(outcome: GateOutcome) -> Iterator[str]:
             f"by {_points(support.change.difference.value)}, more than noise explains."
         )
     if claims_are_at_fault(outcome):
-        note = support.claims[0]
-        who = f"The replies to {note.cases:,} cases say" if note.cases > 1 else "One reply says"
-        yield f"{who} {_quoted_last(clipped(one_line(note.span.sentence), _SENTENCE_QUOTED))}"
+        yield _claim_text(support.claims[0])
+        if all(note.span.reason == NOTHING_RETRIEVED for note in support.claims):
+            yield "Nothing was retrieved for any of these replies, so look at the retriever."
+
+
+def _claim_text(note: UnsupportedNote) -> str:
+    who = f"The replies to {note.cases:,} cases say" if note.cases > 1 else "One reply says"
+    return f"{who} {_quoted_last(clipped(one_line(note.span.sentence), _SENTENCE_QUOTED))}"
 
 
 def claims_are_at_fault(outcome: GateOutcome) -> bool:

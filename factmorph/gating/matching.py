@@ -12,7 +12,7 @@ from factmorph.gating.outdated import Outdated
 from factmorph.oracles.verdicts import READER_VERSION, verdict_by_rules, with_refutations
 from factmorph.records.baselines import Baseline, BaselineCase
 from factmorph.records.gates import SettingChange
-from factmorph.records.verdicts import REFUTED, ReaderSettings
+from factmorph.records.verdicts import ReaderSettings
 from factmorph.reports.settings import setting_changes
 from factmorph.runs.folder import Outcome, Run, load_run, sheet_in
 from factmorph.runs.pairs import JudgedCase, Pair, judged_cases, pair_of, scored_pairs
@@ -85,7 +85,7 @@ def match_baseline(
         is_update = retired is not None and set(retired).issuperset(x.qid for x in dropped)
         warnings += _settle_suites(pairs, cases, baseline, allowed=shared_cases or is_update)
     if not outdated and (baseline.facts or not earlier):
-        outdated = _with_other_facts(baseline, source, run, warnings)
+        outdated = _with_other_facts(baseline, source, run, pairs, warnings)
     if changed := sum(pair.changed for pair in pairs):
         warnings.append(f"{changed:,} changed case(s) are held to their new answers.")
     warnings += _on_repeats(baseline.settings.repeats, run.info.settings.repeats)
@@ -150,7 +150,7 @@ def _on_repeats(before: int, after: int) -> Iterator[str]:
 
 
 def _with_other_facts(
-    baseline: Baseline, source: Path, run: Run, warnings: list[str]
+    baseline: Baseline, source: Path, run: Run, pairs: Sequence[Pair], warnings: list[str]
 ) -> Outdated | None:
     """What only the run's facts refute is no change of the model."""
     if baseline.facts == run.info.suite.facts:
@@ -160,11 +160,14 @@ def _with_other_facts(
             "The baseline's replies were checked by your facts, and the run's were not. Put the "
             "suite's .facts.json file beside it and run again, or record a new baseline."
         )
-    if not any(result.step == REFUTED for result in run.results()):
+    # A baseline that asked for a cell and expected today's value had that cell among its facts.
+    asked = (x.case for x in pairs if baseline.facts and not x.changed and x.case.is_free_text)
+    shared = frozenset(case.evidence[0][:2] for case in asked if len(case.evidence) == 1)
+    outdated = Outdated(source, baseline.reader, run, only_facts_differ=True, shared_cells=shared)
+    if not any(outdated.is_newly_refutable(pair.case) for pair in pairs):
         return None
-    outdated = Outdated(source, baseline.reader, run, only_facts_differ=True)
     warnings.append(
-        f"{outdated.mismatch}. Where they refute a reply now, its earlier verdict counts as "
+        f"{outdated.mismatch}. Where a new fact refutes a reply, its earlier verdict counts as "
         "undecided, until the baseline is recorded again."
     )
     return outdated

@@ -8,8 +8,9 @@ from factmorph.errors import InvalidInput
 from factmorph.records.gates import GateOutcome
 from factmorph.records.verdicts import Label, ReaderSettings
 from factmorph.reports.figures import counted
+from factmorph.reports.refutations import refuted_text
 from factmorph.runs.folder import Run
-from factmorph.runs.pairs import Pair
+from factmorph.runs.pairs import JudgedCase, Pair
 
 _ALIKE = {(1, 2)}
 """Versions of the rules that agree on a bare Yes, No, letter or refusal."""
@@ -32,6 +33,8 @@ class Outdated:
     reader: ReaderSettings
     run: Run
     only_facts_differ: bool = False
+    shared_cells: frozenset[tuple[str, str]] = frozenset()
+    """The subject and relation of each fact that is known to have checked the baseline too."""
 
     @property
     def is_comparable(self) -> bool:
@@ -45,9 +48,10 @@ class Outdated:
             return "The baseline's replies were not checked by the same facts as the run's"
         return f"The baseline was read by {self.reader}, and the run by {self.run.info.reader}"
 
-    def refusal(self, what: str = "a change") -> OutdatedBaseline:
+    def refusal(self, what: str = "a change", seen: str = "") -> OutdatedBaseline:
         command = shlex.join(["factmorph", "baseline", str(self.run.path), "-o", str(self.path)])
-        return OutdatedBaseline(f"{self.mismatch}, so {what} could be the reader's.", command)
+        cause = "due to the facts" if self.only_facts_differ else "the reader's"
+        return OutdatedBaseline(f"{self.mismatch}, so {what} could be {cause}.{seen}", command)
 
     def refuse_if_it_matters(self, outcome: GateOutcome) -> None:
         assert outcome.comparison
@@ -56,13 +60,18 @@ class Outdated:
             first = (outcome.may_have_broken or notes or outcome.comparison.worse)[:1]
             example = "".join(f" (such as {note.qid})" for note in first)
             cases = counted(len(outcome.may_have_broken or notes), "case")
-            raise self.refusal(f"the verdicts of {cases}{example}")
+            seen = "".join(f" {refuted_text(x.refuted)}" for x in first if x.refuted)
+            raise self.refusal(f"the verdicts of {cases}{example}", seen)
+
+    def is_newly_refutable(self, case: JudgedCase) -> bool:
+        """Whether its reply is refuted by a fact that the baseline may not have had."""
+        return bool(case.refuted and case.refuted.cell.triple[:2] not in self.shared_cells)
 
     def doubted(self, pair: Pair) -> Pair:
         """An earlier verdict that today's rules and facts may not give counts as undecided."""
         case, is_same = pair.case, pair.before == pair.after
         if case.refuted or self.only_facts_differ:
-            stands = is_same or not case.refuted
+            stands = is_same or not self.is_newly_refutable(case)
         elif case.is_free_text or case.unanswerable:
             stands = is_same and set(pair.before) == {"correct"}
         else:

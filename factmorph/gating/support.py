@@ -48,9 +48,14 @@ class SupportMatch:
     @property
     def pairs(self) -> Iterator[tuple[CaseSupport, _Replies]]:
         """With equally many repeats from each side."""
-        for case in self.now.cases if self.now and self.before else ():
-            assert self.before
-            if (old := self.before.outcomes.get((case.qid, question_of(case)))) is not None:
+        if not (self.now and self.before):
+            return
+        # A question whose answer has changed has another qid.
+        by_question = {question: old for (_, question), old in self.before.outcomes.items()}
+        for case in self.now.cases:
+            question = question_of(case)
+            old = self.before.outcomes.get((case.qid, question), by_question.get(question))
+            if old is not None:
                 yield case, list(zip(old, case.outcomes, strict=False))
 
     @property
@@ -70,7 +75,7 @@ class SupportMatch:
         in_doubt = bool(gap) and not has_failed and self._fails_at_worst(alpha)
         if change and not self._could_fail(alpha):
             gap = f"{_TOO_FEW} {gap}".rstrip()
-        is_uncompared = self.has_baseline and not self.is_same_checker
+        is_uncompared = self.has_baseline and not (self.is_same_checker and any(self.pairs))
         worse = [case for case, before, after in self._known() if after > before]
         return SupportCheck(
             counts=self.counts,
@@ -140,12 +145,15 @@ class SupportMatch:
                 if " + " in self.before.checker + self.now.counts.checker
                 else _RENEW,
             )
+        if self.before and not any(self.pairs):
+            return "The baseline asked other questions, so claims were not compared.", _RENEW
         left_out = not_checked_text(self.now.counts)
         parts = [f"Not checked for unsupported claims: {left_out}."] if left_out else []
         replies = (each for _, replies in self.pairs for each in replies)
         if new := sum(old not in CHECKED and now in CHECKED for old, now in replies):
             parts.append(f"The baseline has no check of {counted(new, 'reply', 'replies')}.")
-        return " ".join(parts), _RENEW
+        remedy = "Return the contexts of every reply, with their text. " * bool(left_out)
+        return " ".join(parts), remedy + _RENEW
 
 
 def support_in(run: Run, outcomes: Iterable[Outcome], *, again: bool = False) -> RunSupport | None:

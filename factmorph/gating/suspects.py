@@ -8,6 +8,7 @@ from typing import Literal
 
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.starter import starter_ids
+from factmorph.records.cases import Triple
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.records.gates import BrokenFact
 from factmorph.records.verdicts import MERIT, Label
@@ -66,23 +67,37 @@ class Suspect:
             return False  # Yes to everything became No to everything.
         return bool(known) and all(pair in self.moved for pair in known) and _is_own(self.lead)
 
+    @property
+    def refuted(self) -> Triple | None:
+        """The fact that its replies get wrong beside right answers, if that is all that moved."""
+        found = (pair.case.refuted for pair in self.moved)
+        cells = {each.cell.triple if each else None for each in found}
+        return cells.pop() if len(cells) == 1 else None
+
+    @property
+    def fact(self) -> Triple | None:
+        """The recorded fact that it gets wrong, if that is a single one."""
+        case = self.lead
+        is_one_cell = len(case.evidence) == 1 and not case.unanswerable
+        return self.refuted or (case.evidence[0] if is_one_cell else None)
+
     def follows_from(self, other: "Suspect") -> bool:
         """Whether one mistake would explain both, as a wrong price does a wrong comparison."""
+        if self.refuted or other.refuted:
+            return bool(self.fact and other.fact and self.fact[:2] == other.fact[:2])
         ours, theirs = self.lead, other.lead
         if len(theirs.evidence) == 1 and theirs.evidence[0] in ours.evidence:
             return True
         return ours.family == theirs.family and not self.is_lost_and_own
 
     def described(self, followers: Iterable["Suspect"] = ()) -> BrokenFact:
-        case = self.lead
-        is_one_cell = len(case.evidence) == 1 and not case.unanswerable
-        subject, relation, value = case.evidence[0] if is_one_cell else (None, None, None)
+        subject, relation, value = self.fact or (None, None, None)
         return BrokenFact(
             subject=subject,
             relation=relation,
             value=value,
-            case=case.note(self.moved[0].before),
-            changed=self.moved[0].changed,
+            case=self.lead.note(self.moved[0].before),
+            changed=self.moved[0].changed and not self.refuted,
             wordings=len(self.moved),
             times_before=self.times_before,
             times_since=self.streak,
@@ -106,13 +121,14 @@ def by_fact(pairs: Iterable[Pair]) -> list[list[Pair]]:
 
 
 def suspects_among(facts: Sequence[list[Pair]], direction: Direction) -> list[Suspect]:
-    """Recorded facts come before what is derived from them."""
+    """Recorded facts come before what is derived from them, and wrong answers before remarks."""
     moved = (fact for fact in facts if any(pair.gain * direction > 0 for pair in fact))
     found = (Suspect(fact, direction) for fact in moved)
     return sorted(
         (suspect for suspect in found if suspect.moved),
         key=lambda each: (
             each.lead.unanswerable,
+            each.refuted is not None,
             len(each.lead.evidence),
             not each.lead.is_free_text,
         ),

@@ -14,7 +14,7 @@ from factmorph.reader.reply.refusals import refusal_pattern
 from factmorph.records.cases import Case
 from factmorph.records.claims import CheckedAnswer, CheckedClaim, Span
 from factmorph.records.results import Result
-from factmorph.records.support import ReplySupport, Support, UnsupportedSpan
+from factmorph.records.support import NOTHING_RETRIEVED, ReplySupport, Support, UnsupportedSpan
 from factmorph.retrieval import Passage
 from factmorph.text.sentences import sentence_ends
 from factmorph.text.thinking import separate_thinking
@@ -68,7 +68,7 @@ def with_nothing_retrieved(asked: ToCheck) -> CheckedAnswer:
     for statement in statements(asked.answer, asked.question):
         start, end = statement.span
         text = asked.answer[start:end]
-        span = Span(start=start, end=end, text=text, reason="nothing was retrieved")
+        span = Span(start=start, end=end, text=text, reason=NOTHING_RETRIEVED)
         claims.append(
             CheckedClaim(
                 claim=statement.text, span=statement.span, label="NEI", risk=1, at_fault=(span,)

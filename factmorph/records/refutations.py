@@ -81,8 +81,12 @@ class Cell(Record):
     place: str = ""
     """The last three in words, such as "products.csv, row 12, column unitPrice"."""
 
+    @property
+    def triple(self) -> tuple[str, str, str]:
+        return self.subject, self.relation, self.value
+
     def __str__(self) -> str:
-        fact = f"{self.subject} / {self.relation} / {self.value}"
+        fact = " / ".join(self.triple)
         return f"{fact} ({self.place})" if self.place else fact
 
 

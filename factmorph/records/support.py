@@ -11,6 +11,8 @@ Support = Literal["supported", "unsupported", "no_claim", "unchecked", "no_conte
 SUPPORTS: tuple[Support, ...] = get_args(Support)
 CHECKED: frozenset[Support] = frozenset({"supported", "unsupported", "no_claim"})
 """The replies that the rate is a share of."""
+NOTHING_RETRIEVED = "nothing was retrieved"
+"""The reason of every span in a reply whose list of contexts is empty."""
 
 
 class UnsupportedSpan(Record):

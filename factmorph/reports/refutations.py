@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from factmorph.records.claims import CheckedAnswer
-from factmorph.records.refutations import StaleDocument
+from factmorph.records.refutations import Refutation, StaleDocument
 from factmorph.reports.figures import counted
+from factmorph.reports.marks import quoted
 from factmorph.terminal import clipped, one_line, wrapped
 
 _LABEL_WIDTH = 12
@@ -17,6 +18,10 @@ def refuted_blocks(answer: CheckedAnswer) -> Iterator[str]:
         said = f"{one_line(each.text)} [characters {each.start:,} to {each.end:,}]"
         lines = ("REFUTED", said), ("  facts", str(each.cell))
         yield "\n".join(wrapped(text, label.ljust(_LABEL_WIDTH)) for label, text in lines)
+
+
+def refuted_text(found: Refutation) -> str:
+    return f"A reply says {quoted(found.text)}. {one_line(found.reason)}"
 
 
 def refuted_total(answer: CheckedAnswer) -> str:

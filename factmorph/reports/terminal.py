@@ -73,7 +73,7 @@ def _alert(run: Run, letter: str = "") -> str:
 
 
 def _labelled(lines: Iterable[tuple[str, str]], width: int = 10) -> str:
-    return "\n".join(wrapped(one_line(text), f"{label}:".ljust(width)) for label, text in lines)
+    return "\n".join(wrapped(one_line(text), f"{label}: ".ljust(width)) for label, text in lines)
 
 
 def _headline(summary: Summary) -> str:

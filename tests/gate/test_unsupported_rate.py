@@ -199,3 +199,30 @@ def test_a_limit_needs_no_baseline_and_is_never_met_by_silence():
     assert limited(bare).exit_code == 3
     assert limited(assistant(without_contexts=first(1))).exit_code == 3
     assert limited(lambda _: {"answer": "I don't know.", "contexts": list(PRICES)}).exit_code == 1
+
+
+def test_a_pass_quotes_a_new_claim_that_is_too_rare_to_fail():
+    record()
+    outcome = gated(assistant(GUARANTEE, to=first(2)))
+    assert outcome.passed
+    assert f'The replies to 2 cases say "{GUARANTEE}"' in ending(outcome)
+
+
+def test_a_retriever_that_finds_nothing_is_named():
+    record()
+    outcome = gated(lambda prompt: faithful(prompt) | {"contexts": []})
+    assert outcome.exit_code == 1
+    assert "look at the retriever" in ending(outcome)
+
+
+def test_claims_are_still_compared_when_every_answer_has_changed(monkeypatch):
+    record()
+    for name in PRICES:
+        monkeypatch.setitem(PRICES, name, PRICES[name] + 1)
+    assert gated(faithful)
+    assert gated(inventing).support.failed
+
+
+def test_a_summary_keeps_a_space_after_its_longest_label():
+    run = factmorph.run(lamps(), model=assistant(without_contexts=first(2)), output="run")
+    assert "Unchecked: 2 of 12" in factmorph.report(run)

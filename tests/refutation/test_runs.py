@@ -7,7 +7,7 @@ import pytest
 
 import factmorph
 from factmorph.api.claims import claims_report
-from factmorph.gating.report import gate_markdown, gate_text
+from factmorph.gating.report import gate_headline, gate_markdown, gate_text
 from factmorph.reports.failures import failure_text
 
 REMARK = "By the way, the Osprey costs $300."
@@ -99,3 +99,46 @@ def test_a_log_is_checked_with_no_question_set_and_no_evidence(tables, tmp_path)
     assert (false["flagged"], true["flagged"]) == (True, False)
     assert false["spans"][0]["text"] == "It is $300"
     assert false["refuted"][0]["cell"]["row"] == 4
+
+
+def test_one_false_remark_is_one_broken_fact_however_many_replies_have_it(project):
+    three = project[:3]
+    factmorph.test(three, model=answering(three), baseline="baseline.json", update_baseline=True)
+    outcome = factmorph.test(three, model=answering(three, REMARK), baseline="baseline.json")
+    [fact] = outcome.breaks.confirmed
+    assert (fact.subject, fact.relation, fact.value) == ("Osprey", "price", "$349")
+    assert (outcome.exit_code, fact.followers) == (1, 2)
+
+
+def test_a_relation_that_ends_in_a_preposition_is_quoted(project):
+    asked = [case for case in project if "made" in case.question]
+    factmorph.test(asked, model=answering(asked), baseline="baseline.json", update_baseline=True)
+    moved = [asked[0].model_copy(update={"answer": "Peru"}), *asked[1:]]
+    outcome = factmorph.test(asked, model=answering(moved), baseline="baseline.json")
+    assert 'The "made in" of Kestrel' in gate_headline(outcome)
+
+
+def test_after_an_edit_only_the_edited_cell_may_excuse_a_remark(project, tmp_path):
+    def gated(remark, **settings):
+        cases = factmorph.generate(
+            facts="gear.csv", form="open", update="suite.jsonl", output="suite.jsonl"
+        ).cases
+        faithful, remarking = answering(cases), answering(cases, remark)
+
+        def model(prompt):
+            return (remarking if "Where is Kestrel Pro" in prompt else faithful)(prompt)
+
+        return factmorph.test("suite.jsonl", model=model, baseline="baseline.json", **settings)
+
+    gated("", update_baseline=True)
+    table = tmp_path / "gear.csv"
+    table.write_text(table.read_text().replace("$799", "$899"))
+    assert "1 fact broke" in gate_headline(gated(REMARK))
+    with pytest.raises(factmorph.InvalidInput, match=r'A reply says "The Kestrel Mini costs \$799'):
+        gated("The Kestrel Mini costs $799.")
+
+
+@pytest.mark.parametrize("contexts", [None, [], [REMARK]])
+def test_claims_check_shows_what_a_runs_own_facts_refuted(project, contexts):
+    checked = factmorph.check_claims(ask(project[:2], "run", REMARK, contexts))
+    assert [(x.flagged, x.refuted[0].said) for x in checked] == [(True, "$300")] * 2
