@@ -7,7 +7,7 @@ which makes a flag for each that it declares. A flag that is not typed takes its
 
 import signal
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field, replace
@@ -234,14 +234,11 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, spread)
 
     def _refuse_repeats(self, ctx: Any, args: list[str]) -> None:
-        """The parser would keep only the last. That suits a number, but drops a file or a name."""
+        """The parser would keep the last, and drop a file that was meant to add to the facts."""
         *_, given = self.make_parser(ctx).parse_args(args=list(args))
-        times = Counter(each.name for each in given)
-        for setting, _ in self.flags:
-            repeats = setting.typed in (bool, int, float) or get_origin(setting.typed) is list
-            if times[setting.name] > 1 and not repeats:
-                name = setting.shown or setting.flag
-                raise InvalidInput(f"{name} takes one value, and is given more. Keep one.")
+        for name in ("relations", "rules"):
+            if sum(each.name == name for each in given) > 1:
+                raise InvalidInput(f"{flag_of(name)} takes one file, and is given more. Keep one.")
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = (each for each in self.params if each.param_type_name == "argument")

@@ -57,6 +57,7 @@ def _snak(relation, kind, value):
 _DUMP = [_person("Q7259", "Ada Lovelace", 1815), _person("Q7251", "Alan Turing", 1912)]
 FILES = {
     "app.py": "from tests.docs.scripted import answer\n",
+    "assistant.toml": 'url = "http://127.0.0.1/chat"\nreply = "answer"\nbody.q = "{question}"\n',
     "handbook/books.md": _PAGE,
     "handbook/plans.md": "# Plans\n\n| Plan | Price |\n|---|---|\n| Basic | $4 |\n| Pro | $9 |\n",
     "corpus.jsonl": _lines([{"id": "1", "text": _PAGE}]),

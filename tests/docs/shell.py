@@ -52,8 +52,7 @@ class Shell:
         """Several pages start with the same command, and screening the starter facts is slow."""
         suite, key = Path(_value(arguments, "-o")), tuple(arguments)
         if key not in _generated:
-            at = arguments.index("-n") if "-n" in arguments else len(arguments)
-            self._call([*arguments[:at], "-n", str(CASES), *arguments[at + 2 :]])
+            self._call([*arguments, "-n", str(CASES)])
             _generated[key] = {path: path.read_bytes() for path in Path().glob(f"{suite}*")}
         for path, content in _generated[key].items():
             path.write_bytes(content)

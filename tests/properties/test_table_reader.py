@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from factmorph.errors import InvalidInput
-from factmorph.tables import json_stream, read_table
+from factmorph.tables import json_stream, read_sheets, read_table
 from factmorph.tables.rows import WIDE, Layout
 from tests.properties import seeded
 
@@ -90,7 +90,10 @@ def test_json_in_any_shape_wherever_its_chunks_end(folder, rows, shape, saving, 
 def test_a_wide_table_keeps_its_own_columns(folder, rows, dialect, saving, title):
     names = ["Product", "Price (€)", "Made in"]
     text = delimited([["Spring range"], []] * title + [names, *rows], dialect)
-    assert cells(*saved(folder / "wide.csv", text, saving), WIDE, names) == tidy(rows)
+    path, encoding = saved(folder / "wide.csv", text, saving)
+    sheets = read_sheets(path, encoding=encoding, names=())
+    lines = [line.cells for sheet in sheets for line in sheet.lines]
+    assert tidy(lines[title:]) == tidy([names, *rows])
 
 
 DEBRIS = [b'{"subject":"a","relation":"b","object":', b"subject,relation,object\n", b"\xff\xfe"]

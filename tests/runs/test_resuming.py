@@ -267,8 +267,7 @@ def test_a_dead_server_leaves_the_old_run_even_with_fresh(command, tmp_path):
         command(*arguments)
         before = contents(tmp_path / "run")
         dead.bind(("127.0.0.1", 0))
-        url = f"http://127.0.0.1:{dead.getsockname()[1]}/v1"
-        broken = command(*(url if x == server.url else x for x in arguments))
+        broken = command(*arguments, "--base-url", f"http://127.0.0.1:{dead.getsockname()[1]}/v1")
     assert (broken.code, "still holds the earlier run" in broken.err) == (3, True)
     assert contents(tmp_path / "run") == before | {"superseded.txt": ANY}
 

@@ -163,5 +163,5 @@ def test_a_chain_of_your_own_takes_the_place_of_the_default(suite, command):
 
 
 def test_a_flag_that_takes_one_file_cannot_be_repeated(suite, command):
-    done = command("generate", *FLAGS, "-o", "new.jsonl", "-o", "other.jsonl")
-    assert (done.code, "takes one value" in done.err) == (2, True)
+    done = command("generate", *FLAGS, "--rules", "a.pl", "--rules", "b.pl", "-o", "new.jsonl")
+    assert (done.code, "--rules takes one file" in done.err) == (2, True)
