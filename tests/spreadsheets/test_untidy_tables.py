@@ -41,6 +41,13 @@ def asked(saved):
         ("Role", "Tam, Nico,", "Tam, Nico"),
         ("Role", "Who?", "Who?"),
         ("Role", "2nd?", None),
+        ("Role", "Herself", None),
+        ("Award", "Guild:", None),
+        ("Award", "Guild: Gold", "Guild: Gold"),
+        ("Class", "Open\ndetails", "Open"),
+        ("Class", "B2 details", "B2"),
+        ("Class", "Open (more info)", "Open"),
+        ("Class", "Ask for details", "Ask for details"),
         ("Site", "Kent\n51°12′N 0°42′E / 51.2°N 0.7°E", "Kent"),
     ],
 )
@@ -87,10 +94,61 @@ def test_words_in_place_of_a_plans_numbers_are_kept(saved, words):
         (("School;2007;City", "Oak Hill;718;York", "Elm Park;640;Hull"), {"city"}),
         (("Product;2007;2008", "Desk;718;720", "Lamp;640;650"), {"2007", "2008"}),
         (("Race name;Round;City", "Spring Cup;May 4;York", "Fall Cup;Oct 9;Hull"), {"city"}),
+        (("Year;Junior Cup;Asia;Host", "2001;York;Out;Ann", "2002;Hull;In;Bo"), {"host"}),
+        (("Date;Label;Sales", "4 May 2001;Elm;900", "9 May 2002;Oak;700"), {"sales"}),
+        (("Date;Event;Room", "4 May 2001;Talk;Elm", "9 May 2002;Quiz;Oak"), {"event", "room"}),
+        (("Ward;Incumbent;First elected", "North;Ann;1994", "South;Bo;1986"), {"incumbent"}),
+        (("Player;Score;Result", "Ann Lee;104;Won", "Bo Moss;121;Drawn"), {"score"}),
+        (("Deal;Owner;Outcome", "Elm;Ann;Won", "Oak;Bo;Lost"), {"owner", "outcome"}),
     ],
 )
 def test_a_heading_must_say_what_its_values_are(saved, rows, kept):
     assert {relation for _, relation, _ in facts_of(saved(*rows))} == kept
+
+
+@pytest.mark.parametrize(
+    ("heading", "zero", "is_asked"),
+    [
+        ("Height", "0.0 m (0 in)", False),
+        ("Weight (kg)", "0", False),
+        ("Weight (kg)", "0.5", True),
+        ("Stock", "0", True),
+        ("Trial length (days)", "0", True),
+    ],
+)
+def test_a_zero_is_no_height(saved, heading, zero, is_asked):
+    other = "2 m" if " m" in zero else "2"
+    facts = facts_of(saved(f"Product;{heading}", f"Desk;{other}", f"Lamp;{zero}"))
+    assert any(name == "Lamp" and value != "?" for name, _, value in facts) == is_asked
+
+
+@pytest.mark.parametrize(
+    ("rows", "name"),
+    [
+        (
+            ("Speed;Train;Power", "90 km/h (56 mph);Swift;Steam", "99 km/h (62 mph);Hare;Oil"),
+            "Swift",
+        ),
+        (("Band;Song;Label", "The Elms;Dusk;Oak", "The Firs;Noon;Ash"), "Dusk"),
+        (("Event;Class;Gold", "Sprint;Open;Ann Lee", "Sprint;Youth;Bo Moss"), "Sprint (Open)"),
+        (("Player;Year;Score", "Ann (1/2);2001;104", "Ann (2/2);2003;121"), "Ann (2001)"),
+        (("Weight;Price", "250 g (9 oz);$4", "500 g (18 oz);$7"), "250 g (9 oz)"),
+    ],
+)
+def test_a_row_is_named_as_a_person_would_name_it(saved, rows, name):
+    assert name in {subject for subject, *_ in facts_of(saved(*rows))}
+
+
+def test_a_winner_does_not_tell_two_years_apart(saved):
+    with pytest.raises(InvalidInput, match="--name-column"):
+        facts_of(saved("Year;Junior Cup;Wins", "2001;York;3", "2001;Hull;4", "2002;Bath;5"))
+
+
+def test_the_parts_of_a_total_count_what_it_counts(asked):
+    rows = "Player;Friendlies;Cup goals;Total goals", "Ann;2;3;5", "Bo;4;2;6"
+    questions = asked(*rows)
+    assert questions["How many goals in friendlies does Ann have?"] == "2"
+    assert questions["How many cup goals does Ann have?"] == "3"
 
 
 def test_the_whole_year_is_no_month(asked):
@@ -116,7 +174,7 @@ def test_a_vague_column_is_named_and_can_be_chosen(asked):
         ),
         (
             ("Year;Award;Category;Result", "2001;Elm Awards;Song;Won", "2002;Oak Awards;Duo;Won"),
-            "What was the result of the 2001 Elm Awards?",
+            "What was the category at the 2001 Elm Awards?",
         ),
         (
             ("Date;Surface;Opponent in the final", "4 May 2001;Clay;Ann", "9 May 2001;Hard;Bo"),

@@ -24,6 +24,7 @@ NOUNS_FOR = {
     **{"freq": "frequency", "grid": "grid position"},
     **{"pld": "games played"},
     **{"partnering": "partner", "runner up": "runner-up", "support": "level of support"},
+    **{"runners up": "runners-up"},
     **{"imdb": "IMDb score", "metacritic": "Metacritic score", "to par": "score to par"},
     **{"rotten tomatoes": "Rotten Tomatoes score", "pennant": "pennant number"},
     **{"fax": "fax number", "overall": "overall result"},
@@ -33,6 +34,7 @@ NOUNS_FOR = {
 PHRASES = {
     r" \(?(?:[dhms]{1,2}:)+[dhms]{1,2}\)?$": "",
     r"^results (?=(?:\w+ )?(?:score|record)$)": "",
+    r"(?<=[a-z])(?:/ | /(?! ))(?=[a-z])": " or ",
     r"^date time\b": "date",
     r"(?<=[a-z]) °f$": " (°F)",
     r"(?<=[a-z]) °c$": " (°C)",
@@ -75,8 +77,8 @@ COMPETITORS = word_set(
 SIDES = word_set("team club nation country opponent")
 PRODUCTIONS = word_set("film movie show play production")
 NOT_ITS_OWN = (
-    (COMPETITORS | SIDES, word_set("date result opponent wind competition event season round")),
-    (COMPETITORS, word_set("opposition category surface")),
+    (COMPETITORS | SIDES, word_set("date result opponent competition event season round")),
+    (COMPETITORS, word_set("category")),
     (word_set("race event tournament competition class"), word_set("age sex weight gender")),
     (PRODUCTIONS | word_set("award work"), word_set("result award category nominee")),
 )

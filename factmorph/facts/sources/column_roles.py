@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice, takewhile
 
-from factmorph.facts.catalogue.lexicon import OCCASIONS, PEOPLE, SIDES
+from factmorph.facts.catalogue.lexicon import NO_NOUNS, OCCASIONS, PEOPLE, SIDES
 from factmorph.facts.catalogue.phrasing import is_plural, words_apart
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources import vocabulary
@@ -23,6 +23,8 @@ _UNNAMED = re.compile(r"|Unnamed: \d+")
 _LINK = re.compile(r"https?://|^www\.|\.(?:jpe?g|png|gif|svg|webp|pdf|html?)\b", re.IGNORECASE)
 _MARKUP = re.compile(r"</?[a-z][a-z\d]*(?: [^<>]{0,200})?/?>|^\{.*\}$|^\[.*\]$|^0x[\dA-Fa-f]{16}")
 _OPAQUE = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{24,}", re.IGNORECASE)
+_SCORED = r"\b(goals|points|tries|runs|wins|caps|apps|appearances)\b"
+_TOTAL = re.compile(rf"total(?: {_SCORED})?")
 _SLUG = re.compile(r"[a-z\d]+(?:[-_][a-z\d]+)+")
 
 
@@ -106,17 +108,26 @@ def _of_a_person(keys: Sequence[str]) -> dict[int, str]:
 
 
 def _parts_of_a_total(table: Table, keys: Sequence[str]) -> dict[int, str]:
-    """Where League and Cup add up to Total, the 3 under "League" is no league."""
-    end = keys.index("total") if "total" in keys else 0
+    """Where League and Cup add up to Total, the 3 under "League" is no league.
+
+    Where they add up to "Total goals", the 3 under "Friendlies" counts goals too.
+    """
+    totals = ((at, found) for at, key in enumerate(keys) if (found := _TOTAL.fullmatch(key)))
+    end, scored = next(((at, found[1]) for at, found in totals), (0, ""))
     rows = [
         [int(x) if x.isdecimal() and len(x) < 10 else 0 for x in row.cells[: end + 1]]
         for row in table.rows[:_SAMPLE]
     ]
     for start in reversed(range(1, end - 1)):
         if 2 * sum(0 < sum(row[start:end]) == row[end] for row in rows) > len(rows):
+            parts = {at: in_words(table.headings[at]) for at in range(start, end)}
+            if scored:
+                # "League goals" says what it counts.
+                bare = (x for x in parts if not re.search(_SCORED, keys[x]))
+                return {x: f"{scored} in {parts[x]}" for x in bare if keys[x] not in NO_NOUNS}
             return {
-                at: f"{in_words(table.headings[at])} total"
-                for at in range(start, end)
+                at: f"{parts[at]} total"
+                for at in parts
                 if re.fullmatch(r"[A-Za-z _]{3,}", table.headings[at])
                 and not is_plural(keys[at])
                 and vocabulary.COUNTS.isdisjoint(keys[at].split())

@@ -10,21 +10,46 @@ from factmorph.facts.catalogue.phrasing import is_plural
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources.cell_kinds import FIGURE, FLAG, PERIOD, TEXT, kind_of
 from factmorph.facts.sources.grids import Table, TableRow
-from factmorph.facts.sources.headings import in_words
-from factmorph.facts.sources.line_breaks import Broken, as_values, sizes_of_lists
+from factmorph.facts.sources.headings import in_words, read_heading
+from factmorph.facts.sources.line_breaks import Broken, as_values, of_lines, sizes_of_lists
 from factmorph.facts.sources.sheet_words import WORDS
 from factmorph.tables.sheets import LEFT_OUT, Notes
 
 _SAMPLE = 200
 _DOUBTED = re.compile(r"\d(?:st|nd|rd|th)? ?\?$|\(\?\)")
 _ASIDE = re.compile(r"\([^()]+\)")
+_NO_VALUE = re.compile(
+    r"(?i).*\w ?:|(?:her|him|it)self|themselves|(?:see|as) (?:above|below|notes?)"
+)
+"""A label with nothing after it, or words that point at something outside the cell."""
+_LINK_TEXT = re.compile(r"(?i:(?:more )?details|(?:read|learn) more|more info|edit)")
+# On the value's own line it takes brackets, or a code before it: "Bank details" is a value.
+_LAST_LINK = re.compile(rf"(?<=\S) [(\[]{_LINK_TEXT.pattern}[)\]]$|(?<=[\d)]) details$")
+_NEVER_ZERO = re.compile(
+    r"(?:.+ )?(?:height|width|diameter|thickness|weight|mass|density)|length|area|year|rank"
+)
+_ZERO = re.compile(r"0+(?:[.,]0+)?(?: ?[^\d.,/][^1-9]*)?")
 _COORDINATES = re.compile(r"(?<=[^\W\d][^°]) \d{1,2}°[\d′″.]*[NS] \d{1,3}°[\d′″.]*[EW].*")
+
+
+def without_link_text(table: Table) -> Table:
+    """A link that was saved as text leaves its label behind the value: "Slalom details"."""
+
+    def bare(cell: str) -> str:
+        if isinstance(cell, Broken) and _LINK_TEXT.fullmatch(cell.lines[-1]):
+            return of_lines(cell.lines[:-1])
+        return _LAST_LINK.sub("", cell) if _LAST_LINK.search(cell) else cell
+
+    return replace(
+        table, rows=tuple(x._replace(cells=tuple(map(bare, x.cells))) for x in table.rows)
+    )
 
 
 def without_misfits(table: Table, naming: Sequence[int]) -> Table:
     """Each gives way to a placeholder. A row goes whole if its name is part of a remark."""
     notes, kinds = Notes(), [_usual_kind(table, at) for at in range(len(table.headings))]
-    rows = []
+    names = (read_heading(heading).name.lower() for heading in table.headings)
+    rows, never_zero = [], [bool(_NEVER_ZERO.fullmatch(name)) for name in names]
     for row, cells in zip(table.rows, _with_lists(table, naming), strict=True):
         remark = set(_remarks(row.cells, kinds))
         if remark.intersection(naming):
@@ -32,7 +57,10 @@ def without_misfits(table: Table, naming: Sequence[int]) -> Table:
             continue
         others = [at for at in range(len(cells)) if at not in naming]
         for at in others:
-            if at in remark or _is_set_aside(row, at, table.rows):
+            is_void = _NO_VALUE.fullmatch(cells[at]) or (
+                never_zero[at] and _ZERO.fullmatch(cells[at])
+            )
+            if is_void or at in remark or _is_set_aside(row, at, table.rows):
                 cells[at] = LEFT_OUT
             if cells[at] == LEFT_OUT != row.cells[at]:
                 notes.add("Left out cells that do not fit their column", row.number)

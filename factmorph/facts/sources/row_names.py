@@ -20,7 +20,9 @@ from factmorph.facts.sources.grids import Table
 from factmorph.facts.sources.headings import in_words, kind_of_rows
 from factmorph.facts.sources.line_breaks import as_name
 from factmorph.facts.sources.misfits import without_misfits
+from factmorph.facts.sources.sheet_words import says
 from factmorph.facts.sources.ticks import is_mark
+from factmorph.facts.sources.vague_columns import are_measures, is_a_known_noun
 from factmorph.records.facts import UNKNOWN
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount
@@ -36,6 +38,7 @@ _WORDLESS = re.compile(r"[\W\d_]*(?:st|nd|rd|th)?\W*")
 _NO_NAME = re.compile(r"[-–—?]+|#?N/A|n/a|NULL|NaN|nan")
 _NOT_YET_NAMED = re.compile(r'"?TB[ACD]"?')
 _PLAIN_NOUN = re.compile(r"[^\W\d]\S*(?: \S+){0,2}")
+_COUNTER = re.compile(r" \(\d+/\d+\)$")
 _YEARS = re.compile(r"\d{4}(?:[-–/]\d{2,4})?")
 _FOOTNOTE = re.compile(
     r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb) \d+)\]|[†‡]|(?<=[a-z]{3})\*+$)"
@@ -116,7 +119,7 @@ class _Columns:
         home, away = (self._headed(x) for x in (vocabulary.HOME_SIDES, vocabulary.AWAY_SIDES))
         if home and away and {home[0], away[0]} <= {*self._texts[:3]}:
             return [home[0], away[0]]
-        candidates = list(dict.fromkeys(self._candidates()))
+        candidates = [at for at in dict.fromkeys(self._candidates()) if not self._is_a_measure(at)]
         whole = (at for at in candidates if self._is_filled(at) or self.options([at]))
         if (first := next(whole, next(iter(candidates), None))) is None:
             raise InvalidInput(
@@ -150,6 +153,8 @@ class _Columns:
         events = self._headed(vocabulary.EVENTS)
         # What stands under 2004, or under "driver of the year", says nothing of which row is meant.
         texts = [at for at in self._texts if _PLAIN_NOUN.fullmatch(self._keys[at])]
+        if self._keys[naming[0]] in vocabulary.OF_RESULTS:
+            texts = [at for at in texts if is_a_known_noun(self._keys[at])]
         fit = [
             at
             for at in dict.fromkeys([*times, *events, *sorted(texts, key=self._is_a_group)])
@@ -210,6 +215,10 @@ class _Columns:
     def _better_than(self, lead: int, titled: list[int]) -> Iterator[int]:
         """A name beside a code, a supplier beside its city, or a person beside their team."""
         last = self._keys[lead].rpartition(" ")[2]
+        if self._keys[lead] in vocabulary.CREATORS or self._is_a_measure(lead):
+            kinds = vocabulary.WORKS if last in vocabulary.CREATORS else vocabulary.THINGS - SIDES
+            things = [at for at in self._texts if kinds.intersection(self._keys[at].split("/"))]
+            yield from filter(self._is_nearly_unique, things)
         if self._keys[lead] in vocabulary.DETAILS and not titled:
             yield from (
                 at for at in self._texts[:1] if self._is_a_group(at) and self._is_unique(at)
@@ -254,6 +263,12 @@ class _Columns:
         key = self._keys[at]
         is_dated = key.removesuffix("s") in vocabulary.TIMES or "date" in key.split()
         return is_dated or (_stage(key) in vocabulary.STAGES and at not in self._texts)
+
+    def _is_a_measure(self, at: int) -> bool:
+        """A speed names nothing. In a price list, a size or a quantity does."""
+        is_priced = any(says(key, "prices") for key in self._keys)
+        is_headed = self._keys[at] in vocabulary.FIGURES - vocabulary.OPTIONS - vocabulary.TIMES
+        return is_headed and not is_priced and are_measures(self._cells(at))
 
     def _is_a_code(self, at: int) -> bool:
         """A number can name a room or a bus route."""
@@ -335,6 +350,8 @@ def _kind(table: Table, naming: Sequence[int]) -> str:
 def _name(table: Table, cells: Sequence[str], naming: Sequence[int]) -> str:
     """Words join, and anything else goes in brackets. "Acme" is not said twice in "Acme X1"."""
     name, rest = _tidy(cells[naming[0]]), []
+    if key_of(table.headings[naming[0]]) in COMPETITORS:
+        name = _COUNTER.sub("", name)
     for at in naming[1:]:
         part, key = _tidy(cells[at]), key_of(table.headings[at])
         if key in vocabulary.AWAY_SIDES:

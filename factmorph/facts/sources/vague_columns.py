@@ -1,4 +1,4 @@
-"""Columns whose heading is good English, but does not say what they hold.
+"""Columns whose heading is good English, but names no attribute of the rows.
 
 A catalogue's headings can be any word, such as "Torque". Tables of results lean on their title:
 the 3 under "Championship Game" could be anything. So there a heading needs positive evidence.
@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 from factmorph.facts.catalogue import lexicon
-from factmorph.facts.catalogue.phrasing import head_of, is_a_period, is_plural
+from factmorph.facts.catalogue.phrasing import head_of, is_a_period, is_plural, kind_of_value
 from factmorph.facts.sources import vocabulary
 from factmorph.facts.sources.cells import parts_of
 from factmorph.facts.sources.column_roles import key_of
@@ -17,8 +17,13 @@ from factmorph.facts.sources.sheet_words import says
 
 _BARE_FIGURE = re.compile(r"[-+#]?[\d.][\d.,:;/() #–-]*")
 _QUANTITY = re.compile(r"\b[A-Z]{3,}$|\w{3}(?:ity|ness|ance|ence|age|ure|ncy)\b|%| per |\(\S+\)")
-_ORDINAL = re.compile(r"(?:first|second|third|fourth|\d(?:st|nd|rd|th)) ")
-_CIRCUMSTANCES = {"date", "location", "venue", "place", "year", "season", "wind"}
+_OF_A_MATCH = re.compile(r"date|year|season|location|venue|place|round|wind|surface|oppo.*")
+_OF_A_PERSON = re.compile(r".*elected|.* office|height|weight")
+_VERDICT = re.compile(r"(?i)won|win|lost|loss|drawn?|tied?|nominated|pending")
+_PRIZE = re.compile(r".+ (?:division|championship|cup|trophy)")
+_MEASURE = re.compile(r"\W*\d[\d.,:]*(?!\d|st|nd|rd|th)")
+_OF_A_DAY = lexicon.PEOPLE | {"day", "time", "hour", "weather", "speaker"}
+_MATCHES = {"match", "fixture", "week", "round", "date"}
 _RANKINGS = {"rank", "ranking", "place", "placing", "pos", "position"}
 _QUANTITIES = ("prices", "money", "counts", "lengths", "times", "changes", "weights", "dates")
 
@@ -28,6 +33,7 @@ class Subject:
 
     def __init__(self, table: Table, kind: str) -> None:
         self._keys, self._kind = list(map(key_of, table.headings)), kind.rpartition(" ")[2].lower()
+        self._nouns = {word for key in self._keys for word in _heads(key)}
         self._has_a_title = bool(table.title)
         ranked = [at for at, key in enumerate(self._keys) if key in _RANKINGS]
         rankings = ([x for x in table.column(at) if parts_of(x)] for at in ranked)
@@ -43,11 +49,10 @@ class Subject:
             is_a_thing = self._kind in vocabulary.THINGS | vocabulary.CONTESTS
             is_unexplained = is_a_thing and self._kind not in vocabulary.GOODS
             return is_unexplained and not self._has_a_title and (are_bare or self.is_of_results)
+        if self._is_anothers(key_of(name), noun, values):
+            return True
         if not self.is_of_results:
             return False
-        # A player has no date. Only the title says what happened on it.
-        if self._kind in lexicon.COMPETITORS and noun in _CIRCUMSTANCES:
-            return True
         # Where none has a sign, arrows showed which way each went, and were not saved.
         if name.startswith("change") and not any(x.startswith(tuple("+-−–")) for x in values):
             return True
@@ -55,13 +60,49 @@ class Subject:
             return True
         if not noun:
             return False
-        return not _names_a_quantity(noun) if are_bare else self._is_one_of_a_series(noun)
+        if are_bare:
+            return not _names_a_quantity(noun)
+        return kind_of_value(values) == "text" and not self._has(noun, values)
 
-    def _is_one_of_a_series(self, noun: str) -> bool:
-        """As "first switch" and "second switch" are."""
-        rest = _ORDINAL.sub("", noun)
-        series = [key for key in self._keys if _ORDINAL.match(key) and key.endswith(f" {rest}")]
-        return rest != noun and len(series) > 1 and head_of(noun) not in lexicon.PEOPLE
+    def _is_anothers(self, key: str, noun: str, values: Sequence[str]) -> bool:
+        """Whether it describes something that the row's name does not mention."""
+        if self._kind in vocabulary.PLACES:
+            # A district is not elected. The person before that column is.
+            before = self._keys[: self._keys.index(key)] if key in self._keys else []
+            has_a_person = not (lexicon.PEOPLE | lexicon.COMPETITORS).isdisjoint(before)
+            return has_a_person and bool(key in vocabulary.PERSONAL or _OF_A_PERSON.fullmatch(key))
+        if noun in ("result", "outcome") and all(map(_VERDICT.fullmatch, values)):
+            # Only a match is won or lost.
+            return self._kind not in _MATCHES and (self.is_of_results or "Nominated" in values)
+        if self._kind in lexicon.COMPETITORS:
+            return bool(_OF_A_MATCH.fullmatch(noun))
+        if noun == "date":
+            return self._kind in vocabulary.THINGS - vocabulary.WORKS - vocabulary.GOODS - {"game"}
+        return self._kind == "match" and noun == "team"
+
+    def _has(self, noun: str, values: Sequence[str]) -> bool:
+        """Whether such a row has such a thing. A year or a player needs a noun that is known."""
+        if self._kind == "date" and vocabulary.HAPPENINGS.isdisjoint(self._nouns):
+            return are_measures(values) or not _heads(noun).isdisjoint(_OF_A_DAY)
+        if self._kind not in {*lexicon.OCCASIONS, *lexicon.COMPETITORS}:
+            return True
+        is_shown = 2 * sum(head_of(noun).lower() in x.lower() for x in values) > len(values)
+        return is_shown or is_a_known_noun(noun) or are_measures(values)
+
+
+def is_a_known_noun(noun: str) -> bool:
+    """ "Shirt sponsor" is. "Europe" is not, nor is "Junior Cup", under which its winners stand."""
+    return not _heads(noun).isdisjoint(vocabulary.NOUNS) and not _PRIZE.fullmatch(noun.lower())
+
+
+def are_measures(values: Sequence[str]) -> bool:
+    """Whether most open with a number, as "131 km/h (81 mph)" does."""
+    return 2 * sum(bool(_MEASURE.match(x)) for x in values) > len(values)
+
+
+def _heads(noun: str) -> set[str]:
+    words = head_of(noun).lower().split("/")
+    return {*words, *(word.removesuffix("s") for word in words)}
 
 
 def _are_bare(values: Sequence[str]) -> bool:

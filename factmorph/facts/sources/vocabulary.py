@@ -1,6 +1,6 @@
 """The headings by which the columns of a wide table are told apart. All are in lower case."""
 
-from factmorph.facts.catalogue.lexicon import COMPETITORS, SIDES
+from factmorph.facts.catalogue.lexicon import COMPETITORS, PEOPLE, SIDES
 
 
 def _phrases(listed: str) -> frozenset[str]:
@@ -47,7 +47,7 @@ THINGS = (
     _phrases(
         """product item article model plan package service course dish recipe book film movie album
     single song track episode show play work game app company business organisation organization
-    school university hospital hotel restaurant store shop station airport ship vessel yacht
+    school university hospital hotel restaurant store shop station airport ship vessel yacht train
     building employee person artist team club nation country"""
     )
     | COMPETITORS
@@ -58,8 +58,13 @@ GOODS = _phrases(
 )
 VACANCIES = _phrases("vacant vacated bye bye_week not_held not_awarded cancelled")
 """In place of a name, these say that there is no such thing."""
-WORKS = _phrases("product item course dish book film movie album single song episode show play")
+WORKS = _phrases(
+    "product item course dish book film movie album single song episode show play accolade"
+)
 """These name a row better than its year or its date does."""
+CREATORS = _phrases("band artist singer author publication")
+"""Beside one of the works, these are not what a row is about."""
+PLACES = _phrases("district constituency ward seat state province region represents represented")
 NAMES = _phrases("name full_name display_name common_name product_name item_name")
 MAKERS = _phrases("brand make manufacturer maker")
 GIVEN_NAMES = _phrases("first_name firstname given_name forename")
@@ -101,7 +106,7 @@ STAGES = _phrases(
 CONTESTS = _phrases(
     "competition tournament championship meet games festival ceremony awards olympics"
 )
-EVENTS = _phrases("event discipline distance category division award series role")
+EVENTS = _phrases("event discipline distance category class division award series role")
 """They tell apart what one person did on one occasion."""
 HOME_SIDES = _phrases("home home_team home_side home_club team_1 team_#1")
 AWAY_SIDES = _phrases("away away_team away_side away_club visitor visiting_team team_2 team_#2")
@@ -128,7 +133,9 @@ OF_RESULTS = (
     COMPETITORS
     | SIDES
     | CONTESTS
-    | _phrases("year season date match fixture occasion week round song single episode conference")
+    | _phrases(
+        "year season date match fixture occasion week round song single episode conference event"
+    )
 )
 """Kinds of row in a table of results."""
 FIGURES = (COUNTS | ATTRIBUTES) - _phrases("type category status details") | _phrases(
@@ -143,6 +150,43 @@ ORDINALS = _phrases(
     "round week division tier grade season series stage place finish district group"
 )
 """So do these, as the heading's own noun."""
+NOUNS = (
+    PEOPLE
+    | THINGS
+    | CONTESTS
+    | EVENTS
+    | DETAILS
+    | GROUPS
+    | OPTIONS
+    | OF_A_PERSON
+    | FIGURES
+    | ORDINALS
+    | NAMES
+    | _phrases(
+        """title time day month year league conference site venue stadium ground arena circuit
+        route destination terrain county province headquarters capital residence office room
+        channel network platform language format label publisher organiser organizer sponsor
+        speaker contact agency client account project campaign initiative programme program topic
+        subject theme focus goal objective milestone task activity action assignment reading
+        deliverable deadline agenda session lesson module workshop meeting holiday occasion menu
+        meal lunch dinner breakfast special offer promotion highlight issue incident reason cause
+        priority shift schedule slot hour weather method surface sport car vehicle bike chassis
+        engine tire tyre constructor tribe speciality specialty offense offence performance
+        currency policy requirement change release feature chart receiver rebounder backup deputy"""
+    )
+)
+"""Nouns that say what a column of words holds."""
+HAPPENINGS = (
+    WORKS
+    | CONTESTS
+    | _phrases(
+        """name title description event race award topic subject theme task activity action agenda
+        milestone deliverable deadline assignment reading session lesson workshop meeting holiday
+        occasion menu meal lunch dinner breakfast special offer promotion incident change release
+        version shift discipline winner offense offence"""
+    )
+)
+"""What happens on a day. Without one of these, a venue or a format is unexplained."""
 
 FEATURES = _phrases("wifi wi-fi bluetooth nfc gps sso api hdmi usb touchscreen backup encryption")
 """A 0 or a 1 under these is a no or a yes."""

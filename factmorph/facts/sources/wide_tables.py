@@ -15,6 +15,7 @@ from factmorph.facts.sources.cells import ColumnValues, ValueReader, parts_of
 from factmorph.facts.sources.chosen_columns import positions
 from factmorph.facts.sources.grids import Table
 from factmorph.facts.sources.headings import Heading, in_words, read_heading
+from factmorph.facts.sources.misfits import without_link_text
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.orientation import lies_on_its_side, turned
 from factmorph.facts.sources.row_names import Naming, name_rows
@@ -82,7 +83,8 @@ def listing_of(written: Table, options: ReadOptions) -> Listing:
         roles.BOOKKEEPING if heading in export.bookkeeping else roles.role_of(export.table, at)
         for at, heading in enumerate(export.table.headings)
     ]
-    naming = name_rows(export.table, found, positions(export.written, options.name_column))
+    told = positions(export.written, options.name_column)
+    naming = name_rows(without_link_text(export.table), found, told)
     table, names = naming.table, naming.names
     columns = _Attributes(naming, found, export, options)
     entities = [x for pair in zip(names, naming.phrases, strict=True) for x in _labelled(*pair)]
