@@ -88,7 +88,9 @@ def _what_held(outcome: GateOutcome) -> str:
     if outcome.support and outcome.support.change and not outcome.support.gap:
         held.append("No rise in unsupported claims beyond noise, which is an estimate.")
     if (support := outcome.support) and support.change and support.change.difference.value > 0:
-        held += (f"Some unsupported claims are new. {_claim_text(x)}" for x in support.claims[:1])
+        held += (
+            f"Some replies are newly unsupported. {_claim_text(x)}" for x in support.claims[:1]
+        )
     if (recorded := outcome.recorded) and recorded.cases:
         times = f" each of the {recorded.observations} times that they were asked"
         held.append(
