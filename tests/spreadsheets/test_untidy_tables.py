@@ -196,3 +196,8 @@ def test_a_vague_column_is_named_and_can_be_chosen(asked):
 )
 def test_a_question_says_what_the_table_is_about(asked, rows, question):
     assert question in asked(*rows)
+
+
+def test_a_short_form_with_two_meanings_is_not_spelt_out(asked):
+    found = asked("Plan;Price;Apps", "Basic;$4;3", "Pro;$9;12", "Max;$19;40")
+    assert found["How many apps does Pro have?"] == "12"

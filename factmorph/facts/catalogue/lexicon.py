@@ -5,16 +5,16 @@ from factmorph.text.words import word_set
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*,? \d"
 
 SHORT_FORMS = {
-    **{"amt": "amount", "apps": "appearances", "approx": "approximate", "att": "attendance"},
+    **{"amt": "amount", "approx": "approximate"},
     **{"avg": "average", "dept": "department", "desc": "description", "dia": "diameter"},
-    **{"div": "division", "dob": "date of birth", "eps": "episode", "ht": "height"},
+    **{"dob": "date of birth", "eps": "episode", "ht": "height"},
     **{"mfr": "manufacturer", "nat": "nationality", "nr": "number", "num": "number"},
     **{"no.": "number", "#": "number", "№": "number", "pct": "percentage", "pop": "population"},
     **{"pos": "position", "pts": "points", "qty": "quantity", "reg.": "regular", "rnd": "round"},
     **{"tel": "telephone number", "temp": "temperature", "vol": "volume", "wt": "weight"},
     **{"yds": "yards", "yr": "year", "airdate": "air date", "yrs": "years", "%": "percentage"},
 }
-"""Single words. One without a full stop may also be written with it."""
+"""Single words with one meaning: "att" may be attendance or attempts, so it stays as it is."""
 
 NOUNS_FOR = {
     **{"boil": "boiling point", "melt": "melting point", "no": "number"},

@@ -30,7 +30,9 @@ _NO_NOUN = re.compile(
     rf"^(?:{_PREPOSITION}|held|how|what|who|when|where|why)(?: |$)|^\d+(?: [a-z]+s|st|nd|rd|th)$"
     r"| (?:against|until|currently)$"
 )
-_UNKNOWN_UNIT = re.compile(r"(?<=[a-z]{3}) (sq [a-z]+|[b-df-hj-np-tv-xz]{1,4}\d?(?:/[a-z]{1,3})?)$")
+_UNKNOWN_UNIT = re.compile(
+    r"(?<=[a-z]{3}) (?!\w$)(sq [a-z]+|[b-df-hj-np-tv-xz]{1,4}\d?(?:/[a-z]{1,3})?)$"
+)
 _SCORE = re.compile(r"\d+ ?[-–:] ?\d")
 _PLACING = re.compile(r"[T=]?-?\d{1,3}(?:st|nd|rd|th|\.)?(?:$| ?\()")
 _HOW_FAR = re.compile(r"(?i)round|final|qualif|champion|winner|runner|did not|\bR\d")

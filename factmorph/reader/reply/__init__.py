@@ -133,6 +133,12 @@ def asked_sentence(question: str) -> str:
     return (asking or [found for found in sentences if found.endswith("?")] or sentences)[-1]
 
 
+def _is_no_list(text: str) -> bool:
+    """In "25. It ships in 3 days.", the number has no next. A lone 1 may still mark an item."""
+    number = re.match(r"(?!1\.)\d+(?=\.)|1(?=\. (?:It|We|That|This|There)\b)", text)
+    return bool(number and f"{int(number[0]) + 1}. " not in text)
+
+
 def _split(text: str) -> Iterator[tuple[str, bool]]:
     """Each sentence, and whether it is in a list item."""
     start, listed = 0, False
@@ -140,7 +146,8 @@ def _split(text: str) -> Iterator[tuple[str, bool]]:
         sentence = text[start:end].strip()
         mark = _LIST_MARK.match(sentence)
         # A number alone on its line, such as "12.", is an answer.
-        if mark and (mark.end() < len(sentence) or text[end : end + 1] == " "):
+        has_an_item = mark and (mark.end() < len(sentence) or text[end : end + 1] == " ")
+        if mark and has_an_item and not (start == 0 and _is_no_list(text)):
             sentence, listed = sentence[mark.end() :], True
         if any(map(str.isalnum, sentence)):
             yield sentence, listed
