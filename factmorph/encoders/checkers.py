@@ -1,7 +1,7 @@
 """Networks that were trained to check answers against documents.
 
-Each must be given its input as in training, so the wordings here are those of their own code:
-github.com/KRLabsOrg/LettuceDetect, github.com/Liyan06/MiniCheck and github.com/derenlei/FactCG.
+The order of the parts, their labels and the separators follow github.com/KRLabsOrg/LettuceDetect,
+github.com/Liyan06/MiniCheck and github.com/derenlei/FactCG. The sentences between them are ours.
 """
 
 from collections.abc import Sequence
@@ -16,18 +16,14 @@ Layout = Literal["nli", "lettucedetect", "minicheck", "factcg"]
 
 _SENTENCE_CHECKERS: tuple[Layout, ...] = ("minicheck", "factcg")
 _QUESTION = """\
-Briefly answer the following question:
+Give a short reply to this question:
 {question}
-Bear in mind that your response should be strictly based on the following {count} passages:
+Draw only on these {count} passages:
 {passages}
-In case the passages do not contain the necessary information to answer the question, please \
-reply with: "Unable to answer based on given passages."
+If they do not settle the question, say that you cannot tell.
 output:"""
-_SUMMARY = "Summarize the following text:\n{passages}\noutput:"
-_FACTCG = (
-    "{chunk}\n\nChoose your answer: based on the paragraph above can we conclude that "
-    '"{claim}"?\n\nOPTIONS:\n- Yes\n- No\nI think the answer is '
-)
+_SUMMARY = "Write a summary of this:\n{passages}\noutput:"
+_FACTCG = '{chunk}\n\nDoes that text show that "{claim}"?\n\nOPTIONS:\n- Yes\n- No\nAnswer: '
 _T5_NO_AND_YES = [3, 209]
 _CHUNK_TOKENS = 512
 _MARKER_TOKENS = 4096

@@ -12,7 +12,7 @@ transformers = pytest.importorskip("transformers")
 EVIDENCE = "Oslo has trams. The fjord is deep."
 ANSWER = "Oslo has camels [1]. The fjord is deep."
 MARKS = ["<pad>", "</s>", "<s>", "<unk>"]
-WORDS = "Oslo has trams camels The fjord is deep . : predict passage 1 [ ] output Summarize Yes"
+WORDS = "Oslo has trams camels The fjord is deep . : predict passage 1 [ ] output Write Yes"
 SIZES = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2, "vocab_size": 256}
 SIZES |= {"num_hidden_layers": 1, "pad_token_id": 0}
 
@@ -78,7 +78,7 @@ def test_a_token_classifier_marks_spans_in_one_pass_and_resumes(tmp_path, read):
         assert (found.flagged, [x.label for x in found.claims]) == (True, ["NEI", "SUPPORT"])
     [tokens] = read
     prompt, answer, _ = " ".join(tokens).split(" </s>")
-    assert prompt.startswith("<s> Summarize")
+    assert prompt.startswith("<s> Write")
     assert prompt.endswith("passage 1 : Oslo has trams . The fjord is deep . output :")
     assert answer == " Oslo has camels [ 1 ] . The fjord is deep ."
 
