@@ -10,7 +10,7 @@ import argparse
 import json
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,8 +44,9 @@ NLI_FOLDS = 2
 """NLI is slow and has few weights, so they are fitted on so many of RAGTruth's folds."""
 FALSE_FLAGS = 0.2
 """The share of RAGTruth's faithful answers to questions that the bias is set to flag."""
-MAY_BE_NEGATIVE = ("bias", "retelling", "from_fields")
+MAY_BE_NEGATIVE = ("bias", "retelling")
 Signals = dict[str, float]
+Sources = dict[str, tuple[set[str], set[str]]]
 
 
 class Example(NamedTuple):
@@ -72,33 +73,37 @@ class Row(NamedTuple):
         return [chance(x, weights) if isinstance(x, dict) else x for x in self.statements]
 
 
-def adding_sources(examples: Sequence[Example]) -> dict[str, set[str]]:
-    """For each stem, the sources where a faithful statement has it and the contexts do not."""
-    sources = defaultdict(set)
+def adding_sources(examples: Sequence[Example]) -> Sources:
+    """For each unseen stem, the sources where it stands outside a marked span, and inside one."""
+    sources: Sources = defaultdict(lambda: (set(), set()))
     for example in examples:
-        for found, bad in zip(example.found, example.bad, strict=True):
+        for found in example.found:
+            offset = found.compared.statement.span[0]
             for word in found.compared.unseen:
-                if not (bad or word.is_name):
-                    sources[word.key].add(example.marked.source)
-    return sources
+                bad = any(a <= offset + word.start < b for a, b in example.marked.spans)
+                if not word.is_name:
+                    sources[word.key][bad].add(example.marked.source)
+    return dict(sources)
 
 
-def usual_words(sources: Mapping[str, set[str]], without: str = "") -> Signals:
-    counts = {key: len(found) - (without in found) for key, found in sorted(sources.items())}
-    return {key: round(1 / (1 + count / 2), 2) for key, count in counts.items() if count > 1}
+def usual_words(sources: Sources, keys: Iterable[str], without: str = "") -> Signals:
+    """How often each stem is at fault when it is unseen, if faithful text has added it twice."""
+    counts = {x: [len(y - {without}) for y in sources[x]] for x in keys if x in sources}
+    return {x: round((bad + 1) / (bad + 1 + ok), 2) for x, (ok, bad) in counts.items() if ok > 1}
 
 
-def word_rows(examples: Sequence[Example], sources: Mapping[str, set[str]]) -> list[Row]:
+def word_rows(examples: Sequence[Example], sources: Sources) -> list[Row]:
     """An answer's own source never makes its words usual."""
-    usual = {x: usual_words(sources, x) for x in {each.marked.source for each in examples}}
-    return [Row(x, [y.signals(usual[x.marked.source]) for y in x.found]) for x in examples]
+    rows = []
+    for each in examples:
+        keys = (word.key for found in each.found for word in found.compared.unseen)
+        usual = usual_words(sources, keys, each.marked.source)
+        rows.append(Row(each, [found.signals(usual) for found in each.found]))
+    return rows
 
 
 def fitted(rows: Sequence[Row]) -> Signals:
-    """Logistic regression on the statements' labels and, through their joint risk, the answers'.
-
-    Within each task, bad and faithful answers weigh the same.
-    """
+    """Logistic regression on the statements. In each task, bad and faithful answers weigh alike."""
     open_ones = [
         (at, {"bias": 1.0} | signals, bad)
         for at, row in enumerate(rows)
@@ -110,20 +115,13 @@ def fitted(rows: Sequence[Row]) -> Signals:
     owner, bad = (np.array([each[column] for each in open_ones]) for column in (0, 2))
     kinds = [(row.example.marked.task, bool(row.example.marked.spans)) for row in rows]
     tasks, sizes = Counter(task for task, _ in kinds), Counter(kinds)
-    worth = np.array([tasks[x[0]] / sizes[x] * (1 if x[0] == "support" else 0.5) for x in kinds])
-    is_bad = np.array([marked for _, marked in kinds])
-    settled = [sum(-np.log1p(-x) for x in row.statements if isinstance(x, float)) for row in rows]
-    shrunk = np.array([name != "bias" for name in names])
+    shares = [tasks[x[0]] / sizes[x] * (1 if x[0] == "support" else 0.5) for x in kinds]
+    worth, shrunk = np.array(shares)[owner], np.array([name != "bias" for name in names])
 
     def loss(weights: Any) -> tuple[float, Any]:
         odds = table @ weights
-        hazards, risks = np.logaddexp(0, odds), expit(odds)
-        joint = np.bincount(owner, hazards, len(rows)) + settled + 1e-9
-        of_answers = 2 * worth @ np.where(is_bad, -np.log(-np.expm1(-joint)), joint)
-        slopes = 2 * worth * np.where(is_bad, -1 / np.expm1(joint), 1)
-        total = worth[owner] @ (hazards - bad * odds) + of_answers + shrunk @ weights**2 / 2
-        gradient = table.T @ (worth[owner] * (risks - bad) + slopes[owner] * risks)
-        return total, gradient + shrunk * weights
+        total = worth @ (np.logaddexp(0, odds) - bad * odds) + shrunk @ weights**2 / 2
+        return total, table.T @ (worth * (expit(odds) - bad)) + shrunk * weights
 
     bounds = [(None if name in MAY_BE_NEGATIVE else 0, None) for name in names]
     found = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
@@ -186,7 +184,8 @@ def main() -> None:
         read = nli_rows(sample, words, options.nli)
         cross_validated("with NLI", [read] * FOLDS)
         nli = fitted(read)
-    found = {"source": SOURCE, "words": words, "nli": nli, "usual": usual_words(sources)}
+    usual = usual_words(sources, sorted(sources))
+    found = {"source": SOURCE, "words": words, "nli": nli, "usual": usual}
     lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in found.items())
     WEIGHTS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 

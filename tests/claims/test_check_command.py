@@ -93,6 +93,14 @@ def test_text_from_given_evidence_and_from_an_index(command, word_nli, tmp_path)
     assert searched.out == given.out
 
 
+def test_a_list_in_a_cell_gives_each_context_whole(command, tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "reply,contexts\nOslo has trams.,\"['Bergen | rain', 'Oslo has trams.']\"\n"
+    )
+    [claim] = json.loads(command("claims", "check", "a.csv", "--json").out)["claims"]
+    assert (claim["evidence"]["passage"], claim["evidence"]["sentence"]) == ("2", "Oslo has trams.")
+
+
 def test_a_table_checks_each_reply_against_its_own_evidence(command, tmp_path):
     rows = [
         {"qid": "a", "answer": "expected", "reply": ANSWER, "contexts": ["Oslo lies in Norway."]},

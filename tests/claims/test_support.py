@@ -40,6 +40,7 @@ def test_an_invented_sentence_is_the_span():
         "Chai, from Exotic Liquids, costs $18 and ships in 14 days.",
         "Chai costs $18, which is $1 less than Chang.",
         "You can't return opened bottles.",
+        "Of the two, Chai costs $18.",
         "",
     ],
 )
@@ -133,6 +134,22 @@ def test_a_word_on_an_unrelated_page_supports_nothing():
 )
 def test_what_a_question_proposes_is_no_evidence_and_may_be_denied(question, answer, flagged):
     assert bool(faults(answer, question=question)) == flagged
+
+
+@pytest.mark.parametrize("written", [json.dumps, str, lambda x: f"[{x[0]!r}\n {x[1]!r}]"])
+def test_a_list_of_texts_inside_a_context_is_read_as_those_texts(written):
+    contexts = [str([written([f"Teas\n\n{CHAI}", CHANG])])]
+    found = check_support("Chai costs $18. Chang costs $19.", ASKED, contexts)
+    assert [claim.evidence.sentence for claim in found.claims] == [
+        "Chai costs $18.00 for 10 boxes.",
+        "Chang costs $19.00.",
+    ]
+
+
+def test_a_name_in_an_endless_sentence_of_a_transcript_is_no_rival():
+    talk = " and ".join(f"uh we tried the {letter * 3} slide" for letter in "abcdefghijklmnop")
+    contexts = [f"{talk} so Mia showed how Ragas rates agents.", "We all build AI agents."]
+    assert faults("Mia showed how to rate AI agents.", contexts, "What did Mia show?") == []
 
 
 def test_a_number_in_a_name_tells_products_apart():

@@ -26,6 +26,8 @@ _CLEARLY_CLOSER = 1.3
 _MOST_OF_IT = 0.7
 _MOST_FIGURES = 50
 """Of one statement. Further ones are only looked up."""
+_LONGEST_SENTENCE = 40
+"""In words of weight. A longer one, as in a transcript, has any few words by chance."""
 _PRICES = frozenset(map(stem, ("price", "cost", "fee")))
 _IT = ("it", "they")
 _CALCULATING = re.compile(
@@ -150,8 +152,13 @@ def _swapped_names(compared: Comparison) -> Iterator[Clash]:
             continue
         if any(word.weight == 1 and not word.capital for word in rest):
             for at in sorted(contexts.having(subject)):
-                named = any(x.is_name and x.key not in known for x in contexts.terms[at].content)
-                if named and all(compared.has(at, word) for word in rest if word.weight == 1):
+                theirs = contexts.terms[at].content
+                named = any(x.is_name and x.key not in known for x in theirs)
+                if (
+                    named
+                    and len(theirs) <= _LONGEST_SENTENCE
+                    and all(compared.has(at, word) for word in rest if word.weight == 1)
+                ):
                     yield Clash("swapped_name", name[0].start, name[-1].end, at)
                     break
 

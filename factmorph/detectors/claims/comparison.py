@@ -1,7 +1,7 @@
 """Setting a statement's words against the contexts."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from itertools import groupby, pairwise
 
@@ -82,32 +82,32 @@ class Comparison:
         keys = self.contexts.keys[sentence]
         return word.key in keys or not keys.isdisjoint(SYNONYMS.get(word.key, ()))
 
-    def outside(self, sentences: Sequence[int]) -> list[Word]:
-        """The words that neither these sentences nor the question have."""
-        return [
-            word
-            for word in self.terms.content
-            if not self._is_given(word) and not any(self.has(at, word) for at in sentences)
-        ]
+    def share_outside(self, sentences: Collection[int]) -> float:
+        """How much of it neither these sentences nor the question have."""
+        words = (word for word in self.terms.content if not self._is_given(word))
+        return (
+            _weight(x for x in words if not any(self.has(at, x) for at in sentences)) / self._size
+        )
 
     def signals(self, usual: Mapping[str, float]) -> dict[str, float]:
         """Each is 0 for a copied sentence, and grows with what the contexts lack.
 
-        `usual` has a weight below 1 for each word that faithful answers often add.
+        `usual` has a lower weight for each word that faithful answers often add.
         """
-        content, unseen = self.terms.content, set(self.unseen)
-        total = _weight(content) + len(self.terms.figures) + 0.5
-        missing = sum(word.weight * usual.get(word.key, 1) for word in self.unseen)
-        apart = [(a, b) for a, b in pairwise(content) if not self.contexts.joins(a, b)]
+        missing = sum(usual.get(word.key, word.weight) for word in self.unseen)
+        closest, count = self.support[:1], len(self.contexts.sentences)
+        nearby = {x for at in closest for x in (at - 1, at, at + 1) if 0 <= x < count}
         return {
             "unseen": math.log1p(missing),
-            "unseen_share": missing / total,
-            "unseen_clause": max(self.lacking.values(), default=0),
-            "unseen_name": float(any(x.is_name and x.weight == 1 for x in unseen)),
-            "outside_closest": _weight(self.outside(self.support[:1])) / total,
-            "outside_support": _weight(self.outside(self.support)) / total,
-            "neighbours_apart": sum(min(a.weight, b.weight) for a, b in apart) / total,
-            "name_apart": float(any(_one_name(*x) and unseen.isdisjoint(x) for x in apart)),
+            "unseen_share": missing / self._size,
+            "unseen_name": float(any(x.is_name and x.weight == 1 for x in self.unseen)),
+            "name_apart": float(any(self._is_mixed_name(*x) for x in pairwise(self.terms.content))),
+            "words_elsewhere": self.share_outside(nearby),
+            "figure_elsewhere": float(
+                any(x and nearby.isdisjoint(x) for x in self.holders.values())
+            ),
+            # Sentences that stand far apart are seldom about the same thing.
+            "stitched": sum(math.log1p(abs(a - b)) / 3 for a, b in pairwise(self.support[:2])),
         }
 
     @cached_property
@@ -117,19 +117,26 @@ class Comparison:
         clauses = {n: list(x) for n, x in groupby(self.terms.content, lambda word: word.clause)}
         return {n: _weight(unseen.intersection(x)) / (_weight(x) + 1) for n, x in clauses.items()}
 
+    def _is_mixed_name(self, first: Word, second: Word) -> bool:
+        """The contexts have both halves of a name, and never in one sentence."""
+        close = second.start - first.end <= len(" of ") and first.clause == second.clause
+        if not (close and first.is_name and second.is_name):
+            return False
+        seen = first not in self.unseen and second not in self.unseen
+        return seen and not self.contexts.having([first, second])
+
     def _is_given(self, word: Word) -> bool:
         """By the question. But "Is it vegan?" is no evidence that it is."""
         affirms = self.asked.proposes and not (word.denied or word.capital or word.key in COMPARING)
         return word.key in self.asked.keys and not affirms
 
     @cached_property
+    def _size(self) -> float:
+        return _weight(self.terms.content) + len(self.terms.figures) + 0.5
+
+    @cached_property
     def _on_topic(self) -> dict[int, float]:
         return self.contexts.overlaps([*self.asked.content, *self.before.content])
-
-
-def _one_name(first: Word, second: Word) -> bool:
-    close = second.start - first.end <= len(" of ") and first.clause == second.clause
-    return first.is_name and second.is_name and close
 
 
 def _weight(words: Iterable[Word]) -> float:

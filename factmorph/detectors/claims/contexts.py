@@ -1,11 +1,11 @@
 """Contexts as sentences to look things up in. JSON and tables become a sentence for each fact."""
 
-import ast
 import json
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from factmorph.detectors.claims.hours import week_of
 from factmorph.detectors.claims.markup import markdown_paragraphs
 from factmorph.detectors.claims.terms import SYNONYMS, Terms, Word, is_english, terms_of
 from factmorph.retrieval import Passage
+from factmorph.suites.literals import literal
 from factmorph.text.sentences import split_sentences
 
 _LINK = re.compile(
@@ -139,10 +140,6 @@ class Contexts:
     def has_initials(self, letters: str) -> bool:
         return letters.isupper() and len(letters) > 1 and letters.lower() in self._initials
 
-    def joins(self, first: Word, second: Word) -> bool:
-        """Whether one sentence has both."""
-        return any(second.key in self.keys[at] for at in self.holding.get(first.key, ()))
-
 
 def contexts_of(evidence: Iterable[Passage | str]) -> Contexts:
     """Plain texts get the ids 1, 2 and so on."""
@@ -161,7 +158,11 @@ def _weights(words: Iterable[Word]) -> dict[str, float]:
 
 def _readable(passage: Passage) -> Iterator[Passage]:
     text = passage.text.strip()
-    if (data := _structure(text)) is not None:
+    data = _structure(text)
+    if isinstance(data, list) and all(isinstance(x, str) for x in data):
+        for each in data:
+            yield from _readable(Passage(passage.id, passage.title, each))
+    elif data is not None:
         for name, fact in _facts(data, passage.title, "", 0):
             yield Passage(passage.id, name, fact, tuple(split_sentences(fact)))
     elif passage.sentences:
@@ -182,15 +183,14 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _structure(text: str) -> object:
-    """JSON, JSON Lines or what Python prints of a dict. None for anything else."""
+    """JSON, JSON Lines or what Python prints of a dict or a list. None for anything else."""
     text = _FENCE.sub("", text)
     if not (text.startswith(("{", "[")) and text.endswith(("}", "]"))):
         return None
-    for read in (json.loads, ast.literal_eval, lambda x: list(map(json.loads, x.splitlines()))):
-        try:
-            return read(text)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
+    for read in (literal, lambda x: list(map(json.loads, x.splitlines()))):
+        with suppress(ValueError, RecursionError):
+            if isinstance(data := read(text), list | dict):
+                return data
     return None
 
 
@@ -205,7 +205,7 @@ def _facts(data: object, name: str, key: str, depth: int) -> Iterator[tuple[str,
             said = _INSIDE_A_KEY.sub(" ", str(inner)).strip()
             path = said if own or not key else f"{key.rpartition(', ')[2]}, {said}"
             yield from _facts(value, own or name, path, depth + 1)
-    elif isinstance(data, list | tuple):
+    elif isinstance(data, list):
         for item in data:
             yield from _facts(item, name, key, depth + 1)
     elif not _LINK.fullmatch(value := _in_words(data)):

@@ -42,8 +42,11 @@ _NO_PLURALS = word_set("plus less unless degrees units")
 _RATE = re.compile(
     r"(?: [a-z]{3,12})?(?: per | an? | every |/)(second|minute|hour|day|week|month|year)"
 )
-# The top of a scale and the length of the week are no claims.
-_IDIOM = re.compile(r"(?<=out of )(?:5|five|10|ten)\b|(?:seven|7) days a week|24/7|(?<=24/)7")
+# The top of a scale, the length of the week and "the two" that were just named are no claims.
+_IDIOM = re.compile(
+    r"(?<=out of )(?:5|five|10|ten)\b|(?:seven|7) days a week|24/7|(?<=24/)7"
+    r"|(?<=\b[Tt]he )two(?= (?:is|are|have)\b|[,.:;])"
+)
 
 
 class Figure(NamedTuple):

@@ -10,6 +10,7 @@ from factmorph.documents import is_text
 from factmorph.errors import InvalidInput
 from factmorph.files import reading
 from factmorph.retrieval import Passage, read_corpus
+from factmorph.suites.literals import literal
 from factmorph.tables import read_table
 from factmorph.tables.rows import Layout, Row
 
@@ -82,7 +83,10 @@ def _passages(sources: Iterable[Path | Passage | str], encoding: str) -> Iterato
 def _answer(row: Row) -> ToCheck:
     # An empty reply is a model's answer too.
     cells: dict[str, object] = {"said": row.cells.get(row.header.layout.required[0])}
-    given = row.cells.get("evidence")
+    try:
+        given = literal(row.cells.get("evidence"))
+    except ValueError as error:
+        raise row.problem(f"evidence {error}.") from None
     listed = given if isinstance(given, list) else [given]
     cells["evidence"] = [json.dumps(x) if isinstance(x, dict | list) else x for x in listed]
     plain = row._replace(cells=cells)

@@ -34,6 +34,8 @@ class Statement(NamedTuple):
     """Where it stands in the answer."""
     said: str = ""
     """The answer's characters at `span`, with spaces in place of all that asserts nothing."""
+    listed: bool = False
+    """It is an item of a list."""
 
 
 class _Block(NamedTuple):
@@ -67,7 +69,7 @@ def statements(answer: str, question: str = "") -> list[Statement]:
             if len(text.split()) <= FRAGMENT_WORDS:
                 asked = "" if found and not listed else question
                 text = f"{lead_in} {text}" if lead_in else as_claim(asked, text)
-            found.append(Statement(text, span, asserted))
+            found.append(Statement(text, span, asserted, listed))
     named = with_names([statement.text for statement in found])
     return [each._replace(text=text) for each, text in zip(found, named, strict=True)]
 

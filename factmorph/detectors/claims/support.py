@@ -49,10 +49,11 @@ class Evaluation(NamedTuple):
             **own,
             **{clash.kind: 1.0 for clash in self.clashes},
             "brief_unseen": brief * own["unseen"],
-            "brief_outside": brief * own["outside_support"],
+            "brief_outside": brief * self.compared.share_outside(self.compared.support),
             "brief_clash": brief * bool(self.clashes),
+            # An item of a list states a fact, where prose also links and frames.
+            "listed_unseen": self.compared.statement.listed * own["unseen"],
             "retelling": self.setting["retelling"],
-            "from_fields": self.setting["from_fields"],
         }
 
     def risk(self) -> float:
@@ -91,9 +92,8 @@ def evaluations(answer: str, question: str, contexts: Contexts) -> list[Evaluati
     length = sum(word.weight for each in compared for word in each.terms.content)
     setting = {
         "brief": 1 / (1 + (length / _BRIEF) ** 2),
-        # Summaries, and prose made from fields, choose more of their own words.
-        "retelling": 0 if question.strip() else math.log(max(len(compared), 1)),
-        "from_fields": float(len(contexts.switches) > 2),
+        # With no question it retells the contexts, and its length says little of its faults.
+        "retelling": 0 if question.strip() else math.log(min(max(len(compared) / 3, 1), 4)),
     }
     return [Evaluation(each, clashes_of(each), setting) for each in compared]
 

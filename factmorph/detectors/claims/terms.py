@@ -25,6 +25,7 @@ _SPELLINGS = (
 _TOKEN = re.compile(
     r"(?P<word>[^\W\d_](?:(?<![a-z])[A-Z]|[^\W\d_A-Z])*+(?:['’][^\W\d_]{1,2}\b)?)|[,;:()|—–]| - "
 )
+_PLURAL_INITIALS = re.compile(r"[A-Z]{2,}s")
 _NUMBER = re.compile(r"[ -]?(\d{1,9})")
 _PROPOSES = re.compile(r"(?:is|are|was|were|does|has) (?!.*\b(?:I|my|we|our|or)\b)", re.I)
 _DENIALS = NEGATIONS | word_set("cannot without none nothing lack lacks lacking non")
@@ -129,6 +130,8 @@ def _words(sentence: str, figures: list[Figure]) -> Iterator[Word]:
         if denies and after not in NOT_DENYING:
             denied = pending = True
         bare = said.partition("'")[0]
+        if _PLURAL_INITIALS.fullmatch(token[0]):
+            bare = bare[:-1]
         key = stem(bare)
         capital = token[0][0].isupper()
         inside = at > 0 and bool(tokens[at - 1]["word"])
