@@ -18,15 +18,16 @@ def statements_of_name(spot: Spot) -> Iterator[Statement]:
     name = spot.mention.name
     if not name or spot.follows("negations", "others"):
         return
+    cued = {x for each in spot.clause.mentions for x in each.calls("before")}
+    # "Acme is a Wholesaler" says nothing of its contact's title.
     is_contacts = any(x.concept.name == "contact" for x in spot.index.attributes)
-    tried = (x for x in name.values if not (is_contacts and x.concept.name == "title"))
+    tried = (x for x in name.values if x in cued or not (is_contacts and x.concept.name == "title"))
     called = [x for x in tried if _is_value_here(spot, x)]
     if not spot.is_asserted(may_be_past=any(_DONE_ONCE.search(x.column.name) for x in called)):
         return
     # Singapore is a city and a country, and true if it is either.
     is_place = any(x.concept.place for x in called)
     alike = [x for x in name.values if x in called or (is_place and x.concept.place)]
-    cued = {x for each in spot.clause.mentions for x in each.calls("before")}
     texts = [text for x in alike for text in name.values[x]]
     yield from spot.states(alike, texts, is_loose=is_place or cued.isdisjoint(alike))
     yield from _made(spot)
