@@ -140,7 +140,7 @@ def measure(given: argparse.Namespace) -> None:
 
         arms = {"unchecked": unchecked_items(passages, asking(given.model)(_drafts(passages)))}
         replay.stop_if_any_is_missing()
-    for stale in work.glob("facts.csv*"):
+    for stale in work.glob("*facts.csv*"):
         stale.unlink()
     if given.model:  # The drafts are not paid for twice.
         shutil.copy(work / "replies.jsonl", work / ".facts.csv.replies")
