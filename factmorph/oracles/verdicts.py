@@ -114,12 +114,13 @@ class Reader:
         _ = self.entailment
 
     def verdicts(self, pairs: Sequence[tuple[Case, Reply]]) -> list[Verdict]:
-        verdicts = [verdict_by_rules(case, reply, self.settings.refusals) for case, reply in pairs]
+        verdicts = [_verdict_on_the_answer(*pair, self.settings.refusals) for pair in pairs]
         if model := self.entailment:
             _settle(verdicts, pairs, _is_for_nli, lambda x: verdicts_by_nli(model, x))
         if self.judge:
             _settle(verdicts, pairs, _is_for_a_judge, self.judge.verdicts)
-        return verdicts
+        # Last, so that the step tells whether the answer or only a remark was wrong.
+        return [with_refutations(x, *pair) for x, pair in zip(verdicts, pairs, strict=True)]
 
     @cached_property
     def entailment(self) -> EntailmentModel | None:
@@ -142,7 +143,7 @@ def _settle(
     settler: _Settler,
 ) -> None:
     """Replace the verdicts that the settler takes with its own, where it has one."""
-    places = [at for at, verdict in enumerate(verdicts) if takes(verdict) and not verdict.refuted]
+    places = [at for at, verdict in enumerate(verdicts) if takes(verdict)]
     asked = [(pairs[at][0], separate_thinking(pairs[at][1].text).text) for at in places]
     for at, verdict in zip(places, settler(asked), strict=True):
         if verdict and verdict.label == "unreadable" and pairs[at][1].finish == "length":

@@ -248,7 +248,7 @@ def _is_size_of_a_pack(spot: Spot, amount: Amount) -> bool:
     clause = spot.clause
     if any(_fits(x, amount) for x in _called_before(spot)[0]) or spot.near(1).key == "per":
         return False
-    if not all(x.is_known for x in spot.lead[-3:]) or spot.near(-1).key == "into":
+    if not all(x.is_known for x in spot.lead[-3:]):
         return False
     if spot.mention.word.article in ("a", "an") and not spot.before and spot.rest[1:]:
         return any(x.is_price for x in spot.rest)
@@ -269,7 +269,8 @@ def _packed(spot: Spot, amount: Amount) -> Iterator[Statement]:
     """A number of a pack's description: "a case of 24", "12 oz bottles", "10 x 20"."""
     packs = [x for x in spot.index.attributes if x.kind == "pack"]
     after = _called_after(spot)
-    if not packs or amount.is_price or (_measures(after) and not amount.units):
+    is_divided = any(x.key == "into" for x in spot.before)  # "Split it into ten portions of 30 g".
+    if not packs or amount.is_price or is_divided or (_measures(after) and not amount.units):
         return
     clause, noun = spot.clause, spot.near(1)
     # "10 boxes with 20 bags" is one description.

@@ -117,7 +117,8 @@ class Spot:
         before = self.near(self.clause.mentions.index(cue) - self.at - 1)
         is_noun = not (cue.is_in("speakers") or cue.word.key in PREPOSITIONS)
         is_other = not before.is_known or before.is_in("services", "other_things")
-        return is_noun and is_other and cue.follows_closely
+        is_picked = before.is_place and self.near(-1).is_copula  # "Our Oslo supplier is Acme".
+        return is_noun and (is_other or is_picked) and cue.follows_closely
 
     def states(
         self,
