@@ -76,6 +76,8 @@ TRUE = {
     "shop": [
         "It costs $16.00, we have 43 in stock, and nothing is on order.",
         "It used to cost $12.",
+        "Fjord Herring is gone: 0 twelve-packs are left.",
+        "| Harbour Ale | Units |\n|-|-|\n| Stock plus incoming | 520 |",
         "Our Bergen supplier is Nordlys Fisk.",
         "Fjord Herring is filling, so you'd split a jar into 3 portions of 30 g.",
         "Last year's prices:\n- Moss Tea: $12\n- Harbour Ale: $18",

@@ -81,7 +81,7 @@ def _is_plain_fact(spot: Spot) -> bool:
     )
     is_incoming = any(x.concept.name == "incoming" for x in spot.near(-1).calls("before"))
     is_more = after.key == "more" and not (is_incoming or any(x.cue for x in spot.rest))
-    mentions = spot.clause.mentions
+    mentions, earlier = spot.clause.mentions, spot.clause.earlier
     is_unreal = any(x.is_in("unreal", "past") or x.last.text.endswith("'d") for x in spot.rest[:2])
     return (
         spot.is_asserted()
@@ -90,6 +90,7 @@ def _is_plain_fact(spot: Spot) -> bool:
         and not (is_more or is_unreal or after.is_in("after_bounds"))
         and not any(x.is_in("negations", "sums", "others") and not x.is_known for x in spot.lead)
         and not spot.follows("negations", "others")
+        and not (spot.clause.opener.key == "plus" and earlier and not earlier.has_value)
         and not any(x.key in ("between", "combined", "across", "together") for x in mentions)
     )
 
@@ -144,6 +145,8 @@ def _called_before(spot: Spot) -> tuple[list[Attribute], bool]:
 def _called_after(spot: Spot) -> list[Attribute]:
     if spot.near(1).name or spot.near(1).is_in("things"):
         return []  # "We have 12 products in stock".
+    if spot.near(-1).is_value and spot.near(1).word.gap == "-":
+        return []  # The twelve of "20 twelve-packs are left".
     for offset, each in enumerate(spot.rest[:REACH], 1):
         if called := each.calls("after"):
             is_next_label = spot.near(offset + 1).is_value and each.calls("before")
