@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from factmorph.documents.blocks import GAP, Block, Document, Entry
-from factmorph.documents.plain import plain_blocks, read_lines, read_page
+from factmorph.documents.plain import plain_blocks, read_lines, read_page, rst_blocks
 from factmorph.errors import InvalidInput, install_command, require_extra
 from factmorph.files import content_suffix, reading_bytes
 from factmorph.terminal import one_line
@@ -37,7 +37,7 @@ _MARKDOWN = (".md", ".markdown", ".mdx")
 _PLAIN = (".txt", ".text", ".rst")
 _HTML = (".html", ".htm", ".xhtml")
 _OFFICE = {".pdf": "pdfplumber", ".docx": "mammoth"}
-_NOT_CONTENT = ("__MACOSX", "__pycache__", "node_modules")
+_NOT_CONTENT = ("__MACOSX", "__pycache__", "_drafts", "node_modules")
 _INDEX_FILES = ("factmorph-index.json", "data-" + "[0-9a-f]" * 32)
 
 
@@ -93,7 +93,8 @@ def blocks_in(file: Path, page: str, encoding: str = "utf-8") -> Iterator[Block]
     suffix, name = content_suffix(file), Path(page).name
     title = name[: name.lower().rindex(suffix)].replace("_", " ")
     if suffix in _PLAIN:
-        return plain_blocks(read_lines(file, encoding), page, title)
+        read = rst_blocks if suffix == ".rst" else plain_blocks
+        return read(read_lines(file, encoding), page, title)
     from factmorph.documents.html import html_blocks
     from factmorph.documents.markdown import as_html
     from factmorph.documents.templates import without_templates
@@ -102,6 +103,9 @@ def blocks_in(file: Path, page: str, encoding: str = "utf-8") -> Iterator[Block]
         return (_renumbered(x, [0]) for x in html_blocks(_converted(file), page, title))
     own = _declared_encoding(file) if suffix in _HTML else None
     bare = without_templates(read_page(file, own or encoding))
+    if not bare.is_published:
+        _log.warning("Left out %s: its front matter says that it is not published.", one_line(page))
+        return iter(())
     markup = as_html(bare.text, is_mdx=suffix == ".mdx") if suffix in _MARKDOWN else bare.text
     return (_renumbered(x, bare.lines) for x in html_blocks(markup, page, title, bare.title))
 

@@ -35,7 +35,14 @@ _FURNITURE = re.compile(
     r"|pagination|headerlink|hash-link|skip-link|cookie-banner|site-header|site-footer|navbox"
     r"|mw-editsection|reference|footnote-ref"
 )
-_NOT_DISPLAYED = re.compile(r"display\s*:\s*none|line-through")
+_NOT_DISPLAYED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through")
+# The classes of Tailwind, Bootstrap and Bulma. "hidden md:block" hides only on a small screen.
+_HIDING_CLASSES = {"hidden", "invisible", "d-none", "is-hidden"}
+_STRIKING_CLASSES = {"line-through", "text-decoration-line-through"}
+_SHOWN_IF_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
+# The components of MDX whose label says whom their content is for.
+_PANELS = ("tabitem", "tab", "accordion")
+_CENTS_OR_FOOTNOTE = re.compile(r"([$£€] ?\d[\d,]*\.?)[⁰¹²³⁴-⁹]{2}")
 _RAISED = str.maketrans("0123456789+-−()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾")
 _BREAK = "\x00"
 
@@ -78,7 +85,14 @@ def _is_furniture(element: Element) -> bool:
     # A heading's id is made of its words, and a folded answer is shown on a click.
     is_named = element.tag not in {*_HEADINGS, "section"} and any(map(_FURNITURE.fullmatch, names))
     is_hidden = "hidden" in element.attrib or _NOT_DISPLAYED.search(element.get("style") or "")
+    is_hidden = is_hidden or _hides_by_class(element)
     return (is_named and element.find(".//h1") is None) or bool(is_hidden)
+
+
+def _hides_by_class(element: Element) -> bool:
+    classes = element.get("class") or ""
+    hiding = _STRIKING_CLASSES | (set() if _SHOWN_IF_WIDE.search(classes) else _HIDING_CLASSES)
+    return not hiding.isdisjoint(classes.split())
 
 
 class _Reader:
@@ -98,8 +112,11 @@ class _Reader:
     def _element(self, element: Element) -> Iterator[Block]:
         if level := _HEADINGS.get(element.tag):
             self._enter(level, " ".join(_text(element).split()))
-        elif element.tag == "details":
+        elif element.tag in ("details", *_PANELS):
             outer = self._headings
+            if element.tag in _PANELS:
+                label = element.get("label") or element.get("title") or element.get("value") or ""
+                self._enter(7 + len(outer), " ".join(_tidy(label).split()))
             if (summary := element.find("summary")) is not None:
                 self._enter(7 + len(outer), " ".join(_text(summary).split()))
                 summary.text, summary[:] = "", []
@@ -176,7 +193,7 @@ def _paragraph(run: list[str], line: int) -> Iterator[Entry]:
 def _shown(element: Element) -> str:
     if element.tag == "br":
         return _BREAK
-    if element.tag in _PICTURES:
+    if element.tag in _PICTURES or (element.tag == "sup" and element.find("a") is not None):
         return ""
     inner = (element.text or "") + "".join(_shown(x) + (x.tail or "") for x in element)
     if element.tag == "sup" and inner.strip() not in ("st", "nd", "rd", "th", "®", "™", "TM", ""):
@@ -185,6 +202,7 @@ def _shown(element: Element) -> str:
 
 
 def _tidy(raw: str) -> str:
+    raw = _CENTS_OR_FOOTNOTE.sub(rf"\1{HOLE}", raw)
     lines = (" ".join(line.split()) for line in raw.replace(HOLE, GAP).split(_BREAK))
     return "\n".join(filter(None, lines))
 

@@ -8,14 +8,16 @@ from mdit_py_plugins.deflist import deflist_plugin
 _PARSER = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
 _PARSER.use(deflist_plugin)
 _LABEL = re.compile(r"[*_]{0,2}[A-Z0-9][^:.]{0,50}:[*_]{0,2} ")
-_MDX_CODE = re.compile(r"^(?:import|export) .*$", re.MULTILINE)
+_MDX_CODE = re.compile(r"(?<!.\n)^(?:import|export) .*(?:\n(?!\s*(?:```|~~~)).+)*", re.MULTILINE)
 # The fences of a Docusaurus or MkDocs admonition, and footnotes, which CommonMark lacks.
 _ADMONITION = re.compile(r"^ {0,3}(?::::+.*|\[TOC\])$", re.MULTILINE)
 _FOOTNOTE = re.compile(r"\[\^[\w-]{1,30}\]:?")
 
 
 def as_html(text: str, *, is_mdx: bool = False) -> str:
-    text = _FOOTNOTE.sub("", _ADMONITION.sub("", _MDX_CODE.sub("", text) if is_mdx else text))
+    if is_mdx:
+        text = _MDX_CODE.sub(lambda code: "\n" * code[0].count("\n"), text)
+    text = _FOOTNOTE.sub("", _ADMONITION.sub("", text))
     tokens = _PARSER.parse(text)
     parts, line = [], 0
     for token in tokens:

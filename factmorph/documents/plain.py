@@ -16,6 +16,8 @@ MAX_PAGE = 32 << 20
 _MAX_LINES = 1000
 """A paragraph ends here at the latest, so that memory stays flat."""
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+")
+_RST_COMMENT = re.compile(r"\s*\.\.(?:$| (?!\[|[\w:-]+::))")
+_RST_CODE = re.compile(r"\s*(?:\.\. (?:code|code-block|sourcecode)::|(?!\s|\.\. ).*::$)")
 
 
 def read_lines(file: Path, encoding: str) -> Iterator[str]:
@@ -58,3 +60,22 @@ def plain_blocks(lines: Iterable[str], page: str, title: str) -> Iterator[Block]
                 yield Block("prose", page, (title,), (opening,))
             if items:
                 yield Block("list", page, (title,), tuple(items))
+
+
+def rst_blocks(lines: Iterable[str], page: str, title: str) -> Iterator[Block]:
+    """The blocks of reStructuredText: plain text without its comments, and with its code marked."""
+    code: set[int] = set()
+
+    def shown() -> Iterator[str]:
+        opening, margin = "", 0
+        for number, line in enumerate(lines, 1):
+            indent = len(line) - len(line.lstrip())
+            if line and (not opening or indent <= margin):
+                opening = line if _RST_COMMENT.match(line) or _RST_CODE.match(line) else ""
+                margin = indent
+            if opening and (indent > margin or line.lstrip().startswith("..")):
+                code.add(number)
+            yield "" if _RST_COMMENT.match(opening) else line
+
+    for block in plain_blocks(shown(), page, title):
+        yield block._replace(kind="code") if block.line in code else block

@@ -19,8 +19,15 @@ _FRONT_MATTER = re.compile(
 _TITLE = re.compile(r"^title[ \t]*[:=](.*(?:\n[ \t]+.*)*)", re.MULTILINE)
 _TAG = re.compile(
     r"\{%-?\s*(?P<name>\w*)(?:[^%{]|%(?!\})|\{(?!%)){0,2000}+%\}|\{\{(?:[^{}]|\}(?!\})){0,2000}+\}\}\}?"
-    r"|(?P<remark>\{#\s[^#]{0,2000}+#\}|\{/\*[^*]{0,2000}+\*/\}|\{:[^{}\n]{0,200}+\}"
-    r"|\{ ?[#.][A-Za-z][^{}\n]{0,200}+\})"
+    r"|(?P<remark>\{#-?\s(?:[^#{]|#(?!\})|\{(?!#))*+#\}|\{ ?/\*(?:[^*/]|\*(?!/)|/(?!\*))*+\*/ ?\}"
+    r"|\{:[^{}\n]{0,200}+\}|\{ ?[#.][A-Za-z][^{}\n]{0,200}+\}"
+    # CommonMark shows a comment that starts inside a paragraph and runs over a blank line.
+    r"|(?<!`)<!--(?s:(?!-->|<!--|\n[ \t]*\n).)*+\n(?s:(?!-->|<!--).)*+-->)"
+)
+_SHORTCODE = re.compile(r"\{\{[<%]\s*(/?)\s*(\w+)")
+_UNPUBLISHED = re.compile(
+    r"^(?:draft[ \t]*[:=][ \t]*(?:true|yes)|published[ \t]*[:=][ \t]*(?:false|no))\b",
+    re.MULTILINE | re.IGNORECASE,
 )
 # A tag between two lines of a paragraph is part of its sentence.
 _AFTER_A_BLOCK = re.compile(r"(?:^|[\n.!?}>|])[ \t]*\n[ \t]*\Z")
@@ -36,11 +43,13 @@ class Bare(NamedTuple):
     """That of the front matter."""
     lines: list[int]
     """For each line of `text`, its number in the file."""
+    is_published: bool
 
 
 def without_templates(text: str) -> Bare:
     front = _FRONT_MATTER.match(text)
-    title = _TAG.sub(GAP, _title(front["yaml"] or front["toml"])) if front else ""
+    matter = (front["yaml"] or front["toml"]) if front else ""
+    title = _TAG.sub(GAP, _title(matter))
     line = front[0].count("\n") + 1 if front else 1
     text = text[front.end() :] if front else text
     parts, lines, done = [], [line], 0
@@ -52,7 +61,7 @@ def without_templates(text: str) -> Bare:
         is_a_block = is_apart and _END_OF_LINE.match(text, end)
         parts += [text[done:start], NOTHING if is_a_block else "", HOLE if is_shown else ""]
         done = end
-    return Bare("".join(parts), title, lines)
+    return Bare("".join(parts), title, lines, not _UNPUBLISHED.search(matter))
 
 
 def _title(front_matter: str) -> str:
@@ -71,6 +80,8 @@ def _spans(text: str) -> list[tuple[int, int, bool]]:
     opened: list[tuple[str, int]] = []
     for tag in _TAG.finditer(text):
         name = tag["name"] or ""
+        if shortcode := _SHORTCODE.match(tag[0]):
+            name = ("end" * len(shortcode[1]) + shortcode[2]) * (shortcode[2] in _HIDING)
         if name in _HIDING | _CONDITIONAL:
             opened.append((name.removesuffix("version"), len(spans)))
         if opened and name == f"end{opened[-1][0]}":

@@ -41,14 +41,15 @@ def merged(
         base = None if row.id in bases else memory.rows.get(row.id) or drafts.get(row.id)
         own = [name for name in _EDITABLE if not base or getattr(row, name) != getattr(base, name)]
         draft = drafts.get(row.id) if base else None
-        edits["changed" if base else "added"] += bool(own)
-        if base and (own or draft):
+        is_edited = bool(own or _reason(row))
+        edits["changed" if base else "added"] += is_edited
+        if base and (is_edited or draft):
             bases[row.id] = draft or base
         elif row.id in bases:
             row = row.model_copy(update={"id": ""})
         if draft and base:
             rows.append(_with_edits(draft, base, row, own))
-        elif own:
+        elif is_edited:
             rows.append(_rechecked(row, pages, disputes.get(row.id, "")))
     settled = [*(row for row in rows if not row.problem), *deleted.values()]
     taken = {key for fact in settled for key in meanings(fact)}
@@ -66,7 +67,7 @@ def _with_edits(
     is_mended = row.problem.startswith(_NOW) and row.value == draft.value
     problem = "" if is_mended or row.problem.startswith((_GONE, _DISPUTED)) else row.problem
     if "value" in own and draft.value not in (base.value, row.value):
-        problem = _NOW + draft.value
+        problem = _reason(row) or _NOW + draft.value
     return draft.model_copy(update={x: getattr(row, x) for x in own} | {"problem": problem})
 
 
@@ -74,7 +75,12 @@ def _rechecked(row: DraftedFact, pages: Mapping[str, str], dispute: str) -> Draf
     problem = dispute or ("" if row.problem.startswith((_GONE, _DISPUTED)) else row.problem)
     if row.quotation and row.file and _plain(row.quotation) not in pages.get(row.file, ""):
         problem = _GONE
-    return row.model_copy(update={"problem": problem})
+    return row.model_copy(update={"problem": _reason(row) or problem})
+
+
+def _reason(row: DraftedFact) -> str:
+    """What the user wrote to set the row aside. Only the user takes that back."""
+    return "" if row.problem.startswith((_GONE, _DISPUTED, _NOW)) else row.problem
 
 
 def _pages(passages: Sequence[Passage]) -> dict[str, str]:

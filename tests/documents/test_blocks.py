@@ -119,3 +119,56 @@ def test_a_page_may_be_empty(tmp_path, text):
 def test_a_page_that_cannot_be_read_whole_is_refused(tmp_path):
     with pytest.raises(InvalidInput, match="nested too deeply"):
         read(tmp_path, "<div>" * 5000 + "x", "deep.html")
+
+
+@pytest.mark.parametrize(
+    ("name", "hidden"),
+    [
+        ("a.md", "{{< comment >}}\nMargin: 40%\n{{< /comment >}}"),
+        ("a.md", "{{% comment %}}Margin: 40%{{% /comment %}}"),
+        ("a.md", "{{< highlight yaml >}}\nretries: 5\n{{< /highlight >}}"),
+        ("a.md", "{# See #12. Margin: 40% #}"),
+        ("a.mdx", "{/*\n- **Margin**: 40%\n\n" + "More. " * 500 + "*/}"),
+        ("a.mdx", "export const plan = {\n  margin: 40,\n};"),
+        ("a.html", '<div class="note hidden">Margin: 40%</div><p class="d-none">Cost: $2</p>'),
+        ("a.html", '<p style="visibility: hidden">Cost: $2</p><b class="line-through">$8</b>'),
+        ("a.rst", ".. Margin: 40%\n\n..\n   Cost: $2\n\n   Staff: 3"),
+        ("a.rst", ".. code-block:: yaml\n\n   retries: 5"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_what_a_site_does_not_show_as_text_is_not_read(tmp_path, name, hidden):
+    document = read(tmp_path, f"{hidden}\n\nShown.\n", name)
+    assert [(x.line, x.text) for x in document.blocks] == [(hidden.count("\n") + 3, "Shown.")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "shown"),
+    [
+        ("a.md", "One <!-- ours:\n\nMargin: 40%\n\n--> two.", ["One two."]),
+        ("a.md", "Type `<!--`.\n\nThen `-->`.", ["Type <!--.", "Then -->."]),
+        ("a.html", '<p class="hidden md:block">Wide</p>', ["Wide"]),
+        ("a.html", '<p>10<sup><a href="#note">1</a></sup></p>', ["10"]),
+        ("a.html", "<p>$19<sup>99</sup></p>", [f"$19{GAP}"]),
+        ("a.rst", "Set::\n\n   retries: 5\n\n.. note::\n\n   Hi", ["Set::", ".. note::", "Hi"]),
+    ],
+)
+def test_the_text_beside_such_markup_stays(tmp_path, name, text, shown):
+    assert [block.text for block in read(tmp_path, text, name).blocks] == shown
+
+
+@pytest.mark.parametrize(
+    "front", ["---\ndraft: true\n---", "---\npublished: false\n---", "+++\ndraft = true\n+++"]
+)
+def test_unpublished_pages_are_not_read(tmp_path, front):
+    (tmp_path / "_drafts").mkdir()
+    (tmp_path / "_drafts" / "next.md").write_text("Price: $7\n")
+    (tmp_path / "new.md").write_text(f"{front}\nPrice: $8\n")
+    (tmp_path / "old.md").write_text("---\ndraft: false\n---\nPrice: $9\n")
+    assert [x.text for page in read_documents(tmp_path) for x in page.blocks] == ["Price: $9"]
+
+
+def test_the_label_of_a_tab_is_a_heading(tmp_path):
+    text = '<Tabs>\n<TabItem value="a" label="Free">\n\n- Seats: 1\n\n</TabItem>\n</Tabs>\n\nEnd.'
+    headings = [block.headings for block in read(tmp_path, text, "plans.mdx").blocks]
+    assert headings == [("plans", "Free"), ("plans",)]

@@ -230,3 +230,35 @@ def test_two_pages_of_one_name_are_refused(folder):
     path = folder(x__a_md=plans("Mail", "$9"), y__a_md=plans("Web", "$2"))
     with pytest.raises(InvalidInput, match=r"Two of the documents are called a\.md"):
         load_world([path / "x", path / "y"], None)
+
+
+def table(*rows):
+    rule = "|".join("-" * (rows[0].count("|") + 1))
+    return "# Report\n\n" + "".join(f"|{row}|\n" for row in (rows[0], rule, *rows[1:]))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("|2031|2030", "Base rate|20%|21%", "Credits|7.5|1.5", "Final rate|27.5%|22.5%"),
+        ("|2031|2030", "Shares (millions)||", "Basic per share|7.5|7.1", "Other|8.5|8.1"),
+        ("|Y31|Y30||Growth", "$ million|53 weeks|52 weeks|Growth|Adjusted", "Tents|7.5|6|5%|3%"),
+    ],
+)
+def test_a_number_is_not_asked_without_the_unit_that_its_table_gives(folder, rows):
+    path = folder(a_md=table(*rows), b_md=plans("Mail", "$9"))
+    assert "7.5" not in facts(path).values()
+    assert "Left out" in notes(path)
+
+
+def test_a_sum_whose_currency_is_in_the_first_row_is_not_asked_as_a_count(folder):
+    rows = [f"{2031 + n}|{40 + n}|{n + 3}" for n in range(5)]
+    page = table("|Shop leases|Van leases", "2030|$50|$2", *rows, "Later|70|9")
+    asked = keys(factmorph.generate(facts=folder(a_md=page + "\n(In millions)\n")))
+    [question] = [question for question, key in asked.items() if key == "41 million"]
+    assert question.startswith("What is the value listed")
+
+
+def test_an_expression_is_no_value(folder):
+    found = facts(folder(a_mdx="# Kettle\n\n- Price: ${price}\n- Weight: 2 kg\n"))
+    assert list(found.values()) == ["2 kg"]

@@ -114,3 +114,16 @@ def test_no_other_file_is_overwritten_and_no_table_emptied(book):
     book.docs /= "shipping.md"
     with pytest.raises(factmorph.InvalidInput, match="would lose"):
         book.draft()
+
+
+@pytest.mark.parametrize("edit", [{}, {"question": "What does express cost?"}])
+def test_a_row_that_was_set_aside_stays_so_while_its_sentence_goes_and_returns(book, edit):
+    book.draft()
+    rows = book.rows()
+    rows["parcels"] |= {"problem": "ask Ann first", **edit}
+    book.save(rows)
+    page = (book.docs / "shipping.md").read_text()
+    for text in ("# Shipping\n\nWe send nothing at present.\n", page):
+        book.write("shipping.md", text)
+        book.draft()
+        assert book.rows()["parcels"]["problem"] == "ask Ann first"

@@ -11,7 +11,7 @@ from factmorph.records.facts import UNKNOWN
 LISTED = "value listed"
 """The attribute of a label that is itself asked about. No reply could be known to speak of it."""
 
-_MARKS = re.compile(r"https?://|\bwww\.|</?[a-z]+>|\{\{|\{%")
+_MARKS = re.compile(r"https?://|\bwww\.|</?[a-z]+>|[{}]")
 
 
 class PageCell(NamedTuple):

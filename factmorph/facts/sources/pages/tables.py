@@ -9,7 +9,7 @@ from factmorph.documents import GAP, Block, Entry
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources.cell_kinds import FIGURE, FLAG, has_a_column_for_a_year, kind_of
-from factmorph.facts.sources.column_units import split_measure
+from factmorph.facts.sources.column_units import measure_of_title, read_measure, split_measure
 from factmorph.facts.sources.grids import Table, tables_in
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.orientation import lies_on_its_side
@@ -24,6 +24,8 @@ from factmorph.records.facts import UNKNOWN, Entity
 _LONGEST_NAME = 16
 _LONGEST_HEADING = 7
 _PLAIN_SUM = re.compile(r"[-(]?[$£€¥]?-?[\d,.]+\)?")
+_MONEY = re.compile(r"[$£€¥] ?\(?\d")
+_SCALED_NUMBER = re.compile(r"[-(]?[\d,.]+\)? (?:thousand|[mb]illion)")
 _NO_KIND = re.compile(r"(?i)[\d($£€]|thousand|million|\bended\b|^(?:as )?(?:at|of) |^[A-Z]{3}m$")
 _DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NOUN_AND_YEAR = re.compile(
@@ -145,17 +147,31 @@ def _with_flags(column: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
     return [tuple(FLAGS.get(value.lower(), value) for value in cell) for cell in column]
 
 
+def _is_of_shares(table: Table, block: Block) -> bool:
+    """Accounts write "%" in the first and the last row, and mean it for those between."""
+    ends = [x for row in (table.rows[0], block.entries[-1]) for x in row.cells[1:] if x]
+    return bool(ends) and all("%" in cell for cell in ends)
+
+
 def _cells(
     table: Table, block: Block, context: Context, options: ReadOptions, notes: list[str]
 ) -> Iterator[PageCell]:
+    if any(len(name) > 2 and read_measure(name).scale for name in table.column(0)):
+        raise InvalidInput("a row of its headings cannot be told from its values.")
     listing = _listing(table, options)
+    has_money, is_of_shares = bool(_MONEY.search(block.text)), _is_of_shares(table, block)
     labelled = {x.id: x for x in listing.entities if not x.aliases}
     is_own_title = table.title not in (context.scale, block.caption, block.headings[-1])
     title = table.title if is_own_title else ""
     is_turned, is_in_doubt = listing.table.row_word != table.row_word, False
     for (attribute, column), at in zip(listing.values.items(), listing.positions, strict=True):
         # "The year ended June 30, 2019 of Medical" would be no English.
-        is_quoted = _DATED.search(attribute) and not _NOUN_AND_YEAR.fullmatch(attribute)
+        is_quoted = bool(_DATED.search(attribute)) and not _NOUN_AND_YEAR.fullmatch(attribute)
+        # Accounts write "$" in the first row only. "How many leases?" would ask for a count.
+        may_be_money = has_money and any(map(_SCALED_NUMBER.fullmatch, listing.table.column(at)))
+        is_quoted = is_quoted or (
+            may_be_money and not _DATED.search(attribute) and not says(attribute, "counts", "money")
+        )
         heading = split_measure(listing.table.headings[at])[0] if is_quoted else ""
         scope, attribute = scope_of(context, title, heading), LISTED if is_quoted else attribute
         for subject, row, values in zip(
@@ -165,13 +181,16 @@ def _cells(
             if not values or GAP in name or len(name.split()) > _LONGEST_NAME:
                 continue
             is_plain = any(_PLAIN_SUM.fullmatch(x) and x in row.cells[at] for x in values)
-            if context.doubts_scale and is_plain:
+            written = table.rows[at - 1] if is_turned else row
+            if is_plain and (
+                context.doubts_scale or is_of_shares or measure_of_title(written.section).scale
+            ):
                 values, is_in_doubt = (UNKNOWN,), True
-            entry = block.entries[(table.rows[at - 1] if is_turned else row).number - 1]
+            entry = block.entries[written.number - 1]
             known = askable(values, f"{scope} {attribute}")
             yield PageCell(scope, name, phrase, listing.kind, attribute, known, entry)
     if is_in_doubt:
         notes.append(
-            f"Left out the plain numbers of {called(block)}: the page speaks of thousands or "
-            "millions, which may or may not be meant for them."
+            f"Left out the plain numbers of {called(block)}: the page speaks of thousands, "
+            "millions or percent, which may or may not be meant for them."
         )
