@@ -85,8 +85,9 @@ def _is_furniture(element: Element) -> bool:
     # A heading's id is made of its words, and a folded answer is shown on a click.
     is_named = element.tag not in {*_HEADINGS, "section"} and any(map(_FURNITURE.fullmatch, names))
     is_hidden = "hidden" in element.attrib or _NOT_DISPLAYED.search(element.get("style") or "")
-    is_hidden = is_hidden or _hides_by_class(element)
-    return (is_named and element.find(".//h1") is None) or bool(is_hidden)
+    return (
+        (is_named and element.find(".//h1") is None) or bool(is_hidden) or _hides_by_class(element)
+    )
 
 
 def _hides_by_class(element: Element) -> bool:

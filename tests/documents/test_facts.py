@@ -158,6 +158,8 @@ SALES = "\n\n| | 2031 | 2030 |\n|-|-|-|\n| Tents | $12.5 | $11.0 |\n| Stoves | 3
         (f"Sales were as follows (in millions):{SALES}", "$12.5 million"),
         (f"All amounts are in millions.\n\n## Sales{SALES}", "$12.5 million"),
         (f"## Sales{SALES}(Dollars in millions)", "$12.5 million"),
+        (f"Sales (in 000’s){SALES}", "$12,500"),
+        (f"Tents brought in $12.5 million.{SALES}", None),
         (f"It is used in thousands of homes.{SALES}", "$12.5"),
         (f"## Costs\n\nThey are in thousands.\n\n## Sales{SALES}", None),
     ],
@@ -262,3 +264,30 @@ def test_a_sum_whose_currency_is_in_the_first_row_is_not_asked_as_a_count(folder
 def test_an_expression_is_no_value(folder):
     found = facts(folder(a_mdx="# Kettle\n\n- Price: ${price}\n- Weight: 2 kg\n"))
     assert list(found.values()) == ["2 kg"]
+
+
+def test_a_change_in_percent_does_not_take_the_unit_of_its_row(folder):
+    page = table("|2031|2030|Change (%)", "Sales|50|40|25.0", "Dividend (cents)|3.3|3.0|10.0")
+    found = set(facts(folder(a_md=page)).values())
+    assert {"25.0%", "3.3 cents"} <= found
+    assert "10.0 cents" not in found
+
+
+def test_a_change_is_not_asked_under_the_date_of_the_columns_beside_it(folder):
+    rows = ("|2031|2030|$|%", "Tents|$50|$40|$17|25%", "Stoves|$30|$20|$13|50%")
+    found = set(facts(folder(a_md=table("||June 30,||Change", *rows))).values())
+    assert "$50" in found
+    assert "$17" not in found
+
+
+@pytest.mark.parametrize(
+    ("rows", "prose"),
+    [
+        (("|2031|2030", "Sales|$ 17.5|$ 9.0", "Loss|$(17.5)|$(2.0)"), "We sold $17.5 million."),
+        (("|June 30, 2031|June 30, 2030", "Owed|900|800", "Doubtful|(17)|(12)"), ""),
+        (("|2031|2030", "|£m|£m", "Debt|90.0|80.0", "Debt to equity|17.5|2.0"), ""),
+    ],
+)
+def test_a_number_whose_sign_or_scale_is_in_doubt_is_not_asked(folder, rows, prose):
+    found = facts(folder(a_md=f"{table(*rows)}\n{prose}\n", b_md=plans("Mail", "$9")))
+    assert not [value for value in found.values() if "17" in value]

@@ -23,10 +23,12 @@ _SCALE_WORD = (
     r"(?! of (?!(?:\S+ )?(?i:dollars|euros?|pounds)|[A-Z]{3}\b|\S*[$£€]))"
 )
 _SCALE = re.compile(
-    rf"\([^()]{{0,80}}(?:\b{_SCALE_WORD}|[$£€] ?(?:['’]?000s?|[mM]|bn)\b)[^()]{{0,120}}\)"
+    rf"\([^()]{{0,80}}(?:\b{_SCALE_WORD}|[$£€] ?(?:['’]?000s?|[mM]|bn)\b|\b[Ii]n ['’]?000)"
+    r"[^()]{0,120}\)"
     rf"|,? ?(?:\b(?i:amounts|dollars|figures|shares) (?:\w+ ){{0,3}}|[$£€] )?\b[Ii]n {_SCALE_WORD}"
     r"[^.:;()]{0,100}"
 )
+_SCALED_SUM = re.compile(r"[$£€] ?(\d[\d,.]+\d) (?:thousand|[mb]illion)\b")
 _POINTER = re.compile(
     r"(?i)^(?:(?:the|this) (?:following |below )?(?:tables?|lists?|charts?)(?: below)? "
     r"(?:sets? (?:forth|out)|\w+)|(?:the following|here|below)(?: is| are|['’]s)) "
@@ -68,6 +70,7 @@ def in_context(document: Document, *, has_namesake: bool) -> Iterator[tuple[Bloc
         for block, after in zip_longest(blocks, blocks[1:])
         for found in _SCALE.finditer(block.text if block.kind == "prose" else "")
     ]
+    sums = {x for each in blocks if each.kind == "prose" for x in _SCALED_SUM.findall(each.text)}
     page = str(PurePosixPath(document.page).with_suffix("")) if has_namesake else ""
     for at, (block, lead) in enumerate(zip(blocks, leads, strict=True)):
         short = _shortened(block.headings)
@@ -76,6 +79,9 @@ def in_context(document: Document, *, has_namesake: bool) -> Iterator[tuple[Bloc
         near = (block.caption, before, *reversed(block.headings))
         scale = next((found[0] for text in near if (found := _SCALE.search(text))), "")
         scale = scale or _general_scale(scales, block.headings)
+        # The prose may say "$8.6 million" of what a cell gives as "$8.6".
+        cells = (cell.strip("$£€()- ") for entry in block.entries for cell in entry.cells)
+        may_be_scaled = bool(scales) or not sums.isdisjoint(cells)
         said = (block.caption, lead, *block.headings[1:][-1:])
         yield (
             block,
@@ -83,7 +89,7 @@ def in_context(document: Document, *, has_namesake: bool) -> Iterator[tuple[Bloc
                 trail=trail,
                 topic=_topic(block.caption or lead, trail),
                 scale=scale.strip(", "),
-                doubts_scale=says(scale, "counts") if scale else bool(scales),
+                doubts_scale=says(scale, "counts") if scale else may_be_scaled,
                 is_an_example=any(has_phrase(text, "examples") for text in said),
                 page=page,
             ),

@@ -23,9 +23,12 @@ from factmorph.records.facts import UNKNOWN, Entity
 
 _LONGEST_NAME = 16
 _LONGEST_HEADING = 7
-_PLAIN_SUM = re.compile(r"[-(]?[$£€¥]?-?[\d,.]+\)?")
+_PLAIN_SUM = re.compile(r"[-(]?[$£€¥]? ?[-(]?[\d,.]+\)?")
+_IN_BRACKETS = re.compile(r"[$£€¥]? ?\([$£€¥]?[\d,.]+%? ?\)%?")
+_RATIO = re.compile(r"(?i)(?:\bto[ -]|/ ?)(?:EBITDA?|equity|earnings)$")
 _MONEY = re.compile(r"[$£€¥] ?\(?\d")
 _SCALED_NUMBER = re.compile(r"[-(]?[\d,.]+\)? (?:thousand|[mb]illion)")
+_DAY_ALONE = re.compile(r".*[A-Z][a-z]+ (?:\d\d?,|3[01])")
 _NO_KIND = re.compile(r"(?i)[\d($£€]|thousand|million|\bended\b|^(?:as )?(?:at|of) |^[A-Z]{3}m$")
 _DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NOUN_AND_YEAR = re.compile(
@@ -153,6 +156,21 @@ def _is_of_shares(table: Table, block: Block) -> bool:
     return bool(ends) and all("%" in cell for cell in ends)
 
 
+def _is_plain(value: str, cell: str) -> bool:
+    """Whether the value is the cell's number with no scale, however its sign is written."""
+    digits = re.sub(r"\D", "", value)
+    return bool(_PLAIN_SUM.fullmatch(value)) and digits in re.sub(r"\D", "", cell)
+
+
+def _may_be_misread(value: str, name: str, unit: str) -> bool:
+    """Brackets may be a minus, a change in % has not its row's cents, and a ratio is no sum."""
+    return bool(
+        _IN_BRACKETS.fullmatch(value)
+        or (unit == "%" and "%" not in value)
+        or (_RATIO.search(name) and _MONEY.search(value))
+    )
+
+
 def _cells(
     table: Table, block: Block, context: Context, options: ReadOptions, notes: list[str]
 ) -> Iterator[PageCell]:
@@ -172,7 +190,11 @@ def _cells(
         is_quoted = is_quoted or (
             may_be_money and not _DATED.search(attribute) and not says(attribute, "counts", "money")
         )
-        heading = split_measure(listing.table.headings[at])[0] if is_quoted else ""
+        heading, measure = split_measure(listing.table.headings[at])
+        if measure.is_given and _DAY_ALONE.fullmatch(heading):
+            # The "December 31," over two years has spread to the "$" of the column beside them.
+            continue
+        heading = heading if is_quoted else ""
         scope, attribute = scope_of(context, title, heading), LISTED if is_quoted else attribute
         for subject, row, values in zip(
             listing.subjects, listing.table.rows, _with_flags(column), strict=True
@@ -180,12 +202,14 @@ def _cells(
             _, name, _, _, phrase, *_ = labelled.get(subject) or Entity(subject, subject)
             if not values or GAP in name or len(name.split()) > _LONGEST_NAME:
                 continue
-            is_plain = any(_PLAIN_SUM.fullmatch(x) and x in row.cells[at] for x in values)
+            is_plain = any(_is_plain(value, row.cells[at]) for value in values)
             written = table.rows[at - 1] if is_turned else row
             if is_plain and (
                 context.doubts_scale or is_of_shares or measure_of_title(written.section).scale
             ):
                 values, is_in_doubt = (UNKNOWN,), True
+            if any(_may_be_misread(value, name, measure.unit) for value in values):
+                values = (UNKNOWN,)
             entry = block.entries[written.number - 1]
             known = askable(values, f"{scope} {attribute}")
             yield PageCell(scope, name, phrase, listing.kind, attribute, known, entry)
