@@ -27,6 +27,7 @@ from factmorph.records.cases import Case
 
 __all__ = ["Commitment", "needs_a_judge", "read", "states"]
 
+_NEGATIVE_IN_ACCOUNTS = re.compile(r"[$€£]?\([$€£]?(?P<figure>\d[\d,.]*)%?\)(?:%| [a-z]+)?")
 _BREAK_IN_NAME = re.compile(r"(?:(?<![A-Z])\.{1,3}|[!?;])(?= )|\b(?:but|because|whether)\b")
 
 
@@ -80,6 +81,8 @@ def _word_for_word(case: Case, text: str) -> Commitment | None:
 
 
 def _read_text(case: Case, said: str, *, cut_off: bool) -> Commitment:
+    if case.is_free_text and (bracketed := _NEGATIVE_IN_ACCOUNTS.fullmatch(case.answer)):
+        return _read_as_negative(case, said, bracketed["figure"], cut_off=cut_off)
     text = said
     if case.is_free_text:
         text = respelt_for(case.answer, Question(case.question), text)
@@ -93,6 +96,14 @@ def _read_text(case: Case, said: str, *, cut_off: bool) -> Commitment:
             case, said, sentences, partial(_read_text, said=said, cut_off=cut_off)
         )
     return _read_sentences(case, sentences, cut_off=cut_off)
+
+
+def _read_as_negative(case: Case, said: str, figure: str, *, cut_off: bool) -> Commitment:
+    """Accounts write -$15 as $(15) or ($15), and so may the reply."""
+    negative = "-" + re.sub("[()]", "", case.answer)
+    signed = re.sub(rf"([$€£]?)\(([$€£]?{re.escape(figure)}%?)\)", r"-\1\2", said)
+    found = _read_text(case.model_copy(update={"answer": negative}), signed, cut_off=cut_off)
+    return found._replace(answer=case.answer) if found.answer == negative else found
 
 
 def _read_sentences(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:

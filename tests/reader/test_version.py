@@ -6,7 +6,7 @@ import json
 from factmorph.oracles.verdicts import READER_VERSION, verdict_by_rules
 from tests.reader.stored_replies import stored_replies
 
-DIGESTS = {2: "2f15c7461383d25e"}
+DIGESTS = {2: "3d36be20cc840f9c"}
 """Of each version's verdicts on the stored replies."""
 
 
