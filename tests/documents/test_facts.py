@@ -284,6 +284,7 @@ def test_a_change_is_not_asked_under_the_date_of_the_columns_beside_it(folder):
     ("rows", "prose"),
     [
         (("|2031|2030", "Sales|$ 17.5|$ 9.0", "Loss|$(17.5)|$(2.0)"), "We sold $17.5 million."),
+        (("|2031|2030", "Sales|$17,460|$9,000", "Rent|$900|$800"), "We sold $17.5 million."),
         (("|June 30, 2031|June 30, 2030", "Owed|900|800", "Doubtful|(17)|(12)"), ""),
         (("|2031|2030", "|£m|£m", "Debt|90.0|80.0", "Debt to equity|17.5|2.0"), ""),
     ],

@@ -37,6 +37,7 @@ _ASIDE = re.compile(r"\((\d[\d.,]* ?[^\W\d][^()]*)\)")
 _IN_BRACKETS = re.compile(
     rf"({CURRENCY})? ?\( ?({CURRENCY})? ?(\d[\d.,]*(?: ?%)?) ?\)( ?%| [a-zA-Z].*)?"
 )
+_YEAR_IN_BRACKETS = re.compile(r"\((?:1[89]|20)\d\d\)")
 _SHORT_SCALE = re.compile(r"(?<=\d) ?(m|M|mn|B|bn)$")
 _ROUGH = re.compile(rf"(?:[~<>≈≤≥+]|(?:{CURRENCY})?[\d.,]+ ?[-–]) ?(?:{CURRENCY})?\d[\d.,]*")
 _FRACTION = re.compile(r"0?\.\d{3}|1\.000|[01]")
@@ -121,6 +122,8 @@ class ValueReader:
 
     def __init__(self, table: "Table", order: DateOrder | None = None) -> None:
         self._table, self._order = table, order
+        self.unsigned: set[int] = set()
+        """The rows that had a number left out, since its brackets may or may not be a minus."""
 
     def column(self, at: int) -> ColumnValues:
         table, written = self._table, self._table.headings[at]
@@ -213,6 +216,9 @@ class _Amounts:
             text = f"{Decimal(text).normalize():f}"
         elif (number := number_in(text)) and ("(" not in text or self._is_negative(text)):
             text = _signed(text.replace(number, self._digits(number, cell)))
+        elif self._may_be_negative(text):
+            self._table.unsigned.add(cell.row)
+            return UNKNOWN
         elif found := _WITH_AN_UNKNOWN_UNIT.fullmatch(text):
             return f"{self._digits(found[1], cell)} {found[2]}"
         if (short := _SHORT_SCALE.search(text)) and not text.startswith(tuple("$€£¥")):
@@ -227,10 +233,19 @@ class _Amounts:
             raise _Unclear(cell, f"could be in {measure.doubt}. Write the word in the heading")
         return _in_full(measured(text, measure))
 
+    @property
+    def _is_money(self) -> bool:
+        return self._is_of_numbers and (self._measure.is_given or self._table.is_an_account)
+
     def _is_negative(self, text: str) -> bool:
-        is_a_year = re.fullmatch(r"\((?:1[89]|20)\d\d\)", text)
-        is_money = self._measure.is_given or self._table.is_an_account
-        return self._is_of_numbers and is_money and not is_a_year
+        return self._is_money and not _YEAR_IN_BRACKETS.fullmatch(text)
+
+    def _may_be_negative(self, text: str) -> bool:
+        """A reply of "15" would pass for the key "(15)"."""
+        if _YEAR_IN_BRACKETS.fullmatch(text) and not self._is_money:
+            return False
+        is_bracketed = _IN_BRACKETS.fullmatch(text) and number_in(text)
+        return bool(is_bracketed) and not says(self._heading, "ranks", "dates")
 
     def _digits(self, number: str, cell: Cell) -> str:
         if isinstance(cell.text, Stored):

@@ -158,11 +158,13 @@ def _table(block: Block, source: str, title: str = "", footnotes: Sequence[str] 
     titles += first if len(first) == 1 and measure_of_title(first[0]).scale else []
     headings, body = _without_twins(headings, body, source, notes)
     rows = list(row_kinds.in_sections(body, headings, notes))
+    row_kinds.refuse_a_row_of_headings(rows, headings, source)
     headings, rows = with_unit_columns(headings, rows, source, notes)
     about_all = [
         x for x in footnotes if x.lower().lstrip("*( ").startswith(("all ", "in ", "note"))
     ]
-    rows = with_general_units(headings, rows, [*titles, headings[0], *about_all], notes)
+    last = body[-1] if body else Line(0, ())
+    rows = with_general_units(headings, rows, [*titles, headings[0], *about_all], last, notes)
     return Table(
         source,
         tuple(headings),

@@ -13,6 +13,7 @@ from factmorph.facts.sources.cell_kinds import (
     PERIOD,
     TEXT,
     cell_at,
+    has_a_column_for_a_year,
     kind_of,
     texts_of,
     usual_kinds,
@@ -25,6 +26,7 @@ from factmorph.tables.sheets import Line, Notes
 
 _SAMPLE = 20
 _MOST_TIERS = 5
+_DAY_ALONE = re.compile(r".*[A-Za-z]{3}\.? (?:\d\d?,|3[01])|.*\b3[01] [A-Z][a-z]+")
 
 
 class Block(NamedTuple):
@@ -163,6 +165,9 @@ def _is_a_tier(lines: Sequence[Line], top: int, at: int) -> bool:
         return True
     if not any(rest) or _spelling(line) == _spelling(above):
         return False
+    if not above.cells[0] and len(first) > 2 and read_measure(first).scale:
+        # Beside "$ million", "53 weeks" is a heading.
+        return all(re.search(r"[^\W\d]", x) or kind_of(x) == PERIOD for x in rest if x)
     is_under_the_corner = not first or first in (each.cells[0] for each in lines[top:at])
     if _is_alone(line):
         is_over_a_tier = at + 1 < len(lines) and _heads_periods(lines[at + 1])
@@ -336,12 +341,17 @@ def headings_of(block: Block, width: int) -> tuple[list[str], list[str]]:
             names.append(tier)
     headings = names.pop()
     for tier in reversed(names):
-        spread = _spread(tier, headings)
-        headings = [
-            lower if upper == lower or lower.startswith(f"{upper} ") else f"{upper} {lower}".strip()
-            for upper, lower in zip(spread, headings, strict=True)
-        ]
+        is_dated = has_a_column_for_a_year(headings)
+        pairs = zip(_spread(tier, headings), headings, strict=True)
+        headings = [_joined(upper, lower, is_dated) for upper, lower in pairs]
     return list(map(_with_unit, headings, units)), general
+
+
+def _joined(upper: str, lower: str, is_among_years: bool) -> str:
+    if is_among_years and lower and _DAY_ALONE.fullmatch(upper) and not re.search(r"\d", lower):
+        # The "June 30," over two years is not about the change beside them. A "$" is no name.
+        return "" if read_measure(lower).is_given else lower
+    return lower if upper == lower or lower.startswith(f"{upper} ") else f"{upper} {lower}".strip()
 
 
 def _with_unit(heading: str, unit: str) -> str:

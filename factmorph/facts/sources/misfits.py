@@ -19,9 +19,9 @@ _SAMPLE = 200
 _DOUBTED = re.compile(r"\d(?:st|nd|rd|th)? ?\?$|\(\?\)")
 _ASIDE = re.compile(r"\([^()]+\)")
 _NO_VALUE = re.compile(
-    r"(?i).*\w ?:|(?:her|him|it)self|themselves|(?:see|as) (?:above|below|notes?)"
+    r"(?i).*\w ?:|(?:her|him|it)self|themselves|(?:see|as) (?:above|below|notes?)|.*\d ?~"
 )
-"""A label with nothing after it, or words that point at something outside the cell."""
+"""A label or half a range with nothing after it, or words that point outside the cell."""
 _LINK_TEXT = re.compile(r"(?i:(?:more )?details|(?:read|learn) more|more info|edit)")
 # On the value's own line it takes brackets, or a code before it: "Bank details" is a value.
 _LAST_LINK = re.compile(rf"(?<=\S) [(\[]{_LINK_TEXT.pattern}[)\]]$|(?<=[\d)]) details$")

@@ -8,8 +8,10 @@ from factmorph.facts.catalogue.lexicon import PLANS
 from factmorph.facts.sources import vocabulary
 from factmorph.facts.sources.cells import parts_of
 from factmorph.facts.sources.column_roles import key_of
+from factmorph.facts.sources.column_units import split_measure
 from factmorph.facts.sources.grids import Table, TableRow
 from factmorph.facts.sources.ticks import is_mark
+from factmorph.facts.sources.units_beside import with_measure
 from factmorph.text.amounts import read_amount
 
 _ROWS_READ = 200
@@ -44,7 +46,7 @@ def turned(table: Table) -> Table:
         corner = "Month"
     elif key_of(corner) not in vocabulary.THINGS:
         corner = "Plan" if is_plans else "Name"
-    rows = (TableRow(at + 1, (name, *table.column(at))) for at, name in enumerate(names, 1) if name)
+    rows = (_as_a_row(table, at) for at, name in enumerate(names, 1) if name)
     labels = table.column(0)
     # Two sections may each have a row called "Limit".
     shared = {label for at, label in enumerate(labels) if label in labels[:at]}
@@ -53,6 +55,14 @@ def turned(table: Table) -> Table:
         for row in table.rows
     )
     return replace(table, headings=(corner, *headings), rows=tuple(rows), row_word="column")
+
+
+def _as_a_row(table: Table, at: int) -> TableRow:
+    """The scale in the column's heading goes into its numbers, since a row's name gives none."""
+    name, measure = split_measure(table.headings[at])
+    if not measure.scale:
+        return TableRow(at + 1, (table.headings[at], *table.column(at)))
+    return TableRow(at + 1, (name, *(with_measure(x, measure) for x in table.column(at))))
 
 
 def _labels_and_things(table: Table) -> Table:

@@ -17,6 +17,7 @@ from factmorph.facts.sources.cell_kinds import (
     usual_kinds,
 )
 from factmorph.facts.sources.cells import number_in
+from factmorph.facts.sources.column_units import read_measure
 from factmorph.facts.sources.line_breaks import Broken, of_lines
 from factmorph.facts.sources.sheet_words import WORDS, label_words, says
 from factmorph.tables.sheets import Line, Notes
@@ -125,6 +126,18 @@ def refuse_shifted_cells(
                 f"{source}, row {line.number}: there are fewer cells than the header has columns, "
                 f"so {clipped(cell, 40)!r} could be the {header[last]} or the "
                 f"{header[later[0]]}. Give the row a separator for each empty cell."
+            )
+
+
+def refuse_a_row_of_headings(rows: Sequence[Line], headings: Sequence[str], source: str) -> None:
+    """A row that is labelled "$ million" heads those below it, in a way that is not known."""
+    is_a_statement = has_a_column_for_a_year(headings)
+    for row in rows[:_SAMPLE]:
+        measure = read_measure(row.cells[0])
+        if measure.scale and len(row.cells[0]) > 2 and (measure.currency or is_a_statement):
+            raise InvalidInput(
+                f"{source}, row {row.number}: a row of its headings cannot be told from its "
+                f"values. Move {row.cells[0]!r} into the header, or start another table there."
             )
 
 

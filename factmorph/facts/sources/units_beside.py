@@ -25,12 +25,19 @@ from factmorph.text.amounts import read_amount
 
 _SAMPLE = 200
 _SUITS = {"mass": "weights", "length": "lengths", "time": "times", "data": "sizes"}
-_PER_UNIT = re.compile(r"(?i)\bper\b|\beps\b|\bcents\b|\bpence\b")
+_PER_UNIT = re.compile(r"(?i)\bper\b|\beps\d?\b|\bcents\b|\bpence\b")
 _OF_COUNTS = re.compile(r"(?i)(?:^|(?<=[(,;])|except) ?(\w+) (in (?:thousand|million)s)")
 _NO_SUM = re.compile(
     r"(?i)^%|\bpercent|\bratio\b|as a %|^year\b(?! end)|\bin years|\(years|^(?:basic|diluted)\b"
     r"|(?<!\d )\bdays\b"
 )
+_RATIO = re.compile(
+    r"(?i)(?:(?:\bto[ -]|/ ?)(?:(?:adjusted|underlying|total|net) )?"
+    r"(?:EBIT[A-Z]*|equity|earnings|capital|assets|sales|revenue)"
+    r"|\b(?:interest|dividend) cover(?:age)?|\bleverage|\bgearing|\((?:x|times)\))"
+    r"\d?(?: ?\([^()]*\))?$"
+)
+IN_DOUBT = "Left out the numbers whose scale, unit or sign is in doubt"
 
 
 def with_unit_columns(
@@ -138,20 +145,23 @@ def _with_unit(row: Line, target: int, at: int, heading: str, source: str) -> Li
     if headed.scale and not own.scale and type(cell) is not InFull:
         own = own._replace(scale=headed.scale)
     cells = list(row.cells)
-    cells[target] = _written(cell, own)
+    cells[target] = with_measure(cell, own)
     return row._replace(cells=tuple(cells))
 
 
-def _written(cell: str, measure: Measure) -> str:
+def with_measure(cell: str, measure: Measure) -> str:
     measure = measure._replace(scale="") if type(cell) is InFull else measure
     return type(cell)(measured(cell, measure))
 
 
 def with_general_units(
-    headings: Sequence[str], rows: list[Line], titles: Sequence[str], notes: Notes
+    headings: Sequence[str], rows: list[Line], titles: Sequence[str], last: Line, notes: Notes
 ) -> list[Line]:
-    """A row's label, its section or a title may say "in millions" for a number."""
-    context = _Context(headings, rows, titles)
+    """A row's label, its section or a title may say "in millions" for a number.
+
+    `last` is the table's last line, which is not among the rows if it is a total.
+    """
+    context = _Context(headings, rows, titles, last)
     if not context.has_any:
         return rows
     read = []
@@ -160,7 +170,7 @@ def with_general_units(
             context.read(row, at) if at and number_in(x) else x for at, x in enumerate(row.cells)
         ]
         if cells.count(LEFT_OUT) > row.cells.count(LEFT_OUT):
-            notes.add("Left out the numbers that may or may not be to the scale given", row.number)
+            notes.add(IN_DOUBT, row.number)
         read.append(row._replace(cells=tuple(cells)))
     return read
 
@@ -168,13 +178,19 @@ def with_general_units(
 class _Context:
     """What a table says of its numbers outside their cells. The nearest word holds."""
 
-    def __init__(self, headings: Sequence[str], rows: list[Line], titles: Sequence[str]) -> None:
+    def __init__(
+        self, headings: Sequence[str], rows: list[Line], titles: Sequence[str], last: Line
+    ) -> None:
         self._columns = list(map(split_measure, headings))
         self._is_a_statement = has_a_column_for_a_year(headings)
         cells = [pair for row in rows[:_SAMPLE] for pair in enumerate(row.cells)]
         shares = Counter(at for at, cell in cells if "%" in cell)
         self._of_shares = {at for at, count in shares.items() if 2 * count > len(rows[:_SAMPLE])}
         self._priced = {at for at, cell in cells if _is_price(cell)}
+        self._implied = _with_implied_percent(headings, rows[:_SAMPLE], last)
+        sums = (x for x in rows[:-1][:_SAMPLE] if not _PER_UNIT.search(f"{x.cells[0]} {x.section}"))
+        priced = (x.number for x in sums if any(map(_is_price, x.cells[1:])))
+        self._first_sum = next(priced, 0) if self._is_a_statement else 0
         self._general = self._of_counts = Measure()
         for title in titles:
             if (found := _OF_COUNTS.search(title)) and says(found[1], "counts"):
@@ -183,9 +199,23 @@ class _Context:
             self._general = Measure(*(old or new for old, new in pairs))
         sections = map(measure_of_title, {row.section for row in rows})
         measures = (self._general, self._of_counts, *sections)
-        self.has_any = self._is_a_statement or any(x.is_given for x in measures)
+        is_scaled = any(x.is_given for x in measures) or any(x.scale for _, x in self._columns)
+        self.has_any = self._is_a_statement or is_scaled or bool(self._implied)
 
     def read(self, row: Line, at: int) -> str:
+        cell, headed = row.cells[at], self._columns[at][1]
+        if not _is_plain(cell) or (headed.unit and not headed.currency):
+            return self._nearest(row, at)
+        if at in self._implied and not _measure_in(row.cells[0]).is_given:
+            return LEFT_OUT
+        read = self._nearest(row, at)
+        is_made_a_sum = read != cell and "%" not in read
+        if _RATIO.search(row.cells[0]) and (headed.is_given or is_made_a_sum):
+            return LEFT_OUT
+        above = measure_of_title(row.section).scale and "except" not in row.section.lower()
+        return LEFT_OUT if above and read == cell and not headed.scale else read
+
+    def _nearest(self, row: Line, at: int) -> str:
         cell, (name, headed) = row.cells[at], self._columns[at]
         label, section = (row.cells[0], row.section) if self._is_a_statement else ("", "")
         own, above = _measure_in(label), measure_of_title(row.section)
@@ -199,18 +229,48 @@ class _Context:
             return cell
         if own.is_given and not headed.is_given and says(name, "changes"):
             return cell if "%" in cell else LEFT_OUT
+        if headed.unit == "%" and own.is_given and own.unit != "%":
+            return cell if "%" in cell or says(name, "changes") else LEFT_OUT
         if own.scale or (own.unit and not own.currency):
-            return _written(cell, own)
-        cell = _written(cell, own)
+            return with_measure(cell, own)
+        cell = with_measure(cell, own)
         if (headed.unit and not headed.currency) or (is_for_each and not above.is_given):
             return cell
         if self._of_counts.scale and _is_a_count(f"{name} {label}", section) and not is_for_each:
-            return cell if _is_price(cell) or "%" in cell else _written(cell, self._of_counts)
+            return cell if _is_price(cell) or "%" in cell else with_measure(cell, self._of_counts)
         measure = above if above.is_given else self._general
         is_money = self._is_a_statement or at in self._priced or says(name, "prices", "money")
         if headed.currency:
             measure, is_money = Measure(scale=measure.scale), True
+        elif measure.scale and row.number < self._first_sum and _is_plain(cell):
+            # Accounts put "$" in the first row of money. Those above it may count something.
+            return LEFT_OUT
         return _generally(cell, measure, (name, label), row.section, is_money)
+
+
+def _with_implied_percent(headings: Sequence[str], rows: list[Line], last: Line) -> set[int]:
+    """The columns whose plain numbers may be percent. Accounts write "%" in a few rows only."""
+    if not rows:
+        return set()
+    ends = [x for line in (rows[0], last) for x in line.cells[1:] if number_in(x)]
+    is_an_account = has_a_column_for_a_year(headings) or last.number > rows[-1].number
+    if is_an_account and ends and all("%" in cell for cell in ends):
+        return set(range(1, len(headings)))
+    # Beside a margin of 45% and 44%, a change of "1" says nothing about the years' columns.
+    sums = [x for x in rows if 2 * "".join(x.cells[1:]).count("%") <= _figures_in(x)]
+    return {
+        at
+        for at, heading in enumerate(headings)
+        if (is_an_account or says(heading, "changes")) and any("%" in x.cells[at] for x in sums)
+    }
+
+
+def _figures_in(row: Line) -> int:
+    return sum(bool(number_in(cell)) for cell in row.cells[1:])
+
+
+def _is_plain(cell: str) -> bool:
+    return not re.search(r"[^\d\s.,()−–-]", cell)
 
 
 def _is_a_count(label: str, section: str = "") -> bool:
@@ -225,7 +285,7 @@ def _measure_in(label: str) -> Measure:
 
 def _is_unscaled(label: str) -> bool:
     words = label_words(re.sub(r"\(.*\)| as of .*", "", label))
-    return bool(_NO_SUM.search(label) or WORDS["unscaled"].intersection(words[-1:]))
+    return bool(_NO_SUM.search(label) or _RATIO.search(label) or WORDS["unscaled"] & {*words[-1:]})
 
 
 def _is_price(cell: str) -> bool:
@@ -237,16 +297,16 @@ def _generally(
     cell: str, measure: Measure, labels: tuple[str, str], section: str, is_money: bool
 ) -> str:
     """What is said of a whole table holds for its sums of money. Of other numbers, it may not."""
-    is_plain, text = not re.search(r"[^\d\s.,()−–-]", cell), " ".join(labels)
+    is_plain, text = _is_plain(cell), " ".join(labels)
     if not measure.is_given or not (is_plain or _is_price(cell)):
         return cell
     is_count = is_plain and _is_a_count(text, section)
     is_unscaled = any(map(_is_unscaled, labels))
     if not measure.scale:
         is_other = is_count or (is_unscaled and not says(text, "prices"))
-        return _written(cell, measure) if is_money and not is_other else cell
+        return with_measure(cell, measure) if is_money and not is_other else cell
     if _PER_UNIT.search(text) or labels[0].lower() in ("note", "notes"):
         return cell
     if is_unscaled:
         return LEFT_OUT if is_money else cell
-    return _written(cell, measure) if is_money and not is_count else LEFT_OUT
+    return with_measure(cell, measure) if is_money and not is_count else LEFT_OUT

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
@@ -21,6 +22,7 @@ from factmorph.facts.sources.orientation import lies_on_its_side, turned
 from factmorph.facts.sources.row_names import Naming, name_rows
 from factmorph.facts.sources.shop_exports import Export, read_export
 from factmorph.facts.sources.ticks import Ticks, Unclear
+from factmorph.facts.sources.units_beside import IN_DOUBT
 from factmorph.facts.sources.vague_columns import Subject
 from factmorph.records.facts import (
     UNKNOWN,
@@ -31,6 +33,7 @@ from factmorph.records.facts import (
     SourceRecord,
     TableAccount,
 )
+from factmorph.tables.sheets import Notes
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount
 
@@ -87,6 +90,7 @@ def listing_of(written: Table, options: ReadOptions) -> Listing:
     naming = name_rows(without_link_text(export.table), found, told)
     table, names = naming.table, naming.names
     columns = _Attributes(naming, found, export, options)
+    table = replace(table, notes=(*table.notes, *columns.notes()))
     entities = [x for pair in zip(names, naming.phrases, strict=True) for x in _labelled(*pair)]
     for at in columns.aliases:
         for name, cell in zip(names, table.column(at), strict=True):
@@ -173,6 +177,12 @@ class _Attributes:
             if reason != roles.EMPTY or self._table.headings[at]:
                 columns.setdefault(reason, []).append(at)
         return columns
+
+    def notes(self) -> tuple[str, ...]:
+        notes = Notes()
+        for row in sorted(self._reader.unsigned):
+            notes.add(IN_DOUBT, self._table.rows[row].number)
+        return notes.sentences()
 
     def by_relation(self) -> dict[str, list[tuple[str, ...]]]:
         """Under the name of each column, with its unit where two differ in nothing else."""

@@ -29,6 +29,7 @@ _SCALE = re.compile(
     r"[^.:;()]{0,100}"
 )
 _SCALED_SUM = re.compile(r"[$£€] ?(\d[\d,.]+\d) (?:thousand|[mb]illion)\b")
+_THOUSANDS = re.compile(r"\d{1,3},\d{3}")
 _POINTER = re.compile(
     r"(?i)^(?:(?:the|this) (?:following |below )?(?:tables?|lists?|charts?)(?: below)? "
     r"(?:sets? (?:forth|out)|\w+)|(?:the following|here|below)(?: is| are|['’]s)) "
@@ -79,9 +80,7 @@ def in_context(document: Document, *, has_namesake: bool) -> Iterator[tuple[Bloc
         near = (block.caption, before, *reversed(block.headings))
         scale = next((found[0] for text in near if (found := _SCALE.search(text))), "")
         scale = scale or _general_scale(scales, block.headings)
-        # The prose may say "$8.6 million" of what a cell gives as "$8.6".
-        cells = (cell.strip("$£€()- ") for entry in block.entries for cell in entry.cells)
-        may_be_scaled = bool(scales) or not sums.isdisjoint(cells)
+        may_be_scaled = bool(scales) or _has_a_sum_of(block, sums)
         said = (block.caption, lead, *block.headings[1:][-1:])
         yield (
             block,
@@ -100,6 +99,13 @@ class _Scale(NamedTuple):
     words: str
     leads_a_table: bool
     headings: tuple[str, ...]
+
+
+def _has_a_sum_of(block: Block, sums: set[str]) -> bool:
+    """The prose may say "$8.6 million" of what a cell gives as "$8.6" or as "8,612"."""
+    cells = {cell.strip("$£€()- ") for entry in block.entries for cell in entry.cells}
+    thousands = (int(x.replace(",", "")) / 1000 for x in cells if _THOUSANDS.fullmatch(x))
+    return not sums.isdisjoint([*cells, *(f"{x:.{n}f}" for x in thousands for n in (1, 2))])
 
 
 def _is_for_one_table(block: Block, after: Block | None) -> bool:

@@ -9,7 +9,7 @@ from factmorph.documents import GAP, Block, Entry
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources.cell_kinds import FIGURE, FLAG, has_a_column_for_a_year, kind_of
-from factmorph.facts.sources.column_units import measure_of_title, read_measure, split_measure
+from factmorph.facts.sources.column_units import split_measure
 from factmorph.facts.sources.grids import Table, tables_in
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.orientation import lies_on_its_side
@@ -18,17 +18,15 @@ from factmorph.facts.sources.pages.context import Context, scope_of
 from factmorph.facts.sources.pages.labels import Pair, cells_of_pairs
 from factmorph.facts.sources.pages.words import PAGE_WORDS, is_a_sentence
 from factmorph.facts.sources.sheet_words import says
+from factmorph.facts.sources.units_beside import IN_DOUBT
 from factmorph.facts.sources.wide_tables import Listing, listing_of
 from factmorph.records.facts import UNKNOWN, Entity
 
 _LONGEST_NAME = 16
 _LONGEST_HEADING = 7
 _PLAIN_SUM = re.compile(r"[-(]?[$£€¥]? ?[-(]?[\d,.]+\)?")
-_IN_BRACKETS = re.compile(r"[$£€¥]? ?\([$£€¥]?[\d,.]+%? ?\)%?")
-_RATIO = re.compile(r"(?i)(?:\bto[ -]|/ ?)(?:EBITDA?|equity|earnings)$")
 _MONEY = re.compile(r"[$£€¥] ?\(?\d")
 _SCALED_NUMBER = re.compile(r"[-(]?[\d,.]+\)? (?:thousand|[mb]illion)")
-_DAY_ALONE = re.compile(r".*[A-Z][a-z]+ (?:\d\d?,|3[01])")
 _NO_KIND = re.compile(r"(?i)[\d($£€]|thousand|million|\bended\b|^(?:as )?(?:at|of) |^[A-Z]{3}m$")
 _DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NOUN_AND_YEAR = re.compile(
@@ -150,38 +148,22 @@ def _with_flags(column: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
     return [tuple(FLAGS.get(value.lower(), value) for value in cell) for cell in column]
 
 
-def _is_of_shares(table: Table, block: Block) -> bool:
-    """Accounts write "%" in the first and the last row, and mean it for those between."""
-    ends = [x for row in (table.rows[0], block.entries[-1]) for x in row.cells[1:] if x]
-    return bool(ends) and all("%" in cell for cell in ends)
-
-
 def _is_plain(value: str, cell: str) -> bool:
     """Whether the value is the cell's number with no scale, however its sign is written."""
     digits = re.sub(r"\D", "", value)
     return bool(_PLAIN_SUM.fullmatch(value)) and digits in re.sub(r"\D", "", cell)
 
 
-def _may_be_misread(value: str, name: str, unit: str) -> bool:
-    """Brackets may be a minus, a change in % has not its row's cents, and a ratio is no sum."""
-    return bool(
-        _IN_BRACKETS.fullmatch(value)
-        or (unit == "%" and "%" not in value)
-        or (_RATIO.search(name) and _MONEY.search(value))
-    )
-
-
 def _cells(
     table: Table, block: Block, context: Context, options: ReadOptions, notes: list[str]
 ) -> Iterator[PageCell]:
-    if any(len(name) > 2 and read_measure(name).scale for name in table.column(0)):
-        raise InvalidInput("a row of its headings cannot be told from its values.")
     listing = _listing(table, options)
-    has_money, is_of_shares = bool(_MONEY.search(block.text)), _is_of_shares(table, block)
+    has_money = bool(_MONEY.search(block.text))
     labelled = {x.id: x for x in listing.entities if not x.aliases}
     is_own_title = table.title not in (context.scale, block.caption, block.headings[-1])
     title = table.title if is_own_title else ""
-    is_turned, is_in_doubt = listing.table.row_word != table.row_word, False
+    is_turned = listing.table.row_word != table.row_word
+    is_in_doubt = any(note.startswith(IN_DOUBT) for note in listing.table.notes)
     for (attribute, column), at in zip(listing.values.items(), listing.positions, strict=True):
         # "The year ended June 30, 2019 of Medical" would be no English.
         is_quoted = bool(_DATED.search(attribute)) and not _NOUN_AND_YEAR.fullmatch(attribute)
@@ -190,11 +172,7 @@ def _cells(
         is_quoted = is_quoted or (
             may_be_money and not _DATED.search(attribute) and not says(attribute, "counts", "money")
         )
-        heading, measure = split_measure(listing.table.headings[at])
-        if measure.is_given and _DAY_ALONE.fullmatch(heading):
-            # The "December 31," over two years has spread to the "$" of the column beside them.
-            continue
-        heading = heading if is_quoted else ""
+        heading = split_measure(listing.table.headings[at])[0] if is_quoted else ""
         scope, attribute = scope_of(context, title, heading), LISTED if is_quoted else attribute
         for subject, row, values in zip(
             listing.subjects, listing.table.rows, _with_flags(column), strict=True
@@ -202,19 +180,10 @@ def _cells(
             _, name, _, _, phrase, *_ = labelled.get(subject) or Entity(subject, subject)
             if not values or GAP in name or len(name.split()) > _LONGEST_NAME:
                 continue
-            is_plain = any(_is_plain(value, row.cells[at]) for value in values)
-            written = table.rows[at - 1] if is_turned else row
-            if is_plain and (
-                context.doubts_scale or is_of_shares or measure_of_title(written.section).scale
-            ):
+            if context.doubts_scale and any(_is_plain(value, row.cells[at]) for value in values):
                 values, is_in_doubt = (UNKNOWN,), True
-            if any(_may_be_misread(value, name, measure.unit) for value in values):
-                values = (UNKNOWN,)
-            entry = block.entries[written.number - 1]
+            entry = block.entries[(table.rows[at - 1] if is_turned else row).number - 1]
             known = askable(values, f"{scope} {attribute}")
             yield PageCell(scope, name, phrase, listing.kind, attribute, known, entry)
     if is_in_doubt:
-        notes.append(
-            f"Left out the plain numbers of {called(block)}: the page speaks of thousands, "
-            "millions or percent, which may or may not be meant for them."
-        )
+        notes.append(f"{IN_DOUBT} in {called(block)}.")
