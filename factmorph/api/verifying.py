@@ -52,7 +52,8 @@ def verify(
     )
     world = load_world(facts, relations, exclude, encoding=encoding, **reading)
     folders = listed_paths(documents) or filter(names_pages, facts if any(world.drafted) else ())
-    pages = {x.page: x for folder in folders for x in read_documents(folder, encoding)}
+    read = (read_documents(folder, encoding, warns=folder not in facts) for folder in folders)
+    pages = {page.page: page for each in read for page in each}
     checked, unproved, unsought, flaws = 0, 0, 0, []
     with verifier_for(world, rules) as verifier:
         for case in read_suite(Path(suite)):

@@ -99,7 +99,7 @@ def tried_sheet(world: World, facts: list[Path], encoding: str) -> FactSheet | N
     if not sheet or not folders:
         return sheet
     pages = (page for path in folders for page in pages_in(path, warns=False))
-    passages = document_passages(pages, encoding, PASSAGE_WORDS)
+    passages = document_passages(pages, encoding, PASSAGE_WORDS, warns=False)
     return without_false_alarms(sheet, passages, {page.name for page in world.pages})
 
 

@@ -53,10 +53,15 @@ def _lacks_its_reader(path: Path) -> bool:
     return content_suffix(path) in _OFFICE and not find_spec(_OFFICE[content_suffix(path)])
 
 
-def read_documents(path: Path, encoding: str = "utf-8") -> Iterator[Document]:
-    """The documents of a folder in the order of their names, or one. Code is left out."""
-    for file, page in pages_in(path):
-        blocks = blocks_in(file, page, encoding)
+def read_documents(
+    path: Path, encoding: str = "utf-8", *, warns: bool = True
+) -> Iterator[Document]:
+    """The documents of a folder in the order of their names, or one. Code is left out.
+
+    Whoever reads them a second time turns off the warnings about what is left out.
+    """
+    for file, page in pages_in(path, warns=warns):
+        blocks = blocks_in(file, page, encoding, warns=warns)
         yield Document(page, tuple(block for block in blocks if block.kind != "code"))
 
 
@@ -88,7 +93,9 @@ def pages_in(path: Path, *, warns: bool = True) -> Iterator[tuple[Path, str]]:
         _log.warning("%s: left out files of other kinds: %s.%s", path, kinds, advice)
 
 
-def blocks_in(file: Path, page: str, encoding: str = "utf-8") -> Iterator[Block]:
+def blocks_in(
+    file: Path, page: str, encoding: str = "utf-8", *, warns: bool = True
+) -> Iterator[Block]:
     """The blocks of one file, code included. The file's name stands in for a missing title."""
     suffix, name = content_suffix(file), Path(page).name
     title = name[: name.lower().rindex(suffix)].replace("_", " ")
@@ -96,15 +103,19 @@ def blocks_in(file: Path, page: str, encoding: str = "utf-8") -> Iterator[Block]
         read = rst_blocks if suffix == ".rst" else plain_blocks
         return read(read_lines(file, encoding), page, title)
     from factmorph.documents.html import html_blocks
-    from factmorph.documents.markdown import as_html
+    from factmorph.documents.markdown import as_html, with_comments_as_tags
     from factmorph.documents.templates import without_templates
 
     if suffix in _OFFICE:
         return (_renumbered(x, [0]) for x in html_blocks(_converted(file), page, title))
     own = _declared_encoding(file) if suffix in _HTML else None
-    bare = without_templates(read_page(file, own or encoding))
+    text = read_page(file, own or encoding)
+    bare = without_templates(with_comments_as_tags(text) if suffix in _MARKDOWN else text)
     if not bare.is_published:
-        _log.warning("Left out %s: its front matter says that it is not published.", one_line(page))
+        if warns:
+            _log.warning(
+                "Left out %s: its front matter says that it is not published.", one_line(page)
+            )
         return iter(())
     markup = as_html(bare.text, is_mdx=suffix == ".mdx") if suffix in _MARKDOWN else bare.text
     return (_renumbered(x, bare.lines) for x in html_blocks(markup, page, title, bare.title))

@@ -12,6 +12,22 @@ _MDX_CODE = re.compile(r"(?<!.\n)^(?:import|export) .*(?:\n(?!\s*(?:```|~~~)).+)
 # The fences of a Docusaurus or MkDocs admonition, and footnotes, which CommonMark lacks.
 _ADMONITION = re.compile(r"^ {0,3}(?::::+.*|\[TOC\])$", re.MULTILINE)
 _FOOTNOTE = re.compile(r"\[\^[\w-]{1,30}\]:?")
+_CODE_OR_COMMENT = re.compile(
+    r"^[ \t>]*(?P<fence>```+|~~~+)(?!.*`)(?s:.*?)(?:\n[ \t>]*(?P=fence)|\Z)|`[^`\n]+`"
+    r"|(?P<placeholder>%%[A-Z][A-Z_\d]*%%)|(?<!\d)%%(?P<comment>(?s:.*?))%%",
+    re.MULTILINE,
+)
+
+
+def with_comments_as_tags(text: str) -> str:
+    """Obsidian's `%% comments %%` and a `%%PLACEHOLDER%%`, as the template tags that mean that."""
+
+    def as_a_tag(found: re.Match[str]) -> str:
+        if found["comment"] is not None:
+            return "{# " + "\n" * found["comment"].count("\n") + "#}"
+        return "{{ }}" if found["placeholder"] else found[0]
+
+    return _CODE_OR_COMMENT.sub(as_a_tag, text) if "%%" in text else text
 
 
 def as_html(text: str, *, is_mdx: bool = False) -> str:

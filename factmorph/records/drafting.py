@@ -26,6 +26,12 @@ class DraftedFact(Record):
     """It stays the same when the value or a wording changes."""
 
     @property
+    def called(self) -> str:
+        """In a report. A row that the user wrote may have only a question."""
+        is_named = (self.thing and self.attribute) or not self.questions
+        return f"{self.thing}, {self.attribute}" if is_named else self.questions[0]
+
+    @property
     def aliases(self) -> tuple[str, ...]:
         """The initials that the quotation puts in brackets after the value."""
         found = re.search(re.escape(self.value) + r"\w* \(([A-Z]{2,8})s?\)", self.quotation)

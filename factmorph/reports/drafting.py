@@ -32,7 +32,7 @@ def drafting_text(done: Drafting, table: str) -> str:
     if flagged := [row for row in done.facts if row.problem]:
         lines += ["", f"Rows that are not asked until you mend them: {len(flagged):,}"]
         lines += (
-            wrapped(one_line(f"{row.thing}, {row.attribute}: {row.problem}"), "  ", "    ")
+            wrapped(one_line(f"{row.called}: {row.problem}"), "  ", "    ")
             for row in flagged[:_SHOWN]
         )
     command = f"factmorph generate --facts {shlex.quote(table)} -o suite.jsonl"

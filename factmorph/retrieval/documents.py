@@ -14,11 +14,12 @@ _LONGEST_SENTENCE = 300
 
 
 def document_passages(
-    pages: Iterable[tuple[Path, str]], encoding: str, words: int
+    pages: Iterable[tuple[Path, str]], encoding: str, words: int, *, warns: bool = True
 ) -> Iterator[Passage]:
     for file, page in pages:
         count = 0
-        for headings, blocks in groupby(blocks_in(file, page, encoding), key=lambda x: x.headings):
+        read = blocks_in(file, page, encoding, warns=warns)
+        for headings, blocks in groupby(read, key=lambda x: x.headings):
             texts = (text for block in blocks for text in _paragraphs(block))
             for run in packed((x for text in texts for x in _sentences(text)), words):
                 count += 1

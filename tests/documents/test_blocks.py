@@ -2,6 +2,7 @@
 
 import pytest
 
+from factmorph import generate
 from factmorph.documents import GAP, read_documents
 from factmorph.errors import InvalidInput
 
@@ -166,6 +167,29 @@ def test_unpublished_pages_are_not_read(tmp_path, front):
     (tmp_path / "new.md").write_text(f"{front}\nPrice: $8\n")
     (tmp_path / "old.md").write_text("---\ndraft: false\n---\nPrice: $9\n")
     assert [x.text for page in read_documents(tmp_path) for x in page.blocks] == ["Price: $9"]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Price: $9 %%was $7%%", [(1, "Price: $9")]),
+        ("%%\nPrice: $7\n\n```\nx\n```\n%%\n\nPrice: $9", [(9, "Price: $9")]),
+        ("```\n%%time\n```\n\nPrice: $9\n\n```\n%%time\n```", [(5, "Price: $9")]),
+        ("Type `%%` or `%%`, for 5%% or 9%%", [(1, "Type %% or %%, for 5%% or 9%%")]),
+        ("Up to %%SEATS%% seats", [(1, f"Up to {GAP} seats")]),
+    ],
+)
+def test_obsidians_comments_are_not_read(tmp_path, text, shown):
+    assert [(block.line, block.text) for block in read(tmp_path, text).blocks] == shown
+
+
+def test_an_unpublished_page_is_warned_of_once(tmp_path, caplog):
+    pages = tmp_path / "pages"
+    pages.mkdir()
+    (pages / "new.md").write_text("---\ndraft: true\n---\nPrice: $8\n")
+    (pages / "old.md").write_text("|Plan|Price|\n|-|-|\n|Solo|$5|\n|Team|$9|\n")
+    generate(facts=pages, output=tmp_path / "suite.jsonl")
+    assert caplog.text.count("not published") == 1
 
 
 def test_the_label_of_a_tab_is_a_heading(tmp_path):

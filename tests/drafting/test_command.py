@@ -30,3 +30,10 @@ def test_it_forecasts_stops_resumes_and_reports(book):
     assert "$15 (sale.md:3" in said
     assert "2  another passage answers differently" in said
     assert json.loads(draft(book, "--json").stdout)["pages"]["sale.md"]["facts"] == 0
+
+
+def test_a_row_of_the_users_own_is_reported_by_its_question(book):
+    book.draft()
+    own = {"value": "Leeds", "question": "Where is the shop?", "problem": "it may move"}
+    book.save(book.rows() | {"shop": own})
+    assert "  Where is the shop?: it may move" in draft(book).stdout

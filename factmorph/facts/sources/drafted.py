@@ -71,7 +71,7 @@ def held_to_pages(
     rows: Sequence[DraftedFact], paths: Sequence[Path], encoding: str
 ) -> Iterator[DraftedFact]:
     """Beside its documents, a table that was not drafted again must not give their old values."""
-    pages = {page.page: page for path in paths for page in read_documents(path, encoding)}
+    pages = {x.page: x for path in paths for x in read_documents(path, encoding, warns=False)}
     is_its_folder = any(map(Path.is_dir, paths)) and any(row.file in pages for row in rows)
     for row in rows:
         page = pages.get(row.file)
