@@ -10,9 +10,9 @@ from factmorph.facts.base import write_fact_base
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.fetch import fetch_fact_base
 from factmorph.facts.fetch.settings import Endpoints, Scope, Urls
-from factmorph.facts.sources.chosen_columns import accounted
 from factmorph.facts.sources.files import read_files
 from factmorph.facts.sources.options import ReadOptions
+from factmorph.facts.sources.wide.chosen_columns import accounted
 from factmorph.files import StrPath, read_text
 from factmorph.records.facts import FactBaseSummary
 from factmorph.runs.progress import Progress

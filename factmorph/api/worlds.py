@@ -15,9 +15,9 @@ from factmorph.facts.base import FactBase, fact_base_in_memory, names_a_fact_bas
 from factmorph.facts.catalogue import load_catalogue
 from factmorph.facts.catalogue.drafts import draft_lines
 from factmorph.facts.sheets import sheet_of
-from factmorph.facts.sources.chosen_columns import accounted
 from factmorph.facts.sources.files import names_pages, read_files
 from factmorph.facts.sources.options import ReadOptions
+from factmorph.facts.sources.wide.chosen_columns import accounted
 from factmorph.facts.starter import starter_records
 from factmorph.facts.world import World, build_world
 from factmorph.files import StrPath, write_lines

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from factmorph.errors import BrokenRun, InvalidInput
-from factmorph.facts.sources.headings import read_heading
+from factmorph.facts.sources.sheets.headings import read_heading
 from factmorph.oracles.metamorphic import consistency
 from factmorph.records.estimates import FACTSCORE, Estimates, FactScore
 from factmorph.records.gates import (

@@ -6,8 +6,8 @@ import openpyxl
 import pytest
 
 from factmorph import InvalidInput, generate, verify
-from factmorph.facts.sources.grids import read_tables, tables_in
 from factmorph.facts.sources.options import ReadOptions
+from factmorph.facts.sources.sheets.grids import read_tables, tables_in
 from tests.spreadsheets.test_wide_tables import facts_of
 
 SHEETS = Path(__file__).parent / "sheets"

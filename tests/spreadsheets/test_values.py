@@ -5,8 +5,8 @@ import re
 import pytest
 
 from factmorph import InvalidInput, generate, init_relations
-from factmorph.facts.sources.cells import ValueReader
-from factmorph.facts.sources.grids import tables_in
+from factmorph.facts.sources.sheets.cells import ValueReader
+from factmorph.facts.sources.sheets.grids import tables_in
 from tests.spreadsheets.test_shapes import SHEETS
 from tests.spreadsheets.test_wide_tables import facts_of
 

@@ -6,7 +6,7 @@ import pytest
 
 from factmorph import InvalidInput, import_facts
 from factmorph.api.worlds import load_world
-from factmorph.facts.sources import grids
+from factmorph.facts.sources.sheets import grids
 
 CLEAN = "Product,Price,Weight\nKestrel,$49.50,1.25 kg\nOsprey,$1299,2 kg\n"
 

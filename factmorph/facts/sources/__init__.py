@@ -1,1 +1,1 @@
-"""Where facts come from: tables, Wikidata's file formats and its live services."""
+"""Where facts come from: users' tables and documents, and Wikidata's file formats."""

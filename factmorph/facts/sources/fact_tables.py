@@ -9,8 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from factmorph.facts.catalogue import COMPLETE
-from factmorph.facts.sources.cells import is_placeholder
 from factmorph.facts.sources.options import ReadOptions
+from factmorph.facts.sources.sheets.cells import is_placeholder
 from factmorph.facts.sources.statements import bare_date, id_in
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact, Origin
 from factmorph.tables import read_table

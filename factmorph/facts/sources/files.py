@@ -7,14 +7,14 @@ from pathlib import Path
 from factmorph.documents import is_document
 from factmorph.errors import InvalidInput
 from factmorph.facts.base import is_fact_base, read_fact_base
-from factmorph.facts.sources.agreement import Cells
 from factmorph.facts.sources.drafted import held_to_pages, is_drafted_table, read_drafted
 from factmorph.facts.sources.fact_tables import is_wide, may_be_entities, read_fact_table
-from factmorph.facts.sources.grids import read_tables
 from factmorph.facts.sources.joins import joined
+from factmorph.facts.sources.joins.agreement import Cells
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.pages import read_pages
 from factmorph.facts.sources.rdf import RDF_FORMATS, read_rdf
+from factmorph.facts.sources.sheets.grids import read_tables
 from factmorph.facts.sources.wikidata_json import is_wikidata_json, read_wikidata_json
 from factmorph.files import content_suffix, reading_bytes
 from factmorph.records.facts import SourceRecord

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from factmorph.documents import GAP, Block, Document
-from factmorph.facts.sources.column_units import measure_of_title
 from factmorph.facts.sources.pages.words import PAGE_WORDS, has_phrase, words_of
-from factmorph.facts.sources.sheet_words import says
+from factmorph.facts.sources.sheets.column_units import measure_of_title
+from factmorph.facts.sources.sheets.sheet_words import says
 from factmorph.text.sentences import split_sentences
 
 _NEAREST_HEADINGS = 2

@@ -8,15 +8,15 @@ from factmorph.documents import GAP, Block, Entry
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue.phrasing import natural_phrasing
 from factmorph.facts.catalogue.schema import FLAGS
-from factmorph.facts.sources import vocabulary
-from factmorph.facts.sources.cells import ValueReader, is_date, number_in
-from factmorph.facts.sources.grids import Table, TableRow
-from factmorph.facts.sources.headings import read_heading
 from factmorph.facts.sources.pages.cells import LISTED, PageCell, askable
 from factmorph.facts.sources.pages.context import Context, scope_of
 from factmorph.facts.sources.pages.words import PAGE_WORDS, has_phrase, is_a_sentence, words_of
-from factmorph.facts.sources.row_kinds import without_marks
-from factmorph.facts.sources.sheet_words import WORDS
+from factmorph.facts.sources.sheets.cells import ValueReader, is_date, number_in
+from factmorph.facts.sources.sheets.grids import Table, TableRow
+from factmorph.facts.sources.sheets.headings import read_heading
+from factmorph.facts.sources.sheets.row_kinds import without_marks
+from factmorph.facts.sources.sheets.sheet_words import WORDS
+from factmorph.facts.sources.wide import vocabulary
 from factmorph.tables.sheets import Line, Notes
 from factmorph.text.dates import DateOrder
 

@@ -8,18 +8,18 @@ from itertools import pairwise
 from factmorph.documents import GAP, Block, Entry
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue.schema import FLAGS
-from factmorph.facts.sources.cell_kinds import FIGURE, FLAG, has_a_column_for_a_year, kind_of
-from factmorph.facts.sources.column_units import split_measure
-from factmorph.facts.sources.grids import Table, tables_in
 from factmorph.facts.sources.options import ReadOptions
-from factmorph.facts.sources.orientation import lies_on_its_side
 from factmorph.facts.sources.pages.cells import LISTED, PageCell, askable
 from factmorph.facts.sources.pages.context import Context, scope_of
 from factmorph.facts.sources.pages.labels import Pair, cells_of_pairs
 from factmorph.facts.sources.pages.words import PAGE_WORDS, is_a_sentence
-from factmorph.facts.sources.sheet_words import says
-from factmorph.facts.sources.units_beside import IN_DOUBT
-from factmorph.facts.sources.wide_tables import Listing, listing_of
+from factmorph.facts.sources.sheets.cell_kinds import FIGURE, FLAG, has_a_column_for_a_year, kind_of
+from factmorph.facts.sources.sheets.column_units import split_measure
+from factmorph.facts.sources.sheets.grids import Table, tables_in
+from factmorph.facts.sources.sheets.sheet_words import says
+from factmorph.facts.sources.sheets.units_beside import IN_DOUBT
+from factmorph.facts.sources.wide.orientation import lies_on_its_side
+from factmorph.facts.sources.wide.wide_tables import Listing, listing_of
 from factmorph.records.facts import UNKNOWN, Entity
 
 _LONGEST_NAME = 16

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from factmorph.facts.sources.column_units import split_measure
+from factmorph.facts.sources.sheets.column_units import split_measure
 
 _NAMES_NO_KIND = re.compile(r"#\d*|(?:full )?name|title|label|id|sku|code|key|no\.?|nr\.?|number")
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from factmorph.facts.catalogue import spelling
-from factmorph.facts.sources.chosen_columns import positions
-from factmorph.facts.sources.grids import Table, TableRow
-from factmorph.facts.sources.keys import ASPECTS, Keyed, Title
+from factmorph.facts.sources.joins.keys import ASPECTS, Keyed, Title
+from factmorph.facts.sources.joins.references import Reference, References
 from factmorph.facts.sources.options import ReadOptions
-from factmorph.facts.sources.references import Reference, References
-from factmorph.facts.sources.wide_tables import Listing, listing_of
+from factmorph.facts.sources.sheets.grids import Table, TableRow
+from factmorph.facts.sources.wide.chosen_columns import positions
+from factmorph.facts.sources.wide.wide_tables import Listing, listing_of
 from factmorph.records.facts import UNKNOWN, Entity
 from factmorph.text.words import word_set
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from factmorph.facts.catalogue.lexicon import PLANS
-from factmorph.facts.sources import vocabulary
-from factmorph.facts.sources.cells import parts_of
-from factmorph.facts.sources.column_roles import key_of
-from factmorph.facts.sources.column_units import split_measure
-from factmorph.facts.sources.grids import Table, TableRow
-from factmorph.facts.sources.ticks import is_mark
-from factmorph.facts.sources.units_beside import with_measure
+from factmorph.facts.sources.sheets.cells import parts_of
+from factmorph.facts.sources.sheets.column_units import split_measure
+from factmorph.facts.sources.sheets.grids import Table, TableRow
+from factmorph.facts.sources.sheets.units_beside import with_measure
+from factmorph.facts.sources.wide import vocabulary
+from factmorph.facts.sources.wide.column_roles import key_of
+from factmorph.facts.sources.wide.ticks import is_mark
 from factmorph.text.amounts import read_amount
 
 _ROWS_READ = 200

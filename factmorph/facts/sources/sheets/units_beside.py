@@ -5,21 +5,21 @@ from collections import Counter
 from collections.abc import Sequence
 
 from factmorph.errors import InvalidInput
-from factmorph.facts.sources.cell_kinds import (
+from factmorph.facts.sources.sheets.cell_kinds import (
     FIGURE,
     PERIOD,
     has_a_column_for_a_year,
     kind_of,
     usual_kinds,
 )
-from factmorph.facts.sources.cells import measured, number_in
-from factmorph.facts.sources.column_units import (
+from factmorph.facts.sources.sheets.cells import measured, number_in
+from factmorph.facts.sources.sheets.column_units import (
     Measure,
     measure_of_title,
     read_measure,
     split_measure,
 )
-from factmorph.facts.sources.sheet_words import WORDS, label_words, says
+from factmorph.facts.sources.sheets.sheet_words import WORDS, label_words, says
 from factmorph.tables.sheets import LEFT_OUT, InFull, Line, Notes
 from factmorph.text.amounts import read_amount
 

@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from factmorph.facts.catalogue.schema import FLAGS
-from factmorph.facts.sources.column_units import Measure, read_measure, split_measure
-from factmorph.facts.sources.headings import Heading, in_words, read_heading
-from factmorph.facts.sources.sheet_words import WORDS, says
+from factmorph.facts.sources.sheets.column_units import Measure, read_measure, split_measure
+from factmorph.facts.sources.sheets.headings import Heading, in_words, read_heading
+from factmorph.facts.sources.sheets.sheet_words import WORDS, says
 from factmorph.records.facts import UNKNOWN
 from factmorph.tables.sheets import InFull, Stored
 from factmorph.terminal import clipped
@@ -29,7 +29,7 @@ from factmorph.text.notations import (
 from factmorph.text.units import CURRENCY
 
 if TYPE_CHECKING:
-    from factmorph.facts.sources.grids import Table
+    from factmorph.facts.sources.sheets.grids import Table
 
 _LAKHS = re.compile(r"[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?")
 _WITH_AN_UNKNOWN_UNIT = re.compile(r"([1-9]\d{0,2}\.\d{3}) ([a-z][^\s\d]{1,5})")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from pathlib import PurePath
 
-from factmorph.facts.sources.column_roles import BOOKKEEPING, key_of
-from factmorph.facts.sources.wide_tables import Listing
+from factmorph.facts.sources.wide.column_roles import BOOKKEEPING, key_of
+from factmorph.facts.sources.wide.wide_tables import Listing
 from factmorph.records.facts import Origin
 
 _SHORTEST_MATCH = 3

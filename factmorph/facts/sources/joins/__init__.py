@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from factmorph.facts.catalogue import lexicon, spelling
-from factmorph.facts.sources.agreement import Cells
-from factmorph.facts.sources.grids import Table
-from factmorph.facts.sources.keys import Title
+from factmorph.facts.sources.joins.agreement import Cells
+from factmorph.facts.sources.joins.keys import Title
+from factmorph.facts.sources.joins.parts import Arrows, Part, parts_from
+from factmorph.facts.sources.joins.references import SUPERIORS
 from factmorph.facts.sources.options import ReadOptions
-from factmorph.facts.sources.origins import origins_in
-from factmorph.facts.sources.parts import Arrows, Part, parts_from
-from factmorph.facts.sources.references import SUPERIORS
-from factmorph.facts.sources.wide_tables import records_of
+from factmorph.facts.sources.sheets.grids import Table
+from factmorph.facts.sources.wide.origins import origins_in
+from factmorph.facts.sources.wide.wide_tables import records_of
 from factmorph.records.facts import UNKNOWN, Column, Entity, Fact, Link, SourceRecord
 from factmorph.text.words import word_set
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from factmorph.facts.catalogue import spelling
-from factmorph.facts.sources.grids import Table, TableRow
-from factmorph.facts.sources.row_names import qualified
+from factmorph.facts.sources.sheets.grids import Table, TableRow
+from factmorph.facts.sources.wide.row_names import qualified
 from factmorph.records.facts import UNKNOWN
 from factmorph.terminal import clipped
 

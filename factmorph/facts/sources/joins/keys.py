@@ -5,8 +5,8 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
-from factmorph.facts.sources.cells import is_value, parts_of
-from factmorph.facts.sources.grids import Table
+from factmorph.facts.sources.sheets.cells import is_value, parts_of
+from factmorph.facts.sources.sheets.grids import Table
 from factmorph.records.facts import UNKNOWN
 from factmorph.text.words import word_set
 

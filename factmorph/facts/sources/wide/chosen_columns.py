@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import spelling
-from factmorph.facts.sources.column_roles import key_of
-from factmorph.facts.sources.headings import read_heading
 from factmorph.facts.sources.options import ReadOptions
+from factmorph.facts.sources.sheets.headings import read_heading
+from factmorph.facts.sources.wide.column_roles import key_of
 from factmorph.records.facts import Column, SourceRecord, TableAccount
 from factmorph.terminal import clipped
 

@@ -5,11 +5,11 @@ from collections import Counter
 
 from factmorph.facts.catalogue.phrasing import is_plural, says_yes_or_no
 from factmorph.facts.catalogue.schema import FLAGS, NO, YES
-from factmorph.facts.sources import vocabulary
-from factmorph.facts.sources.cells import parts_of
-from factmorph.facts.sources.column_roles import key_of
-from factmorph.facts.sources.grids import Table
-from factmorph.facts.sources.headings import read_heading
+from factmorph.facts.sources.sheets.cells import parts_of
+from factmorph.facts.sources.sheets.grids import Table
+from factmorph.facts.sources.sheets.headings import read_heading
+from factmorph.facts.sources.wide import vocabulary
+from factmorph.facts.sources.wide.column_roles import key_of
 from factmorph.records.facts import UNKNOWN
 
 _SYMBOLS = {**dict.fromkeys("✓✔✅☑🗸√●•", YES), **dict.fromkeys("✗✘❌✖✕☒🚫", NO)}

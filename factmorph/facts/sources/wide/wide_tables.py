@@ -10,20 +10,20 @@ from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import INSTANCE_OF, spelling
 from factmorph.facts.catalogue.phrasing import Phrasing, is_a_language, natural_phrasing
 from factmorph.facts.catalogue.schema import Relation
-from factmorph.facts.sources import column_roles as roles
-from factmorph.facts.sources import vocabulary
-from factmorph.facts.sources.cells import ColumnValues, ValueReader, parts_of
-from factmorph.facts.sources.chosen_columns import positions
-from factmorph.facts.sources.grids import Table
-from factmorph.facts.sources.headings import Heading, in_words, read_heading
-from factmorph.facts.sources.misfits import without_link_text
 from factmorph.facts.sources.options import ReadOptions
-from factmorph.facts.sources.orientation import lies_on_its_side, turned
-from factmorph.facts.sources.row_names import Naming, name_rows
-from factmorph.facts.sources.shop_exports import Export, read_export
-from factmorph.facts.sources.ticks import Ticks, Unclear
-from factmorph.facts.sources.units_beside import IN_DOUBT
-from factmorph.facts.sources.vague_columns import Subject
+from factmorph.facts.sources.sheets.cells import ColumnValues, ValueReader, parts_of
+from factmorph.facts.sources.sheets.grids import Table
+from factmorph.facts.sources.sheets.headings import Heading, in_words, read_heading
+from factmorph.facts.sources.sheets.misfits import without_link_text
+from factmorph.facts.sources.sheets.units_beside import IN_DOUBT
+from factmorph.facts.sources.wide import column_roles as roles
+from factmorph.facts.sources.wide import vocabulary
+from factmorph.facts.sources.wide.chosen_columns import positions
+from factmorph.facts.sources.wide.orientation import lies_on_its_side, turned
+from factmorph.facts.sources.wide.row_names import Naming, name_rows
+from factmorph.facts.sources.wide.shop_exports import Export, read_export
+from factmorph.facts.sources.wide.ticks import Ticks, Unclear
+from factmorph.facts.sources.wide.vague_columns import Subject
 from factmorph.records.facts import (
     UNKNOWN,
     WIKIDATA_ID,

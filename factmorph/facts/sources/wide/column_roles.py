@@ -7,10 +7,10 @@ from itertools import islice, takewhile
 from factmorph.facts.catalogue.lexicon import NO_NOUNS, OCCASIONS, PEOPLE, SIDES
 from factmorph.facts.catalogue.phrasing import is_plural, words_apart
 from factmorph.facts.catalogue.schema import FLAGS
-from factmorph.facts.sources import vocabulary
-from factmorph.facts.sources.cells import parts_of
-from factmorph.facts.sources.grids import Table
-from factmorph.facts.sources.headings import in_words
+from factmorph.facts.sources.sheets.cells import parts_of
+from factmorph.facts.sources.sheets.grids import Table
+from factmorph.facts.sources.sheets.headings import in_words
+from factmorph.facts.sources.wide import vocabulary
 from factmorph.facts.world.screening import LONGEST_ANSWER
 from factmorph.text.amounts import read_amount
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import pairwise, takewhile
 
 from factmorph.errors import InvalidInput
-from factmorph.facts.sources.cell_kinds import (
+from factmorph.facts.sources.sheets.cell_kinds import (
     FIGURE,
     PERIOD,
     TEXT,
@@ -16,10 +16,10 @@ from factmorph.facts.sources.cell_kinds import (
     texts_of,
     usual_kinds,
 )
-from factmorph.facts.sources.cells import number_in
-from factmorph.facts.sources.column_units import read_measure
-from factmorph.facts.sources.line_breaks import Broken, of_lines
-from factmorph.facts.sources.sheet_words import WORDS, label_words, says
+from factmorph.facts.sources.sheets.cells import number_in
+from factmorph.facts.sources.sheets.column_units import read_measure
+from factmorph.facts.sources.sheets.line_breaks import Broken, of_lines
+from factmorph.facts.sources.sheets.sheet_words import WORDS, label_words, says
 from factmorph.tables.sheets import Line, Notes
 from factmorph.terminal import clipped
 from factmorph.text.units import CURRENCY

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 
 from factmorph.facts.catalogue import lexicon
 from factmorph.facts.catalogue.phrasing import head_of, is_a_period, is_plural, kind_of_value
-from factmorph.facts.sources import vocabulary
-from factmorph.facts.sources.cells import parts_of
-from factmorph.facts.sources.column_roles import key_of
-from factmorph.facts.sources.grids import Table
-from factmorph.facts.sources.sheet_words import says
+from factmorph.facts.sources.sheets.cells import parts_of
+from factmorph.facts.sources.sheets.grids import Table
+from factmorph.facts.sources.sheets.sheet_words import says
+from factmorph.facts.sources.wide import vocabulary
+from factmorph.facts.sources.wide.column_roles import key_of
 
 _BARE_FIGURE = re.compile(r"[-+#]?[\d.][\d.,:;/() #–-]*")
 _QUANTITY = re.compile(r"\b[A-Z]{3,}$|\w{3}(?:ity|ness|ance|ence|age|ure|ncy)\b|%| per |\(\S+\)")

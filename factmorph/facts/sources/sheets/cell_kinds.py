@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from factmorph.facts.catalogue.schema import FLAGS
-from factmorph.facts.sources.cells import is_date, is_placeholder, number_in
-from factmorph.facts.sources.column_units import read_measure
-from factmorph.facts.sources.sheet_words import WORDS
+from factmorph.facts.sources.sheets.cells import is_date, is_placeholder, number_in
+from factmorph.facts.sources.sheets.column_units import read_measure
+from factmorph.facts.sources.sheets.sheet_words import WORDS
 from factmorph.tables.sheets import Line
 
 FIGURE, PERIOD, FLAG, TEXT = "figure", "period", "flag", "text"

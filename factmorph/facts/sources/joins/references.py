@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from factmorph.facts.sources.cells import parts_of
-from factmorph.facts.sources.grids import TableRow
-from factmorph.facts.sources.keys import ASPECTS, SHARED_IDS, WARES, Keyed
+from factmorph.facts.sources.joins.keys import ASPECTS, SHARED_IDS, WARES, Keyed
+from factmorph.facts.sources.sheets.cells import parts_of
+from factmorph.facts.sources.sheets.grids import TableRow
 from factmorph.terminal import clipped
 from factmorph.text.words import folded, lower_words, word_set
 

@@ -8,11 +8,11 @@ from itertools import groupby
 
 from factmorph.facts.catalogue.phrasing import is_plural
 from factmorph.facts.catalogue.schema import FLAGS
-from factmorph.facts.sources.cell_kinds import FIGURE, FLAG, PERIOD, TEXT, kind_of
-from factmorph.facts.sources.grids import Table, TableRow
-from factmorph.facts.sources.headings import in_words, read_heading
-from factmorph.facts.sources.line_breaks import Broken, as_values, of_lines, sizes_of_lists
-from factmorph.facts.sources.sheet_words import WORDS
+from factmorph.facts.sources.sheets.cell_kinds import FIGURE, FLAG, PERIOD, TEXT, kind_of
+from factmorph.facts.sources.sheets.grids import Table, TableRow
+from factmorph.facts.sources.sheets.headings import in_words, read_heading
+from factmorph.facts.sources.sheets.line_breaks import Broken, as_values, of_lines, sizes_of_lists
+from factmorph.facts.sources.sheets.sheet_words import WORDS
 from factmorph.tables.sheets import LEFT_OUT, Notes
 
 _SAMPLE = 200

@@ -7,7 +7,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
-from factmorph.facts.sources.cell_kinds import (
+from factmorph.facts.sources.sheets.cell_kinds import (
     FIGURE,
     FLAG,
     PERIOD,
@@ -18,9 +18,13 @@ from factmorph.facts.sources.cell_kinds import (
     texts_of,
     usual_kinds,
 )
-from factmorph.facts.sources.cells import is_placeholder, number_in
-from factmorph.facts.sources.column_units import measure_of_title, read_measure, split_measure
-from factmorph.facts.sources.sheet_words import WORDS, label_words, says
+from factmorph.facts.sources.sheets.cells import is_placeholder, number_in
+from factmorph.facts.sources.sheets.column_units import (
+    measure_of_title,
+    read_measure,
+    split_measure,
+)
+from factmorph.facts.sources.sheets.sheet_words import WORDS, label_words, says
 from factmorph.tables.rows import MAX_TITLE_ROWS
 from factmorph.tables.sheets import Line, Notes
 

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from factmorph.facts.sources.sheet_words import WORDS, label_words, says
+from factmorph.facts.sources.sheets.sheet_words import WORDS, label_words, says
 from factmorph.text.amounts import PER
 from factmorph.text.units import CURRENCIES, CURRENCY, UNIT, units_spelt
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
-from factmorph.facts.sources import row_kinds
-from factmorph.facts.sources.cell_kinds import cell_at, texts_of
-from factmorph.facts.sources.column_units import measure_of_title
-from factmorph.facts.sources.headers import Block, blocks_of, headings_of, side_by_side
-from factmorph.facts.sources.line_breaks import of_lines
 from factmorph.facts.sources.options import ReadOptions
-from factmorph.facts.sources.units_beside import with_general_units, with_unit_columns
+from factmorph.facts.sources.sheets import row_kinds
+from factmorph.facts.sources.sheets.cell_kinds import cell_at, texts_of
+from factmorph.facts.sources.sheets.column_units import measure_of_title
+from factmorph.facts.sources.sheets.headers import Block, blocks_of, headings_of, side_by_side
+from factmorph.facts.sources.sheets.line_breaks import of_lines
+from factmorph.facts.sources.sheets.units_beside import with_general_units, with_unit_columns
 from factmorph.tables import is_json, read_sheets, read_table
 from factmorph.tables.rows import INVISIBLE, WIDE, Row
 from factmorph.tables.sheets import Line, Notes, Sheet, Stored, lines_of

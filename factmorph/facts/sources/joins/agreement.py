@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import spelling
-from factmorph.facts.sources.grids import Table
+from factmorph.facts.sources.sheets.grids import Table
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Column, Fact, SourceRecord
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount

@@ -12,17 +12,17 @@ from factmorph.facts.catalogue import spelling
 from factmorph.facts.catalogue.lexicon import COMPETITORS, PEOPLE, SIDES
 from factmorph.facts.catalogue.phrasing import is_plural
 from factmorph.facts.catalogue.schema import FLAGS, YES
-from factmorph.facts.sources import vocabulary
-from factmorph.facts.sources.cells import is_date, is_value, parts_of
-from factmorph.facts.sources.chosen_columns import listed
-from factmorph.facts.sources.column_roles import ID, PROSE, ROW_NUMBER, UNNAMED, key_of
-from factmorph.facts.sources.grids import Table
-from factmorph.facts.sources.headings import in_words, kind_of_rows
-from factmorph.facts.sources.line_breaks import as_name
-from factmorph.facts.sources.misfits import without_misfits
-from factmorph.facts.sources.sheet_words import says
-from factmorph.facts.sources.ticks import is_mark
-from factmorph.facts.sources.vague_columns import are_measures, is_a_known_noun
+from factmorph.facts.sources.sheets.cells import is_date, is_value, parts_of
+from factmorph.facts.sources.sheets.grids import Table
+from factmorph.facts.sources.sheets.headings import in_words, kind_of_rows
+from factmorph.facts.sources.sheets.line_breaks import as_name
+from factmorph.facts.sources.sheets.misfits import without_misfits
+from factmorph.facts.sources.sheets.sheet_words import says
+from factmorph.facts.sources.wide import vocabulary
+from factmorph.facts.sources.wide.chosen_columns import listed
+from factmorph.facts.sources.wide.column_roles import ID, PROSE, ROW_NUMBER, UNNAMED, key_of
+from factmorph.facts.sources.wide.ticks import is_mark
+from factmorph.facts.sources.wide.vague_columns import are_measures, is_a_known_noun
 from factmorph.records.facts import UNKNOWN
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount

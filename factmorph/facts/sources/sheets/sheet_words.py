@@ -8,7 +8,7 @@ from importlib.resources import files
 WORDS: dict[str, frozenset[str]] = {
     name: frozenset(word.replace("_", " ") for word in words.split())
     for name, words in tomllib.loads(
-        files("factmorph.facts.sources").joinpath("sheet_words.toml").read_text("utf-8")
+        files("factmorph.facts.sources.sheets").joinpath("sheet_words.toml").read_text("utf-8")
     ).items()
 }
 

@@ -1,0 +1,1 @@
+"""A clean table into facts: naming its rows, and choosing the columns to ask."""
