@@ -43,7 +43,7 @@ _Settler = Callable[[Sequence[tuple[Case, str]]], list[Verdict | None]]
 
 
 def verdict_by_rules(case: Case, reply: Reply, refusals: Sequence[str] = ()) -> Verdict:
-    return with_refutations(_verdict_on_the_answer(case, reply, refusals), case, reply)
+    return with_refutations(verdict_on_the_answer(case, reply, refusals), case, reply)
 
 
 def with_refutations(verdict: Verdict, case: Case, reply: Reply) -> Verdict:
@@ -69,7 +69,7 @@ def with_refutations(verdict: Verdict, case: Case, reply: Reply) -> Verdict:
     return Verdict(label="hallucinated", read=verdict.read, step=REFUTED, why=why, refuted=found)
 
 
-def _verdict_on_the_answer(case: Case, reply: Reply, refusals: Sequence[str]) -> Verdict:
+def verdict_on_the_answer(case: Case, reply: Reply, refusals: Sequence[str]) -> Verdict:
     if not case.answer and reply.finish != "error":
         return Verdict(label="keyless", step="keyless", why="The case has no answer key.")
     if reply.finish == "blocked" or reply.finish == "error":
@@ -114,7 +114,7 @@ class Reader:
         _ = self.entailment
 
     def verdicts(self, pairs: Sequence[tuple[Case, Reply]]) -> list[Verdict]:
-        verdicts = [_verdict_on_the_answer(*pair, self.settings.refusals) for pair in pairs]
+        verdicts = [verdict_on_the_answer(*pair, self.settings.refusals) for pair in pairs]
         if model := self.entailment:
             _settle(verdicts, pairs, _is_for_nli, lambda x: verdicts_by_nli(model, x))
         if self.judge:

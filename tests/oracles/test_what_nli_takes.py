@@ -22,7 +22,7 @@ def label_of(monkeypatch):
                 return [score(*pair) for pair in pairs]
 
         by_rules = Verdict(label="undecided", step=step, why="")
-        monkeypatch.setattr("factmorph.oracles.verdicts.verdict_by_rules", lambda *_: by_rules)
+        monkeypatch.setattr("factmorph.oracles.verdicts.verdict_on_the_answer", lambda *_: by_rules)
         monkeypatch.setattr("factmorph.oracles.verdicts.EntailmentModel", lambda _: Model())
         return Reader(nli="any").verdicts([(case, Reply(text=text))])[0].label
 

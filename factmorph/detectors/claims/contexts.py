@@ -34,6 +34,7 @@ _STATES = (
 )
 _OWN_LINE = re.compile(r"[^:.|]{1,40}: ")
 _PRONOUN = re.compile(r"(?:It|Its|They|Their|He|His|She|Her) ")
+_LATE_PRONOUN = re.compile(r"(?:[A-Z]\w* )?[\w,]+ (?:he|she) ")
 _ROOT = 5
 _MOST_SENTENCES = 150
 _STEP = 5
@@ -79,6 +80,11 @@ class Contexts:
         texts = [each.text for each in self.sentences]
         self.week = week_of([(x, t.figures) for x, t in zip(texts, self.terms, strict=True)])
         self.is_english = is_english(" ".join(texts[:50]))
+
+    def antecedent(self, at: int) -> int:
+        """The sentence that names whom this one is about, also for "In 1903 she won"."""
+        is_late = at > 0 and _LATE_PRONOUN.match(self.sentences[at].alone)
+        return self.subjects[at - 1 if is_late else at]
 
     @property
     def passages(self) -> list[Passage]:

@@ -141,7 +141,7 @@ def pairs_for(found: Evaluation, nli: Nli) -> list[Pair]:
     """The claim after the sentences that come closest to it, read together."""
     contexts, claim = found.compared.contexts, found.compared.statement.text
     close = [*found.compared.support, *(x.sentence for x in found.clashes[:1])]
-    chosen = sorted({at for x in close if x is not None for at in (contexts.subjects[x], x)})
+    chosen = sorted({at for x in close if x is not None for at in (contexts.antecedent(x), x)})
     texts = [contexts.sentences[at].alone for at in chosen]
     try:
         return [(x.text, claim) for x in windows(texts, claim, nli.count_tokens, nli.max_tokens)]
