@@ -15,6 +15,7 @@
 :- include(answers).
 :- include(chance).
 :- include(sampling).
+:- include(look_alikes).
 :- include(unanswerable).
 :- include(cells).
 :- include(reading_rules).
