@@ -1,7 +1,7 @@
 """Doing work in batches."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import TypeVar
 
 In = TypeVar("In")
@@ -13,6 +13,11 @@ def batched(items: Iterable[In], size: int) -> Iterator[list[In]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def in_turn(groups: Iterable[Iterable[In]]) -> Iterator[In]:
+    """The first item of each group, then the second of each, so that a limit takes from all."""
+    return (item for row in zip_longest(*groups) for item in row if item is not None)
 
 
 def in_one_batch(

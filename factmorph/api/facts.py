@@ -70,6 +70,7 @@ def fetch_facts(
     sparql: StrPath | None = None,
     since: str | None = None,
     limit: int | None = None,
+    seed: int = 0,
     depth: int = 1,
     max_entities: int = 20_000,
     descriptions: bool = True,
@@ -83,7 +84,8 @@ def fetch_facts(
     """Write a fact base from Wikidata, with the chains and classes that the rules need.
 
     `contact` is an email or web address, which Wikimedia requires of scripts. `articles` and
-    `sparql` name files: titles, one a line, and a query. After a failure, the same call resumes.
+    `sparql` name files: titles, one a line, and a query. `seed` chooses the sample of a
+    `category`. After a failure, the same call resumes.
     """
     if since and since_date(since).startswith("-"):
         raise InvalidInput(f"--since takes a date of the common era, not {since!r}.")
@@ -97,6 +99,7 @@ def fetch_facts(
         query=read_text(Path(sparql)).strip() if sparql else None,
         since=since_date(since) if since else None,
         limit=limit,
+        seed=seed,
         depth=depth,
         max_entities=max_entities,
         descriptions=descriptions,

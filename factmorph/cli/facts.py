@@ -54,7 +54,7 @@ def fetch(
         _Texts,
         flag(
             "A,B",
-            "Start from the best-known items of culture, geography, history, people, "
+            "Start from a sample, obscure to famous, of culture, geography, history, people, "
             "health, math, nature, society or technology.",
         ),
     ] = None,
@@ -70,6 +70,7 @@ def fetch(
     limit: Annotated[
         int | None, flag("N", "The most items to start from in each source: 200 for a category.")
     ] = None,
+    seed: Annotated[int, flag("N", "Chooses the sample of a category.")] = 0,
     depth: Annotated[int, flag("N", "How many statements to follow from a start.")] = 1,
     max_entities: Annotated[int, flag("N", "The most entities, classes aside.")] = 20_000,
     descriptions: Annotated[
@@ -98,6 +99,7 @@ def fetch(
             sparql=sparql,
             since=since,
             limit=limit,
+            seed=seed,
             depth=depth,
             max_entities=max_entities,
             descriptions=descriptions,

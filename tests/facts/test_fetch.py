@@ -6,7 +6,7 @@ import pytest
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import load_catalogue
-from factmorph.facts.fetch.seeds import recipes
+from factmorph.facts.fetch.recipes import recipes
 from factmorph.records.facts import Fact
 from tests.facts.fetching import CONTACT, fetch
 from tests.facts.wikibase import item
@@ -111,9 +111,9 @@ def test_there_is_a_recipe_for_each_category_of_the_catalogue():
     assert set(recipes()) == {entry.category for entry in load_catalogue().relations.values()}
 
 
-def test_a_recipe_takes_the_best_known_of_each_kind(wikimedia, db):
+def test_a_category_takes_from_each_kind_and_fills_its_limit(wikimedia, db):
     fetched = fetch(wikimedia, db, category="culture", limit=15)
-    assert films(fetched) == {"Q229", "Q228", "Q227"}
+    assert len(films(fetched)) == 14
     assert "Q100" in fetched.entities
 
 

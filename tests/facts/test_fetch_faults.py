@@ -79,6 +79,22 @@ def test_it_waits_as_long_as_told(wikimedia, db, clean, waits, service, fault, w
     assert waits == [wait] * 8
 
 
+def test_the_query_services_lag_does_not_hold_up_reading(wikimedia, db, clean, waits):
+    wikimedia.lag = "wikibase-queryservice"
+    assert fetch(wikimedia, db, **EVERYTHING).meta["digest"] == clean
+    assert not waits
+    polite = ["maxlag" in asked for asked in wikimedia.asked("wikidata")]
+    assert polite == [True, False] * (len(polite) // 2)
+
+
+def test_the_databases_lag_is_waited_for(wikimedia, db, waits):
+    wikimedia.lag = "db"
+    with pytest.raises(FetchStopped, match="is busy"):
+        fetch(wikimedia, db, entity="Q130")
+    assert all("maxlag" in asked for asked in wikimedia.asked("wikidata"))
+    assert sum(waits) == 900
+
+
 def test_retry_after_may_be_a_date(wikimedia, db, waits):
     then = format_datetime(datetime.now(UTC) + timedelta(seconds=800), usegmt=True)
     wikimedia.faults["wikidata"].append(faults.throttled(then))
@@ -111,6 +127,7 @@ def drops_an_entity(right):
         ("sparql", lambda right: faults.ends_in_a_trace(right)._replace(promised=10**6)),
         ("sparql", lambda _: Response(faults.JAVA_TRACE, 500)),
         ("sparql", lambda _: Response(b"upstream request timeout", 504)),
+        ("sparql", faults.qlever_times_out),
         ("wikidata", faults.truncated),
         ("wikidata", drops_an_entity),
         ("wikidata", lambda _: faults.api_error("internal_api_error_DBQueryError")),
@@ -122,22 +139,40 @@ def test_a_cut_off_reply_changes_nothing(wikimedia, db, clean, waits, service, f
     assert not wikimedia.faults[service]
 
 
-def test_a_query_that_times_out_is_split_until_it_does_not(wikimedia, db, clean):
-    slow, count = faults.ends_in_a_trace, faults.no_fault
-    wikimedia.faults["sparql"].extend([slow, count, slow, slow])
+GIVING_UP = [
+    faults.ends_in_a_trace,
+    faults.qlever_times_out,
+    faults.qlever_times_out_while_sending,
+    faults.qlever_error(500, "Tried to allocate 6.2 GB, but only 1.4 GB were available"),
+]
+
+
+@pytest.mark.parametrize("slow", GIVING_UP)
+def test_a_query_that_times_out_is_split_until_it_does_not(wikimedia, db, clean, waits, slow):
+    count = faults.no_fault
+    wikimedia.faults["sparql"].extend([count, slow, slow, slow])
     assert fetch(wikimedia, db, **EVERYTHING).meta["digest"] == clean
     slices = [
         re.findall(r"OFFSET (\d+) LIMIT (\d+)", q["query"]) for q in wikimedia.asked("sparql")
     ]
-    assert [tuple(map(int, found[0])) for found in slices if found] == [
-        *((0, 15), (0, 7), (0, 3), (3, 4), (7, 8), (15, 15))
+    assert [tuple(map(int, found[0])) for found in slices if found][:7] == [
+        *((0, 30), (0, 15), (0, 7), (0, 3), (3, 4), (7, 8), (15, 15))
     ]
+    assert not waits
 
 
-def test_a_users_query_that_times_out_is_not_half_used(wikimedia, db, tmp_path):
+def test_a_query_that_stays_slow_is_soon_given_up(wikimedia, db):
+    wikimedia.faults["sparql"].extend([faults.no_fault, *[faults.qlever_times_out] * 20])
+    with pytest.raises(FetchStopped, match="timed out"):
+        fetch(wikimedia, db, category="culture")
+    assert len(wikimedia.requests) == 6
+
+
+@pytest.mark.parametrize("slow", GIVING_UP)
+def test_a_users_query_that_times_out_is_not_half_used(wikimedia, db, tmp_path, slow):
     query = tmp_path / "query.rq"
     query.write_text("SELECT ?item { ?item wdt:P31 wd:Q11424 }")
-    wikimedia.faults["sparql"].append(faults.ends_in_a_trace)
+    wikimedia.faults["sparql"].append(slow)
     with pytest.raises(InvalidInput, match="add a LIMIT"):
         fetch(wikimedia, db, sparql=query)
     assert not wikimedia.asked("wikidata")
@@ -201,6 +236,10 @@ def test_another_file_is_not_overwritten(wikimedia, db):
     ("response", "message"),
     [
         (Response(b"<p>Banned\x1b[2J</p>", 403), r"HTTP 403 \(Banned\\x1b\[2J\).*--contact"),
+        (
+            faults.qlever_error(400, "No prefix <x>")(None),
+            r"400 \(No prefix <x>\). Check the query",
+        ),
         (Response(b"<html>Main Page</html>"), "does not answer in JSON"),
         (Response(b'{"hello": 1}'), "does not answer as Wikimedia's"),
     ],

@@ -75,17 +75,17 @@ def test_throttling_and_cut_off_replies_change_nothing(wikimedia, db, waits):
     options = {"category": ["geography", "people", "nature"]}
     clean = fetch(wikimedia, db, **options)
     assert len(clean.entities) > 100
-    assert clean.entities["Q31"].label == "Belgium"
+    assert len({fact.subject for fact in clean.facts if fact.relation == "P36"}) > 50
 
-    lagged = replay("api/error-maxlag-full.json")
+    query_service_lags = replay("api/error-maxlag-full.json")
     cut = [faults.connection_broken, faults.ends_early, faults.throttled(30)]
     wikimedia.faults["sparql"].extend([*cut, faults.ends_in_a_trace])
-    wikimedia.faults["wikidata"].extend([*cut, lagged, faults.truncated, faults.truncated])
-    wikimedia.faults["wikipedia"].extend([*cut, lagged])
+    wikimedia.faults["wikidata"].extend([*cut, query_service_lags, *[faults.truncated] * 2])
+    wikimedia.faults["wikipedia"].extend(cut)
     assert fetch(wikimedia, db, **options).meta["digest"] == clean.meta["digest"]
     backed_off = [wait for wait in waits if wait < 5]
     assert len(backed_off) == 6
-    assert [wait for wait in waits if wait >= 5] == [30, 30, 5, 30, 5]
+    assert [wait for wait in waits if wait >= 5] == [30, 30, 30]
 
 
 def test_real_replies_are_read_byte_for_byte(wikimedia, db, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from factmorph.api.generating import generate
-from factmorph.facts.fetch.seeds import recipes
+from factmorph.facts.fetch.recipes import recipes
 from tests.facts.fetching import fetch
 from tests.facts.wikibase import item, time
 from tests.facts.wikimedia import serving

@@ -19,6 +19,7 @@ PREFIXES = {
     "wdt": "http://www.wikidata.org/prop/direct/",
     "p": "http://www.wikidata.org/prop/",
     "ps": "http://www.wikidata.org/prop/statement/",
+    "schema": "http://schema.org/",
     "wikibase": "http://wikiba.se/ontology#",
 }
 DATE_TIME = NamedNode("http://www.w3.org/2001/XMLSchema#dateTime")
@@ -70,6 +71,19 @@ def ends_in_a_trace(right):
     return Response(right.body[: len(right.body) // 2] + JAVA_TRACE)
 
 
+def qlever_error(status, exception):
+    fields = {"query": "SELECT " * 50, "status": "ERROR", "resultsize": 0, "exception": exception}
+    return lambda _: as_json(fields, status=status)
+
+
+qlever_times_out = qlever_error(429, "Operation timed out. Last operation: Join on ?item")
+
+
+def qlever_times_out_while_sending(right):
+    note = b"\n !!!!>># An error has occurred while exporting the query result.\n"
+    return Response(right.body[: len(right.body) // 2] + note + b"Operation timed out.")
+
+
 def truncated(right):
     """Every entity is there, but the last has lost its statements."""
     reply = json.loads(right.body)
@@ -99,6 +113,8 @@ class Wikimedia:
         self.page_redirects = {}
         self.categories = {}
         self.pages_a_reply = 500
+        self.lag = None
+        """The `type` of a lag that Wikidata's API reports to each request that has `maxlag`."""
         self.faults = defaultdict(deque)
         self.requests = []
         self.urls = {}
@@ -127,6 +143,8 @@ class Wikimedia:
 
     def _wikidata(self, parameters):
         assert (parameters["action"], parameters["format"]) == ("wbgetentities", "json")
+        if self.lag and "maxlag" in parameters:
+            return api_error("maxlag", host="all", lag=61.5, type=self.lag)
         ids = parameters["ids"].split("|")
         if len(ids) > 50:
             return api_error("toomanyvalues")
@@ -184,6 +202,11 @@ def _truthy(entity):
     subject = NamedNode(PREFIXES["wd"] + entity["id"])
     sitelinks = Literal(len(entity.get("sitelinks", ())))
     yield Quad(subject, NamedNode(PREFIXES["wikibase"] + "sitelinks"), sitelinks)
+    for site in entity.get("sitelinks") or ():
+        wikipedia = f"https://{site.removesuffix('wiki')}.wikipedia.org/"
+        article = NamedNode(f"{wikipedia}wiki/{entity['id']}")
+        yield Quad(article, NamedNode(PREFIXES["schema"] + "about"), subject)
+        yield Quad(article, NamedNode(PREFIXES["schema"] + "isPartOf"), NamedNode(wikipedia))
     for relation, claims in (entity.get("claims") or {}).items():
         best = "preferred" if any(claim["rank"] == "preferred" for claim in claims) else "normal"
         for claim in claims:

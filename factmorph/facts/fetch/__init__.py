@@ -36,5 +36,5 @@ def fetch_fact_base(
             if scope.descriptions
             else {}
         )
-        meta = {"fetched": store.began, **vars(endpoints.urls)}
+        meta = {"fetched": store.began, "seed": str(scope.seed), **vars(endpoints.urls)}
         return write_fact_base(path, crawl.records(descriptions), meta)

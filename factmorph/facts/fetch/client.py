@@ -12,6 +12,7 @@ import requests
 
 from factmorph.errors import FactmorphError, InvalidInput
 from factmorph.facts.fetch.settings import Endpoints, Watcher
+from factmorph.facts.sources.entity_json import MISSHAPEN
 from factmorph.retrying import Backoff, retry_after
 from factmorph.terminal import clipped, one_line
 
@@ -29,6 +30,8 @@ _SLOW, _REST = 1.0, 5.0
 _LONGEST_GET = 4000
 _WAIT_IF_UNSTATED = {"maxlag": 5.0, "ratelimited": 60.0}
 _PASSING_API_ERRORS = ("internal_api_error", "readonly")
+# Blazegraph's words for a query that ran out of time, then QLever's for time and for memory.
+_GAVE_UP = re.compile(rb"TimeoutException|Operation timed out|Tried to allocate ")
 
 Reply = dict[str, Any]
 
@@ -53,6 +56,10 @@ class _TryAgain(Exception):
         self.cause, self.wait = cause, wait
 
 
+class _QueryServiceLags(_TryAgain):
+    """Wikidata counts this lag in `maxlag` to slow down edits. It can last for hours."""
+
+
 class Client:
     def __init__(self, endpoints: Endpoints, watcher: Watcher) -> None:
         self._watcher = watcher
@@ -75,6 +82,10 @@ class Client:
             try:
                 return _read(url, *self._send(url, parameters))
             except _TryAgain as problem:
+                if isinstance(problem, _QueryServiceLags) and "maxlag" in parameters:
+                    # Reading an entity neither depends on the query service nor adds to its lag.
+                    parameters = {k: value for k, value in parameters.items() if k != "maxlag"}
+                    continue
                 wait, cause = problem.wait, f"{url} {problem.cause}"
             if wait is None:
                 failures += 1
@@ -128,8 +139,8 @@ def _body(url: str, response: requests.Response) -> bytes:
 
 
 def _timed_out(body: bytes | bytearray) -> bool:
-    """The query service ends a slow reply in a Java trace, even after status 200 and many rows."""
-    return b"TimeoutException" in body
+    """Whether the query service says that it gave up, as it may after status 200 and many rows."""
+    return bool(_GAVE_UP.search(body))
 
 
 def _read(url: str, response: requests.Response, body: bytes) -> Reply:
@@ -152,15 +163,13 @@ def _read(url: str, response: requests.Response, body: bytes) -> Reply:
 
 def _refusal(url: str, response: requests.Response, body: bytes) -> Exception:
     status, wait = response.status_code, retry_after(response.headers)
+    if status == 504 or (status in (429, 500) and _timed_out(body)):
+        return TooMuch(f"{url} timed out")
     if status == 429:
         return _TryAgain("is throttling requests", 60.0 if wait is None else wait)
-    if status == 504 or (status == 500 and _timed_out(body)):
-        return TooMuch(f"{url} timed out")
     if status >= 500:
         return _TryAgain(f"answered HTTP {status}", wait)
-    text = re.sub(r"<[^<>]*>", " ", body[:100_000].decode(errors="replace"))
-    # The query service repeats the query before it says what is wrong with it.
-    said = clipped(one_line(text.rpartition("MalformedQueryException:")[2]), 200)
+    said = clipped(one_line(_reason(body[:100_000].decode(errors="replace"))), 200)
     advice = {
         400: "Check the query.",
         403: "Wikimedia refuses clients whose --contact is not real, and for a day those that "
@@ -169,12 +178,21 @@ def _refusal(url: str, response: requests.Response, body: bytes) -> Exception:
     return InvalidInput(f"{url} answered HTTP {status} ({said}). {advice}")
 
 
+def _reason(refusal: str) -> str:
+    """Without the query, which QLever repeats in its JSON and Blazegraph before its reason."""
+    try:
+        return str(json.loads(refusal)["exception"])
+    except MISSHAPEN:
+        return re.sub(r"<[^<>]*>", " ", refusal).rpartition("MalformedQueryException:")[2]
+
+
 def _api_error(url: str, error: Any, wait: float | None) -> Exception:
     """The Action API reports errors with status 200."""
     fields = error if isinstance(error, dict) else {"info": error}
     code, said = str(fields.get("code")), clipped(one_line(str(fields.get("info"))), 200)
     if code in _WAIT_IF_UNSTATED:
-        return _TryAgain(f"is busy ({said})", _WAIT_IF_UNSTATED[code] if wait is None else wait)
+        busy = _QueryServiceLags if fields.get("type") == "wikibase-queryservice" else _TryAgain
+        return busy(f"is busy ({said})", _WAIT_IF_UNSTATED[code] if wait is None else wait)
     if code.startswith(_PASSING_API_ERRORS):
         return _TryAgain(f"failed ({said})", wait)
     kind = NoSuchEntity if code == "no-such-entity" else InvalidInput

@@ -59,6 +59,7 @@ class Scope:
     query: str | None
     since: str | None
     limit: int | None
+    seed: int
     depth: int
     max_entities: int
     descriptions: bool
