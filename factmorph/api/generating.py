@@ -29,7 +29,7 @@ from factmorph.generators.paraphrasing import Paraphraser
 from factmorph.generators.quotations import with_quotations
 from factmorph.generators.sampler import Sampler, SuiteSpec
 from factmorph.generators.shortfall import fitted
-from factmorph.generators.slices import Popularity, Slices, day_of
+from factmorph.generators.slices import Popularity, day_of
 from factmorph.generators.updates import Update
 from factmorph.harness.calls import Calls, SecondModel
 from factmorph.records.cases import ALL_KINDS, Case
@@ -222,7 +222,7 @@ def _spec(world: World, seed: int, options: dict[str, Any]) -> SuiteSpec:
         reasoning=_chosen("--reasoning", options.get("reasoning", ()), ALL_KINDS),
         categories=_chosen("--category", options.get("category", ()), world.catalogue.categories),
         forms=cast(tuple[Form, ...], forms) or GENERATED_FORMS,
-        popularity=_popularity(options.get("popularity"), world),
+        popularity=_popularity(options.get("popularity")),
         since=day_of(since_date(options["since"])) if "since" in options else (),
     )
 
@@ -236,16 +236,11 @@ def _chosen(flag: str, given: Names, known: Collection[str]) -> tuple[str, ...]:
     return tuple(name for spelling, name in by_spelling.items() if spelling in names)
 
 
-def _popularity(given: str | None, world: World) -> Popularity:
+def _popularity(given: str | None) -> Popularity:
     if not given:
         return ""
     if given not in ("head", "tail"):
         raise InvalidInput(f"--popularity is head or tail, not {given!r}.")
-    if Slices(world).median_sitelinks is None:
-        raise InvalidInput(
-            "--popularity needs numbers of sitelinks, and these facts have none. Build the fact "
-            "base from Wikidata's JSON, or give the entity table a sitelinks column."
-        )
     return cast(Popularity, given)
 
 

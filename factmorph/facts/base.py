@@ -3,8 +3,10 @@
 import hashlib
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 
 from factmorph.batches import batched
@@ -142,6 +144,11 @@ class FactBase:
     def relations(self) -> dict[str, int]:
         """The number of facts of each relation."""
         return dict(self._db.execute("SELECT relation, count(*) FROM facts GROUP BY relation"))
+
+    def degrees(self) -> Counter[str]:
+        """How many facts name each entity."""
+        ends = self._db.execute("SELECT subject, object FROM facts")
+        return Counter(chain.from_iterable(ends))
 
     def facts(self, relations: Collection[str] | None = None) -> Iterator[Fact]:
         query = "SELECT * FROM facts WHERE relation = ? ORDER BY 1, 3, 4, 5"

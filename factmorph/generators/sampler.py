@@ -51,7 +51,9 @@ class Sampler:
         self._random = Random(f"seed {spec.seed}")
         self._names = Names(world)
         self._engine = Engine(prolog, world, rules, self._names.is_nameable)
-        self._slices = Slices(world)
+        # That one product has more cells filled in than another makes it no better known.
+        is_general = not (world.drafts or world.catalogue.own)
+        self._slices = Slices(world, by_degree=is_general or bool(spec.popularity))
         self._recent = self._slices.touched_since(spec.since) if spec.since else None
         self._composer = Composer(
             Speaker(world, self._names), self._slices, spec.forms, spec.since, self._random

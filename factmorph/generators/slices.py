@@ -24,24 +24,32 @@ def day_of(date: str) -> Day:
 
 
 class Slices:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, *, by_degree: bool = True) -> None:
+        """With `by_degree`, an entity that has no sitelinks is ranked by its number of facts."""
+        self._world, self._by_degree = world, by_degree
         relations = world.catalogue.relations
         self._dated = [id_ for id_, relation in relations.items() if relation.value == "year"]
         endings = {relation.until for relation in relations.values()}
         self._origins = [id_ for id_ in self._dated if id_ not in endings]
 
     @cached_property
-    def median_sitelinks(self) -> int | None:
+    def _median_sitelinks(self) -> int | None:
         entities = filter(None, map(self._world.entities.get, self._world.things))
         counts = [entity.sitelinks for entity in entities if entity.sitelinks is not None]
         return median_low(counts) if counts else None
 
+    @cached_property
+    def _median_degree(self) -> int:
+        subjects = {fact[0] for facts in self._world.facts.values() for fact in facts}
+        return median_low([self._world.degrees[id_] for id_ in subjects] or [0])
+
     def popularity(self, id_: str) -> Popularity:
         entity = self._world.entities.get(id_)
-        if not entity or entity.sitelinks is None or self.median_sitelinks is None:
+        if entity and entity.sitelinks is not None and self._median_sitelinks is not None:
+            return "head" if entity.sitelinks > self._median_sitelinks else "tail"
+        if not self._by_degree:
             return ""
-        return "head" if entity.sitelinks > self.median_sitelinks else "tail"
+        return "head" if self._world.degrees[id_] > self._median_degree else "tail"
 
     def latest_day(self, proof: Proof) -> Day:
         """Nobody could have known the proof's facts before this day."""

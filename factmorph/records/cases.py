@@ -28,6 +28,10 @@ DRAFTED = "drafted"
 ALL_KINDS = (*REASONING_KINDS, "comparison", *UNANSWERABLE_KINDS, DRAFTED)
 """With those that need a user's own facts: amounts, sets declared complete, or documents."""
 
+STANDARD, HARD = "standard", "hard"
+LEVELS = ("easy", STANDARD, "medium", HARD)
+"""Of difficulty. `generate` writes the two above, and users' own files may have any."""
+
 Triple = tuple[str, str, str]
 
 _OTHER_ROLE_NAMES = {
@@ -119,7 +123,7 @@ class Claim(Record):
 class Case(SparseRecord):
     """One line of a suite. Only `question` and `answer` are needed."""
 
-    left_out_if_empty = ("passage", "history", "columns", "quotations")
+    left_out_if_empty = ("difficulty", "passage", "history", "columns", "quotations")
 
     format: int = Field(default=SUITE_FORMAT, le=SUITE_FORMAT)
     qid: str = ""
@@ -154,6 +158,8 @@ class Case(SparseRecord):
     """The label, then aliases, of each entity and relation in the proof, by id."""
     depth: int | None = None
     """The facts that the family's true claim rests on. By its own proof, a "No" would be deeper."""
+    difficulty: str = ""
+    """One of `LEVELS`. A generated case without one is `STANDARD`."""
     popularity: Literal["head", "tail", ""] = ""
     year: int | None = None
     """The latest year that the family's true claim rests on."""

@@ -39,7 +39,15 @@ class Consistency(Record):
 
 
 Dimension = Literal[
-    "reasoning", "category", "document", "relation", "form", "depth", "popularity", "recency"
+    "difficulty",
+    "reasoning",
+    "category",
+    "document",
+    "relation",
+    "form",
+    "depth",
+    "popularity",
+    "recency",
 ]
 DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 

@@ -18,6 +18,7 @@ from factmorph.settings.jobs import MAX_UNSCORED
 from factmorph.terminal import clipped, one_line
 
 DIMENSION_TITLES: dict[Dimension, str] = {
+    "difficulty": "Difficulty",
     "reasoning": "Reasoning",
     "category": "Category",
     "document": "Document",

@@ -21,8 +21,8 @@ _MOST_IN_A_SUMMARY = 15
 
 
 def summary_text(run: Run) -> str:
-    """The headline figures, and the rates by reasoning, category, document and column."""
-    dimensions: list[Dimension] = ["reasoning", "category"]
+    """The headline figures, and the rates by level, reasoning, category, document and column."""
+    dimensions: list[Dimension] = ["difficulty", "reasoning", "category"]
     if_few: tuple[Dimension, ...] = ("document", "relation")
     dimensions += (x for x in if_few if len(run.summary.slices.get(x, ())) <= _MOST_IN_A_SUMMARY)
     return _joined(_summary(run, dimensions))

@@ -6,7 +6,7 @@ from itertools import groupby
 from math import ceil
 
 from factmorph.oracles.metamorphic import Family, consistency, first_answers
-from factmorph.records.cases import ALL_KINDS, Case
+from factmorph.records.cases import ALL_KINDS, LEVELS, STANDARD, Case
 from factmorph.records.forms import FORMS
 from factmorph.records.results import Result
 from factmorph.records.runs import Prices, RunInfo
@@ -27,7 +27,7 @@ from factmorph.runs.support import SupportTally
 from factmorph.stats import ranged_rate, rate_of_counts
 
 _PERIOD_ENDS = {"before 1900": 1900, "1900-1999": 2000, "2000-2019": 2020}
-_NATURAL_ORDER = (*ALL_KINDS, *FORMS, *_PERIOD_ENDS)
+_NATURAL_ORDER = (*LEVELS, *ALL_KINDS, *FORMS, *_PERIOD_ENDS)
 _FEWEST_FAMILIES = 5
 _WORDS = range(4, 80)
 _MOST_KEPT = 2000
@@ -36,6 +36,7 @@ _MOST_KEPT = 2000
 def slices_of(case: Case) -> dict[Dimension, str]:
     """The slice that a case falls in, along each dimension for which it has a value."""
     values: dict[Dimension, str] = {
+        "difficulty": case.difficulty or (STANDARD if case.proof else ""),
         "reasoning": case.reasoning,
         "category": case.category,
         "document": case.page,
@@ -183,7 +184,7 @@ class _RunTally:
         return {
             dimension: {value: tallies[value].scores() for value in sorted(tallies, key=_place)}
             for dimension, tallies in self._slices.items()
-            if tallies
+            if tallies and (dimension, *tallies) != ("difficulty", STANDARD)
         }
 
     def _count_family(self, family: list[Outcome]) -> None:

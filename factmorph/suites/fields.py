@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from factmorph.records.base import short_hash
-from factmorph.records.cases import UNANSWERABLE_KINDS, Turn
+from factmorph.records.cases import LEVELS, UNANSWERABLE_KINDS, Turn
 from factmorph.suites.assertions import with_asserted_answers
 from factmorph.suites.choices import letter_at, letter_of, options_of, with_options_apart
 from factmorph.suites.entries import Entry
@@ -164,6 +164,8 @@ def _descriptive_fields(row: Entry) -> dict[str, Any]:
     }
     if isinstance(evidence := cells.get("evidence"), list) and all(map(_is_triple, evidence)):
         fields["evidence"] = evidence
+    if (level := str(cells.get("difficulty")).strip().casefold()) in LEVELS:
+        fields["difficulty"] = level
     if cells.get("popularity") in ("head", "tail"):
         fields["popularity"] = cells["popularity"]
     if "year" in cells and re.fullmatch(r"-?\d{1,4}(\.0)?", str(cells["year"]).strip()):

@@ -169,6 +169,18 @@ def test_popularity_and_recency_choose_subjects(tmp_path):
     assert kids(since="2005-07") == {("6", "head", 2006), ("7", "head", 2007)}
 
 
+def test_without_sitelinks_the_subjects_with_more_facts_are_the_better_known(tmp_path):
+    rows = [f"Kid{n} | born | {2000 + n}" for n in range(8)]
+    rows += [f"Kid{n} | P166 | Q{n}{prize}" for n in (1, 5) for prize in range(3)]
+    write_fact_base(tmp_path / "facts.db", records("\n".join(rows)))
+
+    def kids(popularity):
+        options = {"reasoning": "direct", "form": "open", "popularity": popularity}
+        return {c.subject[-1] for c in generate(50, facts=tmp_path / "facts.db", **options).cases}
+
+    assert (kids("head"), kids("tail")) == ({*"15"}, {*"023467"})
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -176,7 +188,7 @@ def test_popularity_and_recency_choose_subjects(tmp_path):
         ({"reasoning": "transitiv"}, "Choose from direct, transitive"),
         ({"category": "sport"}, "no 'sport'"),
         ({"since": "soon"}, "takes a date"),
-        ({"popularity": "head"}, "sitelinks"),
+        ({"popularity": "rare"}, "head or tail"),
         ({"facts": "missing.db"}, "does not exist"),
     ],
 )

@@ -1,7 +1,7 @@
 """A world: the facts of a fact base that may support a case, in the catalogue's terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 
@@ -48,6 +48,10 @@ class World:
     """The classes that the user's own things are instances of, with their sizes."""
     own_cells: Callable[[], dict[Cell, str]]
     unmatched_exclusions: tuple[Triple, ...]
+    recorded: Mapping[str, Sequence[Fact]]
+    """By relation, before any screening."""
+    degrees: Mapping[str, int]
+    """How many facts of the whole fact base name each entity."""
     origins: tuple[Origin, ...] = ()
     quotations: Mapping[Triple, Quotation] = field(default_factory=dict)
     """Of the facts that stand in documents."""
@@ -136,6 +140,8 @@ def build_world(base: FactBase, catalogue: Catalogue, exclude: Iterable[Fact] = 
         own_kinds=classifier.own_kinds,
         own_cells=partial(own_cells, facts, pool, found.two_steps),
         unmatched_exclusions=exclusions.unmatched,
+        recorded=facts,
+        degrees=base.degrees(),
         origins=base.origins,
         drafted=screen_drafted(base.drafted),
         quotations=_quotations(base, catalogue, entities),
