@@ -1,9 +1,10 @@
 """The errors that a user can act on. Each message names the cause and the fix."""
 
-import shlex
 import sys
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
+
+from factmorph.shell import command_line
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
@@ -73,4 +74,4 @@ def install_command(extra: str = "") -> str:
 
 def python_command(*arguments: str) -> str:
     """For a shell in which factmorph's environment may not be the active one."""
-    return shlex.join([sys.executable, *arguments])
+    return command_line(sys.executable, *arguments)

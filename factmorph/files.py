@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
+from urllib.parse import quote
 
 from factmorph.errors import InvalidInput
 
@@ -79,6 +80,11 @@ def unwritable(path: Path, error: OSError) -> InvalidInput:
 def as_named(named: StrPath, absolute: Path) -> Path:
     """The user's own spelling of a path, unless the working folder has changed under it."""
     return Path(named) if Path(named).absolute() == absolute else absolute
+
+
+def read_only_uri(path: StrPath) -> str:
+    """For SQLite. `Path.as_uri` makes a network share's server a host, which SQLite refuses."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode=ro"
 
 
 def read_text(path: Path) -> str:

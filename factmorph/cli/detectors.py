@@ -1,6 +1,5 @@
 """The commands that score answers and rank the scorers, with UniFact's spellings beside ours."""
 
-import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -30,6 +29,7 @@ from factmorph.settings.asking import Labelling, Limits, ModelOptions, Prompting
 from factmorph.settings.detectors import DetectorSettings
 from factmorph.settings.jobs import DETECTORS, MODEL
 from factmorph.settings.papers import UnifactPrompting
+from factmorph.shell import command_line
 from factmorph.terminal import printable
 
 _SPELT = ("--model_name_or_path", "--target_llm_name")
@@ -120,7 +120,7 @@ def detect(
             )
         else:
             raise InvalidInput("Name a run's folder, or give --model and --dataset.")
-    command = f"factmorph evaluate {shlex.quote(str(folder))}"
+    command = f"factmorph evaluate {command_line(folder)}"
     print(printable(f"Scored. To rank the detectors: {command}"))
 
 

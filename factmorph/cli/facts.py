@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import factmorph
 from factmorph.cli.command import Json, Take, Typed, argument, flag, interruptible, output
 from factmorph.settings.jobs import Sources, Wikimedia
+from factmorph.shell import command_line
 from factmorph.terminal import printable, wrapped
 
 if TYPE_CHECKING:
@@ -134,8 +134,8 @@ def init(
     names = factmorph.init_relations(facts, output=output, **sources.given())
     print(wrapped(", ".join(names), printable(f"Wrote {output}: "), "  "))
     print("Its guesses are comments. Remove the # from those that are true, then:")
-    files = shlex.join(word for path in facts for word in ("--facts", str(path)))
-    relations = shlex.quote(str(output))
+    files = command_line(*(word for path in facts for word in ("--facts", path)))
+    relations = command_line(output)
     print(printable(f"  factmorph generate {files} --relations {relations} -o suite.jsonl"))
 
 

@@ -1,6 +1,5 @@
 """The commands that pass, fail and rank: `test`, `gate`, `baseline` and `compare`."""
 
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,6 +38,7 @@ from factmorph.settings.jobs import (
     Checks,
     SuiteReading,
 )
+from factmorph.shell import command_line
 from factmorph.terminal import printable
 
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ def _naming_the_renewal() -> Iterator[None]:
     try:
         yield
     except OutdatedBaseline as error:
-        command = shlex.join(["factmorph", *sys.argv[1:], "--update-baseline"])
+        command = command_line("factmorph", *sys.argv[1:], "--update-baseline")
         if any(part in command for part in _MAY_HOLD_A_KEY):
             command = "repeat this command with --update-baseline"
         raise OutdatedBaseline(error.why, command) from None

@@ -1,6 +1,5 @@
 """The `halueval` commands, with HaluEval's flags."""
 
-import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +23,7 @@ from factmorph.settings import with_defaults
 from factmorph.settings.asking import Limits, ModelOptions, Prompting
 from factmorph.settings.jobs import MODEL
 from factmorph.settings.papers import JUDGING, WRITING
+from factmorph.shell import command_line
 from factmorph.terminal import printable
 
 _RESUME = "The same command, without --fresh, resumes."
@@ -187,7 +187,7 @@ def import_(
         encoding=encoding,
         fresh=fresh,
     )
-    folder = shlex.quote(str(run.path))
+    folder = command_line(run.path)
     print(printable(f"Wrote {run.summary.cases:,} labelled texts to {run.path}"))
     print(printable(f"To score them: factmorph detect {folder} --detectors NAME,NAME"))
 

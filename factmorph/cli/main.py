@@ -164,7 +164,9 @@ def _withdraw_old_results(arguments: list[str]) -> None:
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # Windows would write a redirected report in its local code page.
+        encoding = "utf-8" if sys.platform == "win32" else None
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         _withdraw_old_results(sys.argv[1:])
         app(prog_name="factmorph")

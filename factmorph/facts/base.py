@@ -11,7 +11,7 @@ from pathlib import Path
 
 from factmorph.batches import batched
 from factmorph.errors import InvalidInput
-from factmorph.files import content_suffix, reading_bytes, replacing
+from factmorph.files import content_suffix, read_only_uri, reading_bytes, replacing
 from factmorph.records.cases import Quotation
 from factmorph.records.drafting import DraftedFact
 from factmorph.records.facts import (
@@ -303,7 +303,7 @@ def open_fact_base(path: Path) -> Iterator[FactBase]:
     if not path.is_file():
         raise InvalidInput(f"The fact base {path} does not exist. {advice}")
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+        with closing(sqlite3.connect(read_only_uri(path.resolve()), uri=True)) as db:
             if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 raise InvalidInput(f"{path} is not a fact base. {advice}")
             if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:

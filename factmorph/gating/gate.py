@@ -1,6 +1,5 @@
 """A run and the user's requirements become a pass or a failure."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -39,6 +38,7 @@ from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
 from factmorph.runs.soundness import require_current, require_keyed, require_sound
 from factmorph.scoring.factscores import factscore_of
+from factmorph.shell import command_line
 
 _MANY_UNREADABLE = 0.2
 CALLS_TO_CONFIRM = 5000
@@ -272,7 +272,7 @@ def _left_out(run: Run) -> list[str]:
         total = left_out + run.summary.cases
         warnings.append(f"The run asked only {run.summary.cases:,} of its suite's {total:,} cases.")
     if run.info.reader.version != READER_VERSION:
-        command = shlex.join(["factmorph", "judge", str(run.path)])
+        command = command_line("factmorph", "judge", run.path)
         warnings.append(
             f"The run was read by rules version {run.info.reader.version}. To read it by those "
             f"of today: {command}"

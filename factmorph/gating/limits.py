@@ -28,6 +28,7 @@ from factmorph.reports.support import not_checked_text
 from factmorph.runs.folder import SCORES, Run, require_scored
 from factmorph.runs.pairs import JudgedCase, counted_verdicts, scored
 from factmorph.settings.jobs import check_share
+from factmorph.shell import command_line
 from factmorph.stats import verdict_rate
 from factmorph.terminal import clipped
 
@@ -316,7 +317,7 @@ def _sound_factscore(run: Run, found: FactScore | None, max_unscored: float) -> 
         require_scored(run.path, run.path / SCORES, FACTSCORE)
         raise InvalidInput(
             f"min-factscore limits FActScore, and {run.path} holds none. Add it: "
-            f"factmorph detect {run.path} --detectors factscore --index DIR"
+            f"factmorph detect {command_line(run.path)} --detectors factscore --index DIR"
         )
     if found.unscored and (found.mean is None or found.unscored > max_unscored * found.answers):
         raise BrokenRun(

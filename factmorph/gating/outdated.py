@@ -1,6 +1,5 @@
 """A baseline file from another reader. It holds no replies, so they cannot be read again."""
 
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from factmorph.reports.figures import counted
 from factmorph.reports.refutations import refuted_text
 from factmorph.runs.folder import Run
 from factmorph.runs.pairs import JudgedCase, Pair
+from factmorph.shell import command_line
 
 _ALIKE = {(1, 2)}
 """Versions of the rules that agree on a bare Yes, No, letter or refusal."""
@@ -49,7 +49,7 @@ class Outdated:
         return f"The baseline was read by {self.reader}, and the run by {self.run.info.reader}"
 
     def refusal(self, what: str = "a change", seen: str = "") -> OutdatedBaseline:
-        command = shlex.join(["factmorph", "baseline", str(self.run.path), "-o", str(self.path)])
+        command = command_line("factmorph", "baseline", self.run.path, "-o", self.path)
         cause = "due to the facts" if self.only_facts_differ else "the reader's"
         return OutdatedBaseline(f"{self.mismatch}, so {what} could be {cause}.{seen}", command)
 

@@ -1,6 +1,5 @@
 """A gate's outcome for a terminal, and as Markdown for a job summary or pull request."""
 
-import shlex
 from collections.abc import Sequence, Sized
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +20,7 @@ from factmorph.reports.figures import counted
 from factmorph.reports.markdown import markdown_folded, markdown_table, markdown_text
 from factmorph.reports.marks import evidence_text, quoted
 from factmorph.reports.refutations import stale_lines
+from factmorph.shell import command_line
 from factmorph.terminal import WIDTH, clipped, columns, one_line, printable, wrapped
 
 _CASES_IN_TERMINAL = 5
@@ -255,7 +255,7 @@ def explain_text(outcome: GateOutcome) -> str:
     claims = outcome.support.claims if outcome.support and claims_are_at_fault(outcome) else ()
     if not (notes or claims):
         return ""
-    command = shlex.join(["factmorph", "explain", outcome.run, (notes or claims)[0].qid])
+    command = command_line("factmorph", "explain", outcome.run, (notes or claims)[0].qid)
     return printable(f"To see {'a proof' if notes else 'the contexts'}: {command}")
 
 

@@ -114,4 +114,6 @@ def _best_strength(ranks: Floats, labels: Labels, entities: Sequence[str]) -> fl
 def _regression(ranks: Floats, labels: Labels, strength: float) -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    return LogisticRegression(C=strength, solver="newton-cholesky").fit(ranks, labels)
+    # Weighing every answer is the same as `C=strength`, which scikit-learn 1.10 renames.
+    weights = np.full(len(labels), strength)
+    return LogisticRegression(solver="newton-cholesky").fit(ranks, labels, sample_weight=weights)

@@ -1,13 +1,13 @@
 """What `facts draft` prints."""
 
 import json
-import shlex
 from collections.abc import Iterator
 
 from factmorph.records.drafting import Disagreement, Drafting, DraftingForecast
 from factmorph.records.runs import Prices
 from factmorph.reports.figures import counted
 from factmorph.reports.forecast import NO_PRICES, price_text
+from factmorph.shell import command_line
 from factmorph.terminal import clipped, columns, one_line, printable, wrapped
 
 _SHOWN = 15
@@ -35,7 +35,7 @@ def drafting_text(done: Drafting, table: str) -> str:
             wrapped(one_line(f"{row.called}: {row.problem}"), "  ", "    ")
             for row in flagged[:_SHOWN]
         )
-    command = f"factmorph generate --facts {shlex.quote(table)} -o suite.jsonl"
+    command = f"factmorph generate --facts {command_line(table)} -o suite.jsonl"
     return "\n".join([*lines, "", "Read the table, then:", printable(f"  {command}")])
 
 

@@ -1,7 +1,6 @@
 """One case in full: what was asked and said, why it is wrong, and how to ask it again."""
 
 import json
-import shlex
 from collections.abc import Iterable, Iterator
 
 from factmorph.records.cases import Case
@@ -17,6 +16,7 @@ from factmorph.runs.folder import HUNT, SUITE, SYSTEM, TEMPLATE, Run
 from factmorph.runs.lookup import Found
 from factmorph.settings import flag_of
 from factmorph.settings.asking import DEFAULT_TEMPLATE
+from factmorph.shell import command_line
 from factmorph.terminal import clipped, one_line, printable, wrapped
 
 _LONGEST_LINE = 300
@@ -123,7 +123,7 @@ def replay_command(run: Run, qid: str) -> str:
             words.append(flag)
         elif value is not None and value is not False:
             words += flag, str(value)
-    return shlex.join([*words, "--fresh", "-o", f"{home}-replay"])
+    return command_line(*words, "--fresh", "-o", f"{home}-replay")
 
 
 def replay_caveats(info: RunInfo) -> Iterator[str]:

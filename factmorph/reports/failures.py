@@ -1,6 +1,5 @@
 """One case and what the model made of it, in plain text."""
 
-import shlex
 from collections.abc import Container, Iterable
 from heapq import nsmallest
 from itertools import groupby
@@ -14,6 +13,7 @@ from factmorph.reports.marks import bracketed, mark_text, marks_of
 from factmorph.reports.proofs import drawn, outline, refutation
 from factmorph.reports.retrieval import contexts_text
 from factmorph.runs.folder import Outcome, Run
+from factmorph.shell import command_line
 from factmorph.terminal import clipped, one_line, wrapped
 
 REPLY_LIMIT = 2000
@@ -79,7 +79,7 @@ def examples(run: Run, limit: int, first: Container[str] = ()) -> list[Outcome]:
 
 
 def explain_command(run: Run, qid: str) -> str:
-    return shlex.join(["factmorph", "explain", str(run.path), qid])
+    return command_line("factmorph", "explain", run.path, qid)
 
 
 def expected_answer(case: Case) -> str:

@@ -27,6 +27,7 @@ def junit_report(runs: Sequence[Run]) -> str:
     # Viewers merge tests of the same class and name, so each run's classes get their own prefix.
     root.extend(_test_suite(run, str(run.path) if len(runs) > 1 else "factmorph") for run in runs)
     _add_counts(root)
+    del root.attrib["skipped"]  # The schema of Jenkins' xUnit allows it only on a test suite.
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 

@@ -1,6 +1,5 @@
 """What every report says about a run, as plain words that each format lays out and escapes."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby, islice
@@ -15,6 +14,7 @@ from factmorph.reports.figures import counted, duration, percent, rate_text
 from factmorph.runs.folder import Run
 from factmorph.runs.soundness import non_answers_in, too_few_estimates
 from factmorph.settings.jobs import MAX_UNSCORED
+from factmorph.shell import command_line
 from factmorph.terminal import clipped, one_line
 
 DIMENSION_TITLES: dict[Dimension, str] = {
@@ -112,7 +112,7 @@ def _undecided(run: Run) -> Alert | None:
 
 def how_to_settle(run: str, judge: str | None) -> str:
     who = f"Another judge than {judge} may settle" if judge else "A judge settles"
-    command = shlex.join(["factmorph", "judge", run, "--judge", "SPEC"])
+    command = command_line("factmorph", "judge", run, "--judge", "SPEC")
     return f"{who} that, with no new call to the tested model: {command}"
 
 

@@ -5,6 +5,7 @@ from heapq import nlargest
 from factmorph.records.support import SupportCounts
 from factmorph.reports.figures import counted
 from factmorph.runs.folder import Outcome, Run
+from factmorph.shell import command_line
 from factmorph.terminal import clipped, one_line
 
 
@@ -25,7 +26,8 @@ def support_remarks(run: Run) -> list[tuple[str, str]]:
         left_out = not_checked_text(counts)
         return [("Claims", how), *([("Unchecked", left_out)] if left_out else [])]
     if run.summary.retrieval and run.summary.accuracy is not None:
-        return [("Claims", f"not checked in this run. See: factmorph claims check {run.path}")]
+        command = command_line("factmorph", "claims", "check", run.path)
+        return [("Claims", f"not checked in this run. See: {command}")]
     return []
 
 

@@ -13,6 +13,7 @@ from typing import Any
 from tantivy import Document, Index, Occur, Query, SchemaBuilder
 
 from factmorph.errors import InvalidInput
+from factmorph.files import read_only_uri
 from factmorph.records.base import short_hash
 from factmorph.retrieval.analysis import new_analyzer, searchable, terms
 from factmorph.retrieval.folder import (
@@ -88,7 +89,7 @@ class EmbeddedIndex(Retriever):
         try:
             index = Index.open(str(data / _TERMS))
             self._schema, self._searcher = index.schema, index.searcher()
-            uri = f"{(data / _PASSAGES).as_uri()}?immutable=1&mode=ro"
+            uri = f"{read_only_uri(data / _PASSAGES)}&immutable=1"
             self._db = sqlite3.connect(uri, uri=True, check_same_thread=False)
             [stored] = self._db.execute("SELECT max(number) FROM passages").fetchone()
         except (ValueError, sqlite3.Error):

@@ -4,7 +4,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pydantic import Field, ValidationError
@@ -65,18 +65,20 @@ def new_data_folder(folder: Path) -> Iterator[Path]:
     _refuse_foreign(folder)
     existed = folder.exists()
     busy = f"Another process is building {folder}. Wait for it to end."
-    try:
-        with locked(folder / _LOCK, guards=folder, busy=busy):
-            data = folder / f"data-{uuid.uuid4().hex}"
+    with ExitStack() as stack:
+        stack.enter_context(locked(folder / _LOCK, guards=folder, busy=busy))
+        data = folder / f"data-{uuid.uuid4().hex}"
+        try:
             data.mkdir()
-            try:
-                yield data
-            finally:
-                _drop_unused(folder, data)
-    finally:
-        if not existed:
-            with suppress(OSError):
-                folder.rmdir()
+            yield data
+        finally:
+            _drop_unused(folder, data)
+            stack.close()  # Windows does not delete an open file.
+            if not (folder / MANIFEST).exists():
+                with suppress(OSError):
+                    (folder / _LOCK).unlink(missing_ok=True)
+                    if not existed:
+                        folder.rmdir()
 
 
 def _refuse_foreign(folder: Path) -> None:
@@ -90,8 +92,6 @@ def _refuse_foreign(folder: Path) -> None:
 
 def _drop_unused(folder: Path, newest: Path) -> None:
     """That is the old index, or a failed build, or what a killed one left."""
-    if not (folder / MANIFEST).exists():
-        (folder / _LOCK).unlink(missing_ok=True)
     try:
         used = read_manifest(folder).data
     except InvalidInput:

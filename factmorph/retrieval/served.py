@@ -40,7 +40,8 @@ _ANALYSIS = {
 }
 _WORDS = {"type": "text", "analyzer": "words", "index_options": "freqs"}
 _NEW_INDEX = {
-    "settings": {"number_of_shards": 1, "refresh_interval": "-1", "analysis": _ANALYSIS},
+    # Elasticsearch Serverless refuses any setting of shards.
+    "settings": {"refresh_interval": "-1", "analysis": _ANALYSIS},
     "mappings": {
         "dynamic": False,
         "_meta": {"factmorph": {"format": FORMAT}},
@@ -92,7 +93,9 @@ class ServedIndex(Retriever):
             raise InvalidInput(f"{self._server.name} was made by a newer factmorph. Upgrade.")
         if any(mark and "digest" not in mark for mark in marks.values()):
             raise InvalidInput(f"{self._server.name} is not a finished index. Build it again.")
-        return [mark or found[name]["settings"]["index"]["uuid"] for name, mark in marks.items()]
+        # Elasticsearch Serverless hides an index's uuid.
+        settings = {name: each.get("settings", {}).get("index", {}) for name, each in found.items()}
+        return [mark or settings[name].get("uuid", name) for name, mark in marks.items()]
 
     def _state(self) -> tuple[int, float]:
         """Each write takes a new sequence number, so their sum moves with any edit."""

@@ -11,13 +11,21 @@ NO_PROLOG = 7
 
 def _end_with(parent: int) -> None:
     """A killed parent cannot stop a derivation, which would then run on alone."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
+    if sys.platform == "win32":
+        import _winapi
+
+        # There `getppid` never changes, and in a virtual environment it names a launcher.
+        handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+        _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
+    else:
+        first = os.getppid()
+        while os.getppid() == first:
+            time.sleep(0.5)
     os._exit(1)
 
 
 def main() -> None:
-    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
     try:
         from pyswip import Prolog
     except Exception:  # pyswip's own error classes cannot be imported without the library

@@ -1,6 +1,7 @@
 """Talking to the Prolog child process, in terms made of symbols and numbers only."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -47,7 +48,8 @@ class Prolog:
 
     def order(self, request: str, clauses: Iterable[str] = ()) -> Callable[[], Any]:
         """Set Prolog to work, and return a function that waits for the reply."""
-        with suppress(BrokenPipeError):
+        # A dead child is reported on reading. On Windows its pipe gives no BrokenPipeError.
+        with suppress(OSError):
             self._input.write(f"{request}.\n")
             self._input.writelines(clauses)
             self._input.flush()
@@ -97,15 +99,16 @@ class Prolog:
 def start_prolog() -> Iterator[Prolog]:
     # -P keeps the user's folder off the path, and its own session keeps Ctrl-C to the parent.
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "factmorph.rules.child"],
+        [sys.executable, "-P", "-m", "factmorph.rules.child", str(os.getpid())],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         encoding="ascii",
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
     try:
         yield Prolog(process)
     finally:
         process.kill()
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             process.communicate()

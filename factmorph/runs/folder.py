@@ -18,6 +18,7 @@ from factmorph.records.refutations import FactSheet
 from factmorph.records.results import Result
 from factmorph.records.runs import RUN_FORMAT, RunInfo
 from factmorph.records.summaries import Summary
+from factmorph.shell import command_line
 from factmorph.suites.sheets import read_sheet, sheet_path
 
 if TYPE_CHECKING:
@@ -104,7 +105,8 @@ def require_scored(folder: Path, scores: Path, name: str = "*") -> None:
     if begun := sorted(mark.stem for mark in (scores / DETAILS).glob(name + UNFINISHED)):
         raise BrokenRun(
             f"The scoring of {folder} by {', '.join(begun)} is unfinished. "
-            f"`factmorph detect {folder}` resumes it, given the same detectors and tuning flags."
+            f"`factmorph detect {command_line(folder)}` resumes it, "
+            "given the same detectors and tuning flags."
         )
 
 

@@ -39,6 +39,7 @@ from factmorph.scoring.score_files import (
     write_json,
 )
 from factmorph.settings.detectors import DetectorSettings
+from factmorph.shell import command_line
 from factmorph.terminal import printable
 
 
@@ -146,7 +147,8 @@ def read_methods(answers: AnswerSet, wanted: Sequence[str] = ()) -> list[Method]
     if not files:
         require_scored(answers.path, answers.scores)
         raise InvalidInput(
-            f"{answers.path} has no scores. Add some: factmorph detect {answers.path} "
+            f"{answers.path} has no scores. Add some: "
+            f"factmorph detect {command_line(answers.path)} "
             "--detectors ngram"
         )
     methods = []

@@ -12,6 +12,7 @@ from factmorph.records.cases import Case
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.records.refutations import FactSheet
 from factmorph.records.suites import Provenance
+from factmorph.shell import command_line
 from factmorph.terminal import printable
 
 _log = logging.getLogger(__name__)
@@ -48,7 +49,8 @@ def write_sheet(suite: Path, sheet: FactSheet | None) -> None:
 
 def with_their_facts(cases: Iterable[Case], suite: Path, made: Provenance | None) -> Iterator[Case]:
     """The cases of a suite. That its facts are not there, or are others, never goes unsaid."""
-    renew = f"`factmorph generate --facts FILE --update {suite} -o {suite}` writes it."
+    named = command_line(suite)
+    renew = f"`factmorph generate --facts FILE --update {named} -o {named}` writes it."
     wanted, is_told = made.sheet_digest if made else None, False
     for case in cases:
         if wanted and wanted != (case.sheet and case.sheet.digest):

@@ -42,6 +42,14 @@ def test_actionlint_accepts_the_workflow():
     assert "SC2086" in actionlint(re.sub(r'"(\$GITHUB_STEP_SUMMARY)"', r"\1", WORKFLOW)).stdout
 
 
+def test_no_action_runs_on_node_20_which_github_has_removed():
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-artifact": 6}
+    files = [*ROOT.glob("docs/*.md"), *ROOT.glob("examples/*/.github/workflows/*")]
+    used = re.findall(r"uses: actions/(\S+)@v(\d+)", "".join(x.read_text("utf-8") for x in files))
+    assert {name for name, _ in used} == first_on_node_24.keys()
+    assert all(int(version) >= first_on_node_24[name] for name, version in used)
+
+
 @pytest.mark.slow
 def test_the_steps_promote_a_baseline_and_then_catch_a_broken_fact(tmp_path):
     clone, summary = tmp_path / "clone", tmp_path / "summary.md"

@@ -9,13 +9,15 @@ def junit(*runs):
     return fromstring(report(*runs, junit="-").encode())
 
 
-def counts(element):
-    return [int(element.get(name)) for name in ("tests", "failures", "errors", "skipped")]
+def counts(root):
+    [suite] = root
+    assert root.attrib.items() - suite.attrib.items() == {("name", "factmorph")}
+    return [int(suite.get(name)) for name in ("tests", "failures", "errors", "skipped")]
 
 
 def test_junit_has_a_test_for_each_reply_and_proofs_in_its_failures(after):
     root = junit(after)
-    assert counts(root) == counts(root.find("testsuite")) == [48, 4, 0, 0]
+    assert counts(root) == [48, 4, 0, 0]
     test = root.find(".//testcase[failure]")
     assert test.get("classname") == "factmorph.geography.transitive"
     assert test.get("name") == f"[{family(2)[0].qid}] Is Town 2 in Land 2?"
@@ -31,6 +33,19 @@ def test_junit_reports_an_outage_as_errors(outage):
 
 def test_junit_skips_truncated_replies(truncated):
     assert counts(junit(truncated)) == [48, 1, 0, 4]
+
+
+def test_junit_has_only_attributes_that_jenkins_xunit_allows(before, outage, truncated):
+    allowed = {
+        "testsuites": "name time tests failures errors",
+        "testsuite": "name time tests failures errors skipped timestamp",
+        "properties": "",
+        "property": "name value",
+        "testcase": "name time classname",
+        **dict.fromkeys(("failure", "error", "skipped"), "type message"),
+    }
+    for element in junit(before, outage, truncated).iter():
+        assert element.attrib.keys() <= set(allowed[element.tag].split())
 
 
 def test_junit_is_not_green_when_nothing_was_scored(tmp_path):

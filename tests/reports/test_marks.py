@@ -60,7 +60,7 @@ def test_without_a_key_the_estimate_decides_junit_and_the_case_can_be_replayed(t
     model = assistant(GUARANTEE, to=first(3))
     run = factmorph.run(lamps(False), model=model, output=tmp_path / "run", keyless=True)
     root = ElementTree.fromstring(written(run, "junit", tmp_path))
-    assert (root.get("failures"), root.get("skipped")) == ("3", "0")
+    assert (root.get("failures"), root[0].get("skipped")) == ("3", "0")
     assert root.find(".//failure").get("message") == f"estimate: unsupported: {GUARANTEE}"
     shown = factmorph.explain(run, next(run.results()).qid)
     assert ("--keyless" in shown, "oracle" in shown) == (True, False)

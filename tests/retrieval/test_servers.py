@@ -46,6 +46,15 @@ def test_unifacts_index_is_searched_and_never_replaced(kind, shim, wiki, tmp_pat
     assert (hit.id, hit.title, hit.text) == ("17", "Oslo", "A city on a fjord.")
 
 
+def test_serverless_elasticsearch_which_hides_and_refuses_settings(shim, wiki, tmp_path):
+    shim.is_serverless = True
+    spec = f"elasticsearch:{shim.url}/{uuid.uuid4().hex}"
+    build_index(write_corpus(tmp_path / "c.jsonl"), output=spec)
+    with open_retriever(spec) as ours:
+        assert ours.identity.startswith("elasticsearch:")
+    assert search(f"elasticsearch:{shim.url}/{wiki}", ["cities"])[0][0].title == "Oslo"
+
+
 def test_an_edit_on_the_server_changes_the_identity(opensearch_url):
     identities = []
     for text in ("first", "second"):

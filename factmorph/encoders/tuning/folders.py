@@ -48,6 +48,8 @@ def creating(folder: Path) -> Iterator[Path]:
         shutil.rmtree(scratch)
         raise
     try:
+        if target.exists():
+            target.rmdir()  # Windows replaces no folder, even an empty one.
         scratch.replace(target)
     except OSError as error:
         raise InvalidInput(

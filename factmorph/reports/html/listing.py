@@ -1,6 +1,5 @@
 """The data behind the page's list of cases. Each case, proof and context is stored once."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
@@ -17,6 +16,7 @@ from factmorph.reports.proofs import Step, outline, refutation
 from factmorph.reports.retrieval import NO_TEXT, context_heading
 from factmorph.runs.folder import Outcome, Run
 from factmorph.runs.summary import slices_of
+from factmorph.shell import command_line
 from factmorph.terminal import clipped, printable
 
 ROW_LIMIT = 20_000
@@ -86,7 +86,7 @@ class Listing:
         }
         if case.history:
             texts["history"] = history_text(case.history)
-        if (argument := shlex.quote(case.qid)) != case.qid:
+        if (argument := command_line(case.qid)) != case.qid:
             texts["argument"] = argument
         texts.update(slices_of(case).items())
         proof = self._proofs.setdefault(outline(case), len(self._proofs))

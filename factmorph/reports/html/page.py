@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import json
-import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
@@ -23,6 +22,7 @@ from factmorph.reports.html.listing import Fields, Listing, listed
 from factmorph.reports.inquiries import Inquiries, inquiries, inquiry_remarks
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast, slice_names
 from factmorph.runs.folder import Outcome, Run
+from factmorph.shell import command_line
 from factmorph.stats import verdict_rate
 from factmorph.terminal import printable
 
@@ -126,7 +126,7 @@ def _data(view: RunView) -> Fields:
     return {
         "letter": view.letter,
         "repeats": view.run.summary.repeats,
-        "explain": printable(shlex.join(["factmorph", "explain", str(view.run.path)])),
+        "explain": printable(command_line("factmorph", "explain", view.run.path)),
         "rows": view.rows,
     }
 
