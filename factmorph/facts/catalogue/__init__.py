@@ -234,7 +234,7 @@ def _completed(id_: str, relations: dict[str, Relation], inverses: dict[str, str
         filled["subject"] = relation.subject or first.subject
         filled["object"] = relation.object or last.object
         filled["value"] = last.value
-    elif relation.sources:
+    elif relation.sources and not relation.day_of:
         filled["subject"] = filled["object"] = (
             relation.subject or relations[relation.sources[0]].subject
         )

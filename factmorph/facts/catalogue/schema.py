@@ -61,6 +61,9 @@ class EntityClass(_Entry):
     complete: bool = False
     """Every member is recorded, so a thing of another name does not exist."""
 
+    roster: tuple[str, ...] = ()
+    """The names of all members, whichever of them the facts hold. No other name is one."""
+
     apart: Literal["always", "siblings"] | None = None
     """Two members never overlap: at all, or when one place or group holds both."""
     passes_for: str | None = None
@@ -154,10 +157,26 @@ class Relation(_Entry):
     ask_recorded: bool = False
     """Open questions accept the recorded values alone, though those may not be all."""
 
+    # The rest is for `--difficulty hard`.
+    role: str | None = None
+    """What a longer question calls the only value: "the father of {subject}"."""
+    group: str | None = None
+    """What it calls all the values, where they are complete: "the crew of {subject}"."""
+    ask_count: str | None = None
+    ask_day: str | None = None
+    """Open questions for the number of values, with {noun} in the plural, and for a full date."""
+    ask_inside: str | None = None
+    """For a chain into wholes: asks for its middle, and presumes that this lies in {object}."""
+    only_if_described: re.Pattern[str] | None = None
+    """A value is the only one if the subject's description ends in this and the value's name."""
+    day_of: str | None = None
+    """This relation has the full dates behind the years of that one."""
+
     @property
     def sources(self) -> tuple[str, ...]:
         """The relations that this one is derived from; empty if it is recorded."""
         base = self.shared or self.before or self.after or self.overlaps or self.less or self.more
+        base = base or self.day_of
         return self.chain or ((base,) if base else ())
 
     @field_validator("wordings")
@@ -179,6 +198,18 @@ class Relation(_Entry):
     @classmethod
     def _name_the_subject(cls, questions: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(map(check_question, questions))
+
+    @field_validator("role", "group", "ask_count", "ask_day")
+    @classmethod
+    def _names_the_subject(cls, text: str | None) -> str | None:
+        return text and check_question(text)
+
+    @field_validator("ask_inside")
+    @classmethod
+    def _names_subject_and_object(cls, text: str | None) -> str | None:
+        if text and set(slots(text)) - {"noun"} != {"subject", "object"}:
+            raise ValueError(f"{text!r} must name its ends {{subject}} and {{object}}")
+        return text
 
     @model_validator(mode="after")
     def _logic_is_coherent(self) -> Self:
