@@ -25,6 +25,7 @@ from factmorph.files import StrPath, write_text
 from factmorph.generators import shortfall
 from factmorph.generators.coverage import DEFAULT_CASES, Covering
 from factmorph.generators.drafted import drafted_families, notes_on_drafted
+from factmorph.generators.hard import HardSampler
 from factmorph.generators.paraphrasing import Paraphraser
 from factmorph.generators.quotations import with_quotations
 from factmorph.generators.sampler import Sampler, SuiteSpec
@@ -32,7 +33,7 @@ from factmorph.generators.shortfall import fitted
 from factmorph.generators.slices import Popularity, day_of
 from factmorph.generators.updates import Update
 from factmorph.harness.calls import Calls, SecondModel
-from factmorph.records.cases import ALL_KINDS, Case
+from factmorph.records.cases import ALL_KINDS, HARD, STANDARD, Case
 from factmorph.records.facts import TableAccount
 from factmorph.records.forms import GENERATED_FORMS, Form
 from factmorph.records.suites import GeneratedSuite, Provenance
@@ -46,7 +47,7 @@ from factmorph.suites.authorship import refuse_to_lose_questions
 from factmorph.suites.provenance import reading_options, recorded
 from factmorph.text.dates import DateOrder
 
-_KEPT = ("n", "reasoning", "category", "form", "popularity", "since")
+_KEPT = ("n", "reasoning", "category", "form", "difficulty", "popularity", "since")
 """The options that an update takes over from the old suite."""
 
 
@@ -59,6 +60,7 @@ def generate(
     reasoning: Names = (),
     category: Names = (),
     form: Names = (),
+    difficulty: str | None = None,
     relations: StrPath | None = None,
     rules: StrPath | None = None,
     exclude: Paths | None = None,
@@ -81,6 +83,7 @@ def generate(
 
     Your own table has its cells asked first, and without `n` all of them, up to 5,000 cases.
     The starter facts and Wikidata give 400.
+    `difficulty="hard"` asks about little-known things, through chains, and for counts.
     With `output`, write them there as JSON Lines, and their provenance to `<output>.meta.json`.
     A copy of your own facts goes to `<output>.facts.json`, and refutes what replies say of them.
     With `update`, keep that suite's families that still hold; its options are then the defaults.
@@ -99,7 +102,7 @@ def generate(
         name: value for name, value in (earlier.options if earlier else {}).items() if name in _KEPT
     }
     options |= _given(n=n, reasoning=reasoning, category=category, form=form)
-    options |= _given(popularity=popularity, since=since)
+    options |= _given(difficulty=difficulty, popularity=popularity, since=since)
     reading = reading_options(
         earlier,
         date_order=date_order,
@@ -116,10 +119,10 @@ def generate(
         spec = _spec(world, seed, options)
         cells = world.own_cells() if facts else {}
         updating = begin_update(Path(update), world, cells, rules) if update else None
-        if cells and not n and earlier and _froze_the_default_size(earlier):
+        if cells and not (n or spec.hard) and earlier and _froze_the_default_size(earlier):
             del options["n"]
         n = options.get("n")
-        if not cells and not world.drafted.usable:
+        if spec.hard or not (cells or world.drafted.usable):
             n = n or (len(updating.old_qids) if updating else DEFAULT_CASES)
         room = (n or CEILING) - (len(updating.kept) if updating else 0)
         paraphraser = None
@@ -127,10 +130,10 @@ def generate(
             calls = stack.enter_context(Calls())
             caller = calls.to(paraphrase_model, paraphrase_options, trial=True, may_be_silent=True)
             paraphraser = Paraphraser(caller, EntailmentModel(nli), seed)
-        sampler = Sampler(prolog, world, optional_path(rules), spec)
+        sampler = (HardSampler if spec.hard else Sampler)(prolog, world, optional_path(rules), spec)
         shunned = [case for path in avoided for case in read_suite(path)]
         sampler.avoid(shunned)
-        covering = Covering(sampler, world, cells, n, seed) if cells else None
+        covering = Covering(sampler, world, cells, n, seed) if cells and not spec.hard else None
         kept = updating.kept if updating else []
         changed = updating.changed_rows if updating else ()
         drafted = drafted_families(world, spec, _share(world, cells, room), kept, shunned, changed)
@@ -151,7 +154,8 @@ def generate(
     if updating:
         retired = earlier.changes.retired if earlier and earlier.changes else ()
         cases, changes = updating.merged(cases, retired)
-    counting = covering or (Covering(sampler, world, {}, n, seed) if world.drafted.usable else None)
+    counts_drafted = world.drafted.usable and not spec.hard
+    counting = covering or (Covering(sampler, world, {}, n, seed) if counts_drafted else None)
     refuting = tried_sheet(world, facts, encoding) if cells else None
     cases = [with_quotations(case, world).with_sheet(refuting) for case in cases]
     provenance = Provenance(
@@ -164,13 +168,13 @@ def generate(
             reasoning=spec.reasoning,
             category=spec.categories,
             form=spec.forms if "form" in options else (),
-            **{name: options.get(name) for name in ("popularity", "since")},
+            **{name: options.get(name) for name in ("difficulty", "popularity", "since")},
             **reading,
             paraphrase_model=caller.name if paraphraser else None,
             avoid=[path.name for path in avoided],
             **recorded(files),
         ),
-        dry=shortfall.dry_strata(sampler.sources, world),
+        dry=shortfall.dry_strata(sampler.sources, sampler.world),
         rewrites_kept=len({case.family for case in cases if case.variant == "paraphrased"}),
         rewrites_dropped=dict(sorted(paraphraser.dropped.items())) if paraphraser else {},
         coverage=counting.coverage(cases) if counting else None,
@@ -223,6 +227,7 @@ def _spec(world: World, seed: int, options: dict[str, Any]) -> SuiteSpec:
         categories=_chosen("--category", options.get("category", ()), world.catalogue.categories),
         forms=cast(tuple[Form, ...], forms) or GENERATED_FORMS,
         popularity=_popularity(options.get("popularity")),
+        hard=_chosen("--difficulty", options.get("difficulty", ()), (STANDARD, HARD)) == (HARD,),
         since=day_of(since_date(options["since"])) if "since" in options else (),
     )
 

@@ -33,6 +33,10 @@ def generate(
     reasoning: Annotated[_Names, flag("A,B", f"Only these of {', '.join(ALL_KINDS)}.")] = None,
     category: Annotated[_Names, flag("A,B", "Only these categories, such as geography.")] = None,
     form: Annotated[_Names, flag("A,B", f"Only these of {', '.join(FORMS)}.")] = None,
+    difficulty: Annotated[
+        str | None,
+        flag("standard|hard", "Hard is for strong models: mostly open questions, and obscure."),
+    ] = None,
     update: Annotated[
         Path | None, flag("SUITE", "Keep its families that still hold, and replace the rest.")
     ] = None,
@@ -53,6 +57,7 @@ def generate(
         reasoning=reasoning or (),
         category=category or (),
         form=form or (),
+        difficulty=difficulty,
         update=update,
         avoid=avoid,
         popularity=popularity,

@@ -35,6 +35,7 @@ def drafted_families(
         not is_wanted
         or _CATEGORY not in (spec.categories or [_CATEGORY])
         or spec.popularity
+        or spec.hard
         or spec.since
     ):
         return []

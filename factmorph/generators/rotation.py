@@ -7,7 +7,7 @@ from random import Random
 from typing import Literal, Protocol
 
 from factmorph.records.cases import Case
-from factmorph.rules.derivations import Derivation, Stratum
+from factmorph.rules.derivations import Drawn, Stratum
 from factmorph.rules.engine import Outcome
 
 Written = list[Case] | Literal["unusable", "asked before"]
@@ -16,6 +16,8 @@ Batch = Callable[[], Iterable[tuple[str, Outcome]]]
 _SUBJECTS_A_TURN = 40
 _MISSES_IN_A_ROW = 4
 _MOST_A_SUBJECT = 200
+_SKEW = 3
+"""Half of the draws from ordered subjects then fall among the first eighth."""
 
 
 class Source(Protocol):
@@ -29,15 +31,26 @@ class Source(Protocol):
 class Rotation:
     """Gives the next turn to the source that has had the fewest. If `patient`, misses are free.
 
-    With `by_cases`, a source whose families are small gets more turns.
+    With `by_cases`, a source whose families are small gets more turns. With `shares`, the turns
+    are in those proportions.
     """
 
     def __init__(
-        self, sources: Sequence[Source], random: Random, *, patient: bool, by_cases: bool = False
+        self,
+        sources: Sequence[Source],
+        random: Random,
+        *,
+        patient: bool,
+        by_cases: bool = False,
+        shares: Sequence[float] = (),
     ) -> None:
         self._patient, self._by_cases = patient, by_cases
         shuffled = random.sample(sources, len(sources))
-        self._queue = [(0.0, order, 0, source) for order, source in enumerate(shuffled)]
+        self._shares = dict(zip(sources, shares, strict=False))
+        # Were all to start at once, a small suite would be shared out evenly.
+        starts = {source: random.random() / share for source, share in self._shares.items()}
+        self._queue = [(starts.get(x, 0.0), order, 0, x) for order, x in enumerate(shuffled)]
+        heapq.heapify(self._queue)
 
     @property
     def is_dry(self) -> bool:
@@ -51,6 +64,7 @@ class Rotation:
             # A source that keeps missing waits longer each time, but is never given up.
             wait = 1 if family else 0 if self._patient else 2**misses / 16
             wait *= len(family) if family and self._by_cases else 1
+            wait /= self._shares.get(source, 1)
             heapq.heappush(self._queue, (turns + wait, order, misses, source))
         return family
 
@@ -64,9 +78,13 @@ class StratumSource:
         category: str,
         subjects: Sequence[str],
         draw: Callable[[Stratum, list[str]], Batch],
-        write: Callable[[Derivation, str, str], Written],
+        write: Callable[[Drawn, str, str], Written],
         random: Random,
+        *,
+        ordered: bool = False,
     ) -> None:
+        """If the subjects are `ordered`, the earlier ones tend to be asked first."""
+        self._is_ordered = ordered
         self.stratum, self.category, self.families = stratum, category, 0
         self.subjects = subjects
         self._draw, self._write, self._random = draw, write, random
@@ -104,7 +122,7 @@ class StratumSource:
             if outcome == "spent":
                 continue
             written: Written = "unusable"
-            if isinstance(outcome, Derivation):
+            if not isinstance(outcome, str):
                 written = self._write(outcome, self.stratum.kind, self.category)
             self._misses[subject] = self._misses[subject] + 1 if written == "unusable" else 0
             if self._misses[subject] < _MISSES_IN_A_ROW:
@@ -130,6 +148,8 @@ class StratumSource:
         return self._draw(self.stratum, [self._any_waiting() for _ in range(size)])
 
     def _any_waiting(self) -> str:
+        if self._is_ordered:
+            return self._waiting.pop(int(len(self._waiting) * self._random.random() ** _SKEW))
         waiting, index = self._waiting, self._random.randrange(len(self._waiting))
         waiting[index], waiting[-1] = waiting[-1], waiting[index]
         return waiting.pop()

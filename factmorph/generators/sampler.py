@@ -14,12 +14,12 @@ from factmorph.generators.composer import Composer, Unasked, kind_of_cell
 from factmorph.generators.families import FAMILY_SIZE
 from factmorph.generators.formulas import FRAMES
 from factmorph.generators.names import Names
-from factmorph.generators.rotation import Batch, Rotation, Source, StratumSource
+from factmorph.generators.rotation import Batch, Rotation, Source, StratumSource, Written
 from factmorph.generators.slices import Day, Popularity, Slices
 from factmorph.generators.speaker import Speaker
 from factmorph.records.cases import UNANSWERABLE_KINDS, Case
 from factmorph.records.forms import GENERATED_FORMS, POLAR_WORDS, Form
-from factmorph.rules.derivations import Derivation, Stratum
+from factmorph.rules.derivations import Derivation, Drawn, Stratum
 from factmorph.rules.engine import Engine
 from factmorph.rules.process import Prolog
 
@@ -42,6 +42,7 @@ class SuiteSpec:
     forms: tuple[Form, ...] = GENERATED_FORMS
     popularity: Popularity = ""
     since: Day = ()
+    hard: bool = False
 
 
 class Sampler:
@@ -52,14 +53,17 @@ class Sampler:
         self._names = Names(world)
         self._engine = Engine(prolog, world, rules, self._names.is_nameable)
         # That one product has more cells filled in than another makes it no better known.
-        is_general = not (world.drafts or world.catalogue.own)
-        self._slices = Slices(world, by_degree=is_general or bool(spec.popularity))
+        self._is_general = not (world.drafts or world.catalogue.own)
+        self._slices = Slices(world, by_degree=self._is_general or bool(spec.popularity))
         self._recent = self._slices.touched_since(spec.since) if spec.since else None
-        self._composer = Composer(
-            Speaker(world, self._names), self._slices, spec.forms, spec.since, self._random
-        )
+        self._speaker = Speaker(world, self._names)
+        self._composer = Composer(self._speaker, self._slices, spec.forms, spec.since, self._random)
         self._category_of = cache(self._category_of_classes)
         self.sources = list(self._sources())
+
+    @property
+    def world(self) -> World:
+        return self._world
 
     def avoid(self, cases: Iterable[Case]) -> None:
         """Ask none of their claims, not even as a control."""
@@ -130,9 +134,7 @@ class Sampler:
         subjects = cache(self._subjects_by_category)
         for stratum in filter(self._is_wanted, self._engine.strata()):
             for category, found in subjects(stratum.relation).items():
-                yield StratumSource(
-                    stratum, category, found, self._draw, self._composer.write, self._random
-                )
+                yield StratumSource(stratum, category, found, self._draw, self._write, self._random)
 
     def _is_wanted(self, stratum: Stratum) -> bool:
         spec, relation = self._spec, self._world.catalogue.relations[stratum.relation]
@@ -167,6 +169,10 @@ class Sampler:
     def _category_of_classes(self, names: tuple[str, ...]) -> str | None:
         classes = self._world.catalogue.classes
         return next(filter(None, (classes[name].category for name in names)), None)
+
+    def _write(self, drawn: Drawn, kind: str, category: str) -> Written:
+        assert isinstance(drawn, Derivation)
+        return self._composer.write(drawn, kind, category)
 
     def _draw(self, stratum: Stratum, subjects: list[str]) -> Batch:
         seed, open_only = self._random.getrandbits(30), self._spec.forms == ("open",)

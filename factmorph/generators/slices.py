@@ -6,12 +6,13 @@ from typing import Literal
 
 from factmorph.facts.world import World
 from factmorph.records.cases import Proof
+from factmorph.records.facts import WIKIDATA_ID
 from factmorph.text.dates import year_of
 
 Popularity = Literal["head", "tail", ""]
 Day = tuple[int, ...]
 
-_COMPARISONS = ("formula", "overlap", "before", "after")
+_COMPARISONS = ("formula", "overlap", "before", "after", "count", "foremost")
 
 
 def day_of(date: str) -> Day:
@@ -51,6 +52,15 @@ class Slices:
             return ""
         return "head" if self._world.degrees[id_] > self._median_degree else "tail"
 
+    def fame(self, id_: str) -> tuple[int, ...]:
+        """For sorting, the least known first."""
+        entity = self._world.entities.get(id_)
+        if entity and entity.sitelinks is not None:
+            return (entity.sitelinks,)
+        # Wikidata numbered its items roughly in the order of their sitelinks.
+        number = int(id_[1:]) if WIKIDATA_ID.fullmatch(id_) else 0
+        return -len(str(number)), self._world.degrees[id_], -number
+
     def latest_day(self, proof: Proof) -> Day:
         """Nobody could have known the proof's facts before this day."""
         leaves = [step.fact for step in proof.steps() if step.rule == "fact"]
@@ -71,7 +81,7 @@ class Slices:
 
     def _days(self, subject: str, relation: str, object_: str) -> list[Day]:
         dates = [self._world.starts.get((subject, relation, object_), "")]
-        if relation in self._dated:
+        if relation in self._dated or self._world.catalogue.relations[relation].day_of:
             dates.append(object_)
         # A fact is no older than the things that it is about.
         for origin in self._origins:

@@ -7,12 +7,14 @@ from random import Random
 
 from factmorph.facts.world.likeness import KnownNames
 from factmorph.generators.drafts import Draft, open_question
-from factmorph.generators.english import sentence
+from factmorph.generators.english import clause, sentence
 from factmorph.generators.families import Asking, FamilyWriter
+from factmorph.generators.names import share_a_stem
 from factmorph.generators.speaker import Ends, Speaker, say
-from factmorph.records.cases import Unanswerable
+from factmorph.records.base import short_hash
+from factmorph.records.cases import Case, Unanswerable
 from factmorph.records.facts import WIKIDATA_ID
-from factmorph.rules.derivations import Derivation, Step
+from factmorph.rules.derivations import Derivation, Presumption, Step
 from factmorph.rules.program import ANYTHING, NEWCOMER
 
 CONTROL = "control"
@@ -45,6 +47,7 @@ class UnanswerableWriter:
         restated = self._world.catalogue.restatements(*derived.truth.fact)
         if not ends or not self._world.excluded.isdisjoint(restated):
             return []
+        ends = ends._replace(subject=self._on_a_roster(derived, kind) or ends.subject)
         if not (question := ask(ends.subject)):
             return []
         control = self._writer.open(Draft(derived, ends, [], None, question))
@@ -64,6 +67,16 @@ class UnanswerableWriter:
             asking._replace(question=f"{opening} {asking.question}", more=more),
             control._replace(question=f"{opening} {control.question}", variant=CONTROL),
         ]
+
+    def _on_a_roster(self, derived: Derivation, kind: Unanswerable) -> str:
+        """The subject with its class, if it is a roster that shows the invented name to be none."""
+        step, label = derived.rivals[0], self._world.label(derived.truth.fact[0])
+        if kind != "nonexistent" or step.rule != "unlisted":
+            return ""
+        entry = self._world.catalogue.classes[class_ := step.premises[0].fact[0]]
+        return (f"the {entry.noun} of {label}" if entry.noun else f"the {class_} {label}") * bool(
+            entry.roster
+        )
 
     def _why(self, step: Step, control: Asking) -> Asking | None:
         """Any reason given is made up, for there is nothing to explain."""
@@ -97,7 +110,8 @@ class UnanswerableWriter:
             return (step, phrase) if phrase else None
         label, known = self._world.label(like), self._world.known_names
         # A name that Wikidata lacks may yet belong to something.
-        if WIKIDATA_ID.fullmatch(like) or not known or label not in ends.subject:
+        is_open = WIKIDATA_ID.fullmatch(like) and not self._on_a_roster(derived, "nonexistent")
+        if is_open or not known or label not in ends.subject:
             return None
         peers = self._peers(id_, self._world.profile(like).sort)
         name = invented_name(label, peers, known, self._random)
@@ -106,6 +120,45 @@ class UnanswerableWriter:
     def _subjects_of(self, id_: str, sort: tuple[str, ...]) -> list[str]:
         subjects = dict.fromkeys(fact[0] for fact in self._world.facts[id_])
         return [self._world.label(s) for s in subjects if self._world.profile(s).sort == sort]
+
+
+class PremiseWriter:
+    """Asks for a place within a whole that does not hold it, and within the one that does."""
+
+    def __init__(self, speaker: Speaker, random: Random) -> None:
+        self._speaker, self._world = speaker, speaker.world
+        self._writer = FamilyWriter(speaker, ["open"], random)
+
+    def cases(self, drawn: Presumption) -> list[Case]:
+        """The false premise, then its control. Empty if either cannot be worded."""
+        asked, world = drawn.asked, self._world
+        steps = asked.truth, drawn.true, drawn.false
+        place, true, false = (self._speaker.ends(step.fact) for step in steps)
+        restated = (each for step in steps for each in world.catalogue.restatements(*step.fact))
+        if not (place and true and false) or not world.excluded.isdisjoint(restated):
+            return []
+        classes = (world.catalogue.classes[x] for x in world.profile(asked.truth.fact[2]).classes)
+        noun = next((entry.noun for entry in classes if entry.noun), None)
+        template = world.catalogue.relations[drawn.true.fact[1]].ask_inside
+        is_telling = any(share_a_stem(world.label(x), true.object) for x in asked.answers)
+        if not template or not noun or not asked.by_level or is_telling:
+            return []
+        questions = [clause(template, {**ends._asdict(), "noun": noun}) for ends in (false, true)]
+        control = self._writer.open(Draft(asked, place, [], None, questions[1]))
+        more = {
+            "unanswerable": "false_premise",
+            "accepted": (*self._writer.proofs.all_names(drawn.true.fact[2]), control.answer),
+            "rivals": (world.label(drawn.false.fact[2]),),
+        }
+        correction = self._writer.proofs.proof(drawn.false).statement
+        askings = [
+            Asking("base", "open", drawn.false, questions[0], correction, more),
+            control._replace(variant=CONTROL),
+        ]
+        family = short_hash("false_premise", *drawn.false.fact)
+        return self._writer.cases(
+            askings, family=family, depth=self._writer.proofs.proof(drawn.true).depth
+        )
 
 
 def _about(name: str, step: Step) -> Step:

@@ -25,8 +25,9 @@ Unanswerable = Literal["nonexistent", "false_premise"]
 UNANSWERABLE_KINDS: tuple[Unanswerable, ...] = get_args(Unanswerable)
 DRAFTED = "drafted"
 """In place of a kind of reasoning, for a key that a model drew from prose and no rule proved."""
-ALL_KINDS = (*REASONING_KINDS, "comparison", *UNANSWERABLE_KINDS, DRAFTED)
-"""With those that need a user's own facts: amounts, sets declared complete, or documents."""
+COUNT = "count"
+ALL_KINDS = (*REASONING_KINDS, "comparison", COUNT, *UNANSWERABLE_KINDS, DRAFTED)
+"""With those that need the hard level, or a user's amounts, complete sets or documents."""
 
 STANDARD, HARD = "standard", "hard"
 LEVELS = ("easy", STANDARD, "medium", HARD)

@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Callable
+from functools import cache
 from itertools import product
-from typing import Any
+from typing import Any, Literal, NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
 
 from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF
 from factmorph.facts.catalogue.schema import MEASURED
@@ -13,10 +16,30 @@ from factmorph.records.cases import Proof, Triple
 from factmorph.text.dates import year_of
 
 _WIDEST_GENERATION = 80
+TALLIES = ("count", "foremost")
 
 
 class Unproved(Exception):
     """A step does not follow."""
+
+
+class SetQuestion(NamedTuple):
+    """The formula of a count or a superlative."""
+
+    asks: Literal["count", "foremost", "size"]
+    against: str
+    whole: list[str]
+    members: list[str]
+
+    @staticmethod
+    def of(formula: str | None) -> "SetQuestion":
+        try:
+            return _SET_QUESTION.validate_json(formula or "")
+        except ValidationError:
+            raise Unproved("the formula cannot be read") from None
+
+
+_SET_QUESTION = TypeAdapter(SetQuestion)
 
 
 class Premises:
@@ -126,6 +149,7 @@ class Checker:
     def __init__(self, world: World, follows_by_own_rule: Callable[[Proof], bool]) -> None:
         self._world, self._relations = world, world.catalogue.relations
         self._follows_by_own_rule, self._order = follows_by_own_rule, OrderChecker(world)
+        self._members = cache(world.members)
         self._rules: dict[tuple[str, bool], Callable[[str, str, str, Premises], bool]] = {
             ("year", True): lambda s, r, o, given: (s, r, o) in given.true,
             **{(rule, True): self._restated for rule in ("implied", "inverse", "symmetric")},
@@ -168,6 +192,8 @@ class Checker:
             return self._order.formula(formula, object_, given) == step.holds
         if id_ not in self._relations:
             raise Unproved(f"no relation is named {id_!r}; check --facts and --relations")
+        if step.rule in TALLIES:
+            return step.holds and self._tally(id_, object_, formula, given)
         if step.rule == "fact":
             return step.holds and step.fact in world.facts[id_]
         if step.rule == "own_rule":
@@ -176,6 +202,30 @@ class Checker:
             return self._order.compared(subject, id_, object_, given) == step.holds
         rule = self._rules.get((step.rule, step.holds))
         return rule is not None and rule(subject, id_, object_, given)
+
+    def _tally(self, r: str, answer: str, formula: str | None, given: Premises) -> bool:
+        asks, against, whole, listed = SetQuestion.of(formula)
+        members, relation = set(listed), self._relations[r]
+        if len(members) < len(listed) or (whole and members != self._whole(whole, given)):
+            raise Unproved("the set now has other members")
+        if asks == "size":
+            return whole[1:] == [r] and answer == str(len(members))
+        if asks == "foremost":
+            is_order = relation.before or relation.after or relation.less or relation.more
+            outdone = members - {answer} <= given.values(answer, r)
+            return bool(is_order) and answer in members and outdone
+        claims = {(member, r, against) for member in members - {against}}
+        return claims <= given.true ^ given.false and answer == str(len(claims & given.true))
+
+    def _whole(self, whole: list[str], given: Premises) -> set[str]:
+        match whole:
+            case [owner, r] if r in self._relations:
+                return self._all(owner, r, given)
+            # A roster has names, and the facts may hold only some of them.
+            case [class_] if (class_, COMPLETE, INSTANCE_OF) in given.true:
+                if not self._world.catalogue.classes[class_].roster:
+                    return set(self._members(class_))
+        raise Unproved("nothing shows that the set is complete")
 
     def _restated(self, s: str, r: str, o: str, given: Premises) -> bool:
         known = (fact for fact in given.true if fact[1] in self._relations)
@@ -207,7 +257,14 @@ class Checker:
         definite = self._relations[r].definite
         middles = self._all(s, chain[0], given) if definite else given.values(s, chain[0])
         leads_there = any((middle, chain[1], o) in given.true for middle in middles)
-        return leads_there and (len(middles) == 1 or not definite)
+        return leads_there and (len(middles) == 1 or not definite) and self._is_alone(r, o, given)
+
+    def _is_alone(self, r: str, o: str, given: Premises) -> bool:
+        """A chain into wholes has one value only among wholes that never overlap."""
+        relation, classes = self._relations[r], self._world.catalogue.classes
+        if not (relation.one_value and relation.chain and self._relations[relation.chain[1]].nests):
+            return True
+        return any(classes[x].apart for x in given.values(o, INSTANCE_OF) & {*relation.object})
 
     def _chain_leads_elsewhere(self, s: str, r: str, o: str, given: Premises) -> bool:
         if not (chain := self._relations[r].chain):

@@ -46,6 +46,38 @@ class Derivation(NamedTuple):
     """The answers are all only among those of the true object's level."""
 
 
+class Tally(NamedTuple):
+    """A count or a superlative over a set."""
+
+    asks: Literal["count", "foremost", "size"]
+    """How many members a claim holds of, which one outdoes all others, or how many there are."""
+    subject: str
+    """What it was drawn for."""
+    relation: str
+    against: str
+    """The object of the counted claims."""
+    whole: tuple[str, ...]
+    """A complete class, or a subject and a relation. Empty if the question lists the members."""
+    members: tuple[str, ...]
+    answer: str
+    premises: tuple[Step, ...]
+
+    @property
+    def formula(self) -> str:
+        return formula_text((self.asks, self.against, self.whole, sorted(self.members)))
+
+
+class Presumption(NamedTuple):
+    """An open question for a place, with a whole that holds the place and one that does not."""
+
+    asked: Derivation
+    true: Step
+    false: Step
+
+
+Drawn = Derivation | Tally | Presumption
+
+
 def spans_in(formula: Formula) -> list[tuple[str, str]]:
     """Each entity that a formula is about, with the relation that starts its span."""
     if formula[0] == "during":

@@ -1,18 +1,27 @@
 """The Prolog engine, loaded with one world."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from factmorph.facts.world import World
 from factmorph.records.cases import Triple
-from factmorph.rules.derivations import Derivation, Formula, Step, Stratum, spans_in
+from factmorph.rules.derivations import (
+    Derivation,
+    Drawn,
+    Formula,
+    Presumption,
+    Step,
+    Stratum,
+    Tally,
+    spans_in,
+)
 from factmorph.rules.process import Prolog
 from factmorph.rules.program import Symbols, catalogue_clauses, fact_ends, profile_clauses
 from factmorph.rules.rule_files import load_rules
 from factmorph.text.dates import year_of
 
-Outcome = Derivation | Literal["missed", "spent"]
+Outcome = Drawn | Literal["missed", "spent"]
 
 
 class Engine:
@@ -55,6 +64,51 @@ class Engine:
         wait = self._prolog.order(request)
         return lambda: list(map(self._outcome, wait()))
 
+    def know_sets(self, classes: Mapping[str, Sequence[str]], groupings: Iterable[str]) -> None:
+        """The complete classes with their members, and the relations whose values form a set."""
+        atoms = self._atoms
+        self._prolog.load(f"grouping({atoms.relation(id_)}).\n" for id_ in groupings)
+        self._prolog.load(
+            f"whole_class({atoms.class_(name)},[{','.join(map(atoms.entity, members))}]).\n"
+            for name, members in classes.items()
+        )
+
+    def know_candidates(self, relation: str, subjects: Iterable[str]) -> None:
+        """Those that a count or a superlative over the relation may list."""
+        id_, atom = self._atoms.relation(relation), self._atoms.entity
+        self._prolog.load(f"candidate({id_},{atom(subject)}).\n" for subject in subjects)
+
+    def draw_hard(
+        self, stratum: Stratum, subjects: Sequence[str], *, seed: int, open_only: bool
+    ) -> Callable[[], list[Outcome]]:
+        """As `draw`, for the ways of hard.pl."""
+        listed = ",".join(map(self._atoms.entity, subjects))
+        relation, need = self._atoms.relation(stratum.relation), "open" if open_only else "any"
+        wait = self._prolog.order(f"draw_hard({seed},{stratum.way},{relation},{need},[{listed}])")
+        return lambda: [
+            self._hard_outcome(term, subject, stratum.relation)
+            for subject, term in zip(subjects, wait(), strict=True)
+        ]
+
+    def _hard_outcome(self, term: Any, subject: str, relation: str) -> Outcome:
+        name = self._symbols.name
+        match term:
+            case ["presumed", family, true, false]:
+                return Presumption(self._derivation(family), self._step(true), self._step(false))
+            case ["tally", ask, whole, members, answer, premises]:
+                asks, *against = ask if isinstance(ask, list) else [ask]
+                return Tally(
+                    asks=asks,
+                    subject=subject,
+                    relation=relation,
+                    against="".join(map(name, against)),
+                    whole=() if whole == "listed" else tuple(map(name, whole[1:])),
+                    members=tuple(map(name, members)),
+                    answer=name(answer),
+                    premises=tuple(map(self._step, premises)),
+                )
+        return self._outcome(term)
+
     def cells(self, relation: str, subjects: Sequence[str], *, seed: int) -> list[Outcome]:
         """What is recorded of each subject, whether or not it was drawn before."""
         listed = ",".join(map(self._atoms.entity, subjects))
@@ -72,6 +126,9 @@ class Engine:
     def _outcome(self, term: Any) -> Outcome:
         if isinstance(term, str):
             return "spent" if term == "spent" else "missed"
+        return self._derivation(term)
+
+    def _derivation(self, term: Any) -> Derivation:
         _, truth, counterpart, rivals, answers = term
         scope, values = ("all", []) if answers == "none" else answers
         return Derivation(

@@ -1,15 +1,17 @@
 """Re-checking a case: that its proof stands, and that its question and answer belong to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from string import ascii_uppercase
 
 from factmorph.facts.catalogue import COMPLETE, INSTANCE_OF
 from factmorph.facts.world import World
+from factmorph.facts.world.hard import hardened
 from factmorph.records.base import short_hash
-from factmorph.records.cases import DRAFTED, Case, Claim, Proof
+from factmorph.records.cases import DRAFTED, HARD, Case, Claim, Proof
 from factmorph.records.drafting import DraftedFact
-from factmorph.rules.checker import Checker, Unproved, by_year
+from factmorph.rules.checker import TALLIES, Checker, SetQuestion, Unproved, by_year
 from factmorph.rules.process import Prolog
 from factmorph.rules.program import ANYTHING, Symbols, catalogue_clauses
 from factmorph.rules.rule_files import load_rules
@@ -41,13 +43,38 @@ class OwnRules:
 
 
 class Verifier:
+    """Holds each case against the relations of its level of difficulty."""
+
+    def __init__(self, world: World, own_rules: OwnRules | None) -> None:
+        self._world, self._own_rules = world, own_rules
+        self._standard = _CaseVerifier(world, own_rules)
+
+    @cached_property
+    def _hard(self) -> "_CaseVerifier":
+        return _CaseVerifier(hardened(self._world).world, self._own_rules)
+
+    def _of(self, case: Case) -> "_CaseVerifier":
+        return self._hard if case.difficulty == HARD else self._standard
+
+    def problem(self, case: Case) -> str:
+        """Empty if the case stands."""
+        return self._of(case).problem(case)
+
+    def proof_stands(self, case: Case) -> bool:
+        """Whatever became of the question and its answer."""
+        return self._of(case).proof_stands(case)
+
+    def aside_stands(self, case: Case) -> bool:
+        return self._of(case).aside_stands(case)
+
+
+class _CaseVerifier:
     def __init__(self, world: World, own_rules: OwnRules | None) -> None:
         self._world = world
         self._checker = Checker(world, own_rules.follows if own_rules else _no_rules)
         self._quoted = {(x.page, x.text) for x in world.quotations.values()}
 
     def problem(self, case: Case) -> str:
-        """Empty if the case stands."""
         try:
             self._verify(case)
         except Unproved as error:
@@ -58,7 +85,6 @@ class Verifier:
         return ""
 
     def proof_stands(self, case: Case) -> bool:
-        """Whatever became of the question and its answer."""
         try:
             if case.reasoning == DRAFTED:
                 self._drafted_row(case)
@@ -86,23 +112,37 @@ class Verifier:
         self._checker.check(proof, claim.formula)
         if not self.aside_stands(case):
             raise Unproved("the facts no longer support the sentence in front of the question")
+        self._verify_answer(case, claim, proof)
+        if case.qid != short_hash(case.question, case.options, case.answer):
+            raise Unproved("the question, options or answer changed after the qid was made")
+        if {fact[::2] for fact in case.evidence} != self._leaves(proof):
+            raise Unproved("the evidence is not that of the proof")
+        if not all(
+            self._is_named(x, claim, case.question) for x in self._named(case, claim, proof)
+        ):
+            raise Unproved("the question does not name what the proof is about")
+
+    def _verify_answer(self, case: Case, claim: Claim, proof: Proof) -> None:
         if case.unanswerable:
             self._verify_unanswerable(case, claim)
+        elif proof.rule in TALLIES:
+            self._verify_tally(case, claim, proof)
         elif case.is_choice:
             self._verify_options(case, claim)
         elif case.is_free_text:
             verify_open(case, claim, self._world, lambda id_: self._names(id_, claim))
         elif case.expects_yes != (claim.holds != (case.variant == "negated")):
             raise Unproved(f"the proof does not give the answer {case.answer}")
-        if case.qid != short_hash(case.question, case.options, case.answer):
-            raise Unproved("the question, options or answer changed after the qid was made")
-        if {fact[::2] for fact in case.evidence} != self._leaves(proof):
-            raise Unproved("the evidence is not that of the proof")
+
+    def _named(self, case: Case, claim: Claim, proof: Proof) -> Sequence[str]:
+        """What the question must name."""
+        if proof.rule in TALLIES:
+            _, against, whole, members = SetQuestion.of(claim.formula)
+            is_flag = self._world.catalogue.relations[claim.relation].value == "flag"
+            return [*(whole[:1] or members), *([against] if against and not is_flag else [])]
         relation = self._world.catalogue.relations.get(claim.relation)
         of_one_thing = case.is_free_text or not relation or relation.value == "flag"
-        asked = [claim.subject] if of_one_thing or claim.formula else proof.fact[::2]
-        if not all(self._is_named(end, claim, case.question) for end in asked):
-            raise Unproved("the question does not name what the proof is about")
+        return [claim.subject] if of_one_thing or claim.formula else proof.fact[::2]
 
     def _drafted_row(self, case: Case) -> DraftedFact:
         usable, left_out = self._world.drafted
@@ -133,6 +173,19 @@ class Verifier:
         values = [by_year((claim.subject, claim.relation, v), self._world)[2] for v in values]
         if not {self._names(value, claim)[0] for value in values} <= {*case.accepted}:
             raise Unproved("a true value is not among the accepted corrections")
+
+    def _verify_tally(self, case: Case, claim: Claim, proof: Proof) -> None:
+        names = self._names(claim.object, claim) if proof.rule == "foremost" else (claim.object,)
+        if case.is_choice:
+            members = SetQuestion.of(claim.formula).members
+            is_right = self._is_named(claim.object, claim, case.lettered_options[case.answer])
+            is_right &= len(case.options) == len(members) and {*case.refutations} <= {
+                *proof.premises
+            }
+        else:
+            is_right = case.answer == names[0] and {*case.accepted} <= {*names}
+        if not is_right:
+            raise Unproved(f"the proof does not give the answer {case.answer}")
 
     def _leaves(self, proof: Proof) -> set[tuple[str, ...]]:
         ends = (step.fact[::2] for step in proof.steps() if step.rule == "fact")
@@ -187,16 +240,21 @@ def verify_open(
         raise Unproved(f"{strays[0]} is listed on the wrong side")
     # A question that names a level leaves out the places above and below it.
     level = _nouns(claim.object, world) if _is_spatial(claim.relation, world) else set()
-    direct = () if relation.nests else world.values(claim.subject, claim.relation)
-    if relation.chain and world.catalogue.relations[relation.chain[0]].ask_recorded:
-        first, second = relation.chain
-        middle, *others = world.values(claim.subject, first) or [""]
-        if others:
-            raise Unproved(f"there is now a second {world.catalogue.relations[first].name}")
-        direct = world.values(middle, second)
+    direct = _last_values(claim.subject, claim.relation, world)
     for value in sorted(right - {claim.object}):
         if (value in direct or level & _nouns(value, world)) and names_of(value)[0] not in listed:
             raise Unproved(f"{names_of(value)[0]} is now a right answer too")
+
+
+def _last_values(subject: str, id_: str, world: World) -> list[str]:
+    """The recorded values of the relation, or of the last step of a chain, unless they nest."""
+    relations = world.catalogue.relations
+    if not (chain := relations[id_].chain):
+        return [] if relations[id_].nests else world.values(subject, id_)
+    middles = _last_values(subject, chain[0], world)
+    if len(middles) > 1 and relations[chain[0]].ask_recorded:
+        raise Unproved(f"there is now a second {relations[chain[0]].name}")
+    return _last_values(middles[0], chain[1], world) if len(middles) == 1 else []
 
 
 def _is_spatial(id_: str, world: World) -> bool:

@@ -77,6 +77,11 @@ class World:
             self._values[relation] = {key: list(found) for key, found in values.items()}
         return self._values[relation].get(subject, [])
 
+    def members(self, class_: str) -> list[str]:
+        """Also those of which no fact is believed."""
+        named = {fact.subject for facts in self.recorded.values() for fact in facts}
+        return sorted(id_ for id_ in named if class_ in self.profile(id_).classes)
+
     def is_complete(self, subject: str, relation: str) -> bool:
         declared = (subject, relation) in self.declared_complete
         complete = declared or self.catalogue.relations[relation].complete

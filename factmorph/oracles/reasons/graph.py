@@ -63,7 +63,8 @@ class Evidence:
 
     def _is_claim(self, step: Proof) -> bool:
         """Formulas and bookkeeping are no triples that a reply could state."""
-        return step.rule in ("fact", "rival") or bool(step.statement and step.rule != "formula")
+        is_formula = step.rule in ("formula", "count", "foremost")
+        return step.rule in ("fact", "rival") or bool(step.statement and not is_formula)
 
     def _bare_evidence(self, case: Case) -> Iterator[Proof]:
         for subject, name, object_ in case.evidence:

@@ -24,7 +24,8 @@ holds(S, R, O, proof(chain, yes(S, R, O), Premises)) :-
     holds(Middle, Second, O, Last),
     O \== S,
     fits(O, R, object),
-    append(Leading, [Last], Premises).
+    level_of_value(R, Second, O, Level),
+    append(Leading, [Last|Level], Premises).
 holds(S, R, O, proof(shared_value, yes(S, R, O), Premises)) :-
     nonvar(O),
     shared(R, Base),
@@ -38,6 +39,16 @@ holds(S, R, O, Proof) :-
 holds(S, R, O, Proof) :-
     ruled(R),
     by_own_rule(yes(S, R, O), Proof).
+
+%   A chain into wholes has one value only among the members of a class that do not overlap.
+
+level_of_value(R, Second, O, Premises) :-
+    (   one_value(R),
+        nests(Second)
+    ->  once(( end_class(R, object, Class), level(Class, _), class_proof(O, Class, Proof) )),
+        Premises = [Proof]
+    ;   Premises = []
+    ).
 
 %   "The author of" a book presumes that there is only one.
 

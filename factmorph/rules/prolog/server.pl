@@ -18,6 +18,7 @@
 :- include(look_alikes).
 :- include(unanswerable).
 :- include(cells).
+:- include(hard).
 :- include(reading_rules).
 :- include(own_rules).
 :- include(checking_rules).
@@ -68,6 +69,9 @@ reply(subjects(R), Subjects) :-
 reply(draw(Seed, Kind, R, Way, Need, Subjects), Outcomes) :-
     seed(Seed),
     maplist(draw_once(Kind, R, Way, Need), Subjects, Outcomes).
+reply(draw_hard(Seed, Way, R, Need, Subjects), Outcomes) :-
+    seed(Seed),
+    maplist(hard_draw_once(Way, R, Need), Subjects, Outcomes).
 reply(cells(Seed, R, Subjects), Outcomes) :-
     seed(Seed),
     maplist(cell_once(R), Subjects, Outcomes).
@@ -84,6 +88,9 @@ reply(follows(Conclusion, Premises), Verdict) :-
 
 draw_once(Kind, R, Way, Need, S, Outcome) :-
     bounded(draw(Kind, R, Way, Need, S, Outcome)).
+
+hard_draw_once(Way, R, Need, S, Outcome) :-
+    bounded(hard_draw(Way, R, Need, S, Outcome)).
 
 cell_once(R, S, Outcome) :-
     bounded(cell(R, S, Outcome)).
