@@ -22,7 +22,6 @@ from pathlib import Path
 from random import Random
 
 import factmorph
-from factmorph.batches import batched
 from factmorph.documents import read_documents
 from factmorph.drafting.asking import Drafter
 from factmorph.drafting.passages import Passage, passages_of
@@ -32,9 +31,9 @@ from factmorph.harness.journal import ReplyJournal
 from factmorph.records.base import short_hash
 from factmorph.records.drafting import Drafting
 from factmorph.runs.progress import Progress
+from perf.replay import Replay
 
 _SAMPLE = 200
-_PROMPTS_A_FILE = 120
 _NO_ANSWERS = "\n".join(f"{number}. NONE" for number in range(1, 12))
 _LABEL = """\
 A test of an organisation's help desk asks the question below, without the page, and expects the \
@@ -55,34 +54,11 @@ Item = tuple[str, str, Passage]
 """A question, its key and their passage."""
 
 
-class Replay:
-    """A model whose replies were written into files."""
-
-    def __init__(self, work: Path) -> None:
-        self._work = work
-        texts = (path.read_text() for path in sorted(work.glob("replies/*.txt")))
-        parts = re.split(r"^=== (\w+) *$", "\n".join(texts), flags=re.MULTILINE)
-        self._replies = dict(zip(parts[1::2], map(str.strip, parts[2::2]), strict=True))
-        self._missing: dict[str, str] = {}
-
-    def reply(self, prompt: str) -> str:
-        id_ = short_hash(prompt)[:8]
-        if id_ not in self._replies:
-            self._missing[id_] = prompt
-        return self._replies.get(id_) or _NO_ANSWERS
-
-    def stop_if_any_is_missing(self) -> None:
-        """Only the earliest stage is written, since the later ones depend on its replies."""
-        shutil.rmtree(self._work / "asked", ignore_errors=True)
-        stages = groupby(self._missing.items(), lambda item: item[1].partition("<passage>")[0])
-        for fixed, prompts in stages:
-            (self._work / "asked").mkdir()
-            for batch in batched(prompts, _PROMPTS_A_FILE):
-                rests = (f"=== {id_}\n{prompt.removeprefix(fixed)}\n" for id_, prompt in batch)
-                path = self._work / "asked" / f"{fixed.split()[0].lower()}-{batch[0][0]}.txt"
-                path.write_text("\n".join([f"Each prompt below starts with:\n\n{fixed}", *rests]))
-                print(f"{path}: {len(batch)} prompts")
-            sys.exit(3)
+def stop_if_any_is_missing(replay: Replay) -> None:
+    """Only the earliest stage is written, since the later ones depend on its replies."""
+    for opening, prompts in groupby(replay.missing, lambda x: x.partition("<passage>")[0]):
+        replay.ask(opening.split()[0].lower(), prompts, opening)
+        sys.exit(3)
 
 
 def write_pages(data: Path, folder: Path, part: str, count: int) -> None:
@@ -124,7 +100,7 @@ def label_prompts(items: Sequence[Item]) -> list[str]:
 
 
 def measure(given: argparse.Namespace) -> None:
-    work, pages, replay = given.work, given.work / "pages", Replay(given.work)
+    work, pages, replay = given.work, given.work / "pages", Replay(given.work, _NO_ANSWERS)
     write_pages(given.data, pages, given.part, given.pages)
     passages = [x for x in passages_of(read_documents(pages)) if x.is_prose]
 
@@ -139,7 +115,7 @@ def measure(given: argparse.Namespace) -> None:
             return lambda prompts: drafter.ask("Asking", prompts)
 
         arms = {"unchecked": unchecked_items(passages, asking(given.model)(_drafts(passages)))}
-        replay.stop_if_any_is_missing()
+        stop_if_any_is_missing(replay)
     for stale in work.glob("*facts.csv*"):
         stale.unlink()
     if given.model:  # The drafts are not paid for twice.
@@ -148,17 +124,17 @@ def measure(given: argparse.Namespace) -> None:
         model = given.model or replay.reply
         done = factmorph.draft_facts(pages, model=model, output=work / "facts.csv", progress=True)
     except factmorph.Unsatisfiable as nothing:
-        replay.stop_if_any_is_missing()
+        stop_if_any_is_missing(replay)
         print(nothing)
     else:
         arms["checked"] = checked_items(done, passages)
-        replay.stop_if_any_is_missing()
+        stop_if_any_is_missing(replay)
         _print_yield(done)
     with Calls() as calls:
         prompts = {name: label_prompts(items) for name, items in arms.items()}
         mixed = sorted({x for each in prompts.values() for x in each}, key=short_hash)
         labels = dict(zip(mixed, asking(given.labeller)(mixed), strict=True))
-    replay.stop_if_any_is_missing()
+    stop_if_any_is_missing(replay)
     for name, asked in prompts.items():
         right, good = (sum(word in labels[x].upper() for x in asked) for word in ("RIGHT", "GOOD"))
         print(f"{name}: {len(arms[name])} cases; of {len(asked)}, {right} right and {good} good")

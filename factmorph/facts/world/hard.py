@@ -190,7 +190,7 @@ class _Chains:
             of_class = {
                 place: found[0]
                 for place, around in wholes.items()
-                if len(found := around.get(name, ())) == 1
+                if len(found := around.get(name, [])) == 1
             }
             if only := _joined(places, of_class):
                 level = f"{id_}: {name}"
