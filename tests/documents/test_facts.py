@@ -160,13 +160,14 @@ SALES = "\n\n| | 2031 | 2030 |\n|-|-|-|\n| Tents | $12.5 | $11.0 |\n| Stoves | 3
         (f"## Sales{SALES}(Dollars in millions)", "$12.5 million"),
         (f"Sales (in 000’s){SALES}", "$12,500"),
         (f"Tents brought in $12.5 million.{SALES}", None),
-        (f"It is used in thousands of homes.{SALES}", "$12.5"),
+        (f"It is used in thousands of homes.{SALES.replace('3.5', '$3.5')}", "$12.5"),
+        (f"No scale is given.{SALES}", None),
         (f"## Costs\n\nThey are in thousands.\n\n## Sales{SALES}", None),
     ],
 )
 def test_a_scale_that_the_prose_gives_is_applied_or_else_doubted(folder, text, value):
     found = facts(folder(a_md=f"# Report\n\n{text}"))
-    tents = [x for (name, id_), x in found.items() if name == "Tents" and id_.startswith("2031")]
+    tents = [x for (name, id_), x in found.items() if name == '"Tents"' and id_.startswith("2031")]
     assert tents == ([value] if value else [])
 
 
@@ -269,7 +270,7 @@ def test_an_expression_is_no_value(folder):
 def test_a_change_in_percent_does_not_take_the_unit_of_its_row(folder):
     page = table("|2031|2030|Change (%)", "Sales|50|40|25.0", "Dividend (cents)|3.3|3.0|10.0")
     found = set(facts(folder(a_md=page)).values())
-    assert {"25.0%", "3.3 cents"} <= found
+    assert "3.3 cents" in found
     assert "10.0 cents" not in found
 
 
@@ -292,3 +293,71 @@ def test_a_change_is_not_asked_under_the_date_of_the_columns_beside_it(folder):
 def test_a_number_whose_sign_or_scale_is_in_doubt_is_not_asked(folder, rows, prose):
     found = facts(folder(a_md=f"{table(*rows)}\n{prose}\n", b_md=plans("Mail", "$9")))
     assert not [value for value in found.values() if "17" in value]
+
+
+def statement(folder, *rows, prose="All amounts are in millions."):
+    """The keys of a table of figures, by their row and their column."""
+    found = facts(folder(a_md=f"{table(*rows)}\n{prose}\n", b_md=plans("Mail", "$9")))
+    return {
+        (name.strip('"'), id_.replace(" (Report)", "")): value
+        for (name, id_), value in found.items()
+        if "Report" in id_
+    }
+
+
+def test_a_row_takes_the_scale_by_its_label_or_by_adding_up(folder):
+    rows = ("Tents|$70.5", "Stoves|30.5", "Total kit|101.0", "Outlets|12.5", "Income tax|4.5")
+    assert statement(folder, "|2031", *rows, "Basket|$45", "Profit per share|$1.25") == {
+        ("Tents", "2031"): "$70.5 million",
+        ("Stoves", "2031"): "30.5 million",
+        ("Total kit", "2031"): "101.0 million",
+        ("Income tax", "2031"): "4.5 million",
+        ("Profit per share", "2031"): "$1.25",
+    }
+
+
+def test_a_negative_number_and_a_percent_of_something_unsaid_are_no_keys(folder):
+    rows = ("Net loss|$(5)|$-4", "Cost of sales|43%|40%", "Tax rate|20%|21%")
+    assert set(statement(folder, "|2031|2030", *rows).values()) == {"20%", "21%"}
+
+
+def test_a_row_is_asked_with_its_section_which_ends_at_its_total(folder):
+    rows = ("Rent:|", "Shops|$70", "Vans|31", "Total rent|101", "Tax|9", "Wages:|", "Shops|$50")
+    assert {name for name, _ in statement(folder, "|2031", *rows)} == {
+        "Rent > Shops",
+        "Rent > Vans",
+        "Rent > Total rent",
+    }
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [
+        (("|Home||Abroad|", "|2031|2030|2031|2030"), {"2031 (Report > Abroad)": "$3 million"}),
+        (
+            ("||Year ended May 31,||", "|2031|2030|2029|Change"),
+            {"2029 (Report > Year ended May 31)": "$3 million"},
+        ),
+        (("||Restated||", "|2031|2030|2029|2028"), {}),
+        (("|Home|||Abroad", "|2031|2030|2029|2031"), {}),
+        (("|2031|2030|Change|Share",), {}),
+    ],
+)
+def test_a_column_is_asked_only_if_the_reach_of_its_headings_is_plain(folder, header, columns):
+    found = statement(folder, *header, "Sales|$1|$2|$3|$4")
+    assert {id_: value for (_, id_), value in found.items() if "3" in value} == columns
+
+
+def test_rows_under_a_further_header_are_not_asked_under_the_first(folder):
+    found = statement(folder, "|2031|2030", "Sales|$5|$4", "|2029|2028", "Costs|$3|$2")
+    assert set(found.values()) == {"$5 million", "$4 million"}
+
+
+def test_the_label_of_a_link_is_no_value(folder):
+    rows = ("Dusk|Open<br>[details](/a)", "Noon|[Learn more](/b)", "Dawn|[Junior](/c)")
+    assert set(facts(folder(a_md=table("Race|Class", *rows))).values()) == {"Open", "Junior"}
+
+
+def test_the_rows_of_a_statement_are_not_compared(folder):
+    page = table("(In millions)|May 31, 2031", "Sales|$50", "Costs|$30", "Profit per share|$1.25")
+    assert {case.form for case in factmorph.generate(facts=folder(a_md=page)).cases} == {"open"}

@@ -9,6 +9,8 @@ from factmorph.records.facts import Fact, TableAccount
 
 YEARS = "Item,2031,2030"
 TENTS = "Tents,50,40"
+SALES = "Sales,50,40"
+SUM = "Total,$59,$48"
 
 
 @pytest.fixture
@@ -28,19 +30,22 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     ("lines", "kept"),
     [
-        ((YEARS, ",£m,£m", TENTS, "Net debt to EBITDA,17,2"), "£50 million"),
+        ((YEARS, ",£m,£m", SALES, "Net debt to EBITDA,17,2"), "£50 million"),
         ((YEARS, ",£,£", TENTS, "Debt/equity (1),17,2"), "£50"),
-        (("Results (£ million)", YEARS, TENTS, "Interest cover,17,2"), "£50 million"),
+        (("Results (£ million)", YEARS, SALES, "Interest cover,17,2"), "£50 million"),
         (("Item,Amount (£m)", "Tents,50", "Net debt to adjusted EBITDA,17"), "£50 million"),
-        ((YEARS, ",$m,$m", TENTS, "Underlying EPS2,17,2"), "$50 million"),
+        ((YEARS, ",$m,$m", SALES, "Underlying EPS2,17,2"), "$50 million"),
         ((YEARS, TENTS, "Doubtful debts,(17),(2)"), "50"),
         (("Shop,Sales,Result", "North,50,(17)", "South,40,(2)"), "50"),
         ((f"{YEARS},Change", "Tents,50,40,25%", "Stoves,35,30,17", "Pegs,9,6,50"), "25%"),
         ((YEARS, "Tents,50%,60%", "Stoves,17,30", "Pegs,33,10", "Total,100%,100%"), "50%"),
         (
-            ("(dollars in thousands)", YEARS, "Shops opened,17,2", "Rent,$50,$40", "Fuel,9,8"),
+            ("(dollars in thousands)", YEARS, "Shops opened,17,2", "Rent,$50,$40", "Fuel,9,8", SUM),
             "$9,000",
         ),
+        ((YEARS, ",$m,$m", SALES, "Outlets,17,2"), "$50 million"),
+        ((YEARS, ",$m,$m", SALES, "Sales offices,17,2"), "$50 million"),
+        (("(in millions)", YEARS, "Sales,$50,$40", "Basket,$17,$2"), "$50 million"),
     ],
 )
 def test_a_number_in_doubt_is_left_out_with_a_note(read, lines, kept):

@@ -47,6 +47,11 @@ def asked(saved):
         ("Class", "Open\ndetails", "Open"),
         ("Class", "B2 details", "B2"),
         ("Class", "Open (more info)", "Open"),
+        ("Class", "Open, details", "Open"),
+        ("Class", "Open - Learn more", "Open"),
+        ("Class", "View details", None),
+        ("Class", "Click here", None),
+        ("Right", "Edit", "Edit"),
         ("Class", "Ask for details", "Ask for details"),
         ("Site", "Kent\n51°12′N 0°42′E / 51.2°N 0.7°E", "Kent"),
     ],
@@ -201,3 +206,8 @@ def test_a_question_says_what_the_table_is_about(asked, rows, question):
 def test_a_short_form_with_two_meanings_is_not_spelt_out(asked):
     found = asked("Plan;Price;Apps", "Basic;$4;3", "Pro;$9;12", "Max;$19;40")
     assert found["How many apps does Pro have?"] == "12"
+
+
+def test_a_column_with_two_numbers_under_two_headings_is_not_asked(saved):
+    facts = facts_of(saved("Player;Wins (majors);Points", "Ada;5 (2);40", "Bo;1;30"))
+    assert {value for _, _, value in facts} & {"5 (2)", "5", "1", "40"} == {"40"}

@@ -121,8 +121,8 @@ def test_a_title_scales_sums_of_money_and_nothing_else():
     [
         ("U.S. $ in thousands", [";2023", "Loss;(19 )"], ["-US$19,000"]),
         ("(dollars in thousands)", ["Item;Change ($)", "Rent;12"], ["$12,000"]),
-        ("(shares in thousands)", [";2023", "Shares;12", "Value;$9"], ["12,000", "$9"]),
-        ("£m", [";2023", "Up to three months;9", "Life (years);4"], ["£9 million", "4 years"]),
+        ("(shares in thousands)", [";2023", "Shares;12", "Value;$9"], ["?", "?"]),
+        ("£m", [";2023", "Costs;9", "Life (years);4"], ["£9 million", "4 years"]),
         ("", [";2023", ";$m", "Sales;9", "Dividend per share;2"], ["$9 million", "?"]),
     ],
 )

@@ -13,6 +13,9 @@ from factmorph.text.units import units_spelt
 Sort = Literal["time", "count", "amount", "text"]
 """What values are to a question. A year is a time, and "5 seats" a count."""
 
+LINE_ITEM = "line item"
+"""What the rows of a statement are. Each measures something else, so they are not compared."""
+
 _PREPOSITION = "in|at|on|by|to|of|for|from|with|within|under|as"
 _ENDS_IN_A_PREPOSITION = re.compile(
     rf"(?:(?:is|was) )?(?P<words>.+) (?P<preposition>{_PREPOSITION})"
@@ -105,7 +108,7 @@ def natural_phrasing(name: str, values: Sequence[str], kind: str = "") -> Phrasi
 def comparisons(name: str, values: Sequence[str], kind: str) -> dict[str, tuple[str, str]]:
     """For each key of the catalogue that compares two things: a relation's name and wording."""
     said, is_date = phrasing(name, values, kind), kind_of_value(values) == "date"
-    if not _has_an_order(said.noun, values, kind):
+    if kind == LINE_ITEM or not _has_an_order(said.noun, values, kind):
         return {}
     is_price = any(amount.is_price for amount in filter(None, map(read_amount, values)))
     if is_price and said.noun in ("price", "cost") and kind not in lexicon.OCCASIONS:

@@ -11,10 +11,10 @@ from factmorph.documents import Block, Document, read_documents
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import INSTANCE_OF, spelling
 from factmorph.facts.sources.options import ReadOptions
-from factmorph.facts.sources.pages.cells import LISTED, PageCell
+from factmorph.facts.sources.pages.cells import LISTED, PageCell, called
 from factmorph.facts.sources.pages.context import in_context
 from factmorph.facts.sources.pages.labels import cells_of_pairs, pairs_in
-from factmorph.facts.sources.pages.tables import called, cells_of_table
+from factmorph.facts.sources.pages.tables import cells_of_table
 from factmorph.records.cases import Quotation
 from factmorph.records.facts import (
     UNKNOWN,

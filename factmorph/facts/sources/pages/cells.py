@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from factmorph.documents import GAP, Entry
+from factmorph.documents import GAP, Block, Entry
 from factmorph.facts.sources.pages.words import is_a_sentence, words_of
 from factmorph.records.facts import UNKNOWN
 
@@ -24,6 +24,11 @@ class PageCell(NamedTuple):
     attribute: str
     values: tuple[str, ...]
     entry: Entry
+
+
+def called(block: Block) -> str:
+    what = "table" if block.kind == "table" else "list"
+    return f"the {what} at line {block.line}" if block.line else f"a {what} in {block.headings[-1]}"
 
 
 def askable(values: Iterable[str], scope: str) -> tuple[str, ...]:

@@ -29,6 +29,10 @@ _SCALE = re.compile(
     r"[^.:;()]{0,100}"
 )
 _SCALED_SUM = re.compile(r"[$£€] ?(\d[\d,.]+\d) (?:thousand|[mb]illion)\b")
+_HINT_OF_A_SCALE = re.compile(
+    r"(?i)\d ?(?:thousand|[mb]illion|crore|lakh)|[$£€] ?[\d,.]+ ?(?:[mk]|bn)\b"
+    r"|\(in \w|\b(?:in|as a) percent"
+)
 _THOUSANDS = re.compile(r"\d{1,3},\d{3}")
 _POINTER = re.compile(
     r"(?i)^(?:(?:the|this) (?:following |below )?(?:tables?|lists?|charts?)(?: below)? "
@@ -48,6 +52,8 @@ class Context(NamedTuple):
     """The words that put its numbers in thousands or millions."""
     doubts_scale: bool
     """The page gives a scale, which may or may not be meant for all of this block."""
+    mentions_a_scale: bool
+    """The page speaks of thousands or millions at all, as in "sales rose by $2 million"."""
     is_an_example: bool
     page: str
     """Its name, if its title alone could mean another page."""
@@ -58,6 +64,10 @@ def scope_of(context: Context, *more: str, without: int = 0) -> str:
     trail = context.trail[: len(context.trail) - without]
     said = " > ".join(filter(None, (context.page, *trail, context.topic, *more)))
     return said.translate(str.maketrans('[]{}|"', "()()/'"))
+
+
+def without_scale(text: str) -> str:
+    return " ".join(_SCALE.sub("", text).split())
 
 
 def in_context(document: Document, *, has_namesake: bool) -> Iterator[tuple[Block, Context]]:
@@ -71,7 +81,9 @@ def in_context(document: Document, *, has_namesake: bool) -> Iterator[tuple[Bloc
         for block, after in zip_longest(blocks, blocks[1:])
         for found in _SCALE.finditer(block.text if block.kind == "prose" else "")
     ]
-    sums = {x for each in blocks if each.kind == "prose" for x in _SCALED_SUM.findall(each.text)}
+    prose = [block.text for block in blocks if block.kind == "prose"]
+    sums = {x for text in prose for x in _SCALED_SUM.findall(text)}
+    mentions_a_scale = bool(scales) or any(map(_HINT_OF_A_SCALE.search, prose))
     page = str(PurePosixPath(document.page).with_suffix("")) if has_namesake else ""
     for at, (block, lead) in enumerate(zip(blocks, leads, strict=True)):
         short = _shortened(block.headings)
@@ -89,6 +101,7 @@ def in_context(document: Document, *, has_namesake: bool) -> Iterator[tuple[Bloc
                 topic=_topic(block.caption or lead, trail),
                 scale=scale.strip(", "),
                 doubts_scale=says(scale, "counts") if scale else may_be_scaled,
+                mentions_a_scale=mentions_a_scale or bool(scale),
                 is_an_example=any(has_phrase(text, "examples") for text in said),
                 page=page,
             ),
@@ -155,7 +168,7 @@ def _opening(block: Block) -> str:
 
 
 def _topic(lead: str, trail: tuple[str, ...]) -> str:
-    topic = " ".join(_POINTER.sub(" ", _SCALE.sub("", lead)).split()).strip(" :.,")
+    topic = " ".join(_POINTER.sub(" ", without_scale(lead)).split()).strip(" :.,")
     known = {word.removesuffix("s") for word in words_of(" ".join(trail))}
     new = [x for x in words_of(topic) if x not in PAGE_WORDS["fillers"]]
     adds = any(word.removesuffix("s") not in known for word in new)

@@ -1,23 +1,23 @@
-"""The facts of a page's table, which is read as a spreadsheet is."""
+"""The facts of a page's table, which is read as a spreadsheet is, unless it is a statement."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from factmorph.documents import GAP, Block, Entry
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources.options import ReadOptions
-from factmorph.facts.sources.pages.cells import LISTED, PageCell, askable
+from factmorph.facts.sources.pages.cells import LISTED, PageCell, askable, called
 from factmorph.facts.sources.pages.context import Context, scope_of
 from factmorph.facts.sources.pages.labels import Pair, cells_of_pairs
+from factmorph.facts.sources.pages.statements import cells_of_statement, is_a_statement
 from factmorph.facts.sources.pages.words import PAGE_WORDS, is_a_sentence
-from factmorph.facts.sources.sheets.cell_kinds import FIGURE, FLAG, has_a_column_for_a_year, kind_of
+from factmorph.facts.sources.sheets.cell_kinds import FIGURE, FLAG, is_dated, kind_of
 from factmorph.facts.sources.sheets.column_units import split_measure
 from factmorph.facts.sources.sheets.grids import Table, tables_in
+from factmorph.facts.sources.sheets.scales import IN_DOUBT
 from factmorph.facts.sources.sheets.sheet_words import says
-from factmorph.facts.sources.sheets.units_beside import IN_DOUBT
 from factmorph.facts.sources.wide.orientation import lies_on_its_side
 from factmorph.facts.sources.wide.wide_tables import Listing, listing_of
 from factmorph.records.facts import UNKNOWN, Entity
@@ -25,10 +25,6 @@ from factmorph.records.facts import UNKNOWN, Entity
 _LONGEST_NAME = 16
 _LONGEST_HEADING = 7
 _PLAIN_SUM = re.compile(r"[-(]?[$£€¥]? ?[-(]?[\d,.]+\)?")
-_MONEY = re.compile(r"[$£€¥] ?\(?\d")
-_SCALED_NUMBER = re.compile(r"[-(]?[\d,.]+\)? (?:thousand|[mb]illion)")
-_NO_KIND = re.compile(r"(?i)[\d($£€]|thousand|million|\bended\b|^(?:as )?(?:at|of) |^[A-Z]{3}m$")
-_DATED = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _NOUN_AND_YEAR = re.compile(
     r"(?i)(?!fiscal|year|.* ended )(?:[a-z]+ ){0,2}?(?:(?:FY|Q\d) ?)?\d{4}(?:[-–/]\d{2,4})?"
 )
@@ -40,10 +36,13 @@ def cells_of_table(
     block: Block, context: Context, options: ReadOptions, notes: list[str]
 ) -> list[PageCell]:
     """A table that cannot be read beyond doubt gives no cells, and a note that says why."""
-    if (rows := _as_pairs(block)) is not None:
+    is_of_figures = block.header is not False and is_a_statement(block, context)
+    if not is_of_figures and (rows := _as_pairs(block)) is not None:
         pairs = (Pair(row.cells[0], "".join(row.cells[1:]), row) for row in rows)
         return list(cells_of_pairs(pairs, context, options.date_order, notes))
     try:
+        if is_of_figures:
+            return cells_of_statement(block, context, notes)
         if all(len(entry.cells) == 1 for entry in block.entries):
             raise InvalidInput("it has one column, or no rules between its columns.")
         if not _has_a_header(block):
@@ -59,11 +58,6 @@ def cells_of_table(
         notes.append(f"Left out {called(block)}: {cause}")
         return []
     return cells
-
-
-def called(block: Block) -> str:
-    what = "table" if block.kind == "table" else "list"
-    return f"the {what} at line {block.line}" if block.line else f"a {what} in {block.headings[-1]}"
 
 
 def _as_pairs(block: Block) -> Sequence[Entry] | None:
@@ -104,15 +98,6 @@ def _row(entry: Entry, *, is_first: bool) -> list[str]:
 
 def _listing(table: Table, options: ReadOptions) -> Listing:
     """A page's table is named by its first column, unless another is plainly one of names."""
-    table, corner = _until_another_header(table), table.headings[0]
-    has_measures = any(split_measure(heading)[1].is_given for heading in table.headings)
-    is_dated = has_a_column_for_a_year(table.headings)
-    if (is_dated and (not corner or _NO_KIND.search(corner))) or (
-        (is_dated or has_measures) and lies_on_its_side(table)
-    ):
-        # A financial statement. Its rows are what is measured, whatever their names suggest.
-        table = replace(table, headings=("Item", *table.headings[1:]))
-        return listing_of(table, replace(options, name_column=("Item",)))
     by_the_first = replace(options, name_column=table.headings[:1])
     try:
         listing = listing_of(table, options)
@@ -126,17 +111,6 @@ def _listing(table: Table, options: ReadOptions) -> Listing:
     return (
         listing_of(table, by_the_first) if is_by_numbers and could_be and not is_first else listing
     )
-
-
-def _until_another_header(table: Table) -> Table:
-    """Under a row such as "Growth, FY 2031 (%), FY 2030 (%)", the old headings no longer hold."""
-    for at, (above, row) in enumerate(pairwise(table.rows), 1):
-        pairs = [(x, y) for x, y in zip(above.cells[1:], row.cells[1:], strict=True) if y]
-        if pairs[1:] and all(
-            kind_of(x) == FIGURE and kind_of(y) != FIGURE and _DATED.search(y) for x, y in pairs
-        ):
-            return replace(table, rows=table.rows[:at])
-    return table
 
 
 def _with_flags(column: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
@@ -158,7 +132,6 @@ def _cells(
     table: Table, block: Block, context: Context, options: ReadOptions, notes: list[str]
 ) -> Iterator[PageCell]:
     listing = _listing(table, options)
-    has_money = bool(_MONEY.search(block.text))
     labelled = {x.id: x for x in listing.entities if not x.aliases}
     is_own_title = table.title not in (context.scale, block.caption, block.headings[-1])
     title = table.title if is_own_title else ""
@@ -166,12 +139,7 @@ def _cells(
     is_in_doubt = any(note.startswith(IN_DOUBT) for note in listing.table.notes)
     for (attribute, column), at in zip(listing.values.items(), listing.positions, strict=True):
         # "The year ended June 30, 2019 of Medical" would be no English.
-        is_quoted = bool(_DATED.search(attribute)) and not _NOUN_AND_YEAR.fullmatch(attribute)
-        # Accounts write "$" in the first row only. "How many leases?" would ask for a count.
-        may_be_money = has_money and any(map(_SCALED_NUMBER.fullmatch, listing.table.column(at)))
-        is_quoted = is_quoted or (
-            may_be_money and not _DATED.search(attribute) and not says(attribute, "counts", "money")
-        )
+        is_quoted = is_dated(attribute) and not _NOUN_AND_YEAR.fullmatch(attribute)
         heading = split_measure(listing.table.headings[at])[0] if is_quoted else ""
         scope, attribute = scope_of(context, title, heading), LISTED if is_quoted else attribute
         for subject, row, values in zip(

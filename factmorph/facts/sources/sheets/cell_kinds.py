@@ -45,7 +45,11 @@ def usual_kinds(lines: Sequence[Line]) -> dict[int, str]:
 
 def has_a_column_for_a_year(headings: Sequence[str]) -> bool:
     """As a financial statement has. It is then the row that says what a number is."""
-    return any(re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)|\bFY", x) for x in headings[1:])
+    return any(map(is_dated, headings[1:]))
+
+
+def is_dated(text: str) -> bool:
+    return re.search(r"(?<!\d)(?:19|20)\d\d(?!\d)|\bFY", text) is not None
 
 
 def texts_of(cells: Iterable[str]) -> list[str]:

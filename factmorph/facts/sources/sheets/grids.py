@@ -11,11 +11,12 @@ from typing import NamedTuple
 from factmorph.errors import InvalidInput
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.sheets import row_kinds
-from factmorph.facts.sources.sheets.cell_kinds import cell_at, texts_of
+from factmorph.facts.sources.sheets.cell_kinds import cell_at, has_a_column_for_a_year, texts_of
 from factmorph.facts.sources.sheets.column_units import measure_of_title
 from factmorph.facts.sources.sheets.headers import Block, blocks_of, headings_of, side_by_side
 from factmorph.facts.sources.sheets.line_breaks import of_lines
-from factmorph.facts.sources.sheets.units_beside import with_general_units, with_unit_columns
+from factmorph.facts.sources.sheets.scales import with_scales
+from factmorph.facts.sources.sheets.unit_columns import with_unit_columns
 from factmorph.tables import is_json, read_sheets, read_table
 from factmorph.tables.rows import INVISIBLE, WIDE, Row
 from factmorph.tables.sheets import Line, Notes, Sheet, Stored, lines_of
@@ -163,8 +164,9 @@ def _table(block: Block, source: str, title: str = "", footnotes: Sequence[str] 
     about_all = [
         x for x in footnotes if x.lower().lstrip("*( ").startswith(("all ", "in ", "note"))
     ]
-    last = body[-1] if body else Line(0, ())
-    rows = with_general_units(headings, rows, [*titles, headings[0], *about_all], last, notes)
+    titles_and_notes = [*titles, headings[0], *about_all]
+    by_row = has_a_column_for_a_year(headings)
+    rows = with_scales(headings, rows, titles_and_notes, body, notes, by_row=by_row)
     return Table(
         source,
         tuple(headings),

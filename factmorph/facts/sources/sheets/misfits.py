@@ -9,6 +9,7 @@ from itertools import groupby
 from factmorph.facts.catalogue.phrasing import is_plural
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources.sheets.cell_kinds import FIGURE, FLAG, PERIOD, TEXT, kind_of
+from factmorph.facts.sources.sheets.column_units import split_measure
 from factmorph.facts.sources.sheets.grids import Table, TableRow
 from factmorph.facts.sources.sheets.headings import in_words, read_heading
 from factmorph.facts.sources.sheets.line_breaks import Broken, as_values, of_lines, sizes_of_lists
@@ -22,9 +23,19 @@ _NO_VALUE = re.compile(
     r"(?i).*\w ?:|(?:her|him|it)self|themselves|(?:see|as) (?:above|below|notes?)|.*\d ?~"
 )
 """A label or half a range with nothing after it, or words that point outside the cell."""
-_LINK_TEXT = re.compile(r"(?i:(?:more )?details|(?:read|learn) more|more info|edit)")
-# On the value's own line it takes brackets, or a code before it: "Bank details" is a value.
-_LAST_LINK = re.compile(rf"(?<=\S) [(\[]{_LINK_TEXT.pattern}[)\]]$|(?<=[\d)]) details$")
+_LINK_TEXT = re.compile(
+    r"(?i:(?:(?:more|see|view|full) )?details|(?:read|learn|see) more|more info(?:rmation)?"
+    r"|click here|box ?score)"
+)
+_LINK_LINE = re.compile(rf"{_LINK_TEXT.pattern}|(?i:edit|recap)")
+"""Alone in a cell, "Edit" may be a value."""
+# On the value's own line it takes a mark, or a code before it: "Bank details" is a value.
+_LAST_LINK = re.compile(
+    rf"(?<=\S)(?: [(\[](?:{_LINK_LINE.pattern})[)\]]|(?:[,.]| [-–—·]) {_LINK_TEXT.pattern})$"
+    r"|(?<=[\d)]) details$"
+)
+_TWO_HEADINGS = re.compile(r".*\w \([^()]{2,}\)")
+_TWO_NUMBERS = re.compile(r"\d[\d.,]*,? ?\(\d[\d.,]*\)")
 _NEVER_ZERO = re.compile(
     r"(?:.+ )?(?:height|width|diameter|thickness|weight|mass|density)|length|area|year|rank"
 )
@@ -36,7 +47,7 @@ def without_link_text(table: Table) -> Table:
     """A link that was saved as text leaves its label behind the value: "Slalom details"."""
 
     def bare(cell: str) -> str:
-        if isinstance(cell, Broken) and _LINK_TEXT.fullmatch(cell.lines[-1]):
+        if isinstance(cell, Broken) and _LINK_LINE.fullmatch(cell.lines[-1]):
             return of_lines(cell.lines[:-1])
         return _LAST_LINK.sub("", cell) if _LAST_LINK.search(cell) else cell
 
@@ -50,6 +61,7 @@ def without_misfits(table: Table, naming: Sequence[int]) -> Table:
     notes, kinds = Notes(), [_usual_kind(table, at) for at in range(len(table.headings))]
     names = (read_heading(heading).name.lower() for heading in table.headings)
     rows, never_zero = [], [bool(_NEVER_ZERO.fullmatch(name)) for name in names]
+    double = {at for at in range(len(kinds)) if _has_two_numbers(table, at)}
     for row, cells in zip(table.rows, _with_lists(table, naming), strict=True):
         remark = set(_remarks(row.cells, kinds))
         if remark.intersection(naming):
@@ -57,8 +69,11 @@ def without_misfits(table: Table, naming: Sequence[int]) -> Table:
             continue
         others = [at for at in range(len(cells)) if at not in naming]
         for at in others:
-            is_void = _NO_VALUE.fullmatch(cells[at]) or (
-                never_zero[at] and _ZERO.fullmatch(cells[at])
+            is_void = (
+                at in double
+                or _NO_VALUE.fullmatch(cells[at])
+                or _LINK_TEXT.fullmatch(cells[at])
+                or (never_zero[at] and _ZERO.fullmatch(cells[at]))
             )
             if is_void or at in remark or _is_set_aside(row, at, table.rows):
                 cells[at] = LEFT_OUT
@@ -71,6 +86,14 @@ def without_misfits(table: Table, naming: Sequence[int]) -> Table:
         replace(table, rows=tuple(rows), notes=(*table.notes, *notes.sentences()))
         if rows
         else table
+    )
+
+
+def _has_two_numbers(table: Table, at: int) -> bool:
+    """Under "Wins (majors)", "5 (2)" answers two questions, and a "5" beside it either."""
+    name = split_measure(table.headings[at])[0]
+    return bool(_TWO_HEADINGS.fullmatch(name)) and any(
+        map(_TWO_NUMBERS.fullmatch, table.column(at))
     )
 
 

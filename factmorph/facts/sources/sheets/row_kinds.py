@@ -20,6 +20,7 @@ from factmorph.facts.sources.sheets.cells import number_in
 from factmorph.facts.sources.sheets.column_units import read_measure
 from factmorph.facts.sources.sheets.line_breaks import Broken, of_lines
 from factmorph.facts.sources.sheets.sheet_words import WORDS, label_words, says
+from factmorph.facts.sources.sheets.sums import roughly
 from factmorph.tables.sheets import Line, Notes
 from factmorph.terminal import clipped
 from factmorph.text.units import CURRENCY
@@ -33,7 +34,7 @@ _MARKS = re.compile(
     r"|(?:(?<=[a-z]{4})|(?<=\d)(?<!\b10)|(?<=[%)]))[¹²³⁴⁵⁶⁷⁸⁹]+$"
 )
 _HAS_MARKS = re.compile(r"[\[†‡♥♦♠♣*¹²³⁴⁵⁶⁷⁸⁹(]|\d{4} \d")
-_SUMS_UP = re.compile(r"(?i)^(?:grand |sub-?)?totals?\b|\b(?:sub-?)?totals?:?$|^(?:average|mean)\b")
+SUMS_UP = re.compile(r"(?i)^(?:grand |sub-?)?totals?\b|\b(?:sub-?)?totals?:?$|^(?:average|mean)\b")
 _THOUSANDS = re.compile(rf"(?P<sign>{CURRENCY})? ?[1-9]\d{{0,2}},\d{{3}}(?:\.\d+)?(?: ?\D+)?")
 
 
@@ -121,7 +122,7 @@ def refuse_shifted_cells(
         if kind == kinds.get(last, kind):
             later = [at for at in later if not says(header[at], "remarks") and at == last + 1]
             later = [] if is_habit or (last, cell) in seen or _is_set_apart(line, whole) else later
-        if later and cell.lower() not in WORDS["stand_ins"] and not _SUMS_UP.search(line.cells[0]):
+        if later and cell.lower() not in WORDS["stand_ins"] and not SUMS_UP.search(line.cells[0]):
             raise InvalidInput(
                 f"{source}, row {line.number}: there are fewer cells than the header has columns, "
                 f"so {clipped(cell, 40)!r} could be the {header[last]} or the "
@@ -222,24 +223,17 @@ class _Sums:
     def are_in(self, line: Line, share: float = 0.5) -> bool:
         """Whether that share of its numbers are sums of those above, or means if it says so."""
         is_mean = _total_label(line).lower().startswith(("av", "mean"))
-        values = {at: value for at, cell in enumerate(line.cells) if (value := _roughly(cell))}
+        values = {at: value for at, cell in enumerate(line.cells) if (value := roughly(cell))}
         fitting = sum(self._fits(at, value, is_mean) for at, value in values.items())
         return fitting >= max(1, share * len(values))
 
     def _fits(self, at: int, value: Decimal, is_mean: bool) -> bool:
         running = self._running.setdefault(at, [Decimal(0)])
         for row in self.rows[len(running) - 1 :]:
-            running.append(running[-1] + _roughly(row.cells[at]))
+            running.append(running[-1] + roughly(row.cells[at]))
         sums = ((running[-1] - running[x], len(self.rows) - x) for x in self._starts)
         results = (total / (count if is_mean else 1) for total, count in sums if count > 1)
         return any(abs(result - value) <= abs(value) / 500 for result in results)
-
-
-def _roughly(cell: str) -> Decimal:
-    """Whichever the decimal mark, the last group of digits is a fraction unless it has three."""
-    *groups, last = re.split(r"\D", number_in(cell) or "0")
-    digits = f"{''.join(groups)}{'.' * (bool(groups) and len(last) != 3)}{last}"
-    return Decimal(digits) * (-1 if re.match(r"\W*[-(−]", cell) else 1)
 
 
 def _is_a_total(
@@ -256,7 +250,7 @@ def _is_a_total(
     if word.partition(" ")[0] == "all":
         return ends_a_group and sums.are_in(line)
     word = re.sub(r" \(.*\)$|: .*", "", word)
-    if word not in WORDS["totals"] and not _SUMS_UP.search(label):
+    if word not in WORDS["totals"] and not SUMS_UP.search(label):
         # A state below its districts has none of their texts, and the sums of some numbers.
         texts = [cell_at(line.cells, at) for at, kind in kinds.items() if kind == TEXT and at]
         is_blank = ends_a_group and len(texts) > 1 and not any(map(kind_of, texts))

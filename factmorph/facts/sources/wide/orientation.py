@@ -8,7 +8,7 @@ from factmorph.facts.catalogue.lexicon import PLANS
 from factmorph.facts.sources.sheets.cells import parts_of
 from factmorph.facts.sources.sheets.column_units import split_measure
 from factmorph.facts.sources.sheets.grids import Table, TableRow
-from factmorph.facts.sources.sheets.units_beside import with_measure
+from factmorph.facts.sources.sheets.unit_columns import with_measure
 from factmorph.facts.sources.wide import vocabulary
 from factmorph.facts.sources.wide.column_roles import key_of
 from factmorph.facts.sources.wide.ticks import is_mark

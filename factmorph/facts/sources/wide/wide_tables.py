@@ -15,7 +15,7 @@ from factmorph.facts.sources.sheets.cells import ColumnValues, ValueReader, part
 from factmorph.facts.sources.sheets.grids import Table
 from factmorph.facts.sources.sheets.headings import Heading, in_words, read_heading
 from factmorph.facts.sources.sheets.misfits import without_link_text
-from factmorph.facts.sources.sheets.units_beside import IN_DOUBT
+from factmorph.facts.sources.sheets.scales import IN_DOUBT
 from factmorph.facts.sources.wide import column_roles as roles
 from factmorph.facts.sources.wide import vocabulary
 from factmorph.facts.sources.wide.chosen_columns import positions
