@@ -4,12 +4,9 @@ python -m perf.large_folder [--pages 100] [--repeats 3]
 """
 
 import argparse
-import tempfile
 from pathlib import Path
-from statistics import median
 
-from perf.goals import Figure, conclude
-from perf.processes import FACTMORPH, measure
+from perf.tenfold import time_tenfold
 
 
 def page(number: int) -> str:
@@ -27,9 +24,10 @@ def page(number: int) -> str:
     )
 
 
-def processor_seconds(folder: Path) -> float:
-    command = ("generate", "--facts", folder, "-o", f"{folder.name}.jsonl")
-    return measure(*FACTMORPH, *command, cwd=folder.parent).cpu_seconds
+def write_folder(folder: Path, count: int) -> None:
+    folder.mkdir()
+    for number in range(count):
+        (folder / f"region-{number}.md").write_text(page(number))
 
 
 def main() -> None:
@@ -37,17 +35,7 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=100)
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
-    sizes = args.pages, 10 * args.pages
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(scratch) / f"pages-{size}" for size in sizes]
-        for folder, size in zip(folders, sizes, strict=True):
-            folder.mkdir()
-            for number in range(size):
-                (folder / f"region-{number}.md").write_text(page(number))
-        rounds = [list(map(processor_seconds, folders)) for _ in range(args.repeats)]
-    small, large = map(median, zip(*rounds, strict=True))
-    print(f"{sizes[0]:,} pages: {small:.1f} s; {sizes[1]:,} pages: {large:.1f} s")
-    conclude(Figure("time at ten times the pages", large / small, at_most=12))
+    time_tenfold(write_folder, args.pages, "pages", args.repeats)
 
 
 if __name__ == "__main__":

@@ -6,16 +6,13 @@ python -m perf.large_sheet [--format csv|xlsx] [--repeats 3]
 import argparse
 import csv
 import random
-import tempfile
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from pathlib import Path
-from statistics import median
 
 import openpyxl
 
-from perf.goals import Figure, conclude
-from perf.processes import FACTMORPH, measure
+from perf.tenfold import time_tenfold
 
 _SYLLABLES = ["ka", "lo", "mer", "vin", "tor", "sa", "bel", "nu", "dri", "os", "fen", "ru"]
 
@@ -56,26 +53,13 @@ def write_sheet(path: Path, count: int) -> None:
     workbook.save(path)
 
 
-def processor_seconds(path: Path) -> float:
-    command = ("generate", "--facts", path, "-o", f"{path.stem}.jsonl")
-    return measure(*FACTMORPH, *command, cwd=path.parent).cpu_seconds
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--format", choices=("csv", "xlsx"), default="csv")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--rows", type=int, default=1_000)
     args = parser.parse_args()
-    sizes = args.rows, 10 * args.rows
-    with tempfile.TemporaryDirectory() as scratch:
-        paths = [Path(scratch) / f"{size}.{args.format}" for size in sizes]
-        for path, size in zip(paths, sizes, strict=True):
-            write_sheet(path, size)
-        rounds = [list(map(processor_seconds, paths)) for _ in range(args.repeats)]
-    small, large = map(median, zip(*rounds, strict=True))
-    print(f"{sizes[0]:,} rows: {small:.1f} s; {sizes[1]:,} rows: {large:.1f} s")
-    conclude(Figure("time at ten times the rows", large / small, at_most=12))
+    time_tenfold(write_sheet, args.rows, "rows", args.repeats, f".{args.format}")
 
 
 if __name__ == "__main__":

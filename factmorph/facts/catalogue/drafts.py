@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from factmorph.facts.catalogue.phrasing import comparisons, kind_of_value, phrasing
+from factmorph.facts.catalogue.phrasing import comparisons, phrasing
 from factmorph.facts.catalogue.schema import MEASURED
+from factmorph.facts.catalogue.value_kinds import kind_of_value
 from factmorph.records.facts import UNKNOWN, Fact
 from factmorph.terminal import one_line
 from factmorph.text.amounts import read_amount

@@ -11,7 +11,8 @@ from contextlib import suppress
 
 from factmorph.documents import GAP, Block
 from factmorph.errors import InvalidInput
-from factmorph.facts.catalogue.phrasing import LINE_ITEM, is_a_period
+from factmorph.facts.catalogue.heading_words import is_a_period
+from factmorph.facts.catalogue.phrasing import LINE_ITEM
 from factmorph.facts.sources.pages.cells import LISTED, PageCell, askable, called
 from factmorph.facts.sources.pages.context import Context, scope_of
 from factmorph.facts.sources.pages.statement_layout import (

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from factmorph.facts.catalogue.phrasing import is_plural
+from factmorph.facts.catalogue.heading_words import is_plural
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources.sheets.cell_kinds import FIGURE, FLAG, PERIOD, TEXT, kind_of
 from factmorph.facts.sources.sheets.column_units import split_measure

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from factmorph.facts.catalogue.phrasing import head_of
+from factmorph.facts.catalogue.heading_words import head_of
 from factmorph.facts.sources.sheets.cell_kinds import is_dated
 from factmorph.facts.sources.sheets.cells import number_in
 from factmorph.facts.sources.sheets.column_units import Measure, measure_of_title, split_measure

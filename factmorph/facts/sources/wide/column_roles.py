@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice, takewhile
 
+from factmorph.facts.catalogue.heading_words import is_plural, words_apart
 from factmorph.facts.catalogue.lexicon import NO_NOUNS, OCCASIONS, PEOPLE, SIDES
-from factmorph.facts.catalogue.phrasing import is_plural, words_apart
 from factmorph.facts.catalogue.schema import FLAGS
 from factmorph.facts.sources.sheets.cells import parts_of
 from factmorph.facts.sources.sheets.grids import Table

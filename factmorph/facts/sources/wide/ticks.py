@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 
-from factmorph.facts.catalogue.phrasing import is_plural, says_yes_or_no
+from factmorph.facts.catalogue.heading_words import is_plural
+from factmorph.facts.catalogue.phrasing import says_yes_or_no
 from factmorph.facts.catalogue.schema import FLAGS, NO, YES
 from factmorph.facts.sources.sheets.cells import parts_of
 from factmorph.facts.sources.sheets.grids import Table

@@ -8,7 +8,8 @@ import re
 from collections.abc import Sequence
 
 from factmorph.facts.catalogue import lexicon
-from factmorph.facts.catalogue.phrasing import head_of, is_a_period, is_plural, kind_of_value
+from factmorph.facts.catalogue.heading_words import head_of, is_a_period, is_plural
+from factmorph.facts.catalogue.value_kinds import kind_of_value
 from factmorph.facts.sources.sheets.cells import parts_of
 from factmorph.facts.sources.sheets.grids import Table
 from factmorph.facts.sources.sheets.sheet_words import says

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue import INSTANCE_OF, spelling
-from factmorph.facts.catalogue.phrasing import Phrasing, is_a_language, natural_phrasing
+from factmorph.facts.catalogue.heading_words import is_a_language
+from factmorph.facts.catalogue.phrasing import Phrasing, natural_phrasing
 from factmorph.facts.catalogue.schema import Relation
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.sheets.cells import ColumnValues, ValueReader, parts_of
