@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup test lint demo prolog check-install perf
+.PHONY: setup test lint demo prolog check-install check-versions perf
 
 setup: prolog .venv/.installed
 
@@ -20,6 +20,10 @@ lint: setup
 # ROUTE=git installs the last commit instead of a wheel.
 check-install: prolog
 	PYTHON=$(PYTHON) scripts/check-install $(ROUTE)
+
+# The main job at the lowest and at the newest versions, side by side.
+check-versions: prolog
+	printf '%s\n' lowest newest | PYTHON=$(PYTHON) xargs -P 2 -n 1 scripts/check-install
 
 # ONLY="help served" picks benchmarks, and ONLY=--help lists them. DATA is the reference data's folder.
 perf: setup

@@ -1,0 +1,5 @@
+- vars:
+    question: Is Oslo in Norway?
+  assert:
+    - type: equals
+      value: "Yes"
