@@ -162,7 +162,7 @@ def generate(
         version=version("factmorph"),
         seed=seed,
         facts_digest=world.digest,
-        sheet_digest=refuting.digest if refuting else "" if cells or world.drafted.usable else None,
+        sheet_digest=refuting.digest if refuting else "",
         options=_given(
             n=n,
             reasoning=spec.reasoning,

@@ -59,6 +59,12 @@ def test_a_suite_without_its_facts_is_refused_or_says_so(project, tmp_path, capl
     assert "Only the answers are checked" in caplog.text
 
 
+def test_a_suite_from_the_starter_facts_misses_no_copy_of_them(tmp_path, caplog):
+    factmorph.generate(20, category=["health"], output=tmp_path / "starter.jsonl")
+    factmorph.run(tmp_path / "starter.jsonl", model=lambda prompt: "Yes", output=tmp_path / "run")
+    assert "Only the answers are checked" not in caplog.text
+
+
 def test_new_facts_are_no_change_of_model_but_a_new_remark_is(project):
     shutil.copy("suite.jsonl", "bare.jsonl")
     unchecked = ask(project, "unchecked", REMARK, suite="bare.jsonl")
