@@ -111,11 +111,14 @@ class HardSampler(Sampler):
         yield from self._single_questions()
         for id_, relation in world.catalogue.relations.items():
             is_order = relation.before or relation.after or relation.less or relation.more
-            subjects = self._engine.subjects(id_) if is_order else list(self._only.get(id_, ()))
-            is_valued = relation.value != "year" and not relation.chain and relation.one_value
-            if is_order or id_ in self._levels or (is_valued and id_ in world.catalogue.own):
+            is_named = relation.value in ("entity", "text", "flag") and not relation.chain
+            is_own = is_named and id_ in world.catalogue.own and relation.one_value
+            subjects = list(self._only.get(id_, ()))
+            if is_order or is_own:
+                subjects = self._engine.subjects(id_)
+            if is_order or is_own or id_ in self._levels:
                 yield Stratum(COUNT, id_, "count"), self._little_known(subjects)
-            if is_order or (relation.value in ("entity", "text") and not relation.chain):
+            if is_order or is_named:
                 yield Stratum(COUNT, id_, "whole_count"), self._in_a_whole(subjects)
             if is_order:
                 yield Stratum("comparison", id_, "foremost"), self._little_known(subjects)
@@ -163,7 +166,7 @@ class HardSampler(Sampler):
                 yield stratum, self._engine.subjects(stratum.relation)
             elif stratum.kind == "nonexistent":
                 complete = {*catalogue.complete_classes}
-                known = self._only.get(stratum.relation, ())
+                known = self._unguessable(stratum.relation, self._only.get(stratum.relation, {}))
                 yield stratum, [x for x in known if complete & {*world.profile(x).classes}]
 
     def _little_known(self, subjects: Sequence[str]) -> Sequence[str]:

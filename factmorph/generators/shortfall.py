@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from factmorph.facts.world import World
 from factmorph.generators.rotation import StratumSource
 from factmorph.generators.sampler import SuiteSpec
-from factmorph.records.cases import UNANSWERABLE_KINDS, Case
+from factmorph.records.cases import COUNT, UNANSWERABLE_KINDS, Case
 from factmorph.records.suites import DryStratum
 
 _NAMED = 6
@@ -104,6 +104,13 @@ def why_nothing(world: World, spec: SuiteSpec, *, avoids: bool) -> str:
     if not any(world.facts.values()):
         counted = ", ".join(f"{reason}: {count:,}" for reason, count in reasons.most_common(3))
         return f"all were left out ({counted}). `factmorph facts check` shows why."
+    if spec.hard:
+        return (
+            "a hard question needs little-known subjects, relations that lead on to one another, "
+            "dates or amounts to compare, or complete sets. Allow more, or leave out --difficulty."
+        )
+    if spec.reasoning == (COUNT,):
+        return "counts are asked only with --difficulty hard."
     if spec.reasoning and {*spec.reasoning} <= {*UNANSWERABLE_KINDS}:
         return (
             "only a set that is declared complete proves that something does not exist. Confirm "

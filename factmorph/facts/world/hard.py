@@ -86,7 +86,7 @@ def _with_days(world: World) -> World:
 
 
 def _sure_days(world: World, id_: str) -> Iterator[Triple]:
-    """Screening compares years, so two days of one year are told apart only here."""
+    """Of 1950 and 1950-03-04, screening may have kept the former."""
     believed, relation = world.facts[id_], world.catalogue.relations[id_]
     dates: dict[str, set[str]] = {}
     for fact in world.recorded.get(id_, ()):
@@ -107,10 +107,12 @@ def _with_rosters(world: World) -> World:
         return world
     listed = {name: entry for name, entry in world.catalogue.classes.items() if entry.roster}
     complete = {name: entry.model_copy(update={"complete": True}) for name, entry in listed.items()}
+    held = (x for x in world.things if not listed.keys().isdisjoint(world.profile(x).classes))
+    names = [*map(world.label, held), *(name for entry in listed.values() for name in entry.roster)]
     return _changed(
         world,
         catalogue=replace(world.catalogue, classes=world.catalogue.classes | complete),
-        known_names=KnownNames((name for entry in listed.values() for name in entry.roster), ()),
+        known_names=KnownNames(filter(None, names), ()),
     )
 
 
@@ -224,7 +226,8 @@ class _Chains:
         """Nobody says "the father of the father", nor "the successor of the predecessor"."""
         relations = self._catalogue.relations
         following = rest.partition(_THEN)[0]
-        is_stutter = first == following and first in self._catalogue.properties
+        repeats = rest.split(_THEN).count(first)
+        is_stutter = repeats > 1 or (first == following and first in self._catalogue.properties)
         return not (
             is_stutter
             or following == relations[first].inverse
@@ -238,12 +241,13 @@ class _Chains:
 
     def _through(self, first: str, rest: str) -> dict[str, Any]:
         start, onward = self._catalogue.relations[first], self._catalogue.relations[rest]
+        called, of, _ = self._roles[first].partition(" of {subject}")
 
         def through(texts: Iterable[str]) -> list[str]:
             return [text.replace("{subject}", self._roles[first]) for text in texts]
 
         return {
-            "name": f"{onward.name} of the {start.name}",
+            "name": f"{onward.name} of {called if of else f'the {start.name}'}",
             "category": start.category,
             "chain": (first, rest),
             "definite": start.one_value or start.complete or not start.ask_recorded,
