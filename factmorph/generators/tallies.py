@@ -1,14 +1,13 @@
 """Counts and superlatives: questions about a whole set, listed or known to be complete."""
 
 import re
-from collections.abc import Sequence
 from random import Random
 from string import ascii_uppercase
 
 from factmorph.facts.catalogue.wording import Wording
 from factmorph.generators.balance import Positions
 from factmorph.generators.drafts import choice_question
-from factmorph.generators.english import capitalised, clause, sentence
+from factmorph.generators.english import capitalised, clause, question, sentence
 from factmorph.generators.names import contains, holds_a_year
 from factmorph.generators.proofs import ProofWriter
 from factmorph.generators.speaker import Speaker
@@ -21,60 +20,129 @@ _OF_THE_SUBJECT = re.compile(r"(the .+) (?:of|for|in|at) \{subject\}")
 _OTHERS = "all the others"
 
 
+class _Clauses:
+    """A wording whose subject is "how many of them", "which of these" or "exactly 2"."""
+
+    def __init__(self, wording: Wording, *, past: bool) -> None:
+        self._wording, self._whose = wording, _OF_THE_SUBJECT.fullmatch(wording.head)
+        self._auxiliary = "was" if past and wording.auxiliary == "is" else wording.auxiliary
+        self._base = f" {wording.base}" if wording.base else ""
+
+    def question(self, who: str, against: str, *, plural: bool = False) -> str:
+        if not self._whose:
+            return self.statement(who, against, plural=plural)
+        tail = clause(self._wording.tail, {"object": against})
+        return f"for {who} {self._auxiliary} {self._whose[1]}{self._base}{tail}"
+
+    def statement(self, who: str, against: str, *, plural: bool = False) -> str:
+        wording, auxiliary = self._wording, self._auxiliary
+        verb, tail = wording.finite or auxiliary + self._base, wording.tail
+        if self._whose:
+            who = f"for {who} {self._whose[1]}"
+        elif plural:
+            plurals = {"did": verb, "does": wording.base}
+            verb = plurals.get(auxiliary) or _PLURAL.get(auxiliary, auxiliary) + self._base
+            tail = re.sub(r"\bits\b", "their", tail)
+        return f"{who} {verb}{clause(tail, {'object': against})}"
+
+
 class TallyWriter:
     def __init__(self, speaker: Speaker, random: Random) -> None:
         self._speaker, self._world, self._random = speaker, speaker.world, random
+        self._relations = speaker.world.catalogue.relations
         self._proofs, self._positions = ProofWriter(speaker), Positions(random)
 
     def case(self, tally: Tally) -> Case | None:
         """None if a name is ambiguous or telling, or if no wording of the relation will do."""
-        members = self._random.sample(tally.members, len(tally.members))
-        if tally.asks == "foremost" and not tally.whole:
-            members.remove(tally.answer)
-            members.insert(self._positions.deal(len(members) + 1), tally.answer)
-        names = self._names(tally, members if not tally.whole else [])
-        scope = self._scope(tally, names) if names is not None else None
-        if names is None or not scope or self._is_struck(tally):
+        restate = self._world.catalogue.restatements
+        facts = (step.fact for step in tally.premises if step.fact[1] in self._relations)
+        if any(not self._world.excluded.isdisjoint(restate(*fact)) for fact in facts):
             return None
         if tally.asks == "size":
             return self._size(tally)
-        return (self._count if tally.asks == "count" else self._foremost)(
-            tally, scope, dict(zip(members, names, strict=False))
+        if not (wording := self._wording(tally)):
+            return None
+        if tally.asks == "count":
+            return self._count(tally, wording)
+        return self._foremost(tally, wording) if tally.whole else self._choice(tally, wording)
+
+    def _size(self, tally: Tally) -> Case | None:
+        noun = re.sub(r"(?<=\w)$", "s", re.sub("(?<![aeiou])y$", "ie", self._noun(tally)))
+        asked = self._of_the_owner(tally, self._relations[tally.relation].ask_count, noun)
+        said = f'the answer to "{asked}" is {tally.answer}'
+        return self._case(tally, capitalised(asked), tally.answer, said) if asked else None
+
+    def _count(self, tally: Tally, wording: _Clauses) -> Case | None:
+        members = self._random.sample(tally.members, len(tally.members))
+        scope = self._whole(tally) if tally.whole else _listed(self._names(tally, members))
+        against = self._speaker.object_label((tally.subject, tally.relation, tally.against))
+        if self._relations[tally.relation].value == "entity":
+            against = self._phrase(tally.against, tally.relation)
+        if not scope or not against:
+            return None
+        asked = wording.question("how many of them", against, plural=True)
+        said = wording.statement(f"exactly {tally.answer}", against, plural=tally.answer != "1")
+        text = f"{sentence(f'consider {scope}')} {question(asked)}"
+        return self._case(tally, text, tally.answer, f"of {scope}, {said}")
+
+    def _foremost(self, tally: Tally, wording: _Clauses) -> Case | None:
+        scope, name = self._whole(tally), self._phrase(tally.answer, tally.relation)
+        label, *accepted = self._proofs.all_names(tally.answer)
+        rivals = [self._world.label(member) for member in tally.members if member != tally.answer]
+        if not scope or not name or label in rivals:
+            return None
+        asked = wording.question("which of them", _OTHERS)
+        text = f"{sentence(f'consider {scope}')} {question(asked)}"
+        said = f"of {scope}, {wording.statement(name, _OTHERS)}"
+        return self._case(tally, text, label, said, accepted=accepted, rivals=rivals)
+
+    def _choice(self, tally: Tally, wording: _Clauses) -> Case | None:
+        beaten = {step.fact[2]: step for step in tally.premises}
+        others = self._random.sample(list(beaten), len(beaten))
+        if not (names := self._names(tally, [tally.answer, *others])):
+            return None
+        position, options = self._positions.deal(len(names)), names[1:]
+        options.insert(position, names[0])
+        return self._case(
+            tally,
+            choice_question(question(wording.question("which of these", _OTHERS)), options),
+            ascii_uppercase[position],
+            f"of {_listed(options)}, {wording.statement(names[0], _OTHERS)}",
+            options=options,
+            refutations=[self._proofs.proof(beaten[other]) for other in others],
         )
 
-    def _is_struck(self, tally: Tally) -> bool:
-        relations, catalogue = self._world.catalogue.relations, self._world.catalogue
-        facts = (step.fact for step in tally.premises if step.fact[1] in relations)
-        return any(not self._world.excluded.isdisjoint(catalogue.restatements(*f)) for f in facts)
+    def _wording(self, tally: Tally) -> _Clauses | None:
+        facts = [step.fact for step in tally.premises if step.fact[1] == tally.relation]
+        for wording in self._relations[tally.relation].wordings:
+            leads = wording.head == "{subject}" or _OF_THE_SUBJECT.fullmatch(wording.head)
+            if leads and "{subject}" not in wording.tail and "{object}" not in wording.head:
+                return _Clauses(wording, past=self._speaker.is_past(wording, facts))
+        return None
 
-    def _names(self, tally: Tally, members: Sequence[str]) -> list[str] | None:
-        names = [self._phrase(member, tally.relation) for member in members]
-        telling = self._world.label(tally.against) if tally.against else ""
-        if not all(names) or len({*names}) < len(names):
-            return None
-        return None if telling and any(contains(name, telling) for name in names) else names
+    def _names(self, tally: Tally, members: list[str]) -> list[str]:
+        """Empty unless each has a name of its own that gives nothing away."""
+        names = [self._phrase(member, tally.relation).removesuffix(",") for member in members]
+        label = self._world.label(tally.against)
+        is_telling = label and any(contains(name, label) for name in names)
+        return names if all(names) and len({*names}) == len(names) and not is_telling else []
 
     def _phrase(self, id_: str, relation: str) -> str:
         """Empty if there is none, or if it holds the year that is to be compared."""
-        names, entry = self._speaker.names, self._world.catalogue.relations[relation]
+        names, entry = self._speaker.names, self._relations[relation]
         phrase = names.phrase(id_, names.hiding(relation)) or ""
         return "" if (entry.before or entry.after) and holds_a_year(phrase) else phrase
 
-    def _scope(self, tally: Tally, names: list[str]) -> str | None:
-        """What is to be considered: "A, B and C", "every product", "the crew of Apollo 8"."""
-        if not tally.whole:
-            bare = [name.removesuffix(",") for name in names]
-            comma = ";" if any("," in name for name in bare) else ","
-            return f"{f'{comma} '.join(bare[:-1])}{comma.strip(',')} and {bare[-1]}"
+    def _whole(self, tally: Tally) -> str:
+        """ "Every product", or "the crew of Apollo 8"."""
         if len(tally.whole) == 1:
             return f"every {tally.whole[0]}"
-        owner, id_ = tally.whole
-        relation, name = self._world.catalogue.relations[id_], self._phrase(owner, id_)
-        template = relation.ask_count if tally.asks == "size" else relation.group
-        noun = self._noun(tally)
-        noun = re.sub("y$", "ie", noun) + "s" if noun and tally.asks == "size" else noun
+        return self._of_the_owner(tally, self._relations[tally.whole[1]].group, self._noun(tally))
+
+    def _of_the_owner(self, tally: Tally, template: str | None, noun: str) -> str:
+        name = self._phrase(*tally.whole)
         if not name or not template or ("{noun}" in template and not noun):
-            return None
+            return ""
         return clause(template, {"subject": name, "noun": noun})
 
     def _noun(self, tally: Tally) -> str:
@@ -86,57 +154,8 @@ class TallyWriter:
         }
         return nouns.pop() if len(nouns) == 1 else ""
 
-    def _size(self, tally: Tally) -> Case:
-        question = capitalised(self._scope(tally, []) or "")
-        return self._case(tally, question, tally.answer, f'"{question}" has the answer')
-
-    def _count(self, tally: Tally, scope: str, _: dict[str, str]) -> Case | None:
-        relation = self._world.catalogue.relations[tally.relation]
-        fact = tally.subject, tally.relation, tally.against
-        is_entity = relation.value == "entity"
-        against = self._phrase(*fact[:0:-1]) if is_entity else self._speaker.object_label(fact)
-        asked = self._asked(tally, "how many of them", against, plural=True)
-        if not against or not asked:
-            return None
-        question = f"{sentence(f'consider {scope}')} {capitalised(asked)}?"
-        said = f'among {scope}, "{capitalised(asked)}?" has the answer'
-        return self._case(tally, question, tally.answer, said)
-
-    def _foremost(self, tally: Tally, scope: str, names: dict[str, str]) -> Case | None:
-        who = "which of them" if tally.whole else "which of these"
-        if not (asked := self._asked(tally, who, _OTHERS, plural=False)):
-            return None
-        said = f'among {scope}, "{capitalised(asked)}?" has the answer'
-        if tally.whole:
-            question = f"{sentence(f'consider {scope}')} {capitalised(asked)}?"
-            label, *accepted = self._proofs.all_names(tally.answer)
-            rivals = [self._world.label(x) for x in tally.members if x != tally.answer]
-            if label in rivals or not self._phrase(tally.answer, tally.relation):
-                return None
-            return self._case(tally, question, label, said, accepted=accepted, rivals=rivals)
-        options = [name.removesuffix(",") for name in names.values()]
-        proofs = {step.fact[2]: self._proofs.proof(step) for step in tally.premises}
-        return self._case(
-            tally,
-            choice_question(f"{capitalised(asked)}?", options),
-            ascii_uppercase[list(names).index(tally.answer)],
-            said,
-            options=options,
-            refutations=[proofs[member] for member in names if member != tally.answer],
-        )
-
-    def _asked(self, tally: Tally, who: str, against: str, *, plural: bool) -> str | None:
-        relation = self._world.catalogue.relations[tally.relation]
-        facts = [step.fact for step in tally.premises if step.fact[1] == tally.relation]
-        for wording in relation.wordings:
-            past = self._speaker.is_past(wording, facts)
-            if template := _about_several(wording, who, plural=plural, past=past):
-                return clause(template, {"object": against})
-        return None
-
-    def _case(self, tally: Tally, question: str, answer: str, said: str, **more: object) -> Case:
-        fact = tally.subject, tally.relation, tally.answer
-        said += f" {self._world.label(tally.answer)}"
+    def _case(self, tally: Tally, text: str, answer: str, said: str, **more: object) -> Case:
+        subject, id_, object_ = fact = tally.subject, tally.relation, tally.answer
         proof = Proof(
             rule="foremost" if tally.asks == "foremost" else "count",
             fact=fact,
@@ -144,16 +163,17 @@ class TallyWriter:
             statement=sentence(said),
             denial=sentence(f"it is false that {said}"),
         )
+        form = "choice" if "options" in more else "open"
         return Case(
-            family=short_hash(tally.relation, tally.formula),
-            form="choice" if "options" in more else "open",
-            variant="choice" if "options" in more else "open",
-            question=question,
+            family=short_hash(id_, tally.formula),
+            form=form,
+            variant=form,
+            question=text,
             answer=answer,
-            predicate=self._world.catalogue.relations[tally.relation].name,
-            object=self._world.label(tally.answer),
+            predicate=self._relations[id_].name,
+            object=self._world.label(object_),
             claim=Claim(
-                subject=fact[0], relation=fact[1], object=fact[2], holds=True, formula=tally.formula
+                subject=subject, relation=id_, object=object_, holds=True, formula=tally.formula
             ),
             evidence=self._proofs.evidence(proof),
             proof=proof,
@@ -163,18 +183,6 @@ class TallyWriter:
         )
 
 
-def _about_several(wording: Wording, who: str, *, plural: bool, past: bool) -> str | None:
-    """A wording as a question whose subject is "how many of them" or "which of these"."""
-    auxiliary = "was" if past and wording.auxiliary == "is" else wording.auxiliary
-    base = f" {wording.base}" if wording.base else ""
-    if "{subject}" in wording.tail:
-        return None
-    if whose := _OF_THE_SUBJECT.fullmatch(wording.head):
-        return f"for {who} {auxiliary} {whose[1]}{base}{wording.tail}"
-    if wording.head != "{subject}":
-        return None
-    if not plural:
-        return f"{who} {wording.finite or auxiliary + base}{wording.tail}"
-    verb = {"did": wording.finite, "does": wording.base}.get(auxiliary)
-    tail = re.sub(r"\bits\b", "their", wording.tail)
-    return f"{who} {verb or _PLURAL.get(auxiliary, auxiliary) + base}{tail}"
+def _listed(names: list[str]) -> str:
+    comma = ";" if any("," in name for name in names) else ","
+    return f"{f'{comma} '.join(names[:-1])}{comma.strip(',')} and {names[-1]}" if names else ""

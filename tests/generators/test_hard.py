@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from factmorph import InvalidInput, Unsatisfiable, explain, generate, run, verify
+from factmorph.oracles.diagnosis.probes import CONTROLS
 from factmorph.reports.terminal import summary_text
 from factmorph.suites import read_suite, write_suite
 from tests.support.worlds import all_cases
@@ -194,12 +195,13 @@ def test_a_wrong_count_is_traced_to_the_missing_fact_and_explained(shop, tmp_pat
     [case] = (
         x for x in cases if "every product. How many of them are cheaper than Plo" in x.question
     )
-    truths = {step.statement for step in case.proof.steps()}
+    truths = [step.statement for step in case.proof.steps() if step.statement]
+    truths += (control.sentence for control in CONTROLS if control.true)
 
     def model(prompt):
         if case.question in prompt:
             return "2"
-        is_true = any(statement in prompt for statement in truths - {""})
+        is_true = any(statement in prompt for statement in truths)
         return str(is_true != ("Heron" in prompt))
 
     write_suite(tmp_path / "suite.jsonl", [case])
@@ -207,7 +209,7 @@ def test_a_wrong_count_is_traced_to_the_missing_fact_and_explained(shop, tmp_pat
 
     [result] = done.results()
     assert (result.diagnosis.cause, result.diagnosis.facts[0][0]) == ("missing_fact", "Heron")
-    assert "Heron is cheaper than Plover." in explain(done, case.qid)
+    assert "Of every product, exactly 3 are cheaper than Plover." in explain(done, case.qid)
 
 
 def test_difficulty_is_a_slice_of_a_mixed_suite(suite, tmp_path):
