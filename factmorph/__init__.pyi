@@ -65,6 +65,7 @@ from .harness import ModelInfo as ModelInfo
 from .harness import Request as Request
 from .harness.failures import CallFailed as CallFailed
 from .harness.failures import Transient as Transient
+from .harness.python import on_this_loop as on_this_loop
 from .records.cases import Case as Case
 from .records.gates import GateOutcome as GateOutcome
 from .records.replies import Reply as Reply

@@ -15,7 +15,7 @@ from factmorph.benchmarks.unifact.bert_data import (
     training_rows,
 )
 from factmorph.benchmarks.unifact.datasets import TOTAL
-from factmorph.benchmarks.unifact.protocol import chosen_questions
+from factmorph.benchmarks.unifact.protocol import chosen_questions, fitted_to, require_answers
 from factmorph.benchmarks.unifact.results import RUN, answer_folders, open_answers, results_folder
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath
@@ -108,7 +108,9 @@ def _ask(asking: Asking, data: Path, limits: Limits | None, progress: bool) -> I
     }
     base = Path(asking.answers_dir).absolute()
     with closing(open_model(asking.model, asking.options)) as opened:
-        spec = opened.info.spec
+        spec, (part, questions) = opened.info.spec, next(iter(chosen.items()))
+        resumed = None if asking.fresh else results_folder(base, spec, *part) / RUN
+        prompting = fitted_to(opened, asking.prompting, questions[0], limits, resumed)
     for (name, kind), questions in chosen.items():
         folder = results_folder(base, spec, name, kind)
         if any(folder.glob("*.json")):
@@ -119,7 +121,7 @@ def _ask(asking: Asking, data: Path, limits: Limits | None, progress: bool) -> I
             model=asking.model,
             output=folder / RUN,
             options=asking.options,
-            prompting=asking.prompting,
+            prompting=prompting,
             limits=limits,
             fresh=asking.fresh,
             reuse=not asking.fresh,
@@ -128,6 +130,7 @@ def _ask(asking: Asking, data: Path, limits: Limits | None, progress: bool) -> I
         if not stored.summary.complete:
             cause = why_unfinished(stored)
             raise BrokenRun(f"Answers are missing. {cause}. Without --fresh, this resumes.")
+        require_answers(stored)
         yield folder
 
 

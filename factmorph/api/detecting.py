@@ -7,7 +7,13 @@ from pathlib import Path
 from factmorph.api import running
 from factmorph.benchmarks.unifact import results
 from factmorph.benchmarks.unifact.datasets import GeneratedAnswer, Question, read_dataset
-from factmorph.benchmarks.unifact.protocol import UNIFACT_PROMPTING, answers_to, chosen_questions
+from factmorph.benchmarks.unifact.protocol import (
+    UNIFACT_PROMPTING,
+    answers_to,
+    chosen_questions,
+    fitted_to,
+    require_answers,
+)
 from factmorph.benchmarks.unifact.results import RUN, open_answers, results_folder
 from factmorph.detectors.panel import Panel
 from factmorph.errors import BrokenRun, InvalidInput
@@ -98,6 +104,9 @@ def detect_dataset(
         if fresh:
             results.try_before_discarding(folder, opened, questions[0], prompting, limits)
         foreign = [] if fresh else results.foreign_outcomes(folder, questions, data)
+        if not foreign:
+            resumed = None if fresh else folder / RUN
+            prompting = fitted_to(opened, prompting, questions[0], limits, resumed)
         results.prepare(folder, questions, fresh=fresh)
         if foreign:
             # It is the user's word that these were the other program's settings.
@@ -121,6 +130,7 @@ def detect_dataset(
         raise BrokenRun(
             f"Answers are missing. {cause}. The same command, without --fresh, resumes."
         )
+    require_answers(stored)
     results.write_answers(folder, data)
     return as_named(results_dir, base) / folder.relative_to(base)
 

@@ -57,8 +57,9 @@ class RunSteps:
         self._hunter: Hunter | None = None
         if self.plan.kept and self.folder.info:
             # They differ at most in what was never sent, by which stored samples are still found.
-            decoding = self.folder.info.settings.model_dump(include=set(Decoding.model_fields))
-            settings = self.info.settings.model_copy(update=decoding)
+            names = {*Decoding.model_fields, "options", "asked"}
+            stored = self.folder.info.settings.model_dump(include=names)
+            settings = self.info.settings.model_copy(update=stored)
             self.info = self.info.model_copy(update={"settings": settings})
 
     def open_detectors(
@@ -96,7 +97,7 @@ class RunSteps:
         self.info = self.info.model_copy(update={"oracle": used})
 
     def open_inquiries(self, reasons: Reasons | None, hunt: Hunting | None) -> None:
-        self._checker = open_checker(reasons) if reasons else None
+        self._checker = open_checker(reasons, self.model.device) if reasons else None
         if hunt:
             from factmorph.api.hunting import opening_hunter
 
@@ -107,7 +108,9 @@ class RunSteps:
         if self.plan.kept and self.folder.info:
             judging = judging.keeping(self.folder.info.reader.refusals)
         journal, will_ask = self.folder.follow_ups, bool(self.plan.pending)
-        self._reader = open_reader(judging, self.calls, journal, try_judge=will_ask)
+        self._reader = open_reader(
+            judging, self.calls, journal, try_judge=will_ask, device=self.model.device
+        )
         self._review = open_review(self._reader) if judging.review_claims else None
         self.info = self.info.model_copy(update={"reader": self._reader.settings})
         if self.plan.kept and self.folder.info and self.folder.info.reader != self.info.reader:
@@ -136,6 +139,7 @@ class RunSteps:
         scorers = (self._panel, self._estimator and self._estimator.oracle)
         wanted = (each.logprobs for each in scorers if each and each.logprobs is not None)
         self._runner.ask(self.model, cache, max(wanted, default=None))
+        self.info = self._runner.info
 
     def estimate(self, *, again: bool) -> None:
         if self._estimator:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from factmorph.batches import batched
-from factmorph.encoders.networks import by_length, loading
+from factmorph.encoders.networks import by_length, device_for, loading
 from factmorph.errors import require_extra
 from factmorph.settings.detectors import DEFAULT_BERTSCORE_MODEL
 
@@ -23,7 +23,7 @@ def is_rescaled(name: str) -> bool:
 class BertScorer:
     """Any other encoder is read in its last layer, and not rescaled."""
 
-    def __init__(self, name: str = DEFAULT_BERTSCORE_MODEL) -> None:
+    def __init__(self, name: str = DEFAULT_BERTSCORE_MODEL, device: str | None = None) -> None:
         require_extra("local", "torch", "transformers", needed_for="bertscore")
         import torch
         from transformers import AutoModel, AutoTokenizer
@@ -34,7 +34,7 @@ class BertScorer:
             model = AutoModel.from_pretrained(name, dtype=torch.float32)
         if layers:
             model.encoder.layer = model.encoder.layer[:layers]
-        self._model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        self._model = model.to(device_for(device)).eval()
 
     def best_matches(self, items: Sequence[tuple[Sentences, tuple[Sentences, ...]]]) -> list[Any]:
         """For each (sentences, texts), an array of each sentence's best F1 within each text."""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from factmorph.encoders.entailment import Entailment, Pair
-from factmorph.encoders.networks import by_length, loading
+from factmorph.encoders.networks import by_length, device_for, loading
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.settings.asking import DEFAULT_NLI_MODEL
 
@@ -80,7 +80,7 @@ class _Network:
             )
         if found["missing_keys"] or model.config.num_labels != 2:
             raise InvalidInput(f"{name} is no checker: it has no trained head with two labels.")
-        model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        model = model.to(device_for()).eval()
         self._model = in_fewer_bits(model) if fast else model
         positions = getattr(model.config, "max_position_embeddings", longest)
         self.max_tokens: int = min(self._tokenizer.model_max_length, positions, longest)

@@ -11,12 +11,12 @@ from factmorph.settings.asking import DEFAULT_EMBEDDER
 class Embedder:
     """A model from the Hugging Face hub or a folder. Each phrase is embedded once."""
 
-    def __init__(self, name: str = DEFAULT_EMBEDDER) -> None:
+    def __init__(self, name: str = DEFAULT_EMBEDDER, device: str | None = None) -> None:
         require_extra("local", "sentence_transformers", needed_for="The embedder")
         from sentence_transformers import SentenceTransformer
 
         with loading("embedder", name, DEFAULT_EMBEDDER):
-            self._model = SentenceTransformer(name)
+            self._model = SentenceTransformer(name, device=device)
         self._vectors: dict[str, Any] = {}
 
     def vectors(self, texts: Sequence[str]) -> Any:

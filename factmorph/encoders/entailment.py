@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from factmorph.encoders.networks import by_length, loading
+from factmorph.encoders.networks import by_length, device_for, loading
 from factmorph.encoders.windows import SPECIAL_TOKENS
 from factmorph.errors import InvalidInput, require_extra
 from factmorph.settings.asking import DEFAULT_NLI_MODEL
@@ -67,7 +67,9 @@ class EntailmentModel(PairTokenizer):
     `fast` computes in 16 or 8 bits, which moves the probabilities a little.
     """
 
-    def __init__(self, name: str = DEFAULT_NLI_MODEL, fast: bool = False) -> None:
+    def __init__(
+        self, name: str = DEFAULT_NLI_MODEL, fast: bool = False, device: str | None = None
+    ) -> None:
         require_extra("local", "torch", "transformers", needed_for="NLI")
         import torch
         from transformers import AutoModelForSequenceClassification
@@ -78,7 +80,7 @@ class EntailmentModel(PairTokenizer):
         self.name = name
         with loading("NLI model", name, DEFAULT_NLI_MODEL):
             model = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32)
-        self._model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        self._model = model.to(device_for(device)).eval()
         skip_unused_work(self._model)
         if fast:
             self._model = in_fewer_bits(self._model)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from factmorph.encoders.networks import device_for
 from factmorph.encoders.tuning.folders import INFO, read_tuned
 from factmorph.encoders.windows import ClaimTooLong
 from factmorph.errors import InvalidInput, require_extra
@@ -26,9 +27,8 @@ class EvidenceClassifier:
     knows_its_questions: bool
     """False for UniFact's folders, which do not record what they were trained on."""
 
-    def __init__(self, folder: StrPath) -> None:
+    def __init__(self, folder: StrPath, device: str | None = None) -> None:
         require_extra("local", "torch", "transformers", needed_for="BERT-FV")
-        import torch
 
         from factmorph.encoders.speedups import skip_unused_work
         from factmorph.encoders.tuning import unifact
@@ -45,7 +45,7 @@ class EvidenceClassifier:
             advice = f"Name {' or '.join(inside)} in it" if inside else "Train one with `tune bert`"
             raise InvalidInput(f"{folder} is not the folder of a BERT-FV classifier. {advice}.")
         skip_unused_work(network)
-        self._network = network.to("cuda" if torch.cuda.is_available() else "cpu")
+        self._network = network.to(device_for(device))
 
     def was_trained_on(self, question: str) -> bool:
         """Questions that only chose the epoch count too."""

@@ -24,6 +24,15 @@ def loading(role: str, name: str, example: str) -> Iterator[None]:
         ) from error
 
 
+def device_for(named: str | None = None) -> str:
+    """The device that the user named, or else CUDA's first. Encoders do not run on MPS."""
+    import torch
+
+    if named and not named.startswith("mps"):
+        return named
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
 def load_spacy(name: str, *, exclude: list[str], needed_for: str) -> Any:
     require_extra("spacy", "spacy", needed_for=needed_for)
     import spacy

@@ -52,7 +52,7 @@ class Reasker:
             try:
                 judging = self._judging()
                 model = self._stack.enter_context(closing(self._model()))
-                reader = open_reader(judging, self._calls, None)
+                reader = open_reader(judging, self._calls, None, device=model.device)
             except FactmorphError as error:
                 raise Unreachable(str(error)) from None
             if reader.settings.judge != self._run.info.reader.judge:

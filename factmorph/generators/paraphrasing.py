@@ -9,7 +9,7 @@ from factmorph.encoders.entailment import EntailmentModel
 from factmorph.errors import BrokenRun
 from factmorph.generators.rewrites import keeps_order, lines_of, objection
 from factmorph.harness import Request
-from factmorph.harness.calls import Caller
+from factmorph.harness.calls import Caller, with_room_to_think
 from factmorph.records.cases import Case
 from factmorph.records.suites import Paraphrases
 from factmorph.text.thinking import separate_thinking
@@ -84,7 +84,7 @@ class Paraphraser:
             )
             for question in questions
         )
-        for number, reply in self._caller.ask(enumerate(requests)):
+        for number, reply in with_room_to_think(list(requests), self._caller.ask):
             if reply.finish == "error":
                 raise BrokenRun(f"The paraphrasing model gave no reply: {reply.detail}")
             yield number, list(dict.fromkeys(lines_of(separate_thinking(reply.text).text)))

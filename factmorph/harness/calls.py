@@ -22,6 +22,7 @@ from factmorph.harness import open_model
 from factmorph.harness.cache import ReplyCache
 from factmorph.harness.journal import ReplyJournal
 from factmorph.harness.model import Model, Request
+from factmorph.harness.replies import is_spent_on_thinking
 from factmorph.harness.scheduler import Spent, ask
 from factmorph.records.base import short_hash
 from factmorph.records.replies import Reply
@@ -315,6 +316,21 @@ def replies_to(requests: Sequence[Request], ask: Ask) -> list[Reply]:
     """In the order of the requests."""
     found = dict(ask(enumerate(requests))) if requests else {}
     return [found[at] for at in range(len(requests))]
+
+
+def with_room_to_think(requests: Sequence[Request], ask: Ask) -> Iterator[tuple[int, Reply]]:
+    """For a token limit of our own, which is meant for the answer alone.
+
+    A request whose limit went on reasoning is asked again without one.
+    """
+    again = {}
+    for at, reply in ask(enumerate(requests)) if requests else ():
+        if is_spent_on_thinking(reply):
+            again[at] = requests[at].model_copy(update={"max_tokens": None})
+        else:
+            yield at, reply
+    if again:
+        yield from ask(again.items())
 
 
 def first_failure(replies: Iterable[Reply]) -> str | None:

@@ -1,4 +1,4 @@
-"""Posting JSON to one URL, bounded in time and size, and telling what a refusal means."""
+"""Posting JSON to one URL, bounded in time and size."""
 
 import html
 import json
@@ -16,85 +16,17 @@ from requests.adapters import HTTPAdapter
 from factmorph.errors import InvalidInput
 from factmorph.harness import failures
 from factmorph.harness.redaction import Redactor, masked, secrets_in, without
+from factmorph.harness.refusals import LONGEST_QUOTE, Refusal, Said, said_in
 from factmorph.harness.replies import require_within_size
-from factmorph.harness.streams import LAST_LINE, Event, Stream, is_stream, read_stream
-from factmorph.retrying import retry_after
+from factmorph.harness.streams import LAST_LINE, Stream, is_stream, read_stream
 from factmorph.settings.asking import ModelOptions
 from factmorph.terminal import clipped
 
-_TOO_LONG = re.compile(
-    r"context_length_exceeded|exceed_context_size|maximum context length|maximum model length"
-    r"|exceeds? the (available )?context|(prompt|input) is too long|string_above_max_length"
-    r"|exceeds the maximum number of tokens",
-    re.IGNORECASE,
-)
-_FILTERED = re.compile(
-    r"content[_ ](filter|policy|management policy)|ResponsibleAIPolicyViolation|invalid_prompt"
-    r"|requires moderation",
-    re.IGNORECASE,
-)
-_OUT_OF_QUOTA = re.compile(
-    r"insufficient[_ ](quota|balance|credits)|billing_hard_limit|credit balance is too low",
-    re.IGNORECASE,
-)
-_DAILY_LIMIT = re.compile(r"per[ -]day|daily (quota|limit)", re.IGNORECASE)
-_NO_SUCH_MODEL = re.compile(r"model_not_found|DeploymentNotFound|invalid model", re.IGNORECASE)
 _LIKE_A_STREAM = re.compile(r"\s*(?:data:|event:|\{.*\}\r?\n\{)")
 _CONNECT_TIMEOUT = 5.0
-_LONGEST_QUOTE = 600
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[ -~]*")
 _MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
-
-
-class Refusal(Exception):
-    """An error response, which the adapter may learn from before it becomes a failure.
-
-    Servers share no error codes, so their words count too.
-    """
-
-    def __init__(self, status: int, words: str, retry_after: float | None, *, shown: str) -> None:
-        """`words` tell what it means, and may hold a key. Only `shown` is fit for a message."""
-        super().__init__(f"HTTP {status}: {shown}")
-        self.status = status
-        self.words = words
-        self.retry_after = retry_after
-
-    @property
-    def is_about_the_prompt(self) -> bool:
-        blocked = self.status == 413 or _TOO_LONG.search(self.words) or _FILTERED.search(self.words)
-        return bool(blocked) and self.status != 429
-
-    def failure(self, url: str, key_advice: str) -> failures.CallFailed:
-        if self.is_about_the_prompt:
-            return failures.Blocked(str(self))
-        # A daily limit that is a sliding window comes with a short Retry-After.
-        daily = self.status == 429 and _DAILY_LIMIT.search(self.words) and self.retry_after is None
-        if self.status == 402 or daily or _OUT_OF_QUOTA.search(self.words):
-            return failures.QuotaExhausted(str(self))
-        if self.status in (429, 503, 529):
-            kind = failures.Transient if self.status == 503 else failures.Throttled
-            return kind(str(self), self.retry_after)
-        if self.status >= 500 or self.status in (408, 409, 425):
-            return failures.Transient(str(self), self.retry_after)
-        if self.status in (401, 403, 407):
-            return failures.Misconfigured(f"{self} {key_advice}")
-        if self.status < 400 or self.status in (404, 405, 410) or _NO_SUCH_MODEL.search(self.words):
-            return failures.Misconfigured(f"{self} Check the model's name and the URL, {url}")
-        return failures.Rejected(str(self))
-
-
-def error_words(body: Any) -> str:
-    """The message of a JSON error in any of the usual shapes, with its codes."""
-    if isinstance(body, list) and body:
-        body = body[0]
-    if isinstance(body, dict):
-        body = body.get("error") or body.get("detail") or body
-    if not isinstance(body, dict) or "message" not in body:
-        return str(body)
-    codes = (body.get(name) for name in ("code", "type", "param"))
-    named = ", ".join(dict.fromkeys(code for code in codes if code and isinstance(code, str)))
-    return f"{body['message']} ({named})" if named else str(body["message"])
 
 
 def parse_url(url: str) -> SplitResult:
@@ -187,23 +119,22 @@ class Endpoint:
             parsed = json.loads(content)
         except (ValueError, RecursionError):
             text = content[:20_000].decode(errors="replace")
-            said, words = _without_markup(text), _without_markup(self._redact_message(text))
+            said, words = Said(_without_markup(text)), _without_markup(self._redact_message(text))
             if status == 200:
                 raise self._not_json(response.headers.get("content-type", ""), words) from None
         else:
             if status == 200 and not (isinstance(parsed, dict) and parsed.get("error")):
                 return parsed
-            said = words = error_words(parsed)
+            said = said_in(parsed)
+            words = str(said)
             status = _status_within(parsed) if status == 200 else status
         reason = response.reason or ""
+        shown = self.quoted(words) or self.quoted(reason)
         raise Refusal(
-            status,
-            clipped(" ".join(said.split()), _LONGEST_QUOTE) or reason,
-            retry_after(response.headers),
-            shown=self.quoted(words) or self.quoted(reason),
+            status, said if words.strip() else Said(reason), response.headers, shown=shown
         )
 
-    def quoted(self, text: str, limit: int = _LONGEST_QUOTE) -> str:
+    def quoted(self, text: str, limit: int = LONGEST_QUOTE) -> str:
         """The server's words, fit for a message. Keys go first, since a cut could halve one."""
         words = " ".join(self._redact_message(text).split())
         return clipped(words, limit).encode(errors="replace").decode()
@@ -213,9 +144,9 @@ class Endpoint:
 
     def _without_failure(self, stream: Stream) -> Stream:
         if failed := next((event for event in stream if event.is_failure), None):
-            words = _failure_words(failed)
-            shown = f"the stream carries an error: {self.quoted(words)}"
-            raise Refusal(_status_within(failed.fields), words[:_LONGEST_QUOTE], None, shown=shown)
+            said = said_in(masked(failed.data))
+            shown = f"the stream carries an error: {self.quoted(str(said) or failed.kind)}"
+            raise Refusal(_status_within(failed.fields), said, {}, shown=shown)
         if not stream:
             raise failures.Transient("the stream is empty")
         return stream
@@ -288,10 +219,6 @@ def _with_bare_tokens(keys: Iterable[str]) -> list[str]:
 
 def _without_markup(page: str) -> str:
     return html.unescape(_MARKUP.sub(" ", page))
-
-
-def _failure_words(event: Event) -> str:
-    return error_words(masked(event.data)) or event.kind
 
 
 def _status_within(body: Mapping[str, Any]) -> int:

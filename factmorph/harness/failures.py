@@ -9,6 +9,10 @@ class Blocked(CallFailed):
     """The server will never answer this request: a content filter, or a prompt too long."""
 
 
+class CutShort(CallFailed):
+    """The model wrote, but was stopped before it had answered. It gets an empty, cut reply."""
+
+
 class Rejected(CallFailed):
     """The server calls the request invalid. Before any reply, that points at the settings."""
 

@@ -172,7 +172,7 @@ class LocalModel(Model):
 
     def __init__(self, kind: str, name: str, options: ModelOptions) -> None:
         self.checkpoint = find_checkpoint(name)
-        self.options = options
+        self.options, self.device = options, options.device
         given = options.model_dump(
             include={"dtype", "thinking", "extra_body"}, exclude_defaults=True
         )
@@ -212,6 +212,10 @@ class LocalModel(Model):
                 f"The installed transformers cannot read {base.name} ({cause(error)}). Upgrade it. "
                 "A model that brings its own code can be asked through python: or openai:."
             ) from None
+
+    @property
+    def thinks(self) -> bool:
+        return bool(self.tokenizer.may_think)
 
     def render(self, request: Request) -> str:
         return self.tokenizer.render(request)

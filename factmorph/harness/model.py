@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from pydantic import Field, InstanceOf, JsonValue, SerializerFunctionWrapHandler, model_serializer
 
@@ -13,6 +13,8 @@ from factmorph.records.cases import Turn, history_key
 from factmorph.records.replies import Reply
 from factmorph.settings import Settings
 from factmorph.settings.asking import COMMON_DECODING, Decoding, ModelOptions, Prompting
+
+D = TypeVar("D", bound=Decoding)
 
 
 class _Prompt(Settings):
@@ -118,6 +120,8 @@ class Model(ABC):
     """The most requests that `complete` takes at once."""
     concurrency = 8
     """Calls in flight, unless the user says otherwise."""
+    device: str | None = None
+    """The one that the user named. Encoders that serve this model's run go there too."""
     redactor: Redactor | None = None
     """Knows the secrets that its replies could repeat."""
 
@@ -140,6 +144,19 @@ class Model(ABC):
 
     def history_advice(self) -> str:
         return "Ask a chat model, or take the history out."
+
+    @property
+    def thinks(self) -> bool | None:
+        """Whether it reasons before it answers. None if only a reply can show that."""
+        return None
+
+    def as_sent(self, asked: D) -> D:
+        """The decoding that reaches the model, which differs once its server has refused some."""
+        return asked
+
+    def settings_as_sent(self) -> dict[str, JsonValue]:
+        """Likewise for `info.settings`."""
+        return self.info.settings
 
     def render(self, request: Request) -> str:
         """The exact text or JSON that the model would be given."""

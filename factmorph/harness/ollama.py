@@ -13,9 +13,11 @@ from pydantic import BaseModel, ValidationError
 
 from factmorph.errors import BrokenRun, InvalidInput, first_problem
 from factmorph.harness import failures
-from factmorph.harness.endpoint import Endpoint, Refusal, parse_url, public_url, read_key
+from factmorph.harness.endings import Ending, ending_of
+from factmorph.harness.endpoint import Endpoint, parse_url, public_url, read_key
 from factmorph.harness.model import Model, Request, accept_only
 from factmorph.harness.openai_replies import TokenLogprob
+from factmorph.harness.refusals import Refusal
 from factmorph.harness.served import OPTIONS, ServedModel, overlaid, without_unset
 from factmorph.records.replies import Reply
 from factmorph.settings.asking import ModelOptions
@@ -160,16 +162,18 @@ class OllamaModel(ServedModel):
             raise refusal.failure(self.endpoint.url, "Check the key in OLLAMA_API_KEY.") from None
         except ValidationError as error:
             raise failures.Transient(f"the reply is not a chat ({first_problem(error)})") from None
-        if not chat.done:
+        if not (chat.done or chat.message.content or chat.message.thinking):
             raise failures.Transient("the server gave up on the reply")
         self._refuse_cut_prompt(chat, body["options"].get("num_ctx"))
         if (request.logprobs or 0) > _MOST_TOP_LOGPROBS:
             self.note(f"Ollama gives only the {_MOST_TOP_LOGPROBS} likeliest tokens.")
+        # Older servers stop a model that repeats itself, and send what it wrote as not done.
+        ending = ending_of([chat.done_reason]) if chat.done else Ending("length")
         reply = self.reply(
             request,
             chat.message.content,
             thinking=chat.message.thinking,
-            finish="length" if chat.done_reason == "length" else "stop",
+            ending=ending,
             tokens=[entry.record() for entry in chat.logprobs or ()],
             usage={"prompt_tokens": chat.prompt_eval_count, "completion_tokens": chat.eval_count},
         )

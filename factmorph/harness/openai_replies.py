@@ -1,15 +1,15 @@
 """Reading a chat completion, as OpenAI and the servers that imitate it really write one."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 from pydantic import BaseModel, Field
 
+from factmorph.harness.endings import Ending, ending_of
 from factmorph.harness.joining import Joiner, concatenated
-from factmorph.harness.replies import build_token
+from factmorph.harness.replies import build_token, token_counts
 from factmorph.harness.streams import Event, Stream
-from factmorph.records.replies import Finish, Token
+from factmorph.records.replies import Token
 
 
 class _Alternative(BaseModel):
@@ -65,26 +65,26 @@ class Choice(BaseModel):
         return reasoning if isinstance(reasoning, str) else ""
 
     @property
-    def finish(self) -> Finish:
+    def ending(self) -> Ending:
+        ending = ending_of([self.finish_reason or ""])
         # Neither text nor a reason to stop: the server lost the reply.
-        if not (self.finish_reason or self.output or self.thinking):
-            return "error"
-        finish = finish_of(self.finish_reason or "")
-        return "error" if finish == "stop" and not self.message else finish
+        is_lost = not (self.finish_reason or self.output or self.thinking)
+        return Ending("error") if is_lost or (ending == Ending() and not self.message) else ending
 
     @property
-    def tokens(self) -> list[Token] | None:
+    def tokens(self) -> list[Token]:
         entries = self.logprobs.content if self.logprobs else None
-        if not entries:
-            return None
-        # llama-server lists the end token, as an empty string.
-        ended = not entries[-1].token and self.finish == "stop"
-        return [entry.record() for entry in (entries[:-1] if ended else entries)]
+        return [entry.record() for entry in entries or ()]
 
 
 class _Usage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return token_counts(self.prompt_tokens, self.completion_tokens, self.total_tokens)
 
 
 class Completion(BaseModel):
@@ -138,32 +138,6 @@ def _choice_of(parts: list[_ChunkChoice], ending: list[Event], joiner: Joiner) -
         finish_reason=next((x.finish_reason for x in reversed(parts) if x.finish_reason), None),
         logprobs=_Logprobs(content=tokens),
     )
-
-
-def finish_among(reasons: Iterable[str]) -> Finish:
-    """The worst of them."""
-    found = set(map(finish_of, reasons))
-    worst_first: tuple[Finish, ...] = ("blocked", "error", "length")
-    return next((finish for finish in worst_first if finish in found), "stop")
-
-
-def finish_of(reason: str) -> Finish:
-    match reason.lower().replace("-", "_"):
-        case (
-            "length"
-            | "max_tokens"
-            | "max_output_tokens"
-            | "model_length"
-            | "model_context_window_exceeded"
-        ):
-            return "length"
-        case "limit":  # llama-server's own API.
-            return "length"
-        case "content_filter" | "safety" | "recitation":
-            return "blocked"
-        case "error" | "abort" | "insufficient_system_resource":
-            return "error"
-    return "stop"
 
 
 def _text(content: str | list[_Part] | None) -> str:

@@ -4,16 +4,18 @@ import functools
 import importlib
 import inspect
 import os
+import re
 import sys
 import threading
 import time
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from factmorph.errors import InvalidInput
-from factmorph.harness.failures import CallFailed, TimedOut
+from factmorph.harness.failures import CallFailed, Rejected, TimedOut
 from factmorph.harness.joining import Joiner
 from factmorph.harness.model import Model, ModelInfo, Request, accept_only
 from factmorph.harness.redaction import Redactor
@@ -30,6 +32,12 @@ T = TypeVar("T")
 _loop_lock = threading.Lock()
 _CONVERSATION = ("history", "chat_history", "messages")
 _BYTES_OF_AN_EVENT = 128
+_LOOP = "factmorph_loop"
+_ANOTHER_LOOP = re.compile(r"different (event )?loop|should be used inside a task")
+_TO_THREAD = (
+    "In a notebook, write: "
+    "await asyncio.to_thread(factmorph.run, suite, model=factmorph.on_this_loop(answer), ...)"
+)
 _OUR_FOLDER = f"{Path(__file__).parents[1]}{os.sep}"
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 
@@ -46,6 +54,22 @@ def wrap_function(function: ModelFunction, options: ModelOptions) -> Model:
     return FunctionModel(f"python:{module}:{named.__qualname__}", function)
 
 
+def on_this_loop(function: ModelFunction) -> ModelFunction:
+    """Tie an async model to the running event loop, such as a notebook's, which its client needs.
+
+    That loop must stay free, so start the work with `await asyncio.to_thread(factmorph.run, ...)`.
+    """
+    if (loop := _running_loop()) is None:
+        raise InvalidInput("on_this_loop needs a running event loop. Pass the function as it is.")
+
+    @functools.wraps(function)
+    def tied(*arguments: Any, **named: Any) -> Any:
+        return function(*arguments, **named)
+
+    vars(tied)[_LOOP] = loop
+    return tied
+
+
 class FunctionModel(Model):
     gives_contexts = True
 
@@ -56,22 +80,29 @@ class FunctionModel(Model):
         self.takes_history = self._parameters.takes_history
         self.redactor = self._redact = Redactor()
         self._joiner = Joiner(ends_alike=False)
+        self._loop = vars(function).get(_LOOP) if inspect.isfunction(function) else None
+        if self._loop and self._loop is _running_loop():
+            raise InvalidInput(f"{spec} needs the event loop that this call blocks. {_TO_THREAD}")
 
     def complete(self, requests: Sequence[Request], timeout: float) -> Iterable[tuple[int, Reply]]:
         self._note_unused(requests[0])
         first, named = self._parameters.arguments(requests[0])
-        wait = _Wait(timeout)
+        wait = _Wait(timeout, self._loop)
         try:
             output = self._function(first, **named)
             if inspect.isawaitable(output):
                 output = wait.result_of(output)
             # Streams and lazy contexts run more of the user's code.
-            reply = reply_of(output, wait.pieces_of, self._joiner)
+            reply = reply_of(output, wait.pieces_of, self._joiner, self._note_masked)
         except CallFailed as failure:
             failure.args = (self._shown(str(failure)),)
             raise
         except BaseException as error:  # Even sys.exit() in the user's code is only a failed call.
-            raise CallFailed(self._shown(_described(error)) + _place_of(error)) from None
+            cause = self._shown(_described(error)) + _place_of(error)
+            if isinstance(error, RuntimeError) and _ANOTHER_LOOP.search(str(error)):
+                advice = f"Its client belongs to another event loop. {_TO_THREAD}"
+                raise Rejected(f"{cause}. {advice}") from None
+            raise CallFailed(cause) from None
         if reply.contexts is None and (unread := unread_fields(output)):
             fields = self._redact(", ".join(unread))[:200]
             self.note(f'The function returns no "contexts". These were not read: {fields}.')
@@ -82,6 +113,9 @@ class FunctionModel(Model):
 
     def _shown(self, message: str) -> str:
         return self._redact(message)[:1000]
+
+    def _note_masked(self, text: str) -> None:
+        self.note(self._shown(text))
 
     def _note_unused(self, request: Request) -> None:
         for name in self.info.unsent(request):
@@ -177,7 +211,8 @@ class _Parameters(NamedTuple):
 class _Wait:
     """Waits for the parts of one call, all within its time-out."""
 
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, loop: "asyncio.AbstractEventLoop | None") -> None:
+        self._loop = loop
         self._timeout, self._deadline = timeout, time.monotonic() + timeout
         self._size = 0
 
@@ -208,7 +243,7 @@ class _Wait:
                 return error
 
         with _loop_lock:
-            loop = _shared_loop()
+            loop = self._loop or _shared_loop()
         future = asyncio.run_coroutine_threadsafe(outcome(), loop)
         try:
             output = future.result(self._deadline - time.monotonic())
@@ -219,6 +254,14 @@ class _Wait:
         if isinstance(output, SystemExit | KeyboardInterrupt):
             raise output
         return output
+
+
+def _running_loop() -> "asyncio.AbstractEventLoop | None":
+    import asyncio
+
+    with suppress(RuntimeError):
+        return asyncio.get_running_loop()
+    return None
 
 
 @functools.cache

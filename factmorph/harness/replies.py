@@ -1,6 +1,7 @@
 """Building a `Reply` from raw output: the one place where reasoning is told from the answer."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from factmorph.harness.failures import CallFailed, Rejected
@@ -12,6 +13,9 @@ _PROBE = "\0"
 """Put beside a text, it shows whether that place counts as reasoning."""
 # OpenAI and vLLM write -9999 where they mean minus infinity.
 _MINUS_INFINITY = -9999
+_MARK = re.compile(r"<[^<>]+>|\[[^\[\]]+\]")
+_SLACK = 4
+"""Tokens that a server may count besides those of the text."""
 
 
 def build_reply(
@@ -40,6 +44,29 @@ def build_reply(
         prompt_tokens=prompt_tokens,
         completion_tokens=completion_tokens,
     )
+
+
+def token_counts(prompt: object, completion: object, total: object) -> dict[str, int]:
+    """Those that are known. Gemini and Grok count the thinking only in the total, and bill it."""
+    if type(prompt) is int and type(total) is int and total > prompt:
+        completion = max(total - prompt, completion if type(completion) is int else 0)
+    counts = {"prompt_tokens": prompt, "completion_tokens": completion}
+    return {name: count for name, count in counts.items() if type(count) is int}
+
+
+def without_end_token(tokens: Sequence[Token], output: str) -> Sequence[Token]:
+    """vLLM lists the token that ended a reply, such as <|im_end|>. llama-server's is empty."""
+    last, before = tokens[-1].text, "".join(token.text for token in tokens[:-1])
+    is_spelt = before == output or (last.strip() and before.strip() == output.strip())
+    # The others do not spell it if they include reasoning, or split a character.
+    is_a_mark = _MARK.fullmatch(last) and not output.rstrip().endswith(last)
+    return tokens[:-1] if not last or is_spelt or is_a_mark else tokens
+
+
+def is_spent_on_thinking(reply: Reply) -> bool:
+    """Whether reasoning, shown or hidden, left the token limit little or no room for the answer."""
+    has_hidden_tokens = (reply.completion_tokens or 0) > len(reply.text.encode()) + _SLACK
+    return reply.finish == "length" and bool(reply.thinking or not reply.text or has_hidden_tokens)
 
 
 def require_within_size(size: int) -> None:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from factmorph.harness.endings import ending_of
 from factmorph.harness.failures import Blocked, CallFailed, Rejected
 from factmorph.harness.joining import Joiner, concatenated
-from factmorph.harness.openai_replies import finish_among
-from factmorph.harness.replies import build_reply, require_within_size, with_contexts
-from factmorph.harness.streams import WORDS, Event
+from factmorph.harness.replies import build_reply, require_within_size, token_counts, with_contexts
+from factmorph.harness.streams import FAILURE_FIELDS, REASON_FIELDS, WORDS, Event, reports_failure
 from factmorph.records.replies import Reply, field_of, read_contexts, shape_of
 
 PieceStream = Iterator[object] | AsyncIterator[object]
@@ -27,12 +27,14 @@ _CONTEXTS = (
 _ITEMS = {"choices": 0, "messages": -1}
 """Lists, and which of their items holds the reply."""
 _THINKING = ("reasoning_content", "reasoning", "thinking")
-_TOKENS = {
-    "prompt_tokens": ("prompt_tokens", "input_tokens", "prompt_eval_count"),
-    "completion_tokens": ("completion_tokens", "output_tokens", "eval_count"),
-}
+_TOKENS = (
+    ("prompt_tokens", "input_tokens", "prompt_eval_count"),
+    ("completion_tokens", "output_tokens", "eval_count"),
+    ("total_tokens",),
+)
 _SPEAKERS = ("assistant", "ai", "AIMessageChunk", "model")
 _OTHER_SPEAKER = re.compile(r"(user|human|system|tool|function)(MessageChunk)?", re.IGNORECASE)
+_END_FIELDS = (*REASON_FIELDS, *WORDS["end_flags"], *WORDS["promising_fields"], "event")
 _DEEPEST = 6
 _WHAT_TO_RETURN = (
     'Return a string, a chat message, a stream of either, or {"answer": ..., "contexts": [...]}.'
@@ -95,10 +97,8 @@ class Returned:
         """Why the model stopped, if it says."""
         if (chunk := field_of(self.value, "chunk")) and field_of(chunk, "choices"):
             return Returned(chunk).reason  # An event of OpenAI's stream helper.
-        if self._noted("object") == "response" and self._noted("status") == "failed":
-            return "error"
         cut = field_of(self._noted("incomplete_details"), "reason")
-        reason = cut or self._noted(*WORDS["reason_fields"])
+        reason = cut or self._noted(*REASON_FIELDS)
         return reason if isinstance(reason, str) else None
 
     @property
@@ -108,8 +108,7 @@ class Returned:
     @property
     def usage(self) -> dict[str, int]:
         usage = self._noted("usage_metadata", "usage") or self.way[0]
-        counts = {name: _first(usage, names) for name, names in _TOKENS.items()}
-        return {name: count for name, count in counts.items() if type(count) is int}
+        return token_counts(*(_first(usage, names) for names in _TOKENS))
 
     @cached_property
     def event(self) -> Event:
@@ -117,14 +116,26 @@ class Returned:
         kind = _speaker(self.value)
         fields = {"type": None if kind in _SPEAKERS else kind, "done": self._noted("done")}
         if self.reason or field_of(self.value, "choices"):
-            fields["finish_reason"] = self.reason
-        return Event(fields | {"piece": self})
+            fields["finish_reason"] = "stop" if self.calls_a_tool and self.reason else self.reason
+        own = self.value if isinstance(self.value, Mapping) else {}
+        ends = {name: own[name] for name in _END_FIELDS if name in own}
+        return Event(fields | ends | {"piece": self})
 
     def require_no_error(self) -> None:
         if isinstance(self.value, Mapping) and (error := self.value.get("error")):
             raise CallFailed(f"the function returned an error: {error}")
-        if not isinstance(self.value, str) and self.event.is_failure:
+        if not isinstance(self.value, str) and (self.event.is_failure or self._reports_failure):
             raise CallFailed(f"the function returned an error: {self.value}")
+
+    @property
+    def _reports_failure(self) -> bool:
+        """As `{"answer": "Sorry.", "status": "error"}` does. A tool's failure is none."""
+        if self.event.is_about("tools") or (self.text is None and self.stream is None):
+            return False
+        holders = (x for x in self.way if not isinstance(x, str))
+        return any(
+            reports_failure({name: _plain(x, name) for name in FAILURE_FIELDS}) for x in holders
+        )
 
     def _noted(self, *names: str) -> object:
         """A field of any object on the way. LangChain keeps a provider's own fields apart."""
@@ -138,11 +149,12 @@ class Returned:
 
 Drain = Callable[[PieceStream], list[Returned]]
 """Reads a stream to its end."""
+Note = Callable[[str], None]
 
 
-def reply_of(output: object, drain: Drain, joiner: Joiner) -> Reply:
-    """A failure may quote what was returned, so its message needs masking."""
-    given = output if isinstance(output, Reply) else _read(Returned(output), drain, joiner)
+def reply_of(output: object, drain: Drain, joiner: Joiner, note: Note) -> Reply:
+    """A failure or a note may quote what was returned, so it needs masking."""
+    given = output if isinstance(output, Reply) else _read(Returned(output), drain, joiner, note)
     if given.finish in ("error", "blocked"):
         kind = Blocked if given.finish == "blocked" else CallFailed
         raise kind(given.detail or "the function gave no reason")
@@ -157,7 +169,7 @@ def reply_of(output: object, drain: Drain, joiner: Joiner) -> Reply:
     return with_contexts(reply, given.contexts, str)
 
 
-def _read(whole: Returned, drain: Drain, joiner: Joiner) -> Reply:
+def _read(whole: Returned, drain: Drain, joiner: Joiner, note: Note) -> Reply:
     whole.require_no_error()
     if whole.stream is None:
         parts, text, thinking = [whole], whole.text, whole.thinking
@@ -167,7 +179,10 @@ def _read(whole: Returned, drain: Drain, joiner: Joiner) -> Reply:
         parts = drain(whole.stream)
         text, thinking = _joined(parts, joiner)
         parts.append(whole)  # Only now, since a stream may fill in the contexts beside it.
-    finish = finish_among(part.reason or "" for part in parts)
+    ending = ending_of(part.reason or "" for part in parts)
+    finish = ending.finish
+    if ending.unknown:
+        note(ending.note)
     if finish == "stop" and not text.strip() and any(part.calls_a_tool for part in parts):
         raise CallFailed("the function returned a call of a tool, and no answer")
     details = {"blocked": "the model's content filter", "error": "the model gave up"}
@@ -227,6 +242,12 @@ def _within(holder: object) -> object:
             return items[at]
     # A bare "message" is how errors are reported.
     return None if isinstance(message := field_of(holder, "message"), str) else message
+
+
+def _plain(holder: object, name: str) -> object:
+    """A field's value, be it an enum's. A method is no field."""
+    found = field_of(holder, name)
+    return None if callable(found) else getattr(found, "value", found)
 
 
 def _speaker(message: object) -> object:

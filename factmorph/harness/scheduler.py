@@ -89,7 +89,7 @@ class Backlog(Generic[Key]):
             item = next(self._source, None)
             if item is None:
                 self._source = None
-            elif self._cache and (reply := self._cache.get(item[1])):
+            elif self._cache and (reply := self._cache.get(self._model.as_sent(item[1]))):
                 self._spent.cached += 1
                 # What was no secret when it was stored may be one now.
                 yield item[0], self._model.without_secrets(item[1], reply)
@@ -240,6 +240,9 @@ class _Schedule(Generic[Key]):
             case failures.Blocked():
                 self._pacer.answered()
                 yield from self._fail(call, "blocked", str(outcome))
+            case failures.CutShort():
+                cut = Reply(finish="length", detail=str(outcome))
+                yield from self._deliver(call, list(enumerate([cut] * len(call.items))))
             case failures.QuotaExhausted():
                 self._halt(BrokenRun, f"is out of quota: {outcome}")
             case failures.Misconfigured() | failures.Rejected() if self._fails_trial(outcome):
@@ -275,7 +278,7 @@ class _Schedule(Generic[Key]):
         self._spent.add_tokens(request, reply)
         reply = self._model.without_secrets(request, reply)
         if self._cache:
-            self._cache.put(request, reply)
+            self._cache.put(self._model.as_sent(request), reply)
         return key, reply
 
     def _retry(self, call: Call[Key], failure: failures.Transient) -> Iterator[tuple[Key, Reply]]:

@@ -8,11 +8,13 @@ from typing import Any
 from pydantic import JsonValue
 
 from factmorph.errors import InvalidInput
+from factmorph.harness import failures
+from factmorph.harness.endings import Ending
 from factmorph.harness.endpoint import Endpoint
 from factmorph.harness.model import Model, ModelInfo, Request
 from factmorph.harness.redaction import masked, without
-from factmorph.harness.replies import build_reply, closes_unopened_thinking
-from factmorph.records.replies import Finish, Reply, Token
+from factmorph.harness.replies import build_reply, closes_unopened_thinking, without_end_token
+from factmorph.records.replies import Reply, Token
 from factmorph.settings.asking import ModelOptions
 
 OPTIONS = ("base_url", "api_key_env", "headers", "extra_body", "thinking")
@@ -58,10 +60,19 @@ class ServedModel(Model):
         output: str,
         *,
         thinking: str,
-        finish: Finish,
+        ending: Ending,
         tokens: Sequence[Token] | None,
-        usage: Mapping[str, int | None],
+        usage: Mapping[str, Any],
     ) -> Reply:
+        finish = ending.finish
+        if finish == "error":
+            raise failures.Transient("the server gave up on the reply")
+        if finish == "blocked":
+            return Reply(finish="blocked", detail="the server's content filter", **usage)
+        if ending.unknown:
+            self.note(ending._replace(unknown=self.endpoint.quoted(ending.unknown)).note)
+        if tokens and finish == "stop":
+            tokens = without_end_token(tokens, output)
         # If the server's template opens the reasoning block, a reply cut short shows no tag at all.
         self._starts_thinking = self._starts_thinking or closes_unopened_thinking(output)
         if request.logprobs is not None and output and not tokens:

@@ -19,6 +19,10 @@ WORDS: dict[str, frozenset[str]] = {
 }
 LAST_LINE = re.compile(rb"(?:^|[\r\n])data: ?\[DONE\][\r\n]")
 """Some servers hold the connection open after it."""
+REASON_FIELDS = sorted(WORDS["reason_fields"], key=lambda name: ("finish" not in name, name))
+FAILURE_FIELDS = ("error", "errors", "success", "ok", "status", "status_code", "statusCode")
+"""Those that `reports_failure` reads."""
+_STATUS_FIELDS = ("status", "status_code", "statusCode")
 _SSE = "text/event-stream"
 _VERCEL_HEADER = "x-vercel-ai-data-stream"
 _VERCEL_KINDS = {"0": "text", "g": "reasoning", "h": "source", "3": "error", "d": "finish"}
@@ -75,14 +79,16 @@ class Event:
 
     @property
     def reasons(self) -> list[str]:
-        given = (x.get(name) for x in self.states for name in WORDS["reason_fields"])
-        return [str(x) for x in given if x] + ["length"] * (self.kind == "response_incomplete")
+        given = list(filter(None, map(reason_in, self.states)))
+        return given + ["length"] * (self.kind == "response_incomplete")
 
     @property
     def ends(self) -> bool:
         status = str(self.fields.get("status")).lower() if self.kind == "message" else ""
         is_named = status in WORDS["ends"] or self.is_among("ends")
-        return is_named or self._flags(done=True) or bool(self.reasons)
+        # After a call of a tool the model goes on, unless the stream says that it is over.
+        is_final = any(not plain_kind(x).startswith(("tool", "function")) for x in self.reasons)
+        return is_named or self._flags(done=True) or is_final
 
     @property
     def promises_an_end(self) -> bool:
@@ -137,8 +143,15 @@ def reports_failure(holder: Mapping[str, Any]) -> bool:
     return (
         bool(holder.get("error") or holder.get("errors"))
         or any(holder.get(name) is False for name in ("success", "ok"))
-        or str(holder.get("status")).lower() in ("error", "fail", "failed", "failure")
+        or str(holder.get("status")).lower() in WORDS["failed_statuses"]
+        or any(_ERROR_STATUS.fullmatch(str(holder.get(name))) for name in _STATUS_FIELDS)
     )
+
+
+def reason_in(holder: Mapping[str, Any]) -> str:
+    """Why the reply ended. Beside a `finish_reason`, vLLM's `stop_reason` is the text it met."""
+    given = (holder.get(name) for name in REASON_FIELDS)
+    return str(next(filter(None, given), ""))
 
 
 def broke_off(how: str) -> Transient:

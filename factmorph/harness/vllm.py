@@ -8,6 +8,7 @@ from typing import Any
 
 from factmorph.errors import BrokenRun, InvalidInput, require_extra
 from factmorph.harness.checkpoints import cause
+from factmorph.harness.endings import ending_of
 from factmorph.harness.local import Draw, LocalModel, Scores
 from factmorph.harness.model import Model, accept_only
 from factmorph.harness.redaction import Redactor, secrets_in
@@ -16,6 +17,7 @@ from factmorph.settings.asking import ModelOptions
 _BATCH_SIZE = 512
 _LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 _MOST_TOP_LOGPROBS = 20
+_ENCODERS_BATCHES = 2 * 2**30
 
 
 def open_model(name: str, options: ModelOptions) -> Model:
@@ -47,7 +49,7 @@ class VllmModel(LocalModel):
             settings = [self._sampling(draw) for draw in draws]
             outputs = self._engine.generate(prompts, settings, use_tqdm=False, lora_request=adapter)
         except Exception as error:  # The engine is another process, which can die in many ways.
-            raise (InvalidInput if isinstance(error, ValueError) else BrokenRun)(
+            raise (InvalidInput if _blames_the_request(error) else BrokenRun)(
                 f"{self.info.spec} failed ({cause(error, self._redact)}). See vLLM's log above."
             ) from None
         for draw, output in zip(draws, outputs, strict=True):
@@ -71,6 +73,7 @@ class VllmModel(LocalModel):
             "tokenizer_revision": base.commit,
             "dtype": self.options.dtype or "auto",
             "enable_prefix_caching": True,
+            **_room_for_encoders(),
         }
         if adapter := self.checkpoint.adapter_config:
             rank = adapter.get("r", 0)
@@ -110,7 +113,8 @@ class VllmModel(LocalModel):
         )
 
     def _fill(self, draw: Draw, output: Any) -> None:
-        if output.finish_reason not in ("stop", "length"):
+        finish = ending_of([output.finish_reason or "error"]).finish
+        if finish not in ("stop", "length"):
             draw.finish, draw.detail = "error", f"vLLM ended the reply with {output.finish_reason}"
             return
         # After "stop", the last id is the end token.
@@ -123,4 +127,19 @@ class VllmModel(LocalModel):
             self.extend(draw, token, scores)
             if draw.finish:
                 return
-        draw.finish = output.finish_reason
+        draw.finish = finish
+
+
+def _blames_the_request(error: Exception) -> bool:
+    """Up to version 0.26 such an error is a `ValueError`, and since then a class of vLLM's own."""
+    return any(kind.__name__ in ("ValueError", "VLLMClientError") for kind in type(error).__mro__)
+
+
+def _room_for_encoders() -> dict[str, float]:
+    """vLLM takes all free memory. Encoders are loaded before it, but their batches come later."""
+    import torch
+
+    if not torch.cuda.is_initialized():
+        return {}
+    free, total = torch.cuda.mem_get_info()
+    return {"gpu_memory_utilization": round(max(free - _ENCODERS_BATCHES, free / 2) / total, 2)}

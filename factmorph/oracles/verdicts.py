@@ -99,7 +99,12 @@ class Reader:
     """Rules first. What they leave open goes to the NLI model, and what is left to the judge."""
 
     def __init__(
-        self, *, nli: str | None = None, judge: Judge | None = None, refusals: Sequence[str] = ()
+        self,
+        *,
+        nli: str | None = None,
+        judge: Judge | None = None,
+        refusals: Sequence[str] = (),
+        device: str | None = None,
     ) -> None:
         self.settings = ReaderSettings(
             version=READER_VERSION,
@@ -107,7 +112,7 @@ class Reader:
             judge=judge.name if judge else None,
             refusals=tuple(sorted({*refusals})),
         )
-        self.judge = judge
+        self.judge, self._device = judge, device
 
     def load(self) -> None:
         """Load the NLI model now, so that a wrong name fails before any reply is paid for."""
@@ -124,7 +129,8 @@ class Reader:
 
     @cached_property
     def entailment(self) -> EntailmentModel | None:
-        return EntailmentModel(self.settings.nli) if self.settings.nli else None
+        nli = self.settings.nli
+        return EntailmentModel(nli, device=self._device) if nli else None
 
 
 def _is_for_nli(verdict: Verdict) -> bool:

@@ -1,8 +1,9 @@
 """A run's run.json: what was asked, of what, with which settings. It never holds a key."""
 
 from datetime import datetime
+from typing import Any
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, SerializerFunctionWrapHandler, model_serializer
 
 from factmorph.records.base import Record
 from factmorph.records.diagnoses import ReasonSettings
@@ -61,6 +62,13 @@ class RunSettings(Decoding, _Asked):
     """All that a reply depends on, besides the case. Unset values were left to the model."""
 
     repeats: int = 1
+    asked: dict[str, JsonValue] = Field(default_factory=dict)
+    """What was asked for, in each setting that the server refused. The others say what was sent."""
+
+    @model_serializer(mode="wrap")
+    def _without_unset_additions(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields = super()._without_unset_additions(dump)
+        return {name: x for name, x in fields.items() if x or name != "asked"}
 
     @property
     def is_logged(self) -> bool:
@@ -71,6 +79,9 @@ class RunSettings(Decoding, _Asked):
         unsent = Decoding.model_fields.keys() - {"seed"} if self.model.startswith("python:") else ()
         return self.model_copy(update=dict.fromkeys(unsent))
 
+    def as_asked(self) -> "RunSettings":
+        return self.model_copy(update={**self.asked, "asked": {}})
+
     def differences(self, other: "RunSettings") -> dict[str, tuple[JsonValue, JsonValue]]:
         """This value and the other's, for each setting in which they differ.
 
@@ -79,7 +90,9 @@ class RunSettings(Decoding, _Asked):
         """
         unshared: set[str] = {*(self.instructions.keys() ^ other.instructions.keys())}
         old, new = (
-            each.as_sent().model_dump(mode="json", exclude={"instructions": unshared})
+            each.as_sent().model_dump(
+                mode="json", exclude={"instructions": unshared, "asked": True}
+            )
             for each in (self, other)
         )
         return {name: (old[name], new[name]) for name in old if old[name] != new[name]}

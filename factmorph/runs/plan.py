@@ -91,7 +91,7 @@ def _changes(stored: RunInfo, wanted: RunInfo) -> list[str]:
 def changes_in_words(before: RunSettings, after: RunSettings) -> list[str]:
     return [
         f"{name.replace('_', ' ')} {_shown(old)}, not {_shown(new)}"
-        for name, (old, new) in before.differences(after).items()
+        for name, (old, new) in before.as_asked().differences(after.as_asked()).items()
     ]
 
 

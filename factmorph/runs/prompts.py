@@ -40,6 +40,15 @@ def settings_for(
     )
 
 
+def settings_sent(settings: RunSettings, model: Model) -> RunSettings:
+    """The settings after what the model's server has refused so far."""
+    sent = model.as_sent(settings)
+    if (options := model.settings_as_sent()) != model.info.settings:
+        sent = sent.model_copy(update={"options": options})
+    refused = {name: value for name, value in settings if value != getattr(sent, name)}
+    return sent.model_copy(update={"asked": refused | settings.asked})
+
+
 def require_sent(prompting: Prompting, model: ModelInfo, *, stem: str = "") -> None:
     """Refuse a given setting that would not reach the model. `stem` opens its flag."""
     is_function = model.spec.startswith("python:")

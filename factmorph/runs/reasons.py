@@ -21,7 +21,7 @@ def reason_settings(reasons: Reasons) -> ReasonSettings:
     return ReasonSettings(extractor=reasons.extractor, embedder=reasons.embedder)
 
 
-def open_checker(reasons: Reasons) -> ReasonChecker:
+def open_checker(reasons: Reasons, device: str | None = None) -> ReasonChecker:
     """This loads the models and tries the server, so call it before any reply is paid for."""
     if reasons.corenlp_url and reasons.extractor != "corenlp":
         raise InvalidInput("--corenlp-url is for OpenIE. Add --extractor corenlp.")
@@ -30,7 +30,9 @@ def open_checker(reasons: Reasons) -> ReasonChecker:
         extractor = OpenIEExtractor(reasons.corenlp_url or DEFAULT_CORENLP_URL)
     else:
         extractor = DependencyExtractor() if reasons.extractor == "stanza" else EntityExtractor()
-    return ReasonChecker(extractor, Embedder(reasons.embedder) if reasons.embedder else None)
+    return ReasonChecker(
+        extractor, Embedder(reasons.embedder, device) if reasons.embedder else None
+    )
 
 
 def with_reasons_checked(outcomes: Iterable[Outcome], checker: ReasonChecker) -> Iterator[Outcome]:

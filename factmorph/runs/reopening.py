@@ -59,6 +59,7 @@ def reopen(settings: RunSettings, model: ModelSpec | None, options: ModelOptions
     """
     if settings.is_logged:
         return Log(settings.model)
+    settings = settings.as_asked()
     stored: dict[str, JsonValue] = {name: settings.options.get(name) for name in _STORED_OPTIONS}
     stored["base_url"] = settings.endpoint
     given = options.model_dump(exclude_defaults=True) if options else {}

@@ -17,7 +17,7 @@ from factmorph.runs.folder import Outcome, Run
 from factmorph.runs.logs import Log
 from factmorph.runs.plan import Plan, Slot, nothing_to_replace
 from factmorph.runs.progress import Progress
-from factmorph.runs.prompts import request_for
+from factmorph.runs.prompts import request_for, settings_sent
 from factmorph.runs.selection import Selection
 from factmorph.runs.writer import RunWriter
 
@@ -34,10 +34,10 @@ class Runner:
     ) -> None:
         self._folder, self._selection, self._plan = folder, selection, plan
         self._calls, self._progress = calls, progress
-        self._info = info
+        self.info = info
         self._earlier_notes: tuple[str, ...] = ()
         if plan.kept and folder.info:
-            self._info = info.model_copy(update={"started": folder.info.started})
+            self.info = info.model_copy(update={"started": folder.info.started})
             self._earlier_notes = folder.summary.notes if folder.summary else ()
 
     def ask(self, model: Model, cache: ReplyCache | None, logprobs: int | None = None) -> None:
@@ -53,13 +53,15 @@ class Runner:
         )
         with closing(replies), self._progress.counting("Replies", plan.total, plan.kept) as advance:
             first = self._trial(replies)
+            self._record_what_is_sent(model)
             begin = folder.resume if plan.kept else folder.start
-            begin(self._info, self._selection.json_lines(), self._selection.sheet)
+            begin(self.info, self._selection.json_lines(), self._selection.sheet)
             for slot, reply in chain(first, replies):
                 case, elapsed = in_flight.pop(slot), time.monotonic() - clock_start
                 verdict = verdict_by_rules(case, reply)
                 folder.results.add(Result.of(case, reply, verdict, repeat=slot[1], elapsed=elapsed))
                 advance()
+        self._record_what_is_sent(model)
         if retries := self._calls.spent.retries:
             self._progress.say(
                 f"{retries:,} of the {self._calls.spent.calls:,} calls were retries."
@@ -68,7 +70,7 @@ class Runner:
     def outcomes(self) -> Iterator[Outcome]:
         """Every case with its results, in order. One that was never asked is an `error`."""
         for case in self._selection.cases():
-            for repeat in range(self._info.settings.repeats):
+            for repeat in range(self.info.settings.repeats):
                 result = self._folder.results.get((case.qid, repeat))
                 if result is None:
                     reply = self._calls.no_reply()
@@ -76,14 +78,18 @@ class Runner:
                 yield case, result
 
     def store(self, outcomes: Iterable[Outcome]) -> Summary:
-        return self._folder.store_results(self._info, outcomes)
+        return self._folder.store_results(self.info, outcomes)
 
     def finish(self, summary: Summary, *, notes: list[str]) -> Run:
         ending = {
             "stopped": self._calls.unfinished,
             "notes": tuple(dict.fromkeys((*self._earlier_notes, *notes))),
         }
-        return self._folder.finish(self._info, summary.model_copy(update=ending))
+        return self._folder.finish(self.info, summary.model_copy(update=ending))
+
+    def _record_what_is_sent(self, model: Model) -> None:
+        settings = settings_sent(self.info.settings, model)
+        self.info = self.info.model_copy(update={"settings": settings})
 
     def _trial(self, replies: Iterator[tuple[Slot, Reply]]) -> list[tuple[Slot, Reply]]:
         """The folder stays as it is until a call has shown that the settings work.
@@ -105,16 +111,16 @@ class Runner:
             self._progress.say(f"{self._folder.path} holds {kept:,} of the {total:,} replies.")
         if left:
             wanted = "one reply" if left == 1 else f"{left:,} replies"
-            verb = "Reading" if self._info.settings.is_logged else "Asking"
-            self._progress.say(f"{verb} {self._info.settings.model} for {wanted}.")
+            verb = "Reading" if self.info.settings.is_logged else "Asking"
+            self._progress.say(f"{verb} {self.info.settings.model} for {wanted}.")
 
     def _requests(
         self, in_flight: dict[Slot, Case], logprobs: int | None
     ) -> Iterator[tuple[Slot, Request]]:
-        refusals = self._info.reader.refusals
+        settings, refusals = self.info.settings, self.info.reader.refusals
         for qid, repeat in self._plan.pending:
             case = in_flight[qid, repeat] = self._selection.case(qid)
-            request = request_for(case, self._info.settings, repeat, refusals=refusals)
+            request = request_for(case, settings, repeat, refusals=refusals)
             if logprobs is not None:
                 request = request.model_copy(update={"logprobs": logprobs})
             yield (qid, repeat), request

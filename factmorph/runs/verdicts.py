@@ -17,7 +17,12 @@ _BATCH = 512
 
 
 def open_reader(
-    judging: Judging, calls: Calls, journal: ReplyJournal | None, *, try_judge: bool = False
+    judging: Judging,
+    calls: Calls,
+    journal: ReplyJournal | None,
+    *,
+    try_judge: bool = False,
+    device: str | None = None,
 ) -> Reader:
     """A reader whose judge keeps its replies in `journal`, and closes with `calls`."""
     judge = None
@@ -27,7 +32,7 @@ def open_reader(
             _trial_call(caller.model, calls)
         calls.drop_old_replies(journal, caller.model)
         judge = Judge(caller)
-    reader = Reader(nli=judging.nli, judge=judge, refusals=judging.refusals)
+    reader = Reader(nli=judging.nli, judge=judge, refusals=judging.refusals, device=device)
     reader.load()
     return reader
 

@@ -44,7 +44,7 @@ def score_answers(
         )
         for case, result in answers.outcomes
     ]
-    stored = answers.entries
+    stored, known = answers.entries, {panel.model: len(panel.model.notes)}
     with holding(answers.scores) as folder:
         calls.drop_old_replies(folder.follow_ups, *panel.second_models)
         ask = calls.for_detectors(panel.model, folder.follow_ups, cache)
@@ -58,6 +58,9 @@ def score_answers(
             for name in panel.detectors:
                 if (shown := panel.workings(name, answer)) is not None:
                     workings[name][qid] = shown
+        for model in (panel.model, *panel.second_models):
+            for note in model.notes[known.get(model, 0) :]:
+                progress.say(f"{model.info.spec}: {note}")
         if why := calls.unfinished:
             raise BrokenRun(
                 f"The scoring is unfinished. {why.rstrip('.')}. To resume it: factmorph detect "

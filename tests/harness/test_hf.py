@@ -10,10 +10,12 @@ import transformers
 from safetensors.torch import load_file, save_file
 
 from factmorph import errors
+from factmorph.detectors.needs import tools
 from factmorph.errors import BrokenRun, InvalidInput, MissingDependency
 from factmorph.harness import Request, ask, cache_for
 from factmorph.harness.hf.hardware import choose_hardware
 from factmorph.settings.asking import Limits
+from factmorph.settings.detectors import DetectorSettings
 from tests.harness import draws, numbered, opened, replies
 from tests.harness.tiny_models import CHAT, exact_logprobs, make_it_say, save_tiny_model
 from tests.support.servers import SMOL
@@ -262,3 +264,18 @@ def test_a_hub_name_is_pinned_to_its_commit():
         assert (named.info.weights, named.info.pinned) == (latest.info.weights, True)
     with pytest.raises(InvalidInput, match="Check the name"):
         opened(f"hf:{SMOL}@no-such-revision")
+
+
+def test_encoders_go_to_the_device_of_the_tested_model(tmp_path, monkeypatch):
+    class Encoder:
+        def __init__(self, *_, device):
+            self.probabilities = self.vectors = self.best_matches = lambda items: [device]
+
+    for name in ("EntailmentModel", "Embedder", "BertScorer"):
+        monkeypatch.setattr(tools, name, Encoder)
+    save_tiny_model(tmp_path)
+    with opened(f"hf:{tmp_path}", device="cuda:1") as model:
+        bench = tools.Tools(model, DetectorSettings(), None)
+        assert [each(["x"]) for each in (bench.nli, bench.embedder, bench.bertscorer)] == [
+            ["cuda:1"]
+        ] * 3

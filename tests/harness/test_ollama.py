@@ -68,7 +68,24 @@ def test_a_prompt_that_an_older_server_cut_is_blocked(asked):
 
 
 def test_a_reply_that_the_server_abandoned_is_asked_again(asked):
-    assert asked(chat("No no no", done=False), chat("Yes"))[0].text == "Yes"
+    assert asked(chat("", done=False), chat("Yes"))[0].text == "Yes"
+
+
+@pytest.mark.parametrize(
+    ("response", "text"),
+    [
+        (chat("No no no", done=False), "No no no"),
+        (Response(500, {"error": "prediction aborted, token repeat limit reached"}), ""),
+    ],
+)
+def test_a_reply_that_loops_is_cut_short_and_no_outage(asked, response, text):
+    reply, _ = asked(response)
+    assert (reply.finish, reply.text) == ("length", text)
+
+
+def test_a_prompt_that_the_server_will_not_cut_is_blocked(asked):
+    said = "the prompt is longer than the context length currently available to the model"
+    assert asked(Response(400, {"error": said}))[0].finish == "blocked"
 
 
 def test_without_a_server_the_message_says_how_to_start_one():

@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from factmorph import on_this_loop
 from factmorph.errors import InvalidInput
 from factmorph.harness import Request
 from tests.harness import numbered, opened, replies
@@ -104,3 +105,25 @@ def test_settings_that_cannot_reach_the_function_are_pointed_out():
         "A function gets only the prompt, so temperature had no effect.",
         "A function gives no logprobs.",
     ]
+
+
+def test_an_async_client_can_stay_on_a_notebooks_loop():
+    async def notebook():
+        loop = asyncio.get_running_loop()
+
+        async def answer(prompt):
+            reply = loop.create_future()
+            loop.call_later(0.01, reply.set_result, prompt.upper())
+            return await reply
+
+        def ask(function):
+            with opened(function) as model:
+                return replies(model, ["who?"])[0].text, model.info.spec
+
+        for blocked in (answer, on_this_loop(answer)):
+            with pytest.raises(InvalidInput, match=r"event loop.*asyncio\.to_thread"):
+                ask(blocked)
+        return await asyncio.to_thread(ask, on_this_loop(answer))
+
+    text, spec = asyncio.run(notebook())
+    assert (text, spec.rpartition(".")[2]) == ("WHO?", "answer")

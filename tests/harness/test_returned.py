@@ -1,6 +1,7 @@
 """What a function may return. The libraries' objects are stood in for by their fields."""
 
 import asyncio
+import enum
 import itertools
 from types import SimpleNamespace as Fields
 
@@ -12,6 +13,7 @@ from factmorph.records.replies import Context
 from tests.harness import opened, replies
 
 PIECES = ["It has ", "1", "1", " trams."]
+Status = enum.Enum("Status", {"ERROR": "error"})
 WHOLE = "".join(PIECES)
 
 
@@ -119,7 +121,7 @@ def test_contexts_come_beside_a_stream_or_in_it(output):
         (langchain(WHOLE, reason="MAX_TOKENS"), "length", ""),
         (response("", incomplete_details={"reason": "max_output_tokens"}), "length", ""),
         (completion(None, "content_filter"), "blocked", "filter"),
-        (response("It", status="failed"), "error", "gave up"),
+        (response("It", status="failed"), "error", "returned an error"),
         (completion(None, "tool_calls"), "error", "a tool"),
         (langchain("", tool_calls=[{"name": "search"}]), "error", "a tool"),
         (map(chunk, PIECES), "error", "broke off"),
@@ -127,6 +129,17 @@ def test_contexts_come_beside_a_stream_or_in_it(output):
         (iter([*PIECES, {"type": "error", "message": "Boom"}]), "error", "Boom"),
         ({"type": "error", "content": "Boom"}, "error", "Boom"),
         (iter([*PIECES, {"status_code": 500, "message": "Boom"}]), "error", "Boom"),
+        ({"answer": "Sorry.", "status": "error"}, "error", "returned an error"),
+        ({"answer": "Sorry.", "success": False}, "error", "returned an error"),
+        ({"answer": "Sorry.", "status_code": 503}, "error", "returned an error"),
+        ({"result": {"answer": "Sorry.", "status": "failed"}}, "error", "returned an error"),
+        (Fields(answer="Sorry.", status=Status.ERROR), "error", "returned an error"),
+        (Fields(answer="Sorry.", error="Boom"), "error", "Boom"),
+        ({"answer": WHOLE, "status": "ok", "status_code": 200, "errors": []}, "stop", ""),
+        (iter([{"answer": x, "finish_reason": None} for x in PIECES]), "error", "broke off"),
+        (iter([{"event": "message", "task_id": "t", "answer": WHOLE}]), "error", "broke off"),
+        (completion(reason="content_filter: RECITATION"), "blocked", "filter"),
+        (completion(reason="paused"), "length", ""),
         (iter([]), "error", "empty"),
         (itertools.repeat("And so on. " * 1000), "error", "larger than 16 MiB"),
     ],

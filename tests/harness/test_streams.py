@@ -216,6 +216,29 @@ def test_a_clear_stream_settles_an_unclear_one(server, habit, text):
     assert reply.text == text
 
 
+VERCEL_STEPS = 'f:{}\n0:"Let me look."\ne:{"finishReason":"tool-calls"}\n0:" Bern."\n'
+AG_UI = [{"type": "TEXT_MESSAGE_START"}, *each("delta", type="TEXT_MESSAGE_CONTENT")]
+ENDED = {
+    **{name: SHAPES[name] for name in ("responses", "anthropic", "ollama", "dify", "langserve")},
+    "openai": (DELTA, sse(*OPENAI, chunk("stop"))),
+    "openai with a tool": (DELTA, sse(*OPENAI, chunk("tool_calls"), *OPENAI, chunk("stop"))),
+    "vercel 4 with a tool": ("delta", Streamed(VERCEL_STEPS + "d:{}\n", VERCEL_4)),
+    "vercel's own writer": ("delta", sse({"type": "text-start"}, *VERCEL[4:], "[DONE]")),
+    "ag-ui": ("delta", sse(*AG_UI, {"type": "RUN_FINISHED"})),
+}
+
+
+@pytest.mark.parametrize("shape", ENDED)
+def test_a_stream_that_a_proxy_closes_after_any_event_is_a_failed_call(server, shape):
+    path, whole = ENDED[shape]
+    gap = "\n\n" if whole.headers is SSE else "\n"
+    events = [x + gap for x in whole.text.split(gap)[:-1]]
+    cuts = [Streamed("".join(events[:end]), whole.headers) for end in range(3, len(events))]
+    # The whole one comes last, so that the others cannot be judged by its example.
+    found = [reply.finish for reply in ask(server, path, *cuts, whole)]
+    assert found == ["error"] * len(cuts) + ["stop"]
+
+
 def test_an_end_that_was_marked_once_is_awaited(server):
     found = ask(server, "t", sse(*each("t"), "[DONE]"), sse(*each("t", PIECES[:3])))
     assert [reply.finish for reply in found] == ["stop", "error"]

@@ -95,6 +95,22 @@ def test_a_dead_engine_breaks_the_run_without_showing_a_key(engine, tmp_path):
     assert "hf_0123456789" not in model.info.model_dump_json()
 
 
+def test_a_request_that_vllm_calls_invalid_is_bad_input(engine, tmp_path):
+    client_error = type("VLLMClientError", (Exception,), {})
+    engine.failure = type("VLLMValidationError", (client_error,), {})("top_p must be in (0, 1]")
+    with opened(f"vllm:{tmp_path}") as model, pytest.raises(InvalidInput, match="top_p"):
+        replies(model, ["Who?"])
+
+
+@pytest.mark.parametrize(("has_encoders", "share"), [(False, None), (True, 0.8)])
+def test_room_is_left_for_encoders_on_the_gpu(engine, tmp_path, monkeypatch, has_encoders, share):
+    monkeypatch.setattr("torch.cuda.is_initialized", lambda: has_encoders)
+    monkeypatch.setattr("torch.cuda.mem_get_info", lambda: (18 * 2**30, 20 * 2**30))
+    with opened(f"vllm:{tmp_path}") as model:
+        replies(model, ["Who?"])
+    assert engine.arguments.get("gpu_memory_utilization") == share
+
+
 def test_logprobs_stay_raw(engine, tmp_path):
     with pytest.raises(InvalidInput, match="logprobs_mode"):
         opened(f"vllm:{tmp_path}", extra_body={"logprobs_mode": "processed_logits"})

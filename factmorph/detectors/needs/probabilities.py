@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from factmorph.detectors.needs.samples import texts
 from factmorph.detectors.needs.tools import Workbench
 from factmorph.detectors.protocol import Answer, NoScore
 from factmorph.harness import Model, Request
+from factmorph.harness.calls import with_room_to_think
 from factmorph.harness.traces import Trace
 from factmorph.records.replies import Reply, Token
 
@@ -71,7 +73,8 @@ def self_check(answers: Sequence[Answer], bench: Workbench) -> list[tuple[float,
         )
         for a, prompt in zip(answers, prompts, strict=True)
     ]
-    return list(map(_letters, bench.replies(bench.model, requests)))
+    replies = dict(with_room_to_think(requests, partial(bench.ask, bench.model)))
+    return [_letters(replies[at]) for at in range(len(requests))]
 
 
 def _own_tokens(answer: Answer, again: Reply | None) -> Sequence[Token] | NoScore:

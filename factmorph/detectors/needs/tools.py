@@ -28,8 +28,8 @@ _ITEMS_IN_A_TASK = 64
 class BertVerifier:
     """BERT-FV's classifier, held to the retrieval and the questions that it may be used on."""
 
-    def __init__(self, folder: Path, mode: Mode) -> None:
-        self._classifier = EvidenceClassifier(folder)
+    def __init__(self, folder: Path, mode: Mode, device: str | None = None) -> None:
+        self._classifier = EvidenceClassifier(folder, device)
         if self._classifier.mode != mode:
             raise InvalidInput(
                 f"{folder} was trained on {self._classifier.mode} retrieval, not on {mode}. "
@@ -192,7 +192,7 @@ class Tools:
             self._scorers[kind, arguments] = Scorer(
                 self._on_workers(kind, arguments, method)
                 if self._scheduler
-                else getattr(kind(*arguments), method)
+                else getattr(kind(*arguments, device=self._tested.device), method)
             )
         return self._scorers[kind, arguments]
 

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from factmorph.errors import InvalidInput
 from factmorph.harness import failures
-from factmorph.harness.endpoint import Endpoint, Refusal
+from factmorph.harness.endpoint import Endpoint
 from factmorph.harness.http.description import (
     LISTS,
     SETTINGS,
@@ -20,10 +20,11 @@ from factmorph.harness.http.description import (
 from factmorph.harness.http.responses import Finder, Found
 from factmorph.harness.model import Request
 from factmorph.harness.redaction import masked
+from factmorph.harness.refusals import Refusal
 from factmorph.harness.replies import with_contexts
 from factmorph.harness.served import ServedModel, overlaid
 from factmorph.harness.streams import Stream
-from factmorph.records.replies import Finish, Reply
+from factmorph.records.replies import Reply
 from factmorph.settings.asking import ModelOptions
 
 _WEB_PAGE = re.compile(r"\s*<(?:!doctype html|html[\s>])", re.IGNORECASE)
@@ -95,10 +96,14 @@ class HttpModel(ServedModel):
         found = (
             self._finder.in_stream(sent) if isinstance(sent, Stream) else self._finder.in_json(sent)
         )
-        finish = self._finish(found)
-        text = self._text(found, finish)
+        self._require_no_failure(found)
         reply = self.reply(
-            request, text, thinking=found.thinking, finish=finish, tokens=None, usage=found.usage
+            request,
+            self._text(found),
+            thinking=found.thinking,
+            ending=found.ending,
+            tokens=None,
+            usage=found.usage,
         )
         if self.gives_contexts and found.contexts is None:
             self.note(
@@ -147,21 +152,20 @@ class HttpModel(ServedModel):
             effect = "came first in the question" if name == "system" else "was not sent"
             self.note(f"{self._file} has no place for {{{name}}}, so it {effect}.")
 
-    def _finish(self, found: Found) -> Finish:
+    def _require_no_failure(self, found: Found) -> None:
         if found.failure is not None:
             raise failures.Transient(f"the server reports a failure: {self._shown(found.failure)}")
-        if found.finish == "blocked":
+        if found.ending.finish == "blocked":
             raise failures.Blocked("the server's content filter")
-        if found.finish == "error":
+        if found.ending.finish == "error":
             raise failures.Transient(
                 f"the server gave up on the reply: {self._shown(found.sample)}"
             )
-        return found.finish
 
-    def _text(self, found: Found, finish: Finish) -> str:
+    def _text(self, found: Found) -> str:
         if found.text is not None and not _WEB_PAGE.match(found.text):
             return found.text
-        if found.text is None and finish == "length":
+        if found.text is None and found.ending.finish == "length":
             return ""
         problem = f"no answer is at {self._described.reply or '$'} in {self._shown(found.sample)}"
         if self._has_answered:

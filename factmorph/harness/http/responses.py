@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from factmorph.harness.endings import Ending, ending_of
 from factmorph.harness.http.description import Description, JsonPath
 from factmorph.harness.joining import Joiner
-from factmorph.harness.openai_replies import finish_among
-from factmorph.harness.streams import WORDS, Event, Stream, reports_failure
-from factmorph.records.replies import Finish
+from factmorph.harness.replies import token_counts
+from factmorph.harness.streams import WORDS, Event, Stream, reason_in, reports_failure
 
 _USAGE_PATHS = (JsonPath("usage"), JsonPath("metadata.usage"))
 _OTHER_ROLES = ("user", "system", "tool")
@@ -18,7 +18,7 @@ _EVENTS_SHOWN = 4
 class Found(NamedTuple):
     text: str | None
     thinking: str
-    finish: Finish
+    ending: Ending
     failure: object
     """An object on the way to the reply that reports one."""
     usage: dict[str, int]
@@ -38,10 +38,11 @@ class Finder:
         )
 
     def in_json(self, sent: Any) -> Found:
+        is_unfinished = isinstance(sent, dict) and sent.get("done") is False  # Ollama's
         return Found(
             text=self._text_in(sent),
             thinking="",
-            finish=finish_among(self._reasons_in(sent)),
+            ending=ending_of(self._reasons_in(sent) + ["length"] * is_unfinished),
             failure=sent if self._has_failed(sent) else None,
             usage=_usage([sent]),
             contexts=self._contexts.value_in(sent) if self._contexts else None,
@@ -59,7 +60,7 @@ class Finder:
         return Found(
             text=text,
             thinking=thinking,
-            finish=finish_among(reasons),
+            ending=ending_of(reasons),
             failure=next(filter(self._has_failed, own), None),
             usage=_usage(event.data for event in stream),
             contexts=self._contexts_in(stream),
@@ -79,8 +80,7 @@ class Finder:
         return None if is_anothers or is_thought else self._text_in(event.data)
 
     def _reasons_in(self, sent: Any) -> list[str]:
-        holders = self._reply.holders_in(sent)
-        return [str(holder.get(name)) for holder in holders for name in WORDS["reason_fields"]]
+        return list(map(reason_in, self._reply.holders_in(sent)))
 
     def _has_failed(self, sent: Any) -> bool:
         return any(map(reports_failure, self._reply.holders_in(sent)))
@@ -129,8 +129,9 @@ def _string(event: Event) -> str | None:
 
 def _usage(values: Iterable[Any]) -> dict[str, int]:
     found = (path.value_in(value) for value in values for path in reversed(_USAGE_PATHS))
-    counts = (pair for usage in found if isinstance(usage, dict) for pair in usage.items())
-    return {name: count for name, count in counts if type(count) is int}
+    pairs = (pair for usage in found if isinstance(usage, dict) for pair in usage.items())
+    counts = {name: count for name, count in pairs if type(count) is int}
+    return token_counts(*map(counts.get, ("prompt_tokens", "completion_tokens", "total_tokens")))
 
 
 def _sample(stream: Stream) -> dict[str, Any]:
