@@ -23,7 +23,7 @@ def label_of(monkeypatch):
 
         by_rules = Verdict(label="undecided", step=step, why="")
         monkeypatch.setattr("factmorph.oracles.verdicts.verdict_on_the_answer", lambda *_: by_rules)
-        monkeypatch.setattr("factmorph.oracles.verdicts.EntailmentModel", lambda _: Model())
+        monkeypatch.setattr("factmorph.oracles.verdicts.EntailmentModel", lambda _, device: Model())
         return Reader(nli="any").verdicts([(case, Reply(text=text))])[0].label
 
     return label
