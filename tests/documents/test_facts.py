@@ -361,3 +361,16 @@ def test_the_label_of_a_link_is_no_value(folder):
 def test_the_rows_of_a_statement_are_not_compared(folder):
     page = table("(In millions)|May 31, 2031", "Sales|$50", "Costs|$30", "Profit per share|$1.25")
     assert {case.form for case in factmorph.generate(facts=folder(a_md=page)).cases} == {"open"}
+
+
+@pytest.mark.parametrize("first", ["Dividend|None|None", "Dividend|—|—", "Auditor|Ada|Bo"])
+def test_a_first_row_without_numbers_is_no_heading(folder, first):
+    found = statement(folder, "|2031|2030", first, "Sales|$5|$4")
+    assert set(found) == (set() if "Ada" in first else {("Sales", "2031"), ("Sales", "2030")})
+
+
+def test_whole_numbers_need_no_unit_unless_they_may_be_money_or_scaled(folder):
+    rows = ("|2031|2030", "North|50|40", "South|30|20")
+    assert statement(folder, *rows, "Total|80|60", prose="")["North", "2031"] == "50"
+    assert not statement(folder, *rows, "Total revenue|80|60", prose="")
+    assert not statement(folder, *rows, prose="We sold 2 million in all.")

@@ -89,3 +89,9 @@ def test_half_a_range_is_no_value(read):
     values, _ = read("Swap,Amount,Term", "North,50,2031~", "South,40,2030~2032")
     assert "50" in values
     assert "2031~" not in values
+
+
+def test_a_title_scales_sums_that_fall_due_in_a_year_but_not_a_year(read):
+    header = "Lender,Due within a year,Year"
+    values, _ = read("Debts (in thousands)", header, "North,$50,2031", "South,17,2032")
+    assert {"$50,000", "17,000", "2031"} <= values

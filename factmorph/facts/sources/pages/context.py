@@ -36,7 +36,7 @@ _HINT_OF_A_SCALE = re.compile(
 _THOUSANDS = re.compile(r"\d{1,3},\d{3}")
 _POINTER = re.compile(
     r"(?i)^(?:(?:the|this) (?:following |below )?(?:tables?|lists?|charts?)(?: below)? "
-    r"(?:sets? (?:forth|out)|\w+)|(?:the following|here|below)(?: is| are|['’]s)) "
+    r"(?:sets? (?:forth|out)|\w+)|(?:the following|here|below)(?: is| are|['’]s)),? "
     r"|,? (?:(?:is|are|was|were) )?as (?:follows|shown below)"
     r"|,? (?:is|are|was|were) (?:\w+ ){1,2}(?:below|in the (?:following table|table below))"
     r"|,? (?:\w+ed|consists?|includes?|comprises?)(?: of)? the following"

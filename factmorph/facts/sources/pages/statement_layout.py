@@ -14,6 +14,7 @@ from factmorph.documents import Block
 from factmorph.facts.sources.pages.context import without_scale
 from factmorph.facts.sources.pages.words import PAGE_WORDS, words_of
 from factmorph.facts.sources.sheets.cell_kinds import (
+    FIGURE,
     PERIOD,
     TEXT,
     cell_at,
@@ -21,6 +22,7 @@ from factmorph.facts.sources.sheets.cell_kinds import (
     kind_of,
     texts_of,
 )
+from factmorph.facts.sources.sheets.cells import parts_of
 from factmorph.facts.sources.sheets.column_units import (
     measure_of_title,
     read_measure,
@@ -36,7 +38,9 @@ _LONGEST_NAME = 24
 _FIGURE = re.compile(rf"[-−–+( ]*(?:{CURRENCY})?[-−–( ]*\d[\d,.]*[ )%]*(?:[mb]illion)?")
 _NUMBERS = re.compile(r"\W*\d[\d\W]*\(\W?\d[\d\W]*")
 """A number with a footnote, or with another number in brackets."""
-_FOOTNOTE = re.compile(r"(?<=\S) ?(?:\((?:\d|[a-z]|(?i:(?:see )?notes? )[^()]*)\)|[*†‡]+)")
+_FOOTNOTE = re.compile(
+    r"(?<=\S) ?(?:\((?:\d|[a-z]|(?i:(?:see |refer to )?notes? )[^()]*(?:\(\w\))?)\)|[*†‡]+)"
+)
 _RAISED_DIGIT = re.compile(r"(?<=[A-Za-z]{4})\d(?:,\d)*(?=$| \()")
 
 
@@ -70,7 +74,7 @@ def lines_of(block: Block) -> list[Line]:
 
 def is_a_figure(cell: str) -> bool:
     """A number, with at most a sign, a currency or a percent. A year may be a heading."""
-    return bool(_FIGURE.fullmatch(cell)) and kind_of(cell) != PERIOD
+    return bool(_FIGURE.fullmatch(cell)) and kind_of(cell) == FIGURE
 
 
 def layout_of(lines: Sequence[Line]) -> Layout:
@@ -80,7 +84,8 @@ def layout_of(lines: Sequence[Line]) -> Layout:
         header.pop()
     body = lines[len(header) :]
     used = [at for at in range(1, len(lines[0].cells)) if any(x.cells[at] for x in body)]
-    titles = texts_of(line.cells[0] for line in header)
+    # A corner that repeats a column's heading is about that column.
+    titles = texts_of(x.cells[0] for x in header if x.cells[0] not in x.cells[1:])
     tiers = []
     for line in header:
         texts = [cell for cell in line.cells[1:] if cell]
@@ -104,15 +109,23 @@ def _with_its_label_in_front(line: Line) -> Line:
 
 
 def header_of(lines: Sequence[Line]) -> list[Line]:
-    """The lines above the first with a value."""
-    return list(takewhile(lambda line: not _has_values(line), lines))
+    """The lines above the first row of values, which may be words: "Dividend, None, None"."""
+    header, has_periods = list[Line](), False
+    for line in takewhile(lambda line: not _has_values(line), lines):
+        label, *cells = line.cells
+        is_of_units = _is_a_scale(label) or all(read_measure(x).is_given for x in cells if x)
+        if has_periods and label and not is_of_units:
+            break
+        header.append(line)
+        has_periods = has_periods or (all(cells) and any(map(is_dated, cells)))
+    return header
 
 
 def _has_values(line: Line) -> bool:
     label, *cells = line.cells
-    return any(
-        is_a_figure(x) or (label and _NUMBERS.fullmatch(x) and not is_dated(x)) for x in cells
-    )
+    is_void = any(cells) and not any(map(parts_of, cells))
+    is_marked = any(_NUMBERS.fullmatch(cell) and not is_dated(cell) for cell in cells)
+    return any(map(is_a_figure, cells)) or bool(label and (is_void or is_marked))
 
 
 def _is_a_header(line: Line) -> bool:
@@ -129,7 +142,7 @@ def _unmarked(text: str) -> str:
     return _RAISED_DIGIT.sub("", _FOOTNOTE.sub("", text)).strip(" :.,")
 
 
-def _tells_the_time(text: str) -> bool:
+def tells_the_time(text: str) -> bool:
     """Such as "Year ended June 30," or "2031", which say when and not what."""
     return PAGE_WORDS["periods"].issuperset(label_words(_unmarked(text)))
 
@@ -173,7 +186,7 @@ def _reach(labels: dict[int, str], below: dict[int, str]) -> dict[int, str]:
         if repeats and all(group[0] <= x <= group[-1] for x, group in groups.items()):
             return {at: labels[x] for x, group in groups.items() for at in group}
     dated = [at for at in used if is_dated(below[at])]
-    times = [label for label in labels.values() if _tells_the_time(label)]
+    times = [label for label in labels.values() if tells_the_time(label)]
     others = [at for at, label in labels.items() if label not in times]
     if not dated:
         return dict.fromkeys(used, times[0]) if len(labels) == len(times) == 1 else {}
@@ -200,7 +213,7 @@ def _in_sections(body: Sequence[Line]) -> Iterator[Line]:
             is_fresh = False
             section = " > ".join(filter(None, (period, *labels)))
             yield line._replace(cells=(label, *line.cells[1:]), section=section)
-        elif is_dated(label) and _tells_the_time(label):
+        elif is_dated(label) and tells_the_time(label):
             period, labels = label, labels if is_fresh else []
         else:
             labels, is_fresh = [*labels, label] if is_fresh else [label], True

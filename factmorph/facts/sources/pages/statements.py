@@ -21,10 +21,11 @@ from factmorph.facts.sources.pages.statement_layout import (
     is_a_figure,
     layout_of,
     lines_of,
+    tells_the_time,
 )
 from factmorph.facts.sources.sheets.cell_kinds import (
     TEXT,
-    has_a_column_for_a_year,
+    is_dated,
     kind_of,
     usual_kinds,
 )
@@ -50,7 +51,7 @@ def is_a_statement(block: Block, context: Context) -> bool:
     header = header_of(lines)
     body = lines[len(header) :]
     cells = [cell for line in body for cell in line.cells[1:] if kind_of(cell)]
-    if 2 * sum(map(is_a_figure, cells)) <= len(cells):
+    if not cells or 2 * sum(map(is_a_figure, cells)) < len(cells):
         return False
     corner, *headings = lines[0].cells
     is_scaled = context.scale or any(measure_of_title(x.cells[0]).scale for x in header)
@@ -59,13 +60,15 @@ def is_a_statement(block: Block, context: Context) -> bool:
     if corner and TEXT in (kind for at, kind in usual_kinds(body).items() if at):
         return False
     scaled = [bool(split_measure(cell)[1].scale) for line in header for cell in line.cells[1:]]
-    has_totals = any(SUMS_UP.search(line.cells[0]) for line in body)
+    dated = [cell for line in header for cell in line.cells[1:] if is_dated(cell)]
+    is_an_account = not corner or any(SUMS_UP.search(line.cells[0]) for line in body)
+    may_lack_a_scale = dated or (is_an_account and any(map(is_plain, cells)))
     return bool(header) and (
-        any(has_a_column_for_a_year(line.cells) for line in header)
+        any(map(tells_the_time, dated))
         or any(is_a_figure(cell) and "(" in cell for cell in cells)
         or (not corner and any(not any(line.cells[1:]) for line in lines))
         or (any(scaled) and (all(scaled) or len(header) > 1 or not corner))
-        or ((has_totals or not corner) and context.mentions_a_scale and any(map(is_plain, cells)))
+        or bool(may_lack_a_scale and context.mentions_a_scale)
     )
 
 
@@ -126,6 +129,7 @@ def _are_in_full(layout: Layout, at: int) -> bool:
     rows: Sequence[Line] = [row for row in layout.rows if is_a_figure(row.cells[at])]
     cells = [row.cells[at] for row in rows]
     labels = " ".join((*layout.titles, *(f"{row.section} {row.cells[0]}" for row in rows)))
-    is_of_counts = not says(f"{labels} {layout.columns[at].heading}", "sums", "money", "rates")
+    said = re.sub(r"(?i)\btotal\b", "", f"{labels} {layout.columns[at].heading}")
+    is_of_counts = not says(said, "sums", "money", "rates")
     are_counts = is_of_counts and all(is_plain(x) and "." not in x for x in cells)
     return are_counts or not any(map(is_plain, cells))

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from factmorph.facts.catalogue.heading_words import head_of
-from factmorph.facts.sources.sheets.cell_kinds import is_dated
+from factmorph.facts.sources.sheets.cell_kinds import PERIOD, is_dated, kind_of
 from factmorph.facts.sources.sheets.cells import number_in
 from factmorph.facts.sources.sheets.column_units import Measure, measure_of_title, split_measure
 from factmorph.facts.sources.sheets.sheet_words import WORDS, label_words, says
@@ -124,7 +124,7 @@ class _Numbers:
         """Under "in thousands", years are still years, but tonnes may be thousands of tonnes."""
         if headed.is_given:
             return cell if own == headed else LEFT_OUT
-        is_whole = own.scale or says(own.unit, "never_scaled") or not self._has_a_scale
+        is_whole = own.scale or says(own.unit, "whole_units") or not self._has_a_scale
         return with_measure(cell, own) if is_whole else LEFT_OUT
 
     def _takes_its_heading(self, row: Line, at: int) -> bool:
@@ -139,7 +139,11 @@ class _Numbers:
         cell, name = row.cells[at], self._columns[at][0]
         if is_per_share(cell, f"{name} {self._label(row)}"):
             return True
-        return not self._by_row and is_plain(cell) and _ends_in(name, "never_scaled")
+        is_a_year = (says(name, "dates") or "founded" in label_words(name)) and kind_of(
+            cell
+        ) == PERIOD
+        is_other = _ends_in(name, "never_scaled") or (is_a_year and at not in self._priced)
+        return not self._by_row and is_plain(cell) and is_other
 
     def _holds_money(self, at: int) -> bool:
         name, headed = self._columns[at]
