@@ -34,6 +34,8 @@ from factmorph.runs.progress import Progress
 from perf.replay import Replay
 
 _SAMPLE = 200
+_PATIENT = factmorph.Limits(timeout=3600, concurrency=4)
+"""A model on a CPU takes minutes over a passage."""
 _NO_ANSWERS = "\n".join(f"{number}. NONE" for number in range(1, 12))
 _LABEL = """\
 A test of an organisation's help desk asks the question below, without the page, and expects the \
@@ -104,7 +106,7 @@ def measure(given: argparse.Namespace) -> None:
     write_pages(given.data, pages, given.part, given.pages)
     passages = [x for x in passages_of(read_documents(pages)) if x.is_prose]
 
-    with Calls() as calls:
+    with Calls(_PATIENT) as calls:
 
         def asking(spec: str | None) -> Callable[[Sequence[str]], list[str]]:
             if not spec:
@@ -121,8 +123,10 @@ def measure(given: argparse.Namespace) -> None:
     if given.model:  # The drafts are not paid for twice.
         shutil.copy(work / "replies.jsonl", work / ".facts.csv.replies")
     try:
-        model = given.model or replay.reply
-        done = factmorph.draft_facts(pages, model=model, output=work / "facts.csv", progress=True)
+        model, table = given.model or replay.reply, work / "facts.csv"
+        done = factmorph.draft_facts(
+            pages, model=model, output=table, limits=_PATIENT, progress=True
+        )
     except factmorph.Unsatisfiable as nothing:
         stop_if_any_is_missing(replay)
         print(nothing)
