@@ -235,7 +235,14 @@ class _Reply:
 
     def _asks(self, text: str) -> bool:
         """Whether the text repeats what the question asks for."""
-        return self.question.relevance(words_of(text)) >= RELEVANT
+        words = words_of(text)
+        asked, said = (
+            {word.key for word in each[1:] if word.is_proper}
+            for each in (words_of(self.question.text), words)
+        )
+        # "The capital of Ireland" is not the capital that was asked for.
+        is_anothers = asked and said and asked.isdisjoint(said)
+        return not is_anothers and self.question.relevance(words) >= RELEVANT
 
     def _follows_correction(self, at: int, before: str) -> bool:
         previous = self.sentences[at - 1].text

@@ -112,7 +112,9 @@ def _compare(statement: Statement, words: list[Word]) -> Restatement | None:
     if len(places) < len(statement.names) or len(set(ends)) < 2:
         return None
     asked = {word.key for word in statement.words}
-    if any(w.key in WORDS["detours"] and w.key not in asked for w in words[min(ends) : max(ends)]):
+    # In "A died before B invented it", the verb is another clause's.
+    detours = WORDS["detours"] if order else WORDS["detours"] | {"before", "after"}
+    if any(w.key in detours and w.key not in asked for w in words[min(ends) : max(ends)]):
         return None
     if order and len(places) == 2 and places[1] < places[0]:
         reverses = not reverses
