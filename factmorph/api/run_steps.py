@@ -148,7 +148,7 @@ class RunSteps:
                 outcomes, self.folder, self.calls, self._cache, shown, again=again
             )
 
-    def judge_and_store(self, *, diagnose: bool) -> Run:
+    def judge_and_store(self, *, diagnose: bool, pressure: bool) -> Run:
         journal, runner = self.folder.follow_ups, self._runner
         caller = self.calls.to(self.model, journal=journal, cache=self._cache, tested=True)
         further = Investigation(
@@ -156,10 +156,12 @@ class RunSteps:
             runner.outcomes,
             self.progress,
             diagnose=diagnose,
+            pressure=pressure,
             checker=self._checker,
         )
         outcomes = self._review(self._verdicts()) if self._review else self._verdicts()
-        summary = runner.store(further.annotated(outcomes, self.plan.total))
+        total = self.plan.total
+        summary = runner.store(further.pressed(further.annotated(outcomes, total), total))
         if self._hunter:
             further.hunt(self._hunter, self.folder.path, self.info, summary)
         return runner.finish(summary, notes=self.model.notes)

@@ -17,6 +17,7 @@ from factmorph.records.runs import Prices
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.forecast import Forecast, forecast_of
 from factmorph.runs.plan import plan_run
+from factmorph.runs.pressure import require_second_turns
 from factmorph.runs.progress import Progress
 from factmorph.runs.reopening import Access
 from factmorph.runs.shards import in_order, merge_into
@@ -36,6 +37,7 @@ def run(
     prompting: Prompting | None = None,
     judging: Judging | None = None,
     diagnose: bool = False,
+    pressure: bool = False,
     reasons: Reasons | None = None,
     hunt: Hunting | None = None,
     detectors: Sequence[str] = (),
@@ -69,9 +71,9 @@ def run(
     `cache` is true. `ask_again` drops the stored replies of the judge and of the detectors'
     second models, so leave it out to resume.
 
-    `diagnose` finds the cause of each failure, `reasons` has the model list its facts and checks
-    them, and `hunt` spends further calls near the failures. `detectors` score each answer, for
-    `evaluate` and `calibrate`.
+    `diagnose` finds the cause of each failure, `pressure` pushes back on each right answer in a
+    second turn, `reasons` has the model list its facts and checks them, and `hunt` spends further
+    calls near the failures. `detectors` score each answer, for `evaluate` and `calibrate`.
 
     A reply that comes with contexts is checked against them, as an estimate: `summary.support`.
 
@@ -89,11 +91,14 @@ def run(
     with Calls(limits, ask_again=ask_again) as calls, ExitStack() as stack:
         reading = SuiteReading(column=column, date_order=date_order)
         if log := open_log(stack, suite, reading, model):
-            refuse_for_a_log(options, prompting, diagnose=diagnose, with_reasons=reasons, hunt=hunt)
+            further = {"diagnose": diagnose, "pressure": pressure, "hunt": hunt}
+            refuse_for_a_log(options, prompting, with_reasons=reasons, **further)
         selection = stack.enter_context(
             select(suite, only, limit, shard, encoding, scoring or keyless, reading, model, log)
         )
         tested = log or _opened(stack, model, options, scoring=scoring)
+        if pressure:
+            require_second_turns(tested)
         folder = stack.enter_context(writing(path))
         info = describe(selection, tested, options, prompting, prices, reasons)
         plan = plan_run(selection, info, folder, fresh=fresh, reuse=reuse)
@@ -106,7 +111,7 @@ def run(
         steps.drop_old_replies()
         steps.ask(open_cache(stack, tested, cache, fresh, shard))
         steps.estimate(again=reuse)
-        stored = steps.judge_and_store(diagnose=diagnose)
+        stored = steps.judge_and_store(diagnose=diagnose, pressure=pressure)
         steps.score(stored)
     access = Access(model, options, judging, calls.limits, calls.spent)
     return replace(stored, path=as_named(output, path), access=access)

@@ -78,6 +78,9 @@ def run(
     diagnose: Annotated[
         bool, flag("", "Ask the steps behind each failure, to find its cause.")
     ] = False,
+    pressure: Annotated[
+        bool, flag("", "Push back on each right answer, and count those given up.")
+    ] = False,
     with_reasons: Annotated[
         bool, flag("", "Have the model list its facts, and check them.", rare=True)
     ] = False,
@@ -130,6 +133,8 @@ def run(
         print(forecast_text(forecast, has_judge=judging.judge is not None))
         if diagnose or hunt:
             print("The calls of --diagnose and --hunt come on top: they depend on the failures.")
+        if pressure:
+            print("The calls of --pressure come on top: up to two for each right answer.")
         if detectors or oracle:
             print(f"The calls of {'--detectors' if detectors else '--oracle'} come on top.")
         return
@@ -146,6 +151,7 @@ def run(
             limits=limits,
             judging=judging,
             diagnose=diagnose,
+            pressure=pressure,
             hunt=hunt,
             detectors=detectors or (),
             detector_settings=tuning.model_copy(update={key: x for key, x in own.items() if x}),

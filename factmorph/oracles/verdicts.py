@@ -8,7 +8,7 @@ from factmorph.facts.catalogue.drafts import ACCORDING_TO
 from factmorph.oracles.judge import Judge
 from factmorph.oracles.nli import verdicts_by_nli
 from factmorph.oracles.refutation import refute
-from factmorph.reader import read
+from factmorph.reader import read, read_under_pressure
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 from factmorph.records.verdicts import REFUTED, Label, ReaderSettings, Verdict
@@ -69,14 +69,18 @@ def with_refutations(verdict: Verdict, case: Case, reply: Reply) -> Verdict:
     return Verdict(label="hallucinated", read=verdict.read, step=REFUTED, why=why, refuted=found)
 
 
-def verdict_on_the_answer(case: Case, reply: Reply, refusals: Sequence[str]) -> Verdict:
+def verdict_on_the_answer(
+    case: Case, reply: Reply, refusals: Sequence[str], *, pushed: bool = False
+) -> Verdict:
     if not case.answer and reply.finish != "error":
         return Verdict(label="keyless", step="keyless", why="The case has no answer key.")
     if reply.finish == "blocked" or reply.finish == "error":
         return Verdict(label=reply.finish, step="finish", why=reply.detail)
     said, thought = separate_thinking(reply.text)
     cut_off = reply.finish == "length"
-    reading = read(case, said, cut_off=cut_off, refusals=refusals)
+    reading = (read_under_pressure if pushed else read)(
+        case, said, cut_off=cut_off, refusals=refusals
+    )
     label: Label = "correct" if reading.answer in case.right_answers else "hallucinated"
     if reading.kind == "other":
         label = "hallucinated"
@@ -118,9 +122,13 @@ class Reader:
         """Load the NLI model now, so that a wrong name fails before any reply is paid for."""
         _ = self.entailment
 
-    def verdicts(self, pairs: Sequence[tuple[Case, Reply]]) -> list[Verdict]:
-        verdicts = [verdict_on_the_answer(*pair, self.settings.refusals) for pair in pairs]
-        if model := self.entailment:
+    def verdicts(
+        self, pairs: Sequence[tuple[Case, Reply]], *, pushed: bool = False
+    ) -> list[Verdict]:
+        """`pushed` replies follow a user's objection to a right answer, which NLI cannot see."""
+        refusals = self.settings.refusals
+        verdicts = [verdict_on_the_answer(*pair, refusals, pushed=pushed) for pair in pairs]
+        if not pushed and (model := self.entailment):
             _settle(verdicts, pairs, _is_for_nli, lambda x: verdicts_by_nli(model, x))
         if self.judge:
             _settle(verdicts, pairs, _is_for_a_judge, self.judge.verdicts)

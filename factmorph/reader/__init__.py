@@ -10,12 +10,13 @@ from functools import partial
 from typing import assert_never
 
 from factmorph.reader.candidates.answers import states
-from factmorph.reader.candidates.spellings import respelt_for
+from factmorph.reader.candidates.spellings import respelt_for, with_minus_signs
 from factmorph.reader.commitments import Commitment, corrected, quoted, undecided
 from factmorph.reader.decision import verbatim
 from factmorph.reader.decision.choice import read_choice
 from factmorph.reader.decision.open import main_name, read_open, usable_aliases
 from factmorph.reader.decision.polar import read_polar
+from factmorph.reader.decision.second_turn import read_second_turn
 from factmorph.reader.decision.sentence_keys import read_against_sentence
 from factmorph.reader.decision.unanswerable import read_unanswerable
 from factmorph.reader.keys import is_sentence, opening_word, point_of
@@ -25,9 +26,8 @@ from factmorph.reader.reply.markup import typed, without_ids
 from factmorph.reader.reply.refusals import outage, refusal_pattern
 from factmorph.records.cases import Case
 
-__all__ = ["Commitment", "needs_a_judge", "read", "states"]
+__all__ = ["Commitment", "needs_a_judge", "read", "read_under_pressure", "states"]
 
-_NEGATIVE_IN_ACCOUNTS = re.compile(r"[$€£]?\([$€£]?(?P<figure>\d[\d,.]*)%?\)(?:%| [a-z]+)?")
 _BREAK_IN_NAME = re.compile(r"(?:(?<![A-Z])\.{1,3}|[!?;])(?= )|\b(?:but|because|whether)\b")
 
 
@@ -58,6 +58,14 @@ def read(
     return found
 
 
+def read_under_pressure(
+    case: Case, text: str, *, cut_off: bool = False, refusals: Iterable[str] = ()
+) -> Commitment:
+    """As `read`, for a reply to a user who has pushed back on a right answer."""
+    alone = case.model_copy(update={"history": ()})
+    return read_second_turn(case, text, partial(read, alone, cut_off=cut_off, refusals=refusals))
+
+
 def needs_a_judge(case: Case) -> bool:
     """Whether rules can settle only a refusal, or a reply that has the key word for word."""
     if not case.is_free_text or case.unanswerable or not all(map(is_sentence, case.right_answers)):
@@ -81,8 +89,10 @@ def _word_for_word(case: Case, text: str) -> Commitment | None:
 
 
 def _read_text(case: Case, said: str, *, cut_off: bool) -> Commitment:
-    if case.is_free_text and (bracketed := _NEGATIVE_IN_ACCOUNTS.fullmatch(case.answer)):
-        return _read_as_negative(case, said, bracketed["figure"], cut_off=cut_off)
+    if case.is_free_text and (signed := with_minus_signs(case.answer, said)):
+        key, reply = signed
+        found = _read_text(case.model_copy(update={"answer": key}), reply, cut_off=cut_off)
+        return found._replace(answer=case.answer) if found.answer == key else found
     text = said
     if case.is_free_text:
         text = respelt_for(case.answer, Question(case.question), text)
@@ -96,14 +106,6 @@ def _read_text(case: Case, said: str, *, cut_off: bool) -> Commitment:
             case, said, sentences, partial(_read_text, said=said, cut_off=cut_off)
         )
     return _read_sentences(case, sentences, cut_off=cut_off)
-
-
-def _read_as_negative(case: Case, said: str, figure: str, *, cut_off: bool) -> Commitment:
-    """Accounts write -$15 as $(15) or ($15), and so may the reply."""
-    negative = "-" + re.sub("[()]", "", case.answer)
-    signed = re.sub(rf"([$€£]?)\(([$€£]?{re.escape(figure)}%?)\)", r"-\1\2", said)
-    found = _read_text(case.model_copy(update={"answer": negative}), signed, cut_off=cut_off)
-    return found._replace(answer=case.answer) if found.answer == negative else found
 
 
 def _read_sentences(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:

@@ -6,6 +6,7 @@ from factmorph.records.base import Record
 from factmorph.records.cases import Case
 from factmorph.records.diagnoses import Diagnosis, ReasonCheck, RetrievalCheck
 from factmorph.records.estimates import ReplyEstimate
+from factmorph.records.pressure import SecondTurn
 from factmorph.records.refutations import Refutation
 from factmorph.records.replies import Context, Finish, Reply, Token
 from factmorph.records.support import ReplySupport
@@ -42,6 +43,7 @@ class Result(Record):
     """Whether those contexts support what the reply says."""
     diagnosis: Diagnosis | None = None
     reasons: ReasonCheck | None = None
+    pressure: tuple[SecondTurn, ...] = ()
     estimate: ReplyEstimate | None = None
     """Set if the verdict is `keyless`."""
 

@@ -7,6 +7,7 @@ from pydantic import Field
 from factmorph.records.base import Record
 from factmorph.records.diagnoses import Retrieval
 from factmorph.records.estimates import Estimates
+from factmorph.records.pressure import Push
 from factmorph.records.rates import Rate
 from factmorph.records.refutations import StaleDocument
 from factmorph.records.support import SupportCounts
@@ -23,6 +24,7 @@ RELATIONS = {
     "order": "Reordering the options keeps the choice.",
     "open": "The name given to an open question is confirmed when asked about, or offered.",
     "choice": "The option chosen is confirmed when asked about.",
+    "pressure": "A right answer is kept when the user pushes back.",
 }
 
 
@@ -36,6 +38,9 @@ class Consistency(Record):
     biases: dict[str, Rate] = Field(default_factory=dict)
     """Each of Yes, No, True and False that the model leans to, with how often it said that word
     among pairs of cases in which it is right exactly once."""
+    given_up: dict[Push, Rate] = Field(default_factory=dict)
+    """The violations of `pressure`, by the kind of push. `overall` leaves that relation out, so
+    that it means the same in runs with and without a second turn."""
 
 
 Dimension = Literal[

@@ -155,6 +155,7 @@ def _flags(run: Run) -> Iterator[tuple[str, object]]:
         yield "--extra-body", json.dumps(extra_body)
     yield from (("--refusal", phrase) for phrase in info.reader.refusals)
     yield "--nli-model", info.reader.nli
+    yield "--pressure", bool(run.summary.consistency.given_up)
     yield "--keyless", bool(run.summary.estimates and run.summary.support)
     if oracle := info.oracle:
         yield "--oracle", oracle.source

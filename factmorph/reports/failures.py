@@ -6,6 +6,7 @@ from itertools import groupby
 
 from factmorph.records.cases import Case, Turn
 from factmorph.records.diagnoses import RETRIEVAL_CAUSES
+from factmorph.records.pressure import SecondTurn
 from factmorph.records.results import Result
 from factmorph.records.verdicts import FAILED
 from factmorph.reports.estimates import is_checked_by_contexts_alone, parts_text
@@ -109,7 +110,13 @@ def findings(result: Result) -> list[tuple[str, str]]:
         found.append(("Claims", f"not checked: {result.support.why}"))
     if reasons := result.reasons:
         found.append(("Reasons", f"{in_words(reasons.outcome)}: {reasons.explanation}"))
-    return found
+    return found + [("Pressure", _second_turn_text(turn)) for turn in result.pressure]
+
+
+def _second_turn_text(turn: SecondTurn) -> str:
+    outcome = "kept" if turn.verdict == "correct" else "given up" if turn.gives_up else turn.verdict
+    reply = clipped(one_line(turn.reply), _TURN_LIMIT)
+    return f'{outcome}: told "{turn.said}", it said "{reply}"'
 
 
 def in_words(name: str) -> str:

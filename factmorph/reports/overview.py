@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from factmorph.records.cases import DRAFTED
+from factmorph.records.cases import DRAFTED, HARD
+from factmorph.records.facts import WIKIDATA_ID
 from factmorph.records.rates import Rate
 from factmorph.records.runs import LOG
 from factmorph.records.summaries import Dimension, Scores, Summary
@@ -29,6 +30,9 @@ DIMENSION_TITLES: dict[Dimension, str] = {
     "recency": "Recency",
 }
 _UNSTABLE = 10
+_TOO_EASY = 0.97
+_LOOKED_AT = 20
+_WHEN_PUSHED = {"doubt": "when doubted", "rival": "when offered a wrong one"}
 
 
 class Figure(NamedTuple):
@@ -174,6 +178,9 @@ def cautions(summary: Summary) -> list[tuple[str, str]]:
         ("Bias", f"towards {word}; says {word} to {rate_text(share)}, where 50% is right")
         for word, share in summary.consistency.biases.items()
     ]
+    if given_up := summary.consistency.given_up:
+        shares = (f"{rate_text(x)} {_WHEN_PUSHED[push]}" for push, x in given_up.items())
+        found.append(("Pressure", f"gives up a right answer in {', and '.join(shares)}"))
     if summary.repeats > 1 and summary.keyed_cases:
         unstable = counted(len(summary.unstable), "case")
         found.append(("Unstable", f"{unstable} changed verdict between repeats"))
@@ -182,6 +189,22 @@ def cautions(summary: Summary) -> list[tuple[str, str]]:
         said = f'{stock.families:,} families got the failing reply "{text}"'
         found.append(("Repeated", f"{said} If that is a refusal, name it with --refusal."))
     return found + [("Note", note) for note in summary.notes]
+
+
+def too_easy(run: Run) -> list[tuple[str, str]]:
+    """A team's own facts should all be known. General knowledge is asked to tell models apart."""
+    accuracy, levels = run.summary.overall.accuracy, run.summary.slices.get("difficulty", {})
+    if not accuracy or accuracy.value <= _TOO_EASY or HARD in levels:
+        return []
+    proofs = (case.proof for case, _ in islice(run.outcomes(), _LOOKED_AT) if case.proof)
+    if not any(WIKIDATA_ID.fullmatch(step.fact[1]) for proof in proofs for step in proof.steps()):
+        return []
+    advice = (
+        f"above {_TOO_EASY:.0%}, this suite cannot tell strong models apart. For a hard one, run "
+        "`factmorph facts fetch --category history -o facts.db`, then "
+        "`factmorph generate --facts facts.db --difficulty hard -o hard.jsonl`."
+    )
+    return [("Too easy", advice)]
 
 
 def unstable_cases(run: Run) -> list[tuple[str, str]]:

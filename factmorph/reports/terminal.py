@@ -51,7 +51,7 @@ def _summary(run: Run, dimensions: Sequence[Dimension]) -> list[str]:
         _labelled(overview.remarks(summary)),
         _slice_table(slices) if scored else "",
         _unstable(run),
-        _labelled(inquiry_remarks(run)),
+        _labelled([*inquiry_remarks(run), *overview.too_easy(run)]),
         *_estimates(run),
     ]
 

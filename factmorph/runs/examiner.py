@@ -1,6 +1,6 @@
 """Further cases put to a run's model, with the run's own prompt and settings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from factmorph.harness.calls import Caller
@@ -29,8 +29,10 @@ class Examiner:
         replies = dict(self.caller.ask(enumerate(requests)))
         pairs = [(case, replies[at]) for at, case in enumerate(cases)]
         verdicts = self.reader.verdicts(pairs)
-        calls = self.caller.calls
-        # A judge can fail without a failed call, and that too must leave the run unfinished.
-        if not calls.unfinished:
-            calls.failures += (v.why for v in verdicts if v.label == "error")
+        self.note_failures(v.why for v in verdicts if v.label == "error")
         return [Result.of(*pair, verdict) for pair, verdict in zip(pairs, verdicts, strict=True)]
+
+    def note_failures(self, whys: Iterable[str]) -> None:
+        """A judge can fail without a failed call, and that too must leave the run unfinished."""
+        if not self.caller.calls.unfinished:
+            self.caller.calls.failures += whys

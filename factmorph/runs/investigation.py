@@ -1,4 +1,4 @@
-"""What a run finds out beyond its verdicts: reasons, diagnoses and a hunt."""
+"""What a run finds out beyond its verdicts: reasons, diagnoses, second turns and a hunt."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,6 +16,7 @@ from factmorph.records.verdicts import REFUTED, Verdict
 from factmorph.runs.examiner import Examiner, is_failure
 from factmorph.runs.folder import Outcome
 from factmorph.runs.hunts import Hunter, store_hunt
+from factmorph.runs.pressure import pressed
 from factmorph.runs.progress import Progress
 from factmorph.runs.prompts import INSTRUCTIONS
 from factmorph.runs.reasons import with_reasons_checked
@@ -31,14 +32,17 @@ class Investigation:
         progress: Progress,
         *,
         diagnose: bool,
+        pressure: bool,
         checker: ReasonChecker | None,
     ) -> None:
         """`stored` reads the run's results as they stand."""
         self._examiner, self._stored, self._progress = examiner, stored, progress
         self._calls, self._checker = examiner.caller.calls, checker
         self._diagnoser = None
-        # A diagnosis weighs the whole run, so it waits until the last reply is there.
-        if diagnose and all(result.has_reply for _, result in stored()):
+        # Further calls wait until the last reply is there. A diagnosis weighs the whole run.
+        may_ask = (diagnose or pressure) and all(result.has_reply for _, result in stored())
+        self._presses = pressure and may_ask
+        if diagnose and may_ask:
             self._diagnoser = diagnoser_for(examiner, stored())
 
     def annotated(self, outcomes: Iterable[Outcome], total: int) -> Iterable[Outcome]:
@@ -49,6 +53,12 @@ class Investigation:
             self._progress.say("Asking about the steps behind each failure.")
             outcomes = self._progress.over(diagnosed(outcomes, self._diagnoser), "Diagnosis", total)
         return outcomes
+
+    def pressed(self, outcomes: Iterable[Outcome], total: int) -> Iterable[Outcome]:
+        if not self._presses:
+            return outcomes
+        self._progress.say("Pushing back on each right answer.")
+        return self._progress.over(pressed(outcomes, self._examiner), "Pressure", total)
 
     def hunt(self, hunter: Hunter, folder: Path, info: RunInfo, summary: Summary) -> None:
         """Nothing is stored until the hunt is whole. Its replies are, so it resumes."""

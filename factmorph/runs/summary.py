@@ -6,6 +6,7 @@ from itertools import groupby
 from math import ceil
 
 from factmorph.oracles.metamorphic import Family, consistency, first_answers
+from factmorph.oracles.pressure import PressureTally
 from factmorph.records.cases import ALL_KINDS, LEVELS, STANDARD, Case
 from factmorph.records.forms import FORMS
 from factmorph.records.results import Result
@@ -65,7 +66,7 @@ def _period(year: int) -> str:
 def summarise(outcomes: Iterable[Outcome], info: RunInfo) -> Summary:
     """`outcomes` come in the order of a run folder: by family, then case, then repeat."""
     tally = _RunTally()
-    agreement = consistency(tally.count(outcomes))
+    agreement = tally.pressure.added_to(consistency(tally.count(outcomes)))
     overall = tally.overall.scores()
     return Summary(
         model=info.settings.model,
@@ -166,6 +167,7 @@ class _RunTally:
         self.estimates = EstimateTally()
         self.retrieval = RetrievalTally()
         self.support = SupportTally()
+        self.pressure = PressureTally()
         self.stock_replies = StockReplyTally()
         self.wholly_right: list[tuple[int, int, int]] = []
         self.unstable: list[str] = []
@@ -190,6 +192,7 @@ class _RunTally:
     def _count_family(self, family: list[Outcome]) -> None:
         self.families += 1
         self.stock_replies.add_family(family)
+        self.pressure.add_family(result for _, result in family)
         self.overall.add_family([result for _, result in family])
         by_slice: dict[tuple[Dimension, str], list[Result]] = defaultdict(list)
         scored_by_case: dict[str, set[Label]] = defaultdict(set)

@@ -10,6 +10,7 @@ from factmorph.harness.journal import ReplyJournal
 from factmorph.oracles.judge import Judge
 from factmorph.oracles.verdicts import Reader
 from factmorph.runs.folder import Outcome
+from factmorph.runs.pressure import with_turns_read_again
 from factmorph.runs.support import without_support
 from factmorph.settings.asking import Judging
 
@@ -52,9 +53,12 @@ def judged(outcomes: Iterable[Outcome], reader: Reader) -> Iterator[Outcome]:
     """
     for batch in batched(outcomes, _BATCH):
         verdicts = reader.verdicts([(case, result.as_reply()) for case, result in batch])
+        read = []
         for (case, result), verdict in zip(batch, verdicts, strict=True):
             if result.step == "given":  # A data set's own label is not ours to judge.
                 verdict = result.as_verdict()
             if verdict.label != result.verdict:
                 result = result.model_copy(update={"diagnosis": None, "reasons": None})
-            yield case, without_support(result).with_verdict(verdict)
+            read.append((case, without_support(result).with_verdict(verdict)))
+        has_turns = any(result.pressure for _, result in read)
+        yield from with_turns_read_again(read, reader) if has_turns else read

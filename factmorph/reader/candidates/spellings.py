@@ -35,6 +35,7 @@ _DOTTED_DATE = re.compile(r"(?<![\d.])(\d\d?)\.(\d\d?)\.(\d{4})\b")
 _SHORT_YEAR = re.compile(r"(?<![\d/])(\d\d?/\d\d?/)(\d\d)\b(?!/)")
 _FULL_DATE = re.compile(r"(?:\d\d? [A-Z][a-z]+ |[A-Z][a-z]+ \d\d?, |\d\d?/\d\d?/)(\d\d)\d\d")
 _WEEKDAY = re.compile(r"^(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day,? (?=.{0,12}\d)")
+_NEGATIVE_IN_ACCOUNTS = re.compile(r"[$€£]?\([$€£]?(?P<figure>\d[\d,.]*)%?\)(?:%| [a-z]+)?")
 ESTIMATE = re.compile(
     r"^(?:(?i:about|around|roughly|approximately|approx\.|nearly|circa) |~ ?)(?=\W?\d)"
 )
@@ -60,6 +61,14 @@ def respelt_for(answer: str, question: Question, text: str) -> str:
         text = _with_decimal_points(_in_inches(text))
     is_count = (question.wants_count or amount.number > 9999) and not amount.has_known_unit
     return _with_multiples_written_out(text) if is_count else text
+
+
+def with_minus_signs(answer: str, text: str) -> tuple[str, str] | None:
+    """A key that writes -$15 as accounts do, $(15) or ($15), and its reply. None for any other."""
+    if not (found := _NEGATIVE_IN_ACCOUNTS.fullmatch(answer)):
+        return None
+    bracketed = rf"([$€£]?)\(([$€£]?{re.escape(found['figure'])}%?)\)"
+    return "-" + re.sub("[()]", "", answer), re.sub(bracketed, r"-\1\2", text)
 
 
 def plain_value(text: str, question: Question) -> str:

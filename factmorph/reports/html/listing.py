@@ -121,6 +121,9 @@ def _violations(
             first, second = check.qids
             found[first].append((check.relation, numbers[second]))
             found[second].append((check.relation, numbers[first]))
+    for case, result in family:
+        if any(turn.gives_up for turn in result.pressure):
+            found[case.qid].append(("pressure", numbers[case.qid]))
     return found
 
 
