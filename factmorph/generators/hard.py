@@ -18,11 +18,11 @@ from factmorph.rules.derivations import Derivation, Drawn, Presumption, Stratum
 from factmorph.rules.process import Prolog
 
 _SHARES = {
-    "direct": 30,
-    "composite": 25,
-    COUNT: 22,
+    "direct": 34,
+    "composite": 22,
+    COUNT: 24,
     "comparison": 10,
-    "false_premise": 11,
+    "false_premise": 8,
     "nonexistent": 2,
 }
 """Of a suite's cases, while each kind lasts."""

@@ -169,6 +169,8 @@ class Relation(_Entry):
     """For a chain into wholes: asks for its middle, and presumes that this lies in {object}."""
     only_if_described: re.Pattern[str] | None = None
     """A value is the only one if the subject's description ends in this and the value's name."""
+    approximate: bool = False
+    """Sources often give a neighbouring value, so only the wholes around it are asked."""
     day_of: str | None = None
     """This relation has the full dates behind the years of that one."""
 

@@ -21,6 +21,7 @@ _MOST_STEPS = 4
 _THEN = " / "
 # Until 1923 some countries kept the Julian calendar. Sources put 1 January for an unknown day.
 _SURE_DAY = re.compile(r"(192[4-9]|19[3-9]\d|2\d{3})-(?!01-01)\d\d-\d\d")
+_KIND_AND_NAME = re.compile(r"[\w ]+ of ([A-Z].+)")
 _OWN_ROLE = re.compile(r"\bthe (?:(?!the )[\w'’-]+ ){1,3}(?:of|for) \{subject\}")
 
 OnlyValues = dict[str, str]
@@ -36,11 +37,11 @@ class HardWorld(NamedTuple):
 
 
 def hardened(world: World) -> HardWorld:
-    world = _with_rosters(_with_days(_with_described_values(world)))
+    world = _with_rosters(_with_short_names(_with_days(_with_described_values(world))))
     chains = _Chains(world)
     catalogue = chains.catalogue()
     facts = {id_: world.facts.get(id_, {}) for id_ in catalogue.relations}
-    asked = {id_: only for id_, only in chains.only.items() if catalogue.relations[id_].ask}
+    asked = {id_: only for id_, only in chains.only.items() if chains.can_end(id_)}
     return HardWorld(_changed(world, catalogue=catalogue, facts=facts), asked, chains.levels)
 
 
@@ -101,6 +102,18 @@ def _sure_days(world: World, id_: str) -> Iterator[Triple]:
             yield subject, id_, day
 
 
+def _with_short_names(world: World) -> World:
+    """Asked for a province, "Milan" is the Metropolitan City of Milan."""
+    levels = {name for name, entry in world.catalogue.classes.items() if entry.apart == "siblings"}
+    named = {
+        id_: entity._replace(aliases=(*entity.aliases, found[1]))
+        for id_ in world.things
+        if (entity := world.entities.get(id_)) and (found := _KIND_AND_NAME.fullmatch(entity.label))
+        if found[1] not in entity.aliases and not levels.isdisjoint(world.profile(id_).classes)
+    }
+    return _changed(world, entities={**world.entities, **named})
+
+
 def _with_rosters(world: World) -> World:
     """A class with a roster is complete, unless the user's own sets are."""
     if world.known_names:
@@ -130,10 +143,14 @@ class _Chains:
     def catalogue(self) -> Catalogue:
         self._add_known()
         # Two roles in front of a question are as many as anyone would follow.
-        lasts = [id_ for id_ in self.only if self._catalogue.relations[id_].ask]
+        lasts = list(filter(self.can_end, self.only))
         for _ in range(2):
             lasts = self._add(dict(self._longer(lasts)))
         return self._catalogue
+
+    def can_end(self, id_: str) -> bool:
+        relation = self._catalogue.relations[id_]
+        return bool(relation.ask) and not relation.approximate
 
     def _recorded(self, id_: str) -> OnlyValues:
         world, relation = self._world, self._catalogue.relations[id_]
