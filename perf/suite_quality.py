@@ -1,7 +1,7 @@
 """How sound, how guessable and how many the cases from a Wikidata graph are.
 
-python -m perf.suite_quality DB guess [--seed 0]
-python -m perf.suite_quality DB count [--families 60000]
+python -m perf.suite_quality DB guess [--seed 0] [--difficulty hard]
+python -m perf.suite_quality DB count [--families 60000] [--difficulty hard]
 python -m perf.suite_quality DB sound --known-false FILE
 """
 
@@ -116,10 +116,17 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--families", type=int, default=60_000)
     parser.add_argument("--known-false", type=Path)
+    parser.add_argument("--difficulty")
     args = parser.parse_args()
     if args.measure == "guess":
-        cases = generate(5000, facts=args.db, seed=args.seed, form="yes_no").cases
+        cases = generate(
+            5000, facts=args.db, seed=args.seed, form="yes_no", difficulty=args.difficulty
+        ).cases
         print(f"Guessed from the words alone: {guessable(cases):.1%} of {len(cases):,}")
+    elif args.measure == "count" and args.difficulty:
+        suite = generate(args.families, facts=args.db, difficulty=args.difficulty)
+        counts = suite.families_by("reasoning")
+        print(f"{counts.total():,} families:", dict(counts.most_common()))
     elif args.measure == "count":
         counts = families_by_relation(load_world(args.db, None), args.families)
         print(f"{counts.total():,} families;", end=" ")

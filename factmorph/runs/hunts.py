@@ -16,9 +16,10 @@ from factmorph.errors import InvalidInput
 from factmorph.facts.sheets import sheet_of
 from factmorph.facts.world import World
 from factmorph.files import write_text
+from factmorph.generators.hard import HardSampler
 from factmorph.generators.sampler import Sampler, SuiteSpec
 from factmorph.generators.vicinity import Vicinity, steps_of
-from factmorph.records.cases import Case
+from factmorph.records.cases import HARD, Case
 from factmorph.records.forms import GENERATED_FORMS
 from factmorph.records.hunts import Hunt, SpotKind, WeakSpot
 from factmorph.records.refutations import FactSheet
@@ -268,13 +269,15 @@ class Hunter:
 def hunter_for(
     hunting: Hunting, selection: Selection, prolog: Prolog, world: World, seed: int
 ) -> Hunter:
-    """It keeps to the suite's kinds of reasoning, categories and forms, and repeats no claim."""
+    """It keeps to the suite's level, kinds, categories and forms, and repeats no claim."""
     kinds: set[tuple[str, str, str]] = set()
     subjects: set[str] = set()
+    is_hard = True
     for case in selection.cases():
         if case.claim and case.proof:
             kinds.add((case.reasoning, case.category, case.form))
             subjects.add(case.claim.subject)
+            is_hard &= case.difficulty == HARD
     if not subjects:
         raise InvalidInput("--hunt follows the proofs of generated cases, and this suite has none.")
     if 2 * sum(subject in world.things for subject in subjects) < len(subjects):
@@ -287,10 +290,10 @@ def hunter_for(
     spec = SuiteSpec(
         seed, reasoning, categories, tuple(form for form in GENERATED_FORMS if form in forms)
     )
-    sampler = Sampler(prolog, world, hunting.rules, spec)
+    sampler = (HardSampler if is_hard else Sampler)(prolog, world, hunting.rules, spec)
     sampler.avoid(selection.cases())
     random = Random(f"hunt {seed}")
-    search = Search(Vicinity(sampler, world, random), random)
+    search = Search(Vicinity(sampler, sampler.world, random), random)
     # The suite's sheet was tried on its documents, which only `generate` does.
     sheet = selection.sheet and (selection.sheet if world.pages else sheet_of(world))
     return Hunter(hunting.calls, search, sheet)

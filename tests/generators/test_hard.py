@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from factmorph import InvalidInput, Unsatisfiable, explain, generate, run, verify
+from factmorph import Hunting, InvalidInput, Unsatisfiable, explain, generate, run, verify
 from factmorph.oracles.diagnosis.probes import CONTROLS
 from factmorph.reports.terminal import summary_text
 from factmorph.suites import read_suite, write_suite
@@ -226,6 +226,12 @@ def test_difficulty_is_a_slice_of_a_mixed_suite(suite, tmp_path):
     assert (levels["standard"].accuracy.value, list(levels)) == (1, ["standard", "hard"])
     assert levels["hard"].accuracy.value < 0.2
     assert "Difficulty" in summary_text(done)
+
+
+def test_a_hunt_keeps_to_the_level_of_the_suite(suite, tmp_path):
+    run(suite, model=lambda prompt: "9", limit=20, hunt=Hunting(calls=10), output=tmp_path / "run")
+    found = read_suite(tmp_path / "run/hunt/regressions.jsonl")
+    assert {case.difficulty for case in found} == {"hard"}
 
 
 def test_an_unknown_level_is_refused():
