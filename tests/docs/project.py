@@ -18,7 +18,7 @@ NEEDS = {
     r"|paraphrase\(|runs/train|--use-contexts"
     r"|detect run --detectors lnpp,lnpe|evaluate run$",
     "spaCy or torch, which are slow to import": r"halueval analyze|factmorph.doctor",
-    "the network": r"facts fetch|fetch_facts|opensearch:|elasticsearch:",
+    "the network": r"facts fetch|facts\.db --difficulty|fetch_facts|opensearch:|elasticsearch:",
     "a cluster": r"--scheduler|SLURM|runs/parts",
     "a public data set": r"claims scifact|psgs_w100",
     "a model that can write hallucinations": r"halueval (generate|filter)",

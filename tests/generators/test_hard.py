@@ -83,9 +83,10 @@ def film(description):
 
 def test_a_chain_needs_the_word_of_the_source_that_its_middle_is_the_only_one(tmp_path):
     question = 'On what date did the director of the 1934 film "Harbour Lights" die?'
-    found = asked(tmp_path, *film("1934 film by Alden Voss"), reasoning="composite")
-    assert found[f"{question} Give the day, month and year."] == "30 July 1968"
-    for description in ("1934 film", "1934 film by Alden Voss, Mira Holt"):
+    for description in ("1934 film by Alden Voss", "1934 film directed by Alden Voss, starring Al"):
+        found = asked(tmp_path, *film(description), reasoning="composite")
+        assert found[f"{question} Give the day, month and year."] == "30 July 1968"
+    for description in ("1934 film", "1934 film by Alden Voss and Mira Holt"):
         with pytest.raises(Unsatisfiable, match="a hard question needs"):
             asked(tmp_path, *film(description), reasoning="composite")
 

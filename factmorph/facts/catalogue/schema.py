@@ -168,7 +168,7 @@ class Relation(_Entry):
     ask_inside: str | None = None
     """For a chain into wholes: asks for its middle, and presumes that this lies in {object}."""
     only_if_described: re.Pattern[str] | None = None
-    """A value is the only one if the subject's description ends in this and the value's name."""
+    """A value is the only one if the subject's description matches, with @ for its name."""
     approximate: bool = False
     """Sources often give a neighbouring value, so only the wholes around it are asked."""
     day_of: str | None = None

@@ -58,11 +58,11 @@ def _with_described_values(world: World) -> World:
     described = {
         (subject, id_)
         for id_, relation in world.catalogue.relations.items()
-        if (lead := relation.only_if_described)
+        if (pattern := relation.only_if_described)
         for subject, _, value in world.facts[id_]
         if len(world.values(subject, id_)) == 1 and (entity := world.entities.get(subject))
-        if (found := lead.search(entity.description))
-        and entity.description[found.end() :] == world.label(value)
+        if world.label(value)
+        and pattern.search(entity.description.replace(world.label(value), "@"))
     }
     return _changed(world, declared_complete=world.declared_complete | described)
 
