@@ -19,8 +19,9 @@ PUBLIC = """
     export_prolog extract_features
     fetch_facts gate generate generate_answers halueval_analyze halueval_evaluate halueval_filter
     halueval_generate halueval_import import_facts init_relations judge load_dataset load_run
-    make_bert_data make_mind_data merge on_this_loop open_retriever paraphrase report reword_question
-    run sac3 sample_answers save_baseline scifact search test train_probe tune_bert tune_nli verify
+    make_bert_data make_mind_data merge on_this_loop open_retriever paraphrase report
+    reword_question run sac3 sample_answers save_baseline scifact search test train_probe tune_bert
+    tune_nli verify
 """.split()  # noqa: SIM905
 
 # What a function works on may be left out or passed by position. Options may not.
