@@ -138,7 +138,7 @@ class HardSampler(Sampler):
             # Where the day is known, that is the harder question.
             subjects = [x for x in self._unguessable(id_, only) if x not in days.get(id_, ())]
             if relation.chain:
-                yield Stratum("composite", id_, "asked"), self._little_known(subjects)
+                yield Stratum("composite", id_, "asked"), self._less_known_half(subjects)
             elif self._is_general or self._spec.popularity:
                 yield Stratum("direct", id_, "asked"), self._little_known(subjects)
 
@@ -174,6 +174,11 @@ class HardSampler(Sampler):
         if self._spec.popularity:
             return subjects
         return [subject for subject in subjects if self._slices.popularity(subject) != "head"]
+
+    def _less_known_half(self, subjects: list[str]) -> Sequence[str]:
+        """For a chain, whose subjects have more facts than most."""
+        half = sorted(subjects, key=self._slices.fame)[: len(subjects) // 2]
+        return list(dict.fromkeys([*half, *self._little_known(subjects)]))
 
     def _in_a_whole(self, subjects: Sequence[str]) -> list[str]:
         return [subject for subject in subjects if subject in self._members_of_wholes]
@@ -247,5 +252,5 @@ def _marks(case: Case) -> Iterator[str]:
     claim, proof = case.claim, case.proof
     if claim and proof and case.is_free_text and not (claim.formula or case.unanswerable):
         yield f"{claim.subject} {claim.relation}"
-        if proof.rule == "chain":
+        if proof.rule == "chain" and proof.premises[-1].rule != "class":
             yield f"{claim.relation} {proof.premises[0].fact[2]}"
