@@ -107,7 +107,8 @@ def why_nothing(world: World, spec: SuiteSpec, *, avoids: bool) -> str:
     if spec.hard:
         return (
             "a hard question needs little-known subjects, relations that lead on to one another, "
-            "dates or amounts to compare, or complete sets. Allow more, or leave out --difficulty."
+            "dates or amounts with units to compare, or a set to count. For a table, confirm "
+            "`one_value` and the comparisons in the file that `factmorph facts init` drafts."
         )
     if spec.reasoning == (COUNT,):
         return "counts are asked only with --difficulty hard."
