@@ -21,7 +21,7 @@ def reword_question(
 ) -> list[str]:
     """SAC³'s first stage: up to `count` other wordings of `question`, by `model`.
 
-    Those that change a name or the polarity are dropped.
+    Those that plainly ask something else, as by swapping a name, are dropped.
     """
     _check_counts(count)
     with _asking(model, options) as complete:

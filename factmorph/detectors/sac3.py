@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 from factmorph.detectors.protocol import Complete
+from factmorph.detectors.rewordings import objection
 from factmorph.encoders.entailment import Classify, entail_each_other
-from factmorph.generators.rewrites import lines_of, objection
+from factmorph.generators.rewrites import lines_of
 from factmorph.harness import Request
 from factmorph.harness.labels import yes_or_no
 from factmorph.reader.reply import BLANK
@@ -53,10 +54,7 @@ def reworded(
     seed: int | None = None,
     max_tokens: int | None = None,
 ) -> list[list[str]]:
-    """A rewording that changes a name, the polarity or the kind of question is dropped.
-
-    A question that is left with none is tried again.
-    """
+    """Up to `count` rewordings of each question. One that is left with none is tried again."""
     kept: dict[str, list[str]] = {question: [] for question in questions}
     for draw in range(_TRIES):
         left = [question for question, found in kept.items() if not found]
@@ -83,12 +81,9 @@ def _rewording_prompt(question: str, count: int) -> str:
     return _REWORD.format(count=count, kind=_STATEMENTS if states else _QUESTIONS, question=stem)
 
 
-def _faithful(question: str, lines: Sequence[str]) -> Iterator[str]:
-    before, stem, after, states = _parts(question)
-    for line in lines:
-        one, other = (f"{x.removesuffix('.')}?" if states else x for x in (stem, line))
-        if not objection(one, other, [BLANK]):
-            yield f"{before}{line}{after}"
+def _faithful(question: str, lines: Sequence[str]) -> list[str]:
+    before, stem, after, _ = _parts(question)
+    return [f"{before}{line}{after}" for line in lines if not objection(stem, line)]
 
 
 def answered(

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 _MARKUP = re.compile(
-    r"^[\s>#*•–-]*(\(?(\d+|[a-z])[.):]\s+)?((question|rewrite|version)\s*\d*:)?", re.I
+    r"^[\s>#*•–-]*(\(?(\d+|[a-z])[.):]\s+)?((question|rewrite|version)\s*\d*:|q\d*:|q\d+\.)?",
+    re.I,
 )
 _NEGATION = re.compile(
     r"\b(not|no|never|neither|nor|none|cannot|without|false|untrue|incorrect|wrong)\b|n['’]t\b",

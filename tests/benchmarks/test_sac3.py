@@ -1,11 +1,9 @@
-import gzip
-import json
 import re
 
 import pytest
 
 import factmorph
-from factmorph.detectors.sac3 import share_differing, vote_of
+from perf import sac3_replay
 from tests.support import shared_data
 
 QUESTION = "Which river runs through Orla?"
@@ -84,12 +82,15 @@ def test_an_nli_model_can_be_the_checker():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "published"), [("prime", (48.2, 93.2)), ("senator", (29.6, 97))])
-def test_the_authors_stored_votes_give_their_papers_figures(name, published):
-    rows = json.loads(gzip.decompress(shared_data(f"sac3/{name}-500-SC.json.gz").read_bytes()))
-
-    def percent_caught(field):
-        shares = (share_differing([vote_of(("", ""), x) for x in row[field]]) for row in rows)
-        return 100 * sum(share > 0.5 for share in shares) / len(rows)
-
-    assert (percent_caught("self_SC"), percent_caught("perb_SC")) == pytest.approx(published)
+@pytest.mark.parametrize(
+    ("name", "published"),
+    [("prime", (48.2, 93.2)), ("senator", (29.6, 97)), ("hotpotqa", None), ("nq", None)],
+)
+def test_the_detectors_keep_the_result_of_the_authors_stored_votes(name, published):
+    rows = sac3_replay.read(shared_data(f"sac3/{sac3_replay.FILES[name]}"))
+    stored, pipeline = (
+        [sac3_replay.figure(rows, scores(rows, detector)) for detector in ("sc2", "sac3_q")]
+        for scores in (sac3_replay.stored_scores, sac3_replay.pipeline_scores)
+    )
+    assert pipeline == pytest.approx(stored, abs=2)
+    assert published is None or stored == pytest.approx(published)

@@ -23,6 +23,7 @@ from factmorph.detectors.registry import find_detector
 from factmorph.harness import open_model
 from factmorph.records.replies import Token
 from factmorph.settings.asking import DEFAULT_EMBEDDER
+from perf import wikibio
 from tests.detectors.scripted import GARBLER, HELPER
 from tests.support import shared_data
 
@@ -176,7 +177,7 @@ def test_real_models_tell_agreement_from_disagreement():
 
 
 @pytest.mark.slow
-def test_ngram_reaches_selfcheckgpts_published_figure():
+def test_ngrams_formula_gives_selfcheckgpts_published_figure():
     path = shared_data("selfcheckgpt/wiki_bio_gpt3_hallucination.jsonl.gz")
     detector = find_detector("ngram")[1](SERVED, DetectorSettings())
     scores, labels = [], []
@@ -191,3 +192,9 @@ def test_ngram_reaches_selfcheckgpts_published_figure():
     precision, recall, _ = precision_recall_curve(labels, scores)
     print(f"AUC-PR {100 * auc(recall, precision):.2f} on {len(labels):,} sentences")
     assert 100 * auc(recall, precision) == pytest.approx(85.63, abs=0.5)
+
+
+@pytest.mark.slow
+def test_ngram_as_it_ships_does_as_well_on_selfcheckgpts_sentences():
+    path = shared_data("selfcheckgpt/wiki_bio_gpt3_hallucination.jsonl.gz")
+    assert wikibio.areas(path, ["ngram"], passages=238, samples=20)["ngram"] > 85.63 - 0.5
