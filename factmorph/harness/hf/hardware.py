@@ -23,6 +23,12 @@ class Hardware:
         """Plain "cuda" spreads the layers evenly over the GPUs, leaving each room for a batch."""
         return "auto" if self.device == "cuda" else self.device
 
+    @property
+    def multiplies_with_mkl(self) -> bool:
+        """Torch's x86 builds use MKL for float32, and oneDNN only for 16 bits."""
+        has_both = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
+        return (self.kind, self.dtype) == ("cpu", "float32") and has_both
+
     def release_memory(self) -> None:
         gc.collect()
         if self.kind == "cuda":

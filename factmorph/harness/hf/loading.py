@@ -35,7 +35,21 @@ def load_network(checkpoint: Checkpoint, config: Any, hardware: Hardware, tokens
     _require_all_weights(base, report["missing_keys"])
     if checkpoint.adapter:
         _add_adapter(network, checkpoint.adapter, tokens)
+    if hardware.multiplies_with_mkl:
+        for layer in network.modules():
+            if type(layer) is torch.nn.Linear:
+                layer.__class__ = OneDnnLinear
     return network.eval()
+
+
+class OneDnnLinear(torch.nn.Linear):  # type: ignore[misc]
+    """Multiplies with oneDNN. MKL is far slower on AMD processors, above all for a few rows."""
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        # An expert that gets no token, or an adapter in another precision, is not for oneDNN.
+        if not inputs.numel() or inputs.dtype != torch.float32:
+            return super().forward(inputs)
+        return super().forward(inputs.to_mkldnn()).to_dense()
 
 
 def _add_adapter(network: Any, adapter: Source, tokens: int) -> None:
