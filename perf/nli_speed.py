@@ -1,7 +1,7 @@
-"""NLI consistency scoring beside uqlm, on the answers and samples that perf.detectors stored.
+"""NLI consistency scoring beside uqlm, on the answers and samples of perf.detectors_small.
 
 python -m venv perf/.work/uqlm && perf/.work/uqlm/bin/pip install uqlm 'pyarrow<21'
-python -m perf.nli_speed [--run perf/.work/detectors/test] [--uqlm perf/.work/uqlm/bin/python]
+python -m perf.nli_speed [--run perf/.work/detectors_small/test] [--uqlm perf/.work/uqlm/bin/python]
 """
 
 import argparse
@@ -75,7 +75,7 @@ def theirs(answers: list[str], samples: list[list[str]], python: Path) -> tuple[
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--run", type=Path, default=Path("perf/.work/detectors/test"))
+    parser.add_argument("--run", type=Path, default=Path("perf/.work/detectors_small/test"))
     parser.add_argument("--uqlm", type=Path, default=Path("perf/.work/uqlm/bin/python"))
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--answers", type=int, default=120, help="how many of the first to score")

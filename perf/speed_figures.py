@@ -100,5 +100,5 @@ BENCHMARKS = {
     "nli": Benchmark(10, _nli),
     "claims": Benchmark(3, _claims, by_default=False, threads=1),
     "tuning": Benchmark(30, _tuning, by_default=False, threads=1),
-    "detectors": Benchmark(80, _detectors, by_default=False),
+    "detectors": Benchmark(60, _detectors, by_default=False),
 }

@@ -11,17 +11,26 @@ Steps = dict[str, str | list[object]]
 """Each command, under the file that it writes last."""
 
 
-def folders(description: str, name: str) -> tuple[Path, Path]:
-    """The reference data, and the folder to work in."""
+def parser_with_folders(description: str, name: str) -> argparse.ArgumentParser:
+    """With `--data` for the reference data, and `--work` for the folder to work in."""
+
+    def absolute(path: str) -> Path:
+        return Path(path).resolve()
+
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--work", type=Path, default=Path("perf/.work") / name)
-    arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    return arguments.data.resolve(), arguments.work.resolve()
+    parser.add_argument("--data", type=absolute, default="../shared/data")
+    parser.add_argument("--work", type=absolute, default=f"perf/.work/{name}")
+    return parser
+
+
+def folders(description: str, name: str) -> tuple[Path, Path]:
+    given = parser_with_folders(description, name).parse_args()
+    given.work.mkdir(parents=True, exist_ok=True)
+    return given.data, given.work
 
 
 def take_steps(steps: Steps, work: Path, *, then: str | None = None) -> None:
+    work.mkdir(parents=True, exist_ok=True)
     # Replies from the user's cache would take no time.
     env = {**os.environ, "FACTMORPH_CACHE_DIR": str(work / "cache")}
     left = [command for made, command in steps.items() if not (work / made).exists()]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from factmorph.facts import starter
-from perf import detectors
+from perf import detectors_small
 from perf.steps import Steps, take_steps
 
 _SOURCES = {
@@ -70,14 +70,13 @@ class Supplies:
         return self._made({"large.jsonl": command}) / "large.jsonl"
 
     def sampled_run(self) -> Path:
-        """The answers and samples that perf.detectors scores, without its slow detectors."""
+        """The answers and samples that perf.detectors_small scores, without its slow detectors."""
         self.fact_base()
-        steps = detectors.answering_steps(cases=self.size(320, 12))
+        steps = detectors_small.answering_steps(cases=self.size(320, 12))
         sampling = {"test/scores/ngram.json": "detect test --detectors ngram"}
         return self._made(steps | sampling) / "test"
 
     def _made(self, steps: Steps) -> Path:
         folder = (_WORK / ("smoke" if self.smoke else "supplies")).resolve()
-        folder.mkdir(parents=True, exist_ok=True)
         take_steps(steps, folder)
         return folder
