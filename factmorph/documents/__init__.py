@@ -24,6 +24,7 @@ __all__ = [
     "blocks_in",
     "is_document",
     "is_text",
+    "markdown_blocks",
     "pages_in",
     "read_documents",
 ]
@@ -119,6 +120,16 @@ def blocks_in(
         return iter(())
     markup = as_html(bare.text, is_mdx=suffix == ".mdx") if suffix in _MARKDOWN else bare.text
     return (_renumbered(x, bare.lines) for x in html_blocks(markup, page, title, bare.title))
+
+
+def markdown_blocks(text: str, name: str) -> Iterator[Block]:
+    """The blocks of Markdown that comes from no site, so that a template's tag is only text."""
+    from factmorph.documents.html import html_blocks
+    from factmorph.documents.markdown import as_html
+    from factmorph.documents.templates import split_front_matter, title_in
+
+    matter, body = split_front_matter(text)
+    return html_blocks(as_html(body), name or "A text", name, title_in(matter))
 
 
 def _converted(file: Path) -> str:

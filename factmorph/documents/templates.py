@@ -47,11 +47,9 @@ class Bare(NamedTuple):
 
 
 def without_templates(text: str) -> Bare:
-    front = _FRONT_MATTER.match(text)
-    matter = (front["yaml"] or front["toml"]) if front else ""
-    title = _TAG.sub(GAP, _title(matter))
-    line = front[0].count("\n") + 1 if front else 1
-    text = text[front.end() :] if front else text
+    matter, body = split_front_matter(text)
+    title = _TAG.sub(GAP, title_in(matter))
+    line, text = text.count("\n", 0, len(text) - len(body)) + 1, body
     parts, lines, done = [], [line], 0
     for start, end, is_shown in [*_spans(text), (len(text), len(text), False)]:
         kept = text.count("\n", done, start)
@@ -64,7 +62,12 @@ def without_templates(text: str) -> Bare:
     return Bare("".join(parts), title, lines, not _UNPUBLISHED.search(matter))
 
 
-def _title(front_matter: str) -> str:
+def split_front_matter(text: str) -> tuple[str, str]:
+    front = _FRONT_MATTER.match(text)
+    return (front["yaml"] or front["toml"], text[front.end() :]) if front else ("", text)
+
+
+def title_in(front_matter: str) -> str:
     found = _TITLE.search(front_matter)
     written = found[1] if found else ""
     try:

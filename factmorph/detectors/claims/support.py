@@ -16,7 +16,7 @@ from factmorph.records.claims import FLAGGED_FROM, CheckedAnswer, CheckedClaim, 
 from factmorph.records.replies import Context
 from factmorph.retrieval import Passage
 
-CHECKER_VERSION = 1
+CHECKER_VERSION = 2
 """Raise it with any change that can alter a risk: baselines store the share that was flagged."""
 CHECKER = f"words {CHECKER_VERSION}"
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")

@@ -12,6 +12,7 @@ from factmorph.detectors.claims.figures import Figure, figures_in
 from factmorph.reader.vocabulary import COUNTRY_OF, FUNCTION_WORDS, NEGATIONS, NOT_DENYING, PAIRS
 from factmorph.retrieval.analysis import terms
 from factmorph.text.dates import MONTH_NUMBERS, MONTHS
+from factmorph.text.other_names import NAMES
 from factmorph.text.words import folded, lower_words, word_set
 
 _LISTS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
@@ -58,7 +59,10 @@ def _related(pairs: list[tuple[str, str]]) -> dict[str, frozenset[str]]:
 _FRAMING, _LIGHT = _stems(_LISTS["framing"]), _stems(_LISTS["light"])
 COMPARING = _stems(_LISTS["comparing"])
 _SIDES = [line.partition(":")[::2] for line in _LISTS["opposites"]]
-SYNONYMS = _related([(line, line) for line in _LISTS["synonyms"]])
+# One loose name is another name, as America is. Several are parts, and Wales is not England.
+_NAMES = (names.exact + (names.loose if len(names.loose) == 1 else ()) for names in NAMES)
+_ONE_WORD_NAMES = [" ".join(name for name in line if " " not in name) for line in _NAMES]
+SYNONYMS = _related([(line, line) for line in (*_LISTS["synonyms"], *_ONE_WORD_NAMES)])
 OPPOSITES = _related([*_SIDES, *((right, left) for left, right in _SIDES)])
 
 
