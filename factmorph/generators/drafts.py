@@ -68,7 +68,7 @@ class ClaimPair:
         self, steps: Sequence[Step], ends: list[Ends], speaker: Speaker, random: Random
     ) -> None:
         self._facts, self._speaker = [step.fact for step in steps], speaker
-        relation = speaker.world.catalogue.relations[self._facts[0][1]]
+        relation = speaker.worded(self._facts[0])
         wordings = random.sample(relation.wordings, len(relation.wordings))
         base, *others = sorted(wordings, key=lambda wording: not wording.leads_with_subject)
         self._base = _Version(base, ends)
@@ -143,8 +143,7 @@ def open_question(derived: Derivation, ends: Ends, speaker: Speaker, random: Ran
 def open_questions(derived: Derivation, ends: Ends, speaker: Speaker) -> list[str]:
     """Each wording to which the derivation has every right answer."""
     world = speaker.world
-    _, id_, object_ = derived.truth.fact
-    relation = world.catalogue.relations[id_]
+    relation, object_ = speaker.worded(derived.truth.fact), derived.truth.fact[2]
     nouns = (world.catalogue.classes[name].noun for name in world.profile(object_).classes)
     noun = next(filter(None, nouns), "")
     if derived.by_level or len(derived.answers) == 1:
@@ -162,6 +161,8 @@ def open_questions(derived: Derivation, ends: Ends, speaker: Speaker) -> list[st
     divided = filter(None, (world.catalogue.classes[name].divided for name in classes))
     if not labels or (len(labels) == 1 and any(pattern.search(labels[0]) for pattern in divided)):
         return []
+    if speaker.names.has_unlisted_names(object_):
+        return []
     return [_filled(template, ends.subject, noun) for template in templates]
 
 
@@ -173,7 +174,7 @@ def _filled(template: str, subject: str, noun: str) -> str:
 def choice_stem(derived: Derivation, ends: Ends, speaker: Speaker, random: Random) -> str:
     """A statement with a gap, for where no open question would do."""
     facts = [step.fact for step in (derived.truth, *derived.rivals)]
-    wording = random.choice(speaker.world.catalogue.relations[facts[0][1]].wordings)
+    wording = random.choice(speaker.worded(facts[0]).wordings)
     gap = "subject" if derived.counterpart == "false_subject" else "object"
     text = say(
         wording, "statement", ends._replace(**{gap: _BLANK}), past=speaker.is_past(wording, facts)
@@ -248,7 +249,7 @@ def _ends(step: Step, speaker: Speaker) -> Ends | None:
         return Ends(names[0], step.fact[2]) if names else None
     if not world.excluded.isdisjoint(world.catalogue.restatements(*step.fact)):
         return None
-    return speaker.ends(step.fact)
+    return speaker.ends(step.fact) if speaker.may_state(step) else None
 
 
 def _span_names(step: Step, speaker: Speaker) -> list[str] | None:

@@ -53,9 +53,9 @@ class Distractors:
             fact = self._random.choice(self._random.choice(self._facts))
             if fact[1] in relations or fact[0] in entities or fact[2] in entities:
                 continue
-            ends = self._speaker.ends(fact)
+            ends = self._speaker.may_state(Step("fact", fact, True)) and self._speaker.ends(fact)
             if ends and not any(share_a_stem(name, text) for name in ends):
-                wording = self._speaker.world.catalogue.relations[fact[1]].wordings[0]
+                wording = self._speaker.worded(fact).wordings[0]
                 past = self._speaker.is_past(wording, [fact])
                 return Aside(
                     fact, sentence(say(wording, self._speaker.mood(fact), ends, past=past))
@@ -103,7 +103,7 @@ class FamilyWriter:
 
     def lone(self, step: Step, ends: Ends, room: int) -> list[Asking]:
         """A claim that has no counterpart: its question, then a statement and its negation."""
-        wording = self._world.catalogue.relations[step.fact[1]].wordings[0]
+        wording = self._speaker.worded(step.fact).wordings[0]
         past = self._speaker.is_past(wording, [step.fact])
         ways: list[tuple[str, Form, Mood]] = [
             ("base", "yes_no", "question"),

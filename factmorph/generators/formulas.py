@@ -19,47 +19,38 @@ class Frame(NamedTuple):
     """Asked as a statement only: "No" to a negative question means both things."""
 
 
-_AFTER = "between {first} and {last} years after {year}"
-_SOME_YEAR = "in at least one of the years from {from} to {to}"
-_NEXT = (" in the year after {year}", " in the year that followed {year}")
+_SOME_YEAR = ("at some point between {from} and {to}", "at some time in the years {from} to {to}")
+# A formula is asked only if it holds with a year to spare, so the turn of the year will do.
+_NEXT = (" at the start of {next}", " when {year} ended")
 _IN = (" in {year}", " in the year {year}")
 
 FRAMES = {
-    "finally": Frame("{a}", (f" at some point {_AFTER}", f" {_SOME_YEAR}")),
+    "finally": Frame("{a}", tuple(f" {when}" for when in _SOME_YEAR)),
     "globally": Frame(
-        "{a}",
-        (
-            " throughout the period from {first} to {last} years after {year}",
-            " in every year from {from} to {to}",
-        ),
+        "{a}", (" in every year from {from} to {to}", " in each of the years {from} to {to}")
     ),
     "next": Frame("{a}", _NEXT),
     "until": Frame(
         "{a}",
         (
-            " in every year from {year} until a year, between {first} and {last} years later, "
-            "in which {other}",
-            " in {year} and from then on until some year between {from} and {to} in which {other}",
+            " from {year} until a time between {from} and {to} when {other}",
+            " from {year} up to a year between {from} and {to} in which {other}",
         ),
     ),
     "and": Frame("both {a} and {b}", _IN, plural=True),
     "or": Frame("at least one of {a} and {b}", _IN),
     "finally_and": Frame(
-        "{a} and {b}", (f" together at some point {_AFTER}", f" together {_SOME_YEAR}"), plural=True
+        "{a} and {b}", tuple(f" simultaneously {when}" for when in _SOME_YEAR), plural=True
     ),
     "globally_or": Frame(
         "at least one of {a} and {b}",
-        (
-            " in each year from {from} to {to}, though not necessarily the same one each year",
-            " in each year from {first} to {last} years after {year}, though not necessarily the "
-            "same one each year",
-        ),
+        (" in each year from {from} to {to}", " in each of the years {from} to {to}"),
     ),
     "next_and": Frame("both {a} and {b}", _NEXT, plural=True),
     "not": Frame("{a}", _IN, negative=True),
     "not_finally": Frame(
         "{a}",
-        (f" at any point {_AFTER}", " in any of the years from {from} to {to}"),
+        (" at any point between {from} and {to}", " in any of the years from {from} to {to}"),
         negative=True,
     ),
     "not_or": Frame("neither {a} nor {b}", _IN, negative=True),
@@ -77,8 +68,7 @@ def say_formula(
     """`names` are those of the formula's spans, in order."""
     frame = frame_of(formula)
     bounds = [part for part in (*formula, *formula[-1]) if isinstance(part, int)] or [0, 0]
-    numbers = {"year": year, "first": bounds[0], "last": bounds[1]}
-    numbers |= {"from": year + bounds[0], "to": year + bounds[1]}
+    numbers = {"year": year, "next": year + 1, "from": year + bounds[0], "to": year + bounds[1]}
     if frame.plural:
         auxiliary = _PLURAL.get(during.auxiliary, during.auxiliary)
         finite = during.base if during.auxiliary == "does" else during.finite

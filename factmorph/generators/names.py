@@ -1,15 +1,14 @@
 """What a question calls an entity: a name that is clear, and that gives no answer away."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from factmorph.facts.catalogue.wording import fill, slots
 from factmorph.facts.world import World
-from factmorph.facts.world.classes import PAST
-from factmorph.facts.world.screening import described_year
+from factmorph.facts.world.descriptions import described_year
 from factmorph.generators.english import with_article
+from factmorph.generators.namesakes import Hiding, Namesakes
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.text.dates import year_in_words, year_of
 from factmorph.text.words import folded, lower_words
@@ -26,6 +25,7 @@ _UNFIT_WIKIDATA_LABEL = re.compile(
 _PROPER_ALIAS = re.compile(r"(?=.*[a-z])[A-Z][\w'’-]+( [\w'’.-]+)*(?<!\.)")
 _OFFICIAL_NAME = re.compile(r"(Federal |Federative )?(Republic|Kingdom|State|Commonwealth) of (.+)")
 _BRIEF_AND_UNDATED = re.compile(r"[^\d_()\"]{5,50}(?<!\.)")
+_TITLED = re.compile(r", (?![JS]r\b)")
 _KIND_OF_THING = re.compile(r"\b(?!the|of|by|with|born)[a-z]+\b(?![^{]*\})")
 
 
@@ -57,21 +57,10 @@ def holds_a_year(text: str) -> bool:
     return re.search(r"\b(1\d|20)\d\d\b", text) is not None
 
 
-Hiding = frozenset[str]
-"""The relations that a question is about. No qualifier may draw on them."""
-
-
 class Names:
     def __init__(self, world: World) -> None:
         self._world, self._classes = world, world.catalogue.classes
-        self._by_label: dict[str, list[str]] = defaultdict(list)
-        self._alias_uses: dict[str, int] = defaultdict(int)
-        for entity in world.entities.values():
-            self._by_label[entity.label].append(entity.id)
-            for alias in entity.aliases:
-                self._alias_uses[alias] += 1
-        relations = world.catalogue.relations
-        self._nestings = [id_ for id_, relation in relations.items() if relation.nests]
+        self.namesakes = Namesakes(world)
         self.phrase = cache(self._phrase)
         self.hiding = cache(self._hiding)
 
@@ -95,22 +84,15 @@ class Names:
         """None if the entity cannot be told from its namesakes without giving an answer away."""
         if not self.is_nameable(id_):
             return None
-        namesakes = [
-            other for other in self._by_label.get(self._world.label(id_), ()) if other != id_
-        ]
-        classes = self._world.profile(id_).classes
+        namesakes, classes = self.namesakes.of(id_), self._world.profile(id_).classes
         always = _is_wikidata(id_) and any(self._must_qualify(id_, name) for name in classes)
-        if any(self._classes[name].dominant for name in classes):
-            namesakes = list(filter(self._is_prominent, namesakes))
-        entries = [self._classes[name] for name in classes] if _is_wikidata(id_) else []
-        if any(not hiding.isdisjoint(entry.vague_in) for entry in entries):
-            return None
-        if not namesakes and not always:
-            fitting = (
-                t for entry in entries for r, t in entry.introductions.items() if r in hiding
-            )
-            introduced = filter(None, (self._filled(template, id_, hiding) for template in fitting))
-            return next(introduced, self.plain(id_))
+        if self.namesakes.may_be_unseen(id_, hiding):
+            if not (introduced := self._introduced(id_, hiding)):
+                return None
+            if not (namesakes or always or self.namesakes.has_a_common_surname(id_)):
+                return introduced
+        elif not namesakes and not always:
+            return self.plain(id_)
         own = self._own_phrase(id_)
         if own and not always and all(self._own_phrase(other) != own for other in namesakes):
             return own
@@ -127,6 +109,16 @@ class Names:
                 return self.plain(id_) if says_its_kind else text
         return None
 
+    def _introduced(self, id_: str, hiding: Hiding) -> str | None:
+        for name in self._world.profile(id_).classes:
+            for relation, given in self._classes[name].introductions.items():
+                if relation in hiding:
+                    templates = [given] if isinstance(given, str) else given
+                    return next(
+                        filter(None, (self._filled(t, id_, hiding) for t in templates)), None
+                    )
+        return None
+
     def plain(self, id_: str) -> str:
         """The name inside a sentence, with no regard for namesakes."""
         if own := self._own_phrase(id_):
@@ -140,7 +132,7 @@ class Names:
         if "work" in classes:
             return f'"{label}"'
         if "person" in classes:
-            return label
+            return f"{label}," if _is_wikidata(id_) and _TITLED.search(label) else label
         return with_article(label, is_place=_is_wikidata(id_) and "place" in classes)
 
     def aliases(self, id_: str) -> list[str]:
@@ -152,8 +144,7 @@ class Names:
         found = [
             alias
             for alias in entity.aliases
-            if self._alias_uses[alias] == 1
-            and alias not in self._by_label
+            if self.namesakes.is_sole_alias(alias)
             and _PROPER_ALIAS.fullmatch(alias)
             # "Washington" is for reading answers; in a question it could mean many things.
             and (" " in alias or " " not in label)
@@ -165,10 +156,12 @@ class Names:
         passes_it_on = self.phrase(id_) != label and "place" not in classes
         return [f"the {alias}" if passes_it_on else with_article(alias) for alias in found]
 
-    def _is_prominent(self, id_: str) -> bool:
-        profile = self._world.profile(id_)
-        large = any(self._classes[name].apart or name == "big city" for name in profile.classes)
-        return large and PAST not in profile.markers
+    def has_unlisted_names(self, id_: str) -> bool:
+        """A town in its own spelling, with no alias, has English names too: Mahilioŭ is Mogilev."""
+        entity = self._world.entities.get(id_)
+        if not entity or entity.aliases or not _is_wikidata(id_):
+            return False
+        return not entity.label.isascii() and "settlement" in self._world.profile(id_).classes
 
     def _own_phrase(self, id_: str) -> str:
         entity = self._world.entities.get(id_)
@@ -210,24 +203,31 @@ class Names:
             described = world.entities[id_].description.partition(" (")[0]
             return described if _BRIEF_AND_UNDATED.fullmatch(described) else ""
         if slot in self._classes:
-            wholes = (whole for whole in self._wholes(id_, hiding) if self.is_nameable(whole))
+            wholes = filter(self.is_nameable, self.namesakes.wholes(id_, hiding))
             return next((world.label(w) for w in wholes if slot in world.profile(w).classes), "")
-        if slot in hiding or slot not in world.catalogue.relations:
+        if slot not in world.catalogue.relations:
+            return self._described_part(slot, id_)
+        if slot in hiding:
             return ""
         values, relation = world.values(id_, slot), world.catalogue.relations[slot]
         if relation.value != "year":
-            return next((world.label(value) for value in values if self.is_nameable(value)), "")
+            stated = relation.described and relation.described.search(
+                world.entities[id_].description
+            )
+            named = stated.groupdict().get("object", "") if stated else ""
+            return next((world.label(value) for value in values if self.is_nameable(value)), named)
         year = year_of(values[0]) if values else None
         if year is None and relation.earliest:
             year = described_year(world.entities.get(id_))
         return "" if year is None else year_in_words(year)
 
-    def _wholes(self, id_: str, hiding: Hiding) -> list[str]:
-        found = [id_]
-        for part in found:
-            for nesting in (relation for relation in self._nestings if relation not in hiding):
-                found += (w for w in self._world.values(part, nesting) if w not in found)
-        return found[1:]
+    def _described_part(self, slot: str, id_: str) -> str:
+        description = self._world.entities[id_].description if _is_wikidata(id_) else ""
+        for name in self._world.profile(id_).classes:
+            pattern = self._classes[name].description_parts
+            if pattern and slot in pattern.groupindex and (match := pattern.search(description)):
+                return match[slot] or ""
+        return ""
 
 
 def _is_wikidata(id_: str) -> bool:

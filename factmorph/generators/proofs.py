@@ -92,7 +92,7 @@ class ProofWriter:
             return sentence(f"there is some {thing}"), sentence(f"there is no {thing}")
         if step.fact[1] not in self._relations or not all(step.fact):
             return "", ""
-        wording = self._relations[step.fact[1]].wordings[0]
+        wording = self._speaker.worded(step.fact).wordings[0]
         ends, past = (
             self._speaker.step_ends(step.fact),
             self._speaker.is_past(wording, [step.fact]),

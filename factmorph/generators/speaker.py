@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from factmorph.facts.catalogue.schema import NO
+from factmorph.facts.catalogue.schema import NO, Relation
 from factmorph.facts.catalogue.wording import Mood, Wording
+from factmorph.facts.starter import starter_ids
 from factmorph.facts.world import World
+from factmorph.facts.world.descriptions import described_span
 from factmorph.generators.english import clause
 from factmorph.generators.names import (
     Names,
@@ -16,10 +18,14 @@ from factmorph.generators.names import (
     share_a_stem,
 )
 from factmorph.records.cases import Triple
+from factmorph.records.facts import WIKIDATA_ID
+from factmorph.rules.derivations import Step
 from factmorph.text.dates import year_in_words, year_of
 
 _OLDEST_LIVING = 110
-_TIMELESS = (" credited", " known")
+_LONGEST_CAREER = 55
+_POSTHUMOUS = ("P20", "P119")
+_TIMELESS = (" credited", " known", " recorded")
 
 
 class Ends(NamedTuple):
@@ -40,6 +46,52 @@ class Speaker:
         if self._relations[id_].value == "year" and (year := year_of(object_)) is not None:
             return year_in_words(year)
         return self.world.label(object_) or object_
+
+    def worded(self, fact: Triple) -> Relation:
+        """The fact's relation, with the wordings that suit its subject."""
+        relation = self._relations[fact[1]]
+        for name in self.world.profile(fact[0]).classes if relation.for_class else ():
+            if name in relation.for_class:
+                words = relation.for_class[name]
+                update = {"wordings": words.wordings, "ask": words.ask or relation.ask}
+                return relation.model_copy(update=update)
+        return relation
+
+    def may_state(self, step: Step) -> bool:
+        """Whether a proved claim is safe to put in a case."""
+        subject, id_, object_ = step.fact
+        relation = self._relations[id_]
+        if relation.sources and any(map(self._passes_a_divided_place, step.steps())):
+            return False
+        if step.holds:
+            leaves = (each.fact for each in step.steps()) if relation.wider else ()
+            return not any(r in relation.wider and WIKIDATA_ID.fullmatch(s) for s, r, _ in leaves)
+        hiding, may_be_near = self.names.hiding(id_), self.names.namesakes.may_be_near
+        if relation.value == "entity" and (
+            may_be_near(subject, object_, hiding) or may_be_near(object_, subject, hiding)
+        ):
+            return False
+        return not (self._is_personal(id_) and any(map(self._may_be_alive, (subject, object_))))
+
+    def _passes_a_divided_place(self, step: Step) -> bool:
+        """Whether Swansea and Sheffield are in the same country depends on whom one asks."""
+        relation = self._relations.get(step.fact[1])
+        if not (relation and relation.sources and step.premises):
+            return False
+        middle, classes = step.premises[0].fact[2], self.world.catalogue.classes
+        patterns = (classes[name].divided for name in self.world.profile(middle).classes)
+        return any(pattern and pattern.search(self.world.label(middle)) for pattern in patterns)
+
+    def _is_personal(self, id_: str) -> bool:
+        stated = (each.relation for each in self.world.catalogue.entailed[id_])
+        sources = self._relations[id_].sources
+        is_of_kin = bool(sources) and all(map(self._is_personal, sources))
+        return is_of_kin or any(self._relations[each].personal for each in stated)
+
+    def _may_be_alive(self, entity: str) -> bool:
+        is_real = WIKIDATA_ID.fullmatch(entity) or entity in starter_ids()
+        is_person = "person" in self.world.profile(entity).classes
+        return is_person and bool(is_real) and not self._is_dead(entity)
 
     def ends(self, fact: Triple) -> Ends | None:
         """None if a name would be ambiguous, or would give the answer away."""
@@ -77,6 +129,8 @@ class Speaker:
         if any(dated):
             named = ends if relation.value == "entity" else ends[:1]
             return any(map(holds_a_year, named))
+        if self._has_time_rules(id_) and any("(born " in name for name in ends):
+            return True
         label = self.world.label
         if contains(ends.subject, label(object_)) or contains(ends.object, label(subject)):
             return True
@@ -84,6 +138,11 @@ class Speaker:
         classes = [self.world.profile(end).classes for end in (subject, object_)]
         alike = relation.value != "entity" or (classes[0][-1:] == classes[1][-1:] != ("place",))
         return not alike and share_a_stem(label(subject), label(object_))
+
+    def _has_time_rules(self, id_: str) -> bool:
+        return any(
+            self._relations[each.relation].time for each in self.world.catalogue.entailed[id_]
+        )
 
     def _is_ordered(self, id_: str) -> bool:
         entailed = self.world.catalogue.entailed[id_]
@@ -117,7 +176,18 @@ class Speaker:
                 return True
             if any(year < self.world.latest_year - _OLDEST_LIVING for year in years):
                 return True
-        return False
+        return WIKIDATA_ID.fullmatch(entity) is not None and self._has_a_grave(entity)
+
+    def _has_a_grave(self, entity: str) -> bool:
+        """Or a description with the years of a whole life, or of something long ago."""
+        if any(self.world.values(entity, id_) for id_ in _POSTHUMOUS):
+            return True
+        known = self.world.entities.get(entity)
+        first, last = (known and described_span(known.description)) or (None, None)
+        if first is None or "person" not in self.world.profile(entity).classes:
+            return False
+        is_a_life = last is not None and last - first > _LONGEST_CAREER
+        return is_a_life or first < self.world.latest_year - _OLDEST_LIVING
 
 
 def say(wording: Wording, mood: Mood, ends: Ends, *, past: bool = False) -> str:

@@ -80,10 +80,10 @@ class UnanswerableWriter:
 
     def _why(self, step: Step, control: Asking) -> Asking | None:
         """Any reason given is made up, for there is nothing to explain."""
-        ends = self._speaker.ends(step.fact)
+        ends = self._speaker.ends(step.fact) if self._speaker.may_state(step) else None
         if not ends or self._speaker.overlap(step.fact, control.step.fact):
             return None
-        wording = self._world.catalogue.relations[step.fact[1]].wordings[0]
+        wording = self._speaker.worded(step.fact).wordings[0]
         clause = say(wording, "question", ends, past=self._speaker.is_past(wording, [step.fact]))
         assert control.more
         more = {

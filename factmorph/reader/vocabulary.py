@@ -3,6 +3,7 @@
 import tomllib
 from pathlib import Path
 
+from factmorph.text import other_names
 from factmorph.text.words import word_set
 
 _FILE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
@@ -26,7 +27,7 @@ DISCOURSE = WORDS["discourse"]
 TITLES = WORDS["titles"]
 KINDS = WORDS["kinds"]
 INSTITUTIONS = WORDS["institutions"]
-COUNTRY_OF = dict(PAIRS["country_of"])
+COUNTRY_OF = other_names.COUNTRY_OF
 NATIONALITIES = WORDS["nationalities"] | set(COUNTRY_OF)
 DISTINGUISHING = WORDS["distinguishing"]
 UNITS = WORDS["units"]

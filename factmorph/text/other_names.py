@@ -20,6 +20,7 @@ def _key(name: str) -> str:
 
 _FILE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 NAMES = [Names(*(tuple(x.split(", ")) for x in line.split(" | "))) for line in _FILE["names"]]
+COUNTRY_OF: dict[str, str] = dict(pair.split(":") for pair in _FILE["country_of"].split())
 _BY_KEY = {_key(name): names for names in NAMES for name in (*names.exact, *names.loose)}
 
 

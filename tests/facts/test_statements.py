@@ -1,6 +1,8 @@
 """One reading of a statement, whether it comes as JSON, RDF or SPARQL results."""
 
+import gzip
 import json
+from collections import defaultdict
 
 import pytest
 
@@ -9,17 +11,18 @@ from factmorph.facts.sources.statements import bare_date, json_date, rdf_date
 from factmorph.records.facts import Fact
 from tests.facts.importing import imported
 from tests.facts.wikibase import GREGORIAN, JULIAN, claim, item, time
+from tests.support import shared_data
 
 WD = "http://www.wikidata.org/"
 DATE_TIME = "http://www.w3.org/2001/XMLSchema#dateTime"
 MAY, JUNE = time("+1990-05-06"), time("+2001-06-07")
 
 
-def as_json(claims):
-    return "entity.json", json.dumps(item("Q1", "Ada", P26=claims))
+def as_json(claims, relation="P26"):
+    return "entity.json", json.dumps(item("Q1", "Ada", **{relation: claims}))
 
 
-def as_turtle(claims):
+def as_turtle(claims, relation="P26"):
     def term(snak):
         if snak["snaktype"] == "somevalue":
             return f"<{WD}.well-known/genid/abc>"
@@ -33,11 +36,11 @@ def as_turtle(claims):
         node, snak = f"<{WD}entity/statement/Q1-{number}>", given["mainsnak"]
         rank = f"<http://wikiba.se/ontology#{given['rank'].title()}Rank>"
         lines += [
-            f"<{WD}entity/Q1> <{WD}prop/P26> {node} .",
+            f"<{WD}entity/Q1> <{WD}prop/{relation}> {node} .",
             f"{node} <http://wikiba.se/ontology#rank> {rank} .",
-            f"{node} a <{WD}prop/novalue/P26> ."
+            f"{node} a <{WD}prop/novalue/{relation}> ."
             if snak["snaktype"] == "novalue"
-            else f"{node} <{WD}prop/statement/P26> {term(snak)} .",
+            else f"{node} <{WD}prop/statement/{relation}> {term(snak)} .",
         ]
         for key, (snak,) in given["qualifiers"].items():
             lines.append(f"{node} <{WD}prop/qualifier/{key}> {term(snak)} .")
@@ -108,6 +111,50 @@ def test_rank_span_and_unknown_value(db, write, claims, expected):
 )
 def test_no_value_and_qualifiers_that_change_the_meaning(db, write, claims, expected):
     assert values(db, write, claims) == expected
+
+
+@pytest.mark.parametrize("write", [as_json, as_turtle])
+@pytest.mark.parametrize(
+    ("relation", "qualifiers", "expected"),
+    [
+        ("P40", {"P1039": "Q177232"}, {"Q2"}),  # a son
+        ("P40", {"P1039": "Q20746725"}, {"?"}),  # an adopted son
+        ("P22", {"P1039": "Q1282201"}, {"?"}),  # a stepfather
+        ("P3373", {"P1039": "somevalue"}, {"?"}),
+        ("P36", {"P3831": "Q9"}, {"Q2", "?"}),  # a capital in some role
+        ("P161", {"P3831": "Q9"}, {"Q2"}),
+        ("P580", {"P1013": "Q9"}, {"Q2", "?"}),  # by one criterion
+    ],
+)
+def test_a_kinship_or_a_role_narrows_a_statement(db, write, relation, qualifiers, expected):
+    stored = imported(db, *write([claim("Q2", **qualifiers)], relation))
+    assert stored.values("Q1", relation) == expected
+
+
+def test_real_qualifiers_keep_half_siblings_and_drop_an_adopted_son(db):
+    def value(text):
+        stamp, *parts = text.split("#", 5)
+        return time(stamp.partition("T")[0], int(parts[3]), parts[4]) if parts else text
+
+    with gzip.open(shared_data("wikidata/wikipeople_qualified.jsonl.gz"), "rt") as lines:
+        rows = list(map(json.loads, lines))
+    claims = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        qualifiers = {key: value(given[0]) for key, given in row["qualifiers"].items()}
+        claims[row["subject"]][row["property"]].append(claim(value(row["value"]), **qualifiers))
+    dump = json.dumps([item(id_, id_, **stated) for id_, stated in claims.items()])
+    facts = {fact[:3]: fact for fact in imported(db, "dump.json", dump).facts}
+
+    def stated(relation, qualifier):
+        found = (r for r in rows if r["property"] == relation and qualifier in r["qualifiers"])
+        return [(row["subject"], relation, row["value"]) for row in found]
+
+    assert len(stated("P3373", "P1039")) == 104
+    assert facts.keys() >= {*stated("P3373", "P1039")}
+    ((parent, _, adopted),) = stated("P40", "P1039")
+    assert (parent, "P40", adopted) not in facts
+    assert (parent, "P40", "?") in facts
+    assert [bool(facts[grave].end) for grave in stated("P119", "P582")] == [True, True]
 
 
 @pytest.mark.parametrize(

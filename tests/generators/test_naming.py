@@ -32,7 +32,7 @@ LABELS = {
 
 @pytest.fixture(scope="module")
 def speaker():
-    world = world_of(FACTS, LABELS.items())
+    world = world_of(FACTS, [*LABELS.items(), ("Q9", "Ida Marsh", "Welsh film director")])
     return Speaker(world, Names(world))
 
 
@@ -45,7 +45,7 @@ def speaker():
         ("Q5", "P131", "the country of Georgia"),
         ("Q6", "P131", "Brazil"),
         ("Q7", "P57", 'the 1985 film "Brazil"'),
-        ("Q7", "came_out_before", 'the film "Brazil" by Ida Marsh'),
+        ("Q7", "came_out_before", 'Ida Marsh\'s film "Brazil"'),
         ("Q8", "P57", None),
         ("Q11", "P131", None),
         ("Q12", "P131", None),
@@ -64,10 +64,12 @@ def test_a_question_never_holds_its_answer(speaker):
 def test_commas_and_tense(speaker):
     fact = ("Q9", "P19", "Q1")
     born, birthplace, _ = speaker.world.catalogue.relations["P19"].wordings
-    assert say(born, "question", speaker.ends(fact)) == "was Ida Marsh born in Lake County, Oregon"
+    assert say(born, "question", speaker.ends(fact)) == (
+        "was the film director Ida Marsh born in Lake County, Oregon"
+    )
     past = speaker.is_past(birthplace, [fact])
     assert say(birthplace, "negation", speaker.ends(fact), past=past) == (
-        "Lake County, Oregon, was not the birthplace of Ida Marsh"
+        "Lake County, Oregon, was not the birthplace of the film director Ida Marsh"
     )
 
 

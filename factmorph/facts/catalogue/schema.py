@@ -82,10 +82,16 @@ class EntityClass(_Entry):
     """Ways to tell a member from its namesakes; the first that works is used."""
     qualify_if: re.Pattern[str] | None = None
     """Wikidata labels that need a qualifier even if the facts hold no namesake."""
-    introductions: dict[str, str] = Field(default_factory=dict)
-    """By relation: how its questions name a Wikidata member, where the template can be filled."""
+    introductions: dict[str, str | tuple[str, ...]] = Field(default_factory=dict)
+    """By relation: how its questions name a Wikidata member that is not famous."""
     vague_in: tuple[str, ...] = ()
-    """Relations whose questions cannot name a Wikidata member, since unseen namesakes abound."""
+    """Relations whose questions cannot name such a member, since unseen namesakes abound."""
+    distinct_if: re.Pattern[str] | None = None
+    """Labels that need no introduction and are never vague. An entity's first class decides."""
+    borrowed: bool = False
+    """Places of the "new world" took the names of these members."""
+    description_parts: re.Pattern[str] | None = None
+    """Its named groups are further slots for qualifiers and introductions."""
     dominant: bool = False
     """The bare name means this member, unless a namesake is a present region or big city."""
     unnameable: re.Pattern[str] | None = None
@@ -99,6 +105,17 @@ class EntityClass(_Entry):
         if phrase and slots(phrase) != ["label"]:
             raise ValueError(f"{phrase!r} must hold {{label}} once, and nothing else in braces")
         return phrase
+
+
+class Wordings(_Entry):
+    wordings: tuple[Wording, ...] = Field(min_length=1)
+    ask: tuple[str, ...] = ()
+    """Without it, the relation's own."""
+
+    @field_validator("ask")
+    @classmethod
+    def _name_the_subject(cls, questions: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(check_question, questions))
 
 
 class Relation(_Entry):
@@ -130,6 +147,21 @@ class Relation(_Entry):
     """The object lies inside the subject, by this relation."""
     time: tuple[TimeRule, ...] = ()
 
+    at_most: int | None = Field(default=None, ge=1)
+    """A Wikidata item with more values than this has some that the wordings do not mean."""
+    elder: bool = False
+    """Wikidata often has it reversed, so the object must be known to be the elder."""
+    at_home: bool = False
+    """The value lies where the subject's description and its own country put the subject."""
+    doubt_if: re.Pattern[str] | None = None
+    """A Wikidata fact is left out if the description of either end matches."""
+    described: re.Pattern[str] | None = None
+    """How a description states it. A group called `subject` or `object` names the other end."""
+    wider: tuple[str, ...] = ()
+    """Relations that Wikidata uses more widely than the wordings allow. No case rests on them."""
+    personal: bool = False
+    """Nothing false of this kind is said about a real person who may be alive."""
+
     earliest: bool = False
     """Of several dates the first counts."""
     marks: Literal["birth", "end"] | None = None
@@ -156,6 +188,8 @@ class Relation(_Entry):
     """Open questions, for when there is one right answer and for when there are several."""
     ask_recorded: bool = False
     """Open questions accept the recorded values alone, though those may not be all."""
+    for_class: dict[str, Wordings] = Field(default_factory=dict)
+    """Other words for the subjects of a class: a moon is discovered, and a machine invented."""
 
     # The rest is for `--difficulty hard`.
     role: str | None = None
@@ -236,6 +270,8 @@ class Relation(_Entry):
             and "object" in slots(self.during.text),
             "a flag is yes or no, and has no open question": self.value == "flag"
             and (self.ask or self.ask_any),
+            "`described` needs a group called subject or object": self.described
+            and not {"subject", "object"} & self.described.groupindex.keys(),
             "`until` and `during` go together": bool(self.until) != bool(self.during),
         }
         for message, clash in clashes.items():

@@ -5,9 +5,9 @@ from typing import Any
 
 from factmorph.facts.sources.options import ReadOptions
 from factmorph.facts.sources.statements import (
-    DATE_QUALIFIERS,
     LANGUAGES,
     QUALIFIERS,
+    VALUED_QUALIFIERS,
     Statement,
     facts_of,
     json_date,
@@ -84,7 +84,7 @@ def _statement(claim: Json) -> Statement:
     snak, qualifiers = claim["mainsnak"], {}
     for key, snaks in (claim.get("qualifiers") or {}).items():
         if key in QUALIFIERS and (given := [s for s in snaks if s["snaktype"] != "novalue"]):
-            qualifiers[key] = [_value(s) or UNKNOWN for s in given if key in DATE_QUALIFIERS]
+            qualifiers[key] = [_value(s) or UNKNOWN for s in given if key in VALUED_QUALIFIERS]
     is_date = "datavalue" in snak and snak["datavalue"]["type"] == "time"
     return Statement(_value(snak), claim.get("rank", "normal"), qualifiers, is_date)
 

@@ -228,7 +228,7 @@ class _Graph:
         qualifiers = {
             key: self._dates(found, about.get(("qualifier node", key), []))
             if key in DATE_QUALIFIERS
-            else []
+            else found
             for (role, key), found in about.items()
             if role == "qualifier"
         }

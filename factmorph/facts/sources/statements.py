@@ -94,10 +94,24 @@ _DOUBT = frozenset({"P1480", "P5102", "P1310", "P3680"})
 _BOUNDS = frozenset({"P1319", "P1326"})
 # End cause, replaced by, valid in period, earliest and latest end date, latest date.
 _HAS_ENDED = frozenset({"P1534", "P1366", "P1264", "P8554", "P12506", "P1326"})
-_APPLIES_TO_PART = "P518"
+# Applies to part, applies to jurisdiction, valid in place, criterion used, determination method.
+_PARTLY = frozenset({"P518", "P1001", "P3005", "P1013", "P459"})
+# Object has role, subject has role, and their forerunner "as".
+_ROLES = frozenset({"P3831", "P2868", "P794"})
+_ONE_OF_SEVERAL_BY_ROLE = frozenset({"P36", "P1376", "P159", "P119"})
+"""Where a role, such as "legislative capital", shows that another value has another role."""
+_KINSHIP = "P1039"
+# Son and daughter; father and mother; siblings, elder and younger, twins and half-siblings.
+_BLOOD_KIN = frozenset(
+    """Q177232 Q308194 Q7569 Q29514218 Q170393 Q7565 Q7560 Q7566 Q31184 Q10861465 Q595094 Q3972282
+    Q10082670 Q28466211 Q10291472 Q10943095 Q28466210 Q159979 Q92208217 Q27965041 Q15312935 Q2920422
+    Q27965080 Q27965083 Q19595226 Q19595227 Q19595228 Q19595229""".split()  # noqa: SIM905
+)
+_KIN = frozenset({"P22", "P25", "P40", "P8810", "P3373"})
 
 DATE_QUALIFIERS = frozenset({START, END, _POINT_IN_TIME})
-QUALIFIERS = DATE_QUALIFIERS | _DOUBT | _BOUNDS | _HAS_ENDED | {_APPLIES_TO_PART}
+VALUED_QUALIFIERS = DATE_QUALIFIERS | {_KINSHIP}
+QUALIFIERS = VALUED_QUALIFIERS | _DOUBT | _BOUNDS | _HAS_ENDED | _PARTLY | _ROLES
 """The qualifiers that change what a statement says."""
 
 _IRI = re.compile(
@@ -110,7 +124,7 @@ class Statement(NamedTuple):
     """An id, a stored date, a text or `UNKNOWN`. None where Wikidata says "no value"."""
     rank: str = "normal"
     qualifiers: Mapping[str, Sequence[str]] = {}
-    """Of `QUALIFIERS`, those that have a value. Only `DATE_QUALIFIERS` need list their values."""
+    """Of `QUALIFIERS`, those that have a value. Only `VALUED_QUALIFIERS` need list theirs."""
     is_date: bool = False
 
 
@@ -138,15 +152,23 @@ def facts_of(subject: str, relation: str, statements: Sequence[Statement]) -> It
         if statement.value is None:
             continue
         start, end = _span(statement.qualifiers)
-        value = UNKNOWN if _is_uncertain(statement) else statement.value
+        value = UNKNOWN if _is_uncertain(statement, relation) else statement.value
         yield Fact(subject, relation, value, start, end)
-        if _APPLIES_TO_PART in statement.qualifiers and value != UNKNOWN:
+        if value != UNKNOWN and _is_one_of_several(statement, relation):
             yield Fact(subject, relation, UNKNOWN, start, end)
     if preferred and any(_may_still_hold(statement, preferred) for statement in normal):
         yield Fact(subject, relation, UNKNOWN)
 
 
-def _is_uncertain(statement: Statement) -> bool:
+def _is_one_of_several(statement: Statement, relation: str) -> bool:
+    has_a_role = relation in _ONE_OF_SEVERAL_BY_ROLE and not _ROLES.isdisjoint(statement.qualifiers)
+    return has_a_role or not _PARTLY.isdisjoint(statement.qualifiers)
+
+
+def _is_uncertain(statement: Statement, relation: str) -> bool:
+    """Or kin by adoption or marriage, which the wordings of kinship do not all mean."""
+    if relation in _KIN and not _BLOOD_KIN.issuperset(statement.qualifiers.get(_KINSHIP, ())):
+        return True
     if not _DOUBT.isdisjoint(statement.qualifiers):
         return True
     return statement.is_date and not _BOUNDS.isdisjoint(statement.qualifiers)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from factmorph.facts.catalogue import INSTANCE_OF, SUBCLASS_OF, TAXON_RANK, Catalogue, spelling
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact
 
-PAST, FICTION, DISPUTED = MARKERS = ("past", "fiction", "disputed place")
+PAST, FICTION, DISPUTED, NEW_WORLD = MARKERS = ("past", "fiction", "disputed place", "new world")
 
 
 class Profile(NamedTuple):

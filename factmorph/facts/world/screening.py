@@ -1,6 +1,5 @@
 """Deciding which recorded facts may support a case. When in doubt, a fact is left out."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
@@ -9,25 +8,18 @@ from typing import NamedTuple
 
 from factmorph.facts.catalogue import Catalogue
 from factmorph.facts.catalogue.schema import Relation
-from factmorph.facts.world import contradictions
+from factmorph.facts.world import contradictions, disagreements
 from factmorph.facts.world.classes import DISPUTED, FICTION, PAST, Profile
 from factmorph.facts.world.contradictions import Links, Pool
 from factmorph.records.cases import Triple
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact
 from factmorph.text.dates import year_of
 
-_LEADING_YEAR = re.compile(r"(1[89]|20)\d\d\b(?![-–])")
 _MOST_NESTED = 30
 LONGEST_ANSWER = 10
 """In words. Rules cannot tell whether a longer text has been put in other words."""
 
 ProfileOf = Callable[[str], Profile]
-
-
-def described_year(entity: Entity | None) -> int | None:
-    """The year with which Wikidata opens the description of a work."""
-    match = _LEADING_YEAR.match(entity.description) if entity else None
-    return int(match[0]) if match else None
 
 
 def screen(
@@ -48,21 +40,28 @@ def screen(
     # So values are counted before those are taken out.
     misspelt = list(contradictions.several_spellings(pool, entities, scoped))
     pool.contradict(contradictions.cycles(pool))
+    described = disagreements.Described(entities, profile)
     disputed: set[str] = set()
+    doubts = list(disagreements.on_values(pool, described))
     for id_, relation in catalogue.relations.items():
         if relation.nests:
-            disputed |= _screen_nesting(pool, id_, profile)
+            wholes = _wholes(pool.links(id_))
+            disputed |= _screen_nesting(pool, id_, wholes, profile)
+            doubts += disagreements.Places(pool, id_, wholes, described).doubts()
     pool.contradict(contradictions.several_values(pool))
     pool.contradict(misspelt)
     pool.doubt(unsettled, "not known to hold now")
     for id_, relation in catalogue.relations.items():
         if relation.value == "year":
-            _keep_one_date(pool, id_, entities)
+            _keep_one_date(pool, id_)
         for fact in list(pool.believed[id_]):
             if reason := _objection(fact, relation, profile, disputed):
                 pool.doubt([fact], reason)
     pool.contradict(contradictions.impossible_dates(pool))
     pool.contradict(contradictions.anachronisms(pool))
+    doubts += [*disagreements.on_years(pool, described), *disagreements.on_ages(pool)]
+    for doubted, reason in doubts:
+        pool.doubt(doubted, reason)
     return pool
 
 
@@ -88,9 +87,10 @@ def _admit_current(pool: Pool, id_: str, facts: Sequence[Fact], profile: Profile
     return unsettled
 
 
-def _screen_nesting(pool: Pool, id_: str, profile: ProfileOf) -> set[str]:
+def _screen_nesting(
+    pool: Pool, id_: str, wholes: dict[str, set[str]], profile: ProfileOf
+) -> set[str]:
     """Leave out what straddles several wholes, and return what lies in a disputed one."""
-    wholes = _wholes(pool.links(id_))
     pool.contradict(contradictions.in_two_places(pool, id_, wholes, profile))
     shortcuts = [other for other, r in pool.catalogue.relations.items() if r.within == id_]
     for direct in pool.links(id_, without=shortcuts).values():
@@ -118,7 +118,7 @@ def _wholes(links: Links) -> dict[str, set[str]]:
     return wholes
 
 
-def _keep_one_date(pool: Pool, id_: str, entities: Mapping[str, Entity]) -> None:
+def _keep_one_date(pool: Pool, id_: str) -> None:
     relation = pool.catalogue.relations[id_]
     pool.doubt([fact for fact in pool.believed[id_] if year_of(fact[2]) is None], "no known year")
     if not relation.one_value:
@@ -127,10 +127,6 @@ def _keep_one_date(pool: Pool, id_: str, entities: Mapping[str, Entity]) -> None
     for fact in sorted(pool.believed[id_], key=lambda fact: year_of(fact[2]) or 0):
         first.setdefault(fact[0], fact)
     pool.believed[id_] = dict.fromkeys(sorted(first.values()))
-    # An extract may hold only a later release.
-    for subject, fact in first.items() if relation.earliest else ():
-        if described_year(entities.get(subject)) not in (None, year_of(fact[2])):
-            pool.doubt([fact], "another year in the description")
 
 
 def _fits(fact: Triple, relation: Relation, profile: ProfileOf) -> bool:

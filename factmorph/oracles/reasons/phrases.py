@@ -76,7 +76,8 @@ def phrase_in(sentence: str, known: Gazetteer, subject: str, object_: str) -> li
 def catalogue_phrases(id_: str) -> tuple[Phrase, ...]:
     known = Gazetteer({end: (name,) for end, name in _ENDS.items()})
     relation = load_catalogue().relations.get(id_)
-    templates = [wording.template("statement") for wording in relation.wordings] if relation else []
+    worded = [relation, *relation.for_class.values()] if relation else []
+    templates = [wording.template("statement") for each in worded for wording in each.wordings]
     sentences = (
         fill(_EITHER.sub(one, text), _ENDS) for text in templates for one in (r"\1", r"\2")
     )
