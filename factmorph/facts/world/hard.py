@@ -149,8 +149,9 @@ class _Chains:
         return self._catalogue
 
     def can_end(self, id_: str) -> bool:
+        """Whether a reply can be held to the value. A description has too many paraphrases."""
         relation = self._catalogue.relations[id_]
-        return bool(relation.ask) and not relation.approximate
+        return bool(relation.ask) and not relation.approximate and "description" not in id_
 
     def _recorded(self, id_: str) -> OnlyValues:
         world, relation = self._world, self._catalogue.relations[id_]
