@@ -3,8 +3,8 @@
     python -m perf.statements WORK [--part tuning|first|second]
 
 Each table becomes a Markdown page under its paragraphs. WORK/audit.md has the pages with a random
-hundred of their cases, for a reader to label. No rule was written on `first` or `second` before
-its audit.
+hundred of their cases, for a reader to label. `first` and `second` are 30 tables each that were
+kept apart from `tuning` until they were audited.
 """
 
 import argparse
@@ -27,7 +27,7 @@ For each case write its number and RIGHT or FALSE, with the reason for each FALS
 
 
 def numbers_of(part: str, count: int) -> list[int]:
-    """The audited parts are drawn from the odd tables that two earlier samples left."""
+    """The even tables, and two samples of the odd ones, are always for tuning."""
     unread = list(range(1, count, 2))
     for seed in (21, 22):
         read = Random(seed).sample(unread, _PART)

@@ -160,7 +160,8 @@ SALES = "\n\n| | 2031 | 2030 |\n|-|-|-|\n| Tents | $12.5 | $11.0 |\n| Stoves | 3
         (f"## Sales{SALES}(Dollars in millions)", "$12.5 million"),
         (f"Sales (in 000’s){SALES}", "$12,500"),
         (f"Tents brought in $12.5 million.{SALES}", None),
-        (f"It is used in thousands of homes.{SALES.replace('3.5', '$3.5')}", "$12.5"),
+        (f"It is used in thousands of homes.{SALES}", None),
+        (f"Expressed in US $000's.{SALES}", "$12,500"),
         (f"No scale is given.{SALES}", None),
         (f"## Costs\n\nThey are in thousands.\n\n## Sales{SALES}", None),
     ],
@@ -276,9 +277,9 @@ def test_a_change_in_percent_does_not_take_the_unit_of_its_row(folder):
 
 def test_a_change_is_not_asked_under_the_date_of_the_columns_beside_it(folder):
     rows = ("|2031|2030|$|%", "Tents|$50|$40|$17|25%", "Stoves|$30|$20|$13|50%")
-    found = set(facts(folder(a_md=table("||June 30,||Change", *rows))).values())
-    assert "$50" in found
-    assert "$17" not in found
+    found = set(facts(folder(a_md=table("(In millions)||June 30,||Change", *rows))).values())
+    assert "$50 million" in found
+    assert "$17 million" not in found
 
 
 @pytest.mark.parametrize(
@@ -341,6 +342,7 @@ def test_a_row_is_asked_with_its_section_which_ends_at_its_total(folder):
         (("||Restated||", "|2031|2030|2029|2028"), {}),
         (("|Home|||Abroad", "|2031|2030|2029|2031"), {}),
         (("|2031|2030|Change|Share",), {}),
+        (("|2031|2030|2031 over 2030|2029",), {}),
     ],
 )
 def test_a_column_is_asked_only_if_the_reach_of_its_headings_is_plain(folder, header, columns):
@@ -374,3 +376,16 @@ def test_whole_numbers_need_no_unit_unless_they_may_be_money_or_scaled(folder):
     assert statement(folder, *rows, "Total|80|60", prose="")["North", "2031"] == "50"
     assert not statement(folder, *rows, "Total revenue|80|60", prose="")
     assert not statement(folder, *rows, prose="We sold 2 million in all.")
+
+
+def test_a_sum_with_no_scale_is_asked_only_as_a_price(folder):
+    prices = ("Plan|2031|2030", "Basic|$5|$4", "Pro|$9|$8")
+    assert statement(folder, *prices, prose="")["Pro", "2031 (Report > Plan)"] == "$9"
+    assert not statement(folder, *prices, prose="All in k$.")
+    assert not statement(folder, "|2031|2030", "Europe|$70,774|$61,020", prose="")
+    assert not statement(folder, "|2031|2030", "|$|$", "Europe|70,774|61,020", prose="")
+
+
+def test_talk_of_thousands_leaves_a_comparison_of_plans_alone(folder):
+    rows = ("|Basic|Pro", "Price|$4|$9", "Seats|1|5")
+    assert statement(folder, *rows, prose="Thousands of teams use it.")["Pro", "price"] == "$9"

@@ -27,12 +27,14 @@ _SCALE = re.compile(
     r"[^()]{0,120}\)"
     rf"|,? ?(?:\b(?i:amounts|dollars|figures|shares) (?:\w+ ){{0,3}}|[$£€] )?\b[Ii]n {_SCALE_WORD}"
     r"[^.:;()]{0,100}"
+    r"|,? ?\b[Ii]n (?:[A-Z]{1,3} ?)?[$£€]? ?['’]?000(?:['’]?s)?(?![\d,])"
 )
 _SCALED_SUM = re.compile(r"[$£€] ?(\d[\d,.]+\d) (?:thousand|[mb]illion)\b")
-_HINT_OF_A_SCALE = re.compile(
-    r"(?i)\d ?(?:thousand|[mb]illion|crore|lakh)|[$£€] ?[\d,.]+ ?(?:[mk]|bn)\b"
+HINT_OF_A_SCALE = re.compile(
+    r"(?i)thousand|[mb]illion|crore|lakh|(?<![\d,.])000|(?<![a-z'’.])(?:m|mn|bn|k)\b"
     r"|\(in \w|\b(?:in|as a) percent"
 )
+"""Far wider than the scales that are understood, since it only withholds."""
 _THOUSANDS = re.compile(r"\d{1,3},\d{3}")
 _POINTER = re.compile(
     r"(?i)^(?:(?:the|this) (?:following |below )?(?:tables?|lists?|charts?)(?: below)? "
@@ -83,7 +85,7 @@ def in_context(document: Document, *, has_namesake: bool) -> Iterator[tuple[Bloc
     ]
     prose = [block.text for block in blocks if block.kind == "prose"]
     sums = {x for text in prose for x in _SCALED_SUM.findall(text)}
-    mentions_a_scale = bool(scales) or any(map(_HINT_OF_A_SCALE.search, prose))
+    mentions_a_scale = bool(scales) or any(map(HINT_OF_A_SCALE.search, prose))
     page = str(PurePosixPath(document.page).with_suffix("")) if has_namesake else ""
     for at, (block, lead) in enumerate(zip(blocks, leads, strict=True)):
         short = _shortened(block.headings)

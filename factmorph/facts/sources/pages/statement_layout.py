@@ -38,6 +38,7 @@ _LONGEST_NAME = 24
 _FIGURE = re.compile(rf"[-−–+( ]*(?:{CURRENCY})?[-−–( ]*\d[\d,.]*[ )%]*(?:[mb]illion)?")
 _NUMBERS = re.compile(r"\W*\d[\d\W]*\(\W?\d[\d\W]*")
 """A number with a footnote, or with another number in brackets."""
+_TWO_YEARS = re.compile(r"\d{4} [A-Za-z.]+ (?:\w+ )?\d{4}")
 _FOOTNOTE = re.compile(
     r"(?<=\S) ?(?:\((?:\d|[a-z]|(?i:(?:see |refer to )?notes? )[^()]*(?:\(\w\))?)\)|[*†‡]+)"
 )
@@ -168,8 +169,9 @@ def _columns(tiers: Sequence[Sequence[str]], used: Sequence[int], width: int) ->
     def is_clear(at: int, column: Column) -> bool:
         # Beside the years, "Change" or "% of total" does not say of which.
         is_a_remainder = is_by_period and not is_dated(column.heading)
+        is_a_change = says(column.heading, "changes") or _TWO_YEARS.search(column.heading)
         is_named = at not in unclear and uses[column.names] == 1
-        return is_named and not is_a_remainder and not says(column.heading, "changes")
+        return is_named and not (is_a_remainder or is_a_change)
 
     return [x if is_clear(at, x) else x._replace(names=()) for at, x in enumerate(columns)]
 

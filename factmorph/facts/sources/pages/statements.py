@@ -6,7 +6,7 @@ it. It is asked only if its column, row and unit are each shown, and its questio
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 from factmorph.documents import GAP, Block
@@ -14,7 +14,7 @@ from factmorph.errors import InvalidInput
 from factmorph.facts.catalogue.heading_words import is_a_period
 from factmorph.facts.catalogue.phrasing import LINE_ITEM
 from factmorph.facts.sources.pages.cells import LISTED, PageCell, askable, called
-from factmorph.facts.sources.pages.context import Context, scope_of
+from factmorph.facts.sources.pages.context import HINT_OF_A_SCALE, Context, scope_of
 from factmorph.facts.sources.pages.statement_layout import (
     Layout,
     header_of,
@@ -34,15 +34,14 @@ from factmorph.facts.sources.sheets.column_units import measure_of_title, split_
 from factmorph.facts.sources.sheets.grids import Table, TableRow
 from factmorph.facts.sources.sheets.row_kinds import SUMS_UP
 from factmorph.facts.sources.sheets.scales import is_per_share, is_plain, with_scales
-from factmorph.facts.sources.sheets.sheet_words import says
+from factmorph.facts.sources.sheets.sheet_words import label_words, says
 from factmorph.records.facts import UNKNOWN
-from factmorph.tables.sheets import Line, Notes
+from factmorph.tables.sheets import Notes
 from factmorph.text.units import CURRENCY
 
 _UNSIGNED = re.compile(rf"(?:{CURRENCY})? ?\d[\d,.]*(?: ?%| ?[mb]illion)?")
 """A reply may give "(5)" as "minus 5" or as "a loss of 5", so a negative number is no key."""
 _SUM = re.compile(rf"(?:{CURRENCY})? ?[\d,.]+(?: [A-Z]{{3}})?")
-_ANY_SCALE = re.compile(r"(?i)thousand|[mb]illion|(?<![\d,.])000|\b(?:m|mn|bn|k|crores?|lakhs?)\b")
 
 
 def is_a_statement(block: Block, context: Context) -> bool:
@@ -61,7 +60,9 @@ def is_a_statement(block: Block, context: Context) -> bool:
         return False
     scaled = [bool(split_measure(cell)[1].scale) for line in header for cell in line.cells[1:]]
     dated = [cell for line in header for cell in line.cells[1:] if is_dated(cell)]
-    is_an_account = not corner or any(SUMS_UP.search(line.cells[0]) for line in body)
+    labels = [line.cells[0] for line in body]
+    has_a_price = any("price" in label_words(label) for label in labels)
+    is_an_account = not (corner or has_a_price) or any(map(SUMS_UP.search, labels))
     may_lack_a_scale = dated or (is_an_account and any(map(is_plain, cells)))
     return bool(header) and (
         any(map(tells_the_time, dated))
@@ -97,14 +98,15 @@ def _cells(layout: Layout, block: Block, context: Context) -> Iterator[PageCell]
     titles = [*layout.titles, prose]
     rows = with_scales(headings, layout.rows, titles, layout.rows, Notes(), by_row=True)
     table = Table("", headings, tuple(TableRow(row.number, row.cells) for row in rows))
-    may_be_scaled = context.mentions_a_scale or bool(_ANY_SCALE.search(block.text))
+    around = " ".join((*block.headings, block.caption, block.text))
+    may_be_scaled = context.mentions_a_scale or bool(HINT_OF_A_SCALE.search(around))
     for at, column in enumerate(layout.columns):
         if not column.names:
             continue
         *groups, last = column.names
         attribute, groups = (last, groups) if is_a_period(last) else (LISTED, [*groups, last])
         scope = scope_of(context, *layout.topics, " ".join(groups).rstrip(",:"))
-        is_whole = not may_be_scaled and _are_in_full(layout, at)
+        is_whole = not may_be_scaled and _are_in_full(layout, at, scope)
         with suppress(InvalidInput):
             for row, values in zip(layout.rows, ValueReader(table).column(at).values, strict=True):
                 name, cell = layout.names.get(row.number, GAP), row.cells[at]
@@ -124,12 +126,14 @@ def _lacks_a_scale(value: str, cell: str) -> bool:
     return bool(_SUM.fullmatch(value)) and re.sub(r"\D", "", value) == re.sub(r"\D", "", cell)
 
 
-def _are_in_full(layout: Layout, at: int) -> bool:
-    """Whether a column needs no more words: each cell has its currency, or all count something."""
-    rows: Sequence[Line] = [row for row in layout.rows if is_a_figure(row.cells[at])]
-    cells = [row.cells[at] for row in rows]
-    labels = " ".join((*layout.titles, *(f"{row.section} {row.cells[0]}" for row in rows)))
-    said = re.sub(r"(?i)\btotal\b", "", f"{labels} {layout.columns[at].heading}")
-    is_of_counts = not says(said, "sums", "money", "rates")
-    are_counts = is_of_counts and all(is_plain(x) and "." not in x for x in cells)
-    return are_counts or not any(map(is_plain, cells))
+def _are_in_full(layout: Layout, at: int, scope: str) -> bool:
+    """Whether a column holds counts or prices. Accounts often give their scale on another page."""
+    rows = [row for row in layout.rows if is_a_figure(row.cells[at])]
+    cells, heading = [row.cells[at] for row in rows], layout.columns[at].heading
+    labels = (f"{row.section} {row.cells[0]}" for row in rows)
+    said = re.sub(r"(?i)\btotal\b", "", " ".join((scope, heading, *labels)))
+    if any(map(is_plain, cells)) and not split_measure(heading)[1].currency:
+        are_whole = all(is_plain(cell) and "." not in cell for cell in cells)
+        return are_whole and not says(said, "sums", "money", "rates")
+    have_cents = all(re.search(r"\.\d\d$", cell) for cell in cells)
+    return have_cents or (says(said, "prices", "price_lists") and not says(said, "money"))
