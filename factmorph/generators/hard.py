@@ -252,5 +252,7 @@ def _marks(case: Case) -> Iterator[str]:
     claim, proof = case.claim, case.proof
     if claim and proof and case.is_free_text and not (claim.formula or case.unanswerable):
         yield f"{claim.subject} {claim.relation}"
-        if proof.rule == "chain" and proof.premises[-1].rule != "class":
-            yield f"{claim.relation} {proof.premises[0].fact[2]}"
+        if proof.rule == "chain":
+            subject, first, middle = proof.premises[0].fact
+            is_a_level = proof.premises[-1].rule == "class"
+            yield f"{subject} {first}" if is_a_level else f"{claim.relation} {middle}"

@@ -133,7 +133,8 @@ other_value(R, O, Subject, Other) :-
     same_sort(O, Other).
 
 %!  nearest(+R, +S, -Others) is semidet.
-%   A sample of the things that R can compare with S, the closest calls first.
+%   A sample of the things that R can compare with S, the closest calls first. Sources
+%   differ by a year often enough, and anyone can tell one century from another.
 
 nearest(R, S, Others) :-
     pairs_by(R, Base),
@@ -142,7 +143,7 @@ nearest(R, S, Others) :-
             ( between(1, 150, _), any_candidate(R, Other),
               same_sort(S, Other), position(Other, Base, Position),
               Gap is abs(Position - Own),
-              ( value(Base, year) -> Gap >= 2 ; true )
+              ( value(Base, year) -> between(2, 30, Gap) ; true )
             ),
             Pairs),
     sort(Pairs, Sorted),
