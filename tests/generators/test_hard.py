@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from factmorph import Hunting, InvalidInput, Unsatisfiable, explain, generate, run, verify
+from factmorph.generators.names import contains
 from factmorph.oracles.diagnosis.probes import CONTROLS
 from factmorph.reports.terminal import summary_text
 from factmorph.suites import read_suite, write_suite
@@ -68,7 +69,7 @@ def test_no_chain_names_its_middle(suite):
     assert chains
     for case in chains:
         middles = {end for fact in case.evidence for end in fact[::2]} - {case.subject}
-        assert not [middle for middle in middles if middle in case.question]
+        assert not [middle for middle in middles if contains(case.question, middle)]
 
 
 def film(description):

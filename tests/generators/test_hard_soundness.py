@@ -1,15 +1,17 @@
 """Hide part of a world, generate a hard suite from the rest, and check it against the whole."""
 
 import json
+from contextlib import suppress
 from string import ascii_uppercase
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factmorph import generate, verify
+from factmorph import Unsatisfiable, generate, verify
 from factmorph.facts.base import write_fact_base
 from factmorph.records.cases import Claim
 from factmorph.records.facts import Fact
+from factmorph.suites import write_suite
 from tests.generators.complete_worlds import CompleteWorld
 
 
@@ -94,7 +96,12 @@ def test_no_hard_answer_is_wrong_when_a_fifth_of_the_facts_are_hidden(tmp_path_f
         facts, suite = folder / "facts.db", folder / "suite.jsonl"
         write_fact_base(facts, world.partly_hidden(0.2))
 
-        cases = generate(1000, facts=facts, seed=seed, difficulty="hard", output=suite).cases
+        options = {"facts": facts, "seed": seed, "difficulty": "hard"}
+        # In so small a world, other kinds would take every birthplace first.
+        cases = generate(1000, **options).cases
+        with suppress(Unsatisfiable):
+            cases += generate(100, reasoning="false_premise", **options).cases
+        write_suite(suite, {case.qid: case for case in cases}.values())
 
         assert [(case.question, case.answer) for case in cases if not is_right(case, world)] == []
         assert verify(suite, facts=facts).flaws == []

@@ -142,16 +142,20 @@ class _Chains:
 
     def catalogue(self) -> Catalogue:
         self._add_known()
-        # Two roles in front of a question are as many as anyone would follow.
-        lasts = list(filter(self.can_end, self.only))
-        for _ in range(2):
-            lasts = self._add(dict(self._longer(lasts)))
+        pairs = self._add(dict(self._longer(list(filter(self.can_end, self.only)))))
+        # "The predecessor of the grandfather of the father of X" is more than anyone would say.
+        plain = [id_ for id_ in pairs if not self._ends_in_a_role(id_)]
+        self._add(dict(self._longer(plain)))
         return self._catalogue
 
     def can_end(self, id_: str) -> bool:
         """Whether a reply can be held to the value. A description has too many paraphrases."""
         relation = self._catalogue.relations[id_]
         return bool(relation.ask) and not relation.approximate and "description" not in id_
+
+    def _ends_in_a_role(self, id_: str) -> bool:
+        last = id_.rpartition(_THEN)[2]
+        return last in self._roles and last not in self.levels
 
     def _recorded(self, id_: str) -> OnlyValues:
         world, relation = self._world, self._catalogue.relations[id_]
@@ -244,8 +248,7 @@ class _Chains:
         """Nobody says "the father of the father", nor "the successor of the predecessor"."""
         relations = self._catalogue.relations
         following = rest.partition(_THEN)[0]
-        repeats = rest.split(_THEN).count(first)
-        is_stutter = repeats > 1 or (first == following and first in self._catalogue.properties)
+        is_stutter = first == following and first in self._catalogue.properties
         return not (
             is_stutter
             or following == relations[first].inverse
