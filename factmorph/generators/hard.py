@@ -127,7 +127,7 @@ class HardSampler(Sampler):
                 counted = [x for x in self._engine.subjects(id_) if world.is_complete(x, id_)]
                 yield Stratum(COUNT, id_, "size"), counted
             if relation.ask_inside and id_ in self._levels:
-                yield Stratum("false_premise", id_, "inside"), self._little_known(subjects)
+                yield Stratum("false_premise", id_, "inside"), self._less_known_half(subjects)
         yield from self._unanswerable()
 
     def _single_questions(self) -> Iterator[tuple[Stratum, Sequence[str]]]:
