@@ -7,9 +7,8 @@ from functools import cache
 from typing import Literal
 
 from factmorph.facts.catalogue import load_catalogue
-from factmorph.facts.starter import starter_ids
+from factmorph.facts.starter import is_general_knowledge
 from factmorph.records.cases import Triple
-from factmorph.records.facts import WIKIDATA_ID
 from factmorph.records.gates import BrokenFact
 from factmorph.records.verdicts import MERIT, Label
 from factmorph.runs.pairs import JudgedCase, Pair, scored
@@ -144,7 +143,7 @@ def _is_own(case: JudgedCase) -> bool:
     if case.about is None:
         return True
     subject, relation = case.about
-    is_known = WIKIDATA_ID.fullmatch(subject) or subject in starter_ids()
+    is_known = is_general_knowledge(subject)
     return not (is_known and (not relation or relation in _built_in_relations()))
 
 

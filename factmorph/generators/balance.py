@@ -5,12 +5,18 @@ from random import Random
 
 from factmorph.text.words import lower_words
 
+_FREE_LEAD = 3
+_PAIRS_A_LEAD = 200
+
 
 class Ledger:
     """How much more often each word has stood in a true claim than in a false one."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, strict: bool) -> None:
+        """A `strict` ledger turns pairs down. A user's own facts are too few to be choosy."""
+        self._strict = strict
         self._lead: Counter[str] = Counter()
+        self._pairs = 0
 
     def imbalance(self, true_claim: str, false_claim: str) -> int:
         """By how much this pair would raise the sum of the squared leads."""
@@ -18,7 +24,17 @@ class Ledger:
         lead = self._lead
         return sum(1 + 2 * lead[word] for word in gained) + sum(1 - 2 * lead[w] for w in lost)
 
+    def allows(self, true_claim: str, false_claim: str) -> bool:
+        """False if a word would come to tell the answer, as "Japan" does among near misses."""
+        if not self._strict:
+            return True
+        gained, lost = _difference(true_claim, false_claim)
+        most = _FREE_LEAD + self._pairs // _PAIRS_A_LEAD
+        lead = self._lead
+        return all(lead[word] < most for word in gained) and all(-lead[w] < most for w in lost)
+
     def record(self, true_claim: str, false_claim: str) -> None:
+        self._pairs += 1
         gained, lost = _difference(true_claim, false_claim)
         self._lead.update(gained)
         self._lead.subtract(lost)

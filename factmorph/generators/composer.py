@@ -16,7 +16,7 @@ from factmorph.generators.slices import Day, Slices
 from factmorph.generators.speaker import Ends, Speaker
 from factmorph.generators.unanswerable import CONTROL, UnanswerableWriter
 from factmorph.records.base import short_hash
-from factmorph.records.cases import UNANSWERABLE_KINDS, Case, Unanswerable
+from factmorph.records.cases import NEGATION, UNANSWERABLE_KINDS, Case, Unanswerable
 from factmorph.records.forms import POLAR_WORDS, Form
 from factmorph.rules.derivations import Derivation, Step
 
@@ -74,12 +74,23 @@ class Wordings:
 
 class Composer:
     def __init__(
-        self, speaker: Speaker, slices: Slices, forms: tuple[Form, ...], since: Day, random: Random
+        self,
+        speaker: Speaker,
+        slices: Slices,
+        forms: tuple[Form, ...],
+        since: Day,
+        random: Random,
+        *,
+        negates: bool,
     ) -> None:
-        self._speaker, self._world, self._ledger = speaker, speaker.world, Ledger()
+        self._speaker, self._world = speaker, speaker.world
+        # A word of a true claim leans to Yes in one, and to False in the other.
+        self._ledger, self._negative_ledger = (
+            Ledger(strict=self._world.is_general) for _ in range(2)
+        )
         self._slices, self._since, self._random = slices, since, random
         self._forms, self._wordings = forms, Wordings(speaker, random)
-        self._writer = FamilyWriter(speaker, forms, random)
+        self._writer = FamilyWriter(speaker, forms, random, negates=negates)
         self._unanswerable = UnanswerableWriter(speaker, self._writer, random)
         self._asked: set[str] = set()
         self._avoided: set[str] = set()
@@ -101,7 +112,7 @@ class Composer:
         for case in cases:
             self._asked.add(case.family)
             self._questions.add(case.question)
-            self._kinds[case.family] = case.reasoning
+            self._kinds.setdefault(case.family, case.reasoning)
             if case.claim and case.variant != CONTROL:
                 self._asked.add(claim_id(case.claim, self._world.catalogue))
 
@@ -127,16 +138,18 @@ class Composer:
         # With few spans, one of them would be in most formulas, and intervals be too narrow.
         if derived.truth.formula and self._formulas[derived.truth.fact[0]] >= _FORMULAS_A_SUBJECT:
             return "unusable"
-        drafted = draft(derived, self._speaker, self._ledger, self._asked, self._random)
-        if drafted is None or (kind == "negation" and drafted.pair is None):
+        negative = kind == NEGATION
+        ledger = self._negative_ledger if negative else self._ledger
+        drafted = draft(derived, self._speaker, ledger, self._asked, self._random)
+        if drafted is None or (negative and drafted.pair is None):
             return "unusable"
         if self._day(derived) < self._since:
             return "unusable"
-        askings = self._askings(drafted, false_first=kind == "negation")
+        askings = self._askings(drafted, negative=negative)
         if not self._are_new(askings):
             return "unusable"
-        self._record(drafted)
-        family = self._id(drafted.rivals[0].step) if kind == "negation" else truth
+        self._record(drafted, ledger)
+        family = self._id(drafted.rivals[0].step) if negative else truth
         return self._cases(askings, derived, family, kind, category)
 
     def write_cell(self, derived: Derivation, category: str, *, openly: bool) -> list[Case] | str:
@@ -169,7 +182,7 @@ class Composer:
                 return Unasked.OTHER_FORM if is_askable else Unasked.UNPROVED
             if not self._are_new(askings):
                 return Unasked.REPEATED
-            self._record(drafted)
+            self._record(drafted, self._ledger)
         kind = kind_of_cell(self._world.catalogue.relations[id_])
         return self._cases(askings, derived, self._id(derived.truth), kind, category)
 
@@ -179,7 +192,7 @@ class Composer:
             return self._writer.lone(step, drafted.ends, self.room)
         is_choice = {*POLAR_WORDS.values()}.isdisjoint(self._forms)
         room = self.room if is_choice else max(self.room, 2)
-        found = self._writer.askings(drafted, room, false_first=False)
+        found = self._writer.askings(drafted, room)
         return [asking for asking in found if asking.form != "open"]
 
     def _stands_alone(self, id_: str) -> bool:
@@ -188,13 +201,13 @@ class Composer:
         is_own = id_ in self._world.catalogue.own
         return is_own and (relation.one_value or relation.complete)
 
-    def _askings(self, drafted: Draft, *, false_first: bool) -> list[Asking]:
+    def _askings(self, drafted: Draft, *, negative: bool) -> list[Asking]:
         """Without the open question, if its cell has that already."""
         used = self._wordings.used(drafted.derived, drafted.ends)
         drafted = drafted._replace(open_question=used or drafted.open_question)
-        if used not in self._questions:
-            return self._writer.askings(drafted, self.room, false_first=false_first)
-        found = self._writer.askings(drafted, self.room + 1, false_first=false_first)
+        if negative or used not in self._questions:
+            return self._writer.askings(drafted, self.room, negative=negative)
+        found = self._writer.askings(drafted, self.room + 1)
         found = [asking for asking in found if asking.form != "open"]
         return found if len(found) <= self.room else []
 
@@ -240,12 +253,12 @@ class Composer:
             askings, family=family, reasoning=kind, category=category, depth=1
         )
 
-    def _record(self, drafted: Draft) -> None:
+    def _record(self, drafted: Draft, ledger: Ledger) -> None:
         self._formulas[drafted.derived.truth.fact[0]] += bool(drafted.derived.truth.formula)
         self._asked.add(self._id(drafted.derived.truth))
         if drafted.pair:
             self._asked.add(self._id(drafted.rivals[0].step))
-            self._ledger.record(" ".join(drafted.ends), " ".join(drafted.rivals[0].ends))
+            ledger.record(" ".join(drafted.ends), " ".join(drafted.rivals[0].ends))
 
     def _id(self, step: Step) -> str:
         return claim_id(claim_of(step), self._world.catalogue)

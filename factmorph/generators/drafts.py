@@ -6,14 +6,14 @@ from string import ascii_uppercase
 from typing import NamedTuple, Protocol
 
 from factmorph.facts.catalogue import Catalogue
-from factmorph.facts.catalogue.wording import Mood, Wording, slots
+from factmorph.facts.catalogue.wording import Mood, Wording, fill, slots
 from factmorph.generators.balance import Ledger
-from factmorph.generators.english import capitalised, clause, sentence
+from factmorph.generators.english import capitalised, clause, question, sentence
 from factmorph.generators.formulas import frame_of, say_formula
 from factmorph.generators.names import contains, holds_a_year, share_a_stem
 from factmorph.generators.speaker import Ends, Speaker, say
 from factmorph.records.base import short_hash
-from factmorph.records.cases import Claim
+from factmorph.records.cases import Claim, Triple
 from factmorph.rules.derivations import Derivation, Step, formula_text, spans_in
 
 OPTIONS = 4
@@ -43,6 +43,25 @@ def claim_id(claim: Claim, catalogue: Catalogue) -> str:
     return short_hash(*broadest)
 
 
+def own_wordings(fact: Triple, speaker: Speaker) -> Sequence[Wording]:
+    """The wordings of a fact's relation, less those that its inverse has too.
+
+    "{object} is the capital of {subject}" belongs to "capital of". Were both relations to use it,
+    one question would be both `direct` and `inverse`.
+    """
+    catalogue, id_ = speaker.world.catalogue, fact[1]
+    relations, turned = catalogue.relations, {"subject": "{object}", "object": "{subject}"}
+    related = (*catalogue.entailed[id_], *catalogue.readings[id_])
+    taken = {
+        fill(wording.text, turned)
+        for other, flipped in related
+        for wording in (relations[other].wordings if flipped else ())
+        if wording.leads_with_subject
+    }
+    wordings = speaker.worded(fact).wordings
+    return [wording for wording in wordings if wording.text not in taken] or wordings
+
+
 class Pair(Protocol):
     @property
     def negative(self) -> bool:
@@ -68,12 +87,14 @@ class ClaimPair:
         self, steps: Sequence[Step], ends: list[Ends], speaker: Speaker, random: Random
     ) -> None:
         self._facts, self._speaker = [step.fact for step in steps], speaker
-        relation = speaker.worded(self._facts[0])
-        wordings = random.sample(relation.wordings, len(relation.wordings))
+        relation = speaker.world.catalogue.relations[self._facts[0][1]]
+        own = own_wordings(self._facts[0], speaker)
+        wordings = random.sample(own, len(own))
         base, *others = sorted(wordings, key=lambda wording: not wording.leads_with_subject)
         self._base = _Version(base, ends)
         self._versions = {"negated": self._base}
-        if relation.symmetric:
+        # To turn a recorded fact round is a question of `inverse`.
+        if relation.symmetric and not speaker.world.facts[self._facts[0][1]]:
             self._versions["reversed"] = _Version(base, [Ends(*reversed(each)) for each in ends])
         for wording in others:
             turned = wording.leads_with_subject != base.leads_with_subject
@@ -171,15 +192,26 @@ def _filled(template: str, subject: str, noun: str) -> str:
     return sentence(text) if template.endswith(".") else capitalised(text)
 
 
-def choice_stem(derived: Derivation, ends: Ends, speaker: Speaker, random: Random) -> str:
-    """A statement with a gap, for where no open question would do."""
-    facts = [step.fact for step in (derived.truth, *derived.rivals)]
-    wording = random.choice(speaker.worded(facts[0]).wordings)
-    gap = "subject" if derived.counterpart == "false_subject" else "object"
-    text = say(
-        wording, "statement", ends._replace(**{gap: _BLANK}), past=speaker.is_past(wording, facts)
+class Option(NamedTuple):
+    """A claim, true or false, with the names to ask it by."""
+
+    step: Step
+    ends: Ends
+
+
+def choice_stem(
+    options: Sequence[Option], gap: str, mood: Mood, speaker: Speaker, random: Random
+) -> str:
+    """Such as "Which of these was born in Paris?". Failing that, a statement with a gap."""
+    facts = [option.step.fact for option in options]
+    wordings = own_wordings(facts[0], speaker)
+    leading = [wording for wording in wordings if wording.head == f"{{{gap}}}"]
+    wording = random.choice(leading or wordings)
+    ends = options[0].ends._replace(**{gap: "which of these" if leading else _BLANK})
+    text = say(wording, mood, ends, past=speaker.is_past(wording, facts))
+    return (
+        question(text) if leading else f"Which option makes this statement true? {sentence(text)}"
     )
-    return f"Which option makes this statement true? {sentence(text)}"
 
 
 def choice_question(stem: str, options: Sequence[str]) -> str:
@@ -189,15 +221,10 @@ def choice_question(stem: str, options: Sequence[str]) -> str:
     return "\n".join([stem, *lines])
 
 
-class Rival(NamedTuple):
-    step: Step
-    ends: Ends
-
-
 class Draft(NamedTuple):
     derived: Derivation
     ends: Ends
-    rivals: list[Rival]
+    rivals: list[Option]
     """The first is the counterpart of the true claim."""
     pair: Pair | None
     open_question: str | None
@@ -222,14 +249,18 @@ def draft_with(
     """As `draft`, with the names of the true claim given."""
     truth, catalogue = derived.truth, speaker.world.catalogue
     rivals = [
-        Rival(step, named)
+        Option(step, named)
         for step in derived.rivals
-        if (named := _ends(step, speaker))
-        and named != ends
-        and not speaker.overlap(step.fact, truth.fact)
+        if (named := _ends(step, speaker)) and named != ends and not _may_hold(step, truth, speaker)
     ]
-    rivals.sort(key=lambda rival: ledger.imbalance(" ".join(ends), " ".join(rival.ends)))
-    fresh = next((r for r in rivals if claim_id(claim_of(r.step), catalogue) not in asked), None)
+    # The nearest comes first, and gives way only to one that evens out the words.
+    cost = {
+        rival.ends: 2 * place + ledger.imbalance(" ".join(ends), " ".join(rival.ends))
+        for place, rival in enumerate(rivals)
+    }
+    rivals.sort(key=lambda rival: cost[rival.ends])
+    even = (x for x in rivals if ledger.allows(" ".join(ends), " ".join(x.ends)))
+    fresh = next((x for x in even if claim_id(claim_of(x.step), catalogue) not in asked), None)
     pair: Pair | None = None
     if fresh:
         rivals = [fresh, *(rival for rival in rivals if rival.ends != fresh.ends)]
@@ -240,6 +271,21 @@ def draft_with(
             pair = ClaimPair(steps, [ends, fresh.ends], speaker, random)
     asked_openly = None if truth.formula else open_question(derived, ends, speaker, random)
     return Draft(derived, ends, rivals, pair, asked_openly)
+
+
+def _may_hold(rival: Step, truth: Step, speaker: Speaker) -> bool:
+    """Whether a text that is true takes in the rival's: what is "dark red" is also "red"."""
+    true = (step.fact for step in (truth, *rival.steps()) if step.holds)
+    return any(fact[1] == rival.fact[1] and speaker.overlap(rival.fact, fact) for fact in true)
+
+
+def fellows_of(draft: Draft, speaker: Speaker) -> list[Option]:
+    """The true claims that can stand beside the first false one, as options of an exclusion."""
+    named = {ends: step for step in draft.derived.fellows if (ends := _ends(step, speaker))}
+    fellows = [Option(step, ends) for ends, step in named.items() if ends != draft.ends]
+    odd = draft.rivals[0]
+    usable = (x for x in fellows if x.ends != odd.ends and not _may_hold(odd.step, x.step, speaker))
+    return [Option(draft.derived.truth, draft.ends), *usable]
 
 
 def _ends(step: Step, speaker: Speaker) -> Ends | None:

@@ -11,15 +11,17 @@ from factmorph.generators.drafts import (
     FEWEST_OPTIONS,
     OPTIONS,
     Draft,
+    Option,
     choice_question,
     choice_stem,
     claim_of,
+    fellows_of,
 )
 from factmorph.generators.english import question, sentence
 from factmorph.generators.names import share_a_stem
 from factmorph.generators.proofs import ProofWriter
 from factmorph.generators.speaker import Ends, Speaker, say
-from factmorph.records.cases import Case, Triple
+from factmorph.records.cases import NEGATION, Case, Triple
 from factmorph.records.forms import FORMS, Form
 from factmorph.rules.derivations import Step
 
@@ -75,28 +77,35 @@ class Asking(NamedTuple):
 
 
 class FamilyWriter:
-    def __init__(self, speaker: Speaker, forms: Collection[Form], random: Random) -> None:
+    def __init__(
+        self, speaker: Speaker, forms: Collection[Form], random: Random, *, negates: bool = True
+    ) -> None:
+        """Unless it `negates`, no family of another kind gets the negations of its statements."""
         self._speaker, self._forms, self._random = speaker, forms, random
+        self._negates = negates
         self._world = speaker.world
         self.proofs = ProofWriter(speaker)
         self._positions = Positions(random)
         self._distractors = Distractors(speaker, random)
 
-    def askings(self, draft: Draft, room: int, *, false_first: bool) -> list[Asking]:
-        """At most `room` cases. Each wording comes once with each answer."""
-        form = self._closed_form(draft)
-        found = self._pair(draft, "base", form, false_first) if form else []
+    def askings(self, draft: Draft, room: int, *, negative: bool = False) -> list[Asking]:
+        """At most `room` cases. Each wording comes once with each answer.
+
+        In a `negative` family every case holds a negation, and the false claim comes first.
+        """
+        form = self._closed_form(draft, negative)
+        found = self._pair(draft, "base", form, negative) if form else []
         if len(found) > room:
             return []
         size = min(room, FAMILY_SIZE)
-        for variant in self._shuffled_variants(draft, form, false_first):
+        for variant in self._shuffled_variants(draft, form, negative):
             left = size - len(found)
             if variant == "open" and left:
                 found.append(self.open(draft))
-            elif variant == "choice" and left:
-                found += self._choices(draft, min(left, self._random.randint(1, 2)))
+            elif variant in ("choice", "exclusion") and left:
+                found += self._choices(draft, variant, min(left, self._random.randint(1, 2)))
             elif form and left > 1:
-                found += self._pair(draft, variant, form, false_first)
+                found += self._pair(draft, variant, form, negative)
             if len(found) >= FAMILY_SIZE - 1:
                 break
         return found
@@ -117,9 +126,10 @@ class FamilyWriter:
                 step,
                 _closed_question(say(wording, mood, ends, past=past), form),
                 FORMS[form].words[step.holds == (mood == "negation")],
+                {"reasoning": NEGATION} if mood == "negation" else None,
             )
             for variant, form, mood in ways
-            if form in self._forms
+            if form in self._forms and (self._negates or mood != "negation")
         ]
         return found if len(found) <= room else found[:1]
 
@@ -136,50 +146,56 @@ class FamilyWriter:
             for each in askings
         ]
 
-    def _closed_form(self, draft: Draft) -> Form | None:
+    def _closed_form(self, draft: Draft, negative: bool) -> Form | None:
         if draft.pair is None:
             return None
-        if "yes_no" in self._forms and not draft.pair.negative:
+        # "Is Lyon not in Spain?" can be answered "No" in both senses.
+        if "yes_no" in self._forms and not (negative or draft.pair.negative):
             return "yes_no"
         return "true_false" if "true_false" in self._forms else None
 
-    def _shuffled_variants(self, draft: Draft, form: Form | None, false_first: bool) -> list[str]:
+    def _shuffled_variants(self, draft: Draft, form: Form | None, negative: bool) -> list[str]:
         variants = [*draft.pair.variants, "distractor"] if draft.pair and form else []
-        if "true_false" not in self._forms:
+        if negative or not self._negates or "true_false" not in self._forms:
             variants = [variant for variant in variants if variant != "negated"]
-        elif form == "yes_no":
+        if form == "yes_no" and "true_false" in self._forms:
             variants.append("true_false")
-        varies_a_name = draft.derived.counterpart in _TRUE_COUNTERPART
-        if "choice" in self._forms and varies_a_name and len(draft.rivals) + 1 >= FEWEST_OPTIONS:
+        varies_a_name = draft.pair and draft.derived.counterpart in _TRUE_COUNTERPART
+        has_options = "choice" in self._forms and varies_a_name
+        if has_options and not negative and len(draft.rivals) + 1 >= FEWEST_OPTIONS:
             variants += ["choice"] * 2
         self._random.shuffle(variants)
-        # Few facts allow an open question, and it is the one that cannot be guessed.
-        if "open" in self._forms and draft.open_question and (form or not false_first):
+        # Few facts allow these, so they come first. An open question cannot be guessed.
+        if negative and has_options:
+            variants.insert(0, "exclusion")
+        elif not negative and "open" in self._forms and draft.open_question:
             variants.insert(0, "open")
         return list(dict.fromkeys(variants))
 
-    def _pair(self, draft: Draft, variant: str, form: Form, false_first: bool) -> list[Asking]:
+    def _pair(self, draft: Draft, variant: str, form: Form, negative: bool) -> list[Asking]:
         assert draft.pair
         if variant in ("true_false", "negated"):
             form = "true_false"
         mood: Mood = "question" if form == "yes_no" else "statement"
-        texts = draft.pair.texts(variant, "negation" if variant == "negated" else mood)
+        is_negated = negative or variant == "negated"
+        texts = draft.pair.texts(variant, "negation" if is_negated else mood)
         texts = [_closed_question(text, form) for text in texts]
-        more = None
+        # A negated statement tests negation, whatever its family is about.
+        more: dict[str, Any] = {"reasoning": NEGATION, "negated": negative} if is_negated else {}
         if variant == "distractor":
             aside = self._aside(draft, texts)
             texts = [f"{aside.text} {text}" for text in texts if aside]
-            more = {"aside": aside.fact} if aside else None
-        answers = FORMS[form].words[:: -1 if variant == "negated" else 1]
+            more["aside"] = aside and aside.fact
+        answers = FORMS[form].words[:: -1 if is_negated else 1]
         steps = draft.derived.truth, draft.rivals[0].step
         pair = [
             Asking(variant, form, *each, more) for each in zip(steps, texts, answers, strict=False)
         ]
-        if false_first:
+        if negative:
             pair.reverse()
         if variant == "base":
             counterpart: str = draft.derived.counterpart
-            if false_first:
+            if negative:
                 counterpart = _TRUE_COUNTERPART.get(counterpart, counterpart)
             pair[1] = pair[1]._replace(variant=counterpart)
         return pair
@@ -210,25 +226,32 @@ class FamilyWriter:
         more = {"accepted": accepted, "rivals": tuple(name for name in rivals if name != answer)}
         return Asking("open", "open", truth, draft.open_question, answer, more)
 
-    def _choices(self, draft: Draft, count: int) -> Iterator[Asking]:
-        derived, position = draft.derived, None
-        end = 0 if derived.counterpart == "false_subject" else 1
-        stem = draft.open_question if end else None
-        stem = stem or choice_stem(derived, draft.ends, self._speaker, self._random)
-        rivals = draft.rivals[: OPTIONS - 1]
-        for variant in ("choice", "reordered")[:count]:
-            self._random.shuffle(rivals)
-            position = self._positions.deal(len(rivals) + 1, unlike=position)
-            options = [rival.ends[end].removesuffix(",") for rival in rivals]
-            options.insert(position, draft.ends[end].removesuffix(","))
-            refutations = tuple(self.proofs.proof(rival.step) for rival in rivals)
+    def _choices(self, draft: Draft, kind: str, count: int) -> Iterator[Asking]:
+        """One true option among false ones, or for an exclusion, one false among true ones."""
+        excludes, position = kind == "exclusion", None
+        key, others = Option(draft.derived.truth, draft.ends), draft.rivals[: OPTIONS - 1]
+        if excludes:
+            key, others = draft.rivals[0], fellows_of(draft, self._speaker)[: OPTIONS - 1]
+        if len(others) + 1 < FEWEST_OPTIONS:
+            return
+        gap = "subject" if draft.derived.counterpart == "false_subject" else "object"
+        stem = draft.open_question if gap == "object" and not excludes else None
+        mood: Mood = "negation" if excludes else "statement"
+        stem = stem or choice_stem([key, *others], gap, mood, self._speaker, self._random)
+        for variant in (kind, "reordered")[:count]:
+            self._random.shuffle(others)
+            position = self._positions.deal(len(others) + 1, unlike=position)
+            listed = [*others[:position], key, *others[position:]]
+            options = [getattr(option.ends, gap).removesuffix(",") for option in listed]
+            refutations = tuple(self.proofs.proof(other.step) for other in others)
             more = {
                 "options": tuple(options),
                 "refutations": refutations,
-                "names": self.proofs.names([self.proofs.proof(derived.truth), *refutations]),
+                "negated": excludes,
+                "names": self.proofs.names([self.proofs.proof(key.step), *refutations]),
             }
             text, letter = choice_question(stem, options), ascii_uppercase[position]
-            yield Asking(variant, "choice", derived.truth, text, letter, more)
+            yield Asking(variant, "choice", key.step, text, letter, more)
 
     def _about(self, step: Step) -> dict[str, Any]:
         subject, id_, object_ = step.fact

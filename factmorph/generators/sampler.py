@@ -17,7 +17,7 @@ from factmorph.generators.names import Names
 from factmorph.generators.rotation import Batch, Rotation, Source, StratumSource, Written
 from factmorph.generators.slices import Day, Popularity, Slices
 from factmorph.generators.speaker import Speaker
-from factmorph.records.cases import UNANSWERABLE_KINDS, Case
+from factmorph.records.cases import NEGATION, UNANSWERABLE_KINDS, Case
 from factmorph.records.forms import GENERATED_FORMS, POLAR_WORDS, Form
 from factmorph.rules.derivations import Derivation, Drawn, Stratum
 from factmorph.rules.engine import Engine
@@ -57,7 +57,14 @@ class Sampler:
         self._slices = Slices(world, by_degree=self._is_general or bool(spec.popularity))
         self._recent = self._slices.touched_since(spec.since) if spec.since else None
         self._speaker = Speaker(world, self._names)
-        self._composer = Composer(self._speaker, self._slices, spec.forms, spec.since, self._random)
+        self._composer = Composer(
+            self._speaker,
+            self._slices,
+            spec.forms,
+            spec.since,
+            self._random,
+            negates=NEGATION in (spec.reasoning or [NEGATION]),
+        )
         self._category_of = cache(self._category_of_classes)
         self.sources = list(self._sources())
 
@@ -145,8 +152,9 @@ class Sampler:
             return is_due and "open" in spec.forms and bool(relation.ask or relation.ask_any)
         if stratum.kind == "temporal" and (frame := FRAMES.get(stratum.way)):
             return "true_false" in spec.forms or ("yes_no" in spec.forms and not frame.negative)
-        can_be_open = stratum.kind != "negation" and bool(relation.ask or relation.ask_any)
-        return can_be_open or spec.forms != ("open",)
+        if stratum.kind == NEGATION:
+            return "true_false" in spec.forms or "choice" in spec.forms
+        return bool(relation.ask or relation.ask_any) or spec.forms != ("open",)
 
     def _subjects_by_category(self, id_: str) -> dict[str, list[str]]:
         found = defaultdict(list)

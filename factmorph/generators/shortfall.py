@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from factmorph.facts.world import World
 from factmorph.generators.rotation import StratumSource
 from factmorph.generators.sampler import SuiteSpec
-from factmorph.records.cases import COUNT, UNANSWERABLE_KINDS, Case
+from factmorph.records.cases import COUNT, NEGATION, UNANSWERABLE_KINDS, Case
 from factmorph.records.suites import DryStratum
 
 _NAMED = 6
@@ -117,6 +117,8 @@ def why_nothing(world: World, spec: SuiteSpec, *, avoids: bool) -> str:
             "only a set that is declared complete proves that something does not exist. Confirm "
             "`complete = true` in the file that `factmorph facts init` drafts."
         )
+    if spec.reasoning == (NEGATION,) and {"true_false", "choice"}.isdisjoint(spec.forms):
+        return "negation is asked only in the forms true_false and choice."
     if avoids or spec != SuiteSpec(seed=spec.seed):
         return "none fits these options. Allow more, or add facts."
     return (

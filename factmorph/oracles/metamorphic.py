@@ -66,7 +66,7 @@ class _Answer(NamedTuple):
     @property
     def affirms(self) -> bool:
         """Whether the answer to a yes/no or true/false case says that its claim holds."""
-        return (self.read == self.case.traits.words[0]) != (self.wording == "negated")
+        return (self.read == self.case.traits.words[0]) != self.case.is_negated
 
     @property
     def name(self) -> str:
@@ -132,7 +132,8 @@ def _relate(first: _Answer, second: _Answer) -> tuple[str, bool] | None:
     if all(picks):
         return _relate_picks(first, second)
     if picks[0] and second.wording == _PLAIN and _asks_about_pick(second, first):
-        return "choice" if first.case.is_choice else "open", second.affirms
+        # To pick an option of an exclusion is to deny its claim.
+        return "choice" if first.case.is_choice else "open", second.affirms != first.case.is_negated
     return None
 
 

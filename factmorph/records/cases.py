@@ -20,7 +20,8 @@ from factmorph.records.refutations import FactSheet
 
 SUITE_FORMAT = 1
 
-REASONING_KINDS = ("direct", "transitive", "inverse", "negation", "composite", "temporal")
+NEGATION = "negation"
+REASONING_KINDS = ("direct", "transitive", "inverse", NEGATION, "composite", "temporal")
 Unanswerable = Literal["nonexistent", "false_premise"]
 UNANSWERABLE_KINDS: tuple[Unanswerable, ...] = get_args(Unanswerable)
 DRAFTED = "drafted"
@@ -124,7 +125,7 @@ class Claim(Record):
 class Case(SparseRecord):
     """One line of a suite. Only `question` and `answer` are needed."""
 
-    left_out_if_empty = ("difficulty", "passage", "history", "columns", "quotations")
+    left_out_if_empty = ("difficulty", "negated", "passage", "history", "columns", "quotations")
 
     format: int = Field(default=SUITE_FORMAT, le=SUITE_FORMAT)
     qid: str = ""
@@ -149,10 +150,13 @@ class Case(SparseRecord):
     rivals: tuple[str, ...] = ()
     """Some answers to an open question that are proved wrong."""
     claim: Claim | None = None
+    negated: bool = False
+    """The question denies its claim, or asks which option does not hold. The variant `negated`
+    says so by itself."""
     evidence: tuple[Triple, ...] = ()
     proof: Proof | None = None
     refutations: tuple[Proof, ...] = ()
-    """The proofs that the other options of a choice are wrong."""
+    """The proofs that the other options of a choice are wrong: in an exclusion, that they hold."""
     aside: Triple | None = None
     """The fact that a `distractor` puts in front of its question."""
     names: dict[str, tuple[str, ...]] = Field(default_factory=dict)
@@ -225,6 +229,10 @@ class Case(SparseRecord):
     @property
     def is_free_text(self) -> bool:
         return self.traits.answer_kind == "text"
+
+    @property
+    def is_negated(self) -> bool:
+        return self.negated or self.variant == "negated"
 
     @property
     def expects_yes(self) -> bool:

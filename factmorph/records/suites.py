@@ -112,8 +112,13 @@ class GeneratedSuite(NamedTuple):
         return self.provenance.coverage
 
     def families_by(self, field: str) -> Counter[str]:
-        """The number of families of each `reasoning` kind, `category` or other field."""
-        return Counter({case.family: getattr(case, field) for case in self.cases}.values())
+        """The number of families of each `reasoning` kind, `category` or other field.
+
+        A family counts under its first case.
+        """
+        return Counter(
+            {case.family: getattr(case, field) for case in reversed(self.cases)}.values()
+        )
 
 
 class Flaw(NamedTuple):

@@ -31,7 +31,7 @@ class Stratum(NamedTuple):
     kind: str
     relation: str
     way: str
-    """How the false claim is refuted, the shape of a formula, or "any"."""
+    """The shape of a formula, or "any"."""
 
 
 class Derivation(NamedTuple):
@@ -44,6 +44,8 @@ class Derivation(NamedTuple):
     """Every right object, or none if they are not all known."""
     by_level: bool
     """The answers are all only among those of the true object's level."""
+    fellows: tuple[Step, ...] = ()
+    """Other true claims that differ from it as `counterpart` says, for an exclusion."""
 
 
 class Tally(NamedTuple):

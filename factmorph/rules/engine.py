@@ -16,6 +16,7 @@ from factmorph.rules.derivations import (
     Tally,
     spans_in,
 )
+from factmorph.rules.nearness import nearness_clauses
 from factmorph.rules.process import Prolog
 from factmorph.rules.program import Symbols, catalogue_clauses, fact_ends, profile_clauses
 from factmorph.rules.rule_files import load_rules
@@ -35,6 +36,7 @@ class Engine:
         prolog.ask("prepare")
         prolog.load(self._facts(world))
         prolog.load(profile_clauses(world, atoms))
+        prolog.load(nearness_clauses(world, atoms))
         prolog.load(f"unnamed({atoms.entity(id_)}).\n" for id_ in world.things if not nameable(id_))
         if rules:
             load_rules(prolog, rules, world, atoms)
@@ -129,14 +131,16 @@ class Engine:
         return self._derivation(term)
 
     def _derivation(self, term: Any) -> Derivation:
-        _, truth, counterpart, rivals, answers = term
+        _, truth, counterpart, others, answers = term
+        steps = list(map(self._step, others))
         scope, values = ("all", []) if answers == "none" else answers
         return Derivation(
             truth=self._step(truth),
             counterpart=counterpart,
-            rivals=tuple(map(self._step, rivals)),
+            rivals=tuple(step for step in steps if not step.holds),
             answers=tuple(map(self._symbols.name, values)),
             by_level=scope == "named",
+            fellows=tuple(step for step in steps if step.holds),
         )
 
     def _step(self, term: Any) -> Step:

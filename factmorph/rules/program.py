@@ -99,6 +99,8 @@ def _class(atom: str, entry: EntityClass, atoms: Atoms, nouns: dict[str, int]) -
         yield f"complete_class({atom})"
     if entry.apart:
         yield f"level({atom},{entry.apart})"
+    if entry.vast:
+        yield f"vast({atom})"
     if entry.noun:
         yield f"noun({atom},{nouns.setdefault(entry.noun, len(nouns))})"
     if entry.passes_for:

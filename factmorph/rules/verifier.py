@@ -131,7 +131,7 @@ class _CaseVerifier:
             self._verify_options(case, claim)
         elif case.is_free_text:
             verify_open(case, claim, self._world, lambda id_: self._names(id_, claim))
-        elif case.expects_yes != (claim.holds != (case.variant == "negated")):
+        elif case.expects_yes != (claim.holds != case.is_negated):
             raise Unproved(f"the proof does not give the answer {case.answer}")
 
     def _named(self, case: Case, claim: Claim, proof: Proof) -> Sequence[str]:
@@ -194,7 +194,7 @@ class _CaseVerifier:
     def _verify_options(self, case: Case, claim: Claim) -> None:
         wrong = list(case.options)
         right = wrong.pop(ascii_uppercase.index(case.answer))
-        if not claim.holds or len(wrong) != len(case.refutations):
+        if claim.holds == case.is_negated or len(wrong) != len(case.refutations):
             raise Unproved("not every other option is proved wrong")
         for option, refutation in zip(wrong, case.refutations, strict=True):
             subject, id_, object_ = refutation.fact
@@ -205,7 +205,7 @@ class _CaseVerifier:
             named = self._is_named(varied[0], claim, right) and self._is_named(
                 varied[1], claim, option
             )
-            if refutation.holds or not fits or not named:
+            if refutation.holds == claim.holds or not fits or not named:
                 raise Unproved(f"the proofs do not give the answer {case.answer}")
             self._checker.check(refutation)
 

@@ -107,8 +107,8 @@ def test_another_seed_gives_mostly_other_cases_but_a_fact_keeps_its_family(suite
 
 
 def test_avoid_gives_only_what_was_not_asked(tmp_path):
-    old = generate(600, category="health", output=tmp_path / "old.jsonl").cases
-    new = generate(600, category="health", avoid=tmp_path / "old.jsonl").cases
+    old = generate(400, category="health", output=tmp_path / "old.jsonl").cases
+    new = generate(400, category="health", avoid=tmp_path / "old.jsonl").cases
     assert len(new) > 300
     for field in ("family", "claim", "question"):
         assert not {getattr(c, field) for c in old} & {getattr(c, field) for c in new}

@@ -66,6 +66,8 @@ class EntityClass(_Entry):
 
     apart: Literal["always", "siblings"] | None = None
     """Two members never overlap: at all, or when one place or group holds both."""
+    vast: bool = False
+    """Two members differ so widely that one is no near miss for another."""
     passes_for: str | None = None
     """A class that people also call these members by, as England passes for a country."""
     alike: str | None = None

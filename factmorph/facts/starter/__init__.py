@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from factmorph.facts.sources.files import read_files
-from factmorph.records.facts import Entity, SourceRecord
+from factmorph.records.facts import WIKIDATA_ID, Entity, SourceRecord
 
 
 def starter_records() -> Iterator[SourceRecord]:
@@ -17,3 +17,8 @@ def starter_records() -> Iterator[SourceRecord]:
 def starter_ids() -> frozenset[str]:
     entities = read_files([Path(__file__).with_name("entities.tsv")])
     return frozenset(entity.id for entity in entities if isinstance(entity, Entity))
+
+
+def is_general_knowledge(id_: str) -> bool:
+    """Whether an entity is Wikidata's or of the starter facts, and so not the user's own."""
+    return bool(WIKIDATA_ID.fullmatch(id_)) or id_ in starter_ids()

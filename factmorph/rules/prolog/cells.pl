@@ -24,14 +24,14 @@ cell_family(R, S, family(Proof, none, Refutations, none)) :-
     derivation(direct, S, R, O, Proof),
     (   O == Set
     ->  Refutations = []
-    ;   refutation_by(any, S, R, Set, Refutation),
+    ;   once(refuted(S, R, Set, _, Refutation)),
         Refutations = [Refutation]
     ).
 cell_family(R, S, Family) :-
     member(Need, [open, any]),
     derivation(direct, S, R, O, Proof),
     askable(O, R, object),
-    family(Need, any, S, R, O, Proof, Family).
+    family(Need, direct, S, R, O, Proof, Family).
 cell_family(R, S, family(Proof, none, [], none)) :-
     derivation(direct, S, R, O, Proof),
     \+ contradicted(S, R, O).

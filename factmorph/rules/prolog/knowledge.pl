@@ -24,7 +24,7 @@
     time_rule/2, marks/2, until/2,
     chain/3, definite/1, shared/2, shared_class/2, before/2, after/2, overlaps/2,
     less/2, more/2,
-    level/2, noun/2, passes_for/2.
+    level/2, vast/1, noun/2, passes_for/2.
 
 class(Entity, Class) :-
     profile(Entity, Profile),

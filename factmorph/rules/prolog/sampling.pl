@@ -6,16 +6,16 @@
 %!  stratum(-Kind, -R, -Way) is nondet.
 
 stratum(direct, R, any) :-
-    relation(R), recorded(R), once(( way(R, _) ; ask_recorded(R) )).
+    relation(R), recorded(R), once(( has_near_misses(R) ; ask_recorded(R) )).
 stratum(transitive, R, any) :-
-    transitive(R), once(way(R, _)).
+    transitive(R), has_near_misses(R).
 stratum(inverse, R, any) :-
     relation(R),
-    once(( entails(Recorded, R, flipped), recorded(Recorded), way(R, _) )).
-stratum(negation, R, Way) :-
+    once(( entails(Recorded, R, flipped), recorded(Recorded), has_near_misses(R) )).
+stratum(negation, R, any) :-
     relation(R),
     \+ chain(R, _, _),
-    way(R, Way).
+    has_near_misses(R).
 stratum(composite, R, any) :-
     relation(R),
     once(( chain(R, _, _) ; shared(R, _) ; ruled(R) )).
@@ -29,7 +29,7 @@ stratum(comparison, R, any) :-
 stratum(nonexistent, R, any) :-
     relation(R), recorded(R), once(( complete_class(_) ; complete(R) )).
 stratum(false_premise, R, any) :-
-    relation(R), recorded(R), once(way(R, _)).
+    relation(R), recorded(R), has_near_misses(R).
 
 recorded(R) :-
     once(fact(_, R, _)).
@@ -67,7 +67,7 @@ askable(Entity, R, End) :-
 
 %!  draw(+Kind, +R, +Way, +Need, +S, -Outcome) is det.
 %   Try one claim about S that has not been tried. Outcome is spent if there is none, missed if
-%   no case could ask it, or family(Proof, Variant, Refutations, Answers).
+%   no case could ask it, or family(Proof, Variant, Others, Answers).
 
 :- dynamic tried/5.
 
@@ -83,7 +83,7 @@ draw(Kind, R, Way, Need, S, Outcome) :-
     ->  assertz(tried(S, R, O, Kind, Way)),
         (   (   unanswerable(Kind)
             ->  controlled_family(Kind, S, R, O, Proof, Family)
-            ;   family(Need, Way, S, R, O, Proof, Family)
+            ;   family(Need, Kind, S, R, O, Proof, Family)
             )
         ->  Outcome = Family
         ;   Outcome = missed
@@ -115,12 +115,13 @@ derivation(Kind, S, R, O, Proof) :-
     derivation(direct, S, R, O, Proof).
 derivation(transitive, S, R, O, Proof) :-
     reaches(S, R, O, Steps, Proof),
-    between(2, 4, Steps).
+    between(2, 4, Steps),
+    \+ link(S, R, O, _).
 derivation(inverse, S, R, O, Proof) :-
     member(Rule, [inverse, symmetric]),
     Proof = proof(Rule, _, _),
     link(S, R, O, Proof),
-    \+ fact(S, R, O).
+    \+ stated(S, R, O).
 derivation(negation, S, R, O, Proof) :-
     holds(S, R, O, Proof),
     \+ ( transitive(R), reaches(S, R, O, Steps, _), Steps > 4 ).
@@ -140,7 +141,9 @@ partner(R, Dated, S, O) :-
             ),
             Pairs),
     keysort(Pairs, Nearest),
-    member(_-O, Nearest).
+    member(Gap-O, Nearest),
+    margin(Year, Margin),
+    \+ ( general_knowledge, Gap > 15 * Margin ).
 partner(R, _, S, O) :-
     ranking(R, _, _),
     !,
@@ -158,31 +161,28 @@ partner(R, Base, S, O) :-
     between(1, 8, _),
     any_member(O, Others).
 
-family(Need, Way, S, R, O, Proof, family(Proof, Variant, Refutations, Answers)) :-
-    within_reach(Way, S, O),
-    (   answers(S, R, O, Answers)
+%!  family(+Need, +Kind, +S, +R, +O, +Proof, -Family) is semidet.
+%   Kind may be any. Beside the refutations, a negation family has the proofs of its fellows.
+
+family(Need, Kind, S, R, O, Proof, family(Proof, Variant, Others, Answers)) :-
+    (   answers(S, R, O, Answers),
+        asks_openly(Kind, S, R, Answers)
     ->  true
     ;   Need \== open,
         Answers = none
     ),
-    (   variant(S, R, Way, Variant),
-        refutations(Variant, Way, S, R, O, Refutations)
+    (   variant(Kind, S, R, O, Variant),
+        refutations(Variant, Kind, S, R, O, Refutations)
     ->  true
-    ;   Way == any,
-        Answers \== none,
+    ;   Answers \== none,
         Variant = none,
         Refutations = []
     ),
-    \+ contradicted(S, R, O).
-
-%   Nothing lies apart from a place whose level is not known, so no rival is looked for.
-
-within_reach(Way, S, O) :-
-    (   separation(Separation, Way)
-    ->  once(( nests(Nesting), member(End, [O, S]),
-               at_level(End, Nesting, Class, _, _), level(Class, Separation)
-             ))
-    ;   true
+    \+ contradicted(S, R, O),
+    (   Kind == negation
+    ->  fellows(Variant, S, R, O, Fellows),
+        append(Refutations, Fellows, Others)
+    ;   Others = Refutations
     ).
 
 %   Screening finds the contradictions among facts. These are those that rules add.

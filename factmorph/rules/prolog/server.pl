@@ -15,6 +15,8 @@
 :- include(answers).
 :- include(chance).
 :- include(sampling).
+:- include(kinds).
+:- include(nearness).
 :- include(look_alikes).
 :- include(unanswerable).
 :- include(cells).
