@@ -19,6 +19,7 @@ from factmorph.records.base import short_hash
 from factmorph.records.cases import NEGATION, UNANSWERABLE_KINDS, Case, Unanswerable
 from factmorph.records.forms import POLAR_WORDS, Form
 from factmorph.rules.derivations import Derivation, Step
+from factmorph.rules.nearness import is_general
 
 _FORMULAS_A_SUBJECT = 3
 
@@ -85,9 +86,8 @@ class Composer:
     ) -> None:
         self._speaker, self._world = speaker, speaker.world
         # A word of a true claim leans to Yes in one, and to False in the other.
-        self._ledger, self._negative_ledger = (
-            Ledger(strict=self._world.is_general) for _ in range(2)
-        )
+        strict = is_general(self._world)
+        self._ledger, self._negative_ledger = Ledger(strict=strict), Ledger(strict=strict)
         self._slices, self._since, self._random = slices, since, random
         self._forms, self._wordings = forms, Wordings(speaker, random)
         self._writer = FamilyWriter(speaker, forms, random, negates=negates)

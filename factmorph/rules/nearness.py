@@ -5,14 +5,20 @@ from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 
+from factmorph.facts.starter import is_general_knowledge
 from factmorph.facts.world import World
 from factmorph.facts.world.measures import measure
 from factmorph.files import read_text
 from factmorph.rules.program import Atoms
 
 
+def is_general(world: World) -> bool:
+    """Whether most of its things are general knowledge, which a model may have learnt."""
+    return 2 * sum(map(is_general_knowledge, world.things)) > len(world.things)
+
+
 def nearness_clauses(world: World, atoms: Atoms) -> Iterator[str]:
-    if world.is_general:
+    if is_general(world):
         yield "general_knowledge.\n"
     yield from _areas(world, atoms)
     for id_, relation in world.catalogue.relations.items():

@@ -8,7 +8,6 @@ from functools import cache, cached_property, partial
 from factmorph.facts.base import FactBase
 from factmorph.facts.catalogue import COMPLETE, Catalogue
 from factmorph.facts.catalogue.drafts import Drafted
-from factmorph.facts.starter import is_general_knowledge
 from factmorph.facts.world.cells import Cell, own_cells
 from factmorph.facts.world.classes import Classifier, Profile
 from factmorph.facts.world.contradictions import Contradiction, Pool
@@ -96,11 +95,6 @@ class World:
             ends = 1 if self.catalogue.relations[id_].value == "year" else 3
             things.update(dict.fromkeys(end for fact in facts for end in fact[:ends:2]))
         return things
-
-    @cached_property
-    def is_general(self) -> bool:
-        """Whether most things are general knowledge, which a model may have learnt."""
-        return 2 * sum(map(is_general_knowledge, self.things)) > len(self.things)
 
     @cached_property
     def latest_year(self) -> int:
