@@ -20,6 +20,7 @@ from factmorph.reader.commitments import (
     shortened,
     undecided,
 )
+from factmorph.reader.decision.odd_one import stances
 from factmorph.reader.decision.unfound import unfound
 from factmorph.reader.question import Question
 from factmorph.reader.reply import CONCLUSION, CORRECTION, STATED, Sentence
@@ -107,6 +108,29 @@ class _Mention(NamedTuple):
 
 def read_choice(case: Case, sentences: list[Sentence], *, cut_off: bool) -> Commitment:
     reply = _Reply(case, sentences, cut_off=cut_off)
+    return _read_exclusion(reply) if case.is_negated else _read_pick(reply)
+
+
+def _read_exclusion(reply: "_Reply") -> Commitment:
+    """To "Which of these is not in Spain?", "Lyon is not" picks Lyon, and "Vigo is" picks none."""
+    found, said = _read_pick(reply), stances(reply.exchange)
+    ranks = {mention.rank for mention in reply.mentions}
+    if _Rank.ANNOUNCED in ranks or not said.named:
+        return found
+    is_pick = found.kind == "answer" and found.answer not in said.affirmed
+    odd = said.odd_one({*reply.options}) if said.denied or not reply.cut_off else None
+    if found.kind == "answer" and _Rank.OPENING in ranks and (is_pick or len(said.named) == 1):
+        return conflict(str(found.answer), odd) if odd and odd != found.answer else found
+    if odd:
+        return Commitment("answer", odd, "option", f"The reply sets {odd} apart from the others.")
+    if is_pick and not said.denied:
+        return found
+    if reply.exchange.decline or found.step == "denial":
+        return found
+    return undecided("none", "The reply speaks of the options, and no rule can tell its pick.")
+
+
+def _read_pick(reply: "_Reply") -> Commitment:
     best = max((mention.rank for mention in reply.mentions), default=_Rank.REVIEWED)
     picks = [mention for mention in reply.mentions if mention.rank == best]
     if best < _Rank.CONCLUDED:
