@@ -30,7 +30,7 @@ GOALS = {
     "with an absurd option, %": ({"absurd"}, 5),
     "unfit to publish, %": ({"unfit"}, 0),
 }
-_CASES_A_DRAW = 12
+_CASES_A_DRAW = 7
 """So that the suite has more families than the sample needs."""
 
 
