@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from string import ascii_uppercase
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from factmorph import Unsatisfiable, generate, verify
@@ -89,8 +89,9 @@ def shape(case):
 def test_no_hard_answer_is_wrong_when_a_fifth_of_the_facts_are_hidden(tmp_path_factory):
     shapes = set()
 
-    @settings(max_examples=5, deadline=None, derandomize=True)
+    @settings(max_examples=4, deadline=None, derandomize=True)
     @given(seed=st.integers(0, 10**6))
+    @example(seed=8)  # few worlds allow a false premise
     def check(seed):
         folder, world = tmp_path_factory.mktemp("world"), WorldWithCrews(seed)
         facts, suite = folder / "facts.db", folder / "suite.jsonl"

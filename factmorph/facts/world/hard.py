@@ -223,6 +223,7 @@ class _Chains:
                 self._roles[level] = relation.role.replace("{noun}", entry.noun)
                 fields = {"name", "category", "chain", "ask", "ask_inside"}
                 narrowed = {"object": [name], "one_value": True, "wordings": _texts(relation)}
+                narrowed["for_class"] = relation.for_class
                 yield level, relation.model_dump(include=fields) | narrowed
 
     def _wholes(self, place: str, nesting: str) -> dict[str, list[str]]:
