@@ -31,6 +31,7 @@ class Namesakes:
                 self._by_alias[alias].append(entity.id)
         relations = world.catalogue.relations
         self._nestings = [id_ for id_, relation in relations.items() if relation.nests]
+        self._entries = cache(self._class_entries)
         self._in_the_new_world = cache(self._lies_in_the_new_world)
 
     def is_sole_alias(self, alias: str) -> bool:
@@ -120,7 +121,7 @@ class Namesakes:
             return entity.sitelinks
         return self._world.degrees[id_]
 
-    def _entries(self, id_: str) -> list[EntityClass]:
+    def _class_entries(self, id_: str) -> list[EntityClass]:
         return [self._classes[name] for name in self._world.profile(id_).classes]
 
     def _are_alike(self, first: str, second: str) -> bool:

@@ -184,8 +184,6 @@ class Sampler:
 
     def _draw(self, stratum: Stratum, subjects: list[str]) -> Batch:
         seed, open_only = self._random.getrandbits(30), self._spec.forms == ("open",)
-        # Proofs about a subject that no question can name would be wasted.
-        names = self._names
-        named = [each for each in subjects if names.phrase(each, names.hiding(stratum.relation))]
+        named = [each for each in subjects if self._speaker.may_ask(each, stratum.relation)]
         wait = self._engine.draw(stratum, named, seed=seed, open_only=open_only)
         return lambda: zip(named, wait(), strict=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from factmorph.facts.catalogue.schema import NO, Relation
@@ -24,6 +25,7 @@ from factmorph.text.dates import year_in_words, year_of
 
 _OLDEST_LIVING = 110
 _LONGEST_CAREER = 55
+_SERIES = frozenset({"ceremony", "spaceflight", "event"})
 _POSTHUMOUS = ("P20", "P119")
 _TIMELESS = (" credited", " known", " recorded")
 
@@ -40,6 +42,8 @@ class Speaker:
         self.world, self.names = world, names
         self._relations = relations = world.catalogue.relations
         self._births = [(id_, r.until) for id_, r in relations.items() if r.marks == "birth"]
+        self._is_dead = cache(self._has_died)
+        self._is_personal = cache(self._states_a_personal_matter)
 
     def object_label(self, fact: Triple) -> str:
         _, id_, object_ = fact
@@ -56,6 +60,19 @@ class Speaker:
                 update = {"wordings": words.wordings, "ask": words.ask or relation.ask}
                 return relation.model_copy(update=update)
         return relation
+
+    def may_ask(self, subject: str, id_: str) -> bool:
+        """False where no family could follow, so that no proof is wasted."""
+        relation = self._relations[id_]
+        if WIKIDATA_ID.fullmatch(subject):
+            is_numbered = any(map(str.isdecimal, self.world.label(subject)))
+            if id_ in relation.wider or (is_numbered and self._orders_a_series(id_)):
+                return False
+        if self._is_personal(id_) and self._may_be_alive(subject):
+            is_whole = relation.one_value or relation.chain or self.world.is_complete(subject, id_)
+            if not (is_whole and (relation.ask or relation.ask_any)):
+                return False
+        return self.names.phrase(subject, self.names.hiding(id_)) is not None
 
     def may_state(self, step: Step) -> bool:
         """Whether a proved claim is safe to put in a case."""
@@ -82,7 +99,7 @@ class Speaker:
         patterns = (classes[name].divided for name in self.world.profile(middle).classes)
         return any(pattern and pattern.search(self.world.label(middle)) for pattern in patterns)
 
-    def _is_personal(self, id_: str) -> bool:
+    def _states_a_personal_matter(self, id_: str) -> bool:
         stated = (each.relation for each in self.world.catalogue.entailed[id_])
         sources = self._relations[id_].sources
         is_of_kin = bool(sources) and all(map(self._is_personal, sources))
@@ -139,6 +156,12 @@ class Speaker:
         alike = relation.value != "entity" or (classes[0][-1:] == classes[1][-1:] != ("place",))
         return not alike and share_a_stem(label(subject), label(object_))
 
+    def _orders_a_series(self, id_: str) -> bool:
+        """Of ceremonies and spaceflights, whose numbers tell the order."""
+        relation = self._relations[id_]
+        is_order = bool(relation.before or relation.after) or self._is_ordered(id_)
+        return is_order and not _SERIES.isdisjoint(relation.subject)
+
     def _has_time_rules(self, id_: str) -> bool:
         return any(
             self._relations[each.relation].time for each in self.world.catalogue.entailed[id_]
@@ -169,7 +192,7 @@ class Speaker:
             about = [0, 2] if about else []
         return any(self._is_dead(fact[end]) for fact in facts for end in about)
 
-    def _is_dead(self, entity: str) -> bool:
+    def _has_died(self, entity: str) -> bool:
         for born, died in self._births:
             years = (year_of(date) or 0 for date in self.world.values(entity, born))
             if died and self.world.values(entity, died):

@@ -9,6 +9,7 @@ from factmorph.facts.catalogue import INSTANCE_OF, SUBCLASS_OF, TAXON_RANK, Cata
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact
 
 PAST, FICTION, DISPUTED, NEW_WORLD = MARKERS = ("past", "fiction", "disputed place", "new world")
+_MARKERS, _NONE = frozenset(MARKERS), frozenset[str]()
 
 
 class Profile(NamedTuple):
@@ -21,7 +22,7 @@ class Profile(NamedTuple):
     """A user's entity of no known class, which may stand wherever the user put it."""
 
     def is_any(self, classes: Sequence[str]) -> bool:
-        return self.trusted or not classes or any(name in self.classes for name in classes)
+        return self.trusted or not classes or any(map(self.classes.__contains__, classes))
 
 
 class Classifier:
@@ -47,6 +48,7 @@ class Classifier:
         self._by_wikidata: dict[str, list[str]] = defaultdict(list)
         self._index(facts)
         self._classes_named_by = cache(self._match)
+        self._described_as = cache(self._hinted_by)
         self._settled = cache(self._settle)
         self.profile = cache(self._profile)
 
@@ -75,25 +77,31 @@ class Classifier:
     def _profile(self, id_: str) -> Profile:
         cells = self._recorded.get(id_, ())
         is_own = not WIKIDATA_ID.fullmatch(id_)
-        hints = set(self._hints.get(id_, ()))
+        entity = self._entities.get(id_)
+        description = entity.description if entity else ""
+        hints = self._hints.get(id_, _NONE)
         # A recorded end is no guess, so nothing vetoes it.
-        certain = hints.intersection(MARKERS)
-        if not is_own and (entity := self._entities.get(id_)):
-            hints.update(n for n, pattern in self._described if pattern.search(entity.description))
+        certain = hints & _MARKERS
+        if description and not is_own:
+            hints = hints | self._described_as(description, not cells)
         if cells or is_own:
-            hints.intersection_update(MARKERS)
-        found = hints.union(self._members.get(id_, ()), *map(self._classes_named_by, cells))
-        if entity := self._entities.get(id_):
-            found.update(
-                name
-                for name, is_a, pattern in self._narrower
-                if found.issuperset(is_a) and pattern.search(entity.description)
-            )
-        classes, markers, alike = self._settled(frozenset(found - self._struck.get(id_, set())))
+            hints = hints & _MARKERS
+        found = _NONE.union(hints, self._members.get(id_, ()), *map(self._classes_named_by, cells))
+        for name, is_a, pattern in self._narrower if entity else ():
+            if found.issuperset(is_a) and pattern.search(description):
+                found |= {name}
+        classes, markers, alike = self._settled(found - self._struck.get(id_, _NONE))
         sort = classes[:1] or tuple(cells[:1])
         if alike:
             sort += tuple(self._alike[alike].get(id_, ()))
         return Profile(classes, markers | certain, sort, is_own and not classes)
+
+    def _hinted_by(self, description: str, is_unclassed: bool) -> set[str]:
+        return {
+            name
+            for name, pattern in self._described
+            if (is_unclassed or name in _MARKERS) and pattern.search(description)
+        }
 
     def _match(self, cell: str) -> set[str]:
         """The classes that being an instance of `cell` gives."""

@@ -54,9 +54,12 @@ def screen(
     for id_, relation in catalogue.relations.items():
         if relation.value == "year":
             _keep_one_date(pool, id_)
-        for fact in list(pool.believed[id_]):
+        objections = defaultdict(list)
+        for fact in pool.believed[id_]:
             if reason := _objection(fact, relation, profile, disputed):
-                pool.doubt([fact], reason)
+                objections[reason].append(fact)
+        for reason, doubted in objections.items():
+            pool.doubt(doubted, reason)
     pool.contradict(contradictions.impossible_dates(pool))
     pool.contradict(contradictions.anachronisms(pool))
     doubts += [*disagreements.on_years(pool, described), *disagreements.on_ages(pool)]
