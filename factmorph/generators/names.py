@@ -47,6 +47,12 @@ def _stems(text: str) -> set[str]:
     return {word[:_STEM] for word in _words(text) if len(word) > 3 and not _GENERIC.match(word)}
 
 
+def is_compound_of(name: str, other: str) -> bool:
+    """ "Higashihiroshima" ends in a word of "Hiroshima Prefecture"."""
+    endings = tuple(word for word in _words(other) if len(word) > _STEM)
+    return any(word.endswith(endings) and word not in endings for word in _words(name))
+
+
 def number_one_series(first: str, second: str) -> bool:
     """Numbers tell the order of "Apollo 11" and "Apollo 12"."""
     words = [{word for word in _words(text) if word.isalpha()} for text in (first, second)]

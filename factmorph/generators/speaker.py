@@ -15,6 +15,7 @@ from factmorph.generators.names import (
     Names,
     contains,
     holds_a_year,
+    is_compound_of,
     number_one_series,
     share_a_stem,
 )
@@ -150,6 +151,8 @@ class Speaker:
             return True
         label = self.world.label
         if contains(ends.subject, label(object_)) or contains(ends.object, label(subject)):
+            return True
+        if WIKIDATA_ID.fullmatch(subject) and is_compound_of(*labels):
             return True
         # Relatives share a surname and missions a programme, whatever the answer is.
         classes = [self.world.profile(end).classes for end in (subject, object_)]

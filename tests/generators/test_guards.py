@@ -130,12 +130,19 @@ def test_nobody_is_asked_where_a_place_is_that_may_have_namesakes(class_, label,
     assert called(speaker, "Q20", "P19") == label
 
 
-def test_no_town_is_denied_to_be_where_its_name_may_have_been_borrowed(tmp_path):
-    facts = ATLAS + "Q20 | P31 | Q3918\nQ20 | P17 | Q3"
-    cases = all_cases(tmp_path, facts, [*PLACES, ("Q20", "Orsel University")])
-    denied = {(c.claim.subject, c.claim.object) for c in cases if not c.claim.holds}
-    assert ("Q10", "Q2") in denied
-    assert not {(town, "Q3") for town in ("Q10", "Q11", "Q12")} & denied
+def test_no_town_is_denied_to_be_where_its_name_may_have_been_borrowed():
+    speaker = speaker_of("")
+    assert speaker.may_state(Step("disjoint", ("Q10", "P131", "Q2"), holds=False))
+    assert not speaker.may_state(Step("disjoint", ("Q10", "P131", "Q3"), holds=False))
+    assert not speaker.may_state(Step("disjoint", ("Q3", "P150", "Q10"), holds=False))
+
+
+def test_a_compound_name_gives_its_region_away():
+    facts = "Q20 | P31 | Q1549591\nQ21 | P31 | Q50337\nQ22 | P31 | Q50337"
+    names = {"Q20": "Kitakuroda", "Q21": "Kuroda Prefecture", "Q22": "Aoyama Prefecture"}
+    speaker = speaker_of(facts, *names.items())
+    assert speaker.ends(("Q20", "P131", "Q21")) is None
+    assert speaker.ends(("Q20", "P131", "Q22")) == ("Kitakuroda", "Aoyama Prefecture")
 
 
 def test_two_british_towns_are_not_said_to_be_in_the_same_country(tmp_path):
