@@ -81,7 +81,8 @@ def test_names_that_take_an_article(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["France", "The Hague", "Kyoto University", "Kansas City", "John of Gaunt"]
+    "name",
+    ["France", "The Hague", "Kyoto University", "Kansas City", "river blindness", "John of Gaunt"],
 )
 def test_names_that_take_none(name):
     assert with_article(name) == name
