@@ -18,6 +18,7 @@ from factmorph.encoders.tuning.folders import creating
 from factmorph.errors import InvalidInput, MissingDependency
 from factmorph.files import read_only_uri
 from factmorph.rules.process import Prolog
+from tests.halueval.samples import always_no, data_file
 from tests.retrieval.corpora import write_corpus
 from tests.runs.quiz import knows_all, quiz
 
@@ -56,6 +57,12 @@ def test_a_run_is_replaced_and_judged_again(open_files_stay, tmp_path):
     for _ in range(2):
         factmorph.run(quiz(3), model=knows_all, output=tmp_path / "run", fresh=True)
     assert factmorph.judge(tmp_path / "run").run.summary.accuracy == 1
+
+
+def test_a_halueval_job_leaves_only_its_results(open_files_stay, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    factmorph.halueval_evaluate("qa", data_file("qa"), model=always_no, output="out/results.json")
+    assert [path.name for path in Path("out").iterdir()] == ["results.json"]
 
 
 def test_a_tuned_model_takes_the_place_of_an_empty_folder(open_files_stay, tmp_path):

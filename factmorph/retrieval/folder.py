@@ -4,7 +4,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic import Field, ValidationError
@@ -65,20 +65,18 @@ def new_data_folder(folder: Path) -> Iterator[Path]:
     _refuse_foreign(folder)
     existed = folder.exists()
     busy = f"Another process is building {folder}. Wait for it to end."
-    with ExitStack() as stack:
-        stack.enter_context(locked(folder / _LOCK, guards=folder, busy=busy))
-        data = folder / f"data-{uuid.uuid4().hex}"
-        try:
+    try:
+        with locked(folder / _LOCK, guards=folder, busy=busy, stays=(folder / MANIFEST).exists):
+            data = folder / f"data-{uuid.uuid4().hex}"
             data.mkdir()
-            yield data
-        finally:
-            _drop_unused(folder, data)
-            stack.close()  # Windows does not delete an open file.
-            if not (folder / MANIFEST).exists():
-                with suppress(OSError):
-                    (folder / _LOCK).unlink(missing_ok=True)
-                    if not existed:
-                        folder.rmdir()
+            try:
+                yield data
+            finally:
+                _drop_unused(folder, data)
+    finally:
+        if not existed:
+            with suppress(OSError):
+                folder.rmdir()
 
 
 def _refuse_foreign(folder: Path) -> None:

@@ -86,8 +86,7 @@ def opening_job(
         _check_output(as_named(named, path), replace=calls.ask_again or unfinished.exists())
         lock = path.with_name(f".{path.name}.lock")
         busy = f"Another process is writing {named}. Wait for it."
-        stack.enter_context(locked(lock, guards=named, busy=busy))
-        stack.callback(lock.unlink, missing_ok=True)
+        stack.enter_context(locked(lock, guards=named, busy=busy, stays=lambda: False))
         if calls.ask_again:
             discard(unfinished)
         cache = None if calls.ask_again else cache_for(opened)
