@@ -49,13 +49,12 @@ def own_wordings(fact: Triple, speaker: Speaker) -> Sequence[Wording]:
     "{object} is the capital of {subject}" belongs to "capital of". Were both relations to use it,
     one question would be both `direct` and `inverse`.
     """
-    catalogue, id_ = speaker.world.catalogue, fact[1]
-    relations, turned = catalogue.relations, {"subject": "{object}", "object": "{subject}"}
-    related = (*catalogue.entailed[id_], *catalogue.readings[id_])
+    catalogue, (subject, id_, object_) = speaker.world.catalogue, fact
     taken = {
-        fill(wording.text, turned)
-        for other, flipped in related
-        for wording in (relations[other].wordings if flipped else ())
+        fill(wording.text, {"subject": "{object}", "object": "{subject}"})
+        for other, flipped in {*catalogue.entailed[id_], *catalogue.readings[id_]}
+        if flipped
+        for wording in speaker.worded((object_, other, subject)).wordings
         if wording.leads_with_subject
     }
     wordings = speaker.worded(fact).wordings
