@@ -8,13 +8,14 @@ python -m perf.suite_quality DB sound --known-false FILE
 import argparse
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from random import Random
+from statistics import mean
 
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.model_selection import GroupKFold, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from factmorph.api.generating import generate
@@ -44,6 +45,50 @@ def guessable(cases: list[Case]) -> float:
         cv=GroupKFold(5),
     )
     return float(scores.mean())
+
+
+def guessable_options(cases: list[Case]) -> dict[str, float]:
+    """How often four options give their key away: by their words, their place or their size."""
+    asked = [case for case in cases if len(case.options) == 4 and not case.is_negated]
+    keys = ["ABCD".index(case.answer) for case in asked]
+    scores = cross_val_predict(
+        make_pipeline(CountVectorizer(), LogisticRegression(max_iter=1000)),
+        [option for case in asked for option in case.options],
+        [place == key for key in keys for place in range(4)],
+        groups=[case.family for case in asked for _ in range(4)],
+        cv=GroupKFold(5),
+        method="decision_function",
+    )
+    years = [case for case in asked if all(map(str.isdecimal, case.options))]
+    ranks = [sorted(c.options, key=int).index(c.lettered_options[c.answer]) for c in years]
+    return {
+        "words": float((scores.reshape(-1, 4).argmax(axis=1) == keys).mean()),
+        "the likeliest letter": max(Counter(keys).values()) / len(keys),
+        "either middle year": mean(rank in (1, 2) for rank in ranks) / 2,
+    }
+
+
+def never_alive_together(cases: Iterable[Case], world: World) -> tuple[int, int]:
+    """Of the false ties between two people whose lives are dated: how many, and of how many."""
+    relations = world.catalogue.relations
+    proved = (proof for case in cases for proof in (case.proof, *case.refutations) if proof)
+    false = {proof.fact for proof in proved if not proof.holds and proof.fact[1] in relations}
+
+    def years(person: str, id_: str) -> list[int]:
+        return [year_of(date) or 0 for date in world.values(person, id_)]
+
+    apart = [
+        any(
+            died < born
+            for a, b in ((s, o), (o, s))
+            for died, born in product(years(a, "P570"), years(b, "P569"))
+        )
+        for s, id_, o in false
+        if (relations[id_].chain or not relations[id_].sources)
+        and years(s, "P569")
+        and years(o, "P569")
+    ]
+    return sum(apart), len(apart)
 
 
 def families_by_relation(world: World, most: int) -> Counter[str]:
@@ -100,6 +145,15 @@ def hidden_proved_false(db: Path, seed: int) -> tuple[World, int, list[Step]]:
     return world, len(hidden), [s for s in proofs(world, (f[:3] for f in hidden)) if not s.holds]
 
 
+def drawn_false_proved_true(part: World, whole: World, seed: int) -> tuple[int, list[Step]]:
+    """Draw false claims from a part of the facts, and try to prove each from all of them."""
+    with start_prolog() as prolog:
+        families = Sampler(prolog, part, None, SuiteSpec(seed=seed)).families(20_000)
+        proved = (p for cases in families for c in cases for p in (c.proof, *c.refutations) if p)
+        false = sorted({proof.fact for proof in proved if not proof.holds})
+    return len(false), [step for step in proofs(whole, false) if step.holds]
+
+
 def _show(steps: list[Step], world: World) -> None:
     def said(fact: Triple) -> str:
         return f"{world.label(fact[0])} {fact[1]} {world.label(fact[2])}"
@@ -123,6 +177,11 @@ def main() -> None:
             5000, facts=args.db, seed=args.seed, form="yes_no", difficulty=args.difficulty
         ).cases
         print(f"Guessed from the words alone: {guessable(cases):.1%} of {len(cases):,}")
+        cases = generate(20_000, facts=args.db, seed=args.seed).cases
+        for cue, share in guessable_options(cases).items():
+            print(f"The key among four options, guessed from {cue}: {share:.1%}")
+        apart, ties = never_alive_together(cases, load_world(args.db, None))
+        print(f"False ties between people who were never alive together: {apart} of {ties}")
     elif args.measure == "count" and args.difficulty:
         suite = generate(args.families, facts=args.db, difficulty=args.difficulty)
         counts = suite.families_by("reasoning")
@@ -139,6 +198,9 @@ def main() -> None:
         _show(wrong, world)
         world, hidden, wrong = hidden_proved_false(args.db, args.seed)
         print(f"Hidden, then proved false: {len(wrong)} of {hidden:,}")
+        _show(wrong, world)
+        drawn, wrong = drawn_false_proved_true(world, load_world(args.db, None), args.seed)
+        print(f"Drawn as false without them, yet true with them: {len(wrong)} of {drawn:,}")
         _show(wrong, world)
 
 

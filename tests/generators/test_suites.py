@@ -35,7 +35,7 @@ def test_every_kind_form_variant_and_way_of_refuting_appears(suite):
     assert len({case.category for case in cases}) == 9
     assert {case.variant for case in cases} >= {
         *("base", "false_object", "false_subject", "false_year", "swapped", "true_object"),
-        *("negated", "reversed", "reworded", "alias", "distractor", "reordered"),
+        *("negated", "reversed", "reworded", "alias", "distractor", "reordered", "exclusion"),
     }
     negations = (case.proof for case in cases if case.reasoning == "negation")
     ways = {step.rule for proof in negations for step in proof.steps() if not step.holds}

@@ -39,7 +39,7 @@ def test_every_proof_verifies(base, cases):
 
 
 def test_words_alone_do_not_predict_the_answer(cases):
-    assert guessable(cases) <= 0.55
+    assert guessable(cases) <= 0.53
 
 
 def test_no_question_holds_an_id_or_a_bare_shared_name(cases, world):

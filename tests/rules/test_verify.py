@@ -53,6 +53,10 @@ def whole_claim_flipped(case):
     return None
 
 
+def negation_dropped(case):
+    return None if case.pop("negated", False) else False
+
+
 def premises_removed(case):
     if not case["proof"]["premises"]:
         return False
@@ -82,6 +86,7 @@ def another_evidence(case):
     [
         another_answer,
         whole_claim_flipped,
+        negation_dropped,
         premises_removed,
         another_question,
         proof_removed,
