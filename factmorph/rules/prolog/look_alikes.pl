@@ -72,6 +72,7 @@ refutations(Variant, Kind, S, R, O, Proofs) :-
                           \+ far_fetched(A, R, B),
                           once(refuted(A, R, B, _, Proof)),
                           \+ holds(A, R, B, _),
+                          \+ in_a_foreign_region(Proof),
                           belongs_to(Kind, A, R, B)
                         )),
             Proofs),
@@ -91,6 +92,15 @@ far_fetched(S, R, O) :-
     ;   \+ value(R, _), sizes_tell(S, R), link(O, R, S, _)
     ),
     !.
+
+%   A town may be mistaken for one of the next country, but not for one of a province abroad.
+
+in_a_foreign_region(Proof) :-
+    general_knowledge,
+    ( Apart = Proof ; Proof = proof(contrapositive, _, [Apart]) ),
+    Apart = proof(disjoint, no(_, Nesting, Whole), _),
+    nests(Nesting),
+    \+ ( class(Whole, Class), level(Class, always) ).
 
 %!  look_alike(+Variant, +S, +R, +O, -Ends) is nondet.
 

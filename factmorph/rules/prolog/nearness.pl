@@ -177,6 +177,8 @@ ring(R, S, O, Mark) :-
             Mark = Lowest
         ;   beside(S, O, Lowest, Mark)
         ;   Separation == siblings,
+            % A person may come from any state, but Tallahassee could not be in Hawaii.
+            \+ ( area(Lowest, _), wholes(S, [_|_]) ),
             member(Mark, Higher)
         )
     ;   (   member(Mark, Wholes)
