@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol
 
 from factmorph.facts.catalogue import Catalogue
 from factmorph.facts.catalogue.wording import Mood, Wording, fill, slots
+from factmorph.facts.starter import is_general_knowledge
+from factmorph.facts.world import World
 from factmorph.generators.balance import Ledger
 from factmorph.generators.english import capitalised, clause, question, sentence
 from factmorph.generators.formulas import frame_of, say_formula
@@ -19,6 +21,7 @@ from factmorph.rules.derivations import Derivation, Step, formula_text, spans_in
 OPTIONS = 4
 FEWEST_OPTIONS = 3
 _BLANK = "[blank]"
+_LOCATED_IN = "P131"
 
 
 def claim_of(step: Step) -> Claim:
@@ -250,7 +253,10 @@ def draft_with(
     rivals = [
         Option(step, named)
         for step in derived.rivals
-        if (named := _ends(step, speaker)) and named != ends and not _may_hold(step, truth, speaker)
+        if (named := _ends(step, speaker))
+        and named != ends
+        and not _may_hold(step, truth, speaker)
+        and not _is_refuted_by_a_name(step, speaker.world)
     ]
     # The nearest comes first, and gives way only to one that evens out the words.
     cost = {
@@ -276,6 +282,22 @@ def _may_hold(rival: Step, truth: Step, speaker: Speaker) -> bool:
     """Whether a text that is true takes in the rival's: what is "dark red" is also "red"."""
     true = (step.fact for step in (truth, *rival.steps()) if step.holds)
     return any(fact[1] == rival.fact[1] and speaker.overlap(rival.fact, fact) for fact in true)
+
+
+def _is_refuted_by_a_name(rival: Step, world: World) -> bool:
+    """Nobody needs to know Florida International University to know that it is not in Montreal."""
+    if not is_general_knowledge(rival.fact[0]):
+        return False
+    ends = rival.fact[::2]
+    cited = {step.fact for step in rival.steps() if step.rule == "fact"}
+    own = {o for s, _, o in cited if s in ends and "place" in world.profile(o).classes}
+    places = own.union(*(world.values(place, _LOCATED_IN) for place in own)).difference(ends)
+    names = [world.label(place) for place in places]
+    names += (name for x in places if x in world.entities for name in world.entities[x].aliases)
+    labels = [world.label(end) for end in ends]
+    return any(
+        name in label and contains(label, name) for name in filter(None, names) for label in labels
+    )
 
 
 def fellows_of(draft: Draft, speaker: Speaker) -> list[Option]:

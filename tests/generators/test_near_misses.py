@@ -35,11 +35,12 @@ def test_a_false_year_is_as_near_as_the_margin_allows_and_its_rank_tells_nothing
     assert max(ranks.values()) < 0.4 * len(years)
 
 
-def test_a_false_country_is_in_the_same_part_of_the_world(cases):
+def test_a_false_country_is_in_the_same_part_of_the_world():
     world = load_world(None, None)
+    cases = generate(500, reasoning="direct", category="geography").cases
     wrong = [
         {*world.values(true, "P30")}.isdisjoint(world.values(false, "P30"))
-        for town, false in false_claims(cases, "P17")
+        for town, false in false_claims(cases, "P17") | false_claims(cases, "P131")
         for true in world.values(town, "P17")
         if world.values(true, "P30") and world.values(false, "P30")
     ]
@@ -92,3 +93,21 @@ def test_another_row_is_no_rival_if_its_text_takes_in_the_true_one(tmp_path):
     cases = [case for seed in (1, 2) for case in all_cases(tmp_path, facts, seed=seed, **options)]
     assert any(case.variant == "exclusion" for case in cases)
     assert ("Plover", "red") not in false_claims(cases, "colour")
+
+
+def test_no_false_place_is_ruled_out_by_the_name_of_its_subject(tmp_path, monkeypatch):
+    monkeypatch.setattr("factmorph.generators.drafts.is_general_knowledge", bool)
+    facts = """
+        Norway|P31|sovereign state
+        Sweden|P31|sovereign state
+        Bergen|P31|city
+        Lund|P31|city
+        Bergen|P17|Norway
+        Lund|P17|Sweden
+        Norway Post|P31|company
+        Tetra|P31|company
+        Norway Post|P159|Bergen
+        Tetra|P159|Lund
+    """
+    cases = all_cases(tmp_path, facts, reasoning="direct")
+    assert false_claims(cases, "P159") == {("Tetra", "Bergen")}
