@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from factmorph.facts.world import World
@@ -18,11 +19,11 @@ from factmorph.rules.derivations import Derivation, Drawn, Presumption, Stratum
 from factmorph.rules.process import Prolog
 
 _SHARES = {
-    "direct": 34,
-    "composite": 22,
-    COUNT: 24,
-    "comparison": 10,
-    "false_premise": 8,
+    "direct": 40,
+    "composite": 14,
+    COUNT: 32,
+    "comparison": 6,
+    "false_premise": 6,
     "nonexistent": 2,
 }
 """Of a suite's cases, while each kind lasts."""
@@ -30,7 +31,7 @@ _TOLD = {"sovereign state", "constituent country", "continent"}
 """A name or a description tells these, so no hard question asks for one."""
 _COMMON = 0.1
 _LARGEST_CLASS = 40
-_EVENNESS = 0.8
+_EVENNESS = 0.9
 """At 1 a relation's share would follow its number of subjects, and at 0 all would be equal."""
 
 
@@ -81,23 +82,18 @@ class HardSampler(Sampler):
         for stratum, subjects in self._strata():
             if not self._is_wanted(stratum):
                 continue
-            by_category = defaultdict(list)
-            for subject in sorted(filter(self._names.is_nameable, subjects), key=self._slices.fame):
-                by_category[self._wanted_category(subject, stratum.relation)].append(subject)
-            by_category.pop("", None)
-            if stratum.way in ("count", "foremost", "inside") and stratum.relation not in listed:
-                listed.add(stratum.relation)
-                self._list(stratum.relation, [x for found in by_category.values() for x in found])
+            id_, names, by_category = stratum.relation, self._names, defaultdict(list)
+            named = (subject for subject in subjects if names.phrase(subject, names.hiding(id_)))
+            for subject in sorted(named, key=self._slices.fame):
+                if category := self._wanted_category(subject, id_):
+                    by_category[category].append(subject)
+            if stratum.way in ("count", "foremost", "inside") and id_ not in listed:
+                listed.add(id_)
+                self._engine.know_candidates(id_, chain(*by_category.values()))
             for category, found in by_category.items():
                 yield StratumSource(
                     stratum, category, found, self._draw, self._write, self._random, ordered=True
                 )
-
-    def _list(self, id_: str, subjects: list[str]) -> None:
-        names = self._names
-        self._engine.know_candidates(
-            id_, [x for x in subjects if names.phrase(x, names.hiding(id_))]
-        )
 
     def _is_wanted(self, stratum: Stratum) -> bool:
         if stratum.kind not in (self._spec.reasoning or _SHARES):
@@ -139,7 +135,8 @@ class HardSampler(Sampler):
             subjects = [x for x in self._unguessable(id_, only) if x not in days.get(id_, ())]
             if relation.chain:
                 yield Stratum("composite", id_, "asked"), self._less_known_half(subjects)
-            elif self._is_general or self._spec.popularity:
+            # Sources differ on the birthplace of one little-known person in twenty.
+            elif (self._is_general or self._spec.popularity) and not relation.within:
                 yield Stratum("direct", id_, "asked"), self._little_known(subjects)
 
     def _unguessable(self, id_: str, only: OnlyValues) -> list[str]:

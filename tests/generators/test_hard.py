@@ -110,6 +110,14 @@ def test_a_day_is_asked_only_where_it_is_sure_and_not_private(tmp_path):
     }
 
 
+def test_a_round_year_from_wikidata_may_be_only_a_century(tmp_path):
+    dates = {"Q1": "1900", "Q2": "1950-01-01", "Q3": "1950-06-02", "Q4": "1910"}
+    facts = "\n".join(f"{id_} | P569 | {date}" for id_, date in dates.items())
+    people = [(id_, f"Alden Voss{'abcde'[int(id_[1])]}", "Dutch painter") for id_ in dates]
+    cases = all_cases(tmp_path, facts, people, difficulty="hard", reasoning="direct")
+    assert {case.claim.subject for case in cases} == {"Q3", "Q4"}
+
+
 def test_an_invented_element_is_on_no_roster_though_the_facts_hold_few():
     cases = generate(60, difficulty="hard", reasoning="nonexistent", category="nature").cases
     invented = {case.subject for case in cases if case.unanswerable}

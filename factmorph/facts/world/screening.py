@@ -1,5 +1,6 @@
 """Deciding which recorded facts may support a case. When in doubt, a fact is left out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date
@@ -15,6 +16,8 @@ from factmorph.records.cases import Triple
 from factmorph.records.facts import UNKNOWN, WIKIDATA_ID, Entity, Fact
 from factmorph.text.dates import year_of
 
+# Where precision is lost, "born in the 20th century" becomes 1900, 1950 or 2000.
+_HALF_CENTURY = re.compile(r"-?\d\d[05]0(-01-01)?")
 _MOST_NESTED = 30
 LONGEST_ANSWER = 10
 """In words. Rules cannot tell whether a longer text has been put in other words."""
@@ -124,6 +127,9 @@ def _wholes(links: Links) -> dict[str, set[str]]:
 def _keep_one_date(pool: Pool, id_: str) -> None:
     relation = pool.catalogue.relations[id_]
     pool.doubt([fact for fact in pool.believed[id_] if year_of(fact[2]) is None], "no known year")
+    if "person" in relation.subject:
+        rounded = (f for f in pool.believed[id_] if _HALF_CENTURY.fullmatch(f[2]))
+        pool.doubt([f for f in rounded if WIKIDATA_ID.fullmatch(f[0])], "perhaps only a century")
     if not relation.one_value:
         return
     first: dict[str, Triple] = {}
