@@ -321,13 +321,14 @@ sort_of(Value, Sort) :-
 
 :- dynamic shelved/1.
 
-%   Of a large relation an even sample is enough. Each year is the value of only a few.
+%   Of a large relation an even sample is enough. Each year is the value of only a few, and a
+%   user's rule has a limited number of steps for one draw.
 
 shelve(R) :-
     assertz(shelved(R)),
     collection(R, subject(R), Subjects),
     compound_name_arity(Subjects, _, Size),
-    ( value(R, year) -> Most = 10_000 ; Most = 1500 ),
+    ( ruled(R) -> Most = 100 ; value(R, year) -> Most = 10_000 ; Most = 1500 ),
     Stride is Size // Most + 1,
     findall(O-S,
             ( arg(Index, Subjects, S), Index mod Stride =:= 0, holds(S, R, O, _) ),
