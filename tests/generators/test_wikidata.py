@@ -8,6 +8,7 @@ import pytest
 from factmorph import generate, verify
 from factmorph.api.facts import import_facts
 from factmorph.api.worlds import load_world
+from factmorph.generators.namesakes import Namesakes
 from perf.suite_quality import guessable, hidden_proved_false, known_false_proved_true, proofs
 from tests.support import shared_data
 
@@ -46,7 +47,8 @@ def test_no_question_holds_an_id_or_a_bare_shared_name(cases, world):
     assert not [case.question for case in cases if re.search(r"_|\b[QP]\d{2,}\b", case.question)]
     places = [e for e in world.entities.values() if "settlement" in world.profile(e.id).classes]
     uses = Counter(place.label for place in places)
-    shared = {place.id for place in places if uses[place.label] > 1}
+    is_famous = Namesakes(world).is_famous
+    shared = {place.id for place in places if uses[place.label] > 1 and not is_famous(place.id)}
     named = [(case.subject, case.question) for case in cases if case.claim.subject in shared]
     # An open question asks for its object, and does not name it.
     named += [
@@ -78,6 +80,26 @@ def test_no_trap_of_naive_rules_is_proved(world):
     ]
     claims = [(ids[s], r, ids[o]) for s, r, o in true_but_unrecorded]
     assert all(step.holds for step in proofs(world, claims))
+
+
+def test_the_false_sources_that_a_hostile_reader_found_are_left_out(world):
+    found = [
+        ("Sri Lanka", "P36", "Colombo"),
+        ("Guinea", "P36", "Vilanova y la Geltru"),
+        ("Canon Inc.", "P159", "Krefeld"),
+        ("Vietnam War", "P580", "1959"),
+        ("Michael Corleone", "P569", "1920-10-15"),
+        ("Liverpool", "P131", "Lancashire"),
+        ("Parma", "P17", "France"),
+    ]
+
+    def stated(facts):
+        restated = (each for fact in facts for each in world.catalogue.restatements(*fact))
+        return {(world.label(s), r, world.label(o)) for s, r, o in restated}
+
+    recorded = (f[:3] for r in world.facts for f in world.recorded.get(r, ()))
+    assert stated(recorded) >= {*found}
+    assert stated(fact for facts in world.facts.values() for fact in facts).isdisjoint(found)
 
 
 def test_nothing_known_to_be_false_is_proved(world):
