@@ -168,7 +168,7 @@ def open_questions(derived: Derivation, ends: Ends, speaker: Speaker) -> list[st
     world = speaker.world
     relation, object_ = speaker.worded(derived.truth.fact), derived.truth.fact[2]
     nouns = (world.catalogue.classes[name].noun for name in world.profile(object_).classes)
-    noun = next(filter(None, nouns), "")
+    noun = "" if speaker.names.is_metropolis(object_) else next(filter(None, nouns), "")
     if derived.by_level or len(derived.answers) == 1:
         templates = relation.ask or relation.ask_any
     else:

@@ -16,7 +16,8 @@ _INSTITUTION = (
 _TAKES_THE = re.compile(
     rf"""^(?!The\ )(
         ([\w'’.-]+\ ){{0,3}}({_INSTITUTION})\ (of|for|at)\b
-        | United\ (States|Kingdom|Arab|Nations) | River\ | river\ [A-Z] | \d+(st|nd|rd|th)\ arrondissement
+        | United\ (States|Kingdom|Arab|Nations) | River\ | river\ [A-Z]
+        | \d+(st|nd|rd|th)\ arrondissement
         | (Netherlands|Philippines|Bahamas|Gambia|Maldives|Seychelles|Comoros|Bronx|Louvre
             |Basque\ Country|Aosta\ Valley|Algarve|Azores|Marche|Midlands|Vatican)$
         | .*\ (Academy|Agency|Area|Association|Authority|Building|Commission|Committee|Commonwealth

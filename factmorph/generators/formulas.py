@@ -38,13 +38,9 @@ FRAMES = {
         ),
     ),
     "and": Frame("both {a} and {b}", _IN, plural=True),
-    "or": Frame("at least one of {a} and {b}", _IN),
+    "or": Frame("either {a} or {b}", _IN),
     "finally_and": Frame(
         "{a} and {b}", tuple(f" simultaneously {when}" for when in _SOME_YEAR), plural=True
-    ),
-    "globally_or": Frame(
-        "at least one of {a} and {b}",
-        (" in each year from {from} to {to}", " in each of the years {from} to {to}"),
     ),
     "next_and": Frame("both {a} and {b}", _NEXT, plural=True),
     "not": Frame("{a}", _IN, negative=True),

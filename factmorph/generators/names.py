@@ -1,14 +1,17 @@
 """What a question calls an entity: a name that is clear, and that gives no answer away."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from difflib import SequenceMatcher
+from functools import cache, cached_property, lru_cache
+from itertools import islice
 
 from factmorph.facts.catalogue.wording import fill, slots
 from factmorph.facts.world import World
 from factmorph.facts.world.descriptions import described_year
 from factmorph.generators.english import with_article
-from factmorph.generators.namesakes import Hiding, Namesakes
+from factmorph.generators.namesakes import WORLD_FAMOUS, Hiding, Namesakes
 from factmorph.records.facts import WIKIDATA_ID
 from factmorph.text.dates import year_in_words, year_of
 from factmorph.text.words import folded, lower_words
@@ -19,6 +22,10 @@ _GENERIC = re.compile(
     r"|order|class|phylu|canto|town|book|compa|syste|battl|band|album|artwo|isla|kingd)"
 )
 _STEM = 5
+_ECHO = 0.8
+_MANY_ENTITIES, _MOST_DESCRIPTIONS = 10_000, 200_000
+_BORN = "(born "
+"""In a question's `Hiding`, it bars the qualifiers that hold it."""
 _UNFIT_WIKIDATA_LABEL = re.compile(
     r"[_()\[\]{}<>|\"]|\b[QP]\d+\b|^(Category|Template|Portal):|^list of"
 )
@@ -47,10 +54,16 @@ def _stems(text: str) -> set[str]:
     return {word[:_STEM] for word in _words(text) if len(word) > 3 and not _GENERIC.match(word)}
 
 
-def is_compound_of(name: str, other: str) -> bool:
-    """ "Higashihiroshima" ends in a word of "Hiroshima Prefecture"."""
-    endings = tuple(word for word in _words(other) if len(word) > _STEM)
-    return any(word.endswith(endings) and word not in endings for word in _words(name))
+def echoes(name: str, other: str) -> bool:
+    """As "Higashihiroshima" does Hiroshima, and "Castagnole Piemonte" does Piedmont."""
+    return any(
+        word.endswith(long)
+        or (word[:2] == long[:2] and SequenceMatcher(None, word, long).ratio() > _ECHO)
+        for long in _words(other)
+        if len(long) > _STEM and not _GENERIC.match(long)
+        for word in _words(name)
+        if word != long
+    )
 
 
 def number_one_series(first: str, second: str) -> bool:
@@ -84,6 +97,10 @@ class Names:
         related = {r.relation for r in (*catalogue.readings[id_], *catalogue.entailed[id_])}
         for each in list(related):
             related.update(filter(None, [catalogue.relations[each].inside, relation.until]))
+        # A year of birth would tell the order in time, or stutter: "X (born 1972) born?"
+        is_timed = any(catalogue.relations[each.relation].time for each in catalogue.entailed[id_])
+        if is_timed or "born" in relation.wordings[0].tail:
+            related.add(_BORN)
         return frozenset(related.union(*map(self.hiding, relation.sources)))
 
     def _phrase(self, id_: str, hiding: Hiding = frozenset()) -> str | None:
@@ -169,6 +186,11 @@ class Names:
             return False
         return not entity.label.isascii() and "settlement" in self._world.profile(id_).classes
 
+    def is_metropolis(self, id_: str) -> bool:
+        """Wikidata puts one for its suburbs, so a more exact answer would be taken as wrong."""
+        is_town = _is_wikidata(id_) and "settlement" in self._world.profile(id_).classes
+        return is_town and self.namesakes.is_famous(id_, WORLD_FAMOUS)
+
     def _own_phrase(self, id_: str) -> str:
         entity = self._world.entities.get(id_)
         return entity.phrase if entity else ""
@@ -198,6 +220,8 @@ class Names:
         return is_of_its_kind and self._filled(template, other, frozenset()) in texts
 
     def _filled(self, template: str, id_: str, hiding: Hiding) -> str | None:
+        if _BORN in hiding and _BORN in template and _is_wikidata(id_):
+            return None
         values = {slot: self._slot(slot, id_, hiding) for slot in slots(template)}
         return fill(template, values) if all(values.values()) else None
 
@@ -232,8 +256,19 @@ class Names:
         for name in self._world.profile(id_).classes:
             pattern = self._classes[name].description_parts
             if pattern and slot in pattern.groupindex and (match := pattern.search(description)):
-                return match[slot] or ""
+                part = match[slot] or ""
+                return part if self._is_well_spelt(part) else ""
         return ""
+
+    def _is_well_spelt(self, text: str) -> bool:
+        """Among many descriptions, a word that few have is a slip: "Franch translator"."""
+        uses = self._described_words
+        return len(self._world.entities) < _MANY_ENTITIES or all(uses[w] > 2 for w in text.split())
+
+    @cached_property
+    def _described_words(self) -> Counter[str]:
+        entities = islice(self._world.entities.values(), _MOST_DESCRIPTIONS)
+        return Counter(" ".join(entity.description for entity in entities).split())
 
 
 def _is_wikidata(id_: str) -> bool:

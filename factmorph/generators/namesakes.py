@@ -7,16 +7,15 @@ from factmorph.facts.catalogue.schema import EntityClass
 from factmorph.facts.world import World
 from factmorph.facts.world.classes import NEW_WORLD, PAST
 from factmorph.records.facts import WIKIDATA_ID
+from factmorph.text.words import folded
 
 Hiding = frozenset[str]
 """The relations that a question is about. No qualifier may draw on them."""
 
-_FAMOUS_SITELINKS = 100
-_FAMOUS_FACTS = 40
-"""Where there are no sitelinks."""
-_NEW_WORLD_FAME = 1.7
+_FAMOUS, WORLD_FAMOUS = (100, 40), (200, 120)
+"""So many sitelinks or, where there are none, so many facts."""
 _FAR_BETTER_KNOWN = 4
-_COMMON_SURNAME = 1 / 3000
+_COMMON_SURNAME = 1 / 6000
 """The share of people who bear it."""
 
 
@@ -61,14 +60,14 @@ class Namesakes:
             if self._is_level(other) or _FAR_BETTER_KNOWN * self._weight(other) > known
         ]
 
-    def is_famous(self, id_: str, times: float = 1) -> bool:
+    def is_famous(self, id_: str, least: tuple[int, int] = _FAMOUS) -> bool:
         """Whether it is plainly the best known of its name, wherever its namesakes are."""
         entity = self._world.entities.get(id_)
         if self._is_level(id_):
             return True
         if entity and entity.sitelinks is not None:
-            return entity.sitelinks >= times * _FAMOUS_SITELINKS
-        return self._world.degrees[id_] >= times * _FAMOUS_FACTS
+            return entity.sitelinks >= least[0]
+        return self._world.degrees[id_] >= least[1]
 
     def may_be_unseen(self, id_: str, hiding: Hiding) -> bool:
         """Whether a namesake that the facts lack could change the answer to such a question."""
@@ -78,7 +77,7 @@ class Namesakes:
             return False
         # There are several cities called Columbus, and some of them are large.
         if any(entry.borrowed for entry in entries) and self._in_the_new_world(id_):
-            return not self.is_famous(id_, times=_NEW_WORLD_FAME)
+            return not self.is_famous(id_, WORLD_FAMOUS)
         if self.is_famous(id_):
             return False
         distinct = next(filter(None, (entry.distinct_if for entry in entries)), None)
@@ -93,7 +92,7 @@ class Namesakes:
     def has_a_common_surname(self, id_: str) -> bool:
         """There is more than one actor called Charles Williams."""
         words = self._world.label(id_).split()
-        bearers = self._surnames[words[-1]] if len(words) == 2 else 0
+        bearers = self._surnames[folded(words[-1])] if len(words) == 2 else 0
         is_common = bearers >= max(3, _COMMON_SURNAME * self._people)
         return is_common and "person" in self._world.profile(id_).classes
 
@@ -109,7 +108,7 @@ class Namesakes:
     def _surnames(self) -> Counter[str]:
         world = self._world
         people = (each for each in world.things if "person" in world.profile(each).classes)
-        return Counter(world.label(person).rpartition(" ")[2] for person in people)
+        return Counter(folded(world.label(person).rpartition(" ")[2]) for person in people)
 
     @cached_property
     def _people(self) -> int:

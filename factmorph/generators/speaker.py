@@ -14,8 +14,8 @@ from factmorph.generators.english import clause
 from factmorph.generators.names import (
     Names,
     contains,
+    echoes,
     holds_a_year,
-    is_compound_of,
     number_one_series,
     share_a_stem,
 )
@@ -28,7 +28,7 @@ _OLDEST_LIVING = 110
 _LONGEST_CAREER = 55
 _SERIES = frozenset({"ceremony", "spaceflight", "event"})
 _POSTHUMOUS = ("P20", "P119")
-_TIMELESS = (" credited", " known", " recorded")
+_TIMELESS = (" credited", " known")
 
 
 class Ends(NamedTuple):
@@ -55,6 +55,9 @@ class Speaker:
     def worded(self, fact: Triple) -> Relation:
         """The fact's relation, with the wordings that suit its subject."""
         relation = self._relations[fact[1]]
+        if relation.ask and self._is_personal(fact[1]) and self._may_be_alive(fact[2]):
+            ask = tuple(question.replace("Who was ", "Who is ") for question in relation.ask)
+            relation = relation.model_copy(update={"ask": ask})
         for name in self.world.profile(fact[0]).classes if relation.for_class else ():
             if name in relation.for_class:
                 words = relation.for_class[name]
@@ -84,12 +87,19 @@ class Speaker:
         if step.holds:
             leaves = (each.fact for each in step.steps()) if relation.wider else ()
             return not any(r in relation.wider and WIKIDATA_ID.fullmatch(s) for s, r, _ in leaves)
+        if relation.leeway and _is_real(subject) and self._is_within_leeway(step.fact):
+            return False
         hiding, may_be_near = self.names.hiding(id_), self.names.namesakes.may_be_near
         if relation.value == "entity" and (
             may_be_near(subject, object_, hiding) or may_be_near(object_, subject, hiding)
         ):
             return False
         return not (self._is_personal(id_) and any(map(self._may_be_alive, (subject, object_))))
+
+    def _is_within_leeway(self, fact: Triple) -> bool:
+        subject, id_, object_ = fact
+        years = (year_of(date) or 0 for date in self.world.values(subject, id_))
+        return any(abs(year - int(object_)) <= self._relations[id_].leeway for year in years)
 
     def _passes_a_divided_place(self, step: Step) -> bool:
         """Whether Swansea and Sheffield are in the same country depends on whom one asks."""
@@ -107,9 +117,8 @@ class Speaker:
         return is_of_kin or any(self._relations[each].personal for each in stated)
 
     def _may_be_alive(self, entity: str) -> bool:
-        is_real = WIKIDATA_ID.fullmatch(entity) or entity in starter_ids()
         is_person = "person" in self.world.profile(entity).classes
-        return is_person and bool(is_real) and not self._is_dead(entity)
+        return is_person and _is_real(entity) and not self._is_dead(entity)
 
     def ends(self, fact: Triple) -> Ends | None:
         """None if a name would be ambiguous, or would give the answer away."""
@@ -147,12 +156,10 @@ class Speaker:
         if any(dated):
             named = ends if relation.value == "entity" else ends[:1]
             return any(map(holds_a_year, named))
-        if self._has_time_rules(id_) and any("(born " in name for name in ends):
-            return True
         label = self.world.label
         if contains(ends.subject, label(object_)) or contains(ends.object, label(subject)):
             return True
-        if WIKIDATA_ID.fullmatch(subject) and is_compound_of(*labels):
+        if WIKIDATA_ID.fullmatch(subject) and echoes(*labels):
             return True
         # Relatives share a surname and missions a programme, whatever the answer is.
         classes = [self.world.profile(end).classes for end in (subject, object_)]
@@ -164,11 +171,6 @@ class Speaker:
         relation = self._relations[id_]
         is_order = bool(relation.before or relation.after) or self._is_ordered(id_)
         return is_order and not _SERIES.isdisjoint(relation.subject)
-
-    def _has_time_rules(self, id_: str) -> bool:
-        return any(
-            self._relations[each.relation].time for each in self.world.catalogue.entailed[id_]
-        )
 
     def _is_ordered(self, id_: str) -> bool:
         entailed = self.world.catalogue.entailed[id_]
@@ -214,6 +216,11 @@ class Speaker:
             return False
         is_a_life = last is not None and last - first > _LONGEST_CAREER
         return is_a_life or first < self.world.latest_year - _OLDEST_LIVING
+
+
+def _is_real(entity: str) -> bool:
+    """A user's own facts are as sure, and as fit to print, as the user says."""
+    return WIKIDATA_ID.fullmatch(entity) is not None or entity in starter_ids()
 
 
 def say(wording: Wording, mood: Mood, ends: Ends, *, past: bool = False) -> str:

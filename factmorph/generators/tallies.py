@@ -128,10 +128,13 @@ class TallyWriter:
         return names if all(names) and len({*names}) == len(names) and not is_telling else []
 
     def _phrase(self, id_: str, relation: str) -> str:
-        """Empty if there is none, or if it holds the year that is to be compared."""
+        """Empty if there is none, or if its year or its number tells what is compared."""
         names, entry = self._speaker.names, self._relations[relation]
+        is_compared = entry.before or entry.after
+        if is_compared and not self._speaker.may_ask(id_, relation):
+            return ""
         phrase = names.phrase(id_, names.hiding(relation)) or ""
-        return "" if (entry.before or entry.after) and holds_a_year(phrase) else phrase
+        return "" if is_compared and holds_a_year(phrase) else phrase
 
     def _whole(self, tally: Tally) -> str:
         """ "Every product", or "the crew of Apollo 8"."""

@@ -29,6 +29,7 @@ PLACES = [
     ("Q12", "Auvray", "city"),
 ]
 PERSON = "Q20 | P31 | Q5\n"
+SCHOOL = "Q20 | P31 | Q3918\n"
 FIRM = "Q20 | P31 | Q4830453\n"
 
 
@@ -55,8 +56,9 @@ def called(speaker, id_, relation):
         (("Q20", "P570", "1990"), PERSON, "mayor, 1960–1970", "poet (1921-1991)"),
         (("Q20", "P580", "1959"), "Q20 | P31 | Q198", "1959–1975 war", "1964–1975 war"),
         (("Q20", "P569", "1920"), "", "character actor", "fictional character from a novel"),
-        (("Q20", "P159", "Q10"), FIRM, "French maker of lenses", "Japanese maker of lenses"),
-        (("Q20", "P159", "Q10"), FIRM, "English-language publisher", "bank based in Auvray"),
+        (("Q20", "P159", "Q10"), FIRM, "French bank in Belmont", "Japanese bank in Belmont"),
+        (("Q20", "P159", "Q10"), FIRM, "bank based in Belmont", "French bank"),
+        (("Q20", "P159", "Q10"), SCHOOL, "English-language college", "college in Auvray"),
         (("Q20", "P17", "Q1"), "Q20 | P31 | Q515", "town in France", "town in Japan"),
         (("Q1", "P36", "Q20"), "Q20 | P31 | Q515", "capital of France", "town on a river"),
         (("Q1", "P36", "Q20"), "Q20 | P31 | Q515", "city in France", "de facto capital of France"),
@@ -73,7 +75,8 @@ def test_a_description_of_the_users_own_is_not_read():
 
 
 def test_a_value_that_a_second_route_disagrees_with_is_left_out():
-    assert not is_believed(("Q20", "P159", "Q10"), FIRM + "Q20 | P17 | Q2")
+    assert not is_believed(("Q20", "P159", "Q10"), SCHOOL + "Q20 | P17 | Q2")
+    assert is_believed(("Q20", "P159", "Q10"), SCHOOL + "Q20 | P17 | Q1")
     capital, town = ("Q1", "P36", "Q10"), "Q20 | P31 | Q515"
     assert is_believed(capital, town, ("Q20", "Orsel", "former capital of France"))
     assert not is_believed(capital, town, ("Q20", "Orsel", "second capital of France"))
@@ -165,6 +168,20 @@ def test_nothing_personal_is_invented_for_someone_who_may_be_alive(relation):
     assert speaker_of("Ann | instance of | person").may_state(own)
 
 
+def test_no_year_near_the_start_of_a_war_is_called_false():
+    speaker = speaker_of("Q20 | P31 | Q198\nQ20 | P580 | 1939")
+    assert not speaker.may_state(Step("one_value", ("Q20", "P580", "1937"), holds=False))
+    assert speaker.may_state(Step("one_value", ("Q20", "P580", "1934"), holds=False))
+
+
+def test_a_common_name_needs_a_year_of_birth_where_that_tells_nothing():
+    facts = "".join(f"Q{n} | P31 | Q5\nQ{n} | P569 | 1921\n" for n in (20, 21, 22))
+    people = [(f"Q{n}", f"{name} Marsh", "poet") for n, name in enumerate(("Ida", "Al", "Jo"), 20)]
+    speaker = speaker_of(facts, *people)
+    assert called(speaker, "Q20", "P570") == "the poet Ida Marsh (born 1921)"
+    assert [called(speaker, "Q20", id_) for id_ in ("P569", "P19", "P22")] == [None] * 3
+
+
 def test_descent_rests_on_no_child_who_may_be_adopted():
     def descent(*recorded):
         return Step("implied", ("Q20", "ancestor", "Q21"), True, (Step("fact", recorded, True),))
@@ -173,10 +190,19 @@ def test_descent_rests_on_no_child_who_may_be_adopted():
     assert not speaker_of("").may_state(descent("Q21", "P40", "Q20"))
 
 
-@pytest.mark.parametrize(("aliases", "is_asked"), [((), False), (("Orsell",), True)])
-def test_a_town_with_unlisted_english_names_is_no_open_answer(tmp_path, aliases, is_asked):
+@pytest.mark.parametrize(
+    ("aliases", "sitelinks", "is_asked"),
+    [((), 20, False), (("Orsell",), 20, True), (("Orsell",), 250, False)],
+)
+def test_a_town_with_unlisted_names_or_suburbs_is_no_open_answer(
+    tmp_path, aliases, sitelinks, is_asked
+):
     facts = PERSON + "Q21 | P31 | Q515\nQ20 | P19 | Q21"
-    entities = [*PLACES, ("Q20", "Ida Marsh", "poet"), ("Q21", "Orsieĺ", "", aliases)]
+    entities = [
+        *PLACES,
+        ("Q20", "Ida Marsh", "poet"),
+        ("Q21", "Orsieĺ", "", aliases, "", sitelinks),
+    ]
     cases = all_cases(tmp_path, ATLAS + facts, entities, form="open")
     assert ("Orsieĺ" in [case.answer for case in cases]) == is_asked
 

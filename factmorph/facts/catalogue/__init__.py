@@ -198,6 +198,7 @@ def _check_references(
         require("classes", name, *entry.is_a, *entry.unless, entry.passes_for)
     for id_, r in relations.items():
         require("classes", id_, *r.subject, *r.object, r.shared_class, *r.for_class)
+        require("classes", id_, *r.must_describe)
         require("relations", id_, *r.wider)
         require("relations", id_, *r.sources, r.inverse, r.implies, r.within, r.inside, r.until)
         for dated in filter(None, (r.before, r.after, r.overlaps, r.until)):

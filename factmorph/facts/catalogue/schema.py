@@ -155,6 +155,10 @@ class Relation(_Entry):
     """Wikidata often has it reversed, so the object must be known to be the elder."""
     at_home: bool = False
     """The value lies where the subject's description and its own country put the subject."""
+    must_describe: tuple[str, ...] = ()
+    """With `at_home`: classes whose members' descriptions must name the value."""
+    leeway: int = Field(default=0, ge=0)
+    """Historians differ on such a year, so no year within so many of it is called false."""
     doubt_if: re.Pattern[str] | None = None
     """A Wikidata fact is left out if the description of either end matches."""
     described: re.Pattern[str] | None = None

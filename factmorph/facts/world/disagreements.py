@@ -159,13 +159,21 @@ class Places:
         for id_, relation in self._pool.catalogue.relations.items():
             if relation.at_home and relation.within == self._nesting:
                 for fact in self._pool.believed[id_]:
-                    if WIKIDATA_ID.fullmatch(fact[0]) and self._is_abroad(fact[0], fact[2]):
-                        yield [fact], "its subject is said to be elsewhere"
+                    if WIKIDATA_ID.fullmatch(fact[0]):
+                        yield from self._on_a_home(fact, relation)
             if relation.inside == self._nesting:
                 for subject, values in self._pool.links(id_).items():
                     for value, facts in values.items():
                         if self._described(value) and not self._is_inside(value, subject):
                             yield facts, "not known to lie inside its subject"
+
+    def _on_a_home(self, fact: Triple, relation: Relation) -> Doubts:
+        subject, _, place = fact
+        is_named = self._described.label(place) in self._described(subject)
+        if self._is_abroad(subject, place):
+            yield [fact], "its subject is said to be elsewhere"
+        elif not is_named and any(self._is_a(subject, name) for name in relation.must_describe):
+            yield [fact], "not confirmed by the description"
 
     def _members_around(self, place: str) -> dict[str, str]:
         """For each class whose members lie apart, the one that holds the place."""

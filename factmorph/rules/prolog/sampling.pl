@@ -203,7 +203,6 @@ shape(not,         _,     _,    [A],    not(A)).
 shape(and,         _,     _,    [A, B], and(A, B)).
 shape(or,          _,     _,    [A, B], or(A, B)).
 shape(finally_and, First, Last, [A, B], finally(First, Last, and(A, B))).
-shape(globally_or, First, Last, [A, B], globally(First, Last, or(A, B))).
 shape(next_and,    _,     _,    [A, B], next(and(A, B))).
 shape(not_finally, First, Last, [A],    not(finally(First, Last, A))).
 shape(not_or,      _,     _,    [A, B], not(or(A, B))).
@@ -222,11 +221,17 @@ formula_family(Shape, R, S, family(Proof, false_year, Refutations, none)) :-
     Earliest < Latest,
     findall(Found,
             ( distinct(Year, ( between(1, 16, _), any_between(Earliest, Latest, Year) )),
+              \+ both_hold(Formula, Year),
               settled(Formula, Year, Found)
             ),
             Proofs),
     partition(affirms, Proofs, [Proof|_], Refutations),
     Refutations \== [].
+
+%   "Either ... or" may be read as "not both".
+
+both_hold(or(A, B), Year) :-
+    true_in(and(A, B), Year, 1).
 
 spans([during(S, R)], R, S, _, _).
 spans([during(S, R), during(Other, R)], R, S, From-To, Reach) :-
