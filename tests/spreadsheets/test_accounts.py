@@ -95,3 +95,18 @@ def test_a_title_scales_sums_that_fall_due_in_a_year_but_not_a_year(read):
     header = "Lender,Due within a year,Year"
     values, _ = read("Debts (in thousands)", header, "North,$50,2031", "South,17,2032")
     assert {"$50,000", "17,000", "2031"} <= values
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("2031 ($m),Item,2030 ($m)", "50,Sales,40", "17,Outlets,16"),
+        ("Code,Item,2031 ($m),2030 ($m)", "1,Sales,50,40", "2,Outlets,17,16"),
+        ("Item,2031 ($m),2030 ($m)", "Sales,50,40", "Costs,about 17,16"),
+        ("Item,2031 ($m),2030 ($m)", "Sales,5E+01,40", "Outlets,1.7E+01,16"),
+    ],
+)
+def test_labels_need_not_come_first_and_a_vague_sum_is_no_key(read, lines):
+    values, _ = read(*lines)
+    assert "$50 million" in values
+    assert not [value for value in values if "17" in value]

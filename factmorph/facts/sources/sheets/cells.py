@@ -213,7 +213,7 @@ class _Amounts:
             return cell.text
         text = _NO_CENTS.sub("", cell.text.translate(_WIDE))
         if _EXPONENT.fullmatch(text):
-            text = f"{Decimal(text).normalize():f}"
+            text = without_exponent(text)
         elif (number := number_in(text)) and ("(" not in text or self._is_negative(text)):
             text = _signed(text.replace(number, self._digits(number, cell)))
         elif self._may_be_negative(text):
@@ -226,9 +226,10 @@ class _Amounts:
             text = f"{text[: short.start()]} {scale}" if scale else text
         measure = self._measure._replace(scale="") if type(cell.text) is InFull else self._measure
         if not (amount := read_amount(text)):
-            return (
-                f"{text} {measure.scale}" if measure.scale and _ROUGH.fullmatch(text) else cell.text
-            )
+            if not measure.scale:
+                return cell.text
+            # "About 12" under "in millions" would be a key without its scale.
+            return f"{text} {measure.scale}" if _ROUGH.fullmatch(text) else UNKNOWN
         if not amount.units and measure.doubt:
             raise _Unclear(cell, f"could be in {measure.doubt}. Write the word in the heading")
         return _in_full(measured(text, measure))
@@ -273,6 +274,10 @@ class _Amounts:
         if len(marks) > 1 or (is_suspect and not marks) or is_out_of_line:
             raise _Unclear(cell, either_way(number))
         return marks == {","}
+
+
+def without_exponent(text: str) -> str:
+    return f"{Decimal(text).normalize():f}" if _EXPONENT.fullmatch(text) else text
 
 
 def measured(text: str, measure: Measure) -> str:

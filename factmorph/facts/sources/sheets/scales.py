@@ -10,8 +10,15 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from factmorph.facts.catalogue.heading_words import head_of
-from factmorph.facts.sources.sheets.cell_kinds import PERIOD, is_dated, kind_of
-from factmorph.facts.sources.sheets.cells import number_in
+from factmorph.facts.sources.sheets.cell_kinds import (
+    FIGURE,
+    PERIOD,
+    TEXT,
+    is_dated,
+    kind_of,
+    usual_kinds,
+)
+from factmorph.facts.sources.sheets.cells import number_in, without_exponent
 from factmorph.facts.sources.sheets.column_units import Measure, measure_of_title, split_measure
 from factmorph.facts.sources.sheets.sheet_words import WORDS, label_words, says
 from factmorph.facts.sources.sheets.sums import roughly, sums_in
@@ -45,17 +52,33 @@ def with_scales(
     `body` is the rows with their totals. With `by_row` a row's label says what is measured, as in
     a financial statement. Otherwise the rows are things, and only the headings say it.
     """
-    numbers = _Numbers(headings, rows, titles, body, by_row=by_row)
+    kinds = usual_kinds(rows[:_SAMPLE])
+    texts = (at for at, kind in kinds.items() if kind == TEXT)
+    front = min(texts, default=0) if by_row and kinds.get(0) == FIGURE else 0
+
+    def swapped(line: Line) -> Line:
+        """With the column of labels in front, or back in its place."""
+        cells = list(line.cells)
+        cells[0], cells[front] = cells[front], cells[0]
+        return line._replace(cells=tuple(cells)) if front else line
+
+    labelled, names = list(map(swapped, rows)), swapped(Line(0, tuple(headings))).cells
+    numbers = _Numbers(names, labelled, titles, list(map(swapped, body)), by_row=by_row)
     if not numbers.need_reading:
         return rows
+    # A rank or a code before the labels is no amount.
+    skipped = {0} if is_dated(headings[0]) else {0, front}
     read = []
-    for row in rows:
+    for line in labelled:
+        label, *values = line.cells
+        row = line._replace(cells=(label, *map(without_exponent, values)))
         cells = [
-            numbers.read(row, at) if at and number_in(x) else x for at, x in enumerate(row.cells)
+            numbers.read(row, at) if at not in skipped and number_in(x) else x
+            for at, x in enumerate(row.cells)
         ]
         if cells.count(LEFT_OUT) > row.cells.count(LEFT_OUT):
             notes.add(IN_DOUBT, row.number)
-        read.append(row._replace(cells=tuple(cells)))
+        read.append(swapped(row._replace(cells=tuple(cells))))
     return read
 
 
@@ -184,7 +207,7 @@ class _Numbers:
     @cached_property
     def _breakdowns(self) -> set[int]:
         """The columns in which all rows measure the same, since they are regions or the like."""
-        rows = [row for row in self._rows if any(map(number_in, row.cells[1:]))]
+        rows = [row for row in self._rows if any(map(kind_of, row.cells[1:]))]
         if any(map(_names_a_measure, rows)):
             return set()
         columns = (list(filter(number_in, x)) for x in zip(*(r.cells for r in rows), strict=True))
@@ -200,7 +223,7 @@ class _Numbers:
 def _names_a_measure(row: Line) -> bool:
     label, *cells = row.cells
     is_worded = says(label, "sums", "money", "prices", "counts", "rates", "times", "lengths")
-    is_in_percent = all("%" in cell for cell in cells if number_in(cell))
+    is_in_percent = all("%" in cell for cell in cells if kind_of(cell))
     return is_worded or is_in_percent or _measure_in(label).is_given
 
 
