@@ -30,6 +30,7 @@ _SHARES = {
 _TOLD = {"sovereign state", "constituent country", "continent"}
 """A name or a description tells these, so no hard question asks for one."""
 _COMMON = 0.1
+"""A value that a larger share of the subjects have is worth a guess."""
 _LARGEST_CLASS = 40
 _EVENNESS = 0.9
 """At 1 a relation's share would follow its number of subjects, and at 0 all would be equal."""

@@ -39,6 +39,12 @@ def test_every_proof_verifies(base, cases):
     assert (found.checked, found.flaws) == (len(cases), [])
 
 
+def test_every_proof_of_a_hard_suite_verifies(base):
+    suite = generate(1000, facts=base, difficulty="hard", output=base.with_name("hard.jsonl"))
+    assert len(suite.families_by("reasoning")) == 6
+    assert verify(base.with_name("hard.jsonl"), facts=base).flaws == []
+
+
 def test_words_alone_do_not_predict_the_answer(cases):
     assert guessable(cases) <= 0.53
 
