@@ -22,7 +22,7 @@ _GENERIC = re.compile(
     r"|order|class|phylu|canto|town|book|compa|syste|battl|band|album|artwo|isla|kingd)"
 )
 _STEM = 5
-_ECHO = 0.8
+_ECHO = 0.75
 _MANY_ENTITIES, _MOST_DESCRIPTIONS = 10_000, 200_000
 _BORN = "(born "
 """In a question's `Hiding`, it bars the qualifiers that hold it."""

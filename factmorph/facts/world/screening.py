@@ -66,8 +66,8 @@ def screen(
     pool.contradict(contradictions.impossible_dates(pool))
     pool.contradict(contradictions.anachronisms(pool))
     doubts += [*disagreements.on_years(pool, described), *disagreements.on_ages(pool)]
-    for doubted, reason in doubts:
-        pool.doubt(doubted, reason)
+    for disputed_facts, reason in doubts:
+        pool.doubt(disputed_facts, reason)
     return pool
 
 

@@ -76,8 +76,10 @@ def phrase_in(sentence: str, known: Gazetteer, subject: str, object_: str) -> li
 def catalogue_phrases(id_: str) -> tuple[Phrase, ...]:
     known = Gazetteer({end: (name,) for end, name in _ENDS.items()})
     relation = load_catalogue().relations.get(id_)
-    worded = [relation, *relation.for_class.values()] if relation else []
-    templates = [wording.template("statement") for each in worded for wording in each.wordings]
+    worded = (
+        [relation.wordings, *(x.wordings for x in relation.for_class.values())] if relation else []
+    )
+    templates = [wording.template("statement") for wordings in worded for wording in wordings]
     sentences = (
         fill(_EITHER.sub(one, text), _ENDS) for text in templates for one in (r"\1", r"\2")
     )
