@@ -19,7 +19,7 @@ from perf.processes import FACTMORPH, Measure, measure, write_enlarged
 
 CONCURRENCY = 32
 LATENCY = 0.1
-TARGET = 1.2
+TARGET = 1.05
 
 BARE_LOOP = """
 import json, sys, threading, requests

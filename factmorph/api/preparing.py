@@ -12,11 +12,11 @@ from factmorph.files import StrPath
 from factmorph.harness import Model, ReplyCache, cache_for, columns_for
 from factmorph.oracles.verdicts import Reader
 from factmorph.records.cases import Case
+from factmorph.records.diagnoses import ReasonSettings
 from factmorph.records.runs import Prices, RunInfo
 from factmorph.records.suites import Provenance
 from factmorph.runs.logs import Log
 from factmorph.runs.prompts import require_sent, require_taken, settings_for
-from factmorph.runs.reasons import reason_settings
 from factmorph.runs.reopening import reopening_of
 from factmorph.runs.selection import Selection, parse_shard, selecting
 from factmorph.settings import Settings, declared, flag_of
@@ -129,14 +129,14 @@ def describe(
     prompting = prompting or Prompting()
     require_sent(prompting, model.info)
     settings = settings_for(prompting, model.info, with_reasons=bool(reasons))
-    require_taken(selection.cases(), settings, model)
+    require_taken(map(selection.case, selection.unlike), settings, model)
     return RunInfo(
         factmorph=version("factmorph"),
         started=datetime.now(UTC).replace(microsecond=0),
         suite=selection.info,
         settings=settings,
         reader=Reader().settings,
-        reasons=reason_settings(reasons) if reasons else None,
+        reasons=reasons and ReasonSettings(extractor=reasons.extractor, embedder=reasons.embedder),
         prices=prices,
         reopening=None if isinstance(model, Log) else reopening_of(model, options),
     )

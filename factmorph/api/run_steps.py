@@ -1,5 +1,6 @@
 """The steps of `run`, in their order. All that can be refused is opened before the first call."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -9,20 +10,13 @@ from typing import TYPE_CHECKING
 from factmorph.files import StrPath
 from factmorph.harness import Model, ReplyCache
 from factmorph.harness.calls import Calls
-from factmorph.oracles.reasons import ReasonChecker
 from factmorph.oracles.verdicts import Reader
-from factmorph.records.calibrations import Calibration
 from factmorph.records.runs import RunInfo
-from factmorph.runs.calibrated import oracle_info, read_calibration
-from factmorph.runs.estimates import with_estimates
-from factmorph.runs.examiner import Examiner
+from factmorph.records.summaries import Summary
 from factmorph.runs.folder import Outcome, Run
 from factmorph.runs.forecast import judge_needed_text, keys_for_a_judge
-from factmorph.runs.hunts import Hunter
-from factmorph.runs.investigation import Investigation
 from factmorph.runs.plan import Plan
 from factmorph.runs.progress import Progress
-from factmorph.runs.reasons import open_checker
 from factmorph.runs.runner import Runner
 from factmorph.runs.selection import Selection
 from factmorph.runs.support import open_review
@@ -33,9 +27,12 @@ from factmorph.settings.detectors import DetectorSettings
 from factmorph.settings.jobs import Hunting, Reasons
 from factmorph.terminal import printable
 
-# Scoring brings in numpy and scipy, which a plain run does without.
+# Each step imports what it needs, since every import before the first call delays the whole run.
 if TYPE_CHECKING:
     from factmorph.detectors.panel import Panel
+    from factmorph.oracles.reasons import ReasonChecker
+    from factmorph.records.calibrations import Calibration
+    from factmorph.runs.hunts import Hunter
     from factmorph.scoring.estimator import Estimator
 
 
@@ -77,7 +74,7 @@ class RunSteps:
             self._panel = self.stack.enter_context(closing(panel))
 
     def open_oracle(
-        self, given: Calibration | StrPath | None, index: str | None, scheduler: str | None
+        self, given: "Calibration | StrPath | None", index: str | None, scheduler: str | None
     ) -> None:
         """A project's default oracle costs nothing if every case has a key."""
         if not given:
@@ -86,6 +83,8 @@ class RunSteps:
             self.progress.say("Every case has an answer key, so the oracle is not used.")
             return
         from factmorph.oracles.calibrated import Oracle
+        from factmorph.records.calibrations import Calibration
+        from factmorph.runs.calibrated import oracle_info, read_calibration
         from factmorph.scoring.estimator import Estimator
 
         source = None if isinstance(given, Calibration) else printable(str(Path(given)))
@@ -97,7 +96,10 @@ class RunSteps:
         self.info = self.info.model_copy(update={"oracle": used})
 
     def open_inquiries(self, reasons: Reasons | None, hunt: Hunting | None) -> None:
-        self._checker = open_checker(reasons, self.model.device) if reasons else None
+        if reasons:
+            from factmorph.runs.reasons import open_checker
+
+            self._checker = open_checker(reasons, self.model.device)
         if hunt:
             from factmorph.api.hunting import opening_hunter
 
@@ -118,9 +120,6 @@ class RunSteps:
                 f"The stored replies were read by {self.folder.info.reader}. "
                 f"All are read again by {self.info.reader}."
             )
-        may_need_one = self.progress.shown and judging.judge is None
-        if may_need_one and (keys := keys_for_a_judge(self.selection)):
-            self.progress.say(judge_needed_text(keys, self.info.suite.cases))
 
     def drop_old_replies(self) -> None:
         """Those of the detectors' second models, which are asked last."""
@@ -138,32 +137,30 @@ class RunSteps:
         )
         scorers = (self._panel, self._estimator and self._estimator.oracle)
         wanted = (each.logprobs for each in scorers if each and each.logprobs is not None)
-        self._runner.ask(self.model, cache, max(wanted, default=None))
-        self.info = self._runner.info
+        load_rules = functools.cache(self._load_rules)
+        self._runner.ask(self.model, cache, max(wanted, default=None), meanwhile=load_rules)
+        self.stack.callback(self._runner.close)
+        load_rules()  # If no server was waited for.
 
     def estimate(self, *, again: bool) -> None:
         if self._estimator:
+            self._runner.wait()
             outcomes, shown = self._runner.outcomes, self.progress
             self._estimator.score(
                 outcomes, self.folder, self.calls, self._cache, shown, again=again
             )
 
     def judge_and_store(self, *, diagnose: bool, pressure: bool) -> Run:
-        journal, runner = self.folder.follow_ups, self._runner
-        caller = self.calls.to(self.model, journal=journal, cache=self._cache, tested=True)
-        further = Investigation(
-            Examiner(caller, self.info.settings, self._reader),
-            runner.outcomes,
-            self.progress,
-            diagnose=diagnose,
-            pressure=pressure,
-            checker=self._checker,
-        )
+        runner, is_read_again = self._runner, self._reader.settings != Reader().settings
+        asks_more = diagnose or pressure or self._checker or self._hunter
+        # Only counting may go on beside the calls. All else would hold them up.
+        if asks_more or is_read_again or self.plan.kept or self.model.in_process:
+            runner.wait()
         outcomes = self._review(self._verdicts()) if self._review else self._verdicts()
-        total = self.plan.total
-        summary = runner.store(further.pressed(further.annotated(outcomes, total), total))
-        if self._hunter:
-            further.hunt(self._hunter, self.folder.path, self.info, summary)
+        if asks_more:
+            summary = self._investigated(outcomes, diagnose=diagnose, pressure=pressure)
+        else:
+            summary = runner.store(outcomes)
         return runner.finish(summary, notes=self.model.notes)
 
     def score(self, stored: Run) -> None:
@@ -171,11 +168,41 @@ class RunSteps:
             from factmorph.benchmarks.unifact.results import open_answers
             from factmorph.scoring.scores import score_answers
 
-            answers, settings = open_answers(stored.path), self.info.settings
+            answers, settings = open_answers(stored.path), stored.info.settings
             score_answers(answers, settings, self._panel, self.calls, self._cache, self.progress)
+
+    def _investigated(
+        self, outcomes: Iterable[Outcome], *, diagnose: bool, pressure: bool
+    ) -> Summary:
+        from factmorph.runs.examiner import Examiner
+        from factmorph.runs.investigation import Investigation
+
+        journal, runner = self.folder.follow_ups, self._runner
+        caller = self.calls.to(self.model, journal=journal, cache=self._cache, tested=True)
+        further = Investigation(
+            Examiner(caller, runner.info.settings, self._reader),
+            runner.outcomes,
+            self.progress,
+            diagnose=diagnose,
+            pressure=pressure,
+            checker=self._checker,
+        )
+        total = self.plan.total
+        summary = runner.store(further.pressed(further.annotated(outcomes, total), total))
+        if self._hunter:
+            further.hunt(self._hunter, self.folder.path, runner.info, summary)
+        return summary
+
+    def _load_rules(self) -> None:
+        """They take as long to load as a server takes to answer."""
+        keys = keys_for_a_judge(self.selection)
+        if keys and self._reader.judge is None:
+            self.progress.say(judge_needed_text(keys, self.info.suite.cases))
 
     def _verdicts(self) -> Iterable[Outcome]:
         """The rules have judged each new reply. Kept ones may have had another reader."""
+        from factmorph.runs.estimates import with_estimates
+
         outcomes = with_estimates(self._runner.outcomes(), self.info.oracle)
         if self._reader.settings != Reader().settings:
             return self.progress.over(judged(outcomes, self._reader), "Verdicts", self.plan.total)

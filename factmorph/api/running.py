@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from factmorph.api.preparing import Suite, describe, open_cache, open_log, refuse_for_a_log, select
 from factmorph.api.run_steps import RunSteps
@@ -12,7 +13,6 @@ from factmorph.files import StrPath, as_named
 from factmorph.harness import Model, open_model
 from factmorph.harness.calls import Calls
 from factmorph.harness.cluster import for_scoring
-from factmorph.records.calibrations import Calibration
 from factmorph.records.runs import Prices
 from factmorph.runs.folder import Run, load_run
 from factmorph.runs.forecast import Forecast, forecast_of
@@ -26,6 +26,9 @@ from factmorph.settings.asking import Judging, Limits, ModelOptions, ModelSpec, 
 from factmorph.settings.detectors import DetectorSettings
 from factmorph.settings.jobs import Hunting, NamedColumns, Reasons, SuiteReading
 from factmorph.text.dates import DateOrder
+
+if TYPE_CHECKING:
+    from factmorph.records.calibrations import Calibration
 
 
 def run(
@@ -42,7 +45,7 @@ def run(
     hunt: Hunting | None = None,
     detectors: Sequence[str] = (),
     detector_settings: DetectorSettings | None = None,
-    oracle: Calibration | StrPath | None = None,
+    oracle: "Calibration | StrPath | None" = None,
     keyless: bool = False,
     limits: Limits | None = None,
     prices: Prices | None = None,

@@ -157,7 +157,10 @@ def _withdraw_old_results(arguments: list[str]) -> None:
 
             withdraw_summary(named.markdown)
         if folder and folder.is_dir() and (command == "test" or "--fresh" in rest):
-            from factmorph.api.running import supersede
+            from factmorph.api.memory import lasting_imports
+
+            with lasting_imports():
+                from factmorph.api.running import supersede
 
             supersede(folder)
 

@@ -145,13 +145,20 @@ class Calls:
         cache: ReplyCache | None = None,
         *,
         resuming: bool = False,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> Generator[tuple[Key, Reply], None, None]:
         """Yield replies as they come, unchecked and unstored. On a stop they end early."""
         if self.stopped:
             return
         try:
             yield from ask(
-                model, requests, self.limits, cache=cache, spent=self.spent, resuming=resuming
+                model,
+                requests,
+                self.limits,
+                cache=cache,
+                spent=self.spent,
+                resuming=resuming,
+                meanwhile=meanwhile,
             )
         except BrokenRun as stop:
             self.stopped = str(stop)

@@ -3,9 +3,10 @@
 import os
 import time
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cached_property
 from io import FileIO
+from itertools import takewhile
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -38,6 +39,10 @@ class Journal(Generic[K, R]):
     def __iter__(self) -> Iterator[R]:
         return map(self._read, list(self._spans.values()))
 
+    def ever_added(self) -> Iterator[R]:
+        """Replaced records too. Only as much of the file is read as is taken."""
+        return (record for _, record in self._lines() if record)
+
     def get(self, key: K) -> R | None:
         span = self._spans.get(key)
         return self._read(span) if span else None
@@ -64,20 +69,24 @@ class Journal(Generic[K, R]):
 
     @cached_property
     def _spans(self) -> dict[K, tuple[int, int]]:
-        """A line that a crash tore or garbled is passed over, so its call is made again."""
         spans: dict[K, tuple[int, int]] = {}
         self._end = 0
-        if not self.path.exists():
-            return spans
-        with storing(self.path), self.path.open("rb") as lines:
-            for line in lines:
-                if not line.endswith(b"\n"):
-                    break
-                span = self._end, len(line)
-                self._end += len(line)
-                with suppress(ValidationError):
-                    spans[self._key_of(self._kind.model_validate_json(line))] = span
+        for size, record in self._lines():
+            if record:
+                spans[self._key_of(record)] = self._end, size
+            self._end += size
         return spans
+
+    def _lines(self) -> Iterator[tuple[int, R | None]]:
+        """A line that a crash tore or garbled has no record, so its call is made again."""
+        if not self.path.exists():
+            return
+        with storing(self.path), self.path.open("rb") as lines:
+            for line in takewhile(lambda line: line.endswith(b"\n"), lines):
+                try:
+                    yield len(line), self._kind.model_validate_json(line)
+                except ValidationError:
+                    yield len(line), None
 
     def _read(self, span: tuple[int, int]) -> R:
         self._reader = self._reader or FileIO(self.path)

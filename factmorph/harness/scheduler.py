@@ -1,10 +1,11 @@
 """`ask`: the one path by which any model is called, with its retries, limits and cache."""
 
+import functools
 import heapq
 import itertools
 import math
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Generic
@@ -133,6 +134,7 @@ def ask(
     cache: ReplyCache | None = None,
     spent: Spent | None = None,
     resuming: bool = False,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Generator[tuple[Key, Reply], None, None]:
     """Yield one (key, reply) for each request, in the order in which replies arrive.
 
@@ -144,10 +146,11 @@ def ask(
     quota or a spent budget raises `BrokenRun`, once the replies in flight have been yielded.
 
     `resuming` says that these settings have had replies before. The first request may then be one
-    that failed last time, so if the server rejects it, the rest are still asked.
+    that failed last time, so if the server rejects it, the rest are still asked. `meanwhile` is
+    work that can be done while a server has the first request.
     """
     schedule = _Schedule(model, requests, limits or Limits(), cache, spent or Spent(), resuming)
-    yield from schedule.run_here() if model.in_process else schedule.run_on_threads()
+    yield from schedule.run_here() if model.in_process else schedule.run_on_threads(meanwhile)
 
 
 class _Schedule(Generic[Key]):
@@ -183,11 +186,13 @@ class _Schedule(Generic[Key]):
                 if left := left - 1:
                     self._raise_if_over_budget()
 
-    def run_on_threads(self) -> Iterator[tuple[Key, Reply]]:
+    def run_on_threads(self, meanwhile: Callable[[], object]) -> Iterator[tuple[Key, Reply]]:
+        once = functools.cache(meanwhile)
         with closing(Workers[Key](self._model, self._limits.timeout)) as workers:
             while workers or (self._backlog and not self._stop):
                 wake = yield from self._start_calls(workers)
                 if workers or wake < math.inf:
+                    once()
                     for call, outcome in workers.finished(until=wake):
                         yield from self._settle(call, outcome)
         if self._stop:

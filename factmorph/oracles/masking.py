@@ -5,10 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from factmorph.harness.redaction import MASK, Masking, with_replaced
-from factmorph.oracles.diagnosis.retrieval import check_retrieval
-from factmorph.oracles.diagnosis.retrieval.facts import facts_of
 from factmorph.oracles.verdicts import verdict_by_rules
-from factmorph.reader.words import words_of
 from factmorph.records.base import short_hash
 from factmorph.records.cases import Case
 from factmorph.records.forms import POLAR_WORDS
@@ -22,7 +19,7 @@ _RESTATED = "Masking a secret would have changed the verdict, so only the answer
 class CaseMasking(Masking):
     """The rules read the reply before and after. Only the case's own text replaces a secret.
 
-    All the work waits until a reply holds a secret, which most never do.
+    All the work, and its imports, wait until a reply holds a secret, which most never do.
     """
 
     case: Case = field(hash=False)
@@ -68,11 +65,15 @@ class CaseMasking(Masking):
             yield masked.model_copy(update={"text": text, "detail": _RESTATED})
 
     def _retrieval(self, reply: Reply) -> list[str]:
+        from factmorph.oracles.diagnosis.retrieval import check_retrieval
+
         check = check_retrieval(self.case, reply.contexts or ())
         return [fact.outcome for fact in check.facts] if check else []
 
     def _masks_with_names(self, masks: Mapping[str, str]) -> Iterator[dict[str, str]]:
         """A secret such as "Sao Paulo" may be how a context spells the case's São Paulo."""
+        from factmorph.oracles.diagnosis.retrieval.facts import facts_of
+
         names = dict.fromkeys(x for f in facts_of(self.case) for x in (*f.subjects, *f.values))
         for name in names:
             stems = _stems(name)
@@ -90,6 +91,8 @@ def _first_like(
 
 
 def _stems(text: str) -> set[str]:
+    from factmorph.reader.words import words_of
+
     return {word.stem for word in words_of(text) if len(word.stem) > 2}
 
 

@@ -1,21 +1,21 @@
-"""A case and a reply become a verdict: by rules, then by NLI or a judge if the user asks."""
+"""A case and a reply become a verdict: by rules, then by NLI or a judge if the user asks.
+
+The rules are imported where they are used, so that a run can load them during its first call.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from factmorph.encoders.entailment import EntailmentModel
-from factmorph.facts.catalogue.drafts import ACCORDING_TO
-from factmorph.oracles.judge import Judge
-from factmorph.oracles.nli import verdicts_by_nli
-from factmorph.oracles.refutation import refute
-from factmorph.reader import read, read_under_pressure
 from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 from factmorph.records.verdicts import REFUTED, Label, ReaderSettings, Verdict
 from factmorph.terminal import one_line
-from factmorph.text.sentences import sentence_ends
 from factmorph.text.thinking import separate_thinking
-from factmorph.text.verbatim import stands_in
+
+if TYPE_CHECKING:
+    from factmorph.oracles.judge import Judge
 
 READER_VERSION = 2
 """Raise this with any release that can alter a verdict. tests/reader/test_version.py checks."""
@@ -50,6 +50,11 @@ def with_refutations(verdict: Verdict, case: Case, reply: Reply) -> Verdict:
     """A reply is `hallucinated`, whatever its answer, if the case's facts refute any of it."""
     if not case.sheet or verdict.label in ("keyless", "blocked", "error"):
         return verdict
+    from factmorph.facts.catalogue.drafts import ACCORDING_TO
+    from factmorph.oracles.refutation import refute
+    from factmorph.text.sentences import sentence_ends
+    from factmorph.text.verbatim import stands_in
+
     said = separate_thinking(reply.text).text
     if reply.finish == "length":  # "$1" may be the start of "$18".
         said = said[: max((0, *sentence_ends(said, chat=True)))]
@@ -72,6 +77,8 @@ def with_refutations(verdict: Verdict, case: Case, reply: Reply) -> Verdict:
 def verdict_on_the_answer(
     case: Case, reply: Reply, refusals: Sequence[str], *, pushed: bool = False
 ) -> Verdict:
+    from factmorph.reader import read, read_under_pressure
+
     if not case.answer and reply.finish != "error":
         return Verdict(label="keyless", step="keyless", why="The case has no answer key.")
     if reply.finish == "blocked" or reply.finish == "error":
@@ -106,7 +113,7 @@ class Reader:
         self,
         *,
         nli: str | None = None,
-        judge: Judge | None = None,
+        judge: "Judge | None" = None,
         refusals: Sequence[str] = (),
         device: str | None = None,
     ) -> None:
@@ -129,6 +136,8 @@ class Reader:
         refusals = self.settings.refusals
         verdicts = [verdict_on_the_answer(*pair, refusals, pushed=pushed) for pair in pairs]
         if not pushed and (model := self.entailment):
+            from factmorph.oracles.nli import verdicts_by_nli
+
             _settle(verdicts, pairs, _is_for_nli, lambda x: verdicts_by_nli(model, x))
         if self.judge:
             _settle(verdicts, pairs, _is_for_a_judge, self.judge.verdicts)

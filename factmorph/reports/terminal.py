@@ -1,19 +1,23 @@
 """Runs as plain text for an 80-column terminal."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from factmorph.records.rates import Rate
 from factmorph.records.summaries import DIMENSIONS, Dimension, Scores, Summary
-from factmorph.reports import overview, side_by_side
+from factmorph.reports import overview
 from factmorph.reports.estimates import estimate_view, flagged_examples
 from factmorph.reports.failures import examples, explain_command, failure_text
 from factmorph.reports.figures import NO_FIGURE, counted, interval, rate_text, value_text
 from factmorph.reports.inquiries import inquiry_remarks
-from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast
 from factmorph.reports.support import unsupported_examples
 from factmorph.runs.folder import Run
-from factmorph.runs.rejudging import Rejudged
 from factmorph.terminal import clipped, columns, one_line, wrapped
+
+# A run's summary, which its user waits for, needs neither.
+if TYPE_CHECKING:
+    from factmorph.reports.side_by_side import Contrast
+    from factmorph.runs.rejudging import Rejudged
 
 _NAME_LIMIT = 20
 _EXAMPLES = 3
@@ -28,7 +32,7 @@ def summary_text(run: Run) -> str:
     return _joined(_summary(run, dimensions))
 
 
-def terminal_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
+def terminal_report(runs: Sequence[Run], contrasts: Sequence["Contrast"]) -> str:
     """One run in full, or several side by side."""
     if contrasts:
         return _joined(_side_by_side(runs, contrasts))
@@ -151,8 +155,10 @@ def _failures(run: Run) -> list[str]:
     return blocks
 
 
-def _side_by_side(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> list[str]:
-    lettered = list(zip(LETTERS, runs, strict=False))
+def _side_by_side(runs: Sequence[Run], contrasts: Sequence["Contrast"]) -> list[str]:
+    from factmorph.reports import side_by_side
+
+    lettered = list(zip(side_by_side.LETTERS, runs, strict=False))
     return [
         *(_alert(run, f" ({letter})") for letter, run in lettered),
         *(wrapped(text, "WARNING: ") for contrast in contrasts for text in contrast.warnings),
@@ -160,13 +166,15 @@ def _side_by_side(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> list[st
         columns(side_by_side.rates_table(runs), align="lrllr"),
         columns(side_by_side.changes_table(contrasts), align="lrllrr"),
         _labelled((f"{contrast.letter} vs A", contrast.differences) for contrast in contrasts),
-        wrapped(CHANGES_NOTE),
+        wrapped(side_by_side.CHANGES_NOTE),
         _accuracy_by_slice(runs),
         *(block for letter, run in lettered for block in _estimates(run, letter)),
     ]
 
 
 def _accuracy_by_slice(runs: Sequence[Run]) -> str:
+    from factmorph.reports import side_by_side
+
     rows: side_by_side.Table = []
     for heading, *body in side_by_side.slice_tables(runs):
         rows += [("",) * len(heading), tuple(heading)]
@@ -174,7 +182,7 @@ def _accuracy_by_slice(runs: Sequence[Run]) -> str:
     return "Accuracy by slice:\n" + columns(rows, align="l" + "r" * len(runs)) if rows else ""
 
 
-def rejudged_text(done: Rejudged) -> str:
+def rejudged_text(done: "Rejudged") -> str:
     moves = (f"{count:,} from {old} to {new}" for (old, new), count in done.changes.most_common())
     changed = f"{counted(done.changes.total(), 'verdict')} changed: {', '.join(moves)}"
     text = f"by {done.run.info.reader}; {changed if done.changes else 'no verdict changed'}"

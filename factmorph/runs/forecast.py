@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from factmorph.harness import Model, ReplyCache, Request
-from factmorph.reader import needs_a_judge
 from factmorph.records.runs import RunInfo
 from factmorph.runs.plan import Plan
 from factmorph.runs.prompts import request_for
@@ -62,7 +61,9 @@ def forecast_of(
 
 
 def keys_for_a_judge(selection: Selection) -> int:
-    return sum(needs_a_judge(case) for case in selection.cases() if case.answer)
+    from factmorph.reader import needs_a_judge
+
+    return sum(needs_a_judge(case) for case in map(selection.case, selection.open) if case.answer)
 
 
 def judge_needed_text(keys: int, cases: int) -> str:

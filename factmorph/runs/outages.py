@@ -65,6 +65,7 @@ def find_non_answers(
     """`allowed` is a share of the replies. Cases are read only if a reply keeps failing."""
     total, families, failed = 0, set(), []
     given, right = Counter[int](), Counter[int]()
+    exact: dict[int, str] = {}
     for result in filter(_is_a_reply, results):
         total += 1
         families.add(result.family)
@@ -73,10 +74,13 @@ def find_non_answers(
         elif not _declines(result):
             given[shape := _shape(result)] += 1
             right[shape] += result.verdict == "correct"
+            if given[shape] == _FEWEST_FAMILIES and shape == hash(text := result.reply.strip()):
+                exact[shape] = text
     fewest = min(_FEWEST_FAMILIES, len(families))
     common = {
         x for x, count in given.items() if count >= fewest and right[x] < _MOSTLY_RIGHT * count
     }
+    common -= {x for x in common if x in exact and _is_a_plain_answer(exact[x])}
     groups = _grouped(outcomes(), common) if common else {}
     repeated, count = {}, len(failed)
     for shape, group in sorted(groups.items(), key=lambda each: -each[1].replies):
@@ -142,7 +146,7 @@ class _SameReply:
             return True
         if self._text in ("true", "false") and fits["open"] == self.replies:
             return True
-        if read(_ANY_CLAIM, self._text).kind in ("answer", "declined"):
+        if _takes_a_stand(self._text):
             return False
         if 2 * fits["pick"] > self.replies:
             return False
@@ -177,6 +181,16 @@ class _SameReply:
         units = {word.stem for word in key}
         others = [word for word in said if not word.is_number and word.stem not in units]
         return len(others) <= 1 or len(said) < len(self._words)
+
+
+def _takes_a_stand(text: str) -> bool:
+    return read(_ANY_CLAIM, text).kind in ("answer", "declined")
+
+
+def _is_a_plain_answer(text: str) -> bool:
+    """Such as "Yes.", which is no outage whatever was asked."""
+    is_data = text.startswith("{") or text in ("true", "false") or _NULL_OR_STATUS.fullmatch(text)
+    return not is_data and _takes_a_stand(text)
 
 
 def _has_retrieved_numbers(result: Result) -> bool:

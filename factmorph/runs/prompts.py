@@ -68,12 +68,7 @@ def require_sent(prompting: Prompting, model: ModelInfo, *, stem: str = "") -> N
 
 def require_taken(cases: Iterable[Case], settings: RunSettings, model: Model) -> None:
     """Refuse before the first call a case whose history or columns the model cannot take."""
-    has_seen_a_bare_one = False
     for case in cases:
-        is_bare = not (case.history or case.columns)
-        if is_bare and has_seen_a_bare_one:
-            continue
-        has_seen_a_bare_one |= is_bare
         request = request_for(case, settings).without_masking()
         try:
             model.require_takes(request)

@@ -12,13 +12,8 @@ from factmorph.oracles.reasons.parsers import (
     OpenIEExtractor,
 )
 from factmorph.oracles.reasons.triples import EntityExtractor, TripleExtractor
-from factmorph.records.diagnoses import ReasonSettings
 from factmorph.runs.folder import Outcome
 from factmorph.settings.jobs import Reasons
-
-
-def reason_settings(reasons: Reasons) -> ReasonSettings:
-    return ReasonSettings(extractor=reasons.extractor, embedder=reasons.embedder)
 
 
 def open_checker(reasons: Reasons, device: str | None = None) -> ReasonChecker:

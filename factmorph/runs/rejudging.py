@@ -7,10 +7,11 @@ from typing import NamedTuple
 from factmorph.errors import BrokenRun
 from factmorph.harness.calls import Calls
 from factmorph.oracles.verdicts import Reader
+from factmorph.records.diagnoses import ReasonSettings
 from factmorph.records.verdicts import Label
 from factmorph.runs.folder import Outcome, Run
 from factmorph.runs.progress import Progress
-from factmorph.runs.reasons import open_checker, reason_settings, with_reasons_checked
+from factmorph.runs.reasons import open_checker, with_reasons_checked
 from factmorph.runs.support import Review
 from factmorph.runs.verdicts import judged
 from factmorph.runs.writer import RunWriter
@@ -37,7 +38,8 @@ def rejudge(
     if review:
         outcomes = review(outcomes)
     if reasons:
-        info = info.model_copy(update={"reasons": reason_settings(reasons)})
+        used = ReasonSettings(extractor=reasons.extractor, embedder=reasons.embedder)
+        info = info.model_copy(update={"reasons": used})
         outcomes = with_reasons_checked(outcomes, open_checker(reasons))
     changes: Counter[tuple[Label, Label]] = Counter()
 

@@ -1,7 +1,8 @@
 """Asking a run's cases, with each result stored as it arrives."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import chain, islice
 
@@ -40,7 +41,63 @@ class Runner:
             self.info = info.model_copy(update={"started": folder.info.started})
             self._earlier_notes = folder.summary.notes if folder.summary else ()
 
-    def ask(self, model: Model, cache: ReplyCache | None, logprobs: int | None = None) -> None:
+    def ask(
+        self,
+        model: Model,
+        cache: ReplyCache | None,
+        logprobs: int | None,
+        meanwhile: Callable[[], object],
+    ) -> None:
+        """Make the trial call, and open the folder. `wait` or `outcomes` asks the rest."""
+        self._arrivals = self._asking(model, cache, logprobs, meanwhile)
+        next(self._arrivals)
+
+    def wait(self) -> None:
+        """Until every reply is stored."""
+        deque(self._arrivals, maxlen=0)
+
+    def close(self) -> None:
+        self._arrivals.close()
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """Every case with its results, in order. One that was never asked is an `error`.
+
+        Each comes as soon as its reply has, so that a run is counted while it waits for its server.
+        """
+        stored = self._folder.results
+        for case in self._selection.cases():
+            for repeat in range(self.info.settings.repeats):
+                result = stored.get((case.qid, repeat))
+                while result is None and next(self._arrivals, False):
+                    result = stored.get((case.qid, repeat))
+                if result is None:
+                    reply = self._calls.no_reply()
+                    result = Result.of(case, reply, verdict_by_rules(case, reply), repeat=repeat)
+                yield case, result
+        self.wait()
+
+    def store(self, outcomes: Iterable[Outcome]) -> Summary:
+        info = self.info
+        summary = self._folder.store_results(info, outcomes)
+        if self.info != info:  # The server refused a setting only after its first reply.
+            self._folder.reopen(self.info)
+        return summary
+
+    def finish(self, summary: Summary, *, notes: list[str]) -> Run:
+        ending = {
+            "stopped": self._calls.unfinished,
+            "notes": tuple(dict.fromkeys((*self._earlier_notes, *notes))),
+        }
+        return self._folder.finish(self.info, summary.model_copy(update=ending))
+
+    def _asking(
+        self,
+        model: Model,
+        cache: ReplyCache | None,
+        logprobs: int | None,
+        meanwhile: Callable[[], object],
+    ) -> Generator[bool, None, None]:
+        """It pauses once the folder is open, and after each reply that it has stored."""
         plan, folder = self._plan, self._folder
         in_flight: dict[Slot, Case] = {}
         self._announce()
@@ -49,43 +106,27 @@ class Runner:
         replies = (
             ((slot, model.reply_to(slot[0])) for slot, _ in requests)
             if isinstance(model, Log)
-            else self._calls.ask(model, requests, cache, resuming=plan.kept > 0)
+            else self._calls.ask(
+                model, requests, cache, resuming=plan.kept > 0, meanwhile=meanwhile
+            )
         )
         with closing(replies), self._progress.counting("Replies", plan.total, plan.kept) as advance:
             first = self._trial(replies)
             self._record_what_is_sent(model)
             begin = folder.resume if plan.kept else folder.start
             begin(self.info, self._selection.json_lines(), self._selection.sheet)
+            yield True
             for slot, reply in chain(first, replies):
                 case, elapsed = in_flight.pop(slot), time.monotonic() - clock_start
                 verdict = verdict_by_rules(case, reply)
                 folder.results.add(Result.of(case, reply, verdict, repeat=slot[1], elapsed=elapsed))
                 advance()
+                yield True
         self._record_what_is_sent(model)
         if retries := self._calls.spent.retries:
             self._progress.say(
                 f"{retries:,} of the {self._calls.spent.calls:,} calls were retries."
             )
-
-    def outcomes(self) -> Iterator[Outcome]:
-        """Every case with its results, in order. One that was never asked is an `error`."""
-        for case in self._selection.cases():
-            for repeat in range(self.info.settings.repeats):
-                result = self._folder.results.get((case.qid, repeat))
-                if result is None:
-                    reply = self._calls.no_reply()
-                    result = Result.of(case, reply, verdict_by_rules(case, reply), repeat=repeat)
-                yield case, result
-
-    def store(self, outcomes: Iterable[Outcome]) -> Summary:
-        return self._folder.store_results(self.info, outcomes)
-
-    def finish(self, summary: Summary, *, notes: list[str]) -> Run:
-        ending = {
-            "stopped": self._calls.unfinished,
-            "notes": tuple(dict.fromkeys((*self._earlier_notes, *notes))),
-        }
-        return self._folder.finish(self.info, summary.model_copy(update=ending))
 
     def _record_what_is_sent(self, model: Model) -> None:
         settings = settings_sent(self.info.settings, model)
@@ -96,7 +137,7 @@ class Runner:
 
         Replies that `--fresh` would discard stay until the model has given one in their place.
         """
-        if self._plan.kept or not any(result.has_reply for result in self._folder.results):
+        if self._plan.kept or not any(x.has_reply for x in self._folder.results.ever_added()):
             return list(islice(replies, 1))
         first = []
         for slot, reply in replies:

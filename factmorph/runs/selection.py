@@ -20,6 +20,8 @@ from factmorph.records.runs import Shard, SuiteInfo
 class _Line(NamedTuple):
     qid: str
     offset: int
+    is_open: bool
+    is_bare: bool
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Selection:
     _scratch: IO[bytes]
     _offsets: dict[str, int]
     sheet: FactSheet | None
+    open: list[str]
+    """The qids of those whose answer is free text."""
+    unlike: list[str]
+    """Those with a history or columns, and one without. A model takes all if it takes these."""
 
     def qids(self) -> Iterable[str]:
         return self._offsets.keys()
@@ -85,7 +91,9 @@ def selecting(
         left_out = sum(map(len, everything.values())) - sum(map(len, families))
         if shard:
             families = _share(shard, families)
-        offsets = dict(chain.from_iterable(families))
+        lines = list(chain.from_iterable(families))
+        offsets = {line.qid: line.offset for line in lines}
+        first_bare = next((line for line in lines if line.is_bare), None)
         info = SuiteInfo(
             source=source,
             digest=digest.hexdigest(),
@@ -96,7 +104,9 @@ def selecting(
             retired=retired,
             facts=sheet.digest if sheet else None,
         )
-        yield Selection(info, scratch, offsets, sheet)
+        open_ = [line.qid for line in lines if line.is_open]
+        unlike = [line.qid for line in lines if not line.is_bare or line is first_bare]
+        yield Selection(info, scratch, offsets, sheet, open_, unlike)
 
 
 def _set_aside(
@@ -112,7 +122,9 @@ def _set_aside(
             )
         qids.add(case.qid)
         sheets[case.sheet] = None
-        families.setdefault(case.family, []).append(_Line(case.qid, scratch.tell()))
+        is_bare = not (case.history or case.columns)
+        line = _Line(case.qid, scratch.tell(), case.is_free_text, is_bare)
+        families.setdefault(case.family, []).append(line)
         scratch.write(json_line(case))
     if not families:
         raise InvalidInput(f"{name} holds no cases. `factmorph generate` writes some.")

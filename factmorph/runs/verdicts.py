@@ -7,7 +7,6 @@ from factmorph.errors import InvalidInput
 from factmorph.harness import Model, Request, ask
 from factmorph.harness.calls import Calls
 from factmorph.harness.journal import ReplyJournal
-from factmorph.oracles.judge import Judge
 from factmorph.oracles.verdicts import Reader
 from factmorph.runs.folder import Outcome
 from factmorph.runs.pressure import with_turns_read_again
@@ -28,6 +27,8 @@ def open_reader(
     """A reader whose judge keeps its replies in `journal`, and closes with `calls`."""
     judge = None
     if judging.judge is not None:
+        from factmorph.oracles.judge import Judge
+
         caller = calls.to(judging.judge, judging.judge_options, journal=journal)
         if try_judge:
             _trial_call(caller.model, calls)

@@ -11,7 +11,6 @@ from factmorph.errors import InvalidInput
 from factmorph.files import replacing, unwritable
 from factmorph.harness.journal import Journal, ReplyJournal, discard, storing
 from factmorph.locks import locked
-from factmorph.oracles.diagnosis.retrieval import with_retrieval
 from factmorph.records.base import Record
 from factmorph.records.refutations import FactSheet
 from factmorph.records.results import Result
@@ -40,7 +39,6 @@ from factmorph.runs.folder import (
     read_info,
     read_record,
 )
-from factmorph.runs.summary import summarise
 from factmorph.runs.support import with_support
 from factmorph.settings.asking import DEFAULT_TEMPLATE
 from factmorph.suites.sheets import sheet_path, write_sheet
@@ -89,7 +87,7 @@ class RunWriter(RunFiles):
         self.resume(info, suite, sheet)
 
     def resume(self, info: RunInfo, suite: Iterable[bytes], sheet: FactSheet | None) -> None:
-        self._reopen(info)
+        self.reopen(info)
         discard(self.path / SUPERSEDED)
         with self._replacing(SUITE) as file:
             file.writelines(suite)
@@ -104,6 +102,9 @@ class RunWriter(RunFiles):
 
     def store_results(self, info: RunInfo, outcomes: Iterable[Outcome]) -> Summary:
         """Write every result in order. They are only a run again once `finish` has been called."""
+        from factmorph.oracles.diagnosis.retrieval import with_retrieval
+        from factmorph.runs.summary import summarise
+
         with self._replacing(RESULTS) as file:
 
             def written() -> Iterator[Outcome]:
@@ -115,14 +116,14 @@ class RunWriter(RunFiles):
 
             summary = summarise(written(), info)
             self.close()
-            self._reopen(info)
+            self.reopen(info)
         return summary
 
     def finish(self, info: RunInfo, summary: Summary) -> Run:
         self._write(SUMMARY, summary)
         return Run(self.path, info, summary)
 
-    def _reopen(self, info: RunInfo) -> None:
+    def reopen(self, info: RunInfo) -> None:
         """The summary goes first, so that it never stands beside results that it did not count."""
         with storing(self.path):
             (self.path / SUMMARY).unlink(missing_ok=True)

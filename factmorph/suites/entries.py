@@ -121,8 +121,8 @@ def _entry(row: Row) -> Entry:
     header = row.header
     if not isinstance(header, Columns):
         return Entry(*row)
-    cells = {}
-    for column, places in header.places.items():
+    cells = {x: row.cells.get(heading) for x, heading in header.whole.items()}
+    for column, places in header.pieced.items():
         parts = [_part(row, cell_name(header.names, at), path) for at, path in places]
         if found := [part[0] for part in parts if part]:
             is_a_series = len(places) > 1 and column in _SERIES

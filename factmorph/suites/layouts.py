@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.resources import files
 from itertools import product
 from string import ascii_uppercase
@@ -107,6 +108,19 @@ class Columns(Header):
 
     def heading(self, column: str) -> str:
         return self.names[self.places[column][0][0]] if column in self.places else ""
+
+    @cached_property
+    def whole(self) -> dict[str, str]:
+        """The fields that are one cell as it stands, with its name."""
+        single = (
+            (column, *places[0]) for column, places in self.places.items() if len(places) == 1
+        )
+        return {column: cell_name(self.names, at) for column, at, path in single if not path}
+
+    @cached_property
+    def pieced(self) -> dict[str, Sequence[_Place]]:
+        """The others."""
+        return {column: x for column, x in self.places.items() if column not in self.whole}
 
     @property
     def unsent(self) -> list[str]:

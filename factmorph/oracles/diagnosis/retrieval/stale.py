@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from factmorph.oracles.refutation import refute
 from factmorph.records.refutations import FactSheet, StaleDocument
 from factmorph.records.replies import Context
 from factmorph.terminal import clipped, one_line
@@ -25,6 +24,8 @@ def _stale(context: Context, sheet: FactSheet) -> tuple[StaleDocument, ...]:
 
 def _statements(context: Context, sheet: FactSheet) -> Iterator[StaleDocument]:
     """A chunk often calls its subject "it", which its title or its file's name then gives."""
+    from factmorph.oracles.refutation import refute  # Most runs have no contexts to refute.
+
     topic = context.title or PurePosixPath(context.source).stem
     document = context.source or context.title or clipped(one_line(context.text), _OPENING_KEPT)
     for found in refute(context.text, sheet, topic):
