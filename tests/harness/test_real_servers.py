@@ -161,3 +161,11 @@ def test_a_whole_run_against_ollama_and_again_from_the_cache(ollama_url, tmp_pat
     verdicts = run("first")
     assert 2 <= verdicts["correct"] < 4
     assert run("second", "--max-calls", 0) == verdicts
+
+
+@pytest.mark.parametrize("kind", ["ollama", "openai"])
+def test_ollama_stops_a_loop_and_that_is_a_cut_reply(ollama_url, kind):
+    rewarded = {"options": {"repeat_penalty": 0.2}, "frequency_penalty": -2}
+    with opened(f"{kind}:smol", base_url=ollama_url, extra_body=rewarded) as model:
+        (reply,) = replies(model, [Request(prompt="0" * 60, temperature=0, max_tokens=400)])
+    assert (reply.finish, len(reply.text) < 400) == ("length", True)
