@@ -138,9 +138,11 @@ class RunSteps:
         scorers = (self._panel, self._estimator and self._estimator.oracle)
         wanted = (each.logprobs for each in scorers if each and each.logprobs is not None)
         load_rules = functools.cache(self._load_rules)
+        if self.model.in_process:
+            load_rules()
         self._runner.ask(self.model, cache, max(wanted, default=None), meanwhile=load_rules)
         self.stack.callback(self._runner.close)
-        load_rules()  # If no server was waited for.
+        load_rules()  # If every reply was stored or cached.
 
     def estimate(self, *, again: bool) -> None:
         if self._estimator:
