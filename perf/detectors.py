@@ -36,13 +36,14 @@ SUITES = {
 """Each one's share of the cases, and its flags."""
 GROUPS = {
     "lnpp,lnpe,sequence_probability,min_token_probability,eubhd,ngram,nli,semantic_entropy,seu,"
-    "sindex,cocoa,bertscore": "--eubhd-idf idf.json",
+    "sindex,cocoa": "--eubhd-idf idf.json",
+    "bertscore": "",
+    "ptrue": "--batch-size 16",
     "prompt": "--helper hf:google/flan-t5-base --helper-max-tokens 4",
-    "ptrue": "--batch-size 32",
     "sac3_m": f"--checker nli --verifier {VERIFIER}",
     "sc2": "--checker nli",
 }
-"""The cheapest come first."""
+"""Each is one `detect`. Those that tell most for their time come first."""
 FEWEST_OF_EACH_LABEL = 5
 
 
@@ -74,7 +75,8 @@ def half_of(case: Case) -> str:
 
 def print_tables(work: Path) -> None:
     answers = answers_of_run(load_run(work / "run"))
-    every, methods = labelled(answers), read_methods(answers)
+    scored = [x for x in ",".join(GROUPS).split(",") if (answers.scores / f"{x}.json").exists()]
+    every, methods = labelled(answers), read_methods(answers, scored)
     sources = {
         json.loads(line)["qid"]: name
         for name in SUITES
