@@ -38,7 +38,9 @@ def record_inputs(model):
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_batching_and_sharing_change_no_logprob(tmp_path, architecture):
+def test_batching_and_sharing_change_no_logprob(tmp_path, monkeypatch, architecture):
+    # The wider of the tiny layers then multiply as a large model's do.
+    monkeypatch.setattr("factmorph.harness.hf.loading._LARGE_LAYER", 32 * 32)
     network = save_tiny_model(tmp_path, architecture)
     with opened(f"hf:{tmp_path}", device="cpu", dtype="float32", batch_size=10) as model:
         batch = [

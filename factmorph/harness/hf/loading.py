@@ -14,6 +14,8 @@ from factmorph.harness.hf.hardware import Hardware
 from factmorph.quiet import quietly
 
 _NOT_A_WRITER = re.compile(r"MaskedLM|Classification|QuestionAnswering")
+_LARGE_LAYER = 2**21
+"""In weights. Below it, converting for oneDNN costs more than it gains."""
 
 
 def load_network(checkpoint: Checkpoint, config: Any, hardware: Hardware, tokens: int) -> Any:
@@ -37,13 +39,13 @@ def load_network(checkpoint: Checkpoint, config: Any, hardware: Hardware, tokens
         _add_adapter(network, checkpoint.adapter, tokens)
     if hardware.multiplies_with_mkl:
         for layer in network.modules():
-            if type(layer) is torch.nn.Linear:
+            if type(layer) is torch.nn.Linear and layer.weight.numel() >= _LARGE_LAYER:
                 layer.__class__ = OneDnnLinear
     return network.eval()
 
 
 class OneDnnLinear(torch.nn.Linear):  # type: ignore[misc]
-    """Multiplies with oneDNN. MKL is far slower on AMD processors, above all for a few rows."""
+    """Multiplies with oneDNN. On AMD processors MKL takes up to twice as long for a few rows."""
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         # An expert that gets no token, or an adapter in another precision, is not for oneDNN.
