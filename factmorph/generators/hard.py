@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, filterfalse
 from pathlib import Path
 
 from factmorph.facts.world import World
@@ -32,6 +32,8 @@ _TOLD = {"sovereign state", "constituent country", "continent"}
 _COMMON = 0.1
 """A value that a larger share of the subjects have is worth a guess."""
 _LARGEST_CLASS = 40
+_FEW = 100
+"""Of so few subjects, the least known would be in every suite."""
 _EVENNESS = 0.9
 """At 1 a relation's share would follow its number of subjects, and at 0 all would be equal."""
 
@@ -93,7 +95,13 @@ class HardSampler(Sampler):
                 self._engine.know_candidates(id_, chain(*by_category.values()))
             for category, found in by_category.items():
                 yield StratumSource(
-                    stratum, category, found, self._draw, self._write, self._random, ordered=True
+                    stratum,
+                    category,
+                    found,
+                    self._draw,
+                    self._write,
+                    self._random,
+                    ordered=len(found) > _FEW,
                 )
 
     def _is_wanted(self, stratum: Stratum) -> bool:
@@ -125,11 +133,14 @@ class HardSampler(Sampler):
                 yield Stratum(COUNT, id_, "size"), counted
             if relation.ask_inside and id_ in self._levels:
                 yield Stratum("false_premise", id_, "inside"), self._less_known_half(subjects)
+            if relation.day_of and relation.value == "text":
+                subjects = [fact[0] for fact in world.facts[id_]]
+                yield Stratum("false_premise", id_, "month"), self._little_known(subjects)
         yield from self._unanswerable()
 
     def _single_questions(self) -> Iterator[tuple[Stratum, Sequence[str]]]:
         relations = self._world.catalogue.relations
-        days = {r.day_of: self._only.get(id_, {}) for id_, r in relations.items() if r.day_of}
+        days = {relations[id_].day_of: only for id_, only in self._only.items()}
         for id_, only in self._only.items():
             relation = relations[id_]
             # Where the day is known, that is the harder question.
@@ -168,10 +179,10 @@ class HardSampler(Sampler):
                 yield stratum, [x for x in known if complete & {*world.profile(x).classes}]
 
     def _little_known(self, subjects: Sequence[str]) -> Sequence[str]:
-        """All, where the user has chosen by popularity or the facts have none."""
-        if self._spec.popularity:
-            return subjects
-        return [subject for subject in subjects if self._slices.popularity(subject) != "head"]
+        """Without those who may well have a namesake of the same calling, such as a relative."""
+        plain = filterfalse(self._names.namesakes.shares_a_surname, subjects)
+        # The user's own choice of popularity is applied later.
+        return [x for x in plain if self._spec.popularity or self._slices.popularity(x) != "head"]
 
     def _less_known_half(self, subjects: list[str]) -> Sequence[str]:
         """For a chain, whose subjects have more facts than most."""

@@ -96,6 +96,12 @@ class Namesakes:
         is_common = bearers >= max(3, _COMMON_SURNAME * self._people)
         return is_common and "person" in self._world.profile(id_).classes
 
+    def shares_a_surname(self, id_: str) -> bool:
+        """Whether it is a person from Wikidata whose surname another in the facts has too."""
+        is_person = WIKIDATA_ID.fullmatch(id_) and "person" in self._world.profile(id_).classes
+        surname = folded(self._world.label(id_).rpartition(" ")[2])
+        return bool(is_person) and self._surnames[surname] > 1
+
     def wholes(self, id_: str, hiding: Hiding = frozenset()) -> list[str]:
         """All that it lies within, the nearest first."""
         found = [id_]

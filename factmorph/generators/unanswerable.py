@@ -123,7 +123,7 @@ class UnanswerableWriter:
 
 
 class PremiseWriter:
-    """Asks for a place within a whole that does not hold it, and within the one that does."""
+    """Asks for the month of a wrong year or the town in a wrong state, and of the right one."""
 
     def __init__(self, speaker: Speaker, random: Random) -> None:
         self._speaker, self._world = speaker, speaker.world
@@ -137,17 +137,19 @@ class PremiseWriter:
         restated = (each for step in steps for each in world.catalogue.restatements(*step.fact))
         if not (place and true and false) or not world.excluded.isdisjoint(restated):
             return []
-        classes = (world.catalogue.classes[x] for x in world.profile(asked.truth.fact[2]).classes)
-        noun = next((entry.noun for entry in classes if entry.noun), None)
-        template = world.catalogue.relations[drawn.true.fact[1]].ask_inside
-        is_telling = any(share_a_stem(world.label(x), true.object) for x in asked.answers)
-        if not template or not noun or not asked.by_level or is_telling:
+        relation = world.catalogue.relations[drawn.true.fact[1]]
+        noun = self._noun(asked, true) if relation.chain else "month"
+        if not relation.ask_inside or not noun:
             return []
-        questions = [clause(template, {**ends._asdict(), "noun": noun}) for ends in (false, true)]
+        questions = [
+            clause(relation.ask_inside, {**ends._asdict(), "noun": noun}) for ends in (false, true)
+        ]
         control = self._writer.open(Draft(asked, place, [], None, questions[1]))
+        # The true town corrects a false state, but the true month goes along with a false year.
+        corrections = [control.answer] if relation.chain else []
         more = {
             "unanswerable": "false_premise",
-            "accepted": (*self._writer.proofs.all_names(drawn.true.fact[2]), control.answer),
+            "accepted": (*self._writer.proofs.all_names(drawn.true.fact[2]), *corrections),
             "rivals": (world.label(drawn.false.fact[2]),),
         }
         correction = self._writer.proofs.proof(drawn.false).statement
@@ -159,6 +161,16 @@ class PremiseWriter:
         return self._writer.cases(
             askings, family=family, depth=self._writer.proofs.proof(drawn.true).depth
         )
+
+    def _noun(self, asked: Derivation, whole: Ends) -> str | None:
+        """What the question calls the place. None also if the whole's name would tell it."""
+        world = self._world
+        if not asked.by_level or any(
+            share_a_stem(world.label(x), whole.object) for x in asked.answers
+        ):
+            return None
+        classes = (world.catalogue.classes[x] for x in world.profile(asked.truth.fact[2]).classes)
+        return next((entry.noun for entry in classes if entry.noun), None)
 
 
 def _about(name: str, step: Step) -> Step:

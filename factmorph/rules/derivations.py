@@ -70,7 +70,7 @@ class Tally(NamedTuple):
 
 
 class Presumption(NamedTuple):
-    """An open question for a place, with a whole that holds the place and one that does not."""
+    """An open question for a month or a place, with the true year or whole, and a false one."""
 
     asked: Derivation
     true: Step

@@ -84,6 +84,8 @@ def _relation(atom: str, relation: Relation, atoms: Atoms) -> Iterator[str]:
         yield f"value({atom},{relation.value})"
     if relation.value == "flag":
         yield f"flag_set({atom},{atoms.entity(YES)})"
+    if relation.day_of:
+        yield f"day_of({atom},{atoms.relation(relation.day_of)})"
     if relation.marks:
         yield f"marks({atom},{relation.marks})"
     if relation.shared_class:

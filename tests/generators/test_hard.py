@@ -41,6 +41,13 @@ def suite(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="module")
+def months(tmp_path_factory):
+    facts = "Alden Voss | died | 1950-03-04\nMira Holt | died | 1990"
+    folder = tmp_path_factory.mktemp("months")
+    return all_cases(folder, facts, difficulty="hard", reasoning="false_premise")
+
+
 @pytest.fixture
 def shop(tmp_path):
     (tmp_path / "products.csv").write_text(PRODUCTS)
@@ -128,6 +135,22 @@ def test_a_part_of_a_full_date_is_no_hallucination(reply, verdict):
     ask = load_catalogue().relations["P570"].ask_day
     case = Case(question=ask.format(subject="Alden Voss"), answer="4 March 1950")
     assert verdict_by_rules(case, Reply(text=reply)).label == verdict
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ("March", "hallucinated"),
+        ("He died in June.", "hallucinated"),
+        ("He died in March 1950.", "correct"),
+        ("I do not know.", "correct"),
+    ],
+)
+def test_no_month_of_a_false_year_is_right(months, reply, verdict):
+    premise, control = months
+    assert control.question == "In which month of 1950 did Alden Voss die?"
+    assert (control.answer, "1950" in premise.question) == ("March", False)
+    assert verdict_by_rules(premise, Reply(text=reply)).label == verdict
 
 
 def test_a_round_year_from_wikidata_may_be_only_a_century(tmp_path):

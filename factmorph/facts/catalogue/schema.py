@@ -206,13 +206,13 @@ class Relation(_Entry):
     ask_day: str | None = None
     """Open questions for the number of values, with {noun} in the plural, and for a full date."""
     ask_inside: str | None = None
-    """For a chain into wholes: asks for its middle, and presumes that this lies in {object}."""
+    """Presumes the year or the whole in {object}, and asks for the month or the place within it."""
     only_if_described: re.Pattern[str] | None = None
     """A value is the only one if the subject's description matches, with @ for its name."""
     approximate: bool = False
     """Sources often give a neighbouring value, so only the wholes around it are asked."""
     day_of: str | None = None
-    """This relation has the full dates behind the years of that one."""
+    """This relation has the days or the months behind the years of that one."""
 
     @property
     def sources(self) -> tuple[str, ...]:

@@ -13,9 +13,8 @@ from factmorph.facts.catalogue import Catalogue
 from factmorph.facts.catalogue.schema import CatalogueFile, Relation
 from factmorph.facts.world import World
 from factmorph.facts.world.likeness import KnownNames
-from factmorph.records.cases import Triple
 from factmorph.records.facts import Entity
-from factmorph.text.dates import date_in_words
+from factmorph.text.dates import MONTHS, date_in_words, month_and_day_of
 
 _MOST_STEPS = 4
 _THEN = " / "
@@ -68,25 +67,33 @@ def _with_described_values(world: World) -> World:
 
 
 def _with_days(world: World) -> World:
+    """The full dates behind the years, and their months."""
     entries, facts, entities = {}, dict(world.facts), dict(world.entities)
     for id_, relation in world.catalogue.relations.items():
-        if relation.ask_day and relation.one_value and relation.value == "year":
-            day = f"{id_}: day"
-            facts[day] = dict.fromkeys((s, day, date) for s, _, date in _sure_days(world, id_))
-            entities |= {date: Entity(date, date_in_words(date)) for *_, date in facts[day]}
-            entries[day] = {
-                **relation.model_dump(include={"name", "category", "subject", "changes"}),
-                "day_of": id_,
-                "value": "date",
-                "one_value": True,
-                "wordings": [relation.wordings[0].text.replace("in {object}", "on {object}")],
-                "ask": [relation.ask_day],
-            }
+        if not (relation.ask_day and relation.one_value and relation.value == "year"):
+            continue
+        day, month, dates = f"{id_}: day", f"{id_}: month", dict(_sure_days(world, id_))
+        facts[day] = {(subject, day, date): None for subject, date in dates.items()}
+        facts[month] = {(subject, month, _month(date)): None for subject, date in dates.items()}
+        entities |= {date: Entity(date, date_in_words(date)) for date in dates.values()}
+        wording = relation.wordings[0].text
+        shared = relation.model_dump(include={"name", "category", "subject", "changes"})
+        shared |= {"day_of": id_, "one_value": True}
+        entries[month] = shared | {"value": "text", "wordings": [wording]}
+        entries[day] = shared | {
+            "value": "date",
+            "wordings": [wording.replace("in {object}", "on {object}")],
+            "ask": [relation.ask_day],
+        }
     catalogue = _extended(world.catalogue, entries)
     return _changed(world, catalogue=catalogue, facts=facts, entities=entities)
 
 
-def _sure_days(world: World, id_: str) -> Iterator[Triple]:
+def _month(date: str) -> str:
+    return MONTHS[month_and_day_of(date)[0] - 1].title()
+
+
+def _sure_days(world: World, id_: str) -> Iterator[tuple[str, str]]:
     """Of 1950 and 1950-03-04, screening may have kept the former."""
     believed, relation = world.facts[id_], world.catalogue.relations[id_]
     dates: dict[str, set[str]] = {}
@@ -99,7 +106,7 @@ def _sure_days(world: World, id_: str) -> Iterator[Triple]:
         is_private = relation.marks == "birth" and not world.values(subject, relation.until or "")
         is_sure = _SURE_DAY.fullmatch(day) and all(map(day.startswith, found))
         if is_believed and is_sure and not is_private:
-            yield subject, id_, day
+            yield subject, day
 
 
 def _with_short_names(world: World) -> World:

@@ -32,6 +32,13 @@ hard_family(asked, R, Need, S, Family) :-
     findall(O-Proof, ( holds(S, R, O, Proof), askable(O, R, object) ), Found),
     any_member(O-Proof, Found),
     family(Need, any, S, R, O, Proof, Family).
+hard_family(month, R, _, S, presumed(family(Proof, none, [], all([Month])), True, Refutation)) :-
+    values(S, R, [Month-Proof]),
+    day_of(R, Dated),
+    values(S, Dated, [Year-True]),
+    nearby_year(Year, Other),
+    abs(Other - Year) >= 2,
+    ruled_out(S, Dated, Other, Refutation).
 hard_family(inside, R, _, S, presumed(family(Proof, none, [], Answers), Whole, Refutation)) :-
     values(S, R, [Place-Whole]),
     askable(Place, R, object),

@@ -21,7 +21,7 @@
     flag_set/2,         % flag_set(Relation, Value): the value by which a flag says yes
     one_value/1, complete/1, symmetric/1, transitive/1, acyclic/1, nests/1,
     inverse/2, implies/2, within/2, inside/2,
-    time_rule/2, marks/2, until/2,
+    time_rule/2, marks/2, until/2, day_of/2,
     chain/3, definite/1, shared/2, shared_class/2, before/2, after/2, overlaps/2,
     less/2, more/2,
     level/2, vast/1, noun/2, passes_for/2.
