@@ -113,11 +113,12 @@ class HardSampler(Sampler):
     def _strata(self) -> Iterator[tuple[Stratum, Sequence[str]]]:
         """Each with the subjects that are worth trying."""
         world = self._world
+        own = world.catalogue.own.union(draft.id for draft in world.drafts)
         yield from self._single_questions()
         for id_, relation in world.catalogue.relations.items():
             is_order = relation.before or relation.after or relation.less or relation.more
             is_named = relation.value in ("entity", "text", "flag") and not relation.chain
-            is_own = is_named and id_ in world.catalogue.own and relation.one_value
+            is_own = is_named and id_ in own and relation.one_value
             subjects = list(self._only.get(id_, ()))
             if is_order or is_own:
                 subjects = self._engine.subjects(id_)

@@ -187,6 +187,34 @@ def test_a_set_that_is_not_declared_complete_is_listed(shop):
     assert not [case.question for case in cases if "every" in case.question]
 
 
+def test_a_column_of_yes_and_no_is_counted(tmp_path):
+    rows = {
+        "Kestrel": "yes",
+        "Osprey": "no",
+        "Heron": "yes",
+        "Plover": "no",
+        "Merlin": "no",
+        "Linnet": "yes",
+    }
+    lines = ["Product,Waterproof", *map(",".join, rows.items())]
+    (tmp_path / "products.csv").write_text("\n".join(lines))
+    cases = generate(difficulty="hard", facts=tmp_path / "products.csv").cases
+    for case in cases:
+        assert case.question.endswith("How many of them are waterproof?")
+        assert int(case.answer) == sum(rows[x] == "yes" for x in rows if x in case.question)
+
+
+def test_update_asks_a_chain_again_with_its_new_answer(shop, tmp_path):
+    generate(difficulty="hard", reasoning="composite", output=tmp_path / "old.jsonl", **shop)
+    shop["facts"][1].write_text(SUPPLIERS.replace("Porto", "Braga"))
+    [change] = generate(update=tmp_path / "old.jsonl", **shop).provenance.changes.stale
+    assert (change.new_question, change.answer, change.new_answer) == (
+        change.question,
+        "Porto",
+        "Braga",
+    )
+
+
 def test_a_row_without_a_price_leaves_the_whole_set_unasked(shop):
     shop["facts"][0].write_text(PRODUCTS + "Siskin,,Cedar\n")
     cases = generate(difficulty="hard", **shop).cases
