@@ -8,11 +8,11 @@ from typing import Any
 from factmorph.api import running
 from factmorph.api.files import check_outputs
 from factmorph.api.preparing import Suite
-from factmorph.api.reporting import report
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, as_named, write_text
 from factmorph.gating.baseline import baseline_of, read_baseline, refuse_other_file, write_baseline
 from factmorph.gating.gate import apply_gate
+from factmorph.gating.page import gate_view
 from factmorph.gating.recording import record_baseline
 from factmorph.gating.report import gate_markdown, withdraw_summary
 from factmorph.gating.requirements import Requirements
@@ -20,6 +20,7 @@ from factmorph.gating.support import support_in
 from factmorph.harness import Spent
 from factmorph.records.calibrations import Calibration
 from factmorph.records.gates import GateOutcome
+from factmorph.reports.html.page import html_report
 from factmorph.runs.folder import GATE_SUMMARY, REPORT, Run, files_of, load_run
 from factmorph.runs.pairs import judged_cases
 from factmorph.runs.progress import Progress
@@ -106,11 +107,15 @@ def test(
             fresh=True,
             progress=progress,
         )
-        report(stored, html=page)
         stored = replace(stored, path=as_named(output, folder))
         if baseline and against:
             required = required.model_copy(update={"baseline": as_named(baseline, against)})
-        outcome = _gate_or_record(stored, required, update_baseline, Progress(progress))
+        view = None
+        try:
+            outcome = _gate_or_record(stored, required, update_baseline, Progress(progress))
+            view = gate_view(outcome)
+        finally:  # The replies are worth reading even if the gate could not finish.
+            write_text(page, html_report([stored], [], view))
         outcome = outcome.model_copy(
             update={"report": str(as_named(html or Path(output, REPORT), page))}
         )

@@ -1,8 +1,8 @@
 """What stands under a gate's conclusion: labelled lines, tables and lists, with no markup."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from factmorph.gating.conclusion import metric_in_words
 from factmorph.records.gates import (
@@ -20,6 +20,7 @@ from factmorph.records.gates import (
 )
 from factmorph.records.verdicts import Label
 from factmorph.reports.estimates import NAMES, TITLE, keyless_remarks
+from factmorph.reports.faults import Table
 from factmorph.reports.figures import (
     counted,
     difference_text,
@@ -31,16 +32,10 @@ from factmorph.reports.figures import (
 from factmorph.reports.retrieval import note_text
 from factmorph.reports.settings import setting_text
 
+GOT_BETTER = "Got better"
 _SLICES_SHOWN = 4
 _CHANGE_HEADER = ("baseline", "run", "points (95% interval)", "p", "")
 _ESTIMATES_HEADER = (TITLE, "limit", "run (95% interval)", "")
-
-
-class Table(NamedTuple):
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    align: str
-    footnote: str = ""
 
 
 def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
@@ -100,7 +95,7 @@ def case_lists(outcome: GateOutcome) -> list[tuple[str, Sequence[CaseNote]]]:
         ),
         ("Also got worse" if named else "Got worse", [x for x in worse if x.qid not in named]),
         ("Undecided, and may have got worse", outcome.may_have_broken or undecided),
-        ("Got better", outcome.comparison.better if outcome.comparison else ()),
+        (GOT_BETTER, outcome.comparison.better if outcome.comparison else ()),
         ("Unstable between repeats", outcome.unstable),
     ]
     return [(title, notes) for title, notes in lists if notes]
@@ -200,7 +195,17 @@ def fact_lists(breaks: Breaks | None) -> list[tuple[str, Sequence[BrokenFact]]]:
     lists = [("Broken facts", breaks.confirmed)]
     if breaks.in_doubt or breaks.failed:
         lists.append(("Suspected, not confirmed", breaks.unconfirmed))
-    return [(title, facts) for title, facts in lists if facts]
+    return [(title, _by_home(facts)) for title, facts in lists if facts]
+
+
+def home_of(fact: BrokenFact) -> str:
+    """Its document or its column."""
+    return fact.case.page or fact.relation or fact.case.relation or ""
+
+
+def _by_home(facts: Sequence[BrokenFact]) -> list[BrokenFact]:
+    sizes = Counter(map(home_of, facts))
+    return sorted(facts, key=lambda fact: (-sizes[home_of(fact)], home_of(fact)))
 
 
 def _asked_again_lines(breaks: Breaks | None) -> list[tuple[str, str]]:

@@ -16,13 +16,15 @@ from factmorph.gating.conclusion import (
 from factmorph.gating.findings import flag_text, flagged_heading
 from factmorph.records.gates import BrokenFact, CaseNote, GateOutcome, UnsupportedNote
 from factmorph.records.refutations import StaleDocument
+from factmorph.reports.faults import refuted_note
 from factmorph.reports.figures import counted
 from factmorph.reports.markdown import markdown_folded, markdown_table, markdown_text
 from factmorph.reports.marks import evidence_text, quoted
-from factmorph.reports.refutations import stale_lines
+from factmorph.reports.refutations import stale_text
 from factmorph.shell import command_line
 from factmorph.terminal import WIDTH, clipped, columns, one_line, printable, wrapped
 
+_LINES_IN_SIGHT = 20
 _CASES_IN_TERMINAL = 5
 _FACTS_IN_TERMINAL = 10
 _CASES_IN_MARKDOWN = 25
@@ -32,24 +34,29 @@ _NAME_LIMIT = 60
 _HEADING = "## factmorph gate: "
 
 
-def gate_text(outcome: GateOutcome, *, conclusion_first: bool = False) -> str:
-    """By default the conclusion comes last, where the end of a CI log shows it."""
-    particulars = findings.particulars(outcome)
-    blocks = [
-        "\n".join(wrapped(one_line(text), f"{name}:".ljust(10)) for name, text in particulars)
-    ]
+def gate_text(outcome: GateOutcome, *, for_pytest: bool = False) -> str:
+    """The conclusion comes first. A long text repeats it last, where a CI log's end shows it.
+
+    pytest takes the first line for its short summary, so there it is not wrapped.
+    """
+    headline = gate_headline(outcome)
+    blocks = [headline if for_pytest else wrapped(headline)]
+    blocks += [_fact_lines(*each) for each in findings.fact_lists(outcome.breaks)]
+    blocks.append(_claim_lines(*findings.unsupported_list(outcome)))
+    blocks.append(stale_text(outcome.stale_documents))
+    blocks += [wrapped(relations_text(outcome)), explain_text(outcome)]
     blocks += [_case_lines(title, notes) for title, notes in findings.case_lists(outcome)]
     blocks.append(_flagged_lines(outcome))
     for table in findings.tables(outcome):
         blocks += [columns([table.header, *table.rows], align=table.align), wrapped(table.footnote)]
     blocks.append(wrapped(sensitivity_text(outcome)))
-    blocks += [_fact_lines(*each) for each in findings.fact_lists(outcome.breaks)]
-    blocks.append(_claim_lines(*findings.unsupported_list(outcome)))
-    blocks.append(_stale_lines(outcome.stale_documents))
-    blocks += [wrapped(relations_text(outcome)), explain_text(outcome)]
-    headline = gate_headline(outcome)
-    blocks = [headline, *blocks] if conclusion_first else [*blocks, wrapped(headline)]
-    return "\n\n".join(filter(None, blocks))
+    particulars = findings.particulars(outcome)
+    blocks.append(
+        "\n".join(wrapped(one_line(text), f"{name}:".ljust(10)) for name, text in particulars)
+    )
+    text = "\n\n".join(filter(None, blocks))
+    is_long = text.count("\n") > _LINES_IN_SIGHT and not for_pytest
+    return f"{text}\n\n{wrapped(headline)}" if is_long else text
 
 
 def gate_headline(outcome: GateOutcome) -> str:
@@ -84,7 +91,7 @@ def _fact_lines(title: str, facts: Sequence[BrokenFact]) -> str:
             "page": one_line(fact.case.page or ""),
             "asked": _cell(fact.case.question) if fact.relation else "",
             "said": _reply(fact.case),
-            "refuted": _refuted(fact.case),
+            "refuted": refuted_note(fact.case.refuted),
             "seen": findings.evidence_of(fact),
         }
         lines.append(wrapped(name_of(fact), f"  {one_line(fact.case.qid)}  ", "    "))
@@ -98,7 +105,7 @@ def _fact_table(title: str, facts: Sequence[BrokenFact]) -> str:
             _cell(" in ".join(filter(None, (fact.relation or fact.case.relation, fact.case.page)))),
             _cell(fact.case.question),
             expected_of(fact),
-            _refuted(fact.case) or _reply(fact.case),
+            refuted_note(fact.case.refuted) or _reply(fact.case),
             _cell(fact.case.qid),
         )
         for fact in facts[:_CASES_IN_MARKDOWN]
@@ -136,15 +143,6 @@ def _claim_table(title: str, notes: Sequence[UnsupportedNote], *, is_open: bool)
     heading = _heading(title, notes, _CASES_IN_MARKDOWN)
     shown = f"**{heading}**\n\n{table}" if is_open else markdown_folded(heading, table)
     return shown if notes else ""
-
-
-def _refuted(note: CaseNote) -> str:
-    return f"{quoted(note.refuted.text)}. {one_line(note.refuted.reason)}" if note.refuted else ""
-
-
-def _stale_lines(documents: Sequence[StaleDocument]) -> str:
-    lines = (wrapped(line, "  ", "    ") for line in stale_lines(documents))
-    return "\n".join(("Stale documents:", *lines)) if documents else ""
 
 
 def _stale_table(documents: Sequence[StaleDocument]) -> str:
@@ -199,7 +197,11 @@ def _case_lines(title: str, notes: Sequence[CaseNote]) -> str:
             *([wrapped(one_line(note.page), "    page ", "    ")] if note.page else ()),
             wrapped(clipped(one_line(note.question), _CELL_LIMIT), "    "),
             clipped(f"    expected {_cell(note.answer, 30)}; replied {_reply(note)}", WIDTH),
-            *([wrapped(_refuted(note), "    refuted ", "    ")] if note.refuted else ()),
+            *(
+                [wrapped(refuted_note(note.refuted), "    refuted ", "    ")]
+                if note.refuted
+                else ()
+            ),
         ]
     return "\n".join(lines)
 
@@ -209,7 +211,7 @@ def _case_table(title: str, notes: Sequence[CaseNote]) -> str:
         (
             _cell(n.question),
             _cell(n.answer),
-            _refuted(n) or _reply(n),
+            refuted_note(n.refuted) or _reply(n),
             findings.verdicts_text(n),
             _cell(n.qid),
         )

@@ -121,9 +121,7 @@ class GateCheck(_Check[GateOutcome]):
             shown += [x for x in self.run.outcomes() if x[0].qid == first and x[1].is_unsupported]
         if outcome.missed_estimates:
             shown += flagged_examples(self.run, _EXAMPLES)
-        pytest.fail(
-            described(gate_text(outcome, conclusion_first=True), self.run, shown), pytrace=False
-        )
+        pytest.fail(described(gate_text(outcome, for_pytest=True), self.run, shown), pytrace=False)
 
     def __bool__(self) -> bool:
         return self.outcome.passed

@@ -35,9 +35,7 @@ def explanation(found: Found) -> str:
     ):
         caveats.append("The suite has keyless cases, so add --oracle or --detectors.")
     blocks = [
-        wrapped(one_line(f"{case.qid} ({', '.join(traits)})"), "Case:      ")
-        + f"\n{wrapped(one_line(run.info.settings.model), 'Model:     ')}"
-        + f"\n{failure_text(case, result, with_contexts=False)}",
+        failure_text(case, result, with_contexts=False),
         _section("Contexts", _contexts(run, result)),
         _section("The oracle", _oracle(run, result)),
         _section("Follow-up questions", _probes(result)),
@@ -48,6 +46,8 @@ def explanation(found: Found) -> str:
             "The rest of its family",
             (_marked(shown_verdict(r), f"{r.question} [{r.qid}]") for r in siblings),
         ),
+        wrapped(one_line(f"{case.qid} ({', '.join(traits)})"), "Case:      ")
+        + f"\n{wrapped(one_line(run.info.settings.model), 'Model:     ')}",
     ]
     if run.info.settings.is_logged:  # There is no model to ask.
         return "\n\n".join(filter(None, blocks))

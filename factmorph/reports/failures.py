@@ -24,7 +24,7 @@ _LABEL_WIDTH = 11
 
 
 def failure_text(case: Case, result: Result, *, with_contexts: bool = True) -> str:
-    """Question, reply, expected answer, verdict, proof and any diagnosis. Safe to print."""
+    """Question, reply, expected answer, verdict, any diagnosis, and proof. Safe to print."""
     marks = marks_of(result)
     parts = [
         *([_field("History", history_text(case.history))] if case.history else []),
@@ -34,6 +34,7 @@ def failure_text(case: Case, result: Result, *, with_contexts: bool = True) -> s
         _field("Expected", expected_answer(case)),
         _field("Estimate" if result.estimate else "Verdict", verdict_text(result)),
         *(_field(mark.label, mark_text(result.reply, mark)) for mark in marks),
+        *(_field(label, text) for label, text in findings(result)),
     ]
     for label, steps in (
         ("Proof:" if case.proof else "Evidence:", outline(case)),
@@ -43,7 +44,6 @@ def failure_text(case: Case, result: Result, *, with_contexts: bool = True) -> s
             parts.append(label + tree[len(label) :])
     if with_contexts and result.contexts is not None:
         parts.append(_field("Contexts", contexts_text(result)))
-    parts += [_field(label, text) for label, text in findings(result)]
     return "\n".join(parts)
 
 

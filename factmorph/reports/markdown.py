@@ -8,8 +8,10 @@ from factmorph.records.verdicts import FAILED
 from factmorph.reports import overview, side_by_side
 from factmorph.reports.estimates import estimate_view, flagged_examples
 from factmorph.reports.failures import examples, explain_command, failure_text
+from factmorph.reports.faults import stale_documents
 from factmorph.reports.figures import NO_FIGURE, counted, interval, rate_text, value_text
 from factmorph.reports.inquiries import inquiry_remarks
+from factmorph.reports.refutations import stale_lines
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast
 from factmorph.reports.support import unsupported_examples
 from factmorph.runs.folder import Outcome, Run
@@ -94,7 +96,8 @@ def _headline(run: Run) -> Iterator[str]:
             for figure in overview.headline(summary)
         ]
         yield markdown_table(("", "rate", "95% interval", "count"), rows, align="lrrl")
-    yield _bullets([*overview.remarks(summary), *inquiry_remarks(run)])
+    stale = (("Stale", line) for line in stale_lines(stale_documents(run)))
+    yield _bullets([*stale, *overview.remarks(summary), *inquiry_remarks(run)])
     if view := estimate_view(run):
         if view.table:
             yield markdown_table(view.table[0], view.table[1:], align="lrrl")

@@ -29,6 +29,7 @@ DIMENSION_TITLES: dict[Dimension, str] = {
     "popularity": "Popularity",
     "recency": "Recency",
 }
+FEWEST_FAMILIES = 5
 _UNSTABLE = 10
 _TOO_EASY = 0.97
 _LOOKED_AT = 20
@@ -71,6 +72,23 @@ def headline(summary: Summary) -> list[Figure]:
     if agreement := summary.consistency.overall:
         figures.append(Figure("Consistency", agreement, "pairs", "agree"))
     return figures
+
+
+def telling_slices(summary: Summary) -> dict[Dimension, dict[str, Scores]]:
+    """Those with enough families to mean something, where a dimension has two to compare."""
+    large = {
+        dimension: {name: x for name, x in group.items() if is_telling(x.accuracy)}
+        for dimension, group in summary.slices.items()
+    }
+    return {dimension: group for dimension, group in large.items() if len(group) > 1}
+
+
+def telling_violations(summary: Summary) -> dict[str, Rate]:
+    return {name: x for name, x in summary.consistency.violation_rates.items() if is_telling(x)}
+
+
+def is_telling(rate: Rate | None) -> bool:
+    return rate is not None and rate.families >= FEWEST_FAMILIES
 
 
 def scope(run: Run) -> str:

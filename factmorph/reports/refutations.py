@@ -40,3 +40,8 @@ def stale_lines(documents: Sequence[StaleDocument]) -> list[str]:
     if hidden := len(documents) - len(lines):
         lines.append(f"and {hidden:,} more, which the run's summary.json lists")
     return lines
+
+
+def stale_text(documents: Sequence[StaleDocument]) -> str:
+    lines = (wrapped(line, "  ", "    ") for line in stale_lines(documents))
+    return "\n".join(("Stale documents:", *lines)) if documents else ""

@@ -8,7 +8,6 @@ from factmorph.records.replies import Context
 from factmorph.records.results import Result
 from factmorph.records.summaries import RetrievalCounts
 from factmorph.reports.figures import counted
-from factmorph.reports.refutations import stale_lines
 from factmorph.terminal import clipped, one_line
 
 NOTHING = "none: it retrieved nothing"
@@ -67,7 +66,6 @@ def retrieval_remarks(counts: RetrievalCounts | None) -> Iterator[tuple[str, str
     yield "Contexts", "; ".join(parts)
     if failures := [f"{n:,} {_FAILURES[name]}" for name, n in counts.failures.items() if n]:
         yield "Failures", ", ".join(failures)
-    yield from (("Stale", line) for line in stale_lines(counts.stale))
 
 
 def note_text(note: CaseNote) -> str:

@@ -8,11 +8,13 @@ from factmorph.records.summaries import DIMENSIONS, Dimension, Scores, Summary
 from factmorph.reports import overview
 from factmorph.reports.estimates import estimate_view, flagged_examples
 from factmorph.reports.failures import examples, explain_command, failure_text
+from factmorph.reports.faults import faults_of, stale_documents
 from factmorph.reports.figures import NO_FIGURE, counted, interval, rate_text, value_text
 from factmorph.reports.inquiries import inquiry_remarks
+from factmorph.reports.refutations import stale_text
 from factmorph.reports.support import unsupported_examples
 from factmorph.runs.folder import Run
-from factmorph.terminal import clipped, columns, one_line, wrapped
+from factmorph.terminal import WIDTH, clipped, columns, one_line, wrapped
 
 # A run's summary, which its user waits for, needs neither.
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 _NAME_LIMIT = 20
 _EXAMPLES = 3
+_GROUPS_SHOWN = 3
 _MOST_IN_A_SUMMARY = 15
 
 
@@ -47,10 +50,13 @@ def _joined(blocks: Iterable[str]) -> str:
 def _summary(run: Run, dimensions: Sequence[Dimension]) -> list[str]:
     summary = run.summary
     scored = summary.overall.accuracy is not None
-    slices = {name: summary.slices[name] for name in dimensions if name in summary.slices}
+    telling = overview.telling_slices(summary)
+    slices = {name: telling[name] for name in dimensions if name in telling}
     return [
         _alert(run),
         _labelled([("Model", summary.model), ("Suite", overview.scope(run))]),
+        _fault_lines(run),
+        stale_text(stale_documents(run)),
         _headline(summary) if scored else "",
         _labelled(overview.remarks(summary)),
         _slice_table(slices) if scored else "",
@@ -58,6 +64,24 @@ def _summary(run: Run, dimensions: Sequence[Dimension]) -> list[str]:
         _labelled([*inquiry_remarks(run), *overview.too_easy(run)]),
         *_estimates(run),
     ]
+
+
+def _fault_lines(run: Run) -> str:
+    found = faults_of(run)
+    if not found.groups:
+        return ""
+    groups, lines = found.groups[:_GROUPS_SHOWN], [f"{found.title} ({found.size:,}):"]
+    for group in groups:
+        if group.name or len(found.groups) > 1:
+            lines.append(clipped(f"  {group.name or 'others'} ({group.size:,})", WIDTH))
+        for each in group.faults[: _GROUPS_SHOWN // len(groups)]:
+            lines.append(wrapped(each.question, "    "))
+            lines.append(
+                clipped(f"      expected {clipped(each.expected, 30)}; said {each.said}", WIDTH)
+            )
+            lines += [wrapped(each.note, "      ")] if each.note else []
+    command = one_line(explain_command(run, groups[0].faults[0].qid))
+    return "\n".join([*lines, f"The first in full: {command}"])
 
 
 def _estimates(run: Run, letter: str = "") -> list[str]:
@@ -134,7 +158,7 @@ def _unstable(run: Run) -> str:
 def _violations(summary: Summary) -> str:
     rows = [
         (f"  {relation}", f"{rate.total:,}", _aligned(rate))
-        for relation, rate in summary.consistency.violation_rates.items()
+        for relation, rate in overview.telling_violations(summary).items()
     ]
     heading = ("Metamorphic relation", "pairs", "violated")
     return columns([heading, *rows], align="lrl") if rows else ""

@@ -14,7 +14,7 @@ from tests.reports.sample_runs import HOSTILE, family, run_of, suite, wrong, wro
 from tests.support import unavailable
 from tests.support.lamps import GUARANTEE, assistant, first, lamps
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("small_slices")]
 expect.set_options(timeout=30_000)
 
 

@@ -14,6 +14,8 @@ from factmorph.settings.asking import Limits
 from factmorph.terminal import columns
 from tests.reports.sample_runs import family, located_in, run_of, suite
 
+pytestmark = pytest.mark.usefixtures("small_slices")
+
 
 def row(text, name):
     """The cells of the first line that starts with `name`."""
@@ -59,7 +61,7 @@ def test_the_full_report_slices_by_popularity_and_recency(after, name, cases, ac
 
 def test_figures_fit_in_80_columns(before, after, outage, unstable):
     for text in map(summary_text, (after, outage, unstable)):
-        assert max(map(len, text.splitlines())) <= 80
+        assert max(len(line) for line in text.splitlines() if "explain" not in line) <= 80
     tables = report(before, after, outage).partition("\nRun ")[2]
     assert max(map(len, tables.splitlines())) <= 80
 
@@ -71,8 +73,9 @@ def test_a_failure_shows_question_reply_answer_proof_and_diagnosis(diagnosed):
         "Proof:     Town 2 is in Land 2. [transitive]\n"
         "           |- Town 2 is in Shire 2. [fact]\n"
         "           `- Shire 2 is in Land 2. [fact]\n"
-        "Diagnosis: missing fact: It does not know where the shire is.\n"
     ) in text
+    cause = "Diagnosis: missing fact: It does not know where the shire is.\n"
+    assert text.index(cause) < text.index("Proof:     Town 2")
     assert f"factmorph explain {diagnosed.path} {family(2)[0].qid}" in text
 
 

@@ -6,6 +6,8 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
+from itertools import product
+from statistics import median
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -13,11 +15,13 @@ from markupsafe import Markup
 
 from factmorph.records.estimates import CALLS
 from factmorph.records.rates import Rate
+from factmorph.records.refutations import StaleDocument
 from factmorph.records.summaries import DIMENSIONS, RELATIONS, Summary
 from factmorph.records.verdicts import FAILED, SCORED, UNSCORED, VERDICTS, Label
 from factmorph.reports import figures, overview
 from factmorph.reports.estimates import UNSUPPORTED, EstimateView, estimate_view
 from factmorph.reports.failures import in_words
+from factmorph.reports.faults import FaultList, GateView, faults_of, stale_documents
 from factmorph.reports.html.listing import Fields, Listing, listed
 from factmorph.reports.inquiries import Inquiries, inquiries, inquiry_remarks
 from factmorph.reports.side_by_side import CHANGES_NOTE, LETTERS, Contrast, slice_names
@@ -28,6 +32,7 @@ from factmorph.terminal import printable
 
 ALL = ""
 """In place of a category or a kind, in the margins of the map."""
+_FEWEST_IN_A_CELL = 3
 _PACKAGE = "factmorph.reports.html"
 
 
@@ -46,8 +51,9 @@ class HeatMap(NamedTuple):
 
 
 def heat_map(summary: Summary, outcomes: Iterable[Outcome]) -> HeatMap | None:
-    """None unless the suite has both categories and kinds of reasoning."""
-    categories, kinds = (summary.slices.get(name) for name in ("category", "reasoning"))
+    """None unless the suite has enough of several categories and kinds of reasoning."""
+    slices = overview.telling_slices(summary)
+    categories, kinds = slices.get("category"), slices.get("reasoning")
     if not categories or not kinds:
         return None
     verdicts: dict[tuple[str, str], list[tuple[str, Label]]] = defaultdict(list)
@@ -56,6 +62,10 @@ def heat_map(summary: Summary, outcomes: Iterable[Outcome]) -> HeatMap | None:
             for kind in {case.reasoning, ALL}:
                 verdicts[category, kind].append((case.family, result.verdict))
     cells = {place: _cell(found) for place, found in verdicts.items()}
+    inner = (cells.get(place) for place in product(categories, kinds))
+    sizes = [cell.accuracy.families for cell in inner if cell and cell.accuracy]
+    if not sizes or median(sizes) < _FEWEST_IN_A_CELL:
+        return None
     return HeatMap([*categories, ALL], [*kinds, ALL], cells)
 
 
@@ -67,6 +77,8 @@ class RunView(NamedTuple):
     letter: str
     run: Run
     alert: overview.Alert | None
+    faults: FaultList
+    stale: Sequence[StaleDocument]
     heat: HeatMap | None
     inquiries: Inquiries
     remarks: list[tuple[str, str]]
@@ -74,13 +86,17 @@ class RunView(NamedTuple):
     rows: list[Fields]
 
 
-def html_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
+def html_report(
+    runs: Sequence[Run], contrasts: Sequence[Contrast], gate: GateView | None = None
+) -> str:
     listing = Listing()
     views = [
         RunView(
             letter=letter,
             run=run,
             alert=overview.alert(run),
+            faults=faults_of(run),
+            stale=stale_documents(run),
             heat=heat_map(run.summary, run.outcomes()),
             inquiries=inquiries(run),
             remarks=[*overview.cautions(run.summary), *inquiry_remarks(run)],
@@ -92,6 +108,7 @@ def html_report(runs: Sequence[Run], contrasts: Sequence[Contrast]) -> str:
     script = asset("page.js")
     page = environment().get_template("page.html")
     return page.render(
+        gate=gate,
         views=views,
         contrasts=contrasts,
         choices=_choices(views),
