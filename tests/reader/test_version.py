@@ -6,7 +6,7 @@ import json
 from factmorph.oracles.verdicts import READER_VERSION, verdict_by_rules
 from tests.reader.stored_replies import stored_replies
 
-DIGESTS = {2: "adf70469f3e692bd"}
+DIGESTS = {2: "b8b03fe1e590699e"}
 """Of each version's verdicts on the stored replies."""
 
 

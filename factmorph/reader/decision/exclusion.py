@@ -14,6 +14,7 @@ from factmorph.text.other_names import may_stand_for
 _ASKS_A_NOUN = re.compile(
     r"\bwhat (?:do|does|did)\b|\b(?:term|word|mean|meaning|type|kind|sort) (?:of|for|is)\b", re.I
 )
+_ONE_SOUND = str.maketrans("hwcq", "gvkk")
 _ALIKE = 0.8
 """The share of their letters at which two words may be spellings of one."""
 
@@ -26,7 +27,8 @@ def excludes_the_key(candidate: Candidate, exchange: Exchange) -> bool:
         if re.search(rf"\b{re.escape(name)}\b", candidate.clause.text):
             return False
     if exchange.case.subject:
-        return differs_as_a_cell(candidate.words, exchange)
+        is_respelt = _is_transliterated(candidate.words, exchange.sample.words)
+        return not is_respelt and differs_as_a_cell(candidate.words, exchange)
     if "(" in candidate.words[0].gap:
         return False  # It explains the word before it.
     if re.search(rf"\ban? {re.escape(candidate.text)} [a-z]", candidate.clause.text):
@@ -46,6 +48,19 @@ def excludes_the_key(candidate: Candidate, exchange: Exchange) -> bool:
     if not (lists_its_synonyms(exchange) or (capitals and is_name and exchange.sample.is_name)):
         return False
     return candidate.sentence <= lists_its_synonyms(exchange) or answers(candidate, exchange)
+
+
+def _is_transliterated(said: Sequence[Word], known: Sequence[Word]) -> bool:
+    """As Mogilev is Mahilioŭ: two scripts' Latin spellings of a name keep its consonants."""
+    ours, theirs = (
+        re.sub(r"(.)\1", r"\1", "".join(map(_consonants, words))) for words in (said, known)
+    )
+    return len(ours) > 2 and ours == theirs and all(word.is_proper for word in (*said, *known))
+
+
+def _consonants(word: Word) -> str:
+    plain = word.key[:-1] + "v" if word.text.endswith("ŭ") else word.key
+    return re.sub("[aeiouyj]", "", plain).translate(_ONE_SOUND)
 
 
 def _asks_a_name(exchange: Exchange) -> bool:
