@@ -34,6 +34,7 @@ def baseline_of(
         BaselineCase(
             verdicts=("blocked",) if case.qid in blank else case.verdicts,
             undecided=case.undecided or None,
+            refuted=bool(case.refuted) or None,
             retrieval=retrieval.get(case.qid),
             support=checked[case.qid].outcomes if checked else None,
             question=question_of(case),

@@ -86,6 +86,8 @@ def match_baseline(
         warnings += _settle_suites(pairs, cases, baseline, allowed=shared_cases or is_update)
     if not outdated and (baseline.facts or not earlier):
         outdated = _with_other_facts(baseline, source, run, pairs, warnings)
+    if baseline.facts != run.info.suite.facts:
+        pairs = list(_without_gains_from_lost_facts(pairs, baseline))
     if changed := sum(pair.changed for pair in pairs):
         warnings.append(f"{changed:,} changed case(s) are held to their new answers.")
     warnings += _on_repeats(baseline.settings.repeats, run.info.settings.repeats)
@@ -171,6 +173,14 @@ def _with_other_facts(
         "undecided, until the baseline is recorded again."
     )
     return outdated
+
+
+def _without_gains_from_lost_facts(pairs: Iterable[Pair], baseline: Baseline) -> Iterator[Pair]:
+    """A false remark that the facts no longer refute would make up for an answer that broke."""
+    refuted = {case.qid for case in baseline.cases if case.refuted}
+    for pair in pairs:
+        is_mended = pair.case.qid in refuted and "correct" in pair.after
+        yield pair._replace(before=pair.after) if is_mended else pair
 
 
 def _with_facts_of(run: Run, earlier: Run) -> Iterator[Outcome]:

@@ -18,6 +18,8 @@ class BaselineCase(Record):
     """How many times it gave that verdict, if it was asked again. 0 if it also gave another."""
     undecided: tuple[str, ...] | None = None
     """A digest of each undecided reply, by which a later gate knows that it has not changed."""
+    refuted: bool | None = None
+    """Whether a reply was `hallucinated` only for a remark, which other facts may not refute."""
     retrieval: Retrieval | None = None
     """Whether the model's contexts held the case's facts, if it reported any."""
     support: tuple[Support, ...] | None = None

@@ -148,3 +148,13 @@ def test_after_an_edit_only_the_edited_cell_may_excuse_a_remark(project, tmp_pat
 def test_claims_check_shows_what_a_runs_own_facts_refuted(project, contexts):
     checked = factmorph.check_claims(ask(project[:2], "run", REMARK, contexts))
     assert [(x.flagged, x.refuted[0].said) for x in checked] == [(True, "$300")] * 2
+
+
+def test_a_remark_that_new_facts_cannot_refute_is_no_improvement(project, tmp_path):
+    factmorph.save_baseline(ask(project, "before", REMARK), output="baseline.json")
+    table = tmp_path / "gear.csv"
+    table.write_text(table.read_text().replace("$349", ""))
+    factmorph.generate(facts="gear.csv", form="open", update="suite.jsonl", output="suite.jsonl")
+    run = ask(project, "after", REMARK)
+    assert run.summary.accuracy == 1
+    assert not factmorph.gate(run, baseline="baseline.json").comparison.better
