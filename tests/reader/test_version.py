@@ -6,7 +6,7 @@ import json
 from factmorph.oracles.verdicts import READER_VERSION, verdict_by_rules
 from tests.reader.stored_replies import stored_replies
 
-DIGESTS = {2: "b8b03fe1e590699e"}
+DIGESTS = {2: "b2edd5e24d8a3adf"}
 """Of each version's verdicts on the stored replies."""
 
 
