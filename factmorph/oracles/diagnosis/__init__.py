@@ -1,8 +1,9 @@
 """Shrinking failures: a proof's steps are asked one at a time, each in both polarities."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from string import ascii_uppercase
 
+from factmorph.oracles.diagnosis.open_answers import OpenAnswers
 from factmorph.oracles.diagnosis.probes import (
     CONTROLS,
     Answers,
@@ -35,7 +36,8 @@ class Diagnoser:
     def __init__(self, ask_cases: AskCases, verdicts: Iterable[tuple[Case, Label]]) -> None:
         """`verdicts` are those of the whole run."""
         self._ask_cases = ask_cases
-        self._tells_apart = tells_true_from_false(verdicts)
+        self._open_answers = OpenAnswers()
+        self._tells_apart = tells_true_from_false(self._noting(verdicts))
         self._controls: dict[Probe, Verdict] = {}
 
     def diagnoses(self, failures: Sequence[tuple[Case, Verdict]]) -> list[Diagnosis | None]:
@@ -53,7 +55,7 @@ class Diagnoser:
             for at, failure in waiting.items():
                 outcome = failure.diagnosis_or_probes(answers, habits)
                 if isinstance(outcome, Diagnosis):
-                    found[at] = outcome
+                    found[at] = self._settled(outcome, *failures[at])
                 else:
                     wanted[at] = outcome
             answers |= self._ask(
@@ -61,6 +63,16 @@ class Diagnoser:
             )
             waiting = {at: waiting[at] for at in wanted if answers.keys() >= set(wanted[at])}
         return found
+
+    def _noting(self, verdicts: Iterable[tuple[Case, Label]]) -> Iterator[tuple[Case, Label]]:
+        for case, label in verdicts:
+            self._open_answers.add(case, label)
+            yield case, label
+
+    def _settled(self, probed: Diagnosis, case: Case, verdict: Verdict) -> Diagnosis:
+        is_open = probed.cause in ("bias", "undetermined") and verdict.label == "hallucinated"
+        found = self._open_answers.diagnosis(case) if is_open else None
+        return found.model_copy(update={"probes": probed.probes}) if found else probed
 
     def _habits(self) -> Habits | None:
         self._controls |= self._ask(probe for probe in CONTROLS if probe not in self._controls)
