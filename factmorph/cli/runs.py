@@ -40,7 +40,7 @@ from factmorph.settings.jobs import (
     Reasons,
     SuiteReading,
 )
-from factmorph.terminal import printable
+from factmorph.terminal import printable, wrapped
 
 if TYPE_CHECKING:
     from factmorph.records.runs import Prices
@@ -241,15 +241,22 @@ def judge(
 
 
 def demo(
-    cases: Annotated[int, flag("N", "The most cases to write.", "-n")] = 120,
+    cases: Annotated[int, flag("N", "The most cases to write.", "-n")] = 48,
     seed: Seed = 0,
 ) -> None:
-    """The suite, the run and the report go to ./factmorph-demo/."""
-    advice = "Run the demo again."
-    with interruptible(advice):
+    """The suite, the runs and their reports go to ./factmorph-demo/."""
+    from factmorph.gating.report import gate_headline
+    from factmorph.reports.demonstration import hallucinations_text
+
+    with interruptible("Run the demo again."):
         shown = factmorph.demo(n=cases, seed=seed, progress=True)
-    _show(shown.run, False, advice)
-    print(f"\nEach failure with its proof is in the report: {printable(str(shown.report))}")
+    print(hallucinations_text(shown.run))
+    print(
+        "\nThose verdicts became the baseline. Then the temperature was raised, and the gate said:"
+    )
+    print(f"\n{wrapped(gate_headline(shown.gate))}\n")
+    print(f"The gate's report: {printable(str(shown.gate.report))}")
+    print(f"Every failure with its proof: {printable(str(shown.report))}")
 
 
 def doctor(as_json: Json = False) -> None:
