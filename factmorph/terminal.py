@@ -31,12 +31,14 @@ def wrapped(text: str, label: str = "", indent: str | None = None) -> str:
     """`label`, then `text` folded to the width with its later lines under its first."""
     indent = " " * len(label) if indent is None else indent
     width = max(WIDTH - len(indent), WIDTH // 2)
-    lines = [
-        line
-        for paragraph in printable(text).strip().split("\n")
-        for line in textwrap.wrap(paragraph, width, break_long_words=False, break_on_hyphens=False)
-        or [""]
-    ]
+    lines: list[str] = []
+    for paragraph in printable(text).strip().split("\n"):
+        # The label may be longer than the indent, and the first line must leave room for it.
+        room = "" if lines else " " * min(max(len(label) - len(indent), 0), width // 2)
+        folded = textwrap.wrap(
+            paragraph, width, initial_indent=room, break_long_words=False, break_on_hyphens=False
+        ) or [room]
+        lines += [folded[0][len(room) :], *folded[1:]]
     leads = [label, *[indent] * (len(lines) - 1)]
     return "\n".join((lead + line).rstrip() for lead, line in zip(leads, lines, strict=True))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 
 from factmorph.errors import BrokenRun
@@ -34,9 +35,12 @@ def record_baseline(
         return Recorded(path=str(path), cases=len(cases), steadily_right=right, observations=1)
     with closing(Reasker(run, access, Progress())) as model:
         model.load([case.qid for case in cases])
+        rounds = count(2)
 
         def ask(qids: Sequence[str]) -> list[Label | None]:
-            progress.say(f"Asking {len(qids):,} cases again, to see which answers are steady.")
+            progress.say(
+                f"Round {next(rounds)}: asking {len(qids):,} cases again, to find the steady ones."
+            )
             outcomes = model.outcomes(qids)
             results = [result for _, result in outcomes]
             if failed := next((result for result in results if not result.has_reply), None):

@@ -26,7 +26,7 @@ _MARK_WIDTH = 16
 
 def explanation(found: Found) -> str:
     run, case, (result, *repeats), siblings = found
-    traits = filter(None, (case.reasoning, case.category, case.form, case.variant))
+    traits = filter(None, dict.fromkeys((case.reasoning, case.category, case.form, case.variant)))
     # The command stays on one line, so that it can be copied.
     command = printable(replay_command(run, case.qid))
     caveats = list(replay_caveats(run.info))
