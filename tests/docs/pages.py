@@ -11,6 +11,8 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WALKED = [ROOT / "README.md", ROOT / "docs/tutorial.md"]
+"""These start from an empty folder, and show what their commands print."""
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 _SAVED_AS = re.compile(r"Save\s+(?:this|that)\s+as\s+`([^`]+)`")

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from factmorph.facts.sources.files import read_files
-from tests.docs.pages import PAGES, blocks
+from tests.docs.pages import PAGES, WALKED, blocks
 from tests.docs.project import lay_out, names_in_python, need_of
 from tests.docs.scripted import Scripted
 from tests.docs.shell import Shell
@@ -70,7 +70,8 @@ def shell(project, tmp_path, monkeypatch):
 
 
 def with_examples(pages):
-    return [page for page in pages if blocks(page, "sh") or blocks(page, "python")]
+    others = (page for page in pages if page not in WALKED)
+    return [page for page in others if blocks(page, "sh") or blocks(page, "python")]
 
 
 @pytest.mark.parametrize("page", with_examples(PAGES), ids=lambda page: page.stem)
