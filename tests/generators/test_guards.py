@@ -77,6 +77,9 @@ def test_a_description_of_the_users_own_is_not_read():
 def test_a_value_that_a_second_route_disagrees_with_is_left_out():
     assert not is_believed(("Q20", "P159", "Q10"), SCHOOL + "Q20 | P17 | Q2")
     assert is_believed(("Q20", "P159", "Q10"), SCHOOL + "Q20 | P17 | Q1")
+    town, kind = "Q20 | P31 | Q747074", ("Q747074", "comune of Japan")
+    assert is_believed(("Q20", "P17", "Q2"), town, kind)
+    assert not is_believed(("Q20", "P17", "Q1"), town, kind)
     capital, town = ("Q1", "P36", "Q10"), "Q20 | P31 | Q515"
     assert is_believed(capital, town, ("Q20", "Orsel", "former capital of France"))
     assert not is_believed(capital, town, ("Q20", "Orsel", "second capital of France"))

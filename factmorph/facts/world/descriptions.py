@@ -1,6 +1,7 @@
 """What a Wikidata item's description says of it: its years, and the places that it is in."""
 
 import re
+from functools import lru_cache
 
 from factmorph.records.facts import Entity
 from factmorph.text.other_names import COUNTRY_OF
@@ -31,11 +32,13 @@ def has_a_vague_year(description: str) -> bool:
     return _VAGUE_YEAR.search(description) is not None
 
 
+@lru_cache(maxsize=4096)
 def described_places(description: str) -> list[str]:
     """The names that may be places, in lower case and in their order."""
     return [name.lower() for name in _PLACE.findall(description)]
 
 
+@lru_cache(maxsize=4096)
 def described_countries(description: str) -> list[str]:
     """Those of the nationalities that it opens with, in lower case."""
     opening = _LEADING_WORDS.match(description.lower())

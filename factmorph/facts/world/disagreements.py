@@ -18,7 +18,7 @@ from factmorph.facts.world.descriptions import (
     has_a_vague_year,
 )
 from factmorph.records.cases import Triple
-from factmorph.records.facts import WIKIDATA_ID, Entity
+from factmorph.records.facts import WIKIDATA_ID, Entity, Fact
 from factmorph.text.dates import year_of
 from factmorph.text.other_names import same_as
 from factmorph.text.words import folded
@@ -30,18 +30,31 @@ _YOUNGEST_IN_OFFICE = 15
 _FIRST_SURE_YEAR = 1700
 """Before it, a date that has no month is mostly an estimate."""
 _ANOTHER_YEAR = "another year in the description"
-_ANOTHER_PLACE = "another place in the description"
+_ANOTHER_PLACE = "another place in the description or the class"
 
 
 class Described:
     """The descriptions of Wikidata's items. Users' own entities have none to disagree with."""
 
-    def __init__(self, entities: Mapping[str, Entity], profile: Callable[[str], Profile]) -> None:
+    def __init__(
+        self,
+        entities: Mapping[str, Entity],
+        profile: Callable[[str], Profile],
+        kinds: Iterable[Fact],
+    ) -> None:
         self.entities, self.profile = entities, profile
+        self._kinds: dict[str, list[str]] = defaultdict(list)
+        for fact in kinds:
+            if not fact.end:
+                self._kinds[fact.subject].append(fact.object)
 
     def __call__(self, id_: str) -> str:
         entity = self.entities.get(id_)
         return entity.description if entity and WIKIDATA_ID.fullmatch(id_) else ""
+
+    def kinds(self, id_: str) -> list[str]:
+        """The names of its recorded classes, such as "comune of Italy"."""
+        return list(map(self.label, self._kinds[id_])) if WIKIDATA_ID.fullmatch(id_) else []
 
     def label(self, id_: str) -> str:
         return self.entities[id_].label if id_ in self.entities else ""
@@ -147,12 +160,12 @@ class Places:
 
     def _on_wholes(self) -> Doubts:
         for part, direct in self._pool.links(self._nesting).items():
-            if not (description := self._described(part)):
-                continue
-            if self._lies_elsewhere(part, description, levels_only=True):
+            description = self._described(part)
+            said = filter(None, (description, *self._described.kinds(part)))
+            if any(self._lies_elsewhere(part, text, levels_only=True) for text in said):
                 yield _facts(direct), _ANOTHER_PLACE
             for whole, facts in direct.items():
-                if self._is_superseded(part, whole, description):
+                if description and self._is_superseded(part, whole, description):
                     yield facts, _ANOTHER_PLACE
 
     def _on_values(self) -> Doubts:

@@ -7,7 +7,7 @@ from datetime import date
 from itertools import product
 from typing import NamedTuple
 
-from factmorph.facts.catalogue import Catalogue
+from factmorph.facts.catalogue import INSTANCE_OF, Catalogue
 from factmorph.facts.catalogue.schema import Relation
 from factmorph.facts.world import contradictions, disagreements
 from factmorph.facts.world.classes import DISPUTED, FICTION, PAST, Profile
@@ -43,7 +43,7 @@ def screen(
     # So values are counted before those are taken out.
     misspelt = list(contradictions.several_spellings(pool, entities, scoped))
     pool.contradict(contradictions.cycles(pool))
-    described = disagreements.Described(entities, profile)
+    described = disagreements.Described(entities, profile, facts.get(INSTANCE_OF, ()))
     disputed: set[str] = set()
     doubts = list(disagreements.on_values(pool, described))
     for id_, relation in catalogue.relations.items():
