@@ -22,7 +22,8 @@ _TAKES_THE = re.compile(
             |Basque\ Country|Aosta\ Valley|Algarve|Azores|Marche|Midlands|Vatican)$
         | .*\ (Academy|Agency|Area|Association|Authority|Building|Commission|Committee|Commonwealth
             |Community|Confederation|Conservatory|Council|Empire|Federation|Foundation|Gallery
-            |Highlands|Institute|Institution|Islands|League|Midlands|Museum|Ocean|Organi[sz]ation
+            |Hall\ of\ Fame|Highlands|Institute|Institution|Islands|League|Midlands|Museum|Ocean
+            |Organi[sz]ation
             |Party|Peninsula|Region|Republic|[Rr]iver|Sea|Society|Territories|Territory|Union|War)$
     )""",
     re.VERBOSE,

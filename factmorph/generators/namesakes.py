@@ -78,8 +78,10 @@ class Namesakes:
         # There are several cities called Columbus, and some of them are large.
         if any(entry.borrowed for entry in entries) and self._in_the_new_world(id_):
             return not self.is_famous(id_, WORLD_FAMOUS)
-        if self.is_famous(id_):
+        if self.is_famous(id_, WORLD_FAMOUS if self.has_a_common_surname(id_) else _FAMOUS):
             return False
+        if any(entry.needs_description for entry in vague) and not self._is_described(id_):
+            return True
         distinct = next(filter(None, (entry.distinct_if for entry in entries)), None)
         return not (distinct and distinct.search(self._world.label(id_)))
 
@@ -119,6 +121,9 @@ class Namesakes:
     @cached_property
     def _people(self) -> int:
         return self._surnames.total()
+
+    def _is_described(self, id_: str) -> bool:
+        return id_ in self._world.entities and bool(self._world.entities[id_].description)
 
     def _weight(self, id_: str) -> int:
         entity = self._world.entities.get(id_)

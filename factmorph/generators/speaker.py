@@ -70,7 +70,8 @@ class Speaker:
         relation = self._relations[id_]
         if WIKIDATA_ID.fullmatch(subject):
             is_numbered = any(map(str.isdecimal, self.world.label(subject)))
-            if id_ in relation.wider or (is_numbered and self._orders_a_series(id_)):
+            stating = {each.relation for each in self.world.catalogue.readings[id_]}
+            if stating <= {*relation.wider} or (is_numbered and self._orders_a_series(id_)):
                 return False
         if self._is_personal(id_) and self._may_be_alive(subject):
             is_whole = relation.one_value or relation.chain or self.world.is_complete(subject, id_)
@@ -84,9 +85,11 @@ class Speaker:
         relation = self._relations[id_]
         if relation.sources and any(map(self._passes_a_divided_place, step.steps())):
             return False
+        leaves = (x.fact for x in step.steps() if x.rule == "fact") if relation.wider else ()
+        if any(r in relation.wider and WIKIDATA_ID.fullmatch(s) for s, r, _ in leaves):
+            return False
         if step.holds:
-            leaves = (each.fact for each in step.steps()) if relation.wider else ()
-            return not any(r in relation.wider and WIKIDATA_ID.fullmatch(s) for s, r, _ in leaves)
+            return True
         if relation.leeway and _is_real(subject) and self._is_within_leeway(step.fact):
             return False
         hiding, may_be_near = self.names.hiding(id_), self.names.namesakes.may_be_near

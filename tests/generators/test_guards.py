@@ -98,6 +98,18 @@ def test_a_third_parent_casts_doubt_on_all():
     assert not is_believed(("Q21", "P40", "Q20"), facts + "Q23 | P40 | Q20")
 
 
+def test_a_bare_year_among_full_dates_needs_the_description():
+    facts = PERSON + "".join(f"Q{n} | P31 | Q5\nQ{n} | P569 | 1931-04-05\n" for n in (21, 22))
+    assert not is_believed(("Q20", "P569", "1921"), facts, ("Q20", "Orsel", "poet"))
+    assert is_believed(("Q20", "P569", "1921"), facts, ("Q20", "Orsel", "poet (1921–1990)"))
+
+
+def test_nobody_directs_a_film_as_a_baby():
+    facts, film = PERSON + "Q21 | P31 | Q11424\nQ21 | P57 | Q20", ("Q21", "Tides", "1984 film")
+    assert is_believed(("Q20", "P569", "1954"), facts, film)
+    assert not is_believed(("Q20", "P569", "1984"), facts, film)
+
+
 def test_a_teacher_is_the_elder():
     facts = PERSON + "Q21 | P31 | Q5\nQ20 | P569 | 1909\nQ21 | P569 | 1932"
     assert is_believed(("Q21", "P184", "Q20"), facts)
@@ -166,7 +178,7 @@ def test_nothing_personal_is_invented_for_someone_who_may_be_alive(relation):
     assert not speaker_of(facts).may_state(claim)
     assert speaker_of(facts).may_state(claim._replace(holds=True))
     assert speaker_of(facts + "Q20 | P570 | 1999").may_state(claim)
-    assert speaker_of(facts + "Q20 | P569 | 1850").may_state(claim)
+    assert speaker_of(facts + "Q20 | P569 | 1851").may_state(claim)
     own = Step("time", ("Ann", relation, "Bob"), holds=False)
     assert speaker_of("Ann | instance of | person").may_state(own)
 

@@ -90,6 +90,8 @@ class EntityClass(_Entry):
     """Relations whose questions cannot name such a member, since unseen namesakes abound."""
     distinct_if: re.Pattern[str] | None = None
     """Labels that need no introduction and are never vague. An entity's first class decides."""
+    needs_description: bool = False
+    """No label is distinct without one, since only the most obscure members have none."""
     borrowed: bool = False
     """Places of the "new world" took the names of these members."""
     description_parts: re.Pattern[str] | None = None
@@ -153,6 +155,8 @@ class Relation(_Entry):
     """A Wikidata item with more values than this has some that the wordings do not mean."""
     elder: bool = False
     """Wikidata often has it reversed, so the object must be known to be the elder."""
+    least_age: int | None = Field(default=None, ge=0)
+    """Of the object, when the subject came out. Less casts doubt on a Wikidata date of birth."""
     at_home: bool = False
     """The value lies where the subject's description and its own country put the subject."""
     must_describe: tuple[str, ...] = ()

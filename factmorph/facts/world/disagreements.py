@@ -3,6 +3,7 @@
 Either side may be the false one, so a disagreement only casts doubt.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
@@ -27,8 +28,7 @@ Doubts = Iterator[tuple[Iterable[Triple], str]]
 """Facts, and the reason to leave them out."""
 
 _YOUNGEST_IN_OFFICE = 15
-_FIRST_SURE_YEAR = 1700
-"""Before it, a date that has no month is mostly an estimate."""
+_BARE_YEAR = re.compile(r"-?\d+(-01-01)?")
 _ANOTHER_YEAR = "another year in the description"
 _ANOTHER_PLACE = "another place in the description or the class"
 
@@ -68,17 +68,31 @@ def on_years(pool: Pool, described: Described) -> Doubts:
                 if described_year(described.entities.get(fact[0])) not in (None, year_of(fact[2])):
                     yield [fact], _ANOTHER_YEAR
         for dated, is_start in ((id_, True), (relation.until, False)) if relation.until else ():
-            for fact in pool.believed[dated]:
-                if WIKIDATA_ID.fullmatch(fact[0]) and (
-                    reason := _against_a_year(fact[2], described(fact[0]), is_start=is_start)
-                ):
-                    yield [fact], reason
+            facts = [fact for fact in pool.believed[dated] if WIKIDATA_ID.fullmatch(fact[0])]
+            bare = {fact for fact in facts if _BARE_YEAR.fullmatch(fact[2])}
+            # Among full dates, a bare year is mostly somebody's estimate.
+            estimates = bare if 2 * len(bare) < len(facts) else set()
+            for fact in facts:
+                year, description = year_of(fact[2]) or 0, described(fact[0])
+                span = described_span(description)
+                is_unconfirmed = fact in estimates and year not in (span or ())
+                if is_unconfirmed or has_a_vague_year(description):
+                    yield [fact], "an estimated year"
+                elif span and not _fits_a_span(year, span, is_start=is_start):
+                    yield [fact], _ANOTHER_YEAR
 
 
-def on_ages(pool: Pool) -> Doubts:
+def on_ages(pool: Pool, described: Described) -> Doubts:
     relations = pool.catalogue.relations
     births = (pool.believed[id_] for id_, entry in relations.items() if entry.marks == "birth")
-    born = {fact[0]: year_of(fact[2]) or 0 for facts in births for fact in facts}
+    birth_of = {fact[0]: fact for facts in births for fact in facts}
+    born = {person: year_of(fact[2]) or 0 for person, fact in birth_of.items()}
+    for id_, relation in relations.items():
+        for fact in pool.believed[id_] if relation.least_age is not None else ():
+            work, _, person = fact
+            made = described_year(described.entities.get(work)) if person in born else None
+            if made and made - born[person] < (relation.least_age or 0) and described(work):
+                yield [fact, birth_of[person]], "too young for a work"
     for id_ in (id_ for id_, relation in relations.items() if relation.elder):
         for subject, values in pool.links(id_).items():
             for value, facts in values.items() if WIKIDATA_ID.fullmatch(subject) else ():
@@ -86,19 +100,12 @@ def on_ages(pool: Pool) -> Doubts:
                     yield facts, "its object is not known to be the elder"
 
 
-def _against_a_year(date: str, description: str, *, is_start: bool) -> str:
-    year, span = year_of(date) or 0, described_span(description)
-    if (year < _FIRST_SURE_YEAR and "-" not in date[1:]) or has_a_vague_year(description):
-        return "an estimated year"
-    if not span:
-        return ""
+def _fits_a_span(year: int, span: tuple[int, int | None], *, is_start: bool) -> bool:
+    """One that lies well within a life is a term of office."""
     first, last = span
-    # A span that lies well within a life is a term of office.
     if is_start:
-        agrees = year == first or (last and first - year >= _YOUNGEST_IN_OFFICE)
-    else:
-        agrees = last is None or year == last or year - last > 2
-    return "" if agrees else _ANOTHER_YEAR
+        return year == first or (last is not None and first - year >= _YOUNGEST_IN_OFFICE)
+    return last is None or year == last or year - last > 2
 
 
 def on_values(pool: Pool, described: Described) -> Doubts:

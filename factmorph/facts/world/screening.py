@@ -65,7 +65,7 @@ def screen(
             pool.doubt(doubted, reason)
     pool.contradict(contradictions.impossible_dates(pool))
     pool.contradict(contradictions.anachronisms(pool))
-    doubts += [*disagreements.on_years(pool, described), *disagreements.on_ages(pool)]
+    doubts += [*disagreements.on_years(pool, described), *disagreements.on_ages(pool, described)]
     for disputed_facts, reason in doubts:
         pool.doubt(disputed_facts, reason)
     return pool
