@@ -123,6 +123,6 @@ def why_nothing(world: World, spec: SuiteSpec, *, avoids: bool) -> str:
         return "none fits these options. Allow more, or add facts."
     return (
         'nothing proves a "No", and no set of answers is known to be whole. Declare a relation '
-        "`one_value` or `complete` in a --relations file, or add classes, labels and dates; "
-        "`factmorph facts check` shows what can be tested."
+        "`one_value` or `complete` in a --relations file, or add classes, labels, descriptions "
+        "and dates; `factmorph facts check` shows what can be tested."
     )

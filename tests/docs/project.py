@@ -43,6 +43,7 @@ def _person(id_, label, year):
         "type": "item",
         "id": id_,
         "labels": {"en": {"language": "en", "value": label}},
+        "descriptions": {"en": {"language": "en", "value": "English mathematician"}},
         "claims": {
             relation: [{"rank": "normal", "mainsnak": _snak(relation, *value)}]
             for relation, value in claims.items()
