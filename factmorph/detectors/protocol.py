@@ -62,6 +62,29 @@ class Detector(ABC):
     """A way to score answers: subclass it, list its `needs`, and write `score`.
 
     The constructor runs before any call, and raises `InvalidInput` if it cannot work.
+
+    `score` reads each need as `answer[NEED]`. The needs are:
+
+    - tokens: the answer's tokens, each with `text` and `logprob`.
+    - samples: further replies to the same prompt.
+    - self_check: P(A) and P(B), as for `ptrue`.
+    - meanings: for each distinct text, the first text with its meaning.
+    - contradictions: an array of P(contradiction), sentences by samples.
+    - similarities: the cosines among the answer (first) and the samples.
+    - similarities_in_context: the same, with the question before each text.
+    - bertscores: an array of the best F1, sentences by samples.
+    - support: for each sentence, the helper's votes.
+    - quiz: for each sentence, the helper's questions with each sample's choice.
+    - rewordings: other wordings of the question.
+    - sc2_votes, q_votes, m_votes, qm_votes: SAC³'s votes, each with `question`, `answer` and
+      `differs`.
+    - family: pairs of a metamorphic relation's name and whether it holds.
+    - passages_q, passages_qa: the index's hits for the question, or for question and answer. With
+      `use_contexts`, the answer's contexts.
+    - claims: the answer, checked claim by claim.
+    - trace: from a local `hf:` model, each token's `logprobs`, `entropies`, `top_ids` and
+      `top_logprobs`; `last_token`, the hidden state in each layer; and `answer_mean`.
+    - attention: adds `attention` to `answer["trace"]`.
     """
 
     Options: ClassVar[Any] = DetectorOptions
