@@ -1,5 +1,6 @@
 """What a derivation's family is about: its claims, true and false, and the words to ask them in."""
 
+import re
 from collections.abc import Container, Sequence
 from random import Random
 from string import ascii_uppercase
@@ -21,6 +22,7 @@ from factmorph.rules.derivations import Derivation, Step, formula_text, spans_in
 OPTIONS = 4
 FEWEST_OPTIONS = 3
 _BLANK = "[blank]"
+_GENERATION = re.compile(r" (Jr|Sr|Junior|Senior)\.?$")
 _LOCATED_IN = "P131"
 
 
@@ -285,16 +287,21 @@ def _may_hold(rival: Step, truth: Step, speaker: Speaker) -> bool:
 
 
 def _is_refuted_by_a_name(rival: Step, world: World) -> bool:
-    """Nobody needs to know Florida International University to know that it is not in Montreal."""
+    """Whether its names rule it out: Ohio University is not in Ottawa, nor Junior a father."""
     if not is_general_knowledge(rival.fact[0]):
         return False
     ends = rival.fact[::2]
+    labels = [world.label(end) for end in ends]
+    if rival.rule in ("order", "contrapositive") and any(map(_GENERATION.search, labels)):
+        return True
     cited = {step.fact for step in rival.steps() if step.rule == "fact"}
     own = {o for s, _, o in cited if s in ends and "place" in world.profile(o).classes}
-    places = own.union(*(world.values(place, _LOCATED_IN) for place in own)).difference(ends)
+    places = [*own, *ends]
+    for place in places:
+        places += (whole for whole in world.values(place, _LOCATED_IN) if whole not in places)
+    places = [place for place in places if place not in ends]
     names = [world.label(place) for place in places]
     names += (name for x in places if x in world.entities for name in world.entities[x].aliases)
-    labels = [world.label(end) for end in ends]
     return any(
         name in label and contains(label, name) for name in filter(None, names) for label in labels
     )

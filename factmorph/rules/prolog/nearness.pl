@@ -181,7 +181,9 @@ ring(R, S, O, Mark) :-
             \+ ( area(Lowest, _), wholes(S, [_|_]) ),
             member(Mark, Higher)
         )
-    ;   (   member(Mark, Wholes)
+    ;   (   % Rivers that share only a sea may lie a continent apart.
+            member(Mark, Wholes),
+            ( Mark == O ; \+ area(Mark, _) )
         ;   beside(S, O, O, Mark)
         )
     ).
