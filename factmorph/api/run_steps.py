@@ -138,7 +138,8 @@ class RunSteps:
         scorers = (self._panel, self._estimator and self._estimator.oracle)
         wanted = (each.logprobs for each in scorers if each and each.logprobs is not None)
         load_rules = functools.cache(self._load_rules)
-        if self.model.in_process:
+        # Keys that a user wrote often need a judge, and that is better heard before paying.
+        if self.model.in_process or self.selection.has_written_keys:
             load_rules()
         self._runner.ask(self.model, cache, max(wanted, default=None), meanwhile=load_rules)
         self.stack.callback(self._runner.close)

@@ -22,6 +22,7 @@ class _Line(NamedTuple):
     offset: int
     is_open: bool
     is_bare: bool
+    is_proved: bool
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Selection:
     """The qids of those whose answer is free text."""
     unlike: list[str]
     """Those with a history or columns, and one without. A model takes all if it takes these."""
+    has_written_keys: bool
+    """Whether any free-text answer has no proof."""
 
     def qids(self) -> Iterable[str]:
         return self._offsets.keys()
@@ -106,7 +109,8 @@ def selecting(
         )
         open_ = [line.qid for line in lines if line.is_open]
         unlike = [line.qid for line in lines if not line.is_bare or line is first_bare]
-        yield Selection(info, scratch, offsets, sheet, open_, unlike)
+        has_written_keys = any(line.is_open and not line.is_proved for line in lines)
+        yield Selection(info, scratch, offsets, sheet, open_, unlike, has_written_keys)
 
 
 def _set_aside(
@@ -123,7 +127,7 @@ def _set_aside(
         qids.add(case.qid)
         sheets[case.sheet] = None
         is_bare = not (case.history or case.columns)
-        line = _Line(case.qid, scratch.tell(), case.is_free_text, is_bare)
+        line = _Line(case.qid, scratch.tell(), case.is_free_text, is_bare, bool(case.proof))
         families.setdefault(case.family, []).append(line)
         scratch.write(json_line(case))
     if not families:
