@@ -1,4 +1,16 @@
-"""EUBHD (Zhang et al., 2023): how rare each token is, and the formula that weighs it."""
+"""EUBHD (Zhang et al., 2023): how rare each token is, and the formula that weighs it.
+
+A token's doubt is -ln p + 2^H, where H is the entropy in bits. Before that, the distribution is cut
+to the token itself and all others with p >= 0.01, weighted by idf = ln(D / (df + 1)), and
+normalised. A keyword (an entity, noun or number) also inherits gamma times the doubt of the earlier
+keywords, weighted by its attention to them: the largest of any head in any layer. The score is the
+keywords' mean. An answer with no keyword, such as "Yes", is scored on all its tokens.
+
+Like the authors' code (Focus), and unlike UniFact's, this uses the entropy, propagates between
+keywords only, and applies idf to probabilities. Unlike the authors', it writes no entity types into
+the text. Attention is taken between the two tokens themselves, not between the positions before
+them.
+"""
 
 import math
 from collections import Counter
