@@ -15,7 +15,7 @@ def answer(prompt):
 
 
 class Scripted(Model):
-    in_process = gives_logprobs = batches_prompts = True
+    in_process = gives_logprobs = batches_prompts = takes_history = True
     batch_size = 64
 
     def __init__(self, kind, name, options):
