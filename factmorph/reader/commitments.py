@@ -11,6 +11,24 @@ class Commitment(NamedTuple):
     something that rules cannot weigh against the key."""
     answer: str | None
     step: str
+    """The rule that decided, which results store.
+
+    - `opening`, `stated`, `conclusion`, `correction`, `restatement`: the answer opens the reply, is
+      announced, follows "so", replaces an earlier one, or is the question said again.
+    - `letter`, `option`: a choice, by its letter or its text.
+    - `name`, `among`, `partial`: a known answer alone, beside other names or values, or in part.
+    - `verbatim`, `point`: a sentence key word for word, or its Yes, No or one value.
+    - `rival`, `mismatch`, `code`, `list`, `denial`: an answer that is proved wrong, another value
+      or code, an item too few or too many, or the key denied.
+    - `lookalike`, `paraphrase`, `near`: a longer name, other words, or a bound or close number.
+    - `passing`, `polarity`, `details`: the key after another answer, with a doubtful "not", or with
+      other figures.
+    - `corrects`, `invented`: a question with no answer is put right, or answered.
+    - `decline`, `conflict`, `none`: a refusal, several answers, or no answer.
+
+    Verdicts also have `empty`, `outage` (an error message for a reply), `finish` (a call that was
+    cut off, blocked or failed) and `refuted`.
+    """
     why: str
 
 
