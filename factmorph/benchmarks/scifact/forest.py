@@ -1,4 +1,8 @@
-"""The random forest of level 3: what it knows of a claim, and its 5-fold validation."""
+"""The random forest of level 3: what it knows of a claim, and its 5-fold validation.
+
+It learns from the train split only, and never from a claim that is in dev too or that `factmorph
+tune` showed the NLI model.
+"""
 
 import re
 from collections import Counter
