@@ -43,11 +43,13 @@ class EntityClass(_Entry):
     """
 
     is_a: tuple[str, ...] = ()
+    """Broader classes."""
     wikidata: tuple[str, ...] = ()
     """Wikidata classes whose instances belong, subclasses included unless `exact`."""
     exact: bool = False
     members: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
+    """Wikidata items that belong, and that do not, whatever their classes."""
     unless: tuple[str, ...] = ()
     """Classes whose members never belong."""
     subject_of: tuple[str, ...] = ()
@@ -78,6 +80,7 @@ class EntityClass(_Entry):
     noun: str | None = None
     """What an open question calls a member. Without it, `{noun}` cannot be asked."""
     phrase: str | None = None
+    """A member's name inside a sentence: "the {label} office"."""
     plain_if: re.Pattern[str] | None = None
     """Labels that need no `phrase`, because they say what they are."""
     qualifiers: tuple[str, ...] = ()
@@ -150,6 +153,7 @@ class Relation(_Entry):
     inside: str | None = None
     """The object lies inside the subject, by this relation."""
     time: tuple[TimeRule, ...] = ()
+    """Which dates of its two ends rule it out, and so prove a "No"."""
 
     at_most: int | None = Field(default=None, ge=1)
     """A Wikidata item with more values than this has some that the wordings do not mean."""
@@ -185,9 +189,11 @@ class Relation(_Entry):
     """The middle of the chain must be the only one, as in "the author of"."""
     shared: str | None = None
     shared_class: str | None = None
+    """Two subjects have the same value of the relation `shared`, and it is of this class."""
     before: str | None = None
     after: str | None = None
     overlaps: str | None = None
+    """With the two above: compares two subjects' years or spans under this relation."""
     less: str | None = None
     more: str | None = None
     """The subject's amount or date is less, or more, than the object's."""
@@ -203,7 +209,10 @@ class Relation(_Entry):
 
     # The rest is for `--difficulty hard`.
     role: str | None = None
-    """What a longer question calls the only value: "the father of {subject}"."""
+    """What a longer question calls the only value: "the father of {subject}".
+
+    By default, such a phrase in the wordings.
+    """
     group: str | None = None
     """What it calls all the values, where they are complete: "the crew of {subject}"."""
     ask_count: str | None = None
