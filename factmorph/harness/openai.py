@@ -66,7 +66,17 @@ def _completions_url(url: SplitResult, name: str, azure: bool) -> SplitResult:
 
 
 class OpenAIModel(ServedModel):
-    """Learns what its server refuses from the refusals themselves, never from a model's name."""
+    """Learns what its server refuses from the refusals themselves, never from a model's name.
+
+    Only the settings that the user gave are sent. If the server:
+
+    - ignores or refuses `n`, each sample is asked for singly;
+    - wants `max_completion_tokens`, that is sent in place of `max_tokens`;
+    - refuses `temperature`, `top_p`, `seed` or logprobs, the field is left out;
+    - takes only one of `temperature` and `top_p`, `top_p` is left out;
+    - states a bound on `top_logprobs` or the token limit, the nearest number within it is sent;
+    - refuses one of the two switches for thinking, only the other is sent.
+    """
 
     batch_size = 16
 

@@ -20,6 +20,10 @@ class CaseMasking(Masking):
     """The rules read the reply before and after. Only the case's own text replaces a secret.
 
     All the work, and its imports, wait until a reply holds a secret, which most never do.
+
+    If masking would change the verdict, a bare reply with the same verdict is stored instead, and
+    the result's `detail` says so. Where a context spells one of the case's names with a secret, the
+    case's spelling goes before the mask, so that the fact still counts as retrieved.
     """
 
     case: Case = field(hash=False)
