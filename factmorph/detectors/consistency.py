@@ -43,6 +43,8 @@ class _SelfCheck(Detector):
 
 
 class SemanticEntropy(Detector):
+    """The entropy, in bits, over meanings. Each distinct text weighs e^(its mean logprob)."""
+
     needs = ("tokens", "samples", "meanings")
 
     def __init__(self, model: Model, settings: DetectorSettings) -> None:
@@ -77,6 +79,8 @@ class Seu(_Embedding):
 
 
 class Sindex(_Embedding):
+    """The entropy, in bits, over clusters. One weighs its size times its mean inner cosine."""
+
     Options = SindexOptions
     needs = ("similarities_in_context",)
 
@@ -171,6 +175,8 @@ def _disagreement(item: Item) -> float:
 
 
 class Ngram(_SelfCheck):
+    """The largest -ln p of the answer's words, under a unigram model of answer and samples."""
+
     needs = ("samples",)
 
     def score(self, answer: Answer) -> float:

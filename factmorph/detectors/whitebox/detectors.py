@@ -1,4 +1,8 @@
-"""EUBHD, SAPLMA and MIND as detectors. Each checks its file against the model before any call."""
+"""EUBHD, SAPLMA and MIND as detectors. Each checks its file against the model before any call.
+
+The model reads each finished answer once for all three. The answer is tokenized again from its
+text, which for a sampled answer can differ from the tokens that were drawn.
+"""
 
 from pathlib import Path
 
