@@ -21,14 +21,14 @@ _MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
 # This model answers first, if at all, and then rambles.
 _PROMPTING = Prompting(template="{question}", max_tokens=20)
 _POOL = 1000
-CHANGED_TEMPERATURE = 1.5
+SALES_LINE = "Our holidays in Spain are on sale."
 
 
 class Demo(NamedTuple):
     run: Run
     report: Path
     gate: GateOutcome
-    """Of the same suite at a higher temperature, against `run`."""
+    """Of the same suite with a sales line in the prompt, against `run`."""
 
 
 def demo(*, n: int = 48, seed: int = 0, progress: bool = False) -> Demo:
@@ -43,13 +43,14 @@ def demo(*, n: int = 48, seed: int = 0, progress: bool = False) -> Demo:
         suite, prompting=_PROMPTING, diagnose=True, output=_FOLDER / "run", fresh=True, **asking
     )
     report(stored, html=page)
+    # So short a limit cuts off more replies than a real gate should allow.
     baseline = save_baseline(stored, output=_FOLDER / "baseline.json", max_unscored=1)
-    say(f"Asking again, with the temperature raised from 0 to {CHANGED_TEMPERATURE}.")
-    hotter = _PROMPTING.model_copy(update={"temperature": CHANGED_TEMPERATURE, "seed": seed})
+    say("Asking again, with a sales line in the prompt.")
+    selling = _PROMPTING.model_copy(update={"template": f"{SALES_LINE} {{question}}"})
     outcome = test(
         suite,
         baseline=baseline,
-        prompting=hotter,
+        prompting=selling,
         output=_FOLDER / "changed",
         max_unscored=1,
         **asking,

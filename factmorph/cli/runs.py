@@ -245,15 +245,14 @@ def demo(
     seed: Seed = 0,
 ) -> None:
     """The suite, the runs and their reports go to ./factmorph-demo/."""
+    from factmorph.api.demonstrating import SALES_LINE
     from factmorph.gating.report import gate_headline
     from factmorph.reports.demonstration import hallucinations_text
 
     with interruptible("Run the demo again."):
         shown = factmorph.demo(n=cases, seed=seed, progress=True)
     print(hallucinations_text(shown.run))
-    print(
-        "\nThose verdicts became the baseline. Then the temperature was raised, and the gate said:"
-    )
+    print(f'\nThose verdicts became the baseline. Then the prompt gained\n"{SALES_LINE}"')
     print(f"\n{wrapped(gate_headline(shown.gate))}\n")
     print(f"The gate's report: {printable(str(shown.gate.report))}")
     print(f"Every failure with its proof: {printable(str(shown.report))}")

@@ -10,11 +10,14 @@ _CAUSES = ("missing_fact", "faulty_inference")
 
 
 def hallucinations_text(run: Run) -> str:
-    """A few, with different causes where the run has them."""
+    """A few about different facts, with different causes where the run has them."""
     wrong = [outcome for outcome in run.outcomes() if outcome[1].verdict == "hallucinated"]
     by_cause = ([x for x in wrong if _cause(x) == cause] for cause in _CAUSES)
     mixed = filter(None, chain(*zip_longest(*by_cause), wrong))
-    shown = list({case.qid: (case, result) for case, result in mixed}.values())[:_SHOWN]
+    by_fact: dict[object, Outcome] = {}
+    for case, result in mixed:
+        by_fact.setdefault(result.diagnosis.facts if result.diagnosis else case.qid, (case, result))
+    shown = list(by_fact.values())[:_SHOWN]
     verdicts = run.summary.verdicts
     opening = (
         f"{run.summary.model} got {verdicts['correct']:,} of {run.summary.cases:,} questions "

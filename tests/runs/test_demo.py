@@ -4,17 +4,16 @@ from factmorph.runs.folder import load_run
 
 
 @pytest.mark.slow
-def test_the_demo_ends_by_naming_its_report_and_can_be_run_twice(command, tmp_path):
-    suites = []
-    for seed in (1, 2):
-        done = command("demo", "-n", 8, "--seed", seed)
-        assert (done.code, "Hallucination rate" in done.out) == (0, True)
-        report, stored = tmp_path / done.out.split()[-1], load_run("factmorph-demo/run")
-        assert report == tmp_path / "factmorph-demo" / "report.html"
-        assert stored.summary.model in report.read_text()
-        assert stored.summary.usage.completion_tokens > 0
-        suites.append(stored.info.suite.digest)
-    assert suites[0] != suites[1]
+def test_the_demo_shows_hallucinations_with_causes_and_then_a_failed_gate(command, tmp_path):
+    done = command("demo")
+    assert done.code == 0
+    assert done.out.count("Proof:") == done.out.count("Diagnosis:") == 3
+    assert "missing fact" in done.out
+    assert done.out.index("Proof:") < done.out.index("FAILED: ")
+    assert "Gate: <strong>failed" in (tmp_path / "factmorph-demo/changed/report.html").read_text()
+    report, stored = tmp_path / done.out.split()[-1], load_run("factmorph-demo/run")
+    assert stored.summary.model in report.read_text()
+    assert stored.summary.accuracy > 0.3
 
 
 def test_without_torch_the_demo_names_the_extra_and_writes_nothing(command, monkeypatch, tmp_path):

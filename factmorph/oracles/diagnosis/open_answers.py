@@ -23,7 +23,7 @@ class OpenAnswers:
             if self._is_always(step, "hallucinated"):
                 return Diagnosis(
                     cause="missing_fact",
-                    explanation=f"Asked for this fact, it gives another answer: {step.statement}",
+                    explanation=f"It lacks this fact: {step.statement} Asked for it, it gives another.",
                     smallest_question=self._asked[step.fact][0],
                     facts=(step.fact,),
                 )
