@@ -23,7 +23,7 @@ class OpenAnswers:
             if self._is_always(step, "hallucinated"):
                 return Diagnosis(
                     cause="missing_fact",
-                    explanation=f"It lacks this fact: {step.statement} Asked for it, it gives another.",
+                    explanation=f"It gets this fact wrong when asked for it: {step.statement}",
                     smallest_question=self._asked[step.fact][0],
                     facts=(step.fact,),
                 )
