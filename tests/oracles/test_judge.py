@@ -152,7 +152,9 @@ def test_the_judge_sees_a_false_premises_correction():
 )
 def test_the_judge_takes_undecided_replies_and_weak_decisions(monkeypatch, label, step, is_asked):
     by_rules = Verdict(label=label, step=step, why="")
-    monkeypatch.setattr("factmorph.oracles.verdicts.verdict_on_the_answer", lambda *_: by_rules)
+    monkeypatch.setattr(
+        "factmorph.oracles.verdicts.verdict_on_the_answer", lambda *_, **__: by_rules
+    )
     assert (judged(RETURNS, VAGUE, "OMITS")[0].step == "judge") == is_asked
 
 

@@ -22,7 +22,9 @@ def label_of(monkeypatch):
                 return [score(*pair) for pair in pairs]
 
         by_rules = Verdict(label="undecided", step=step, why="")
-        monkeypatch.setattr("factmorph.oracles.verdicts.verdict_on_the_answer", lambda *_: by_rules)
+        monkeypatch.setattr(
+            "factmorph.oracles.verdicts.verdict_on_the_answer", lambda *_, **__: by_rules
+        )
         monkeypatch.setattr("factmorph.oracles.verdicts.EntailmentModel", lambda _, device: Model())
         return Reader(nli="any").verdicts([(case, Reply(text=text))])[0].label
 
