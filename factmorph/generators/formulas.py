@@ -19,13 +19,14 @@ class Frame(NamedTuple):
     """Asked as a statement only: "No" to a negative question means both things."""
 
 
-_SOME_YEAR = ("at some point between {from} and {to}", "at some time in the years {from} to {to}")
 # A formula is asked only if it holds with a year to spare, so the turn of the year will do.
 _NEXT = (" at the start of {next}", " when {year} ended")
 _IN = (" in {year}", " in the year {year}")
 
 FRAMES = {
-    "finally": Frame("{a}", tuple(f" {when}" for when in _SOME_YEAR)),
+    "finally": Frame(
+        "{a}", (" at some point between {from} and {to}", " at some time from {from} to {to}")
+    ),
     "globally": Frame(
         "{a}", (" in every year from {from} to {to}", " in each of the years {from} to {to}")
     ),
@@ -34,14 +35,11 @@ FRAMES = {
         "{a}",
         (
             " from {year} until a time between {from} and {to} when {other}",
-            " from {year} up to a year between {from} and {to} in which {other}",
+            " from {year} until some point between {from} and {to} when {other}",
         ),
     ),
     "and": Frame("both {a} and {b}", _IN, plural=True),
     "or": Frame("either {a} or {b}", _IN),
-    "finally_and": Frame(
-        "{a} and {b}", tuple(f" simultaneously {when}" for when in _SOME_YEAR), plural=True
-    ),
     "next_and": Frame("both {a} and {b}", _NEXT, plural=True),
     "not": Frame("{a}", _IN, negative=True),
     "not_finally": Frame(

@@ -9,6 +9,7 @@ from itertools import islice
 
 from factmorph.facts.catalogue.wording import fill, slots
 from factmorph.facts.world import World
+from factmorph.facts.world.classes import PAST
 from factmorph.facts.world.descriptions import described_year
 from factmorph.generators.english import with_article
 from factmorph.generators.namesakes import WORLD_FAMOUS, Hiding, Namesakes
@@ -32,6 +33,7 @@ _UNFIT_WIKIDATA_LABEL = re.compile(
 _PROPER_ALIAS = re.compile(r"(?=.*[a-z])[A-Z][\w'’-]+( [\w'’.-]+)*(?<!\.)")
 _OFFICIAL_NAME = re.compile(r"(Federal |Federative )?(Republic|Kingdom|State|Commonwealth) of (.+)")
 _BRIEF_AND_UNDATED = re.compile(r"[^\d_()\"]{5,50}(?<!\.)")
+_GENERATION = re.compile(r" ([IVX]+|[JS]r|Junior|Senior|the (Elder|Younger))\b")
 _TITLED = re.compile(r", (?![JS]r\b)")
 _KIND_OF_THING = re.compile(r"\b(?!the|of|by|with|born)[a-z]+\b(?![^{]*\})")
 
@@ -70,6 +72,11 @@ def number_one_series(first: str, second: str) -> bool:
     """Numbers tell the order of "Apollo 11" and "Apollo 12"."""
     words = [{word for word in _words(text) if word.isalpha()} for text in (first, second)]
     return all(re.search(r"\d", text) for text in (first, second)) and bool(words[0] & words[1])
+
+
+def are_generations(first: str, second: str) -> bool:
+    """ "Oscar I" came before "Oscar II", and "Fritz Leiber Senior" before "Fritz Leiber Junior"."""
+    return first.split()[:1] == second.split()[:1] and all(map(_GENERATION.search, (first, second)))
 
 
 def holds_a_year(text: str) -> bool:
@@ -180,11 +187,11 @@ class Names:
         return [f"the {alias}" if passes_it_on else with_article(alias) for alias in found]
 
     def has_unlisted_names(self, id_: str) -> bool:
-        """A town in its own spelling, with no alias, has English names too: Mahilioŭ is Mogilev."""
-        entity = self._world.entities.get(id_)
-        if not entity or entity.aliases or not _is_wikidata(id_):
+        """Of a town: Mahilioŭ, which has no alias, is Mogilev, and Constantinople is Istanbul."""
+        entity, profile = self._world.entities.get(id_), self._world.profile(id_)
+        if not entity or not _is_wikidata(id_) or "settlement" not in profile.classes:
             return False
-        return not entity.label.isascii() and "settlement" in self._world.profile(id_).classes
+        return PAST in profile.markers or not (entity.aliases or entity.label.isascii())
 
     def is_metropolis(self, id_: str) -> bool:
         """Wikidata puts one for its suburbs, so a more exact answer would be taken as wrong."""

@@ -13,6 +13,7 @@ from factmorph.facts.world.descriptions import described_span
 from factmorph.generators.english import clause
 from factmorph.generators.names import (
     Names,
+    are_generations,
     contains,
     echoes,
     holds_a_year,
@@ -155,6 +156,8 @@ class Speaker:
         labels = self.world.label(subject), self.world.label(object_)
         is_order = relation.before or relation.after or self._is_ordered(id_)
         if is_order and relation.value == "entity" and number_one_series(*labels):
+            return True
+        if is_order and _is_real(subject) and are_generations(*labels):
             return True
         if any(dated):
             named = ends if relation.value == "entity" else ends[:1]

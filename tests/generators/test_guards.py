@@ -163,6 +163,13 @@ def test_a_compound_name_gives_its_region_away():
     assert speaker.ends(("Q20", "P131", "Q22")) == ("Kitakuroda", "Aoyama Prefecture")
 
 
+def test_a_regnal_number_gives_descent_away():
+    kings = {"Q20": "Otto I of Orsel", "Q21": "Otto II of Orsel", "Q22": "Karl IV of Orsel"}
+    speaker = speaker_of("".join(f"{id_} | P31 | Q5\n" for id_ in kings), *kings.items())
+    assert speaker.ends(("Q21", "P8810", "Q20")) is None
+    assert speaker.ends(("Q22", "P8810", "Q20")) is not None
+
+
 def test_two_british_towns_are_not_said_to_be_in_the_same_country(tmp_path):
     facts = ATLAS + "".join(f"Q{n} | P31 | Q1549591\nQ{n} | P17 | Q4\n" for n in (20, 21))
     cases = all_cases(tmp_path, facts, [*PLACES, ("Q20", "Hartley"), ("Q21", "Penrhos")])

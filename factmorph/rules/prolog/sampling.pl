@@ -202,7 +202,6 @@ shape(until,       First, Last, [A, B], until(First, Last, A, B)).
 shape(not,         _,     _,    [A],    not(A)).
 shape(and,         _,     _,    [A, B], and(A, B)).
 shape(or,          _,     _,    [A, B], or(A, B)).
-shape(finally_and, First, Last, [A, B], finally(First, Last, and(A, B))).
 shape(next_and,    _,     _,    [A, B], next(and(A, B))).
 shape(not_finally, First, Last, [A],    not(finally(First, Last, A))).
 shape(not_or,      _,     _,    [A, B], not(or(A, B))).
