@@ -55,7 +55,7 @@ class Distractors:
             fact = self._random.choice(self._random.choice(self._facts))
             if fact[1] in relations or fact[0] in entities or fact[2] in entities:
                 continue
-            ends = self._speaker.may_state(Step("fact", fact, True)) and self._speaker.ends(fact)
+            ends = self._speaker.may_mention(fact) and self._speaker.ends(fact)
             if ends and not any(share_a_stem(name, text) for name in ends):
                 wording = self._speaker.worded(fact).wordings[0]
                 past = self._speaker.is_past(wording, [fact])

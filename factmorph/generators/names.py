@@ -252,6 +252,8 @@ class Names:
                 world.entities[id_].description
             )
             named = stated.groupdict().get("object", "") if stated else ""
+            if _is_wikidata(id_) and not named and (values[1:] or (id_, slot) in world.doubtful):
+                return ""  # A film of two directors is not the one's film.
             return next((world.label(value) for value in values if self.is_nameable(value)), named)
         year = year_of(values[0]) if values else None
         if year is None and relation.earliest:

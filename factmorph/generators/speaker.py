@@ -100,6 +100,11 @@ class Speaker:
             return False
         return not (self._is_personal(id_) and any(map(self._may_be_alive, (subject, object_))))
 
+    def may_mention(self, fact: Triple) -> bool:
+        """In passing. Gossip about the living is no aside, even if it is true."""
+        is_gossip = self._is_personal(fact[1]) and any(map(self._may_be_alive, fact[::2]))
+        return not is_gossip and self.may_state(Step("fact", fact, holds=True))
+
     def _is_within_leeway(self, fact: Triple) -> bool:
         subject, id_, object_ = fact
         years = (year_of(date) or 0 for date in self.world.values(subject, id_))
