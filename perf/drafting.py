@@ -1,6 +1,6 @@
 """Draft facts from a handbook, and measure how many of the keys are right and worth asking.
 
-    python -m perf.drafting WORK --model hf:HuggingFaceTB/SmolLM3-3B --pages 8 --labeller SPEC
+    python -m perf.drafting WORK --model hf:HuggingFaceTB/SmolLM3-3B --no-thinking --pages 5
     python -m perf.drafting WORK                 # a model that no code can call
     python -m perf.drafting WORK --scaling
 
@@ -34,7 +34,7 @@ from factmorph.runs.progress import Progress
 from perf.replay import Replay
 
 _SAMPLE = 200
-_PATIENT = factmorph.Limits(timeout=3600, concurrency=4)
+_PATIENT = factmorph.Limits(timeout=3600)
 """A model on a CPU takes minutes over a passage."""
 _NO_ANSWERS = "\n".join(f"{number}. NONE" for number in range(1, 12))
 _LABEL = """\
@@ -105,6 +105,7 @@ def measure(given: argparse.Namespace) -> None:
     work, pages, replay = given.work, given.work / "pages", Replay(given.work, _NO_ANSWERS)
     write_pages(given.data, pages, given.part, given.pages)
     passages = [x for x in passages_of(read_documents(pages)) if x.is_prose]
+    options = factmorph.ModelOptions(thinking=False) if given.no_thinking else None
 
     with Calls(_PATIENT) as calls:
 
@@ -112,7 +113,7 @@ def measure(given: argparse.Namespace) -> None:
             if not spec:
                 return lambda prompts: list(map(replay.reply, prompts))
             journal = ReplyJournal(work / "replies.jsonl")
-            caller = calls.to(spec, journal=journal, may_be_silent=True)
+            caller = calls.to(spec, options, journal=journal, may_be_silent=True)
             drafter = Drafter(caller, None, Progress(True).counting)
             return lambda prompts: drafter.ask("Asking", prompts)
 
@@ -125,7 +126,7 @@ def measure(given: argparse.Namespace) -> None:
     try:
         model, table = given.model or replay.reply, work / "facts.csv"
         done = factmorph.draft_facts(
-            pages, model=model, output=table, limits=_PATIENT, progress=True
+            pages, model=model, output=table, options=options, limits=_PATIENT, progress=True
         )
     except factmorph.Unsatisfiable as nothing:
         stop_if_any_is_missing(replay)
@@ -189,6 +190,7 @@ def main() -> None:
     parser.add_argument("--part", choices=("tune", "test"), default="test")
     parser.add_argument("--pages", type=int, default=60)
     parser.add_argument("--model", help="the drafter's spec")
+    parser.add_argument("--no-thinking", action="store_true")
     parser.add_argument("--labeller", help="the spec of the model that labels the cases")
     parser.add_argument("--scaling", action="store_true", help="time it, with no model")
     given = parser.parse_args()
