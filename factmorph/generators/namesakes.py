@@ -80,7 +80,7 @@ class Namesakes:
             return not self.is_famous(id_, WORLD_FAMOUS)
         if self.is_famous(id_, WORLD_FAMOUS if self.has_a_common_surname(id_) else _FAMOUS):
             return False
-        if any(entry.needs_description for entry in vague) and not self._is_described(id_):
+        if any(entry.needs_description for entry in vague) and self._lacks_a_description(id_):
             return True
         distinct = next(filter(None, (entry.distinct_if for entry in entries)), None)
         return not (distinct and distinct.search(self._world.label(id_)))
@@ -122,8 +122,14 @@ class Namesakes:
     def _people(self) -> int:
         return self._surnames.total()
 
-    def _is_described(self, id_: str) -> bool:
-        return id_ in self._world.entities and bool(self._world.entities[id_].description)
+    def _lacks_a_description(self, id_: str) -> bool:
+        """In a table with none at all, as a query's result may be, the lack tells nothing."""
+        entity = self._world.entities.get(id_)
+        return self._has_descriptions and not (entity and entity.description)
+
+    @cached_property
+    def _has_descriptions(self) -> bool:
+        return any(entity.description for entity in self._world.entities.values())
 
     def _weight(self, id_: str) -> int:
         entity = self._world.entities.get(id_)
