@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from collections import deque
@@ -109,6 +110,10 @@ def start_prolog() -> Iterator[Prolog]:
     try:
         yield Prolog(process)
     finally:
+        if sys.platform != "win32" and process.poll() is None:
+            # pyswip starts a `swipl` of its own, which would outlive it and print a broken pipe.
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
         process.kill()
         with suppress(OSError):
             process.communicate()
