@@ -39,7 +39,9 @@ class BreakSearch:
         worst = self._search(at_worst(self._pairs.values()), self._at_worst, self._undecided)
         facts = (*worst.confirmed, *worst.unconfirmed) if worst.failed or worst.in_doubt else ()
         pairs = (self._pairs[fact.case.qid] for fact in facts)
-        return tuple(pair.case.note(pair.before) for pair in pairs)
+        notes = (pair.case.note(pair.before) for pair in pairs)
+        # A reply that is plainly wrong now is the one to read first.
+        return tuple(sorted(notes, key=lambda note: "hallucinated" not in note.verdicts))
 
     def _at_worst(self, result: Result) -> Label:
         """The baseline's own reply is as right now as it is taken to have been then."""

@@ -192,7 +192,7 @@ def _judge_advice(outcome: GateOutcome) -> str:
 
 def _example(note: CaseNote) -> str:
     question, answer, reply = (clipped(x, 120) for x in (note.question, note.answer, note.reply))
-    return f'For one, "{question}": expected {answer}, got {_quoted_last(reply)}'
+    return f'For one, "{question}": expected {_set_off(answer)}, got {_quoted_last(reply)}'
 
 
 def _shortfall(found: Sensitivity, outcome: GateOutcome) -> str:
@@ -264,6 +264,11 @@ def _breaks_on_a_pass(breaks: Breaks) -> Iterator[str]:
         yield "No fact broke."
 
 
+def _set_off(key: str) -> str:
+    """A key that is a sentence is quoted, so that it does not seem to end ours."""
+    return f'"{key}"' if key.endswith((".", "?", "!")) else key
+
+
 def _quoted_last(text: str) -> str:
     """A quotation that ends a sentence."""
     return f'"{text}"' if text.endswith((".", "?", "!")) else f'"{text}".'
@@ -281,7 +286,8 @@ def _named(facts: Sequence[BrokenFact]) -> str:
         if fact.relation and fact.case.answer != fact.value:
             said += f'" to "{clipped(one_line(fact.case.question), 160)}'
         subject += f" in {one_line(fact.case.page)}" if fact.case.page else ""
-        sentences.append(f"{subject}: expected {expected_of(fact)}, got {_quoted_last(said)}")
+        expected = _set_off(expected_of(fact))
+        sentences.append(f"{subject}: expected {expected}, got {_quoted_last(said)}")
     return " ".join(sentences)
 
 

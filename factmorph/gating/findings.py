@@ -36,6 +36,10 @@ GOT_BETTER = "Got better"
 _SLICES_SHOWN = 4
 _CHANGE_HEADER = ("baseline", "run", "points (95% interval)", "p", "")
 _ESTIMATES_HEADER = (TITLE, "limit", "run (95% interval)", "")
+_UNDECIDED_IN_A_BASELINE = (
+    "If the model words those replies afresh, a test may end in CANNOT TELL. Then record the "
+    "baseline with --judge SPEC."
+)
 
 
 def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
@@ -54,6 +58,8 @@ def particulars(outcome: GateOutcome) -> list[tuple[str, str]]:
     if outcome.accuracy and (undecided := outcome.accuracy.undecided):
         share = f"{undecided.count:,} of {counted(outcome.accuracy.total, 'reply', 'replies')}"
         lines.append(("Unsure", f"{share} undecided; accuracy is {value_text(outcome.accuracy)}"))
+        if outcome.recorded and not outcome.judge:
+            lines.append(("Warning", _UNDECIDED_IN_A_BASELINE))
     lines += _asked_again_lines(outcome.breaks)
     lines += [("Wrote", outcome.recorded.path)] if outcome.recorded else []
     lines += [("Report", outcome.report)] if outcome.report else []

@@ -196,7 +196,7 @@ def _case_lines(title: str, notes: Sequence[CaseNote]) -> str:
             f"  {one_line(note.qid)}  {findings.verdicts_text(note)}",
             *([wrapped(one_line(note.page), "    page ", "    ")] if note.page else ()),
             wrapped(clipped(one_line(note.question), _CELL_LIMIT), "    "),
-            clipped(f"    expected {_cell(note.answer, 30)}; replied {_reply(note)}", WIDTH),
+            wrapped(f"expected {_cell(note.answer)}; replied {_reply(note)}", "    "),
             *(
                 [wrapped(refuted_note(note.refuted), "    refuted ", "    ")]
                 if note.refuted

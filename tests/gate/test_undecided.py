@@ -13,6 +13,7 @@ import pytest
 import factmorph
 from factmorph import Case
 from factmorph.gating.ranking import ranking_text
+from factmorph.gating.report import gate_text
 from factmorph.suites import read_suite, write_suite
 from tests.gate.shop import words
 
@@ -257,3 +258,33 @@ def test_a_run_foretells_them_and_a_judge_settles_them_later(command):
     assert "10 from undecided to correct" in words(command("judge", "run", "--judge", judge).out)
     assert command("gate", "run", "--min-accuracy", "0.9").code == 0
     assert Path("calls.log").read_text().count("call") == 40
+
+
+def test_a_reply_that_is_now_plainly_wrong_is_the_one_quoted(against):
+    outcome = against(assistant(vague=range(4)), assistant(vaguer=range(3), wrong=[3]))
+    assert outcome.exit_code == 4
+    assert outcome.may_have_broken[0].question == CASES[3].question
+
+
+def test_recording_undecided_replies_warns_of_the_tests_to_come(tmp_path):
+    def said(model):
+        path = tmp_path / "b.json"
+        outcome = factmorph.test(
+            CASES, model=model, baseline=path, update_baseline=True, output=tmp_path / "run"
+        )
+        return words(gate_text(outcome))
+
+    assert "a test may end in CANNOT TELL" in said(assistant(vague=[0]))
+    assert "CANNOT TELL" not in said(assistant())
+
+
+def test_a_chatty_reply_is_shown_as_far_as_its_answer(against):
+    def chatty(prompt):
+        return "Thanks for asking, and let me look that up for you. " * 2 + assistant(vague=[0])(
+            prompt
+        )
+
+    shown = words(gate_text(against(assistant(), chatty)))
+    assert (
+        "workshops down by the river" in shown.partition("; replied ")[2].partition("baseline")[0]
+    )
