@@ -389,3 +389,30 @@ def test_a_sum_with_no_scale_is_asked_only_as_a_price(folder):
 def test_talk_of_thousands_leaves_a_comparison_of_plans_alone(folder):
     rows = ("|Basic|Pro", "Price|$4|$9", "Seats|1|5")
     assert statement(folder, *rows, prose="Thousands of teams use it.")["Pro", "price"] == "$9"
+
+
+@pytest.mark.parametrize(
+    ("cell", "key"),
+    [
+        ("64 MB <sup>2</sup>", "64 MB"),
+        ("64 MB<sup>2</sup>", "64 MB"),
+        ("9 per day <sup>1</sup>", "9 per day"),
+        ("9 <sup>12</sup> per day", "9 per day"),
+        ("7 days<sup>1,3</sup>", "7 days"),
+        ("7 days <sup>(4)</sup>", "7 days"),
+        ("12 m<sup>2</sup>", "12 m²"),
+        ("12 m <sup>2</sup>", "12 m ²"),
+        ("12 metres<sup>2</sup>", "12 metres²"),
+        ("2<sup>32</sup>", "2³²"),
+        ("10<sup>6</sup> rows", "10⁶ rows"),
+    ],
+)
+def test_a_footnote_is_no_part_of_a_question_or_a_key_but_a_power_is(folder, cell, key):
+    page = f"# Caps\n\n| Feature | Limit |\n|---|---|\n| Upload <sup>3</sup> | {cell} |\n"
+    suite = factmorph.generate(facts=folder(caps_md=page + "| Export | 5 files |\n"))
+    assert keys(suite)['What is the limit for Upload, according to "Caps"?'] == key
+
+
+def test_a_thousand_dollars_among_other_sums_is_no_scale(folder):
+    rows = "| Pledge | Reward |\n|---|---|\n| $1000 | Mug |\n| $2500 | Print |\n"
+    assert set(facts(folder(gifts_md=f"# Gifts\n\n{rows}")).values()) == {"$1000", "$2500"}

@@ -472,3 +472,21 @@ def test_a_column_that_a_relations_file_describes_is_read_as_it_says(saved, tmp_
     )
     world = load_world(saved("Plan,Notes,Audit\nBasic,new,0\nPro,old,1\n"), relations)
     assert (world.values("Basic", "notes"), world.values("Basic", "audit")) == (["new"], ["0"])
+
+
+def test_the_t_and_f_of_a_database_are_yes_and_no(saved):
+    table = "name,sex,is_active,vegan\nAda,f,t,t\nBea,f,t,f\n"
+    asked = {case.question: case.answer for case in generate(facts=saved(table)).cases}
+    expected = {"Is Ada active?": "Yes", "Is Bea vegan?": "No", "What is the sex of Ada?": "f"}
+    assert asked.items() >= expected.items()
+
+
+def test_a_few_namesakes_are_asked_only_what_holds_for_all_of_them(saved):
+    table = "id,name,price,tax\n1,Stout,$4,9%\n2,stout,$7,9%\n3,Cider,$5,9%\n4,Tea,$2,5%\n"
+    suite = generate(facts=saved(table + "5,Cola,$3,5%\n"))
+    about = {
+        x.question: x.answer for x in suite.cases if "Stout" in x.question and x.form == "open"
+    }
+    assert about == {"What is the tax of Stout?": "9%"}
+    assert not any("Stout" in x.question and "cheaper" in x.question for x in suite.cases)
+    assert "the cells that differ are not asked: 'Stout'" in " ".join(suite.tables[0].notes)

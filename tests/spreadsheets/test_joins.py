@@ -397,3 +397,9 @@ def test_a_column_that_looks_like_a_link_says_how_to_join_it(asked, cells, bette
     assert not found.two_steps
     assert f"head it {better!r}" in " ".join(found.notes.split())
     assert asked(gear=rows.format(better, *cells), depots=depots).two_steps
+
+
+def test_namesakes_are_refused_where_another_table_speaks_of_one_of_them(refusal):
+    products = PRODUCTS + "4,Tent,2,$500\n5,Mat,1,$9\n6,Cup,1,$2\n"
+    message = refusal(products=products, weights="product_id,weight\n1,2 kg\n2,1 kg\n")
+    assert "products.csv, row 5: 'Tent' also names row 2" in message

@@ -17,8 +17,8 @@ _CRYPTIC = re.compile(
     r"\w{1,2}|[b-df-hj-np-tv-xz]{3,}|[A-Za-z]{1,5}\.|[^a-zA-Z]*|\w(?:[/.-]\w)+\.?"
 )
 _NO_NOUN = re.compile(
-    rf"^(?:{PREPOSITION}|held|how|what|who|when|where|why)(?: |$)|^\d+(?: [a-z]+s|st|nd|rd|th)$"
-    r"| (?:against|until|currently)$"
+    rf"^(?:{PREPOSITION}|held|is|are|can|how|what|who|when|where|why)(?: |$)"
+    r"|^\d+(?: [a-z]+s|st|nd|rd|th)$| (?:against|until|currently)$"
 )
 _UNKNOWN_UNIT = re.compile(
     r"(?<=[a-z]{3}) (?!\w$)(sq [a-z]+|[b-df-hj-np-tv-xz]{1,4}\d?(?:/[a-z]{1,3})?)$"

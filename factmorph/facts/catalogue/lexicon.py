@@ -81,6 +81,7 @@ NOT_ITS_OWN = (
     (COMPETITORS, word_set("category")),
     (word_set("race event tournament competition class"), word_set("age sex weight gender")),
     (PRODUCTIONS | word_set("award work"), word_set("result award category nominee")),
+    (word_set("feature resource setting"), word_set("limit quota default maximum minimum")),
 )
 """Kinds of row, and nouns that go "for" them: a race has no age, and a player no date."""
 LANGUAGES = word_set(

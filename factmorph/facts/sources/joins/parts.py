@@ -156,7 +156,8 @@ class _Reader:
 
         def named_by(at: int | None) -> Listing:
             names = self._options.name_column if chosen or at is None else (headings[at],)
-            return listing_of(table, replace(self._options, name_column=names))
+            options = replace(self._options, name_column=names)
+            return listing_of(table, options, is_joined=keyed in self._targets)
 
         is_a_deal = is_one_of_several and keyed.noun in _DEALS
         listing = named_by(keyed.number if is_a_deal else None)
@@ -190,7 +191,8 @@ class _Reader:
         heading = f"{target.noun} name"
         named = replace(rest, headings=(heading, *rest.headings), rows=rows)
         # Where a name is shared, other columns may tell its rows apart.
-        listing = listing_of(named, replace(self._options, name_column=(heading,) * is_unique))
+        options = replace(self._options, name_column=(heading,) * is_unique)
+        listing = listing_of(named, options, is_joined=True)
         named_by = tuple(keyed.table.headings[x.at] for _, x in naming)
         listing = listing._replace(account=listing.account._replace(named_by=named_by))
         if others:

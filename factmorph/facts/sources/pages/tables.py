@@ -108,9 +108,9 @@ def _listing(table: Table, options: ReadOptions) -> Listing:
     is_by_numbers = all(name[:1].isdecimal() for name in listing.subjects)
     is_first = listing.named_by[0] == listing.table.headings[0]
     could_be = table.headings[0] and len({*table.column(0)} - {""}) == len(table.rows)
-    return (
-        listing_of(table, by_the_first) if is_by_numbers and could_be and not is_first else listing
-    )
+    has_namesakes = len({*listing.subjects}) < len(listing.subjects)
+    is_poor = is_by_numbers or (has_namesakes and not lies_on_its_side(table))
+    return listing_of(table, by_the_first) if is_poor and could_be and not is_first else listing
 
 
 def _with_flags(column: list[tuple[str, ...]]) -> list[tuple[str, ...]]:

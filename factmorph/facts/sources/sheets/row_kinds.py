@@ -31,10 +31,20 @@ _MARKS = re.compile(
     r"(?<=\S) ?(?:\[(?:\d{1,3}|[a-z]|(?:note|nb|n) ?\d+|[a-z ]+ needed|dead link|dubious[^\]]*)\]"
     r"|[†‡]+|(?<=\w\w)[♥♦♠♣]$)|(?<=^(?:19|20)\d\d) \d$"
     r"|(?:(?<=\w\w)|(?<=[\d%).€])) ?\*{1,3}(?=$|, )"
-    r"|(?:(?<=[a-z]{4})|(?<=\d)(?<!\b10)|(?<=[%)]))[¹²³⁴⁵⁶⁷⁸⁹]+$"
 )
+_RAISED_NUMBER = "[¹²³⁴-⁹][⁰¹²³⁴-⁹]?"
+_RAISED = re.compile(
+    rf"(?<=[^\s⁰¹²³⁴-⁹⁺⁻]) ?⁽?{_RAISED_NUMBER}(?:[, ] ?{_RAISED_NUMBER})*⁾?(?=$|[ ,;])"
+)
+_POWER = re.compile(
+    r"(?i)(?:(?<![a-z])(?:[kcm]?m|ft|in|yd|mi|met(?:er|re)s?|feet|foot|inch(?:es)?|miles?) ?[²³]"
+    r"|(?<![a-z])(?![kmgt]b)[a-z]{1,3}[²³]"
+    r"|(?<![\w.,])(?:(?:10|[a-z])[⁰¹²³⁴-⁹]+|2[⁰¹²³⁴-⁹]{2}|2[⁷⁸⁹]))$"
+)
+"""The end of an area, a volume, a formula or a power, whose raised digits are no mark."""
 _HAS_MARKS = re.compile(r"[\[†‡♥♦♠♣*¹²³⁴⁵⁶⁷⁸⁹(]|\d{4} \d")
 SUMS_UP = re.compile(r"(?i)^(?:grand |sub-?)?totals?\b|\b(?:sub-?)?totals?:?$|^(?:average|mean)\b")
+_A_SUM = re.compile(rf"(?:{CURRENCY}) ?[1-9][\d,.]*\+?")
 _THOUSANDS = re.compile(rf"(?P<sign>{CURRENCY})? ?[1-9]\d{{0,2}},\d{{3}}(?:\.\d+)?(?: ?\D+)?")
 
 
@@ -69,7 +79,7 @@ def without_marks(lines: list[Line], footnotes: Sequence[str], notes: Notes) -> 
     def unmarked(cell: str) -> str:
         if isinstance(cell, Broken):
             return of_lines(map(unmarked, cell.lines))
-        text = _MARKS.sub("", cell)
+        text = _RAISED.sub(_unless_a_power, _MARKS.sub("", cell))
         while text.endswith(own) and len(text) > 3:
             text = text[:-3].rstrip()
         return cell if text == cell else text
@@ -81,6 +91,10 @@ def without_marks(lines: list[Line], footnotes: Sequence[str], notes: Notes) -> 
         return line._replace(cells=cells)
 
     return [clean(x) if _HAS_MARKS.search("".join(x.cells)) else x for x in lines]
+
+
+def _unless_a_power(raised: re.Match[str]) -> str:
+    return raised[0] if _POWER.search(raised.string[: raised.end()][-20:]) else ""
 
 
 def refuse_shifted_cells(
@@ -133,7 +147,12 @@ def refuse_shifted_cells(
 def refuse_a_row_of_headings(rows: Sequence[Line], headings: Sequence[str], source: str) -> None:
     """A row that is labelled "$ million" heads those below it, in a way that is not known."""
     is_a_statement = has_a_column_for_a_year(headings)
+    # Among other sums, "$1000" is a sum, and does not say "in thousands".
+    sums = [row for row in rows[:_SAMPLE] if _A_SUM.fullmatch(row.cells[0])]
+    are_sums = not all(read_measure(row.cells[0]).scale for row in sums)
     for row in rows[:_SAMPLE]:
+        if are_sums and row in sums:
+            continue
         measure = read_measure(row.cells[0])
         if measure.scale and len(row.cells[0]) > 2 and (measure.currency or is_a_statement):
             raise InvalidInput(

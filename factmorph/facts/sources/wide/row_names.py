@@ -1,4 +1,4 @@
-"""Composing the name that a customer would give each row of a table, and refusing namesakes."""
+"""Composing the name that a customer would give each row of a table, and dealing with namesakes."""
 
 import re
 from collections import defaultdict
@@ -51,8 +51,14 @@ class Naming(NamedTuple):
     """Where a name alone will not do in a sentence: "week 2"."""
 
 
-def name_rows(table: Table, roles: Sequence[str], told: Sequence[int] = ()) -> Naming:
-    """`told` are the columns that the user chose. Rows that cannot be told apart are refused."""
+def name_rows(
+    table: Table, roles: Sequence[str], told: Sequence[int] = (), *, is_joined: bool = False
+) -> Naming:
+    """`told` are the columns that the user chose.
+
+    Rows that cannot be told apart are refused if they are most of the table, or if it is joined
+    to another by ids: what that says of one of them would be taken for true of all.
+    """
     columns = NamingColumns(table, roles)
     naming = list(told) or columns.naming()
     if len(naming) == 1:
@@ -64,7 +70,7 @@ def name_rows(table: Table, roles: Sequence[str], told: Sequence[int] = ()) -> N
     for rows in _namesakes(table, plain, naming):
         telling = [] if told else columns.telling_apart(table, rows, naming)
         if not telling and not all(table.rows[row].section for row in rows):
-            raise _shared_name(table, plain, rows)
+            continue
         for at in telling:
             used.setdefault(at, set()).update(rows)
         for row in rows:
@@ -72,8 +78,10 @@ def name_rows(table: Table, roles: Sequence[str], told: Sequence[int] = ()) -> N
             parts = parts or [("section", table.rows[row].section)]
             names[row] = qualified(plain[row], parts)
             phrases[row] = phrases[row] and qualified(phrases[row], parts)
-    if rows := next(_namesakes(table, names, naming), []):
-        raise _shared_name(table, names, rows)
+    if shared := list(_namesakes(table, names, naming)):
+        if is_joined or 2 * sum(map(len, shared)) >= len(names):
+            raise _shared_name(table, names, shared[0])
+        table = _where_they_agree(table, shared, names, naming)
     if len(used) == 1 and all(map(str.__ne__, names, plain)):
         naming, used = [*naming, *used], {}
     return Naming(table, kind, naming, dict(sorted(used.items())), names, phrases)
@@ -189,6 +197,26 @@ def _shared_name(table: Table, names: Sequence[str], rows: list[int]) -> Invalid
         "about it would have two answers. Give each its own name, or pass --name-column for each "
         "column that is part of the name.",
     )
+
+
+def _where_they_agree(
+    table: Table, shared: list[list[int]], names: Sequence[str], naming: Sequence[int]
+) -> Table:
+    """Of the rows that share a name, only what all of them say is known."""
+    rows = list(table.rows)
+    for group in shared:
+        columns = zip(*(rows[at].cells for at in group), strict=True)
+        agreed = tuple(
+            cells[0] if at in naming or len({*cells}) == 1 else UNKNOWN
+            for at, cells in enumerate(columns)
+        )
+        for at in group:
+            rows[at] = rows[at]._replace(cells=agreed)
+    note = (
+        f"These names have several {table.row_word}s, so the cells that differ are not asked: "
+        f"{listed([names[group[0]] for group in shared])}. To ask them, give each its own name."
+    )
+    return replace(table, rows=tuple(rows), notes=(*table.notes, note))
 
 
 def _inheriting(table: Table, naming: int, options: Sequence[int]) -> Table:

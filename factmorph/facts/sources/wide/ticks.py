@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from factmorph.facts.catalogue.heading_words import is_plural
 from factmorph.facts.catalogue.phrasing import says_yes_or_no
@@ -18,6 +19,7 @@ _MARKS = FLAGS | _SYMBOLS | {"included": YES, "not included": NO}
 _CROSSES = {"x", "×"}
 """Either a tick or its opposite."""
 _DIGITS = {"1": YES, "0": NO, "1.0": YES, "0.0": NO}
+_LETTERS = {"t": "true", "f": "false"}
 _ENOUGH_ONES = 5
 """So many with no 2 among them are hardly counts. Zeros show nothing: a rare count has many."""
 
@@ -36,6 +38,28 @@ def is_mark(cell: str) -> bool:
 
 def is_symbol(cell: str) -> bool:
     return _mark(cell) in _SYMBOLS
+
+
+def with_true_and_false(table: Table) -> Table:
+    """Spells out the t and f that PostgreSQL and R write. One alone may be tonnes, or female."""
+
+    def has_flags(at: int) -> bool:
+        cells = set(table.column(at))
+        marks = {_mark(x) for x in cells if parts_of(x)} if len(cells) < 10 else set()
+        if not marks or not marks <= _LETTERS.keys():
+            return False
+        heading = table.headings[at]
+        return len(marks) > 1 or heading.endswith("?") or says_yes_or_no(key_of(heading))
+
+    columns = set(filter(has_flags, range(len(table.headings))))
+
+    def spelt(cells: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(
+            _LETTERS.get(_mark(x), x) if at in columns else x for at, x in enumerate(cells)
+        )
+
+    rows = (row._replace(cells=spelt(row.cells)) for row in table.rows)
+    return replace(table, rows=tuple(rows)) if columns else table
 
 
 class Ticks:

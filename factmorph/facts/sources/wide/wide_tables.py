@@ -23,7 +23,7 @@ from factmorph.facts.sources.wide.chosen_columns import positions
 from factmorph.facts.sources.wide.orientation import lies_on_its_side, turned
 from factmorph.facts.sources.wide.row_names import Naming, name_rows
 from factmorph.facts.sources.wide.shop_exports import Export, read_export
-from factmorph.facts.sources.wide.ticks import Ticks, Unclear
+from factmorph.facts.sources.wide.ticks import Ticks, Unclear, with_true_and_false
 from factmorph.facts.sources.wide.vague_columns import Subject
 from factmorph.records.facts import (
     UNKNOWN,
@@ -79,16 +79,16 @@ def records_of(listing: Listing) -> Iterator[SourceRecord]:
                 yield from _labelled(value)
 
 
-def listing_of(written: Table, options: ReadOptions) -> Listing:
+def listing_of(written: Table, options: ReadOptions, *, is_joined: bool = False) -> Listing:
     is_turned = _is_to_be_turned(written, options)
-    export = read_export(turned(written) if is_turned else written)
+    export = read_export(with_true_and_false(turned(written) if is_turned else written))
     _refuse_a_value_as_heading(export.table)
     found = [
         roles.BOOKKEEPING if heading in export.bookkeeping else roles.role_of(export.table, at)
         for at, heading in enumerate(export.table.headings)
     ]
     told = positions(export.written, options.name_column)
-    naming = name_rows(without_link_text(export.table), found, told)
+    naming = name_rows(without_link_text(export.table), found, told, is_joined=is_joined)
     table, names = naming.table, naming.names
     columns = _Attributes(naming, found, export, options)
     table = replace(table, notes=(*table.notes, *columns.notes()))
