@@ -37,6 +37,8 @@ _TITLES: dict[Status, str] = {
 _NAMED_IN_THE_CONCLUSION = 2
 _ENDS_IN_A_PREPOSITION = re.compile(r"^.+ (?:in|at|on|by|to|of|for|from|with|as)$")
 _QUOTED = 80
+_REPLY_QUOTED = 200
+"""A chatty reply comes to its answer late."""
 _SENTENCE_QUOTED = 300
 
 
@@ -280,7 +282,7 @@ def _named(facts: Sequence[BrokenFact]) -> str:
         if refuted := fact.case.refuted:
             sentences.append(refuted_text(refuted))
             continue
-        said = clipped(one_line(fact.case.reply), _QUOTED)
+        said = clipped(one_line(fact.case.reply), _REPLY_QUOTED)
         subject = f"The {name_of(fact)}" if fact.relation else f'"{name_of(fact)}"'
         # A bare Yes or No means nothing without its question.
         if fact.relation and fact.case.answer != fact.value:

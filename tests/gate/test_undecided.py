@@ -13,7 +13,7 @@ import pytest
 import factmorph
 from factmorph import Case
 from factmorph.gating.ranking import ranking_text
-from factmorph.gating.report import gate_text
+from factmorph.gating.report import gate_headline, gate_text
 from factmorph.suites import read_suite, write_suite
 from tests.gate.shop import words
 
@@ -288,3 +288,10 @@ def test_a_chatty_reply_is_shown_as_far_as_its_answer(against):
     assert (
         "workshops down by the river" in shown.partition("; replied ")[2].partition("baseline")[0]
     )
+
+
+def test_the_headline_quotes_a_chatty_reply_as_far_as_its_mistake(against):
+    def chatty(prompt):
+        return "Thanks for asking, and let me look that up. " * 2 + assistant(wrong=[0])(prompt)
+
+    assert "It is not Abbordia." in words(gate_headline(against(assistant(), chatty)))
