@@ -490,3 +490,9 @@ def test_a_few_namesakes_are_asked_only_what_holds_for_all_of_them(saved):
     assert about == {"What is the tax of Stout?": "9%"}
     assert not any("Stout" in x.question and "cheaper" in x.question for x in suite.cases)
     assert "the cells that differ are not asked: 'Stout'" in " ".join(suite.tables[0].notes)
+
+
+def test_namesakes_among_results_are_still_refused(saved):
+    table = "Player,Points\nAda Berg,4\nAda Berg,7\nBo Lind,5\nCy Moss,2\nDi Park,3\n"
+    with pytest.raises(InvalidInput, match="'Ada Berg' also names row 2"):
+        facts_of(saved(table))

@@ -25,6 +25,7 @@ from factmorph.facts.sources.wide.naming_columns import (
     tidy_name,
 )
 from factmorph.facts.sources.wide.ticks import is_mark
+from factmorph.facts.sources.wide.vague_columns import Subject
 from factmorph.records.facts import UNKNOWN
 from factmorph.terminal import clipped
 from factmorph.text.amounts import read_amount
@@ -56,8 +57,8 @@ def name_rows(
 ) -> Naming:
     """`told` are the columns that the user chose.
 
-    Rows that cannot be told apart are refused if they are most of the table, or if it is joined
-    to another by ids: what that says of one of them would be taken for true of all.
+    A few rows that cannot be told apart keep what they agree on. In a table that is joined by
+    ids they are refused: what the other table says of one would be taken for true of all.
     """
     columns = NamingColumns(table, roles)
     naming = list(told) or columns.naming()
@@ -79,7 +80,9 @@ def name_rows(
             names[row] = qualified(plain[row], parts)
             phrases[row] = phrases[row] and qualified(phrases[row], parts)
     if shared := list(_namesakes(table, names, naming)):
-        if is_joined or 2 * sum(map(len, shared)) >= len(names):
+        # Results that repeat a year or a player were most likely named by the wrong column.
+        is_misnamed = Subject(table, kind).is_of_results or 2 * sum(map(len, shared)) >= len(names)
+        if is_joined or is_misnamed:
             raise _shared_name(table, names, shared[0])
         table = _where_they_agree(table, shared, names, naming)
     if len(used) == 1 and all(map(str.__ne__, names, plain)):
