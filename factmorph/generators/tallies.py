@@ -73,9 +73,14 @@ class TallyWriter:
         return self._case(tally, capitalised(asked), tally.answer, said) if asked else None
 
     def _count(self, tally: Tally, wording: _Clauses) -> Case | None:
+        # Whether "matte black" counts as "black" is a matter of taste.
+        counted = tally.subject, tally.relation, tally.against
+        facts = (step.fact for premise in tally.premises for step in premise.steps())
+        if any(x[1] == tally.relation and self._speaker.overlap(counted, x) for x in facts):
+            return None
         members = self._random.sample(tally.members, len(tally.members))
         scope = self._whole(tally) if tally.whole else _listed(self._names(tally, members))
-        against = self._speaker.object_label((tally.subject, tally.relation, tally.against))
+        against = self._speaker.object_label(counted)
         if self._relations[tally.relation].value == "entity":
             against = self._phrase(tally.against, tally.relation)
         if not scope or not against:
@@ -187,5 +192,5 @@ class TallyWriter:
 
 
 def _listed(names: list[str]) -> str:
-    comma = ";" if any("," in name for name in names) else ","
+    comma = ";" if any("," in name or " and " in name for name in names) else ","
     return f"{f'{comma} '.join(names[:-1])}{comma.strip(',')} and {names[-1]}" if names else ""

@@ -204,6 +204,23 @@ def test_a_column_of_yes_and_no_is_counted(tmp_path):
         assert int(case.answer) == sum(rows[x] == "yes" for x in rows if x in case.question)
 
 
+def test_no_count_turns_on_a_value_that_takes_in_another(tmp_path):
+    colours = ["Black", "Black", "Matte black", "Black and white", "Red", "Red", "Blue", "Green"]
+    names = ["Kestrel", "Osprey", "Heron", "Plover", "Merlin", "Linnet", "Wren", "Swift"]
+    rows = dict(zip(names, colours, strict=True))
+    facts, relations = tmp_path / "products.csv", tmp_path / "relations.toml"
+    facts.write_text("\n".join(["Product,Colour", *map(",".join, rows.items())]))
+    relations.write_text(
+        f'{EVERY_PRODUCT}[relations.colour]\nvalue = "text"\none_value = true\n'
+        'wordings = ["the colour of {subject} [is] {object}"]\n'
+    )
+    cases = generate(difficulty="hard", facts=facts, relations=relations, reasoning="count").cases
+    assert cases
+    for case in cases:
+        _, colour, _, members = json.loads(case.claim.formula)
+        assert int(case.answer) == sum(colour.lower() in rows[x].lower() for x in members)
+
+
 def test_update_asks_a_chain_again_with_its_new_answer(shop, tmp_path):
     generate(difficulty="hard", reasoning="composite", output=tmp_path / "old.jsonl", **shop)
     shop["facts"][1].write_text(SUPPLIERS.replace("Porto", "Braga"))
