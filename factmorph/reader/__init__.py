@@ -14,6 +14,7 @@ from factmorph.reader.candidates.spellings import respelt_for, with_minus_signs
 from factmorph.reader.commitments import Commitment, corrected, quoted, undecided
 from factmorph.reader.decision import verbatim
 from factmorph.reader.decision.choice import read_choice
+from factmorph.reader.decision.count import counted_set, read_count
 from factmorph.reader.decision.open import main_name, read_open, usable_aliases
 from factmorph.reader.decision.polar import read_polar
 from factmorph.reader.decision.second_turn import read_second_turn
@@ -50,6 +51,8 @@ def read(
         return found
     if failure := outage(case, text):
         return failure
+    if counted := counted_set(case):
+        return read_count(case, *counted, text, partial(_read_text, case, cut_off=cut_off))
     found = _read_text(case, text, cut_off=cut_off)
     asked_before = (turn.content for turn in case.history if turn.role == "user")
     if found.step == "mismatch" and any(states(x, found.answer or "") for x in asked_before):
