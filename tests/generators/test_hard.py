@@ -311,7 +311,7 @@ def test_a_wrong_count_is_traced_to_the_missing_fact_and_explained(shop, tmp_pat
 
 
 def test_difficulty_is_a_slice_of_a_mixed_suite(suite, tmp_path):
-    standard, hard = generate(20).cases, list(read_suite(suite))[:20]
+    standard, hard = generate(60).cases, list(read_suite(suite))[:20]
     keys = {case.question: case.answer for case in standard}
     write_suite(tmp_path / "mixed.jsonl", [*standard, *hard])
 
