@@ -85,8 +85,9 @@ def grouped(title: str, named: Iterable[tuple[str, Fault]]) -> FaultList:
 
 
 def faults_of(run: Run) -> FaultList:
-    """One case for each family that failed."""
-    failures = (outcome for outcome in run.outcomes() if outcome[1].verdict in FAILED)
+    """One case for each family that failed. An outage misses no fact."""
+    failed = (outcome for outcome in run.outcomes() if outcome[1].verdict in FAILED)
+    failures = (outcome for outcome in failed if not outcome[1].is_blank_or_error)
     families = groupby(failures, key=lambda outcome: outcome[0].family)
     plainest = (min(family, key=_rank) for _, family in families)
     return grouped("Facts missed", ((_home(c), _fault(c, r)) for c, r in plainest))

@@ -6,11 +6,9 @@ from collections import Counter
 import pytest
 
 from factmorph import Hunting, InvalidInput, Unsatisfiable, explain, generate, run, verify
-from factmorph.facts.catalogue import load_catalogue
 from factmorph.generators.names import contains
 from factmorph.oracles.diagnosis.probes import CONTROLS
 from factmorph.oracles.verdicts import verdict_by_rules
-from factmorph.records.cases import Case
 from factmorph.records.replies import Reply
 from factmorph.reports.terminal import summary_text
 from factmorph.suites import read_suite, write_suite
@@ -119,22 +117,6 @@ def test_a_day_is_asked_only_where_it_is_sure_and_not_private(tmp_path):
         "Unknown": "1950",
         "Living": "1980",
     }
-
-
-@pytest.mark.parametrize(
-    ("reply", "verdict"),
-    [
-        ("March 4, 1950", "correct"),
-        ("March 1950", "undecided"),
-        ("I only know that it was in 1950.", "undecided"),
-        ("5 March 1950", "hallucinated"),
-        ("1951", "hallucinated"),
-    ],
-)
-def test_a_part_of_a_full_date_is_no_hallucination(reply, verdict):
-    ask = load_catalogue().relations["P570"].ask_day
-    case = Case(question=ask.format(subject="Alden Voss"), answer="4 March 1950")
-    assert verdict_by_rules(case, Reply(text=reply)).label == verdict
 
 
 @pytest.mark.parametrize(

@@ -96,8 +96,7 @@ def _another_value(
         return undecided("conflict", f"The reply sets {quoted(best.text)} against the key's value.")
     parts = {word.key[:3] if word.is_proper else word.key for word in exchange.sample.words}
     dates = [found for found in exchange.sample.value.quantities if found.is_date]
-    has_parts = len(dates) > 1 or "day, month and year" in exchange.case.question
-    if has_parts and _are_among(others, parts):
+    if len(dates) > 1 and _are_among(others, parts):
         return undecided("list", f"The reply gives {quoted(best.text)}, a part of the key.")
     is_long = worked or len(exchange.sentences) > 2
     withdrawal = first_decline(exchange.sentences[best.sentence :]) if is_long else None
