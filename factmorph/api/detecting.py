@@ -16,6 +16,7 @@ from factmorph.benchmarks.unifact.protocol import (
 )
 from factmorph.benchmarks.unifact.results import RUN, open_answers, results_folder
 from factmorph.detectors.panel import Panel
+from factmorph.detectors.registry import default_detectors
 from factmorph.errors import BrokenRun, InvalidInput
 from factmorph.files import StrPath, as_named
 from factmorph.harness import cache_for, open_model
@@ -34,7 +35,7 @@ from factmorph.settings.detectors import DetectorSettings
 
 def detect(
     folder: Run | StrPath,
-    detectors: Sequence[str],
+    detectors: Sequence[str] = (),
     *,
     settings: DetectorSettings | None = None,
     model: ModelSpec | None = None,
@@ -45,9 +46,9 @@ def detect(
 ) -> Scores:
     """Add detectors to a run or a results folder. Its answers, labels and samples are kept.
 
-    The model is the run's. Pass `model` only for a function, and `options` for what a run does not
-    store, such as a key. `ask_again` replaces the stored replies of the helper, checker
-    and verifier. Returns each detector's scores by qid.
+    Without `detectors`, the default ones score. The model is the run's. Pass `model` only for a
+    function, and `options` for what a run does not store, such as a key. `ask_again` replaces the
+    stored replies of the helper, checker and verifier. Returns each detector's scores by qid.
     """
     answers = open_answers(Path(folder).absolute())  # The model may change the working folder.
     if answers.run is None:
@@ -60,6 +61,7 @@ def detect(
     with ExitStack() as stack:
         own_options = for_scoring(model or asked.model, options)
         opened = stack.enter_context(closing(reopen(asked, model, own_options)))
+        detectors = detectors or default_detectors(opened)
         panel = Panel(detectors, opened, settings, options.scheduler if options else None)
         stack.callback(panel.close)
         cache = cache_for(opened)
@@ -70,7 +72,7 @@ def detect(
 
 def detect_dataset(
     dataset: str,
-    detectors: Sequence[str],
+    detectors: Sequence[str] = (),
     *,
     model: ModelSpec,
     dataset_type: str = "total",
@@ -89,7 +91,7 @@ def detect_dataset(
     """Answer questions `start` up to `end` of a data set, score the answers, and return the folder.
 
     The folder is in UniFact's layout. Answers that it already holds are kept, unless `fresh`.
-    `ask_again` is as for `detect`.
+    `detectors` and `ask_again` are as for `detect`.
     """
     # The model's code may change the working folder.
     data, base = Path(data_dir).absolute(), Path(results_dir).absolute()
@@ -99,6 +101,7 @@ def detect_dataset(
         require_sent(prompting, opened.info)
         if opened.info.endpoint:  # UniFact's decoding is a default that it need have no place for.
             prompting = prompting.model_copy(update=dict.fromkeys(opened.info.unsent(prompting)))
+        detectors = detectors or default_detectors(opened)
         # A wrong detector must be refused before `fresh` discards anything.
         Panel(detectors, opened, settings, options.scheduler if options else None).close()
         if fresh:

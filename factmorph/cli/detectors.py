@@ -26,7 +26,7 @@ from factmorph.cli.command import (
 from factmorph.errors import InvalidInput
 from factmorph.settings import declared, names_in
 from factmorph.settings.asking import Labelling, Limits, ModelOptions, Prompting, local_by_default
-from factmorph.settings.detectors import DetectorSettings
+from factmorph.settings.detectors import FROM_LOGPROBS, FROM_TEXT, DetectorSettings
 from factmorph.settings.jobs import DETECTORS, MODEL
 from factmorph.settings.papers import UnifactPrompting
 from factmorph.shell import command_line
@@ -54,6 +54,15 @@ _Only = Annotated[
     list[str] | None,
     replace(DETECTORS, help="Use only these detectors' scores.", also=("--detection_methods",)),
 ]
+_Scoring = Annotated[
+    list[str] | None,
+    replace(
+        DETECTORS,
+        help=f"{DETECTORS.help} By default {', '.join(FROM_LOGPROBS)}, if the model gives "
+        f"logprobs, and {', '.join(FROM_TEXT)}.",
+        also=("--detect_methods", "--fv_methods"),
+    ),
+]
 _FOR_NEW_ANSWERS = (
     *("dataset", "dataset_type", "start", "end", "data_dir", "results_dir", "fresh"),
     *(each.name for each in declared(Prompting) if each.name != "seed"),
@@ -61,8 +70,8 @@ _FOR_NEW_ANSWERS = (
 
 
 def detect(
-    detectors: Annotated[list[str], replace(DETECTORS, also=("--detect_methods", "--fv_methods"))],
     folder: Annotated[Path | None, argument("DIR", "A run or results folder to add to.")] = None,
+    detectors: _Scoring = None,
     model: Model = None,
     dataset: _Dataset = None,
     dataset_type: _DatasetType = "total",
@@ -90,7 +99,7 @@ def detect(
             refuse_for_stored_answers(typed, _FOR_NEW_ANSWERS)
             scores = factmorph.detect(
                 folder,
-                names_in(detectors),
+                names_in(detectors or []),
                 settings=settings,
                 model=local_by_default(model) if model and "model" in typed else None,
                 options=options,
@@ -103,7 +112,7 @@ def detect(
         elif model and dataset:
             folder = factmorph.detect_dataset(
                 dataset,
-                names_in(detectors),
+                names_in(detectors or []),
                 model=local_by_default(model),
                 dataset_type=dataset_type,
                 start=start,

@@ -4,7 +4,13 @@ from importlib.metadata import entry_points
 
 from factmorph.detectors.protocol import Detector
 from factmorph.errors import InvalidInput
+from factmorph.harness import Model
 from factmorph.harness.python import import_named
+from factmorph.settings.detectors import FROM_LOGPROBS, FROM_TEXT
+
+
+def default_detectors(model: Model) -> tuple[str, ...]:
+    return (*FROM_LOGPROBS, *FROM_TEXT) if model.gives_logprobs else FROM_TEXT
 
 
 def find_detector(spec: str) -> tuple[str, type[Detector]]:

@@ -147,9 +147,7 @@ def read_methods(answers: AnswerSet, wanted: Sequence[str] = ()) -> list[Method]
     if not files:
         require_scored(answers.path, answers.scores)
         raise InvalidInput(
-            f"{answers.path} has no scores. Add some: "
-            f"factmorph detect {command_line(answers.path)} "
-            "--detectors ngram"
+            f"{answers.path} has no scores. Add some: factmorph detect {command_line(answers.path)}"
         )
     methods = []
     for name, path in files.items():

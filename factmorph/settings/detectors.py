@@ -21,6 +21,8 @@ from factmorph.settings.asking import (
 NLI = "nli"
 """As a checker's spec, it stands for the NLI model."""
 DEFAULT_BERTSCORE_MODEL = "FacebookAI/roberta-large"
+FROM_LOGPROBS, FROM_TEXT = ("min_token_probability",), ("ngram",)
+"""The default detectors: of each kind, the best in docs/figures.md that needs no extra."""
 _SAMPLES_SEED = {"help": f"{SEED['help']} A folder's scores, or else its run, give their own."}
 
 
