@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from factmorph.api.gating import save_baseline, test
 from factmorph.api.generating import generate
@@ -38,7 +38,7 @@ def demo(*, n: int = 48, seed: int = 0, progress: bool = False) -> Demo:
     say(f"Deriving up to {n:,} questions from the starter facts.")
     pool = generate(max(n, _POOL), seed=seed, category=["geography"], form="open").cases
     write_lines(suite, (case.model_dump_json() for case in _with_their_steps(pool)[:n]))
-    asking = {"model": _MODEL, "progress": progress}
+    asking: dict[str, Any] = {"model": _MODEL, "progress": progress}
     stored = run(
         suite, prompting=_PROMPTING, diagnose=True, output=_FOLDER / "run", fresh=True, **asking
     )

@@ -267,7 +267,9 @@ def test_a_cell_is_named_with_its_column_and_columns_are_slices(table, command):
     assert shown.code == 1
     named = 'The price of Kestrel Mini: expected $799, got "The price of Kestrel Mini is $5."'
     assert named in words(shown.out)
-    assert "weight" in command("report", "runs/test").out.partition("Column or relation")[2]
+    assert (
+        "weight" in json.loads(command("report", "runs/test", "--json").out)["slices"]["relation"]
+    )
 
     def limited(rule):
         return command("test", "--allow-breaks", 1, "--slice-limit", rule).code
