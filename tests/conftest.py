@@ -18,3 +18,10 @@ def pytest_collection_modifyitems(items):
         shares = any(found[-1].scope == "module" for found in fixtures)
         if shares and not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
+@pytest.fixture
+def small_slices(monkeypatch):
+    """Reports show their tables even for a run of a few families."""
+    monkeypatch.setattr("factmorph.reports.overview.FEWEST_FAMILIES", 1)
+    monkeypatch.setattr("factmorph.reports.html.page._FEWEST_IN_A_CELL", 1)

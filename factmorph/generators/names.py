@@ -217,7 +217,7 @@ class Names:
 
     def _could_mean(self, other: str, id_: str, class_: str, template: str) -> bool:
         own, theirs = (self._world.profile(each).classes for each in (id_, other))
-        described = self._world.entities[other].description.split()
+        described = self._world.entities[other].gist.split()
         is_of_its_kind = (
             class_ in theirs
             or any(name in own and self._classes[name].is_a for name in theirs)
@@ -237,7 +237,7 @@ class Names:
         if slot in ("label", "name"):
             return world.label(id_) if slot == "label" else with_article(world.label(id_))
         if slot == "description":
-            described = world.entities[id_].description.partition(" (")[0]
+            described = world.entities[id_].gist.partition(" (")[0]
             return described if _BRIEF_AND_UNDATED.fullmatch(described) else ""
         if slot in self._classes:
             wholes = filter(self.is_nameable, self.namesakes.wholes(id_, hiding))
@@ -248,9 +248,7 @@ class Names:
             return ""
         values, relation = world.values(id_, slot), world.catalogue.relations[slot]
         if relation.value != "year":
-            stated = relation.described and relation.described.search(
-                world.entities[id_].description
-            )
+            stated = relation.described and relation.described.search(world.entities[id_].gist)
             named = stated.groupdict().get("object", "") if stated else ""
             if _is_wikidata(id_) and not named and (values[1:] or (id_, slot) in world.doubtful):
                 return ""  # A film of two directors is not the one's film.
@@ -261,7 +259,7 @@ class Names:
         return "" if year is None else year_in_words(year)
 
     def _described_part(self, slot: str, id_: str) -> str:
-        description = self._world.entities[id_].description if _is_wikidata(id_) else ""
+        description = self._world.entities[id_].gist if _is_wikidata(id_) else ""
         for name in self._world.profile(id_).classes:
             pattern = self._classes[name].description_parts
             if pattern and slot in pattern.groupindex and (match := pattern.search(description)):
@@ -277,7 +275,7 @@ class Names:
     @cached_property
     def _described_words(self) -> Counter[str]:
         entities = islice(self._world.entities.values(), _MOST_DESCRIPTIONS)
-        return Counter(" ".join(entity.description for entity in entities).split())
+        return Counter(" ".join(entity.gist for entity in entities).split())
 
 
 def _is_wikidata(id_: str) -> bool:

@@ -75,12 +75,15 @@ class Namesakes:
         vague = [x for x in entries if not hiding.isdisjoint((*x.vague_in, *x.introductions))]
         if not vague or self._is_level(id_):
             return False
+        # A table with no descriptions, as a query's result may be, can introduce nobody.
+        if any(entry.description_parts for entry in entries) and not self._has_descriptions:
+            return False
         # There are several cities called Columbus, and some of them are large.
         if any(entry.borrowed for entry in entries) and self._in_the_new_world(id_):
             return not self.is_famous(id_, WORLD_FAMOUS)
         if self.is_famous(id_, WORLD_FAMOUS if self.has_a_common_surname(id_) else _FAMOUS):
             return False
-        if any(entry.needs_description for entry in vague) and self._lacks_a_description(id_):
+        if any(entry.needs_description for entry in vague) and not self._is_described(id_):
             return True
         distinct = next(filter(None, (entry.distinct_if for entry in entries)), None)
         return not (distinct and distinct.search(self._world.label(id_)))
@@ -122,10 +125,8 @@ class Namesakes:
     def _people(self) -> int:
         return self._surnames.total()
 
-    def _lacks_a_description(self, id_: str) -> bool:
-        """In a table with none at all, as a query's result may be, the lack tells nothing."""
-        entity = self._world.entities.get(id_)
-        return self._has_descriptions and not (entity and entity.description)
+    def _is_described(self, id_: str) -> bool:
+        return id_ in self._world.entities and bool(self._world.entities[id_].description)
 
     @cached_property
     def _has_descriptions(self) -> bool:

@@ -222,7 +222,7 @@ class Speaker:
         if any(self.world.values(entity, id_) for id_ in _POSTHUMOUS):
             return True
         known = self.world.entities.get(entity)
-        first, last = (known and described_span(known.description)) or (None, None)
+        first, last = (known and described_span(known.gist)) or (None, None)
         if first is None or "person" not in self.world.profile(entity).classes:
             return False
         is_a_life = last is not None and last - first > _LONGEST_CAREER

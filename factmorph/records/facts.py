@@ -9,6 +9,8 @@ from factmorph.records.cases import Quotation, Triple
 from factmorph.records.drafting import DraftedFact
 
 WIKIDATA_ID = re.compile(r"[QPL][1-9]\d*")
+_DEFINITION = re.compile(r"(?P<name>.{1,400}?) (?:is|was|are|were) (?:an?|the) (?P<kind>.+)\.")
+_YEARS = re.compile(r"\([^()]*\d{3}[^()]*\)")
 
 UNKNOWN = "?"
 """As an object: a further value exists. As a start or end: it happened, at no known time."""
@@ -33,6 +35,15 @@ class Entity(NamedTuple):
     """The name inside a sentence, where the label alone will not do: "the lion"."""
     sitelinks: int | None = None
     revision: int | None = None
+
+    @property
+    def gist(self) -> str:
+        """The description as Wikidata words one: "Welsh poet", for "Ann Lee is a Welsh poet."."""
+        found = _DEFINITION.fullmatch(self.description) if self.description[-1:] == "." else None
+        if not found:
+            return self.description
+        years = _YEARS.search(found["name"])
+        return f"{found['kind']} {years[0]}" if years else found["kind"]
 
 
 class Redirect(NamedTuple):

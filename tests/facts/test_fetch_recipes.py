@@ -4,13 +4,14 @@ import pytest
 
 from factmorph.api.generating import generate
 from factmorph.facts.fetch.recipes import recipes
+from factmorph.records.facts import Entity
 from tests.facts.fetching import fetch
 from tests.facts.wikibase import item, time
 from tests.facts.wikimedia import serving
 
-NAMES = ("Alder", "Birch", "Cedar", "Dogwood", "Elm", "Fir")
+NAMES = ("Ann Alder", "Bo Birch", "Cy Cedar", "Di Dogwood", "Ed Elm", "Flo Fir")
 OTHER_NAMES = ("Ames", "Boyd", "Cole", "Dunn", "Eyre", "Finch")
-CALLINGS = {"health": "physician", "math": "mathematician"}
+CALLINGS = {"people": "writer", "health": "physician", "math": "mathematician"}
 CLASSES = (
     *("Q5", "Q11424", "Q3624078", "Q515", "Q178561", "Q198", "Q16521", "Q7432"),
     *("Q34740", "Q891723", "Q9143"),
@@ -38,6 +39,16 @@ def typical(category, n, other):
     }[category]
 
 
+def definitions(category, name, other_name):
+    """What the first sentences of Wikipedia's articles say."""
+    if category in CALLINGS:
+        return {name: f"Welsh {CALLINGS[category]}"}
+    return {
+        "geography": {other_name: f"city in {name}"},
+        "society": {name: f"company based in Port {other_name[::-1].title()}"},
+    }.get(category, {})
+
+
 @pytest.mark.parametrize("category", recipes())
 def test_a_fetched_category_gives_cases(category, db):
     items = [item(id_, f"class {id_}") for id_ in CLASSES]
@@ -52,8 +63,21 @@ def test_a_fetched_category_gives_cases(category, db):
             ),
         ]
     with serving(items) as wikimedia:
-        for name in NAMES if category in CALLINGS else ():
-            wikimedia.pages[name]["extract"] = f"{name} was a {CALLINGS[category]}."
+        for name, other_name in zip(NAMES, OTHER_NAMES, strict=True):
+            for title, kind in definitions(category, name, other_name).items():
+                wikimedia.pages[title]["extract"] = f"{title} (see also) is a {kind}. And so on."
         fetch(wikimedia, db, category=category)
     cases = generate(10, facts=db, category=[category]).cases
     assert {case.category for case in cases} == {category}
+
+
+@pytest.mark.parametrize(
+    ("description", "gist"),
+    [
+        ("Welsh poet", "Welsh poet"),
+        ("Ann Lee is a Welsh poet and critic.", "Welsh poet and critic"),
+        ("Ann Lee (c. 1450 – 3 May 1502) was an Irish poet.", "Irish poet (c. 1450 – 3 May 1502)"),
+    ],
+)
+def test_wikipedias_first_sentence_serves_as_wikidatas_description(description, gist):
+    assert Entity("Q1", "Ann Lee", description).gist == gist

@@ -261,6 +261,7 @@ def table(tmp_path, monkeypatch, command):
     del sys.modules["table_app"]
 
 
+@pytest.mark.usefixtures("small_slices")
 def test_a_cell_is_named_with_its_column_and_columns_are_slices(table, command):
     Path("known.csv").write_text(TABLE.replace("$799", "$5"))
     shown = command("test")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import factmorph
-from factmorph.gating.report import gate_markdown, gate_text
+from factmorph.gating.report import gate_headline, gate_markdown
 from factmorph.settings.asking import Prompting
 from tests.gate.shop import words
 from tests.support.lamps import (
@@ -40,7 +40,7 @@ def record(model=faithful, cases=None, **settings):
 
 def ending(outcome):
     """The conclusion, which is all that many readers of a log see."""
-    return words(gate_text(outcome).rsplit("\n\n", 1)[1])
+    return words(gate_headline(outcome))
 
 
 def by_another_checker(path=BASELINE):

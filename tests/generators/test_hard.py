@@ -292,6 +292,7 @@ def test_a_wrong_count_is_traced_to_the_missing_fact_and_explained(shop, tmp_pat
     assert "Of every product, exactly 3 are cheaper than Plover." in explain(done, case.qid)
 
 
+@pytest.mark.usefixtures("small_slices")
 def test_difficulty_is_a_slice_of_a_mixed_suite(suite, tmp_path):
     standard, hard = generate(60).cases, list(read_suite(suite))[:20]
     keys = {case.question: case.answer for case in standard}

@@ -109,7 +109,7 @@ def test_a_change_since_calibration_is_usable_and_never_silent(ask, command, cha
     run = ask(**change)
     gated = command("gate", "run", "--max-flagged-rate", 1, "--markdown", "gate.md")
     assert gated.code == 0
-    assert flat(gated.out).endswith("The oracle is not calibrated for this run.")
+    assert flat(gated.out.split("\n\n")[0]).endswith("The oracle is not calibrated for this run.")
     assert "not calibrated" in Path("gate.md").read_text()
     qid = next(run.cases()).qid
     warnings = factmorph.gate(run, max_flagged_rate=1).warnings

@@ -14,7 +14,7 @@ def test_a_baseline_is_saved_and_then_catches_one_broken_fact_and_a_regression(p
 
     same = project.test(*workers)
     same.assert_outcomes(passed=1)
-    same.stdout.fnmatch_lines(["Smallest detectable drop*", "PASSED: No fact broke*"])
+    same.stdout.fnmatch_lines(["PASSED: No fact broke*", "Smallest detectable drop*"])
 
     one = project.test(*workers, app="misses_one")
     one.assert_outcomes(failed=1)

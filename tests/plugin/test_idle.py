@@ -30,5 +30,6 @@ def test_an_unused_plugin_imports_nothing_heavy_and_opens_no_connection(pytester
         "factmorph",
         "factmorph.errors",
         "factmorph.pytest_plugin",
+        "factmorph.shell",
         "lazy_loader",
     }

@@ -118,10 +118,3 @@ def wrong_choice(folder):
     options = ("Peru", "Japan", "Chad")
     case = Case(question="Where is Kyoto?", answer="B", options=options, refutations=refutations)
     return running.run([case], model=lambda prompt: "C", output=folder / "choice")
-
-
-@pytest.fixture
-def small_slices(monkeypatch):
-    """The sample runs are too small for most tables to be shown."""
-    monkeypatch.setattr("factmorph.reports.overview.FEWEST_FAMILIES", 1)
-    monkeypatch.setattr("factmorph.reports.html.page._FEWEST_IN_A_CELL", 1)

@@ -16,7 +16,7 @@ KNOWS_SOME = ("--model", "python:tests.runs.quiz:knows_some")
 ECHO = ("--model", "python:builtins:repr")
 
 
-def test_the_summary_has_rates_with_intervals_overall_and_by_slice(command, tmp_path):
+def test_the_summary_has_rates_with_intervals_overall_and_by_slice(command, tmp_path, small_slices):
     done = command("run", quiz_file(tmp_path), *KNOWS_SOME, "-o", "run")
     assert done.code == 0
     for text in ("83.3%", "16.7%", "95% interval", "4 of 6 families", "transitive", "geography"):

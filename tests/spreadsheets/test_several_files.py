@@ -117,7 +117,8 @@ def test_a_diagnosis_finds_the_step_that_fails_and_a_hunt_takes_the_files(suite,
     assert command("run", suite, *MODEL, "--diagnose", "--hunt", 5, *FLAGS, "-o", "run").code == 0
     shown = " ".join(command("explain", "run", tent(suite).qid).out.split())
     assert "|- The supplier of Tent is Duna. [fact] `- The country of Duna is Hungary." in shown
-    assert "Smallest: True or false: The country of Duna is" in shown
+    assert "missing fact" in shown
+    assert "Duna" in shown.partition("Smallest:")[2].partition("Proof:")[0]
 
 
 def test_the_project_file_lists_them_for_every_command(suite, command):

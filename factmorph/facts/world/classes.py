@@ -78,7 +78,7 @@ class Classifier:
         cells = self._recorded.get(id_, ())
         is_own = not WIKIDATA_ID.fullmatch(id_)
         entity = self._entities.get(id_)
-        description = entity.description if entity else ""
+        description = entity.gist if entity else ""
         hints = self._hints.get(id_, _NONE)
         # A recorded end is no guess, so nothing vetoes it.
         certain = hints & _MARKERS

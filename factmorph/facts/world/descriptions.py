@@ -16,7 +16,7 @@ _LEADING_WORDS = re.compile(r"\w+(?:-\w+)*")
 
 def described_year(entity: Entity | None) -> int | None:
     """The year with which Wikidata opens the description of a work."""
-    match = _LEADING_YEAR.match(entity.description) if entity else None
+    match = _LEADING_YEAR.match(entity.gist) if entity else None
     return int(match[0]) if match else None
 
 

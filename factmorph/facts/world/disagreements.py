@@ -50,7 +50,7 @@ class Described:
 
     def __call__(self, id_: str) -> str:
         entity = self.entities.get(id_)
-        return entity.description if entity and WIKIDATA_ID.fullmatch(id_) else ""
+        return entity.gist if entity and WIKIDATA_ID.fullmatch(id_) else ""
 
     def kinds(self, id_: str) -> list[str]:
         """The names of its recorded classes, such as "comune of Italy"."""
@@ -137,7 +137,7 @@ def _unlike_described(relation: Relation, links: Links, described: Described) ->
     elif pattern:
         subjects = {described.label(subject): subject for subject in links}
         for entity in described.entities.values():
-            match = pattern.search(entity.description)
+            match = pattern.search(entity.gist)
             named = subjects.get(match["subject"], "") if match else ""
             if named and entity.id not in links[named]:
                 profile = described.profile(entity.id)

@@ -60,8 +60,7 @@ def _with_described_values(world: World) -> World:
         if (pattern := relation.only_if_described)
         for subject, _, value in world.facts[id_]
         if len(world.values(subject, id_)) == 1 and (entity := world.entities.get(subject))
-        if world.label(value)
-        and pattern.search(entity.description.replace(world.label(value), "@"))
+        if world.label(value) and pattern.search(entity.gist.replace(world.label(value), "@"))
     }
     return _changed(world, declared_complete=world.declared_complete | described)
 

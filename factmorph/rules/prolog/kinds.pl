@@ -34,7 +34,8 @@ kind(S, R, O, Kind) :-
         ->  true
         ;   link(Other, R, O, _), same_sort(S, Other)
         ->  true_kind(Other, R, O, Kind)
-        ;   append(Kinds, [direct], [Kind|_])
+        ;   ( ruled(R) -> Plainest = composite ; Plainest = direct ),
+            append(Kinds, [Plainest], [Kind|_])
         )
     ).
 
