@@ -26,6 +26,8 @@ PUBLIC = """
 
 # What a function works on may be left out or passed by position. Options may not.
 OPTIONAL_INPUTS = {
+    "detect": ["detectors"],
+    "detect_dataset": ["detectors"],
     "check": ["answer"],
     "check_facts": ["facts"],
     "compare": ["suite"],

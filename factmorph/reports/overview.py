@@ -219,7 +219,8 @@ def too_easy(run: Run) -> list[tuple[str, str]]:
         return []
     advice = (
         f"above {_TOO_EASY:.0%}, this suite cannot tell strong models apart. For a hard one, run "
-        "`factmorph facts fetch --category history -o facts.db`, then "
+        "`factmorph facts fetch --category people,culture --limit 2000 --contact EMAIL "
+        "-o facts.db`, then "
         "`factmorph generate --facts facts.db --difficulty hard -o hard.jsonl`."
     )
     return [("Too easy", advice)]
