@@ -150,8 +150,7 @@ def _relate_stances(first: _Answer, second: _Answer) -> tuple[str, bool] | None:
 
 def _relate_picks(first: _Answer, second: _Answer) -> tuple[str, bool] | None:
     if first.case.is_free_text and second.case.is_free_text:
-        # "Name a child of ..." can rightly get two different names.
-        has_one_answer = not first.case.question.startswith("Name ")
+        has_one_answer = not first.case.asks_for_any
         reworded = (
             first.wording == _PLAIN != second.wording and first.proposition == second.proposition
         )

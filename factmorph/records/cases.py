@@ -235,6 +235,11 @@ class Case(SparseRecord):
         return self.negated or self.variant == "negated"
 
     @property
+    def asks_for_any(self) -> bool:
+        """Whether it reads like "Name a child of ...", which different names may rightly answer."""
+        return self.question.startswith("Name ")
+
+    @property
     def expects_yes(self) -> bool:
         """Whether the key is Yes or True, as the answer to a polar question."""
         return self.answer in self.traits.words[:1]

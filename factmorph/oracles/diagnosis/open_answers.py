@@ -10,8 +10,7 @@ class OpenAnswers:
         self._asked: dict[Triple, tuple[str, set[Label]]] = {}
 
     def add(self, case: Case, label: Label) -> None:
-        # "Name a neighbour of ..." may be answered with another fact than its proof's.
-        has_one_answer = not (case.unanswerable or case.question.startswith("Name "))
+        has_one_answer = not (case.unanswerable or case.asks_for_any)
         if case.proof and case.is_free_text and has_one_answer:
             self._asked.setdefault(case.proof.fact, (case.question, set()))[1].add(label)
 
