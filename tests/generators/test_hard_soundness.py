@@ -1,7 +1,10 @@
 """Hide part of a world, generate a hard suite from the rest, and check it against the whole."""
 
 import json
+import re
 from contextlib import suppress
+from datetime import date
+from random import Random
 from string import ascii_uppercase
 
 from hypothesis import example, given, settings
@@ -9,10 +12,12 @@ from hypothesis import strategies as st
 
 from factmorph import Unsatisfiable, generate, verify
 from factmorph.facts.base import write_fact_base
+from factmorph.facts.catalogue import load_catalogue
 from factmorph.records.cases import Claim
 from factmorph.records.facts import Fact
 from factmorph.suites import write_suite
 from tests.generators.complete_worlds import CompleteWorld
+from tests.support.worlds import all_cases
 
 
 class WorldWithCrews(CompleteWorld):
@@ -115,3 +120,45 @@ def test_no_hard_answer_is_wrong_when_a_fifth_of_the_facts_are_hidden(tmp_path_f
         *((asks, whole) for asks in ("count", "foremost") for whole in (False, True)),
         ("size", True),
     }
+
+
+@settings(max_examples=3, deadline=None, derandomize=True)
+@given(seed=st.integers(0, 10**6))
+def test_no_hidden_state_is_called_invented(tmp_path_factory, seed):
+    states = load_catalogue().classes["US state"].roster
+    rows = [
+        f"{state} | instance of | US state\n{state} | capital | {town}\n{town} | instance of | city"
+        for state, town in zip(Random(seed).sample(states, 25), made_up_names(), strict=False)
+    ]
+    cases = hard_cases(tmp_path_factory, rows, "nonexistent")
+    invented = {case.subject.casefold() for case in cases if case.unanswerable}
+    assert invented
+    assert invented.isdisjoint(state.casefold() for state in states)
+
+
+@settings(max_examples=3, deadline=None, derandomize=True)
+@given(seed=st.integers(0, 10**6))
+def test_no_month_premise_is_true_when_some_deaths_are_hidden(tmp_path_factory, seed):
+    random = Random(seed)
+    deaths = {
+        f"Alden {name}": date(random.randint(1930, 2010), random.randint(2, 12), 9)
+        for name in made_up_names()[:15]
+    }
+    rows = [f"{name} | died | {deaths[name]}" for name in random.sample(sorted(deaths), 12)]
+    cases = hard_cases(tmp_path_factory, rows, "false_premise")
+    assert {bool(case.unanswerable) for case in cases} == {True, False}
+    for case in cases:
+        asked = re.fullmatch(r"In which month of (\d+) did (.+) die\?", case.question)
+        death = deaths[asked[2]]
+        assert (int(asked[1]) != death.year) == bool(case.unanswerable)
+        assert case.unanswerable or case.answer == f"{death:%B}"
+
+
+def made_up_names():
+    starts, ends = ("Bram", "Corv", "Dunl", "Fesk", "Grov"), ("ock", "ith", "ume", "ern", "ash")
+    return [start + end for start in starts for end in ends]
+
+
+def hard_cases(tmp_path_factory, rows, reasoning):
+    folder = tmp_path_factory.mktemp("world")
+    return all_cases(folder, "\n".join(rows), difficulty="hard", reasoning=reasoning)
