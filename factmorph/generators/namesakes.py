@@ -96,30 +96,27 @@ class Namesakes:
 
     def has_a_common_surname(self, id_: str) -> bool:
         """There is more than one actor called Charles Williams."""
-        words = self._world.label(id_).split()
-        bearers = self._surnames[folded(words[-1])] if len(words) == 2 else 0
+        has_two_names = len(self._world.label(id_).split()) == 2
+        bearers = self._surnames[self._surname(id_)] if has_two_names else 0
         is_common = bearers >= max(3, _COMMON_SURNAME * self._people)
         return is_common and "person" in self._world.profile(id_).classes
 
     def shares_a_surname(self, id_: str) -> bool:
         """Whether it is a person from Wikidata whose surname another in the facts has too."""
         is_person = WIKIDATA_ID.fullmatch(id_) and "person" in self._world.profile(id_).classes
-        surname = folded(self._world.label(id_).rpartition(" ")[2])
-        return bool(is_person) and self._surnames[surname] > 1
+        return bool(is_person) and self._surnames[self._surname(id_)] > 1
 
     def wholes(self, id_: str, hiding: Hiding = frozenset()) -> list[str]:
-        """All that it lies within, the nearest first."""
-        found = [id_]
-        for part in found:
-            for nesting in (relation for relation in self._nestings if relation not in hiding):
-                found += (w for w in self._world.values(part, nesting) if w not in found)
-        return found[1:]
+        return self._world.wholes(id_, [x for x in self._nestings if x not in hiding])
 
     @cached_property
     def _surnames(self) -> Counter[str]:
         world = self._world
         people = (each for each in world.things if "person" in world.profile(each).classes)
-        return Counter(folded(world.label(person).rpartition(" ")[2]) for person in people)
+        return Counter(map(self._surname, people))
+
+    def _surname(self, id_: str) -> str:
+        return folded(self._world.label(id_).rpartition(" ")[2])
 
     @cached_property
     def _people(self) -> int:

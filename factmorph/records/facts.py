@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from factmorph.records.base import Record
@@ -39,11 +40,15 @@ class Entity(NamedTuple):
     @property
     def gist(self) -> str:
         """The description as Wikidata words one: "Welsh poet", for "Ann Lee is a Welsh poet."."""
-        found = _DEFINITION.fullmatch(self.description) if self.description[-1:] == "." else None
-        if not found:
-            return self.description
-        years = _YEARS.search(found["name"])
-        return f"{found['kind']} {years[0]}" if years else found["kind"]
+        return _defined_as(self.description) if self.description[-1:] == "." else self.description
+
+
+@lru_cache(maxsize=1 << 16)
+def _defined_as(sentence: str) -> str:
+    if not (found := _DEFINITION.fullmatch(sentence)):
+        return sentence
+    years = _YEARS.search(found["name"])
+    return f"{found['kind']} {years[0]}" if years else found["kind"]
 
 
 class Redirect(NamedTuple):

@@ -77,6 +77,14 @@ class World:
             self._values[relation] = {key: list(found) for key, found in values.items()}
         return self._values[relation].get(subject, [])
 
+    def wholes(self, id_: str, nestings: Sequence[str]) -> list[str]:
+        """All that it lies within by those relations, the nearest first."""
+        found = [id_]
+        for part in found:
+            for nesting in nestings:
+                found += (whole for whole in self.values(part, nesting) if whole not in found)
+        return found[1:]
+
     def members(self, class_: str) -> list[str]:
         """Also those of which no fact is believed."""
         named = {fact.subject for facts in self.recorded.values() for fact in facts}

@@ -234,10 +234,8 @@ class _Chains:
 
     def _wholes(self, place: str, nesting: str) -> dict[str, list[str]]:
         """By class."""
-        found, by_class = [place], dict[str, list[str]]()
-        for part in found:
-            found += (whole for whole in self._world.values(part, nesting) if whole not in found)
-        for whole in found[1:]:
+        by_class: dict[str, list[str]] = {}
+        for whole in self._world.wholes(place, [nesting]):
             for name in self._world.profile(whole).classes:
                 by_class.setdefault(name, []).append(whole)
         return by_class

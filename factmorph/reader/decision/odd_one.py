@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from factmorph.reader.candidates import Exchange
 from factmorph.reader.candidates.search import find_candidates
+from factmorph.reader.commitments import Commitment, conflict, undecided
+from factmorph.reader.decision.mentions import ChoiceReply, Rank
 from factmorph.reader.question import Question, sense
 from factmorph.reader.vocabulary import AUXILIARIES, NEGATIONS, WORDS
 from factmorph.reader.words import words_of
@@ -19,7 +21,7 @@ _MOVES_ON = re.compile(r";|\bthe (?:others?|rest|remaining)\b")
 _MOST_MENTIONS = 40
 
 
-class Stances(NamedTuple):
+class _Stances(NamedTuple):
     """Letters. A reply may name an option and neither affirm nor deny that it holds."""
 
     named: set[str]
@@ -32,8 +34,27 @@ class Stances(NamedTuple):
         return min(odd) if len(odd) == 1 and odd.isdisjoint(self.affirmed) else None
 
 
-def stances(exchange: Exchange) -> Stances:
-    found = Stances(set(), set(), set())
+def read_exclusion(reply: ChoiceReply, found: Commitment) -> Commitment:
+    """To "Which of these is not in Spain?", "Lyon is not" picks Lyon, and "Vigo is" picks none."""
+    said = _stances(reply.exchange)
+    ranks = {mention.rank for mention in reply.mentions}
+    if Rank.ANNOUNCED in ranks or not said.named:
+        return found
+    is_pick = found.kind == "answer" and found.answer not in said.affirmed
+    odd = said.odd_one({*reply.options}) if said.denied or not reply.cut_off else None
+    if found.kind == "answer" and Rank.OPENING in ranks and (is_pick or len(said.named) == 1):
+        return conflict(str(found.answer), odd) if odd and odd != found.answer else found
+    if odd:
+        return Commitment("answer", odd, "option", f"The reply sets {odd} apart from the others.")
+    if is_pick and not said.denied:
+        return found
+    if reply.exchange.decline or found.step == "denial":
+        return found
+    return undecided("none", "The reply speaks of the options, and no rule can tell its pick.")
+
+
+def _stances(exchange: Exchange) -> _Stances:
+    found = _Stances(set(), set(), set())
     for letters, is_supposed, said in _statements(exchange):
         found.named.update(letters)
         holds = None if is_supposed or exchange.decline else _holds(said, exchange.question)
