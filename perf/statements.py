@@ -1,6 +1,6 @@
 """Cases from the financial tables of TAT-QA's development set, and a file for auditing 100 of them.
 
-    python -m perf.statements WORK [--part tuning|first|second]
+    python -m perf.statements WORK [--part tuning|first|second|all]
 
 Each table becomes a Markdown page under its paragraphs. WORK/audit.md has the pages with a random
 hundred of their cases, for a reader to label. `first` and `second` are 30 tables each that were
@@ -34,7 +34,8 @@ def numbers_of(part: str, count: int) -> list[int]:
         unread = [number for number in unread if number not in read]
     aside = Random(23).sample(unread, 2 * _PART)
     tuning = [number for number in range(count) if number not in aside]
-    return {"first": aside[:_PART], "second": aside[_PART:], "tuning": tuning}[part]
+    parts = {"first": aside[:_PART], "second": aside[_PART:], "tuning": tuning}
+    return parts.get(part, [*range(count)])
 
 
 def page(number: int, paragraphs: Sequence[str], table: Sequence[Sequence[str]]) -> str:
@@ -56,7 +57,7 @@ def audit(folder: Path, cases: Sequence[Case]) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--part", choices=("tuning", "first", "second"), default="second")
+    parser.add_argument("--part", choices=("tuning", "first", "second", "all"), default="second")
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     args = parser.parse_args()
     with gzip.open(args.data / "documents/tatqa_dev.jsonl.gz") as file:
