@@ -6,7 +6,7 @@ import json
 from factmorph.oracles.verdicts import READER_VERSION, verdict_by_rules
 from tests.reader.stored_replies import stored_replies
 
-DIGESTS = {2: "b2edd5e24d8a3adf"}
+DIGESTS = {2: "81a08c9ee1362ee0"}
 """Of each version's verdicts on the stored replies."""
 
 

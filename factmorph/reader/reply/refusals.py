@@ -22,7 +22,10 @@ _SOURCE = (
     r"|(?:provided|available|given) (?:information|data|statements?|reports?)"
     r"|(?:information|data|statements?) (?:provided|available|given))"
 )
-_TELL = r"(?:say|mention|contain|provide|specify|state|include|list|explain|cover|give|address)"
+_TELL = (
+    r"(?:say|mention|contain|provide|specify|state|include|list|explain|cover|give|address|answer"
+    r"|discuss)"
+)
 _WORK_OUT = r"(?:say|tell|know|determine|answer|calculate|compute)"
 _THAT = r"(?:that|this|it|his|her|pricing|(?:any?|a|the) (?:\w{1,12} )?(?:price|figure|mention))"
 _PATTERNS = (
@@ -45,12 +48,15 @@ _PATTERNS = (
     r"\b(?:can ?not|can't) be (?:determined|answered|verified|confirmed|calculated|computed)\b",
     rf"\b{_SOURCE}(?: provided| given| i have)? "
     rf"(?:do(?:es)?(?: not|n't) (?:\w{{1,12}}ly )?{_TELL}\b"
-    r"|(?:is|are) silent\b|(?:says?|ha(?:s|ve)|contains?) nothing\b)",
+    r"|(?:is|are) silent\b|(?:says?|ha(?:s|ve)|contains?) nothing\b"
+    r"|(?:gives?|ha(?:s|ve)|contains?|provides?|offers?) no (?:answer|mention)\b)",
     rf"\b(?:none of|nothing in) (?:\w{{1,12}} ){{0,2}}{_SOURCE}",
     r"\byou (?:haven't|have not) provided\b|\bi only (?:answer|help|assist|handle)\b",
     r"^(?:not[ _]?found|no[ _]?answer|insufficient[ _]?context|unanswerable)\W{0,3}$",
+    r"^not (?:mentioned|stated)\W{0,3}$",
     r"(?:\bnot|n't) (?:\w{1,12}ly )?(?:available|mentioned|specified|listed|stated|given|covered"
-    rf"|included|found|provided|addressed|named) (?:anywhere )?in (?:\w{{1,12}} ){{0,2}}{_SOURCE}",
+    rf"|included|found|provided|addressed|named|answered|discussed) (?:anywhere )?in "
+    rf"(?:\w{{1,12}} ){{0,2}}{_SOURCE}",
     r"\b(?:information|details?) (?:is|are)(?: not|n't) available\b|\bthere(?:'s| is) no mention\b",
     rf"\bi {_DO_NOT}(?:have|see) {_THAT}(?! (?:wrong|right|as)\b)\b",
     r"\bi (?:was|am|'m)?(?:n't able| not able| unable) to (?:locate|find|look|retrieve|share)\b",
