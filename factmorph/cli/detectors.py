@@ -59,7 +59,7 @@ _Scoring = Annotated[
     replace(
         DETECTORS,
         help=f"{DETECTORS.help} By default {', '.join(FROM_LOGPROBS)}, if the model gives "
-        f"logprobs, and {', '.join(FROM_TEXT)}.",
+        f"logprobs, and {', '.join(FROM_TEXT)}, unless it runs in this process.",
         also=("--detect_methods", "--fv_methods"),
     ),
 ]

@@ -10,7 +10,10 @@ from factmorph.settings.detectors import FROM_LOGPROBS, FROM_TEXT
 
 
 def default_detectors(model: Model) -> tuple[str, ...]:
-    return (*FROM_LOGPROBS, *FROM_TEXT) if model.gives_logprobs else FROM_TEXT
+    if not model.gives_logprobs:
+        return FROM_TEXT
+    # A server is asked again for its logprobs, and an answer that then changes gets no score.
+    return FROM_LOGPROBS if model.in_process else (*FROM_LOGPROBS, *FROM_TEXT)
 
 
 def find_detector(spec: str) -> tuple[str, type[Detector]]:
