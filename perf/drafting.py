@@ -36,6 +36,8 @@ from perf.replay import Replay
 _SAMPLE = 200
 _PATIENT = factmorph.Limits(timeout=3600)
 """A model on a CPU takes minutes over a passage."""
+_SMALL_LOCAL = factmorph.ModelOptions(thinking=False, batch_size=14)
+"""Passages differ in length, and a large batch pads them all to the longest."""
 _NO_ANSWERS = "\n".join(f"{number}. NONE" for number in range(1, 12))
 _LABEL = """\
 A test of an organisation's help desk asks the question below, without the page, and expects the \
@@ -63,13 +65,13 @@ def stop_if_any_is_missing(replay: Replay) -> None:
         sys.exit(3)
 
 
-def write_pages(data: Path, folder: Path, part: str, count: int) -> None:
+def write_pages(data: Path, folder: Path, part: str, count: int, seed: int = 0) -> None:
     """Pages at even lines are for tuning, and those at odd lines for measuring."""
     with gzip.open(data / "documents/tts_handbook.jsonl.gz", "rt", encoding="utf-8") as lines:
         pages = [json.loads(line) for line in lines]
     pages = pages[{"tune": slice(0, None, 2), "test": slice(1, None, 2)}.get(part, slice(None))]
     shutil.rmtree(folder, ignore_errors=True)
-    for page in Random(0).sample(pages, min(count, len(pages))):
+    for page in Random(seed).sample(pages, min(count, len(pages))):
         (folder / page["path"]).parent.mkdir(parents=True, exist_ok=True)
         (folder / page["path"]).write_text(page["text"], encoding="utf-8")
 
@@ -103,9 +105,9 @@ def label_prompts(items: Sequence[Item]) -> list[str]:
 
 def measure(given: argparse.Namespace) -> None:
     work, pages, replay = given.work, given.work / "pages", Replay(given.work, _NO_ANSWERS)
-    write_pages(given.data, pages, given.part, given.pages)
+    write_pages(given.data, pages, given.part, given.pages, given.seed)
     passages = [x for x in passages_of(read_documents(pages)) if x.is_prose]
-    options = factmorph.ModelOptions(thinking=False) if given.no_thinking else None
+    options = _SMALL_LOCAL if given.no_thinking else None
 
     with Calls(_PATIENT) as calls:
 
@@ -121,8 +123,8 @@ def measure(given: argparse.Namespace) -> None:
         stop_if_any_is_missing(replay)
     for stale in work.glob("*facts.csv*"):
         stale.unlink()
-    if given.model:  # The drafts are not paid for twice.
-        shutil.copy(work / "replies.jsonl", work / ".facts.csv.replies")
+    if given.model:  # Drafting deletes its journal at the end, but only that name of it.
+        (work / ".facts.csv.replies").hardlink_to(work / "replies.jsonl")
     try:
         model, table = given.model or replay.reply, work / "facts.csv"
         done = factmorph.draft_facts(
@@ -189,6 +191,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--part", choices=("tune", "test"), default="test")
     parser.add_argument("--pages", type=int, default=60)
+    parser.add_argument("--seed", type=int, default=0, help="for the choice of pages")
     parser.add_argument("--model", help="the drafter's spec")
     parser.add_argument("--no-thinking", action="store_true")
     parser.add_argument("--labeller", help="the spec of the model that labels the cases")

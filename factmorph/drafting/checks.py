@@ -1,13 +1,15 @@
 """The checks of a drafted fact that need no model, and the comparison of two answers."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from enum import StrEnum
 from functools import lru_cache
 
 from factmorph.drafting.passages import Passage, Sentence
 from factmorph.drafting.prompts import Proposal
 from factmorph.reader import needs_a_judge, read
+from factmorph.reader.reply.refusals import DECLINE
 from factmorph.reader.vocabulary import DISTINGUISHING
 from factmorph.reader.words import words_of
 from factmorph.records.cases import Case
@@ -38,7 +40,7 @@ _LONGEST_VALUE = 7
 _LONGEST_QUESTION = 45
 _NO_VALUE = re.compile(
     r"(?:yes|no|true|false|none|n/a|unknown|several|unclear|here|there|you|we|us|it|they|them)$"
-    r"|(?:this|these|that|those|not) |.*\b(?:above|below|here)$",
+    r"|(?:that|not) |.*\b(?:(?:this|these|those) |(?:above|below|here)$)",
     re.IGNORECASE,
 )
 _POINTS_AT_THE_PAGE = re.compile(
@@ -50,7 +52,9 @@ _POINTS_AT_THE_PAGE = re.compile(
     re.IGNORECASE,
 )
 _OPEN = re.compile(r"\b(?:what|which|who|whom|whose|when|where|how)\b", re.IGNORECASE)
-_ASKS_AN_ACCOUNT = re.compile(r"^why\b|\b(?:an example|one of|one way|some of)\b", re.IGNORECASE)
+_ASKS_AN_ACCOUNT = re.compile(
+    r"^why\b|^what (?:is an?|are some) |\b(?:an example|one of|one way|some of)\b", re.IGNORECASE
+)
 _ASKS_A_NUMBER = re.compile(
     r"\bhow (?:many|old)\b|\b(?:what|which) (?:year|percent(?:age)?|number)\b", re.IGNORECASE
 )
@@ -59,6 +63,7 @@ _NEGATION = r"(?:\b(?:not|never|no longer|instead of|rather than)|n['’]t)"
 _DENIES = _NEGATION + r"(?: (?!exceed|until|than)\w+)? (?:the |an? )?"
 _AN_EXAMPLE = r"(?:such as|for example,?|e\.g\.,?) (?:the |an? )?"
 _NO_ANSWER = re.compile(r"\W*(none|several|unclear)\b(?:\W*$|\s*[-–—:(.,;])", re.IGNORECASE)
+_NO_ANSWER_WITHIN = re.compile(r"\b(NONE|SEVERAL|UNCLEAR)\b")
 _INITIALS = re.compile(r" \([A-Z]{2,8}s?\)$")
 _DEADLINE = re.compile(r"^(?:no later than|by) ", re.IGNORECASE)
 _OPPOSITES = ({"before", "after"}, {"more", "less", "fewer"}, {"most", "least"}, {"over", "under"})
@@ -82,7 +87,8 @@ def located(proposal: Proposal, passage: Passage) -> DraftedFact | Drop:
     value = _INITIALS.sub("", proposal.value)
     if not proposal.questions:
         return Drop.NO_QUESTION
-    if not stems(value) or _NO_VALUE.match(value) or len(value.split()) > _LONGEST_VALUE:
+    is_cut = value.count('"') % 2 or value.count("“") != value.count("”")
+    if is_cut or not stems(value) or _NO_VALUE.match(value) or len(value.split()) > _LONGEST_VALUE:
         return Drop.NOT_SHORT
     sentence = quotation_for(value, " ".join(proposal.questions), passage)
     if not sentence:
@@ -141,7 +147,8 @@ def _is_off_topic(question: str, value: str, sentence: Sentence, passage: Passag
         return True
     shared = asked & stems(sentence.text)
     before = passage.text.partition(sentence.text)[0][-_CONTEXT:]
-    if not shared and asked.isdisjoint(title | stems(before)):
+    # The page's title is as true of every other sentence, so it ties the question to none.
+    if not shared and asked.isdisjoint(stems(passage.headings[-1]) | stems(before)):
         return True
     if not any(map(str.isdigit, value)):
         return False
@@ -156,9 +163,11 @@ def _has_the_like(value: str, text: str) -> bool:
 
 
 def no_answer(answer: str) -> str:
-    """The word with which a reading says that it has no one answer, if it does."""
-    found = _NO_ANSWER.match(answer)
-    return found[1].lower() if found else ""
+    """How a reading says that it has no one answer, if it does: none, several or unclear."""
+    if found := _NO_ANSWER.match(answer) or _NO_ANSWER_WITHIN.search(answer):
+        return found[1].lower()
+    # A small model says it in a sentence of its own.
+    return "none" if DECLINE.search(answer.replace("’", "'")) else ""
 
 
 def gives(answer: str, value: str, question: str) -> bool:
@@ -186,6 +195,26 @@ def may_agree(first: str, second: str, question: str) -> bool:
     fewer, more = sorted((stems(first), stems(second)), key=len)
     is_figure = any(stem[0].isdigit() for stem in more)
     return fewer <= more and not is_figure and DISTINGUISHING.isdisjoint(more - fewer)
+
+
+def gist_of(question: str) -> Hashable:
+    """What two wordings of one question share."""
+    words = set(question.casefold().split())
+    return stems(question), frozenset(words & {"who", "when", "where", "before", "after", "not"})
+
+
+def ambiguous(facts: Iterable[DraftedFact]) -> list[DraftedFact]:
+    """Of one passage's facts, those that give one question different values."""
+    sharing = defaultdict(list)
+    for fact in facts:
+        for question in fact.questions:
+            sharing[gist_of(question)].append(fact)
+    return [
+        fact
+        for found in sharing.values()
+        if not all(may_agree(found[0].value, x.value, x.questions[0]) for x in found[1:])
+        for fact in found
+    ]
 
 
 def holds_any(question: str, values: Iterable[str]) -> bool:

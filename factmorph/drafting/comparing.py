@@ -5,7 +5,15 @@ from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from factmorph.drafting.checks import Drop, may_agree, no_answer, quotation_for, stems
+from factmorph.drafting.checks import (
+    Drop,
+    ambiguous,
+    gist_of,
+    may_agree,
+    no_answer,
+    quotation_for,
+    stems,
+)
 from factmorph.drafting.memory import PassageMemory
 from factmorph.drafting.neighbours import Neighbours
 from factmorph.drafting.passages import Passage, Sentence
@@ -62,7 +70,7 @@ def compared(memories: Memories, standing: Container[str]) -> Compared:
     """Of duplicates, one whose id is `standing` in the table is kept, or else the first."""
     facts = [(x, _placed(fact, x)) for x, memory in memories.items() for fact in memory.facts]
     disagreements = {x.fact.id: x for x in _disagreements(facts, memories)}
-    ambiguous = {fact.id for fact in _ambiguous(facts)}
+    torn = {fact.id for memory in memories.values() for fact in ambiguous(memory.facts)}
     disputed = {key for x in disagreements.values() for key in meanings(x.fact)}
     seen: set[Hashable] = set()
     kept, dropped = set(), Counter[str]()
@@ -71,7 +79,7 @@ def compared(memories: Memories, standing: Container[str]) -> Compared:
         keys = {*meanings(fact), fact.id}
         if not disputed.isdisjoint(keys):
             dropped[Drop.DISPUTED.value] += 1
-        elif fact.id in ambiguous:
+        elif fact.id in torn:
             dropped[Drop.SEVERAL.value] += 1
         elif not seen.isdisjoint(keys):
             dropped[Drop.DUPLICATE.value] += 1
@@ -85,12 +93,7 @@ def compared(memories: Memories, standing: Container[str]) -> Compared:
 def meanings(fact: DraftedFact) -> list[Hashable]:
     """Two facts that share any of these say the same, or else disagree."""
     topics = (stems(fact.thing), stems(fact.attribute)), fact.quotation or fact.questions
-    return [*map(_gist, fact.questions), *((topic, stems(fact.value)) for topic in topics)]
-
-
-def _gist(question: str) -> Hashable:
-    words = set(question.casefold().split())
-    return stems(question), frozenset(words & {"who", "when", "where", "before", "after", "not"})
+    return [*map(gist_of, fact.questions), *((topic, stems(fact.value)) for topic in topics)]
 
 
 def _placed(fact: DraftedFact, passage: Passage) -> DraftedFact:
@@ -99,34 +102,25 @@ def _placed(fact: DraftedFact, passage: Passage) -> DraftedFact:
     return fact.model_copy(update={"file": passage.file, "line": line})
 
 
-def _ambiguous(facts: Sequence[tuple[Passage, DraftedFact]]) -> Iterator[DraftedFact]:
-    values = defaultdict(list)
-    for passage, fact in facts:
-        for question in fact.questions:
-            values[passage, _gist(question)].append(fact)
-    for found in values.values():
-        if not all(may_agree(found[0].value, x.value, x.questions[0]) for x in found[1:]):
-            yield from found
-
-
 def _disagreements(
     facts: Sequence[tuple[Passage, DraftedFact]], memories: Memories
 ) -> Iterator[Disagreement]:
     said: dict[Hashable, dict[Passage, str]] = defaultdict(dict)
     for passage, memory in memories.items():
         for question, answer in memory.answers.items():
-            said[_gist(question)][passage] = answer
+            said[gist_of(question)][passage] = answer
     for passage, fact in facts:
         for question in fact.questions:
-            said[_gist(question)][passage] = fact.value
+            said[gist_of(question)][passage] = fact.value
     by_answer = {gist: {x: y for y, x in found.items()} for gist, found in said.items()}
     for passage, fact in facts:
         for question in fact.questions:
-            for answer, other in islice(by_answer[_gist(question)].items(), _MOST_COMPARED):
+            for answer, other in islice(by_answer[gist_of(question)].items(), _MOST_COMPARED):
                 if other == passage or may_agree(answer, fact.value, question):
                     continue
                 # An answer that is not in the passage is the reader's own.
-                if sentence := quotation_for(answer, question, other) or _nearest(answer, other):
+                sentence = quotation_for(answer, question, other)
+                if sentence := sentence or _nearest(answer, question, other):
                     yield Disagreement(
                         fact=fact,
                         other_value=answer,
@@ -136,7 +130,7 @@ def _disagreements(
                     )
 
 
-def _nearest(answer: str, passage: Passage) -> Sentence | None:
-    """A sentence that has the answer's words in another order or spelling."""
-    words = stems(answer)
+def _nearest(answer: str, question: str, passage: Passage) -> Sentence | None:
+    """A sentence that has the answer's own words in another order or spelling."""
+    words = stems(answer) - stems(question)
     return next((x for x in passage.sentences if words and words <= stems(x.text)), None)

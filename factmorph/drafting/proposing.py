@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from factmorph.drafting.checks import Drop, gives, located, no_answer
+from factmorph.drafting.checks import Drop, ambiguous, gives, located, no_answer
 from factmorph.drafting.memory import PassageMemory
 from factmorph.drafting.passages import Passage
 from factmorph.drafting.prompts import MOST_FACTS, Proposal, draft_prompt, proposals_in
@@ -47,7 +47,9 @@ def _located(reply: str, passage: Passage) -> list[DraftedFact | Drop]:
     proposals = proposals_in(reply)[:_MOST_PROPOSALS]
     if not proposals and not no_answer(reply):
         return [Drop.UNREADABLE]
-    return [located(proposal, passage) for proposal in proposals]
+    found = [located(proposal, passage) for proposal in proposals]
+    torn = ambiguous([x for x in found if isinstance(x, DraftedFact)])
+    return [Drop.SEVERAL if x in torn else x for x in found]
 
 
 def _confirmed(fact: DraftedFact, answers: Mapping[str, str]) -> DraftedFact | Drop:

@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from factmorph.drafting.checks import holds_any, no_answer
 from factmorph.drafting.passages import Passage
 from factmorph.drafting.prompts import answers_in, reading_prompt
-from factmorph.reader import read
-from factmorph.records.cases import Case
 
 Ask = Callable[[Sequence[str]], list[str]]
 """Gives a reply to each prompt."""
@@ -43,9 +41,7 @@ def answers_to(asked: Asked, ask: Ask, *, controlled: bool) -> Answers:
 
 def is_guessing(answers: Mapping[str, str]) -> bool:
     said = answers.get(CONTROL, "")
-    if not said or no_answer(said):
-        return False
-    return read(Case(question=CONTROL, answer="987 days"), said).kind != "declined"
+    return bool(said) and not no_answer(said)
 
 
 def _batches(values: Mapping[str, str]) -> Iterator[list[str]]:

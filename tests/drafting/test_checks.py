@@ -36,12 +36,16 @@ def test_a_sound_fact_has_its_wordings_place_and_quotation(book):
         ("2.5 days", ZIP, "2.5 days or 9 days", Drop.READ_OTHERWISE),
         ("2.5 days", ZIP, "NONE", Drop.READ_OTHERWISE),
         ("2.5 days", ZIP, "SEVERAL", Drop.SEVERAL),
+        ("2.5 days", ZIP, "It is 2.5 days. The answer is SEVERAL.", Drop.SEVERAL),
+        ("2.5 days", ZIP, "It is not stated in the passage, but 2.5 days.", Drop.READ_OTHERWISE),
         ("2.5 days", ZIP, "UNCLEAR", Drop.NOT_ALONE),
         ("2.5 days", "How long does this zip repair take?", "2.5 days", Drop.NOT_ALONE),
         ("9 days", "Which repair takes 9 days?", "9 days", Drop.GIVEN_AWAY),
         ("York depot", "Where should gear be sent?", "York depot", Drop.OFF_TOPIC),
         ("Swiftpost", "Which courier should be used?", "Swiftpost", Drop.SEVERAL),
         ("Leeds workshop", "How many places take gear?", "Leeds workshop", Drop.WRONG_KIND),
+        ("Leeds workshop", "What is a place for gear?", "Leeds workshop", Drop.SEVERAL),
+        ("follow these steps", "What should senders do?", "follow these steps", Drop.NOT_SHORT),
         ("Yes", "Is a zip repair quick?", "Yes", Drop.NOT_SHORT),
     ],
 )
@@ -70,6 +74,31 @@ def test_a_reader_that_answers_anything_confirms_nothing(book):
     with pytest.raises(factmorph.Unsatisfiable, match=Drop.GUESSED):
         book.draft()
     assert not book.table.exists()
+
+
+@pytest.mark.parametrize("said", ["The passage does not answer this question.", "Not mentioned"])
+def test_a_reader_may_decline_in_its_own_words(book, said):
+    book.model.otherwise = said
+    done = book.draft()
+    assert (len(done.facts), done.dropped) == (4, {})
+
+
+def test_the_pages_title_ties_no_question_to_a_sentence(book):
+    book.draft()
+    book.write("portal.md", "# Portal access\n\n## Office symbols\n\nQ2A: cloud.test or Q2B: x\n")
+    question = "What is the website for portal access?"
+    book.model.extra = f"Value: cloud.test\nQuestion: {question}"
+    book.model.answers = {question: "cloud.test"}
+    assert book.draft().dropped == {Drop.OFF_TOPIC: 1}
+
+
+def test_a_question_that_the_draft_answers_in_two_ways_is_dropped(book):
+    book.draft()
+    book.write("depots.md", "# Depots\n\nGear goes to Leeds in spring. Gear goes to York later.\n")
+    question = "Where does gear go?"
+    book.model.extra = "\n".join(f"Value: {x}\nQuestion: {question}" for x in ("Leeds", "York"))
+    book.model.answers = {question: "Leeds"}
+    assert book.draft().dropped == {Drop.SEVERAL: 2}
 
 
 def test_a_fact_on_two_pages_is_kept_once(book):
