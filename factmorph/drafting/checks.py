@@ -62,6 +62,7 @@ _ASKS_A_PARTY = re.compile(r"^who(?:m|se)?\b", re.IGNORECASE)
 _NEGATION = r"(?:\b(?:not|never|no longer|instead of|rather than)|n['’]t)"
 _DENIES = _NEGATION + r"(?: (?!exceed|until|than)\w+)? (?:the |an? )?"
 _AN_EXAMPLE = r"(?:such as|for example,?|e\.g\.,?) (?:the |an? )?"
+_IS_ONE_OF_MANY = r" is (?:also )?(?:an|one|another) (?:option|example|alternative)"
 _NO_ANSWER = re.compile(r"\W*(none|several|unclear)\b(?:\W*$|\s*[-–—:(.,;])", re.IGNORECASE)
 _NO_ANSWER_WITHIN = re.compile(r"\b(NONE|SEVERAL|UNCLEAR)\b")
 _INITIALS = re.compile(r" \([A-Z]{2,8}s?\)$")
@@ -119,7 +120,8 @@ def _objection(question: str, value: str, sentence: Sentence, passage: Passage) 
     is_plain = question.isprintable() and len(question.split()) <= _LONGEST_QUESTION
     if not is_plain or len(asked) < 2 or _POINTS_AT_THE_PAGE.search(question):
         return Drop.NOT_ALONE
-    if stems(value) <= asked or stands_in(value, question):
+    label, colon, _ = value.partition(": ")
+    if stems(value) <= asked or stands_in(value, question) or (colon and stems(label) <= asked):
         return Drop.GIVEN_AWAY
     if not _OPEN.search(question) or needs_a_judge(Case(question=question, answer=value)):
         return Drop.NOT_SHORT
@@ -128,6 +130,8 @@ def _objection(question: str, value: str, sentence: Sentence, passage: Passage) 
     if _ASKS_A_PARTY.search(question) and all(word.is_number for word in said):
         return Drop.WRONG_KIND
     if _ASKS_AN_ACCOUNT.search(question) or _follows(_AN_EXAMPLE, value, sentence.text):
+        return Drop.SEVERAL
+    if re.search(re.escape(value) + _IS_ONE_OF_MANY, sentence.text, re.IGNORECASE):
         return Drop.SEVERAL
     if _follows(_DENIES, value, sentence.text) and not re.search(_NEGATION, question):
         return Drop.OFF_TOPIC
@@ -145,6 +149,10 @@ def _is_off_topic(question: str, value: str, sentence: Sentence, passage: Passag
     numbers = {word.stem for word in words_of(question) if word.is_number and word.key != "1"}
     if not numbers <= known or 3 * len(asked & known) < len(asked):
         return True
+    # The label is all that "OPP staff: opp@example.org" says, so no part of it can be spared.
+    label, colon, rest = sentence.text.partition(": ")
+    if colon and stems(rest) == stems(value) and not _has_all(asked, stems(label)):
+        return True
     shared = asked & stems(sentence.text)
     before = passage.text.partition(sentence.text)[0][-_CONTEXT:]
     # The page's title is as true of every other sentence, so it ties the question to none.
@@ -154,6 +162,11 @@ def _is_off_topic(question: str, value: str, sentence: Sentence, passage: Passag
         return False
     rivals = (x.text for x in passage.sentences if x != sentence and _has_the_like(value, x.text))
     return any(shared - title < asked & stems(text) - title for text in rivals)
+
+
+def _has_all(asked: frozenset[str], wanted: frozenset[str]) -> bool:
+    """A label's "dev" will do for a question's "development"."""
+    return all(any(stem.startswith(start) for stem in asked) for start in wanted)
 
 
 def _has_the_like(value: str, text: str) -> bool:
