@@ -119,8 +119,7 @@ def _disagreements(
                 if other == passage or may_agree(answer, fact.value, question):
                     continue
                 # An answer that is not in the passage is the reader's own.
-                sentence = quotation_for(answer, question, other)
-                if sentence := sentence or _nearest(answer, question, other):
+                if sentence := _source_of(answer, question, other):
                     yield Disagreement(
                         fact=fact,
                         other_value=answer,
@@ -130,7 +129,9 @@ def _disagreements(
                     )
 
 
-def _nearest(answer: str, question: str, passage: Passage) -> Sentence | None:
-    """A sentence that has the answer's own words in another order or spelling."""
+def _source_of(answer: str, question: str, passage: Passage) -> Sentence | None:
+    """The sentence that has the answer, or else its own words in another order or spelling."""
+    if sentence := quotation_for(answer, question, passage):
+        return sentence
     words = stems(answer) - stems(question)
     return next((x for x in passage.sentences if words and words <= stems(x.text)), None)
