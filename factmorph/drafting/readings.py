@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from factmorph.drafting.checks import holds_any, no_answer
 from factmorph.drafting.passages import Passage
 from factmorph.drafting.prompts import answers_in, reading_prompt
+from factmorph.reader import read
+from factmorph.records.cases import Case
 
 Ask = Callable[[Sequence[str]], list[str]]
 """Gives a reply to each prompt."""
@@ -41,7 +43,11 @@ def answers_to(asked: Asked, ask: Ask, *, controlled: bool) -> Answers:
 
 def is_guessing(answers: Mapping[str, str]) -> bool:
     said = answers.get(CONTROL, "")
-    return bool(said) and not no_answer(said)
+    if not said:
+        return False
+    # "The passage does not say, but probably 30 days" declines and guesses too.
+    kind = read(Case(question=CONTROL, answer="987 days"), said).kind
+    return kind in ("answer", "other") or not no_answer(said)
 
 
 def _batches(values: Mapping[str, str]) -> Iterator[list[str]]:

@@ -69,8 +69,9 @@ def test_no_reading_is_shown_a_value_outside_the_passage(book):
     assert not any("Northwind" in questions and "for freight" in questions for questions in asked)
 
 
-def test_a_reader_that_answers_anything_confirms_nothing(book):
-    book.model.otherwise = "30 days"
+@pytest.mark.parametrize("said", ["30 days", "The passage does not say, but it is 30 days."])
+def test_a_reader_that_answers_anything_confirms_nothing(book, said):
+    book.model.otherwise = said
     with pytest.raises(factmorph.Unsatisfiable, match=Drop.GUESSED):
         book.draft()
     assert not book.table.exists()
