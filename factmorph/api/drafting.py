@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from factmorph.documents import read_documents
@@ -13,6 +13,7 @@ from factmorph.drafting.edits import merged
 from factmorph.drafting.memory import Memory, PassageMemory, read_memory, write_memory
 from factmorph.drafting.passages import Passage, passages_of
 from factmorph.drafting.proposing import drafted
+from factmorph.drafting.traps import is_easily_misled
 from factmorph.errors import InvalidInput, Unsatisfiable
 from factmorph.facts.sources.drafted import (
     DraftedTable,
@@ -111,16 +112,18 @@ def _asked(
     fresh = set(new)
     known = {x: memory.passages[x.digest] for x in passages if x not in fresh}
     standing = {passage.digest for passage in known}
+    misled = cache(partial(is_easily_misled, partial(drafter.ask, "Trying the model's reading")))
     known |= drafted(
         [passage for passage in new if passage.is_prose],
         (each for digest, each in memory.passages.items() if digest not in standing),
         partial(drafter.ask, "Drafting"),
         partial(drafter.ask, "Reading again"),
+        misled,
     )
     memories = {
         x: known.get(x) or PassageMemory(file=x.file, headings=x.headings) for x in passages
     }
-    return cross_read(memories, fresh, partial(drafter.ask, "Comparing passages"))
+    return cross_read(memories, fresh, partial(drafter.ask, "Comparing passages"), misled)
 
 
 def _passages(documents: Path, encoding: str, max_tokens: int | None) -> list[Passage]:

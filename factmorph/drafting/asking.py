@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from factmorph.drafting.passages import Passage
 from factmorph.drafting.prompts import MOST_FACTS, draft_prompt, reading_prompt
+from factmorph.drafting.traps import TRAPS
 from factmorph.errors import BrokenRun
 from factmorph.harness import Model, Request
 from factmorph.harness.calls import Caller, first_failure
@@ -58,13 +59,14 @@ def forecast(
 
     drafts = sum(tokens(draft_prompt(passage)) for passage in new)
     readings = sum(tokens(reading_prompt(passage, ())) + _USUAL_QUESTIONS for passage in new)
+    traps = [reading_prompt(passage, asked) for passage, asked in TRAPS.items()] if new else []
     return DraftingForecast(
         model=model.info.spec,
         first_prompt=draft_prompt(new[0]) if new else "",
         passages=len(passages),
         passages_to_ask=len(new),
-        calls=3 * len(new),
-        prompt_tokens=drafts + 2 * readings,
+        calls=3 * len(new) + len(traps),
+        prompt_tokens=drafts + 2 * readings + sum(map(tokens, traps)),
         completion_tokens=len(new) * (_USUAL_DRAFT + 2 * _USUAL_READING),
     )
 

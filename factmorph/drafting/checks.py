@@ -30,6 +30,7 @@ class Drop(StrEnum):
     GIVEN_AWAY = "the question holds its answer"
     WRONG_KIND = "the value is not of the kind asked for"
     SEVERAL = "the question has several answers"
+    NOT_LITERAL = "the model is easily misled, and the question strays from its sentence"
     READ_OTHERWISE = "a second reading did not give the value"
     GUESSED = "the second reading also answered what the passage does not say"
     DUPLICATE = "duplicate"
@@ -59,10 +60,9 @@ _ASKS_A_NUMBER = re.compile(
     r"\bhow (?:many|old)\b|\b(?:what|which) (?:year|percent(?:age)?|number)\b", re.IGNORECASE
 )
 _ASKS_A_PARTY = re.compile(r"^who(?:m|se)?\b", re.IGNORECASE)
-_NEGATION = r"(?:\b(?:not|never|no longer|instead of|rather than)|n['’]t)"
-_DENIES = _NEGATION + r"(?: (?!exceed|until|than)\w+)? (?:the |an? )?"
+NEGATION = re.compile(r"(?:\b(?:not|never|no longer|instead of|rather than)|n['’]t)\b", re.I)
+_DENIES = NEGATION.pattern + r"(?: (?!exceed|until|than)\w+)? (?:the |an? )?"
 _AN_EXAMPLE = r"(?:such as|for example,?|e\.g\.,?) (?:the |an? )?"
-_IS_ONE_OF_MANY = r" is (?:also )?(?:an|one|another) (?:option|example|alternative)"
 _NO_ANSWER = re.compile(r"\W*(none|several|unclear)\b(?:\W*$|\s*[-–—:(.,;])", re.IGNORECASE)
 _NO_ANSWER_WITHIN = re.compile(r"\b(NONE|SEVERAL|UNCLEAR)\b")
 _INITIALS = re.compile(r" \([A-Z]{2,8}s?\)$")
@@ -131,9 +131,7 @@ def _objection(question: str, value: str, sentence: Sentence, passage: Passage) 
         return Drop.WRONG_KIND
     if _ASKS_AN_ACCOUNT.search(question) or _follows(_AN_EXAMPLE, value, sentence.text):
         return Drop.SEVERAL
-    if re.search(re.escape(value) + _IS_ONE_OF_MANY, sentence.text, re.IGNORECASE):
-        return Drop.SEVERAL
-    if _follows(_DENIES, value, sentence.text) and not re.search(_NEGATION, question):
+    if _follows(_DENIES, value, sentence.text) and not NEGATION.search(question):
         return Drop.OFF_TOPIC
     return Drop.OFF_TOPIC if _is_off_topic(question, value, sentence, passage) else None
 
@@ -149,10 +147,6 @@ def _is_off_topic(question: str, value: str, sentence: Sentence, passage: Passag
     numbers = {word.stem for word in words_of(question) if word.is_number and word.key != "1"}
     if not numbers <= known or 3 * len(asked & known) < len(asked):
         return True
-    # The label is all that "OPP staff: opp@example.org" says, so no part of it can be spared.
-    label, colon, rest = sentence.text.partition(": ")
-    if colon and stems(rest) == stems(value) and not _has_all(asked, stems(label)):
-        return True
     shared = asked & stems(sentence.text)
     before = passage.text.partition(sentence.text)[0][-_CONTEXT:]
     # The page's title is as true of every other sentence, so it ties the question to none.
@@ -162,11 +156,6 @@ def _is_off_topic(question: str, value: str, sentence: Sentence, passage: Passag
         return False
     rivals = (x.text for x in passage.sentences if x != sentence and _has_the_like(value, x.text))
     return any(shared - title < asked & stems(text) - title for text in rivals)
-
-
-def _has_all(asked: frozenset[str], wanted: frozenset[str]) -> bool:
-    """A label's "dev" will do for a question's "development"."""
-    return all(any(stem.startswith(start) for stem in asked) for start in wanted)
 
 
 def _has_the_like(value: str, text: str) -> bool:

@@ -14,10 +14,12 @@ from factmorph.drafting.checks import (
     quotation_for,
     stems,
 )
+from factmorph.drafting.literal import adds_nothing
 from factmorph.drafting.memory import PassageMemory
 from factmorph.drafting.neighbours import Neighbours
 from factmorph.drafting.passages import Passage, Sentence
 from factmorph.drafting.readings import Ask, answers_to
+from factmorph.drafting.traps import Misled
 from factmorph.records.drafting import Disagreement, DraftedFact
 
 Memories = Mapping[Passage, PassageMemory]
@@ -39,7 +41,7 @@ class Compared(NamedTuple):
         return list({sides(each): each for each in self.disagreements}.values())
 
 
-def cross_read(memories: Memories, new: Container[Passage], read: Ask) -> Memories:
+def cross_read(memories: Memories, new: Container[Passage], read: Ask, misled: Misled) -> Memories:
     """Put each fact's question to the passages most like it, where either side is `new`."""
     neighbours = Neighbours(list(memories))
     asked: dict[Passage, dict[str, str]] = defaultdict(dict)
@@ -52,24 +54,31 @@ def cross_read(memories: Memories, new: Container[Passage], read: Ask) -> Memori
         asked[passage] = {x: y for x, y in values.items() if x not in memories[passage].answers}
     answers = answers_to(asked, read, controlled=False)
     living = {fact.questions[0] for memory in memories.values() for fact in memory.facts}
-    return {
-        passage: memory.model_copy(
+    updated = {}
+    for passage, memory in memories.items():
+        fresh = {x: y for x, y in answers.get(passage, {}).items() if not no_answer(y)}
+        loose = [x for x, y in fresh.items() if _is_loose(x, y, passage) and misled()]
+        updated[passage] = memory.model_copy(
             update={
-                "answers": {
-                    question: answer
-                    for question, answer in (memory.answers | answers.get(passage, {})).items()
-                    if question in living and not no_answer(answer)
-                }
+                "answers": {x: y for x, y in (memory.answers | fresh).items() if x in living},
+                "doubted": tuple(x for x in (*memory.doubted, *loose) if x in living),
             }
         )
-        for passage, memory in memories.items()
-    }
+    return updated
+
+
+def _is_loose(question: str, answer: str, passage: Passage) -> bool:
+    source = _source_of(answer, question, passage)
+    return source is not None and not adds_nothing(question, source.text, passage)
 
 
 def compared(memories: Memories, standing: Container[str]) -> Compared:
     """Of duplicates, one whose id is `standing` in the table is kept, or else the first."""
     facts = [(x, _placed(fact, x)) for x, memory in memories.items() for fact in memory.facts]
-    disagreements = {x.fact.id: x for x in _disagreements(facts, memories)}
+    found = list(_disagreements(facts, memories))
+    # A doubted answer is enough to drop a fact, but not to say that two pages disagree.
+    disagreements = {x.fact.id: x for x, is_doubted in found if not is_doubted}
+    doubted = {key for x, is_doubted in found if is_doubted for key in meanings(x.fact)}
     torn = {fact.id for memory in memories.values() for fact in ambiguous(memory.facts)}
     disputed = {key for x in disagreements.values() for key in meanings(x.fact)}
     seen: set[Hashable] = set()
@@ -79,6 +88,8 @@ def compared(memories: Memories, standing: Container[str]) -> Compared:
         keys = {*meanings(fact), fact.id}
         if not disputed.isdisjoint(keys):
             dropped[Drop.DISPUTED.value] += 1
+        elif not doubted.isdisjoint(keys):
+            dropped[Drop.READ_OTHERWISE.value] += 1
         elif fact.id in torn:
             dropped[Drop.SEVERAL.value] += 1
         elif not seen.isdisjoint(keys):
@@ -104,7 +115,8 @@ def _placed(fact: DraftedFact, passage: Passage) -> DraftedFact:
 
 def _disagreements(
     facts: Sequence[tuple[Passage, DraftedFact]], memories: Memories
-) -> Iterator[Disagreement]:
+) -> Iterator[tuple[Disagreement, bool]]:
+    """Each with whether the other passage's answer is doubted."""
     said: dict[Hashable, dict[Passage, str]] = defaultdict(dict)
     for passage, memory in memories.items():
         for question, answer in memory.answers.items():
@@ -120,13 +132,14 @@ def _disagreements(
                     continue
                 # An answer that is not in the passage is the reader's own.
                 if sentence := _source_of(answer, question, other):
-                    yield Disagreement(
+                    found = Disagreement(
                         fact=fact,
                         other_value=answer,
                         other_file=other.file,
                         other_line=sentence.line,
                         other_quotation=sentence.text,
                     )
+                    yield found, gist_of(question) in map(gist_of, memories[other].doubted)
 
 
 def _source_of(answer: str, question: str, passage: Passage) -> Sentence | None:

@@ -19,6 +19,8 @@ class PassageMemory(Record):
     dropped: dict[str, int] = Field(default_factory=dict)
     answers: dict[str, str] = Field(default_factory=dict)
     """What it says to the questions of other passages."""
+    doubted: tuple[str, ...] = ()
+    """Of those questions, the ones that a model which is easily misled may have misread."""
 
 
 class Memory(Record):

@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from factmorph.drafting.checks import Drop, ambiguous, gives, located, no_answer
+from factmorph.drafting.literal import is_literal
 from factmorph.drafting.memory import PassageMemory
 from factmorph.drafting.passages import Passage
 from factmorph.drafting.prompts import MOST_FACTS, Proposal, draft_prompt, proposals_in
 from factmorph.drafting.readings import Ask, answers_to, is_guessing
+from factmorph.drafting.traps import Misled
 from factmorph.records.base import short_hash
 from factmorph.records.drafting import DraftedFact
 
@@ -16,12 +18,19 @@ _BY_WORD = {"several": Drop.SEVERAL, "unclear": Drop.NOT_ALONE}
 
 
 def drafted(
-    passages: Sequence[Passage], gone: Iterable[PassageMemory], propose: Ask, read: Ask
+    passages: Sequence[Passage],
+    gone: Iterable[PassageMemory],
+    propose: Ask,
+    read: Ask,
+    misled: Misled,
 ) -> Iterator[tuple[Passage, PassageMemory]]:
     """A fact of a passage that is `gone` keeps its id and wordings in the one that replaces it."""
     earlier = _inherited(passages, gone)
     replies = propose([draft_prompt(passage) for passage in passages])
-    outcomes = {x: _located(reply, x) for x, reply in zip(passages, replies, strict=True)}
+    outcomes = {
+        x: [_trusted(fact, x, misled) for fact in _located(reply, x)]
+        for x, reply in zip(passages, replies, strict=True)
+    }
     proposed = {x: [f for f in outcomes[x] if isinstance(f, DraftedFact)] for x in passages}
     asked = {
         x: {text: fact.value for fact in [*earlier[x], *proposed[x]] for text in fact.questions}
@@ -30,7 +39,7 @@ def drafted(
     for passage, answers in answers_to(asked, read, controlled=True).items():
         new = [_confirmed(fact, answers) for fact in proposed[passage]]
         facts = [fact for fact in new if isinstance(fact, DraftedFact)]
-        carried = [_carried(old, facts, passage, answers) for old in earlier[passage]]
+        carried = [_carried(old, facts, passage, answers, misled) for old in earlier[passage]]
         drops = Counter(x.value for x in outcomes[passage] + new if isinstance(x, Drop))
         yield (
             passage,
@@ -52,6 +61,16 @@ def _located(reply: str, passage: Passage) -> list[DraftedFact | Drop]:
     return [Drop.SEVERAL if x in torn else x for x in found]
 
 
+def _trusted(fact: DraftedFact | Drop, passage: Passage, misled: Misled) -> DraftedFact | Drop:
+    """The fact with those of its wordings that this model's reading can confirm."""
+    if isinstance(fact, Drop):
+        return fact
+    literal = tuple(text for text in fact.questions if is_literal(text, fact, passage))
+    if literal == fact.questions or not misled():
+        return fact
+    return fact.model_copy(update={"questions": literal}) if literal else Drop.NOT_LITERAL
+
+
 def _confirmed(fact: DraftedFact, answers: Mapping[str, str]) -> DraftedFact | Drop:
     """A wording that gets no answer is dropped. One that gets another drops the whole fact."""
     if is_guessing(answers):
@@ -71,11 +90,17 @@ def _confirmed(fact: DraftedFact, answers: Mapping[str, str]) -> DraftedFact | D
 
 
 def _carried(
-    old: DraftedFact, new: Sequence[DraftedFact], passage: Passage, answers: Mapping[str, str]
+    old: DraftedFact,
+    new: Sequence[DraftedFact],
+    passage: Passage,
+    answers: Mapping[str, str],
+    misled: Misled,
 ) -> DraftedFact | None:
     """The earlier fact with its own value, or else with one that was drafted just now."""
     for value in (old.value, *(fact.value for fact in new)):
         fact = located(Proposal(old.thing, old.attribute, value, old.questions), passage)
+        if isinstance(fact, DraftedFact) and (value, fact.quotation) != (old.value, old.quotation):
+            fact = _trusted(fact, passage, misled)
         if isinstance(fact, DraftedFact):
             fact = _confirmed(fact.model_copy(update={"id": old.id}), answers)
         if isinstance(fact, DraftedFact):

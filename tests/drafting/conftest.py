@@ -25,6 +25,8 @@ class Drafter:
         self.opening = "What is"
         self.answers = {}
         """By question, in place of what the passage says."""
+        self.misreads = {}
+        """The same, by a word of one passage and the question."""
         self.otherwise = "NONE"
 
     def reply(self, prompt):
@@ -32,7 +34,11 @@ class Drafter:
         passage, _, rest = prompt.partition("<passage>")[2].partition("</passage>")
         said = _SAYS.findall(passage)
         if questions := re.findall(r"^(\d+)\. (.*)", rest, re.MULTILINE):
-            return "\n".join(f"{number}. {self._answer(text, said)}" for number, text in questions)
+            misread = {x: y for (word, x), y in self.misreads.items() if word in passage}
+            return "\n".join(
+                f"{number}. {misread.get(text) or self._answer(text, said)}"
+                for number, text in questions
+            )
         drafts = [
             f"Thing: {thing}\nAttribute: {name}\nValue: {value}\n"
             f"Question: {self.opening} the {name} for {thing}?\n"

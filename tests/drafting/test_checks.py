@@ -93,22 +93,13 @@ def test_the_pages_title_ties_no_question_to_a_sentence(book):
     assert book.draft().dropped == {Drop.OFF_TOPIC: 1}
 
 
-@pytest.mark.parametrize(
-    ("value", "question", "reason"),
-    [
-        ("ann@shop.test", "Which address reaches the staff of the Leeds shop?", None),
-        ("ann@shop.test", "Which address reaches the Leeds shop?", Drop.OFF_TOPIC),
-        ("Leeds staff: ann@shop.test", "Which address reaches Leeds staff?", Drop.GIVEN_AWAY),
-        ("Chat", "What can be used in place of an address?", Drop.SEVERAL),
-    ],
-)
-def test_a_line_with_a_label_answers_only_for_the_whole_label(book, value, question, reason):
+def test_a_value_may_not_repeat_the_label_that_the_question_names(book):
     book.draft()
-    lines = "- Leeds staff: ann@shop.test\n- Leeds drivers: bo@shop.test\n\nChat is an option too."
-    book.write("contacts.md", f"# Addresses\n\n{lines}\n")
-    book.model.extra = f"Value: {value}\nQuestion: {question}"
-    book.model.answers = {question: value}
-    assert book.draft().dropped == ({reason: 1} if reason else {})
+    book.write(
+        "contacts.md", "# Addresses\n\n- Leeds staff: ann@shop.test\n- Drivers: bo@shop.test"
+    )
+    book.model.extra = "Value: Leeds staff: ann@shop.test\nQuestion: What reaches Leeds staff?"
+    assert book.draft().dropped == {Drop.GIVEN_AWAY: 1}
 
 
 def test_a_question_that_the_draft_answers_in_two_ways_is_dropped(book):
