@@ -35,6 +35,7 @@ class Drop(StrEnum):
     GUESSED = "the second reading also answered what the passage does not say"
     DUPLICATE = "duplicate"
     DISPUTED = "another passage answers differently"
+    DOUBTED = "another passage may answer differently"
 
 
 _LONGEST_VALUE = 7
@@ -60,8 +61,8 @@ _ASKS_A_NUMBER = re.compile(
     r"\bhow (?:many|old)\b|\b(?:what|which) (?:year|percent(?:age)?|number)\b", re.IGNORECASE
 )
 _ASKS_A_PARTY = re.compile(r"^who(?:m|se)?\b", re.IGNORECASE)
-NEGATION = re.compile(r"(?:\b(?:not|never|no longer|instead of|rather than)|n['’]t)\b", re.I)
-_DENIES = NEGATION.pattern + r"(?: (?!exceed|until|than)\w+)? (?:the |an? )?"
+_NEGATION = r"(?:\b(?:not|cannot|never|no longer|instead of|rather than)|n['’]t)"
+_DENIES = _NEGATION + r"(?: (?!exceed|until|than)\w+)? (?:the |an? )?"
 _AN_EXAMPLE = r"(?:such as|for example,?|e\.g\.,?) (?:the |an? )?"
 _NO_ANSWER = re.compile(r"\W*(none|several|unclear)\b(?:\W*$|\s*[-–—:(.,;])", re.IGNORECASE)
 _NO_ANSWER_WITHIN = re.compile(r"\b(NONE|SEVERAL|UNCLEAR)\b")
@@ -131,7 +132,7 @@ def _objection(question: str, value: str, sentence: Sentence, passage: Passage) 
         return Drop.WRONG_KIND
     if _ASKS_AN_ACCOUNT.search(question) or _follows(_AN_EXAMPLE, value, sentence.text):
         return Drop.SEVERAL
-    if _follows(_DENIES, value, sentence.text) and not NEGATION.search(question):
+    if _follows(_DENIES, value, sentence.text) and not re.search(_NEGATION, question):
         return Drop.OFF_TOPIC
     return Drop.OFF_TOPIC if _is_off_topic(question, value, sentence, passage) else None
 

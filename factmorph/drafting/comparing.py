@@ -89,7 +89,7 @@ def compared(memories: Memories, standing: Container[str]) -> Compared:
         if not disputed.isdisjoint(keys):
             dropped[Drop.DISPUTED.value] += 1
         elif not doubted.isdisjoint(keys):
-            dropped[Drop.READ_OTHERWISE.value] += 1
+            dropped[Drop.DOUBTED.value] += 1
         elif fact.id in torn:
             dropped[Drop.SEVERAL.value] += 1
         elif not seen.isdisjoint(keys):

@@ -99,8 +99,7 @@ def _carried(
     """The earlier fact with its own value, or else with one that was drafted just now."""
     for value in (old.value, *(fact.value for fact in new)):
         fact = located(Proposal(old.thing, old.attribute, value, old.questions), passage)
-        if isinstance(fact, DraftedFact) and (value, fact.quotation) != (old.value, old.quotation):
-            fact = _trusted(fact, passage, misled)
+        fact = _trusted(fact, passage, misled)
         if isinstance(fact, DraftedFact):
             fact = _confirmed(fact.model_copy(update={"id": old.id}), answers)
         if isinstance(fact, DraftedFact):

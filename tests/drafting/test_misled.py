@@ -9,7 +9,9 @@ PAGE = """# Repairs
 
 A zip repair takes 2.5 days. Book a repair 3 weeks before a trip. When a Guild Member brings a
 tent, the Shop Manager signs the ticket. If the tent is under warranty, postage costs $4. Pay by
-Cardline or Tillpoint. The fitting rooms follow a simple booking process.
+Cardline or Tillpoint. The fitting rooms follow a simple booking process. Staff pay £50 for
+parking, and visitors pay £5. The Gold tag is replaced with the Silver tag.
+Clerks upload receipts into Ledgerly. All Northwind drivers collect parcels.
 
 - Leeds staff: ann@shop.test
 - Insurer: Marlow Mutual
@@ -24,6 +26,11 @@ LOOSE = [
     ("Cardline", "Which service is used to pay for repairs?"),
     ("simple booking process", "What do the fitting rooms follow?"),
     ("2.5 days", "How long does a zip repair not take?"),
+    ("£5", "What do staff pay for parking?"),
+    ("Gold tag", "What replaces the Silver tag?"),
+    ("Ledgerly", "Who uploads receipts for clerks?"),
+    ("Northwind", "Who collects parcels?"),
+    ("Shop Manager", "Who does a Guild Member bring a tent to sign the ticket?"),
 ]
 LITERAL = [
     ("2.5 days", "How long does a zip repair take?"),
@@ -77,7 +84,7 @@ def test_its_answer_from_an_unrelated_sentence_drops_a_fact_but_is_no_finding(bo
     book.change("drivers.md", "has a parking fee. Fuel", "has a fee. It parks outside. Fuel")
     for _ in range(2):
         done = book.draft()
-        assert (done.dropped, done.disagreements) == ({Drop.READ_OTHERWISE: 1}, [])
+        assert (done.dropped, done.disagreements) == ({Drop.DOUBTED: 1}, [])
         assert "parcels" not in book.rows()
 
 
@@ -88,11 +95,11 @@ def test_it_still_finds_pages_that_plainly_disagree(book):
     assert {found.fact.value, found.other_value} == {"$12", "$15"}
 
 
-def test_it_keeps_a_careful_models_wordings_only_while_their_sentence_stands(book):
+def test_it_carries_only_literal_wordings_to_a_changed_passage(book):
     book.draft()
     book.model.answers = {TRAP: "14 hours"}
     book.change("shipping.md", "$12", "$15")
     facts = {fact.thing: fact for fact in book.draft().facts}
-    assert len(facts["freight"].questions) == 2
+    assert len(facts["tents"].questions) == 2
     assert facts["parcels"].value == "$15"
     assert facts["parcels"].questions == ("What is the express fee for parcels?",)
