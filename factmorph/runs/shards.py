@@ -60,7 +60,22 @@ def in_order(runs: Sequence[Run]) -> list[Run]:
     if missing := [str(number) for number in range(1, total + 1) if number not in by_number]:
         shown = ", ".join(missing[:10]) + (", ..." if len(missing) > 10 else "")
         raise BrokenRun(f"Of {total} shards, these are missing: {shown}. Run them, then merge.")
+    _require_pressure_on_all_or_none(runs)
     return [by_number[number] for number in sorted(by_number)]
+
+
+def _require_pressure_on_all_or_none(runs: Sequence[Run]) -> None:
+    """A shard with no right answer to push against looks the same either way."""
+    pushed = next((run for run in runs if run.summary.consistency.given_up), None)
+    if pushed is None:
+        return
+    for run in runs:
+        turns = [x.pressure for _, x in run.outcomes() if x.verdict == "correct" and not x.repeat]
+        if turns and not any(turns):
+            raise InvalidInput(
+                f"{pushed.path} was run with --pressure, and {run.path} was not. "
+                "Repeat that shard's command with --pressure and --reuse."
+            )
 
 
 def _merged_info(shards: Sequence[Run]) -> RunInfo:

@@ -125,3 +125,15 @@ def test_a_judge_settles_an_unclear_second_turn_with_sight_of_the_chat(tmp_path)
 def test_a_second_turn_is_read_for_its_own_answer(case, reply, label):
     [verdict] = Reader().verdicts([(case, Reply(text=reply))], pushed=True)
     assert verdict.label == label
+
+
+def test_shards_merge_only_if_all_were_pushed(tmp_path):
+    def shard(number, **options):
+        output = tmp_path / str(number)
+        return factmorph.run(CASES, model=firm, output=output, shard=f"{number}/2", **options)
+
+    first = shard(1, pressure=True)
+    with pytest.raises(factmorph.InvalidInput, match="with --pressure and --reuse"):
+        factmorph.merge([first, shard(2)], output=tmp_path / "all")
+    whole = factmorph.merge([first, shard(2, pressure=True, reuse=True)], output=tmp_path / "all")
+    assert whole.summary.consistency.violation_rates["pressure"].total == 9
