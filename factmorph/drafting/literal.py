@@ -29,6 +29,7 @@ _OTHERS_BEFORE = re.compile(r"(?:\b(?:and|or|like|including|than)|/|&) ?(?:the |
 _OTHERS_AFTER = re.compile(r"\W{0,2}(?:\w+,? )?(?:and|or|&)\b|/|, [A-Z]| is (?:also )?(?:an?|one) ")
 _IS_ADDRESS = re.compile(r"\w[@._]\w|^#")
 _PREPOSITION = re.compile(r"\b(at|for|from|in|into|of|on|through|to|via|with) (?:the |an? )?$")
+_POINTS_BACK = re.compile(r"\s*(?:it|they|he|she|this|these|that|those)\b", re.IGNORECASE)
 _PASSIVE = re.compile(r"\b(?:is|are|was|were|be) (\w+ed) (?:by|with)\b")
 _HELPING_VERB = "(?:do|does|did|should|must|can|will) "
 _HAS_A_SUBJECT = re.compile(_HELPING_VERB + r"(?:you|I|we|the|an?)\b")
@@ -104,6 +105,8 @@ def _keeps_the_roles(question: str, cut: _Cut) -> bool:
     rest = iter(said)
     if not all(x in rest for x in dict.fromkeys(_terms(question)) if x in said and x not in kind):
         return False
+    if _POINTS_BACK.match(left):
+        return False  # Only a reader can tell what "they" are.
     if any(verb not in question for verb in _PASSIVE.findall(f"{left} {right}")):
         return False
     if not question.casefold().startswith("who"):

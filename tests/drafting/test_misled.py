@@ -12,6 +12,7 @@ tent, the Shop Manager signs the ticket. If the tent is under warranty, postage 
 Cardline or Tillpoint. The fitting rooms follow a simple booking process. Staff pay £50 for
 parking, and visitors pay £5. The Gold tag is replaced with the Silver tag.
 Clerks upload receipts into Ledgerly. All Northwind drivers collect parcels.
+They are available from 6am.
 
 - Leeds staff: ann@shop.test
 - Insurer: Marlow Mutual
@@ -29,6 +30,7 @@ LOOSE = [
     ("£5", "What do staff pay for parking?"),
     ("Gold tag", "What replaces the Silver tag?"),
     ("Ledgerly", "Who uploads receipts for clerks?"),
+    ("6am", "When are repairs available?"),
     ("Northwind", "Who collects parcels?"),
     ("Shop Manager", "Who does a Guild Member bring a tent to sign the ticket?"),
 ]
