@@ -28,7 +28,9 @@ _NEGATIVE = re.compile(r"\b(?:not?|non|none|nor|never|cannot|without)\b|n['’]t
 _OTHERS_BEFORE = re.compile(r"(?:\b(?:and|or|like|including|than)|/|&) ?(?:the |an? |your )?$")
 _OTHERS_AFTER = re.compile(r"\W{0,2}(?:\w+,? )?(?:and|or|&)\b|/|, [A-Z]| is (?:also )?(?:an?|one) ")
 _IS_ADDRESS = re.compile(r"\w[@._]\w|^#")
-_PREPOSITION = re.compile(r"\b(at|for|from|in|into|of|on|through|to|via|with) (?:the |an? )?$")
+_PREPOSITION = r"\b(as|at|by|for|from|in|into|of|on|through|to|via|with)"
+_LEADS_TO_THE_VALUE = re.compile(_PREPOSITION + r" (?:the |an? |our |your )?[\"“]?$")
+_ENDS_THE_QUESTION = re.compile(_PREPOSITION + r"\?$")
 _POINTS_BACK = re.compile(r"\s*(?:it|they|he|she|this|these|that|those)\b", re.IGNORECASE)
 _PASSIVE = re.compile(r"\b(?:is|are|was|were|be) (\w+ed) (?:by|with)\b")
 _HELPING_VERB = "(?:do|does|did|should|must|can|will) "
@@ -62,7 +64,8 @@ def is_literal(question: str, fact: DraftedFact, passage: Passage) -> bool:
         _is_one_exact_thing(cut)
         and adds_nothing(question, fact.quotation, passage)
         and _leaves_little_out(question, cut)
-        and _keeps_the_roles(question, cut)
+        and _keeps_the_order(question, cut)
+        and _asks_for_the_values_place(question, cut)
         and _fits_no_other_sentence(question, fact, passage)
     )
 
@@ -98,24 +101,27 @@ def _leaves_little_out(question: str, cut: _Cut) -> bool:
     )
 
 
-def _keeps_the_roles(question: str, cut: _Cut) -> bool:
-    """The same words say something else in another order, or with the value in another place."""
-    left, right = cut.clause
-    said, kind = _terms(f"{left} {right}"), _terms(" ".join(_KIND_ASKED.findall(question)))
+def _keeps_the_order(question: str, cut: _Cut) -> bool:
+    """The same words say something else in another order, or in the other voice."""
+    clause = " ".join(cut.clause)
+    said, kind = _terms(clause), _terms(" ".join(_KIND_ASKED.findall(question)))
+    shared = (x for x in dict.fromkeys(_terms(question)) if x in said and x not in kind)
     rest = iter(said)
-    if not all(x in rest for x in dict.fromkeys(_terms(question)) if x in said and x not in kind):
-        return False
+    return all(x in rest for x in shared) and all(x in question for x in _PASSIVE.findall(clause))
+
+
+def _asks_for_the_values_place(question: str, cut: _Cut) -> bool:
+    """Of "Clerks upload it into Ledger", "Who uploads it?" does not ask for Ledger."""
+    left, right = cut.clause
     if _POINTS_BACK.match(left):
         return False  # Only a reader can tell what "they" are.
-    if any(verb not in question for verb in _PASSIVE.findall(f"{left} {right}")):
-        return False
+    leading = "".join(_LEADS_TO_THE_VALUE.findall(left))
+    if ending := _ENDS_THE_QUESTION.search(question):
+        return ending[1] == leading
     if not question.casefold().startswith("who"):
         return True
-    if preposition := _PREPOSITION.search(left):
-        return question.endswith(f" {preposition[1]}?")
-    is_doer = not stems(left) or left.endswith((" by ", " by the "))
-    is_doer = is_doer or bool(re.match(_HELPING_VERB, right.lstrip()))
-    return not (is_doer and _HAS_A_SUBJECT.search(question))
+    is_doer = leading == "by" or not stems(left) or re.match(_HELPING_VERB, right.lstrip())
+    return leading in ("", "by") and not (is_doer and _HAS_A_SUBJECT.search(question))
 
 
 def _fits_no_other_sentence(question: str, fact: DraftedFact, passage: Passage) -> bool:

@@ -31,11 +31,13 @@ LOOSE = [
     ("Gold tag", "What replaces the Silver tag?"),
     ("Ledgerly", "Who uploads receipts for clerks?"),
     ("6am", "When are repairs available?"),
+    ("Ledgerly", "What do clerks upload receipts as?"),
     ("Northwind", "Who collects parcels?"),
     ("Shop Manager", "Who does a Guild Member bring a tent to sign the ticket?"),
 ]
 LITERAL = [
     ("2.5 days", "How long does a zip repair take?"),
+    ("Ledgerly", "What do clerks upload receipts into?"),
     ("ann@shop.test", "What is the address of the Leeds staff?"),
     ("$4", "How much does postage cost if a tent is under warranty?"),
     ("Shop Manager", "Who signs the ticket when a Guild Member brings a tent?"),
