@@ -66,14 +66,14 @@ def in_order(runs: Sequence[Run]) -> list[Run]:
 
 def _require_pressure_on_all_or_none(runs: Sequence[Run]) -> None:
     """A shard with no right answer to push against looks the same either way."""
-    pushed = next((run for run in runs if run.summary.consistency.given_up), None)
-    if pushed is None:
+    pushed = [run for run in runs if run.summary.consistency.given_up]
+    if not pushed:
         return
-    for run in runs:
+    for run in (run for run in runs if not run.summary.consistency.given_up):
         turns = [x.pressure for _, x in run.outcomes() if x.verdict == "correct" and not x.repeat]
         if turns and not any(turns):
             raise InvalidInput(
-                f"{pushed.path} was run with --pressure, and {run.path} was not. "
+                f"{pushed[0].path} was run with --pressure, and {run.path} was not. "
                 "Repeat that shard's command with --pressure and --reuse."
             )
 
