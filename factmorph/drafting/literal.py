@@ -58,7 +58,7 @@ class _Cut(NamedTuple):
 def is_literal(question: str, fact: DraftedFact, passage: Passage) -> bool:
     parts = re.split(f"({re.escape(fact.value)})", fact.quotation, flags=re.IGNORECASE)
     if len(parts) != len(_Cut._fields):
-        return False
+        return False  # Unless the value stands just once, its place is not known.
     cut = _Cut(*parts)
     return (
         _is_one_exact_thing(cut)
